@@ -7,11 +7,10 @@ import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
-import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 
-/** Hive's metastore over an in-memory Derby, with the tables that its locks need. */
+/** Hive's metastore over an in-memory Derby. */
 public final class HiveServer {
   public static void main(String[] arguments) throws Exception {
     System.setProperty("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
@@ -19,7 +18,7 @@ public final class HiveServer {
     System.setProperty("hive.metastore.schema.verification", "false");
     System.setProperty("datanucleus.schema.autoCreateAll", "true");
     HiveConf settings = new HiveConf();
-    TxnDbUtil.prepDb(settings);
+
     IHMSHandler handler =
         RetryingHMSHandler.getProxy(
             settings, new HiveMetaStore.HMSHandler("test", settings, false), false);

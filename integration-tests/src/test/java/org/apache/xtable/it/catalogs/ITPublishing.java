@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
@@ -24,6 +25,8 @@ import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A job publishes a Delta source's Iceberg and Hudi mirrors, and an Iceberg source's Delta mirror,
@@ -50,9 +53,15 @@ class ITPublishing {
     servers.close();
   }
 
-  @Test
-  void entriesAreCurrentAfterEachCallAndAtExit() throws IOException {
-    SparkLine line = SparkLine.SPARK_3_5;
+  static List<SparkLine> lines() {
+    return Build.exhaustive()
+        ? List.of(SparkLine.SPARK_3_5, SparkLine.SPARK_4_0)
+        : List.of(SparkLine.SPARK_3_5);
+  }
+
+  @ParameterizedTest
+  @MethodSource("lines")
+  void entriesAreCurrentAfterEachCallAndAtExit(SparkLine line) throws IOException {
     try (LiveSpark reader = LiveSpark.start(reader(line))) {
       try (LiveSpark job = LiveSpark.start(jobWithEmbeddedMetastore(line))) {
         Session spark = job.session();

@@ -3,6 +3,7 @@ package org.apache.xtable.it.exactness;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.xtable.it.harness.Build;
+import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.SparkFailure;
 import org.apache.xtable.it.harness.SparkLine;
@@ -16,7 +17,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ITRandomHistories {
   private static final int FIRST_SEED = Integer.getInteger("xtable.seed", 1);
   private static final int SEEDS = Integer.getInteger("xtable.seeds", Build.exhaustive() ? 20 : 1);
-  private static final int CHANGES = Build.exhaustive() ? 20 : 10;
+  private static final int CHANGES =
+      Integer.getInteger("xtable.changes", Build.exhaustive() ? 20 : 10);
 
   static List<Arguments> histories() {
     List<Arguments> cases = new ArrayList<>();
@@ -37,13 +39,15 @@ class ITRandomHistories {
   @ParameterizedTest(name = "{0}, seed {1}")
   @MethodSource("histories")
   void everyMirrorEqualsAVersionOfItsSource(SourceTable table, int seed) {
-    RandomHistory history = new RandomHistory(table, seed);
+    // With few versions kept, a short history reaches the mirrors' upkeep.
+    BundleSync.Settings settings = spec -> spec.retainedVersions(seed % 3 == 0 ? 100 : 2);
+    RandomHistory history = new RandomHistory(table.syncedWith(settings), seed);
     try {
       for (int change = 1; change <= CHANGES; change++) {
         history.change();
         if (history.chance(20)) {
           history.note("a new driver");
-          table.syncedWith(spec -> spec);
+          table.syncedWith(settings);
         }
         if (history.chance(40) || change == CHANGES) {
           history.note("sync");
@@ -51,8 +55,11 @@ class ITRandomHistories {
         }
       }
     } catch (AssertionError | SparkFailure failure) {
-      throw new AssertionError(
-          "Seed " + seed + ", after:\n" + history + "\n" + failure.getMessage(), failure);
+      String story =
+          "Seed " + seed + " of " + table + ", after:\n" + history + "\n" + failure.getMessage();
+      // A long run reports its failures only when it ends.
+      System.err.println(story);
+      throw new AssertionError(story, failure);
     }
   }
 }

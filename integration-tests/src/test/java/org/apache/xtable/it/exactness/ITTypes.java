@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
+import org.apache.xtable.it.harness.AvroRecords;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.judge.Contents;
 import org.apache.xtable.it.judge.Judge;
@@ -95,7 +96,7 @@ class ITTypes {
 
   @Sources(value = HUDI, since = "3.5")
   void twoLevelListsHoldIcebergUntilTheyAreRewritten(SourceTable table) {
-    AvroRecords.insert(
+    insertAvro(
         table,
         """
         {"type": "record", "name": "game", "fields": [
@@ -115,7 +116,7 @@ class ITTypes {
 
   @Sources(value = HUDI, since = "3.5")
   void avroEnumsUnionsFixedAndLocalTimestampsCarryOver(SourceTable table) {
-    AvroRecords.insert(
+    insertAvro(
         table,
         """
         {"type": "record", "name": "card", "fields": [
@@ -178,5 +179,10 @@ class ITTypes {
     table.create("id INT").insert("(1)");
     table.sql("ALTER TABLE $t SET TBLPROPERTIES ('write.format.default' = '" + fileFormat + "')");
     table.insert("(2)").assertMirrors(held(DELTA, fileFormat), held(HUDI, fileFormat));
+  }
+
+  private static void insertAvro(SourceTable table, String schema, String records) {
+    String path = table.path().toString();
+    table.call(spark -> AvroRecords.insert(spark.sparkContext(), path, schema, records));
   }
 }

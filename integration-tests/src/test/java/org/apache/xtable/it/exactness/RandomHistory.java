@@ -17,18 +17,32 @@ import org.apache.xtable.it.harness.Session;
 
 /** Makes random changes to a table. The same seed gives the same statements. */
 final class RandomHistory {
+  private static final String STRUCT = "STRUCT<n: INT>";
+  private static final String GROWN_STRUCT = "STRUCT<n: INT, m: STRING>";
+  private static final List<String> TRANSFORMS =
+      List.of("part", "bucket(2, id)", "truncate(1, part)");
   private static final List<String> PARTITIONS = List.of("'a'", "'b c'", "'50%'", "NULL");
   private static final Map<String, List<String>> VALUES =
       new TreeMap<>(
           Map.of(
-              "INT", List.of("-2147483648", "0", "7"),
-              "BIGINT", List.of("-5000000000", "1", "9007199254740993"),
-              "DOUBLE", List.of("'NaN'", "-1.5", "1e300", "'-Infinity'"),
-              "DECIMAL(20, 3)", List.of("-0.001", "12345678901234567.891"),
-              "STRING", List.of("''", "'Zürich'", "concat(repeat('z', 40), 'a')"),
-              "DATE", List.of("'1969-12-31'", "'2024-02-29'"),
-              "TIMESTAMP", List.of("'1969-12-31 23:59:59.9995'", "'2024-01-01 00:00:00.0005'"),
-              "STRUCT<n: INT>", List.of("named_struct('n', 1)", "named_struct('n', NULL)")));
+              "INT",
+              List.of("-2147483648", "0", "7"),
+              "BIGINT",
+              List.of("-5000000000", "1", "9007199254740993"),
+              "DOUBLE",
+              List.of("'NaN'", "-1.5", "1e300", "'-Infinity'"),
+              "DECIMAL(20, 3)",
+              List.of("-0.001", "12345678901234567.891"),
+              "STRING",
+              List.of("''", "'Zürich'", "concat(repeat('z', 40), 'a')"),
+              "DATE",
+              List.of("'1969-12-31'", "'2024-02-29'"),
+              "TIMESTAMP",
+              List.of("'1969-12-31 23:59:59.9995'", "'2024-01-01 00:00:00.0005'"),
+              STRUCT,
+              List.of("named_struct('n', 1)", "named_struct('n', NULL)"),
+              GROWN_STRUCT,
+              List.of("named_struct('n', 2, 'm', 'x')", "named_struct('n', NULL, 'm', NULL)")));
 
   private record Column(String name, String type) {}
 
@@ -43,6 +57,7 @@ final class RandomHistory {
   private final boolean renames;
   private List<Column> columns = new ArrayList<>();
   private boolean partitioned;
+  private String icebergField = "part";
   private int nextId;
 
   RandomHistory(SourceTable table, long seed) {
@@ -91,7 +106,7 @@ final class RandomHistory {
   }
 
   void change() {
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(14)) {
       case 0, 1 -> insert();
       case 2, 3 -> run("DELETE FROM $t WHERE id % 3 = " + random.nextInt(3));
       case 4 -> update();
@@ -100,6 +115,7 @@ final class RandomHistory {
       case 7 -> renameOrDropColumn();
       case 8 -> changePartitioning();
       case 9 -> compact();
+      case 10, 11 -> changeColumn();
       default -> rollBack();
     }
   }
@@ -159,11 +175,36 @@ final class RandomHistory {
     }
   }
 
+  /** Grows a struct, widens a number, or moves a column. */
+  private void changeColumn() {
+    int place = random.nextInt(columns.size());
+    String name = columns.get(place).name();
+    String type = columns.get(place).type();
+    if (table.format() == HUDI) {
+      update();
+    } else if (type.equals(STRUCT)) {
+      run("ALTER TABLE $t ADD COLUMNS (" + name + ".m STRING)");
+      columns.set(place, new Column(name, GROWN_STRUCT));
+    } else if (type.equals("INT")
+        && table.format() == ICEBERG
+        && table.spark().line().isAtLeast("4.0")) {
+      run("ALTER TABLE $t ALTER COLUMN " + name + " TYPE BIGINT");
+      columns.set(place, new Column(name, "BIGINT"));
+    } else {
+      run("ALTER TABLE $t ALTER COLUMN " + name + pick(List.of(" FIRST", " AFTER id")));
+    }
+  }
+
   private void changePartitioning() {
     switch (table.format()) {
       case HUDI -> insert();
       case ICEBERG -> {
-        run("ALTER TABLE $t " + (partitioned ? "DROP" : "ADD") + " PARTITION FIELD part");
+        icebergField = partitioned ? icebergField : pick(TRANSFORMS);
+        run(
+            "ALTER TABLE $t "
+                + (partitioned ? "DROP" : "ADD")
+                + " PARTITION FIELD "
+                + icebergField);
         partitioned = !partitioned;
       }
       case DELTA -> {

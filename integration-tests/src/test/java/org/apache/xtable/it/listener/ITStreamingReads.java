@@ -1,6 +1,7 @@
 package org.apache.xtable.it.listener;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -13,6 +14,7 @@ import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.Session;
 import org.apache.xtable.it.harness.SparkLine;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -46,6 +48,20 @@ class ITStreamingReads {
     writer.sql(insert + "(3)", compact, insert + "(4)");
     sync.run();
     assertThat(newRows(spark, db, target)).containsExactlyInAnyOrder(3L, 4L);
+  }
+
+  /** Hudi streams by the commit times in its own files, which another format's files lack. */
+  @Test
+  void hudiRefusesToStreamAMirror() {
+    LiveSpark spark = LiveSpark.shared(LINE);
+    Warehouse db = Warehouse.create(Format.ICEBERG);
+    spark
+        .session(Format.ICEBERG)
+        .sql(db.createDatabase(), db.createTable("t", "") + " AS SELECT 1L AS id");
+    new BundleSync(spark, db.path("t"), List.of(Format.HUDI), table -> table).run();
+
+    assertThatThrownBy(() -> newRows(spark, db, Format.HUDI))
+        .hasMessageContaining("meta fields are disabled");
   }
 
   /** Resumes the table's one stream, until it has read all there is. */

@@ -2,13 +2,18 @@ package org.apache.xtable.it.listener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import java.util.concurrent.TimeoutException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.xtable.it.harness.AvroRecords;
 import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.Format;
@@ -68,33 +73,81 @@ class ITSweep {
   }
 
   @Test
-  void aJobOfRddsSweepsTheTablesThatAskForIt() {
-    SparkLine line = SparkLine.SPARK_3_5;
-    Warehouse db = deltaTableOfAnotherJob(line);
+  void aJobOfHudisRddClientSweepsTheTablesThatAskForIt() {
+    Warehouse db = Warehouse.create(Format.HUDI);
     SparkLaunch launch =
-        SparkLaunch.on(line)
+        SparkLaunch.on(SparkLine.SPARK_3_5)
+            .part("hudi")
             .withBundle()
             .conf("spark.extraListeners", ListeningJob.LISTENER)
             .conf("spark.xtable.tables", db.path("t"))
-            .conf("spark.xtable.t.targets", "ICEBERG")
+            .conf("spark.xtable.t.targets", "ICEBERG,DELTA")
             .conf("spark.xtable.t.sweep", "true");
 
-    try (ForkedJvm job = launch.submit(RddJob.class)) {
+    try (ForkedJvm job = launch.submit(RddJob.class, db.path("t"))) {
       assertThat(job.awaitSuccess()).doesNotContain("ERROR XTable");
     }
-    assertThat(db.judged("t", Format.ICEBERG)).hasSize(3);
+
+    assertThat(db.judged("t")).hasSize(2);
   }
 
   /** Never creates a session, and stops long before a sweep is due. */
   public static final class RddJob {
     private RddJob() {}
 
-    public static void main(String[] arguments) throws TimeoutException {
+    public static void main(String[] arguments) throws IOException {
       try (JavaSparkContext context = new JavaSparkContext(new SparkConf())) {
-        context.parallelize(List.of(1), 1).count();
-        context.sc().listenerBus().waitUntilEmpty(60_000);
+        AvroRecords.insert(
+            context.sc(),
+            arguments[0],
+            "{\"type\": \"record\", \"name\": \"t\", \"fields\": [{\"name\": \"id\", \"type\": \"int\"}]}",
+            "{\"id\": 1}\n{\"id\": 2}");
       }
     }
+  }
+
+  @Test
+  void hudisAsyncClusteringIsMirroredWhileItsStreamIsIdle() throws IOException {
+    Warehouse db = Warehouse.create(Format.HUDI);
+    Path input = Files.createDirectories(Path.of(db.path("input")));
+    Files.writeString(input.resolve("1"), "1");
+    Files.writeString(input.resolve("2"), "2");
+    Map<String, String> options = new HashMap<>(db.writeOptions("t"));
+    options.put("checkpointLocation", db.path("checkpoint"));
+    options.put("hoodie.datasource.write.operation", "bulk_insert");
+    options.put("hoodie.metadata.enable", "false");
+    options.put("hoodie.clustering.async.enabled", "true");
+    options.put("hoodie.clustering.async.max.commits", "2");
+    SparkLaunch launch =
+        ListeningJob.listening(SparkLine.SPARK_3_5, Format.HUDI)
+            .conf("spark.xtable.tables", db.path("t"))
+            .conf("spark.xtable.sync.sweepInterval", "2s")
+            // An idle stream's progress reports would be hints too.
+            .conf("spark.sql.streaming.noDataProgressEventInterval", "1h");
+
+    try (ListeningJob job = new ListeningJob(launch)) {
+      job.session()
+          .run(
+              spark ->
+                  spark
+                      .readStream()
+                      .schema("id BIGINT")
+                      .option("maxFilesPerTrigger", 1)
+                      .csv(db.path("input"))
+                      .writeStream()
+                      .format("hudi")
+                      .options(options)
+                      .start(db.path("t"))
+                      .processAllAvailable());
+      File timeline = new File(db.path("t"), ".hoodie/timeline");
+      job.await(
+          "the clustering",
+          () -> Stream.of(timeline.list()).anyMatch(name -> name.endsWith(".replacecommit")));
+      job.await("the sweep", () -> job.isCurrent(db.path("t")));
+      assertThat(job.errors()).isEmpty();
+    }
+
+    assertThat(db.judged("t")).hasSize(2);
   }
 
   private static Object deltaTable(SparkSession spark, String path)

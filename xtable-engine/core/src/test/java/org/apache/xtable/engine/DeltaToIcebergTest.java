@@ -158,7 +158,7 @@ class DeltaToIcebergTest extends MirrorContract {
       source.append("a", id);
       sync(SYNCED);
     }
-    assertThat(mirror().currentSnapshot().allManifests(mirror().io())).hasSizeLessThan(20);
+    assertThat(mirror().currentSnapshot().allManifests(mirror().io())).hasSizeLessThan(8);
     assertThat(mirror().currentSnapshot().summary()).containsEntry("total-records", "40");
     assertThat(mirrorRows()).isEqualTo(source.rows());
   }

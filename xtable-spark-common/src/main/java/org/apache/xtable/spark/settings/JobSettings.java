@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.table.TableAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,7 @@ public final class JobSettings {
     job.values().find(Settings.CONFIG).ifPresent(file -> declareTablesOf(file, hadoop));
     job.values().find(Settings.TABLES).ifPresent(entries -> entries.forEach(this::declare));
     checkKeys(unknown);
+    byKey.forEach(this::checkPublications);
     job.errors()
         .forEach(
             (setting, error) ->
@@ -149,6 +151,24 @@ public final class JobSettings {
                     problems.add(reason + " Until then, '" + key + "' is not mirrored.");
                   });
         });
+  }
+
+  /** A default may name any format, but a table's own entry for one that it lacks is a mistake. */
+  private void checkPublications(String key, SettingGroup group) {
+    Optional<Set<TableFormat>> targets =
+        job.values().overriddenBy(group.values()).find(Settings.TARGETS);
+    for (TableFormat format : TableFormat.values()) {
+      Setting<List<String>> publish = Settings.publish(format);
+      boolean namesEntry =
+          group.values().find(publish).orElse(Collections.emptyList()).stream()
+              .anyMatch(entry -> !entry.equalsIgnoreCase("none"));
+      if (namesEntry && targets.isPresent() && !targets.get().contains(format)) {
+        problems.add(
+            String.format(
+                "%1$s%2$s.%3$s has no effect, because '%2$s' has no %4$s mirror. Add %4$s to %1$s%2$s.targets.",
+                Settings.PREFIX, key, publish.name(), format));
+      }
+    }
   }
 
   private boolean listsBareKey(String key) {

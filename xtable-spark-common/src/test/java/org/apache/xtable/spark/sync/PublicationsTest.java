@@ -68,6 +68,16 @@ class PublicationsTest {
   }
 
   @Test
+  void anEntryForAFormatThatIsNoTargetIsReported() {
+    session.set("tables=/w/orders", "orders.publish.hudi=aws.a.b", "orders.publish.delta=aws.a.c");
+
+    assertThat(session.settings().problems())
+        .singleElement()
+        .asString()
+        .contains("orders.publish.hudi has no effect", "Add HUDI to spark.xtable.orders.targets");
+  }
+
+  @Test
   void aChangedDefinitionReachesTheNextSync() {
     session.set("publish.iceberg=lake.a.b", "catalog.lake.token=old");
     entriesOf("/w/orders");

@@ -18,6 +18,7 @@ public final class Connection implements CatalogConnection {
   private final CatalogSpec spec;
   private final Function<CatalogSpec, Catalog> clients;
   private @Nullable Catalog client;
+  private @Nullable String timeout;
 
   public Connection(CatalogSpec spec, Function<CatalogSpec, Catalog> clients) {
     this.spec = spec;
@@ -42,20 +43,34 @@ public final class Connection implements CatalogConnection {
     return call((catalog, call) -> catalog.findTable(namespace, table));
   }
 
+  synchronized void forgetTimeout() {
+    timeout = null;
+  }
+
+  /** Like {@link #call}, but fails at once after a timeout, so that a sync waits out only one. */
+  synchronized <T> T callUnlessSilent(BiFunction<Catalog, TimedCall, T> work) {
+    if (timeout != null) {
+      throw new IllegalStateException(timeout);
+    }
+    return call(work);
+  }
+
   /** Throws {@link IllegalStateException}, with no cause, as a stack trace could show a secret. */
-  synchronized <T> T call(BiFunction<Catalog, TimedCall, T> work) {
+  private synchronized <T> T call(BiFunction<Catalog, TimedCall, T> work) {
     Catalog kept = client;
     // After a failure the next call starts afresh, and an abandoned thread keeps the old client.
     client = null;
     TimedCall call = new TimedCall(spec);
+    TimedCall request = new TimedCall(spec);
     try {
       Catalog used = kept != null ? kept : call.run(() -> clients.apply(spec));
-      TimedCall request = new TimedCall(spec);
       T result = request.run(() -> work.apply(used, request));
       client = used;
       return result;
     } catch (RuntimeException problem) {
-      throw new IllegalStateException("Catalog " + spec + ": " + describe(problem));
+      String message = "Catalog " + spec + ": " + describe(problem);
+      timeout = call.wasAbandoned() || request.wasAbandoned() ? message : null;
+      throw new IllegalStateException(message);
     }
   }
 

@@ -28,6 +28,11 @@ public final class Publisher {
     this.clients = clients;
   }
 
+  /** Gives each catalog another chance to answer. */
+  public void startSync() {
+    connections.values().forEach(Connection::forgetTimeout);
+  }
+
   /** Returns a result for each entry of one mirror. */
   public List<PublicationResult> publish(
       TableContext table,
@@ -49,7 +54,7 @@ public final class Publisher {
         connections.computeIfAbsent(publication.catalog(), spec -> new Connection(spec, clients));
     try {
       Status status =
-          connection.call(
+          connection.callUnlessSilent(
               (catalog, call) ->
                   converge(
                       catalog,

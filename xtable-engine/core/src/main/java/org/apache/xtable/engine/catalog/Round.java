@@ -1,13 +1,19 @@
 package org.apache.xtable.engine.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** One try at bringing an entry up to date: what a catalog's client may ask while it does. */
@@ -17,7 +23,8 @@ public final class Round {
   private final Supplier<Optional<MirrorDescription>> mirror;
   private final TimedCall call;
   private final boolean thorough;
-  private @Nullable String revision;
+  private @Nullable MirrorDescription lastRead;
+  private boolean hasTurn;
 
   Round(
       Publication publication,
@@ -53,12 +60,36 @@ public final class Round {
                 () ->
                     new CatalogException(
                         "The mirror was removed meanwhile.", "Sync the table again."));
-    revision = now.revision();
+    lastRead = now;
     return now;
   }
 
   public Map<List<String>, Location> partitionsOf(MirrorDescription description) {
     return call.offTheClock(description::partitions);
+  }
+
+  /**
+   * Keeps other drivers out while writes are made that the catalog cannot make conditional. Follows
+   * a read of the mirror. The work has to read again whatever its writes depend on.
+   */
+  public <T> T inTurn(Supplier<T> work) {
+    if (hasTurn) {
+      return work.get();
+    }
+    // Not the catalog's name, which each job chooses for itself.
+    String entry = String.join(".", publication.namespace()) + "." + publication.table();
+    Location name =
+        requireNonNull(lastRead)
+            .folder()
+            .child(
+                "entry-" + UUID.nameUUIDFromBytes(entry.toLowerCase(Locale.ROOT).getBytes(UTF_8)));
+    Storage.Turn turn = call.offTheClock(() -> table.storage().takeTurn(name));
+    try (turn) {
+      hasTurn = true;
+      return work.get();
+    } finally {
+      hasTurn = false;
+    }
   }
 
   /** Gives long work, such as many batches of partitions, a fresh timeout for its next step. */
@@ -67,8 +98,8 @@ public final class Round {
   }
 
   /** Whether the mirror has moved on since it was last read. */
-  boolean isOvertaken() {
-    String published = revision;
+  public boolean isOvertaken() {
+    String published = requireNonNull(lastRead).revision();
     return !readMirror().revision().equals(published);
   }
 }

@@ -80,6 +80,10 @@ final class TimedCall {
     deadline = System.nanoTime() + catalog.timeout().toNanos();
   }
 
+  synchronized boolean wasAbandoned() {
+    return abandoned;
+  }
+
   private CatalogException timedOut() {
     return new CatalogException(
         "The catalog did not answer within " + catalog.timeout().toMillis() + " ms.",

@@ -15,6 +15,7 @@ public final class MirrorDescription {
   private final List<Field> columns;
   private final List<String> partitionColumns;
   private final Supplier<Map<List<String>, Location>> partitions;
+  private final Location folder;
   private final @Nullable Location metadataFile;
 
   private MirrorDescription(
@@ -22,7 +23,9 @@ public final class MirrorDescription {
       List<Field> columns,
       List<String> partitionColumns,
       Supplier<Map<List<String>, Location>> partitions,
+      Location folder,
       @Nullable Location metadataFile) {
+    this.folder = folder;
     this.revision = revision;
     this.columns = List.copyOf(columns);
     this.partitionColumns = List.copyOf(partitionColumns);
@@ -33,20 +36,27 @@ public final class MirrorDescription {
   public static MirrorDescription ofIceberg(
       long snapshotId, List<Field> columns, Location metadataFile) {
     return new MirrorDescription(
-        Long.toString(snapshotId), columns, List.of(), Map::of, metadataFile);
+        Long.toString(snapshotId),
+        columns,
+        List.of(),
+        Map::of,
+        metadataFile.parent(),
+        metadataFile);
   }
 
   public static MirrorDescription ofDelta(
-      String revision, List<Field> columns, List<String> partitionColumns) {
-    return new MirrorDescription(revision, columns, partitionColumns, Map::of, null);
+      String revision, List<Field> columns, List<String> partitionColumns, Location log) {
+    return new MirrorDescription(revision, columns, partitionColumns, Map::of, log, null);
   }
 
   public static MirrorDescription ofHudi(
       String instant,
       List<Field> columns,
       List<String> partitionColumns,
-      Supplier<Map<List<String>, Location>> partitions) {
-    return new MirrorDescription(instant, columns, partitionColumns, partitions, null);
+      Supplier<Map<List<String>, Location>> partitions,
+      Location metadataFolder) {
+    return new MirrorDescription(
+        instant, columns, partitionColumns, partitions, metadataFolder, null);
   }
 
   /** Differs for any two versions of the mirror. An Iceberg mirror's is its snapshot id. */
@@ -69,6 +79,11 @@ public final class MirrorDescription {
    */
   public Map<List<String>, Location> partitions() {
     return partitions.get();
+  }
+
+  /** A folder of the mirror's own, which its upkeep rids of leftovers. */
+  public Location folder() {
+    return folder;
   }
 
   /** Only an Iceberg mirror has one. */

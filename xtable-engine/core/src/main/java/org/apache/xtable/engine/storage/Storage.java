@@ -7,12 +7,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
+import org.jspecify.annotations.Nullable;
 
 /** All of one table's file access, through the job's own Hadoop file systems. Thread-safe. */
 public final class Storage {
@@ -20,6 +25,7 @@ public final class Storage {
   private final Stores stores;
   private final Location tableFolder;
   private final boolean discardsWrites;
+  private final @Nullable Prefetch prefetch;
 
   /**
    * Binds storage to a table.
@@ -27,10 +33,15 @@ public final class Storage {
    * @param jobConfiguration has the job's class loader, which a cached file system keeps
    */
   public Storage(Configuration jobConfiguration, String tableFolder) {
-    this(jobConfiguration, new Stores(jobConfiguration, tableFolder), false);
+    this(jobConfiguration, new Stores(jobConfiguration, tableFolder), false, null);
   }
 
-  private Storage(Configuration jobConfiguration, Stores stores, boolean discardsWrites) {
+  private Storage(
+      Configuration jobConfiguration,
+      Stores stores,
+      boolean discardsWrites,
+      @Nullable Prefetch prefetch) {
+    this.prefetch = prefetch;
     this.jobConfiguration = jobConfiguration;
     this.stores = stores;
     this.tableFolder = stores.tableFolder();
@@ -43,7 +54,18 @@ public final class Storage {
 
   /** A view for dry runs, in which every write and delete succeeds and does nothing. */
   public Storage discardingWrites() {
-    return new Storage(jobConfiguration, stores, true);
+    return new Storage(jobConfiguration, stores, true, null);
+  }
+
+  /** A view for reading some files in order, which fetches several of them at a time. */
+  public <T> Storage readingAhead(
+      List<T> files, Function<T, Location> location, ToLongFunction<T> size) {
+    if (files.size() < 2) {
+      return this;
+    }
+    Map<Location, Long> sizes = new LinkedHashMap<>();
+    files.forEach(file -> sizes.put(location.apply(file), size.applyAsLong(file)));
+    return new Storage(jobConfiguration, stores, discardsWrites, new Prefetch(this, sizes));
   }
 
   /** Turns any unescaped spelling of a path into its normal form. */
@@ -102,7 +124,17 @@ public final class Storage {
   }
 
   public FSDataInputStream open(Location file) {
-    return call("read", file, connector -> connector.open(file));
+    return prefetch != null
+        ? prefetch.open(file)
+        : call("read", file, connector -> connector.open(file));
+  }
+
+  public byte[] readAll(Location file) {
+    try (InputStream input = open(file)) {
+      return input.readAllBytes();
+    } catch (IOException e) {
+      throw new StorageException("read", file, e);
+    }
   }
 
   /** A small file's text, or empty if there is no such file. */
@@ -162,6 +194,34 @@ public final class Storage {
           publication.replace(content);
           return true;
         });
+  }
+
+  /**
+   * Waits until no other process has the turn of this name, and takes it. It lasts until it is
+   * closed, or for a lease's term. No file of the name is made.
+   */
+  public Turn takeTurn(Location name) {
+    return call(
+        "take a lease on",
+        name,
+        connector -> {
+          Lease lease =
+              new Lease(
+                  connector, stores.writes(connector, name), name, Lease.termIn(jobConfiguration));
+          try {
+            lease.takeUnlessFileExists();
+          } catch (IOException e) {
+            lease.close();
+            throw e;
+          }
+          return lease::close;
+        });
+  }
+
+  /** The right to do something that no storage call guards. */
+  public interface Turn extends AutoCloseable {
+    @Override
+    void close();
   }
 
   /**

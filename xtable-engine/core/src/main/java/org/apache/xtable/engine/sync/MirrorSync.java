@@ -141,8 +141,10 @@ final class MirrorSync {
           }
         }
         current = read();
+        // If another writer has moved the mirror meanwhile, the commit was merely lost.
         if (unknown != null
             && !writer.confirmUnknownCommit(current)
+            && writer.isAtCursorOf(current)
             && ++unknownCommits == MAX_UNKNOWN_COMMITS) {
           throw unknown;
         }

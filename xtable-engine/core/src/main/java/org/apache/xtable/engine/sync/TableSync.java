@@ -68,7 +68,9 @@ public final class TableSync {
 
   /** Publishes after every mirror's commit, so that a slow catalog delays none. */
   public synchronized List<SyncResult> syncAndPublish(SyncRequest request, Publisher publisher) {
-    return sync(request).stream()
+    List<SyncResult> results = sync(request);
+    publisher.startSync();
+    return results.stream()
         .map(result -> request.dryRun() ? result : published(result, publisher, request))
         .collect(toList());
   }
@@ -81,9 +83,8 @@ public final class TableSync {
     MirrorSync mirror = open().mirror(result.target());
     List<PublicationResult> entries =
         publisher.publish(open().context(), result.target(), mirror::describe, request.mode());
-    // Publishing an Iceberg mirror writes into the table's folder, which may have been dropped.
-    if (result.target() == TableFormat.ICEBERG
-        && entries.stream().anyMatch(entry -> entry.status() != PublicationResult.Status.UP_TO_DATE)
+    // Publishing writes into the table's folder, which may have been dropped.
+    if (entries.stream().anyMatch(entry -> entry.status() != PublicationResult.Status.UP_TO_DATE)
         && sourceIsGone(request)) {
       mirror.remove().problem().ifPresent(LOG::debug);
     }

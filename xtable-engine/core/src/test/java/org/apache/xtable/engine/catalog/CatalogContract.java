@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -36,7 +37,10 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.StoreCall;
+import org.apache.xtable.engine.testing.StoreKind;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -279,16 +283,73 @@ abstract class CatalogContract<E extends Entries> {
         new CatalogSpec("lake", patient.type(), patient.options(), Duration.ofMillis(300));
     CompletableFuture<Boolean> unused = gate.hold("");
 
-    assertThat(publish(open(hasty, "orders"), FAILED))
-        .contains("did not answer within 300 ms", "spark.xtable.catalog.lake.timeout");
+    List<Publication> both =
+        Stream.of("orders", "second")
+            .map(name -> new Publication(format, hasty, List.of(database), name))
+            .toList();
+
+    assertThat(
+            Engines.sync(Engines.open(Engines.spec(folder, format).publications(both)))
+                .publicationProblems())
+        .hasSize(2)
+        .allSatisfy(
+            problem ->
+                assertThat(problem)
+                    .contains("did not answer within 300 ms", "spark.xtable.catalog.lake.timeout"));
   }
 
   @Test
   void aSlowDriverDoesNotUndoAFasterOnesEntry() throws Exception {
     publish(table, PUBLISHED);
     evolve("b");
+    if (entries.hasConditionalWrites()) {
+      assertSlowWriteIsRefused();
+    } else {
+      assertSecondDriverWaits(entries.startOfWrite(), () -> evolve("c"));
+    }
+    assertThat(entry().columns()).contains("c");
+  }
+
+  /** While the first driver's request is held up, a second one with a newer mirror steps back. */
+  void assertSecondDriverWaits(String heldRequest, Runnable newerCommit) throws Exception {
+    CompletableFuture<Boolean> aboutToWrite = gate.hold(heldRequest);
+    CompletableFuture<SyncResult> slow = inBackground(table);
+    aboutToWrite.get(2, TimeUnit.MINUTES);
+    String version = entry().version();
+    newerCommit.run();
+    CompletableFuture<Boolean> steppedBack = new CompletableFuture<>();
+    Configuration store =
+        SimulatedStore.configuration(
+            StoreKind.HDFS,
+            call -> {
+              if (call.isOfLease() && call.verb() == StoreCall.Verb.DELETE) {
+                steppedBack.complete(true);
+              }
+            });
+    CompletableFuture<SyncResult> fast =
+        inBackground(
+            new DefaultEngine()
+                .open(
+                    spec(folder, catalog(entries.uri(), Map.of()), "orders").build(),
+                    store,
+                    getClass().getClassLoader()));
+    CompletableFuture.anyOf(steppedBack, fast).get(2, TimeUnit.MINUTES);
+
+    assertThat(entry().version()).isEqualTo(version);
+    gate.release();
+    assertThat(slow.get().publicationProblems()).isEmpty();
+    assertThat(fast.get().publicationProblems()).isEmpty();
+    assertServesSource();
+  }
+
+  private static CompletableFuture<SyncResult> inBackground(MirroredTable driver) {
+    return CompletableFuture.supplyAsync(
+        () -> Engines.sync(driver), task -> new Thread(task).start());
+  }
+
+  private void assertSlowWriteIsRefused() throws Exception {
     CompletableFuture<Boolean> aboutToWrite = gate.hold(entries.startOfWrite());
-    CompletableFuture<SyncResult> slow = CompletableFuture.supplyAsync(() -> Engines.sync(table));
+    CompletableFuture<SyncResult> slow = inBackground(table);
     aboutToWrite.get(2, TimeUnit.MINUTES);
     evolve("c");
     publish(open(catalog(entries.uri(), Map.of()), "orders"), PUBLISHED);
@@ -310,10 +371,7 @@ abstract class CatalogContract<E extends Entries> {
     List<CompletableFuture<SyncResult>> drivers =
         Stream.generate(() -> open(catalog(entries.uri(), Map.of()), "orders"))
             .limit(3)
-            .map(
-                driver ->
-                    CompletableFuture.supplyAsync(
-                        () -> Engines.sync(driver), task -> new Thread(task).start()))
+            .map(CatalogContract::inBackground)
             .toList();
 
     assertThat(drivers.stream().flatMap(driver -> driver.join().publicationProblems().stream()))

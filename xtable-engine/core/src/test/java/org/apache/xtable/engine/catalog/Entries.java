@@ -28,6 +28,11 @@ interface Entries {
   /** Text that first occurs in a request once a change of an entry begins. */
   String startOfWrite();
 
+  /** Whether the catalog refuses a change that rests on a stale read. */
+  default boolean hasConditionalWrites() {
+    return true;
+  }
+
   Optional<Entry> read(String database, String table) throws Exception;
 
   /** Adds the property {@code team=sales}, and the comment {@code The key} to the first column. */

@@ -56,6 +56,11 @@ final class GlueEntries implements MetastoreEntries {
   }
 
   @Override
+  public String startOfPartitionDrop() {
+    return "BatchDeletePartition";
+  }
+
+  @Override
   public Optional<Entry> read(String database, String name) throws Exception {
     return table(database, name)
         .map(

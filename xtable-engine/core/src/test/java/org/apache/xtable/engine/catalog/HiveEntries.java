@@ -19,7 +19,7 @@ import org.apache.xtable.engine.api.CatalogSpec;
 final class HiveEntries implements MetastoreEntries {
   private static HiveMetaStoreClient client;
 
-  HiveMetaStoreClient client() throws TException {
+  private HiveMetaStoreClient client() throws TException {
     if (client == null) {
       HiveConf settings = new HiveConf();
       settings.set("hive.metastore.uris", uri().toString());
@@ -45,7 +45,17 @@ final class HiveEntries implements MetastoreEntries {
 
   @Override
   public String startOfWrite() {
-    return "__xtable";
+    return "alter_table";
+  }
+
+  @Override
+  public boolean hasConditionalWrites() {
+    return false;
+  }
+
+  @Override
+  public String startOfPartitionDrop() {
+    return "drop_partition";
   }
 
   @Override

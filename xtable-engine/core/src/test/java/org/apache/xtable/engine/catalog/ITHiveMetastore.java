@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.URI;
 import java.nio.file.Path;
@@ -10,23 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.hive.metastore.api.DataOperationType;
-import org.apache.hadoop.hive.metastore.api.LockComponent;
-import org.apache.hadoop.hive.metastore.api.LockLevel;
-import org.apache.hadoop.hive.metastore.api.LockRequest;
-import org.apache.hadoop.hive.metastore.api.LockType;
-import org.apache.hadoop.hive.metastore.api.NoSuchLockException;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
-import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 final class ITHiveMetastore extends MetastoreContract<HiveEntries> {
@@ -66,24 +57,5 @@ final class ITHiveMetastore extends MetastoreContract<HiveEntries> {
     }
     // The metastore creates an entry's location.
     assertThat(folder.resolve("_iceberg")).doesNotExist();
-  }
-
-  @Test
-  @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
-  void releasesTheLockOfAKilledDriver(@TempDir Path folder) throws Exception {
-    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
-    MirroredTable table = open(folder, entries().uri(), "locked");
-    CatalogContract.publish(table, PublicationResult.Status.PUBLISHED);
-    LockComponent lock = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, "default");
-    lock.setTablename("locked__xtable");
-    lock.setOperationType(DataOperationType.NO_TXN);
-    long id =
-        entries().client().lock(new LockRequest(List.of(lock), "killed", "localhost")).getLockid();
-    source.append("a", 1);
-
-    CatalogContract.publish(table, PublicationResult.Status.PUBLISHED);
-
-    assertThatThrownBy(() -> entries().client().checkLock(id))
-        .isInstanceOf(NoSuchLockException.class);
   }
 }

@@ -139,6 +139,20 @@ abstract class MetastoreContract<E extends MetastoreEntries> {
     }
 
     @Test
+    void aSlowDriverDoesNotDropAPartitionThatHasFilesAgain() throws Exception {
+      source.append("b", 3);
+      publish(table, PUBLISHED);
+      source.overwrite("b");
+
+      assertSecondDriverWaits(
+          entries.startOfPartitionDrop(),
+          () -> {
+            source.append("b", 4);
+            source.append("c", 5);
+          });
+    }
+
+    @Test
     void followsASourceThatLosesItsPartitioning() throws Exception {
       publish(table, PUBLISHED);
       entries.annotate(database, "orders");

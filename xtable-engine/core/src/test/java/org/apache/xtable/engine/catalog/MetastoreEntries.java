@@ -15,4 +15,7 @@ interface MetastoreEntries extends Entries {
 
   /** Each partition's location, by its one value. */
   Map<String, String> partitions(String database, String table) throws Exception;
+
+  /** Text that occurs only in a request that drops a partition. */
+  String startOfPartitionDrop();
 }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,12 +20,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
@@ -273,5 +276,41 @@ class StorageTest {
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     storage.deleteLeftovers(storage.list(storage.tableFolder()));
     assertThat(Folders.contents(folder)).containsOnlyKeys(recent, ".theirs.tmp", "commit");
+  }
+
+  @Test
+  void readingAheadFetchesEachFileOnceAndReportsAMissingOneOnlyWhenItIsOpened() throws IOException {
+    List<String> names = IntStream.range(0, 40).mapToObj(Integer::toString).toList();
+    for (String name : names.subList(0, 39)) {
+      Files.writeString(folder.resolve(name), name);
+    }
+    List<StoreCall> calls = new CopyOnWriteArrayList<>();
+    Storage ahead = on(StoreKind.HDFS, calls::add).readingAhead(names, this::file, String::length);
+
+    assertThat(ahead.readAll(file("0"))).asString(UTF_8).isEqualTo("0");
+    assertThat(calls).filteredOn(call -> call.verb() == Verb.OPEN).hasSize(16);
+    names
+        .subList(1, 39)
+        .forEach(name -> assertThat(ahead.readAll(file(name))).asString(UTF_8).isEqualTo(name));
+    assertThat(calls)
+        .filteredOn(call -> call.verb() == Verb.OPEN && !call.path().endsWith("39"))
+        .hasSize(39);
+    assertThatThrownBy(() -> ahead.readAll(file("39"))).matches(StorageException::isMissingFile);
+  }
+
+  @Test
+  void theTurnOfAKilledDriverExpires() throws IOException {
+    Storage.Turn unused = on(StoreKind.HDFS, call -> {}).takeTurn(file("log/turn"));
+    AtomicInteger attempts = new AtomicInteger();
+    StoreCall.Hook expiresAtTheSecondTry =
+        call -> {
+          if (call.verb() == Verb.CREATE && attempts.incrementAndGet() == 2) {
+            SimulatedStore.expireLeases(folder);
+          }
+        };
+
+    on(StoreKind.HDFS, expiresAtTheSecondTry).takeTurn(file("log/turn")).close();
+
+    assertThat(attempts).hasValue(2);
   }
 }

@@ -121,6 +121,11 @@ final class GlueTable implements Metastore.StoredTable {
   }
 
   @Override
+  public boolean updatesAtomically() {
+    return true;
+  }
+
+  @Override
   public boolean update(TableContent content) {
     try {
       sdk.run(

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.catalog.hive;
 
 import java.util.HashMap;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -31,20 +30,18 @@ public final class HiveMetastore implements Metastore {
 
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
-  private final EntryLock lock;
 
-  private HiveMetastore(ContextLoader job, HiveConf settings, AtomicBoolean hasLocks) {
+  private HiveMetastore(ContextLoader job, HiveConf settings) {
     this.job = job;
     this.client = job.call(() -> new HiveMetaStoreClient(settings));
-    this.lock = new EntryLock(client, hasLocks);
   }
 
   /** With no uri, the catalog is the metastore that the job's Hadoop configuration names. */
   public static Supplier<Metastore> sessions(CatalogSpec catalog, Configuration hadoop) {
     ContextLoader job = new ContextLoader(hadoop.getClassLoader());
     HiveConf settings = job.call(() -> settings(catalog, hadoop));
-    AtomicBoolean hasLocks = new AtomicBoolean(!isEmbedded(settings));
-    return () -> new HiveMetastore(job, settings, hasLocks);
+
+    return () -> new HiveMetastore(job, settings);
   }
 
   private static HiveConf settings(CatalogSpec catalog, Configuration hadoop) {
@@ -95,7 +92,7 @@ public final class HiveMetastore implements Metastore {
     return job.call(
         () -> {
           try {
-            return Optional.of(new HiveTable(job, client, lock, client.getTable(database, table)));
+            return Optional.of(new HiveTable(job, client, client.getTable(database, table)));
           } catch (NoSuchObjectException e) {
             return Optional.empty();
           }

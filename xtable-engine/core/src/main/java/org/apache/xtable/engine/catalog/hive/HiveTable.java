@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -32,15 +31,15 @@ final class HiveTable implements Metastore.StoredTable {
 
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
-  private final EntryLock lock;
+
   private final Table table;
   private final String database;
   private final String name;
 
-  HiveTable(ContextLoader job, HiveMetaStoreClient client, EntryLock lock, Table table) {
+  HiveTable(ContextLoader job, HiveMetaStoreClient client, Table table) {
     this.job = job;
     this.client = client;
-    this.lock = lock;
+
     this.table = table;
     this.database = table.getDbName();
     this.name = table.getTableName();
@@ -92,26 +91,27 @@ final class HiveTable implements Metastore.StoredTable {
   }
 
   @Override
+  public boolean updatesAtomically() {
+    return false;
+  }
+
+  @Override
   public boolean update(TableContent content) {
     return job.call(
-        () ->
-            lock.holding(
-                database,
-                name,
-                () -> {
-                  if (hasChanged()) {
-                    return false;
-                  }
-                  try {
-                    write(content);
-                    return true;
-                  } catch (TException e) {
-                    if (hasChanged()) {
-                      return false;
-                    }
-                    throw e;
-                  }
-                }));
+        () -> {
+          if (hasChanged()) {
+            return false;
+          }
+          try {
+            write(content);
+            return true;
+          } catch (TException e) {
+            if (hasChanged()) {
+              return false;
+            }
+            throw e;
+          }
+        });
   }
 
   private boolean hasChanged() throws TException {
@@ -184,14 +184,7 @@ final class HiveTable implements Metastore.StoredTable {
           partitions.add(new Partition(values, database, name, 0, 0, storage, new HashMap<>()));
         });
     job.run(
-        () ->
-            lock.holding(
-                database,
-                name,
-                () ->
-                    Optional.ofNullable(
-                        client.add_partitions(
-                            partitions, /* ifNotExists= */ true, /* needResults= */ false))));
+        () -> client.add_partitions(partitions, /* ifNotExists= */ true, /* needResults= */ false));
   }
 
   @Override

@@ -41,6 +41,9 @@ public interface Metastore extends AutoCloseable {
      */
     boolean update(TableContent content);
 
+    /** If not, two drivers that update at once can both find the table unchanged. */
+    boolean updatesAtomically();
+
     /** Returns each partition's location. Calls back after each page. */
     Map<List<String>, String> partitions(Runnable progress);
 

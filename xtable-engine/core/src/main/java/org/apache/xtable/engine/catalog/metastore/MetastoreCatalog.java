@@ -50,7 +50,8 @@ public final class MetastoreCatalog implements Catalog {
       if (changes) {
         boolean written =
             stored.isPresent()
-                ? update(stored.get(), wanted, round, metastore)
+                ? update(
+                    stored.get(), wanted, round, metastore, () -> metastore.find(database, table))
                 : metastore.create(
                     database, table, wanted, FileFormat.valueOf(name.format().name()));
         if (!written) {
@@ -70,14 +71,26 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   private static boolean update(
-      StoredTable stored, TableContent wanted, Round round, Metastore metastore) {
+      StoredTable stored,
+      TableContent wanted,
+      Round round,
+      Metastore metastore,
+      Supplier<Optional<StoredTable>> reread) {
     List<Column> keys = stored.content().partitionKeys();
     if (keys.isEmpty() || keys.equals(wanted.partitionKeys())) {
-      return stored.update(wanted);
+      return stored.updatesAtomically()
+          ? stored.update(wanted)
+          : round.inTurn(() -> stored.update(wanted));
     }
-    // Partitions cannot be dropped once their keys are gone.
-    new Partitions(stored, round, metastore).dropAll();
-    return stored.update(wanted.withParameter(Partitions.DIGEST, ""));
+    return round.inTurn(
+        () -> {
+          if (!reread.get().map(StoredTable::content).equals(Optional.of(stored.content()))) {
+            return false;
+          }
+          // Partitions cannot be dropped once their keys are gone.
+          new Partitions(stored, round, metastore).dropAll();
+          return stored.update(wanted.withParameter(Partitions.DIGEST, ""));
+        });
   }
 
   private static TableContent wanted(TableContent existing, Round round, Metastore metastore) {

@@ -37,10 +37,14 @@ final class Partitions {
 
   Outcome update() {
     Optional<String> recorded = stored.content().parameter(DIGEST);
-    if (!round.isThorough()
-        && recorded.equals(Optional.of(digest(round.partitionsOf(round.readMirror()))))) {
-      return Outcome.UNCHANGED;
-    }
+    boolean looksCurrent =
+        recorded.equals(Optional.of(digest(round.partitionsOf(round.readMirror()))));
+    return looksCurrent && !round.isThorough()
+        ? Outcome.UNCHANGED
+        : round.inTurn(() -> rewrite(recorded));
+  }
+
+  private Outcome rewrite(Optional<String> recorded) {
     Map<List<String>, String> listed = stored.partitions(round::madeProgress);
     // Read after the listing, or a partition that another driver just added would look stale.
     MirrorDescription mirror = round.readMirror();

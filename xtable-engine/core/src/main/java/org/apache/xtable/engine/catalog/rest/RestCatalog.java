@@ -106,10 +106,9 @@ public final class RestCatalog implements Catalog {
       return outcome(registerInNamespace(name, file));
     }
     Optional<JsonNode> commit = TableCommit.between(existing, wanted);
-    return outcome(
-        commit.isPresent()
-            ? endpoint.send("POST", table(name), commit.get())
-            : replace(name, file));
+    return commit.isPresent()
+        ? outcome(endpoint.send("POST", table(name), commit.get()))
+        : round.inTurn(() -> round.isOvertaken() ? Outcome.LOST : outcome(replace(name, file)));
   }
 
   /** A server cannot load an entry whose file went with the mirror. Its error tells whose it is. */

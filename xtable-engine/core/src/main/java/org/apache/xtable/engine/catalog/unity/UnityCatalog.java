@@ -105,7 +105,11 @@ public final class UnityCatalog implements Catalog {
     if (new UnityColumns(round.readMirror(), entry).areInEntry()) {
       return Outcome.UNCHANGED;
     }
-    return update(name, entry, round).orElseGet(() -> replace(name, entry, round));
+    return update(name, entry, round)
+        .orElseGet(
+            () ->
+                round.inTurn(
+                    () -> find(name).equals(found) ? replace(name, entry, round) : Outcome.LOST));
   }
 
   /** The open-source server lets two requests at once create one name twice, which breaks both. */

@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.delta;
 
+import static java.util.stream.Collectors.toList;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -101,14 +103,29 @@ final class DeltaLog {
                     .map(file -> snapshot.followedBy(new CommitFile(storage, file))));
   }
 
+  /** The commits from one snapshot to another, if this log has seen both with no break between. */
+  @SuppressWarnings("ReferenceEquality")
+  Optional<List<CommitFile>> rememberedCommits(DeltaSnapshot from, DeltaSnapshot to) {
+    if (from.version() > to.version()
+        || recent.get(from.version()) != from
+        || recent.get(to.version()) != to) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        recent.subMap(from.version(), false, to.version(), true).values().stream()
+            .map(snapshot -> snapshot.commit().orElseThrow())
+            .collect(toList()));
+  }
+
   /** Streams the add action of each file that is live at a version. */
   void forEachAdd(long version, Consumer<JsonNode> action) {
     LogListing.Segment segment = segment(list(), version);
     Set<String> decided = new HashSet<>();
+    Storage commits = readingAhead(segment.commitsNewestFirst());
     for (FileInfo commit : segment.commitsNewestFirst()) {
       List<String> removed = new ArrayList<>();
       ActionFiles.read(
-          storage,
+          commits,
           commit,
           Set.of("add", "remove"),
           (kind, file) -> {
@@ -159,11 +176,12 @@ final class DeltaLog {
       commit.metadata().ifPresent(metadata -> found.put("metaData", metadata));
     }
     Set<String> wanted = Set.of("protocol", "metaData");
+    Storage commits = readingAhead(segment.commitsNewestFirst());
     Iterator<FileInfo> older =
         Stream.concat(segment.commitsNewestFirst().stream().skip(1), segment.checkpoint().stream())
             .iterator();
     while (found.size() < wanted.size() && older.hasNext()) {
-      ActionFiles.read(storage, older.next(), wanted, found::putIfAbsent);
+      ActionFiles.read(commits, older.next(), wanted, found::putIfAbsent);
     }
     JsonNode protocol = found.get("protocol");
     JsonNode metadata = found.get("metaData");
@@ -174,6 +192,10 @@ final class DeltaLog {
           new IOException("version " + version + " has no protocol or no metadata"));
     }
     return new DeltaSnapshot(version, protocol, metadata, commit);
+  }
+
+  private Storage readingAhead(List<FileInfo> files) {
+    return storage.readingAhead(files, FileInfo::location, FileInfo::size);
   }
 
   private LogListing.Segment segment(LogListing listing, long version) {

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.delta;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.Map;
@@ -99,13 +98,15 @@ final class DeltaMirror implements Mirror {
             ? Optional.empty()
             : head.flatMap(snapshot -> DeltaLayout.continuing(snapshot, change.definition()));
     if (current.isPresent()) {
+      VectorIndex vectors = mirrorLog.vectors();
+      vectors.follow(head.orElseThrow());
       try {
         return new Attempt(
             create(
                 storage,
                 change,
                 current.get(),
-                commit -> commit.applyDifference(this::filesWithVectors)),
+                commit -> commit.applyDifference(() -> vectors.at(head.orElseThrow()))),
             false);
       } catch (Misfit misfit) {
         LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), misfit.getMessage());
@@ -152,21 +153,6 @@ final class DeltaMirror implements Mirror {
       }
       return Optional.empty();
     }
-  }
-
-  /** A remove action has to repeat the vector of the add that it cancels. */
-  private Map<Location, JsonNode> filesWithVectors() {
-    Map<Location, JsonNode> files = new HashMap<>();
-    if (head.orElseThrow().features().contains(DeltaLayout.DELETION_VECTORS)) {
-      log.forEachAdd(
-          version,
-          add -> {
-            if (add.hasNonNull("deletionVector")) {
-              files.put(log.locate(add), ((ObjectNode) add).deepCopy().without("stats"));
-            }
-          });
-    }
-    return files;
   }
 
   private static final class Attempt {

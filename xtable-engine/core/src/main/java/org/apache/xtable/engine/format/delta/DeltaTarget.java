@@ -81,7 +81,8 @@ public final class DeltaTarget implements Target {
                 MirrorDescription.ofDelta(
                     head.tableId() + "/" + head.version(),
                     DeltaSchemaReader.read(head).schema().fields(),
-                    head.partitionColumns()));
+                    head.partitionColumns(),
+                    log.folder().location()));
   }
 
   @Override

@@ -29,6 +29,7 @@ final class MirrorLog {
   private final Storage storage;
   private final DeltaLog log;
   private final CommitChain chain;
+  private final VectorIndex vectors;
   private long committedVersion = -1;
 
   MirrorLog(TableContext table, DeltaLog log) {
@@ -36,17 +37,25 @@ final class MirrorLog {
     this.storage = table.storage();
     this.log = log;
     this.chain = new CommitChain(storage, log);
+    this.vectors = new VectorIndex(log, table.memory());
   }
 
   static Optional<String> cursorText(JsonNode commitInfo) {
     return Optional.ofNullable(commitInfo.path("operationParameters").path(Cursor.KEY).textValue());
   }
 
+  static boolean standsAlone(JsonNode commitInfo) {
+    return commitInfo.path("operationParameters").has(STANDS_ALONE_KEY);
+  }
+
+  VectorIndex vectors() {
+    return vectors;
+  }
+
   /** Whether readers get other files than a head's cursor stands for. */
   boolean needsRepair(DeltaSnapshot head) {
     boolean lacksCheckpoint =
-        head.commitInfo().path("operationParameters").has(STANDS_ALONE_KEY)
-            && !storage.exists(log.folder().checkpoint(head.version()));
+        standsAlone(head.commitInfo()) && !storage.exists(log.folder().checkpoint(head.version()));
     return lacksCheckpoint || chain.isBroken();
   }
 

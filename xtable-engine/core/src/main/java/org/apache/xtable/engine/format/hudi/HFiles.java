@@ -7,12 +7,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import org.apache.hudi.io.ByteArraySeekableDataInputStream;
 import org.apache.hudi.io.ByteBufferBackedInputStream;
-import org.apache.hudi.io.compress.CompressionCodec;
-import org.apache.hudi.io.hfile.HFileContext;
 import org.apache.hudi.io.hfile.HFileReader;
 import org.apache.hudi.io.hfile.HFileReaderImpl;
-import org.apache.hudi.io.hfile.HFileWriter;
-import org.apache.hudi.io.hfile.HFileWriterImpl;
 import org.apache.hudi.io.hfile.KeyValue;
 import org.apache.xtable.engine.storage.Content;
 
@@ -21,8 +17,6 @@ final class HFiles {
   /** The order of keys in a file. */
   static final Comparator<String> KEY_ORDER =
       Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
-
-  private static final int BLOCK_SIZE = 128 * 1024;
 
   /** Takes records in the order of their keys. */
   interface Appender {
@@ -43,15 +37,9 @@ final class HFiles {
 
   static Content of(Records records) {
     return output -> {
-      HFileContext context =
-          HFileContext.builder()
-              .blockSize(BLOCK_SIZE)
-              .compressionCodec(CompressionCodec.GZIP)
-              .build();
-      try (HFileWriter writer = new HFileWriterImpl(context, output)) {
-        writer.appendFileInfo("schema", MetadataRecords.SCHEMA_TEXT.getBytes(UTF_8));
-        records.appendTo(writer::append);
-      }
+      HFileOutput file = new HFileOutput(output);
+      records.appendTo(file);
+      file.finish(MetadataRecords.SCHEMA_TEXT);
     };
   }
 

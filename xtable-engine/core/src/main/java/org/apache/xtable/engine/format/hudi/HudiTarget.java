@@ -125,7 +125,8 @@ public final class HudiTarget implements Target {
                     () ->
                         new HudiMirror(current, head, SyncMode.INCREMENTAL)
                             .files()
-                            .livePartitions(context.mirrorRoot())));
+                            .livePartitions(context.mirrorRoot()),
+                    location));
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -31,6 +32,8 @@ final class DeleteIndex {
 
   private final Storage storage;
   private final TableMetadata metadata;
+  private final Manifests manifests;
+  private final List<ManifestFile> unread;
   private final Map<String, List<DeleteFile>> positionDeletesByPath = new HashMap<>();
   private final Map<String, Long> newestEqualityDeleteByPartition = new HashMap<>();
 
@@ -40,10 +43,20 @@ final class DeleteIndex {
   DeleteIndex(Storage storage, TableMetadata metadata, @Nullable Snapshot snapshot) {
     this.storage = storage;
     this.metadata = metadata;
-    Manifests manifests = new Manifests(storage, metadata);
-    for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DELETES)) {
-      manifests.forEachDeleteFile(manifest, (file, addedBy) -> add(file));
-    }
+    this.manifests = new Manifests(storage, metadata);
+    this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
+  }
+
+  /** For going through every file. Otherwise a manifest is read once a file may need it. */
+  DeleteIndex readWhole() {
+    read(manifest -> true);
+    return this;
+  }
+
+  private void read(Predicate<ManifestFile> isNeeded) {
+    List<ManifestFile> needed = unread.stream().filter(isNeeded).collect(toList());
+    unread.removeAll(needed);
+    manifests.forEachDeleteFile(needed, (file, addedBy) -> add(file));
   }
 
   static HeldException equalityDeletes() {
@@ -83,6 +96,12 @@ final class DeleteIndex {
 
   Optional<RowDeletes> of(ContentFile<?> dataFile) {
     long sequenceNumber = dataFile.dataSequenceNumber();
+    if (!unread.isEmpty()) {
+      read(
+          manifest ->
+              manifest.sequenceNumber() >= sequenceNumber
+                  && manifests.mayHold(manifest, dataFile.specId(), dataFile.partition()));
+    }
     if (!newestEqualityDeleteByPartition.isEmpty()
         && Stream.of(ALL_PARTITIONS, partitionKey(dataFile))
             .anyMatch(

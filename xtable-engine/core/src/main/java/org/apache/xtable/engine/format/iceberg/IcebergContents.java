@@ -52,24 +52,23 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
-    DeleteIndex deletes = new DeleteIndex(storage, metadata, metadata.currentSnapshot());
-    for (ManifestFile manifest : dataManifests()) {
-      manifests.forEachDataFile(
-          manifest,
-          (entry, addedBy) -> {
-            if (wanted.test(storage.locate(entry.location()))) {
-              DataFile file = entries.read(entry, deletes, 0);
-              action.accept(
-                  new DataFile(
-                      file.location(),
-                      file.size(),
-                      0,
-                      partition(entry),
-                      file.deletes().orElse(null),
-                      file::metrics));
-            }
-          });
-    }
+    DeleteIndex deletes =
+        new DeleteIndex(storage, metadata, metadata.currentSnapshot()).readWhole();
+    manifests.forEachDataFile(
+        dataManifests(),
+        (entry, addedBy) -> {
+          if (wanted.test(storage.locate(entry.location()))) {
+            DataFile file = entries.read(entry, deletes, 0);
+            action.accept(
+                new DataFile(
+                    file.location(),
+                    file.size(),
+                    0,
+                    partition(entry),
+                    file.deletes().orElse(null),
+                    file::metrics));
+          }
+        });
   }
 
   private List<ManifestFile> dataManifests() {

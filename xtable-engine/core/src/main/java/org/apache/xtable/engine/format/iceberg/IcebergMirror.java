@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -71,22 +70,18 @@ final class IcebergMirror implements Mirror {
     Snapshot current = base.get().metadata().currentSnapshot();
     Manifests manifests = new Manifests(storage, base.get().metadata());
     Map<String, String> deletesIds = new HashMap<>();
-    for (ManifestFile manifest : manifests.of(current, ManifestContent.DELETES)) {
-      manifests.forEachDeleteFile(
-          manifest,
-          (file, addedBy) ->
-              deletesIds.put(
-                  file.referencedDataFile(),
-                  CommitFiles.deletesIdOf(storage.locate(file.location()))));
-    }
-    for (ManifestFile manifest : manifests.of(current, ManifestContent.DATA)) {
-      manifests.forEachDataFile(
-          manifest,
-          (file, addedBy) ->
-              action.accept(
-                  storage.locate(file.location()),
-                  Optional.ofNullable(deletesIds.get(file.location()))));
-    }
+    manifests.forEachDeleteFile(
+        manifests.of(current, ManifestContent.DELETES),
+        (file, addedBy) ->
+            deletesIds.put(
+                file.referencedDataFile(),
+                CommitFiles.deletesIdOf(storage.locate(file.location()))));
+    manifests.forEachDataFile(
+        manifests.of(current, ManifestContent.DATA),
+        (file, addedBy) ->
+            action.accept(
+                storage.locate(file.location()),
+                Optional.ofNullable(deletesIds.get(file.location()))));
   }
 
   @Override

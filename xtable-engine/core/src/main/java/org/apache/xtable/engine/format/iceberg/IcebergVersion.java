@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.model.ChangeKind;
@@ -78,12 +77,11 @@ final class IcebergVersion implements SourceVersion {
     }
     long time = snapshot.timestampMillis();
     EntryReader entries = entries();
-    DeleteIndex deletes = new DeleteIndex(storage, metadata, snapshot);
+    DeleteIndex deletes = new DeleteIndex(storage, metadata, snapshot).readWhole();
     Manifests manifests = new Manifests(storage, metadata);
-    for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DATA)) {
-      manifests.forEachDataFile(
-          manifest, (file, addedBy) -> action.accept(entries.read(file, deletes, time)));
-    }
+    manifests.forEachDataFile(
+        manifests.of(snapshot, ManifestContent.DATA),
+        (file, addedBy) -> action.accept(entries.read(file, deletes, time)));
   }
 
   @Override

@@ -8,13 +8,12 @@ import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -32,10 +31,23 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Bounds what the removal of one file has to rewrite. */
   private static final int MAX_ENTRIES = 4096;
 
-  /** This many manifests of a like size become one, so each entry is copied only a few times. */
-  private static final int MERGE_WIDTH = 16;
+  /**
+   * A reader pays for each manifest, however small, so some are merged when there are this many.
+   */
+  private static final int MAX_SMALL_MANIFESTS = 6;
 
-  private final BiConsumer<ManifestFile, EntryVisitor<F>> reader;
+  /** A manifest joins a merge only if that grows it by a quarter, so entries are seldom copied. */
+  private static final int MERGE_RATIO = 4;
+
+  /** A rewritten manifest of fewer entries is not worth a file of its own. */
+  private static final int FEW_ENTRIES = 256;
+
+  /** Reads the entries of some manifests, in order. */
+  interface Reader<F> {
+    void read(List<ManifestFile> manifests, EntryVisitor<F> visitor);
+  }
+
+  private final Reader<F> reader;
   private final Function<Integer, ManifestWriter<F>> writers;
   private final ManifestIndex index;
   private final Function<F, String> dataPath;
@@ -53,7 +65,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
       List<ManifestFile> current,
       ManifestIndex index,
       Function<F, String> dataPath,
-      BiConsumer<ManifestFile, EntryVisitor<F>> reader,
+      Reader<F> reader,
       Function<Integer, ManifestWriter<F>> writers) {
     this.kept =
         current.stream()
@@ -75,7 +87,14 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   void removeAll() {
-    new ArrayList<>(kept).forEach(manifest -> remove(manifest, file -> true));
+    reader.read(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
+    kept.clear();
+    close();
+  }
+
+  private void delete(F file) {
+    removed.count(file);
+    writerFor(file).delete(file, file.dataSequenceNumber(), file.fileSequenceNumber());
   }
 
   /**
@@ -112,29 +131,25 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private void remove(ManifestFile manifest, Predicate<F> isRemoved) {
     List<Runnable> writes = new ArrayList<>();
     IntStream.Builder hashes = IntStream.builder();
-    long removedBefore = removed.files();
-    reader.accept(
-        manifest,
+    List<F> gone = new ArrayList<>();
+    reader.read(
+        List.of(manifest),
         (entry, addedBy) -> {
           hashes.add(ManifestIndex.hash(dataPath.apply(entry)));
           if (isRemoved.test(entry)) {
-            F file = entry.copyWithoutStats();
-            removed.count(file);
-            writes.add(
-                () ->
-                    writerFor(file)
-                        .delete(file, file.dataSequenceNumber(), file.fileSequenceNumber()));
+            gone.add(entry.copyWithoutStats());
           } else {
             F file = entry.copy();
             writes.add(() -> keep(file, addedBy));
           }
         });
     index.put(manifest.path(), hashes.build());
-    if (removed.files() > removedBefore) {
+    if (!gone.isEmpty()) {
       kept.remove(manifest);
+      gone.forEach(this::delete);
       writes.forEach(Runnable::run);
       // Keeps each manifest's range of partitions as narrow as it was.
-      if (writes.size() > MAX_ENTRIES / MERGE_WIDTH) {
+      if (writes.size() > FEW_ENTRIES) {
         close();
       }
     }
@@ -143,21 +158,28 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Merges small manifests, and returns all that the snapshot lists. */
   List<ManifestFile> finish() {
     close();
-    Map<Integer, List<ManifestFile>> bySize =
+    List<ManifestFile> merged = manifestsToMerge();
+    kept.removeAll(merged);
+    reader.read(merged, this::keep);
+    close();
+    return Stream.concat(written.stream(), kept.stream()).collect(toList());
+  }
+
+  private List<ManifestFile> manifestsToMerge() {
+    List<ManifestFile> small =
         kept.stream()
             .filter(manifest -> liveFiles(manifest) < MAX_ENTRIES / 2)
-            .collect(
-                Collectors.groupingBy(
-                    manifest ->
-                        (int) (Math.log((double) liveFiles(manifest)) / Math.log(MERGE_WIDTH))));
-    for (List<ManifestFile> alike : bySize.values()) {
-      if (alike.size() >= MERGE_WIDTH) {
-        kept.removeAll(alike);
-        alike.forEach(manifest -> reader.accept(manifest, this::keep));
-        close();
-      }
+            .sorted(Comparator.comparingLong(ManifestGroup::liveFiles))
+            .collect(toList());
+    if (small.size() < MAX_SMALL_MANIFESTS) {
+      return List.of();
     }
-    return Stream.concat(written.stream(), kept.stream()).collect(toList());
+    int count = 2;
+    long entries = liveFiles(small.get(0)) + liveFiles(small.get(1));
+    while (count < small.size() && liveFiles(small.get(count)) <= MERGE_RATIO * entries) {
+      entries += liveFiles(small.get(count++));
+    }
+    return small.subList(0, count);
   }
 
   FileTotals added() {

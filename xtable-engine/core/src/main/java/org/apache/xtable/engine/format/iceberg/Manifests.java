@@ -24,7 +24,7 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the manifests of one table, on the calling thread. */
+/** Reads the manifests of one table. Visitors run on the calling thread. */
 final class Manifests {
   private final Storage storage;
   private final StorageFileIO io;
@@ -43,6 +43,24 @@ final class Manifests {
     return content == ManifestContent.DATA
         ? snapshot.dataManifests(io)
         : snapshot.deleteManifests(io);
+  }
+
+  /** A reader for going through some manifests in order. */
+  Manifests readingAhead(List<ManifestFile> manifests) {
+    return new Manifests(
+        storage.readingAhead(
+            manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length),
+        metadata);
+  }
+
+  void forEachDataFile(List<ManifestFile> manifests, EntryVisitor<DataFile> visitor) {
+    Manifests reader = readingAhead(manifests);
+    manifests.forEach(manifest -> reader.forEachDataFile(manifest, visitor));
+  }
+
+  void forEachDeleteFile(List<ManifestFile> manifests, EntryVisitor<DeleteFile> visitor) {
+    Manifests reader = readingAhead(manifests);
+    manifests.forEach(manifest -> reader.forEachDeleteFile(manifest, visitor));
   }
 
   /** The file is reused for the next entry unless the visitor copies it. */

@@ -49,24 +49,21 @@ final class SnapshotDifference {
   void replay(FileChangeSink sink) {
     Map<String, DeleteFile> withChangedDeletes = pathsWithChangedDeletes();
     Map<String, ContentFile<?>> gone = new LinkedHashMap<>();
-    for (ManifestFile manifest : onlyIn(parent, snapshot, ManifestContent.DATA)) {
-      manifests.forEachDataFile(
-          manifest, (file, addedBy) -> gone.put(file.location(), file.copyWithoutStats()));
-    }
-    for (ManifestFile manifest : onlyIn(snapshot, parent, ManifestContent.DATA)) {
-      manifests.forEachDataFile(
-          manifest,
-          (file, addedBy) -> {
-            ContentFile<?> before = gone.remove(file.location());
-            boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
-            if (before == null) {
-              sink.add(read(file));
-            } else if (deletesChanged
-                || !before.dataSequenceNumber().equals(file.dataSequenceNumber())) {
-              sink.changeDeletes(read(file));
-            }
-          });
-    }
+    manifests.forEachDataFile(
+        onlyIn(parent, snapshot, ManifestContent.DATA),
+        (file, addedBy) -> gone.put(file.location(), file.copyWithoutStats()));
+    manifests.forEachDataFile(
+        onlyIn(snapshot, parent, ManifestContent.DATA),
+        (file, addedBy) -> {
+          ContentFile<?> before = gone.remove(file.location());
+          boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
+          if (before == null) {
+            sink.add(read(file));
+          } else if (deletesChanged
+              || !before.dataSequenceNumber().equals(file.dataSequenceNumber())) {
+            sink.changeDeletes(read(file));
+          }
+        });
     gone.forEach((path, file) -> sink.remove(storage.locate(path), entries.partition(file)));
     withChangedDeletes.keySet().removeAll(gone.keySet());
     for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DATA)) {
@@ -86,22 +83,19 @@ final class SnapshotDifference {
   /** Each path comes with one of its changed delete files, which tells its partition. */
   private Map<String, DeleteFile> pathsWithChangedDeletes() {
     Map<String, DeleteFile> changed = new HashMap<>();
-    for (ManifestFile manifest : onlyIn(parent, snapshot, ManifestContent.DELETES)) {
-      manifests.forEachDeleteFile(
-          manifest, (file, addedBy) -> changed.put(DeleteIndex.identity(file), file.copy()));
-    }
-    for (ManifestFile manifest : onlyIn(snapshot, parent, ManifestContent.DELETES)) {
-      manifests.forEachDeleteFile(
-          manifest,
-          (file, addedBy) -> {
-            if (changed.remove(DeleteIndex.identity(file)) == null) {
-              if (file.content() == FileContent.EQUALITY_DELETES) {
-                throw DeleteIndex.equalityDeletes();
-              }
-              changed.put(DeleteIndex.identity(file), file.copy());
+    manifests.forEachDeleteFile(
+        onlyIn(parent, snapshot, ManifestContent.DELETES),
+        (file, addedBy) -> changed.put(DeleteIndex.identity(file), file.copy()));
+    manifests.forEachDeleteFile(
+        onlyIn(snapshot, parent, ManifestContent.DELETES),
+        (file, addedBy) -> {
+          if (changed.remove(DeleteIndex.identity(file)) == null) {
+            if (file.content() == FileContent.EQUALITY_DELETES) {
+              throw DeleteIndex.equalityDeletes();
             }
-          });
-    }
+            changed.put(DeleteIndex.identity(file), file.copy());
+          }
+        });
     Map<String, DeleteFile> paths = new HashMap<>();
     changed.values().stream()
         .filter(file -> file.content() == FileContent.POSITION_DELETES)

@@ -1,4 +1,4 @@
-package org.apache.xtable.it.exactness;
+package org.apache.xtable.it.harness;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,23 +18,19 @@ import org.apache.hudi.common.model.OverwriteWithLatestAvroPayload;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 
-/** Writes a Hudi table with Hudi's write client, for Avro types that Spark SQL cannot declare. */
-final class AvroRecords {
+/** Writes a Hudi table with Hudi's RDD client, which also takes Avro types that Spark SQL lacks. */
+public final class AvroRecords {
   private AvroRecords() {}
 
   /** Takes one record a line, in Avro's JSON encoding. Lists get two levels, Hudi's default. */
-  static void insert(SourceTable table, String schema, String records) {
-    String path = table.path().toString();
-    table.call(spark -> insert(spark, path, new Schema.Parser().parse(schema), records));
-  }
-
-  private static boolean insert(SparkSession spark, String path, Schema schema, String lines)
+  public static boolean insert(SparkContext spark, String path, String avro, String lines)
       throws IOException {
+    Schema schema = new Schema.Parser().parse(avro);
     HadoopStorageConfiguration storage =
-        new HadoopStorageConfiguration(spark.sparkContext().hadoopConfiguration(), true);
+        new HadoopStorageConfiguration(spark.hadoopConfiguration(), true);
     HoodieTableMetaClient.newTableBuilder()
         .setTableType(HoodieTableType.COPY_ON_WRITE)
         .setTableName("avro")
@@ -56,7 +52,7 @@ final class AvroRecords {
             .withEmbeddedTimelineServerEnabled(false)
             .withProps(Map.of("hoodie.metadata.enable", "false"))
             .build();
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark);
     HoodieSparkEngineContext engine = new HoodieSparkEngineContext(context);
     engine.getStorageConf().set("parquet.avro.write-old-list-structure", "true");
     try (SparkRDDWriteClient<OverwriteWithLatestAvroPayload> client =

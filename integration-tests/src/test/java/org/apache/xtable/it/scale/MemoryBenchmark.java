@@ -1,0 +1,52 @@
+package org.apache.xtable.it.scale;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.apache.xtable.it.harness.Build;
+import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.harness.LiveSpark;
+import org.apache.xtable.it.harness.SparkLaunch;
+import org.apache.xtable.it.harness.SparkLine;
+import org.apache.xtable.it.harness.Workspace;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The driver's heap and our threads over a long job. Run by {@code scripts/bench}, not by the
+ * build.
+ */
+class MemoryBenchmark {
+  @Test
+  void measure() throws IOException {
+    Path folder = Workspace.newPath("long");
+    String table = Format.ICEBERG_CATALOG + "." + folder.getFileName();
+    String output =
+        LiveSpark.tuned(SparkLaunch.on(SparkLine.SPARK_3_5).writing(Format.ICEBERG).withBundle())
+            .conf("spark.sql.queryExecutionListeners", "org.apache.xtable.spark.XTableSyncListener")
+            .conf("spark.xtable.tables", folder.toString())
+            .conf("spark.xtable.targets", "DELTA,HUDI")
+            // Spark's own history of queries would grow for the first thousand.
+            .conf("spark.sql.ui.retainedExecutions", "10")
+            .conf("spark.ui.retainedJobs", "10")
+            .conf("spark.ui.retainedStages", "10")
+            .submit(LongJob.class, table)
+            .awaitSuccess();
+    assertThat(output).doesNotContain("ERROR XTable");
+    assertThat(output.lines().filter(line -> line.contains("Synced ")))
+        .hasSizeGreaterThanOrEqualTo(2000);
+    Stream<String> header =
+        Stream.of(
+            "", "### A long job", "", "| Moment | Driver's heap | Our threads |", "|---|---|---|");
+    Stream<String> rows =
+        output
+            .lines()
+            .filter(line -> line.startsWith(LongJob.MARK))
+            .map(line -> line.substring(LongJob.MARK.length()));
+    Files.write(
+        Build.root().resolve("integration-tests/target/memory-benchmark.md"),
+        Stream.concat(header, rows).toList());
+  }
+}
