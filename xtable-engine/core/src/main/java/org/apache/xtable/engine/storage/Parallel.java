@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.storage;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
@@ -11,9 +12,11 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -77,6 +80,17 @@ public final class Parallel {
     List<Throwable> failures = new ArrayList<>();
     tasks.forEach(task -> await(task).ifPresent(failures::add));
     failures.stream().findFirst().ifPresent(Parallel::rethrow);
+  }
+
+  /** Starts work that does no harm if nobody collects it. The supplier waits for its result. */
+  public static <R> Supplier<R> start(Supplier<R> work) {
+    AtomicReference<R> result = new AtomicReference<>();
+    FutureTask<Boolean> task = new FutureTask<>(() -> result.set(work.get()), true);
+    POOL.execute(task);
+    return () -> {
+      await(task).ifPresent(Parallel::rethrow);
+      return requireNonNull(result.get());
+    };
   }
 
   /** Throws, as it is, what another thread caught, so that callers can tell failures by type. */

@@ -81,7 +81,10 @@ final class SyntheticDelta implements SyntheticTable {
         log.write(add(file, DataFiles.nameOf(file)));
       }
     }
-    table.checkpoint(KERNEL, 0);
+    // A table's newest commit is seldom the one that brought all of its files.
+    Files.writeString(
+        commitFile(1), "{\"commitInfo\":{\"timestamp\":2,\"operation\":\"WRITE\"}}\n");
+    table.checkpoint(KERNEL, 1);
   }
 
   private static void addField(ObjectNode schema, String name, String type) {

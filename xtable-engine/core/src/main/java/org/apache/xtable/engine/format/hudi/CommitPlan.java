@@ -2,6 +2,8 @@ package org.apache.xtable.engine.format.hudi;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.storage.Parallel;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, in an order that keeps the mirror right after each of them. */
@@ -79,8 +81,12 @@ final class CommitPlan {
           TimelineRecords.clean(cleanTime, commit));
     }
 
-    metadataTable.write(
-        commit, listings(), new StatisticsRecords(commit, columns, described), entries);
+    Supplier<StatisticsRecords> statistics =
+        () -> new StatisticsRecords(commit, columns, described);
+    if (commit.writesBase()) {
+      statistics = Parallel.start(statistics);
+    }
+    metadataTable.write(commit, listings(), statistics.get(), entries);
     if (commit.writesBase()) {
       entries.add(
           MirrorShape.INDEX_DEFINITIONS, commit.generation().statistics().indexDefinition());

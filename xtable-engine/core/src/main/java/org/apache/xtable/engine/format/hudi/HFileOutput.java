@@ -9,11 +9,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Deque;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.io.WritableUtils;
@@ -27,7 +28,7 @@ import org.apache.xtable.engine.storage.Parallel;
  */
 final class HFileOutput implements HFiles.Appender {
   private static final int BLOCK_BYTES = 128 * 1024;
-  private static final int BLOCKS_AT_ONCE = 16;
+  private static final int BLOCKS_AT_ONCE = 8;
   private static final int HEADER_BYTES = 33;
   private static final int TRAILER_BYTES = 4096;
   private static final int BYTES_PER_CHECKSUM = 16 * 1024;
@@ -40,8 +41,9 @@ final class HFileOutput implements HFiles.Appender {
       ByteBuffer.allocate(10).put((byte) 0).putLong(Long.MAX_VALUE).put((byte) 4).array();
 
   private final DataOutputStream output;
-  private final List<ByteBuffer> waiting = new ArrayList<>();
+  private final Deque<Map.Entry<ByteBuffer, Supplier<byte[]>>> compressing = new ArrayDeque<>();
   private final ByteArrayOutputStream index = new ByteArrayOutputStream();
+  private ByteBuffer filling = ByteBuffer.allocate(BLOCK_BYTES);
   private byte[] lastKey = {};
   private long offset;
   private long lastDataOffset = NO_BLOCK;
@@ -55,8 +57,8 @@ final class HFileOutput implements HFiles.Appender {
   }
 
   @Override
-  public void append(String key, byte[] record) throws IOException {
-    lastKey = key.getBytes(UTF_8);
+  public void append(byte[] key, byte[] record) throws IOException {
+    lastKey = key;
     int fullKeyLength = Short.BYTES + lastKey.length + KEY_END.length;
     byte version = 0;
     blockWithRoomFor(2 * Integer.BYTES + fullKeyLength + record.length + Byte.BYTES)
@@ -73,36 +75,42 @@ final class HFileOutput implements HFiles.Appender {
   }
 
   private ByteBuffer blockWithRoomFor(int bytes) throws IOException {
-    if (waiting.isEmpty() || waiting.get(waiting.size() - 1).remaining() < bytes) {
-      if (waiting.size() == BLOCKS_AT_ONCE) {
-        writeWaiting();
+    if (filling.remaining() < bytes) {
+      ByteBuffer full = filling;
+      if (full.position() > 0) {
+        compressing.add(Map.entry(full, Parallel.start(() -> gzip(full.array(), full.position()))));
       }
-      waiting.add(ByteBuffer.allocate(Math.max(bytes, BLOCK_BYTES)));
+      writeAllBut(BLOCKS_AT_ONCE);
+      filling = ByteBuffer.allocate(Math.max(bytes, BLOCK_BYTES));
     }
-    return waiting.get(waiting.size() - 1);
+    return filling;
   }
 
-  private void writeWaiting() throws IOException {
-    List<byte[]> compressed = Parallel.map(waiting, block -> gzip(block.array(), block.position()));
-    DataOutputStream entries = new DataOutputStream(index);
-    for (int i = 0; i < waiting.size(); i++) {
-      ByteBuffer block = waiting.get(i);
-      long start = writeBlock("DATABLK*", compressed.get(i), block.position(), lastDataOffset);
-      int firstKeyStart = 2 * Integer.BYTES;
-      int firstKeyLength = Short.BYTES + block.getShort(firstKeyStart);
-      entries.writeLong(start);
-      entries.writeInt(Math.toIntExact(offset - start));
-      WritableUtils.writeVInt(entries, firstKeyLength);
-      entries.write(block.array(), firstKeyStart, firstKeyLength);
-      lastDataOffset = start;
-      dataBlocks++;
+  private void writeAllBut(int blocks) throws IOException {
+    while (compressing.size() > blocks) {
+      Map.Entry<ByteBuffer, Supplier<byte[]>> oldest = compressing.pop();
+      writeData(oldest.getKey(), oldest.getValue().get());
     }
-    waiting.clear();
+  }
+
+  private void writeData(ByteBuffer block, byte[] compressed) throws IOException {
+    lastDataOffset = writeBlock("DATABLK*", compressed, block.position(), lastDataOffset);
+    dataBlocks++;
+    int firstKeyStart = 2 * Integer.BYTES;
+    int firstKeyLength = Short.BYTES + block.getShort(firstKeyStart);
+    DataOutputStream entry = new DataOutputStream(index);
+    entry.writeLong(lastDataOffset);
+    entry.writeInt(Math.toIntExact(offset - lastDataOffset));
+    WritableUtils.writeVInt(entry, firstKeyLength);
+    entry.write(block.array(), firstKeyStart, firstKeyLength);
   }
 
   /** Writes what readers load when they open the file. The stream stays open. */
   void finish(String schema) throws IOException {
-    writeWaiting();
+    writeAllBut(0);
+    if (filling.position() > 0) {
+      writeData(filling, gzip(filling.array(), filling.position()));
+    }
     long indexOffset = writeBlock("IDXROOT2", index.toByteArray());
     // The index of meta blocks, of which there are none.
     writeBlock("IDXROOT2", new byte[0]);

@@ -20,7 +20,7 @@ final class HFiles {
 
   /** Takes records in the order of their keys. */
   interface Appender {
-    void append(String key, byte[] record) throws IOException;
+    void append(byte[] key, byte[] record) throws IOException;
   }
 
   /** Supplies a file's records. */

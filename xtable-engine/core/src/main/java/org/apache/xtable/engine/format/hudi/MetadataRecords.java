@@ -115,7 +115,7 @@ final class MetadataRecords {
   }
 
   /** Joins a file's and a column's name to a range from {@link #range} or {@link #unknownRange}. */
-  byte[] statistics(String fileName, String column, byte[] range) {
+  byte[] statistics(byte[] fileName, byte[] column, byte[] range) {
     return encode(
         () -> {
           encoder.writeString("");
@@ -123,9 +123,10 @@ final class MetadataRecords {
           writeAbsent(2); // listing, bloom filter
           encoder.writeIndex(PRESENT);
           encoder.writeIndex(PRESENT);
-          encoder.writeString(fileName);
+          // Avro writes a string as it writes its bytes.
+          encoder.writeBytes(fileName);
           encoder.writeIndex(PRESENT);
-          encoder.writeString(column);
+          encoder.writeBytes(column);
           encoder.writeFixed(range);
           writePresent(0); // totalSize
           writePresent(0); // totalUncompressedSize

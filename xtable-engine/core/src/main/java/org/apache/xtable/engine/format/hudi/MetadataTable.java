@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toCollection;
 
 import java.io.IOException;
@@ -101,7 +102,8 @@ final class MetadataTable {
     SortedMap<String, Map<String, Long>> sorted = new TreeMap<>(HFiles.KEY_ORDER);
     sorted.putAll(listings.records());
     for (Map.Entry<String, Map<String, Long>> listing : sorted.entrySet()) {
-      output.append(listing.getKey(), records.listing(listing.getKey(), listing.getValue()));
+      output.append(
+          listing.getKey().getBytes(UTF_8), records.listing(listing.getKey(), listing.getValue()));
     }
   }
 

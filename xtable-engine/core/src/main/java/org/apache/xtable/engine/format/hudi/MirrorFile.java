@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.format.hudi;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,14 +10,35 @@ final class MirrorFile {
   private final String path;
   private final long size;
   private final long rows;
-  private final byte[] @Nullable [] ranges;
+
+  /** Where each column's range starts and the last ends, and then the ranges. Empty if none. */
+  private final byte[] ranges;
 
   /** The ranges follow the schema's top-level columns, with null where bounds are unknown. */
   MirrorFile(String path, long size, long rows, byte[] @Nullable [] ranges) {
     this.path = path;
     this.size = size;
     this.rows = rows;
-    this.ranges = ranges;
+    this.ranges = pack(ranges);
+  }
+
+  private static byte[] pack(byte[] @Nullable [] ranges) {
+    int length = 0;
+    for (byte[] range : ranges) {
+      length += range == null ? 0 : range.length;
+    }
+    if (length == 0) {
+      return new byte[0];
+    }
+    int tableLength = Integer.BYTES * (ranges.length + 1);
+    ByteBuffer packed = ByteBuffer.allocate(tableLength + length).position(tableLength);
+    for (int column = 0; column <= ranges.length; column++) {
+      packed.putInt(Integer.BYTES * column, packed.position());
+      if (column < ranges.length && ranges[column] != null) {
+        packed.put(ranges[column]);
+      }
+    }
+    return packed.array();
   }
 
   /** From the mirror's root. */
@@ -34,10 +55,14 @@ final class MirrorFile {
   }
 
   boolean hasRanges() {
-    return Arrays.stream(ranges).anyMatch(Objects::nonNull);
+    return ranges.length > 0;
   }
 
+  /** Only for a file that {@link #hasRanges}. */
   Optional<byte[]> range(int column) {
-    return Optional.ofNullable(ranges[column]);
+    ByteBuffer table = ByteBuffer.wrap(ranges);
+    int start = table.getInt(Integer.BYTES * column);
+    int end = table.getInt(Integer.BYTES * (column + 1));
+    return start == end ? Optional.empty() : Optional.of(Arrays.copyOfRange(ranges, start, end));
   }
 }

@@ -1,6 +1,10 @@
 package org.apache.xtable.engine.format.hudi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +18,22 @@ import org.apache.hudi.common.util.hash.PartitionIndexID;
 final class StatisticsRecords {
   private final MirrorCommit commit;
   private final List<String> schemaColumns;
-  private final SortedMap<String, MirrorFile> filesByKey = new TreeMap<>();
+  private final List<KeyedFile> filesByKey = new ArrayList<>();
   private final MetadataRecords records = new MetadataRecords();
   private final byte[] unknown = records.unknownRange();
+
+  /** A file with the bytes that all of its records share. */
+  private static final class KeyedFile {
+    private final byte[] key;
+    private final byte[] name;
+    private final MirrorFile file;
+
+    KeyedFile(String key, String name, MirrorFile file) {
+      this.key = key.getBytes(UTF_8);
+      this.name = name.getBytes(UTF_8);
+      this.file = file;
+    }
+  }
 
   /** A file with no bounds gets no records, and readers never skip it. */
   StatisticsRecords(MirrorCommit commit, List<String> schemaColumns, List<MirrorFile> files) {
@@ -29,9 +46,11 @@ final class StatisticsRecords {
             partitionIds.computeIfAbsent(
                 FileListings.partitionKey(file.path(), commit.shape()),
                 key -> new PartitionIndexID(key).asBase64EncodedString());
-        filesByKey.put(partitionId + fileId(FileIndex.nameOf(file.path())), file);
+        String name = FileIndex.nameOf(file.path());
+        filesByKey.add(new KeyedFile(partitionId + fileId(name), name, file));
       }
     }
+    filesByKey.sort((one, other) -> Arrays.compareUnsigned(one.key, other.key));
   }
 
   boolean isEmpty() {
@@ -55,7 +74,9 @@ final class StatisticsRecords {
         // Hudi 0.14 takes every column for indexed, and reads its records in all partitions. Hudi
         // 1.x reads those of real partitions, so it never meets this one.
         String noFile = new PartitionIndexID("/").asBase64EncodedString() + fileId("");
-        output.append(column.getKey() + noFile, records.statistics("", column.getValue(), unknown));
+        output.append(
+            (column.getKey() + noFile).getBytes(UTF_8),
+            records.statistics(new byte[0], column.getValue().getBytes(UTF_8), unknown));
       }
     }
   }
@@ -63,12 +84,13 @@ final class StatisticsRecords {
   private void appendFiles(String columnId, String column, HFiles.Appender output)
       throws IOException {
     int position = schemaColumns.indexOf(column);
-    for (Map.Entry<String, MirrorFile> entry : filesByKey.entrySet()) {
-      MirrorFile file = entry.getValue();
-      byte[] range = position < 0 ? unknown : file.range(position).orElse(unknown);
-      output.append(
-          columnId + entry.getKey(),
-          records.statistics(FileIndex.nameOf(file.path()), column, range));
+    byte[] name = column.getBytes(UTF_8);
+    byte[] id = columnId.getBytes(UTF_8);
+    for (KeyedFile keyed : filesByKey) {
+      byte[] key = Arrays.copyOf(id, id.length + keyed.key.length);
+      System.arraycopy(keyed.key, 0, key, id.length, keyed.key.length);
+      byte[] range = position < 0 ? unknown : keyed.file.range(position).orElse(unknown);
+      output.append(key, records.statistics(keyed.name, name, range));
     }
   }
 

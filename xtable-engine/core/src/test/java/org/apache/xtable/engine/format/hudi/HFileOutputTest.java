@@ -32,7 +32,7 @@ class HFileOutputTest {
       byte[] record = new byte[i % 1000 == 1 ? 300_000 : random.nextInt(2000)];
       random.nextBytes(record);
       records.put(key, record);
-      output.append(key, record);
+      output.append(key.getBytes(UTF_8), record);
     }
     output.finish("the schema");
 
