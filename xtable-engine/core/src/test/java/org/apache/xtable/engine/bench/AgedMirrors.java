@@ -39,6 +39,9 @@ final class AgedMirrors {
   private static void measure(
       Tables tables, TableFormat source, TableFormat target, String mirrorFolder)
       throws IOException {
+    if (!Tables.chosenTargetsOf(source).contains(target)) {
+      return;
+    }
     SyntheticTable table = tables.createSmall(source, "file");
     Path folder = Path.of(URI.create(table.location()));
     MirroredTable mirror = Tables.open(table, target);
