@@ -52,6 +52,24 @@ class ITOlderReaders {
         .hasMessageContaining("set-hoodie.metadata.enable-to-true");
   }
 
+  /** Long values make the list of files outgrow a block, whose first key is then looked up. */
+  @Test
+  void hudi014ReadsAMetadataTableOfSeveralBlocks() {
+    SourceTable table =
+        new SourceTable(SparkLine.SPARK_3_5, DELTA, "blocks")
+            .partitionedBy("part")
+            .createAs(
+                "SELECT id, -id AS a, id % 7 AS b, lpad(id, 240, 'x') AS part FROM range(0, 300, 1, 1)")
+            .sync();
+
+    Read mirror =
+        table
+            .read(HUDI)
+            .option("hoodie.metadata.enable", "true")
+            .option("hoodie.enable.data.skipping", "true");
+    new Judge(older, Judge.Depth.ROWS).assertExact(table.contents(), mirror);
+  }
+
   @Test
   void iceberg15ReadsPositionDeletes() {
     assertDeletesAreRead(DELTA, ICEBERG);

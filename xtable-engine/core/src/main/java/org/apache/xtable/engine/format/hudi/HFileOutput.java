@@ -97,7 +97,8 @@ final class HFileOutput implements HFiles.Appender {
     lastDataOffset = writeBlock("DATABLK*", compressed, block.position(), lastDataOffset);
     dataBlocks++;
     int firstKeyStart = 2 * Integer.BYTES;
-    int firstKeyLength = Short.BYTES + block.getShort(firstKeyStart);
+    // The whole key: with only the row, Hudi 0.14 fails when it looks up just that row.
+    int firstKeyLength = block.getInt(0);
     DataOutputStream entry = new DataOutputStream(index);
     entry.writeLong(lastDataOffset);
     entry.writeInt(Math.toIntExact(offset - lastDataOffset));
@@ -140,9 +141,10 @@ final class HFileOutput implements HFiles.Appender {
     values.put("schema", ByteBuffer.wrap(schema.getBytes(UTF_8)));
     values.put(
         "hfile.LASTKEY",
-        ByteBuffer.allocate(Short.BYTES + lastKey.length)
+        ByteBuffer.allocate(Short.BYTES + lastKey.length + KEY_END.length)
             .putShort((short) lastKey.length)
-            .put(lastKey));
+            .put(lastKey)
+            .put(KEY_END));
     values.put(
         "hfile.AVG_KEY_LEN",
         ByteBuffer.allocate(Integer.BYTES).putInt((int) (keyBytes / Math.max(records, 1))));
