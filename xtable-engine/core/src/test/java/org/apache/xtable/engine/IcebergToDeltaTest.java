@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -98,6 +100,25 @@ class IcebergToDeltaTest extends MirrorContract {
     source.append("a", 3);
     assertSyncs();
     assertThat(mirrorRows()).containsExactly("1|a", "3|a");
+  }
+
+  @Test
+  void aFileThatIsImportedTwiceHoldsTheMirror() throws IOException {
+    source.append("a", 1);
+    DataFile own = iceberg().currentSnapshot().addedDataFiles(iceberg().io()).iterator().next();
+    Path copy = Files.copy(Path.of(own.location()), folder.resolve("imported.parquet"));
+    DataFile imported =
+        DataFiles.builder(iceberg().spec()).copy(own).withPath(copy.toString()).build();
+    iceberg().newFastAppend().appendFile(imported).commit();
+    assertSyncs();
+
+    iceberg().newFastAppend().appendFile(imported).commit();
+
+    assertThat(source.rows()).hasSize(3);
+    assertThat(sync(HELD).problem().orElseThrow()).contains("imported.parquet twice", "Roll back");
+    assertThat(mirrorRows()).hasSize(2);
+    iceberg().newDelete().deleteFile(imported).commit();
+    assertSyncs();
   }
 
   @Test

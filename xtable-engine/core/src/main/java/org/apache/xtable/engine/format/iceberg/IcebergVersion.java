@@ -79,9 +79,14 @@ final class IcebergVersion implements SourceVersion {
     EntryReader entries = entries();
     DeleteIndex deletes = new DeleteIndex(storage, metadata, snapshot).readWhole();
     Manifests manifests = new Manifests(storage, metadata);
+    DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
     manifests.forEachDataFile(
         manifests.of(snapshot, ManifestContent.DATA),
-        (file, addedBy) -> action.accept(entries.read(file, deletes, time)));
+        (file, addedBy) -> {
+          duplicates.add(file);
+          action.accept(entries.read(file, deletes, time));
+        });
+    duplicates.requireNone();
   }
 
   @Override

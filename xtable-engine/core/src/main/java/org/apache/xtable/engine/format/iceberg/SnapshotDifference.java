@@ -3,7 +3,9 @@ package org.apache.xtable.engine.format.iceberg;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +17,10 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +35,7 @@ final class SnapshotDifference {
   private final DeleteIndex deletes;
   private final @Nullable Snapshot parent;
   private final Snapshot snapshot;
+  private final Location dataFolder;
 
   SnapshotDifference(
       Storage storage,
@@ -44,6 +49,9 @@ final class SnapshotDifference {
     this.deletes = new DeleteIndex(storage, metadata, snapshot);
     this.parent = parent;
     this.snapshot = snapshot;
+    this.dataFolder =
+        storage.locate(
+            metadata.property(TableProperties.WRITE_DATA_LOCATION, metadata.location() + "/data"));
   }
 
   void replay(FileChangeSink sink) {
@@ -52,18 +60,28 @@ final class SnapshotDifference {
     manifests.forEachDataFile(
         onlyIn(parent, snapshot, ManifestContent.DATA),
         (file, addedBy) -> gone.put(file.location(), file.copyWithoutStats()));
+    List<ManifestFile> written = onlyIn(snapshot, parent, ManifestContent.DATA);
+    List<ManifestFile> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
+    inherited.removeAll(new HashSet<>(written));
+    DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
     manifests.forEachDataFile(
-        onlyIn(snapshot, parent, ManifestContent.DATA),
+        written,
         (file, addedBy) -> {
+          duplicates.add(file);
           ContentFile<?> before = gone.remove(file.location());
           boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
           if (before == null) {
+            // Writers give their own files unique names, so only an imported one is worth a search.
+            if (storage.locate(file.location()).relativeTo(dataFolder).isEmpty()) {
+              duplicates.lookFor(file, inherited);
+            }
             sink.add(read(file));
           } else if (deletesChanged
               || !before.dataSequenceNumber().equals(file.dataSequenceNumber())) {
             sink.changeDeletes(read(file));
           }
         });
+    duplicates.requireNone();
     gone.forEach((path, file) -> sink.remove(storage.locate(path), entries.partition(file)));
     withChangedDeletes.keySet().removeAll(gone.keySet());
     for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DATA)) {
