@@ -231,4 +231,12 @@ class ITSchemaEvolution {
             "ALTER TABLE $t SET TBLPROPERTIES ('%s' = 'name', 'delta.minReaderVersion' = '2', 'delta.minWriterVersion' = '5')"
                 .formatted(MAPPING));
   }
+
+  /** Iceberg's files hold these under other names. */
+  @Sources(ICEBERG)
+  void namesThatAvroForbidsKeepTheirValues(SourceTable table) {
+    table.create("id INT").insert("(0)").sync();
+    table.sql("ALTER TABLE $t ADD COLUMNS (`order id` INT, `1st` STRING, info STRUCT<`a-b`: INT>)");
+    table.insert("(1, 7, 'x', named_struct('a-b', 2))").assertMirrors(held(HUDI, "order id"));
+  }
 }

@@ -16,6 +16,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
@@ -164,6 +165,11 @@ final class IcebergSchemaReader {
     if (Collections.max(metadata.schemasById().keySet()) >= metadata.schemas().size()) {
       // Some schemas have expired.
       drift.addAll(Set.of(Drift.NAMES, Drift.TYPES));
+    }
+    if (TypeUtil.indexById(schema.asStruct()).values().stream()
+        .anyMatch(field -> !AvroSchemaUtil.makeCompatibleName(field.name()).equals(field.name()))) {
+      // Iceberg's writers keep to Avro's names, and store "order id" as "order_x20id".
+      drift.add(Drift.NAMES);
     }
     for (Schema other : metadata.schemas()) {
       Map<String, Integer> otherIds = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
