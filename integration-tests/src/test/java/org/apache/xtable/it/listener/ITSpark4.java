@@ -16,8 +16,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.apache.xtable.it.harness.Build;
+import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.harness.LiveSpark;
+import org.apache.xtable.it.harness.Session;
 import org.apache.xtable.it.harness.SparkLaunch;
 import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
@@ -86,6 +89,32 @@ class ITSpark4 {
         .satisfiesExactly(
             first -> assertThat(first).contains("a:2"),
             second -> assertThat(second).contains("a:4"));
+  }
+
+  @Test
+  void aRollbackWhoseResultIsNeverReadIsMirroredAtExit() {
+    LiveSpark shared = LiveSpark.shared(LINE);
+    Session writer = shared.session(Format.ICEBERG);
+    String first =
+        writer
+            .sql(
+                db.createDatabase(),
+                db.createTable("t", "") + " AS SELECT 1L AS id",
+                "SELECT snapshot_id FROM " + db.name("t") + ".snapshots")
+            .get(0);
+    writer.sql("INSERT INTO " + db.name("t") + " VALUES (2)");
+    new BundleSync(shared, db.path("t"), Format.ICEBERG.others(), table -> table).run();
+    String rollback = "CALL ice.system.rollback_to_snapshot('" + db.name("t") + "', " + first + ")";
+
+    try (LiveSpark job =
+        LiveSpark.start(
+            ListeningJob.listening(LINE, Format.ICEBERG)
+                .conf("spark.xtable.tables", db.name("t")))) {
+      job.session().run(spark -> spark.sql(rollback));
+      assertThat(job.finish()).doesNotContain("ERROR XTable");
+    }
+
+    assertThat(db.judged("t")).hasSize(1);
   }
 
   /** The client carries its own copy of Spark's API, which must not meet the server's planner. */

@@ -41,12 +41,14 @@ public final class DriverRuntime {
   private static final Guard GUARD = new Guard(LOG);
   private static WeakReference<SparkContext> startedFor = new WeakReference<>(null);
   private static volatile @Nullable DriverRuntime current;
+  private static volatile boolean watchesAnalysis;
 
   private final SparkContext context;
   private final Triggers triggers;
   private final SparkEvents events;
   private final Runnable firstHook = finishing(this::flushAndDrain);
   private final Runnable lastHook = finishing(this::drain);
+  private boolean hintedForProcedures;
 
   private DriverRuntime(SparkContext context, SparkAdapter adapter, JobSession defaults) {
     this.context = context;
@@ -83,6 +85,7 @@ public final class DriverRuntime {
                     adapter -> {
                       adapter.addProcedures(extensions, DriverRuntime::start);
                       adapter.watchAnalysis(extensions, DriverRuntime::ranDuringAnalysis);
+                      watchesAnalysis = true;
                     }));
   }
 
@@ -166,10 +169,18 @@ public final class DriverRuntime {
 
   private synchronized void drain() throws InterruptedException {
     GUARD.run("count dropped events", this::checkForDroppedEvents);
+    GUARD.run("look for procedure calls", this::checkForUnseenProcedures);
     triggers.drain();
     if (events.hasRunningQueries()) {
       // Such a query may still commit, and its event may come too late for the bus.
       triggers.jobEnded();
+    }
+  }
+
+  private void checkForUnseenProcedures() {
+    if (!watchesAnalysis && !hintedForProcedures && ProcedureRuns.anyInThisJvm()) {
+      hintedForProcedures = true;
+      triggers.hintDeclaredTables();
     }
   }
 

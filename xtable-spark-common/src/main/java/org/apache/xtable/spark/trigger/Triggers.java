@@ -111,9 +111,16 @@ final class Triggers {
 
   /** Spark dropped events, so a job that writes may have written any of its declared tables. */
   void eventsLost() {
+    if (hasWritten) {
+      hintDeclaredTables();
+    }
+  }
+
+  /** For a write that may have gone to any table. */
+  void hintDeclaredTables() {
     JobSession session = sweep.latestSession();
     for (Declaration declaration : session.settings().declarations()) {
-      if (hasWritten && !declaration.address().isPattern()) {
+      if (!declaration.address().isPattern()) {
         activeSinceDrain.set(true);
         hints.hint(declaration.address(), session);
       }
