@@ -15,4 +15,17 @@ class ITCalendars {
 
     table.insert("(3, DATE'1000-01-01')").assertMirrors(held(ICEBERG, "Julian calendar"));
   }
+
+  @Sources(DELTA)
+  void earlyJulianDatesAreFoundWhereTheSourceHasNoStatistics(SourceTable table) {
+    table
+        .property("delta.dataSkippingNumIndexedCols", "0")
+        .create("id INT, day DATE, days ARRAY<DATE>");
+    table.setting("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY");
+    table.insert("(1, DATE'2020-01-01', array(DATE'2020-01-02')), (2, NULL, NULL)").sync();
+
+    table
+        .insert("(3, DATE'2020-01-01', array(DATE'0001-01-01'))")
+        .assertMirrors(held(ICEBERG, "Julian calendar.*days"));
+  }
 }

@@ -1,9 +1,13 @@
 package org.apache.xtable.engine;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -150,6 +154,18 @@ class DeltaToIcebergTest extends MirrorContract {
                         Expressions.equal("part", "a"), Expressions.greaterThan("id", 5)))
                 .planFiles())
         .hasSize(1);
+  }
+
+  @Test
+  void findsTheOneFileAmongManyThatSpellsAColumnDifferently() throws IOException {
+    for (int id = 0; id < 70; id++) {
+      source.append(id == 35 ? "odd" : "a", id);
+    }
+    Path file = folder.resolve("part=odd").toFile().listFiles()[0].toPath();
+    // Thrift puts a name's length before it.
+    Files.writeString(file, Files.readString(file, ISO_8859_1).replace("\2id", "\2ID"), ISO_8859_1);
+
+    assertThat(sync(HELD).problem().orElseThrow()).contains("part=odd", "other letter case");
   }
 
   @Test

@@ -83,7 +83,7 @@ class LargeSyncTest {
   }
 
   @Test
-  void readsEveryFooterThatCouldHoldMilliseconds() throws IOException {
+  void readsEachFooterOnceForAnIcebergMirror() throws IOException {
     SyntheticTable table = create(TableFormat.DELTA);
     assertStatus(
         Engines.sync(Engines.open(Engines.spec(table.location(), TableFormat.ICEBERG))), SYNCED);

@@ -64,13 +64,23 @@ public final class Footer {
     return Optional.ofNullable(properties.get(key));
   }
 
-  /**
-   * Whether Spark wrote the file's early dates in the Julian calendar, as it did before version 3.
-   */
-  public boolean usesJulianCalendar() {
+  static boolean usesJulianCalendar(Map<String, String> properties) {
     return properties.containsKey("org.apache.spark.legacyDateTime")
         || properties.containsKey("org.apache.spark.legacyINT96")
         || properties.getOrDefault("org.apache.spark.version", "").startsWith("2.");
+  }
+
+  /** False only if the statistics of a date or timestamp column, at any depth, rule it out. */
+  public boolean mayHoldBelow(StoredColumn column, DataType type, long limit) {
+    Statistics<?> merged = statistics.get(column.parquetPath());
+    if (withoutBounds.contains(column.parquetPath())) {
+      return true;
+    }
+    if (merged == null || !merged.hasNonNullValue()) {
+      return false;
+    }
+    Value lower = value(type, merged.type(), merged.genericGetMin());
+    return lower == null || lower.asLong() < limit;
   }
 
   public long recordCount() {

@@ -33,7 +33,8 @@ public final class Footers {
   private final Map<String, byte[]> fromWorkers = new HashMap<>();
 
   /** Files with equal schemas share one object, so that a check made for one serves the others. */
-  private final Map<MessageType, StoredColumn> schemas = new ConcurrentHashMap<>();
+  private final Map<Map.Entry<MessageType, Boolean>, StoredColumn> schemas =
+      new ConcurrentHashMap<>();
 
   private SyncRequest request = SyncRequest.INCREMENTAL;
   private long readSoFar;
@@ -153,9 +154,12 @@ public final class Footers {
       if (schemas.size() > REMEMBERED) {
         schemas.clear();
       }
+      MessageType schema = metadata.getFileMetaData().getSchema();
+      boolean julian = Footer.usesJulianCalendar(metadata.getFileMetaData().getKeyValueMetaData());
       return new Footer(
           metadata,
-          schemas.computeIfAbsent(metadata.getFileMetaData().getSchema(), StoredColumn::root));
+          schemas.computeIfAbsent(
+              Map.entry(schema, julian), key -> StoredColumn.root(schema, julian)));
     } catch (IOException e) {
       throw new StorageException("read the footer of", file, e);
     }

@@ -17,9 +17,11 @@ import org.apache.xtable.engine.model.DataType;
 public final class StoredColumn {
   private final Type type;
   private final List<String> parquetPath;
+  private final boolean julian;
   private final List<StoredColumn> children = new ArrayList<>();
 
-  private StoredColumn(Type type, List<String> parquetPath) {
+  private StoredColumn(Type type, List<String> parquetPath, boolean julian) {
+    this.julian = julian;
     this.type = type;
     this.parquetPath = parquetPath;
     if (!type.isPrimitive()) {
@@ -29,12 +31,13 @@ public final class StoredColumn {
       List<String> parentPath = wrapped ? append(parquetPath, parent) : parquetPath;
       parent
           .getFields()
-          .forEach(child -> children.add(new StoredColumn(child, append(parentPath, child))));
+          .forEach(
+              child -> children.add(new StoredColumn(child, append(parentPath, child), julian)));
     }
   }
 
-  static StoredColumn root(MessageType schema) {
-    return new StoredColumn(schema, List.of());
+  static StoredColumn root(MessageType schema, boolean julian) {
+    return new StoredColumn(schema, List.of(), julian);
   }
 
   private static List<String> append(List<String> path, Type child) {
@@ -82,6 +85,11 @@ public final class StoredColumn {
   /** The type of a primitive column. Empty for a nested one, or a type outside the model. */
   public Optional<DataType> primitiveType() {
     return type.isPrimitive() ? StoredTypes.of(type.asPrimitiveType()) : Optional.empty();
+  }
+
+  /** Whether Spark wrote early dates in the Julian calendar, as it did before version 3. */
+  public boolean usesJulianCalendar() {
+    return julian;
   }
 
   public boolean isTwoLevelList() {

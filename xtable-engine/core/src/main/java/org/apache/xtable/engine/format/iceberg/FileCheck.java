@@ -1,13 +1,9 @@
 package org.apache.xtable.engine.format.iceberg;
 
-import java.time.Instant;
-import java.time.LocalDate;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -15,7 +11,6 @@ import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
-import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.Footers;
@@ -23,97 +18,44 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes sure that Iceberg's reader gets from a file what the source's reader does. Every footer is
- * read where the source's metadata leaves that open; otherwise a sample guards against odd writers.
+ * Makes sure that Iceberg's reader gets from a file what the source's reader does. Only a footer
+ * shows a file's field ids, the letter case of its names, its timestamps' unit and its calendar.
  */
 final class FileCheck {
-  /** After these, the gaps between sampled files double. */
-  private static final int ALWAYS_CHECKED = 32;
-
-  /** From these values on, Spark's two calendars agree. */
-  private static final Map<Kind, Long> FIRST_SHARED =
-      Map.of(
-          Kind.DATE,
-          LocalDate.of(1582, 10, 15).toEpochDay(),
-          Kind.TIMESTAMP,
-          Value.ofInstant(Instant.parse("1900-01-01T00:00:00Z")).asLong());
-
-  private final Map<ColumnPath, Long> firstSharedValues = new HashMap<>();
   private final Footers footers;
   private final MirrorSchema mirror;
   private final TableSchema schema;
   private final List<PartitionField> partitioning;
-  private final boolean checksAll;
-  private long filesSeen;
   private @Nullable StoredColumn lastAccepted;
+  private Map<ColumnPath, StoredColumn> lastColumns = Map.of();
 
   FileCheck(Footers footers, MirrorSchema mirror, TableDefinition definition) {
     this.footers = footers;
     this.mirror = mirror;
     this.schema = mirror.source();
     this.partitioning = definition.partitioning();
-    this.checksAll = checksEveryFile(definition);
-    schema
-        .scalarFields()
-        .forEach(
-            (column, field) ->
-                Optional.ofNullable(FIRST_SHARED.get(field.type().kind()))
-                    .ifPresent(first -> firstSharedValues.put(column, first)));
-  }
-
-  /**
-   * Only a footer shows a timestamp's unit, or whether a file numbers some fields and not others.
-   */
-  static boolean checksEveryFile(TableDefinition definition) {
-    TableSchema schema = definition.schema();
-    boolean storesTimestamps =
-        schema.scalarFields().entrySet().stream()
-            .filter(
-                column ->
-                    !definition.partitioning().contains(PartitionField.identity(column.getKey())))
-            .map(column -> column.getValue().type().kind())
-            .anyMatch(kind -> kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMP_NTZ);
-    boolean isPartlyNumbered =
-        schema.allFields().values().stream().map(field -> field.id().isPresent()).distinct().count()
-            > 1;
-    return storesTimestamps || isPartlyNumbered || schema.mayDrift(TableSchema.Drift.TYPES);
   }
 
   void check(DataFile file) {
-    requireOneCalendar(file);
-    filesSeen++;
-    boolean isSampled = filesSeen <= ALWAYS_CHECKED || Long.bitCount(filesSeen) == 1;
-    Optional<StoredColumn> stored =
-        checksAll || isSampled
-            ? Optional.of(footers.columnsOf(file))
-            : footers.rememberedColumns(file);
-    if (stored.isPresent() && !stored.get().equals(lastAccepted)) {
-      requireReadable(file, stored.get());
-      lastAccepted = stored.get();
+    StoredColumn stored = footers.columnsOf(file);
+    if (!stored.equals(lastAccepted)) {
+      ColumnBinding binding = new ColumnBinding(schema, stored, finder(stored));
+      requireReadable(file, stored, binding);
+      lastAccepted = stored;
+      lastColumns = binding.columns();
+    }
+    if (stored.usesJulianCalendar()) {
+      lastColumns.forEach(
+          (path, column) -> {
+            if (!comesFromPartition(path)) {
+              CalendarCheck.requireNoEarlyValue(
+                  file, path, schema.field(path).type(), column, footers);
+            }
+          });
     }
   }
 
-  /** Spark converts early Julian values as it reads them, and Iceberg's reader does not. */
-  private void requireOneCalendar(DataFile file) {
-    firstSharedValues.forEach(
-        (column, firstShared) -> {
-          Optional<Value> lower =
-              Optional.ofNullable(file.metrics().columns().get(column))
-                  .flatMap(ColumnStatistics::lower);
-          if (lower.filter(value -> value.asLong() < firstShared).isPresent()
-              && footers.of(file).usesJulianCalendar()) {
-            throw new HeldException(
-                file.location()
-                    + " holds early values of column "
-                    + column
-                    + " in the Julian calendar, which Iceberg would read as other days.",
-                "Rewrite the data files with spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite set to CORRECTED.");
-          }
-        });
-  }
-
-  private void requireReadable(DataFile file, StoredColumn stored) {
-    ColumnBinding binding = new ColumnBinding(schema, stored, finder(stored));
+  private void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
     binding
         .firstDifference(ColumnBinding.ofSource(schema, stored), this::comesFromPartition)
         .ifPresent(

@@ -84,7 +84,7 @@ public final class IcebergTarget implements Target {
 
   @Override
   public boolean readsEveryFooter(TableDefinition definition) {
-    return FileCheck.checksEveryFile(definition);
+    return true;
   }
 
   private static void requireMirror(MetadataFile file, MetadataFolder folder) {
