@@ -1,6 +1,7 @@
 package org.apache.xtable.it.exactness;
 
 import static org.apache.xtable.it.exactness.Expectation.exactOrHeld;
+import static org.apache.xtable.it.exactness.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -23,6 +24,37 @@ class ITFileLocations {
     origin.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a b'), (2, '50%')");
     table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name()).insert("(3, 'a b')");
     table.assertMirrors(HUDI_MAY_BE_HELD);
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void shallowCloneKeepsItsDeletionVectorsElsewhere(SourceTable table) {
+    SourceTable origin = table.another(DELTA).inFolder("the origin").mergeOnRead();
+    origin.create("id INT").insert("(1), (2), (3)").sql("DELETE FROM $t WHERE id = 2");
+    table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name());
+    table.assertMirrors(held(HUDI, "delet|outside"));
+  }
+
+  /** The imported files have no field ids, and lack their partition column. */
+  @Sources(ICEBERG)
+  void importedFilesKeepTheirPartitionValues(SourceTable table) {
+    String imported = table.path().resolve("imported").toString();
+    table.partitionedBy("part").create("id INT, part STRING");
+    table.call(
+        spark -> {
+          spark
+              .sql("SELECT * FROM VALUES (1, 'a'), (2, 'b') AS rows(id, part)")
+              .write()
+              .partitionBy("part")
+              .parquet(imported);
+          return true;
+        });
+    table.sql("CALL ice.system.add_files('$t', 'parquet.`" + imported + "`')").insert("(3, 'a')");
+    Expectation hudi = exactOrHeld(HUDI, "partition columns are not in the data files");
+    table.assertMirrors(hudi);
+
+    table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')");
+    table.assertMirrors(hudi, held(DELTA, "part is not stored"));
+    table.compact().assertMirrors();
   }
 
   @Sources(ICEBERG)

@@ -63,7 +63,8 @@ class ITPartitions {
     table.createAs(
         """
         SELECT %s FROM VALUES (1, TIMESTAMP'2024-03-10 02:30:00.000500', DATE'2024-03-10', -1.50, true),
-          (2, TIMESTAMP'1969-12-31 23:59:59', DATE'1969-12-31', 100.00, false) AS rows(id, ts, day, amount, flag)
+          (2, TIMESTAMP'1969-12-31 23:59:59', DATE'1969-12-31', 100.00, false),
+          (3, NULL, NULL, NULL, NULL) AS rows(id, ts, day, amount, flag)
         """
             .formatted(columns));
 

@@ -16,6 +16,7 @@ import org.apache.xtable.it.listener.FaultyFileSystem.Fault;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -76,6 +77,19 @@ class ITExit {
       assertThat(job.output())
           .containsSubsequence(ExitJob.DONE, "Synced")
           .doesNotContain("ERROR XTable");
+    }
+    assertThat(db.judged("t")).hasSize(3);
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
+  void aLastSyncMayTakeThatLongAfterSigtermToo() {
+    Warehouse db = Warehouse.create(Format.ICEBERG);
+    try (ForkedJvm job = submit(faulty(Fault.SLOW), db, Exit.SIGTERM)) {
+      job.awaitOutput(ExitJob.DONE);
+      job.process().destroy();
+      assertThat(job.awaitExit()).isEqualTo(Exit.SIGTERM.code);
+      assertThat(job.output()).doesNotContain("ERROR XTable", "timeout");
     }
     assertThat(db.judged("t")).hasSize(3);
   }

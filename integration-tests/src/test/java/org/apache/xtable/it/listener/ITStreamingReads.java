@@ -23,22 +23,26 @@ class ITStreamingReads {
   private static final SparkLine LINE = SparkLine.SPARK_3_5;
 
   @ParameterizedTest(name = "{0} to {1}")
-  @CsvSource({"ICEBERG, DELTA", "DELTA, ICEBERG"})
+  @CsvSource({"ICEBERG, DELTA", "DELTA, ICEBERG", "HUDI, DELTA", "HUDI, ICEBERG"})
   void appendsArriveOnceAcrossCompactions(Format source, Format target) {
     LiveSpark spark = LiveSpark.shared(LINE);
     Warehouse db = Warehouse.create(source);
     Session writer = spark.session(source);
     String insert = "INSERT INTO " + db.name("t") + " VALUES ";
     String compact =
-        source == Format.DELTA
-            ? "OPTIMIZE " + db.name("t")
-            : "CALL ice.system.rewrite_data_files(table => '"
-                + db.name("t")
-                + "', options => map('rewrite-all', 'true'))";
+        switch (source) {
+          case DELTA -> "OPTIMIZE " + db.name("t");
+          case HUDI -> "CALL run_clustering(table => '" + db.name("t") + "')";
+          case ICEBERG ->
+              "CALL ice.system.rewrite_data_files(table => '"
+                  + db.name("t")
+                  + "', options => map('rewrite-all', 'true'))";
+        };
+    // By default, Hudi inserts by rewriting a small file.
+    String create = db.createTable("t", "", "'hoodie.parquet.small.file.limit' = '0'");
     BundleSync sync = new BundleSync(spark, db.path("t"), List.of(target), table -> table);
 
-    writer.sql(
-        db.createDatabase(), db.createTable("t", "") + " AS SELECT 1L AS id", insert + "(2)");
+    writer.sql(db.createDatabase(), create + " AS SELECT 1L AS id", insert + "(2)");
     sync.run();
     assertThat(newRows(spark, db, target)).containsExactlyInAnyOrder(1L, 2L);
 

@@ -67,9 +67,11 @@ final class TimedCall {
   /** Runs a step that uses the caller's objects. The caller cannot give up in the middle of it. */
   synchronized <T> T offTheClock(Supplier<T> step) {
     restartClock();
-    T result = step.get();
-    restartClock();
-    return result;
+    try {
+      return step.get();
+    } finally {
+      restartClock();
+    }
   }
 
   /** Also ends work that was given up on. */

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * vector of the add that it cancels. The log is read once, and then followed commit by commit.
  */
 final class VectorIndex {
+  /** An action takes as much memory as about this many bare paths. */
+  private static final long PATHS_PER_ACTION = 4;
+
   private final DeltaLog log;
   private final MemoryBudget memory;
   private final Map<Location, JsonNode> adds = new HashMap<>();
@@ -59,8 +62,11 @@ final class VectorIndex {
 
   private void put(JsonNode add) {
     if (add.hasNonNull("deletionVector")) {
-      memory.requireRoomFor(adds.size());
+      memory.requireRoomFor(PATHS_PER_ACTION * adds.size());
       adds.put(log.locate(add), CommitWriter.reference(add).set("tags", add.get("tags")));
+    } else if (!adds.isEmpty()) {
+      // A repair adds files again without removing what a lost write had made of them.
+      adds.remove(log.locate(add));
     }
   }
 }
