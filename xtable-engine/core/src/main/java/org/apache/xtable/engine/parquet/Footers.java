@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.parquet;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
@@ -147,7 +148,8 @@ public final class Footers {
       ParquetMetadata metadata =
           new ParquetMetadataConverter()
               .readParquetMetadata(
-                  new ByteArrayInputStream(bytes),
+                  // Thrift reads byte by byte, and the JDK's stream locks for each.
+                  ByteBufferInputStream.wrap(ByteBuffer.wrap(bytes)),
                   withRowGroups
                       ? ParquetMetadataConverter.NO_FILTER
                       : ParquetMetadataConverter.SKIP_ROW_GROUPS);
