@@ -92,4 +92,21 @@ class ITHudiTimeline {
     assertThat(table.contents().rows()).hasSize(4);
     table.assertMirrors();
   }
+
+  @Sources(value = HUDI, since = "3.5")
+  void aBulkInsertMaySupersedeABucketsFileWithoutNamingIt(SourceTable table) {
+    table
+        .mergeOnRead()
+        .property("hoodie.index.type", "BUCKET")
+        .property("hoodie.bucket.index.num.buckets", "1")
+        .property("hoodie.metadata.enable", "false")
+        .property("hoodie.write.concurrency.mode", "NON_BLOCKING_CONCURRENCY_CONTROL")
+        .property(
+            "hoodie.write.lock.provider",
+            "org.apache.hudi.client.transaction.lock.InProcessLockProvider")
+        .setting("hoodie.spark.sql.insert.into.operation", "bulk_insert");
+    table.create("id INT, name STRING").insert("(1, 'a')").sync();
+
+    table.insert("(2, 'b')").assertMirrors();
+  }
 }

@@ -76,6 +76,26 @@ class ITOlderReaders {
   }
 
   @Test
+  void iceberg15FindsTheNullsOfARequiredFieldInANullStruct() {
+    SourceTable table = new SourceTable(SparkLine.SPARK_3_5, HUDI, "older");
+    table
+        .save(
+            "SELECT id, IF(id = 0, NULL, named_struct('a', id)) AS s FROM range(2)",
+            "append",
+            Map.of("hoodie.table.name", "older", "hoodie.metadata.enable", "false"))
+        .sync();
+    String path = table.path().toString();
+
+    assertThat(
+            older
+                .session(ICEBERG)
+                .<Long>call(
+                    spark ->
+                        spark.read().format("iceberg").load(path).where("s.a IS NULL").count()))
+        .isEqualTo(1);
+  }
+
+  @Test
   void delta24ReadsDeletionVectors() {
     assertDeletesAreRead(ICEBERG, DELTA);
   }
@@ -109,6 +129,7 @@ class ITOlderReaders {
   }
 
   private static SourceTable write(SourceTable table) {
+
     table.partitionedBy("part").create("id INT, name STRING, ts TIMESTAMP, part STRING");
     return table
         .insert(

@@ -40,7 +40,8 @@ class ITRandomHistories {
   @MethodSource("histories")
   void everyMirrorEqualsAVersionOfItsSource(SourceTable table, int seed) {
     // With few versions kept, a short history reaches the mirrors' upkeep.
-    BundleSync.Settings settings = spec -> spec.retainedVersions(seed % 3 == 0 ? 100 : 2);
+    BundleSync.Settings settings =
+        spec -> spec.retainedVersions(seed % 3 == 0 ? 100 : 2).hudiDataSkipping(seed % 4 < 2);
     RandomHistory history = new RandomHistory(table.syncedWith(settings), seed);
     try {
       for (int change = 1; change <= CHANGES; change++) {

@@ -6,12 +6,14 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import org.apache.xtable.it.harness.AvroRecords;
 import org.apache.xtable.it.harness.SparkFailure;
+import org.apache.xtable.it.judge.Read;
 
 /**
- * Why some Iceberg mirrors are held: Iceberg misreads these files even when its own procedure has
- * imported them. A failure here means that a new release reads them, and that a hold can be lifted.
+ * Faults of the formats' readers, for which a mirror is held or goes without statistics. A failure
+ * here means that a new release has mended one, and that the caution can go.
  */
 class ITReaderLimits {
   @Sources(value = HUDI, since = "3.5")
@@ -49,6 +51,37 @@ class ITReaderLimits {
     assertThat(imported.query("SELECT id FROM $t WHERE ts > TIMESTAMP'2020-01-01'")).isEmpty();
   }
 
+  @Sources(value = DELTA, since = "3.5")
+  void hudiLosesRowsUnderSomeFiltersOnlyIfItHasBounds(SourceTable table) {
+    table
+        .create("name STRING, day DATE, x INT")
+        .insert("('Zed', DATE'2024-03-05', 10), ('apple', DATE'2023-12-01', 1)");
+    List<String> filters =
+        List.of(
+            "name LIKE 'Z%'",
+            "lower(name) = 'zed'",
+            "datediff(DATE'2024-03-10', day) < 30",
+            "date_format(day, 'MM') = '03'",
+            "x * -1 < -5");
+
+    assertThat(countsInHudi(table.syncedWith(spec -> spec).sync(), filters)).containsOnly(1L);
+    assertThat(countsInHudi(table.syncedWith(spec -> spec.hudiDataSkipping(true)).sync(), filters))
+        .containsOnly(0L);
+    assertThat(countsInHudi(table.syncedWith(spec -> spec).sync(), filters)).containsOnly(1L);
+  }
+
+  private static List<Long> countsInHudi(SourceTable table, List<String> filters) {
+    Read mirror = table.read(HUDI);
+    return table
+        .spark()
+        .call(
+            sessions ->
+                filters.stream()
+                    .map(filter -> mirror.load(sessions).where(filter).count())
+                    .toList());
+  }
+
+  /** With Iceberg's own procedure, so that no metadata of ours plays a part. */
   private static SourceTable importIntoIceberg(SourceTable files, String columns) {
     return files
         .another(ICEBERG)

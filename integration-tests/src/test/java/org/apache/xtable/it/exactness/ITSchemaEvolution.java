@@ -239,4 +239,15 @@ class ITSchemaEvolution {
     table.sql("ALTER TABLE $t ADD COLUMNS (`order id` INT, `1st` STRING, info STRUCT<`a-b`: INT>)");
     table.insert("(1, 7, 'x', named_struct('a-b', 2))").assertMirrors(held(HUDI, "order id"));
   }
+
+  @Sources(DELTA)
+  void aFieldIdMayComeToMeanAnotherColumn(SourceTable table) {
+    table.create("id INT, tags ARRAY<STRING>, x INT").insert("(1, array('a'), 2)").sync();
+    // Delta does not number the element, so x takes the id that the mirror gave to that.
+    allowRenames(table).mirrors().sync();
+    String before = table.version();
+    table.sql("ALTER TABLE $t ADD COLUMN y INT").mirrors().sync();
+    table.sql("RESTORE TABLE $t TO VERSION AS OF " + before, "ALTER TABLE $t ADD COLUMN z INT");
+    table.assertMirrors(HUDI_MAY_BE_HELD);
+  }
 }

@@ -122,6 +122,18 @@ class ITStatistics {
     assertThat(notSkipping).allSatisfy((target, failed) -> assertThat(failed).isEmpty());
   }
 
+  /** Hudi cannot take Iceberg's folders for partitions. */
+  @Sources(value = ICEBERG, since = "3.5")
+  void aHudiMirrorSkipsOtherPartitionsByDefault(SourceTable table) {
+    table.syncedWith(spec -> spec).partitionedBy("day").create("id INT, day DATE");
+    table.insert("(1, DATE'2021-01-01'), (2, DATE'2022-01-01')").sync();
+    TableFiles.list(table.path().resolve("data/day=2021-01-01"), "[^.].*")
+        .forEach(file -> TableFiles.overwrite(file, new byte[(int) file.toFile().length()]));
+
+    assertThat(survivedFilters(table, HUDI, List.of("day > DATE'2021-06-01'", "id = 2")))
+        .containsExactly("day > DATE'2021-06-01'");
+  }
+
   private static List<Path> dataFiles(SourceTable table) {
     Path folder = table.format() == ICEBERG ? table.path().resolve("data") : table.path();
     return TableFiles.list(folder, "[^.].*\\.parquet");

@@ -7,6 +7,7 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.it.harness.AvroRecords;
@@ -87,6 +88,21 @@ class ITTypes {
     // Iceberg's reader would lose this row under any filter on it.
     table.setting(encoding, "TIMESTAMP_MILLIS").insert("(3, TIMESTAMP'2023-06-01 12:00:00.123')");
     table.assertMirrors(held(ICEBERG, "ts in milliseconds"));
+  }
+
+  @Sources(DELTA)
+  void aVoidColumnIsLeftOutAsDeltaLeavesItOut(SourceTable table) {
+    table.save("SELECT 1 AS id, NULL AS note", "append", Map.of()).assertMirrors();
+  }
+
+  @Sources(DELTA)
+  void aCharColumnIsAStringOfPaddedValues(SourceTable table) {
+    table.create("id INT, code CHAR(4)").insert("(1, 'ab')").mirrors().judgeAt(Judge.Depth.ROWS);
+    table.assertMirrors();
+    assertThat(table.judge().contents(table.read(ICEBERG)).rows())
+        .singleElement()
+        .asString()
+        .contains("ab  ");
   }
 
   @Sources

@@ -37,7 +37,8 @@ final class SourceTable {
   private final String label;
   private final Map<String, String> properties = new TreeMap<>();
   private final Map<String, String> writerSettings = new HashMap<>();
-  private BundleSync.Settings syncSettings = table -> table;
+  // A Hudi mirror with all of its bounds has the most that could be wrong.
+  private BundleSync.Settings syncSettings = table -> table.hudiDataSkipping(true);
   private String partitioning = "";
   private Path path;
   private @Nullable Mirrors mirrors;

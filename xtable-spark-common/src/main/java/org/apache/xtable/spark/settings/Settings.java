@@ -152,6 +152,15 @@ public final class Settings {
           String.valueOf(TableSpec.DEFAULT_HUDI_TABLE_VERSION),
           "The table version of a Hudi mirror: `6`, which Hudi 0.14 and later read, or `9`.");
 
+  public static final Setting<Boolean> HUDI_DATA_SKIPPING =
+      declare(
+          "hudiDataSkipping",
+          Scope.BOTH,
+          Values::flag,
+          "false",
+          "`true` gives a Hudi mirror the bounds of every column, so that readers skip files. Hudi's"
+              + " reader then [loses rows under some filters](hudi.md#data-skipping).");
+
   public static final Setting<Integer> RETAINED_VERSIONS =
       declare(
           "retainedVersions",

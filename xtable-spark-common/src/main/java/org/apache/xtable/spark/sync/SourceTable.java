@@ -97,6 +97,7 @@ public final class SourceTable {
         .readOptimized(settings.get(Settings.READ_OPTIMIZED))
         .icebergFormatVersion(settings.get(Settings.ICEBERG_FORMAT_VERSION))
         .hudiTableVersion(settings.get(Settings.HUDI_TABLE_VERSION))
+        .hudiDataSkipping(settings.get(Settings.HUDI_DATA_SKIPPING))
         .retainedVersions(settings.get(Settings.RETAINED_VERSIONS))
         .writerZone(session.timeZone())
         .publications(publications)

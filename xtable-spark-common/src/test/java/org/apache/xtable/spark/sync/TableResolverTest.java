@@ -76,6 +76,7 @@ class TableResolverTest {
         "key.tableName=sales",
         "icebergFormatVersion=3",
         "key.hudiTableVersion=9",
+        "key.hudiDataSkipping=true",
         "retainedVersions=7");
 
     assertThat(written("/w/t").orElseThrow())
@@ -89,6 +90,7 @@ class TableResolverTest {
                 .readOptimized(true)
                 .icebergFormatVersion(3)
                 .hudiTableVersion(9)
+                .hudiDataSkipping(true)
                 .retainedVersions(7)
                 .writerZone(ZoneId.of("Asia/Tokyo"))
                 .build());

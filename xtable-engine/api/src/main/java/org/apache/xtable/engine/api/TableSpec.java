@@ -26,6 +26,7 @@ public final class TableSpec {
   private final boolean readOptimized;
   private final int icebergFormatVersion;
   private final int hudiTableVersion;
+  private final boolean hudiDataSkipping;
   private final int retainedVersions;
   private final ZoneId writerZone;
   private final List<Publication> publications;
@@ -41,6 +42,7 @@ public final class TableSpec {
     this.readOptimized = builder.readOptimized;
     this.icebergFormatVersion = builder.icebergFormatVersion;
     this.hudiTableVersion = builder.hudiTableVersion;
+    this.hudiDataSkipping = builder.hudiDataSkipping;
     this.retainedVersions = builder.retainedVersions;
     this.writerZone = builder.writerZone;
     this.publications = builder.publications;
@@ -99,6 +101,11 @@ public final class TableSpec {
     return hudiTableVersion;
   }
 
+  /** Whether a Hudi mirror has the bounds of every column, which Hudi's reader can misuse. */
+  public boolean hudiDataSkipping() {
+    return hudiDataSkipping;
+  }
+
   /** How many of a mirror's commits stay readable by time travel, at least. */
   public int retainedVersions() {
     return retainedVersions;
@@ -126,6 +133,7 @@ public final class TableSpec {
     private boolean readOptimized;
     private int icebergFormatVersion = DEFAULT_ICEBERG_FORMAT_VERSION;
     private int hudiTableVersion = DEFAULT_HUDI_TABLE_VERSION;
+    private boolean hudiDataSkipping;
     private int retainedVersions = DEFAULT_RETAINED_VERSIONS;
     private ZoneId writerZone = ZoneId.systemDefault();
     private List<Publication> publications = Collections.emptyList();
@@ -168,6 +176,11 @@ public final class TableSpec {
 
     public Builder hudiTableVersion(int value) {
       this.hudiTableVersion = value;
+      return this;
+    }
+
+    public Builder hudiDataSkipping(boolean value) {
+      this.hudiDataSkipping = value;
       return this;
     }
 

@@ -175,6 +175,7 @@ final class MirrorWriter {
     }
     if (format == TableFormat.HUDI) {
       settings.add("tableVersion=" + spec.hudiTableVersion());
+      settings.add("dataSkipping=" + spec.hudiDataSkipping());
     }
     // Mirrors may hold absolute paths, which a copied or moved folder makes wrong.
     settings.add("basePath=" + table.storage().portableName(table.basePath()));

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.testing.Engines;
 
 /** The engine's benchmarks, as {@code scripts/bench} runs them. Prints Markdown tables. */
 public final class Benchmark {
@@ -19,7 +18,7 @@ public final class Benchmark {
               1,
               () ->
                   Tables.sync(
-                      Engines.open(Engines.spec(arguments[1], TableFormat.valueOf(arguments[2]))),
+                      Tables.open(arguments[1], TableFormat.valueOf(arguments[2])),
                       SyncStatus.SYNCED)));
       return;
     }

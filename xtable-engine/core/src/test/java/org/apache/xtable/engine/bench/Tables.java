@@ -58,7 +58,14 @@ record Tables(Path root, int largest) {
   }
 
   static MirroredTable open(SyntheticTable table, TableFormat... targets) {
-    return Engines.open(Engines.spec(table.location(), targets));
+    return open(table.location(), targets);
+  }
+
+  /** With the default settings, unless the environment has {@code HUDI_DATA_SKIPPING=true}. */
+  static MirroredTable open(String location, TableFormat... targets) {
+    return Engines.open(
+        Engines.spec(location, targets)
+            .hudiDataSkipping(Boolean.parseBoolean(System.getenv("HUDI_DATA_SKIPPING"))));
   }
 
   static void sync(MirroredTable table, SyncStatus expected) {

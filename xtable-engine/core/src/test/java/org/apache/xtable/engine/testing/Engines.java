@@ -19,8 +19,9 @@ public final class Engines {
 
   private Engines() {}
 
+  /** A Hudi mirror gets all of its bounds, which takes the most work and the most files. */
   public static TableSpec.Builder spec(Object folder, TableFormat... targets) {
-    return TableSpec.builder("orders", folder.toString(), List.of(targets));
+    return TableSpec.builder("orders", folder.toString(), List.of(targets)).hudiDataSkipping(true);
   }
 
   public static MirroredTable open(TableSpec.Builder spec) {

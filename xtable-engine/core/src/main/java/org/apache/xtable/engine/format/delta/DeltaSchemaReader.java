@@ -63,7 +63,13 @@ final class DeltaSchemaReader {
   }
 
   private List<Field> fields(ColumnPath parent, JsonNode struct) {
-    return struct.path("fields").valueStream().map(field -> field(parent, field)).collect(toList());
+    // Delta neither stores nor shows a void column.
+    return struct
+        .path("fields")
+        .valueStream()
+        .filter(field -> !field.path("type").asText().equals("void"))
+        .map(field -> field(parent, field))
+        .collect(toList());
   }
 
   private Field field(ColumnPath parent, JsonNode json) {

@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.HeldException;
@@ -30,6 +31,8 @@ final class FileIntake {
   private final List<ColumnPath> columnPaths;
   private final ColumnCheck columnCheck;
   private final FolderLayout layout;
+  private final boolean givesAllBounds;
+  private final Set<String> partitionColumns;
   private final MetadataRecords records = new MetadataRecords();
   private final List<MirrorFile> files = new ArrayList<>();
   private final Set<String> boundedColumns = new HashSet<>();
@@ -41,6 +44,8 @@ final class FileIntake {
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
     this.columnCheck = new ColumnCheck(definition, context.footers());
     this.layout = new FolderLayout(definition);
+    this.givesAllBounds = context.spec().hudiDataSkipping();
+    this.partitionColumns = Set.copyOf(layout.columns());
   }
 
   /**
@@ -61,8 +66,8 @@ final class FileIntake {
     byte[] @Nullable [] ranges = new byte[columns.size()][];
     for (int i = 0; i < ranges.length; i++) {
       ColumnStatistics statistics = metrics.columns().get(columnPaths.get(i));
-      if (statistics != null) {
-        Field column = columns.get(i);
+      Field column = columns.get(i);
+      if (statistics != null && (givesAllBounds || isSafeToSkipOn(column, statistics))) {
         ranges[i] = records.range(column.type(), statistics, metrics.recordCount()).orElse(null);
         // A column that has bounds only when it is all nulls is not worth indexing.
         if (ranges[i] != null && statistics.lower().isPresent()) {
@@ -71,6 +76,16 @@ final class FileIntake {
       }
     }
     files.add(new MirrorFile(path, file.size(), metrics.recordCount(), ranges));
+  }
+
+  /**
+   * Hudi's reader applies a filter's functions to the bounds as if all of them kept order, and
+   * takes a prefix for a whole string. That is right only for a single value that is not a string.
+   */
+  private boolean isSafeToSkipOn(Field column, ColumnStatistics statistics) {
+    return partitionColumns.contains(column.name())
+        && column.type().kind() != DataType.Kind.STRING
+        && statistics.lower().equals(statistics.upper());
   }
 
   static void requireNoDeletes(DataFile file) {

@@ -4,15 +4,22 @@ import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
 
 /** Finds the base files that a commit made obsolete, which Hudi does not always name. */
 final class SupersededFiles {
+  /**
+   * Under non-blocking concurrency, a bulk insert writes to an existing group as if it were new.
+   */
+  private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000-0";
+
   private final SourceTable table;
   private final Map<String, Map<FileGroup, List<SliceFile>>> listedFolders = new HashMap<>();
 
@@ -33,7 +40,11 @@ final class SupersededFiles {
       files.add(file.get());
     }
     boolean reliedOnListing = false;
-    for (FileGroup group : metadata.replaced()) {
+    Set<FileGroup> withoutNamedFile = new HashSet<>(metadata.replaced());
+    metadata.baseFiles().keySet().stream()
+        .filter(group -> group.id().endsWith(FIXED_BUCKET_ID))
+        .forEach(withoutNamedFile::add);
+    for (FileGroup group : withoutNamedFile) {
       if (metadata.previousTimes().containsKey(group) || isReplaced(group, earlier)) {
         continue;
       }

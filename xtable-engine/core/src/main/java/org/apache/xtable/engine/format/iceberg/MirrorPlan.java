@@ -32,11 +32,13 @@ final class MirrorPlan {
   /** Carries on from a mirror, unless its snapshots would be misread under the new definition. */
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
     MirrorSchema schema =
-        new MirrorSchema(
-            change.definition().schema(),
-            NameMappingParser.fromJson(base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]")),
-            base.lastColumnId());
-    if (schema.contradictsEarlierMapping()
+        MirrorSchema.continuing(
+                change.definition().schema(),
+                NameMappingParser.fromJson(
+                    base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]")),
+                base.lastColumnId())
+            .orElse(null);
+    if (schema == null
         || !MirrorSpecs.allFit(base, schema.schema())
         || base.formatVersion() != spec.icebergFormatVersion()) {
       return Optional.empty();

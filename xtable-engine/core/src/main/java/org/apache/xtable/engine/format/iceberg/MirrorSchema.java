@@ -39,9 +39,15 @@ final class MirrorSchema {
   private final NameMapping nameMapping;
   private final NameMapping earlierMapping;
   private int lastId;
-  private boolean contradictsEarlierMapping;
 
-  MirrorSchema(TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+  /**
+   * An id would change its meaning. No mapping can even be built then, as it may have an id twice.
+   */
+  private static final class Contradiction extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private MirrorSchema(TableSchema source, NameMapping earlierMapping, int lastColumnId) {
     this.source = source;
     this.earlierMapping = earlierMapping;
     this.usesSourceIds =
@@ -54,11 +60,21 @@ final class MirrorSchema {
     this.nameMapping =
         NameMapping.of(
             assignIds(ColumnPath.ROOT, source.fields(), earlierMapping.asMappedFields()));
-    this.schema = new Schema(fields(ColumnPath.ROOT, source.fields()));
+    this.schema = new Schema(fields(ColumnPath.ROOT, source.fields(), false));
   }
 
   static MirrorSchema fresh(TableSchema source) {
     return new MirrorSchema(source, NameMapping.of(List.of()), 0);
+  }
+
+  /** Empty if entries and snapshots written under the earlier mapping would be misread. */
+  static Optional<MirrorSchema> continuing(
+      TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+    try {
+      return Optional.of(new MirrorSchema(source, earlierMapping, lastColumnId));
+    } catch (Contradiction e) {
+      return Optional.empty();
+    }
   }
 
   TableSchema source() {
@@ -75,11 +91,6 @@ final class MirrorSchema {
 
   boolean usesSourceIds() {
     return usesSourceIds;
-  }
-
-  /** If so, entries and snapshots written under the earlier mapping would be misread. */
-  boolean contradictsEarlierMapping() {
-    return contradictsEarlierMapping;
   }
 
   int id(ColumnPath column) {
@@ -107,11 +118,12 @@ final class MirrorSchema {
               .filter(sourceId -> usesSourceIds)
               .or(() -> before.map(MappedField::id))
               .orElseGet(() -> ++lastId);
-      contradictsEarlierMapping |=
-          before
-              .map(MappedField::id)
-              .map(earlierId -> earlierId != id)
-              .orElseGet(() -> earlierMapping.find(id) != null);
+      if (before
+          .map(MappedField::id)
+          .map(earlierId -> earlierId != id)
+          .orElseGet(() -> earlierMapping.find(id) != null)) {
+        throw new Contradiction();
+      }
       ColumnPath path = parent.child(field.name());
       ids.put(path, id);
       MappedFields children =
@@ -138,24 +150,28 @@ final class MirrorSchema {
     return MappedFields.of(mapped);
   }
 
-  private List<Types.NestedField> fields(ColumnPath parent, List<Field> fields) {
+  /** Before 1.10.1, Iceberg finds no nulls in a required field, even where its struct is null. */
+  private List<Types.NestedField> fields(
+      ColumnPath parent, List<Field> fields, boolean inOptionalStruct) {
     List<Types.NestedField> result = new ArrayList<>();
     for (Field field : fields) {
       ColumnPath path = parent.child(field.name());
+      boolean isOptional = field.nullable() || inOptionalStruct;
       result.add(
           Types.NestedField.builder()
               .withId(id(path))
               .withName(field.name())
-              .isOptional(field.nullable())
-              .ofType(type(path, field.type()))
+              .isOptional(isOptional)
+              .ofType(type(path, field.type(), isOptional))
               .withDoc(field.comment().orElse(null))
               .build());
     }
     return result;
   }
 
-  private Type type(ColumnPath path, DataType type) {
-    List<Types.NestedField> parts = fields(path, type.children());
+  private Type type(ColumnPath path, DataType type, boolean isOptional) {
+    List<Types.NestedField> parts =
+        fields(path, type.children(), isOptional && type.kind() == DataType.Kind.STRUCT);
     switch (type.kind()) {
       case BOOLEAN:
         return Types.BooleanType.get();
