@@ -95,14 +95,12 @@ class ITTypes {
     table.save("SELECT 1 AS id, NULL AS note", "append", Map.of()).assertMirrors();
   }
 
-  @Sources(DELTA)
-  void aCharColumnIsAStringOfPaddedValues(SourceTable table) {
-    table.create("id INT, code CHAR(4)").insert("(1, 'ab')").mirrors().judgeAt(Judge.Depth.ROWS);
-    table.assertMirrors();
-    assertThat(table.judge().contents(table.read(ICEBERG)).rows())
-        .singleElement()
-        .asString()
-        .contains("ab  ");
+  @Sources(value = DELTA, since = "3.5")
+  void aCharColumnHoldsUntilItIsAString(SourceTable table) {
+    table.create("id INT, code CHAR(4), name VARCHAR(4)").insert("(1, 'ab', 'cd')");
+    table.assertMirrors(held(ICEBERG, "code has type CHAR"), held(HUDI, "code has type CHAR"));
+
+    table.sql("ALTER TABLE $t ALTER COLUMN code TYPE STRING").assertMirrors();
   }
 
   @Sources

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a Delta table's definition into the model. */
 final class DeltaSchemaReader {
+  private static final Pattern CHAR_TYPE = Pattern.compile("(?i)\\bchar\\(");
+
   private final ColumnMapping mapping;
   private final Set<Drift> drift = EnumSet.noneOf(Drift.class);
 
@@ -75,6 +78,13 @@ final class DeltaSchemaReader {
   private Field field(ColumnPath parent, JsonNode json) {
     String name = json.required("name").asText();
     JsonNode metadata = json.path("metadata");
+    if (CHAR_TYPE.matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText()).find()) {
+      throw new HeldException(
+          "Column "
+              + parent.child(name)
+              + " has type CHAR, whose values Spark pads with spaces as it reads a Delta table, and no other.",
+          "Change its type with ALTER TABLE ... ALTER COLUMN ... TYPE STRING, which rewrites no file.");
+    }
     if (metadata.has("delta.typeChanges")) {
       drift.add(Drift.TYPES);
     }

@@ -18,7 +18,7 @@ final class SupersededFiles {
   /**
    * Under non-blocking concurrency, a bulk insert writes to an existing group as if it were new.
    */
-  private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000-0";
+  private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000";
 
   private final SourceTable table;
   private final Map<String, Map<FileGroup, List<SliceFile>>> listedFolders = new HashMap<>();
@@ -42,7 +42,7 @@ final class SupersededFiles {
     boolean reliedOnListing = false;
     Set<FileGroup> withoutNamedFile = new HashSet<>(metadata.replaced());
     metadata.baseFiles().keySet().stream()
-        .filter(group -> group.id().endsWith(FIXED_BUCKET_ID))
+        .filter(group -> group.id().contains(FIXED_BUCKET_ID))
         .forEach(withoutNamedFile::add);
     for (FileGroup group : withoutNamedFile) {
       if (metadata.previousTimes().containsKey(group) || isReplaced(group, earlier)) {
