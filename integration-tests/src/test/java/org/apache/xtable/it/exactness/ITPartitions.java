@@ -16,6 +16,7 @@ import java.util.Map;
 import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.judge.Contents;
 import org.apache.xtable.it.judge.Judge;
+import org.apache.xtable.it.judge.Read;
 
 /** Partition values and layouts that a folder name does not settle. */
 class ITPartitions {
@@ -184,5 +185,44 @@ class ITPartitions {
           (2, '50%', -8, '2024/02/01', 1706745600000) AS rows(id, city, n, slashed, ts)
         """,
         "append", options);
+  }
+
+  /** Delta answers min and max of such a column from its log alone. */
+  @Sources({HUDI, ICEBERG})
+  void aPartitionWhoseFilesHaveNoRowsLeftDoesNotCount(SourceTable table) {
+    if (table.format() == ICEBERG) {
+      table.mergeOnRead().property("format-version", "2");
+    }
+    table.partitionedBy("day").create("id INT, day DATE");
+    table.insert("(1, DATE'2024-01-01'), (2, DATE'2024-01-02'), (4, DATE'2024-01-02')").sync();
+    table.sql("DELETE FROM $t WHERE id % 2 = 0").mirrors().sync();
+
+    Read mirror = table.read(DELTA);
+    String newest =
+        table
+            .spark()
+            .call(
+                sessions ->
+                    mirror.load(sessions).selectExpr("max(day)").collectAsList().get(0).mkString());
+    assertThat(newest).isEqualTo("2024-01-01");
+  }
+
+  /** Under OR, Spark adds no IS NOT NULL, and leaves the whole filter to Iceberg. */
+  @Sources(DELTA)
+  void aNullPartitionIsInNoRange(SourceTable table) {
+    table.partitionedBy("year").create("id INT, year INT").insert("(1, 2019), (2, NULL)").sync();
+
+    Read mirror = table.read(ICEBERG);
+    int rows =
+        table
+            .spark()
+            .call(
+                sessions ->
+                    mirror
+                        .load(sessions)
+                        .where("year NOT BETWEEN 2020 AND 2023")
+                        .collectAsList()
+                        .size());
+    assertThat(rows).isEqualTo(1);
   }
 }

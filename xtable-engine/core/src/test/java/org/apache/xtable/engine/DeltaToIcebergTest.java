@@ -169,6 +169,18 @@ class DeltaToIcebergTest extends MirrorContract {
   }
 
   @Test
+  void aComparisonThatOnlyAddsFilesIsAnAppendForStreams() {
+    source.append("a", 1);
+    assertSyncs();
+    source.append("a", 2);
+    source.append("a", 3);
+    source.expireHistory();
+    table = Engines.open(spec());
+    assertSyncs();
+    assertThat(commitKinds()).containsExactly(ChangeKind.APPEND, ChangeKind.APPEND);
+  }
+
+  @Test
   void mergesSmallManifests() {
     for (int id = 0; id < 40; id++) {
       source.append("a", id);

@@ -18,9 +18,11 @@ import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
@@ -119,6 +121,28 @@ class IcebergToDeltaTest extends MirrorContract {
     assertThat(mirrorRows()).hasSize(2);
     iceberg().newDelete().deleteFile(imported).commit();
     assertSyncs();
+  }
+
+  @Test
+  void leavesOutAFileForAsLongAsAllOfItsRowsAreDeleted() {
+    source.append("a", 1, 2);
+    source.append("b", 3);
+    assertSyncs();
+    source.deleteRows(1, 2);
+    assertSyncs();
+    assertThat(commitFile(mirror().getVersion()))
+        .content()
+        .contains("\"remove\"")
+        .doesNotContain("\"add\"");
+    assertThat(table.inspector(SyncRequest.INCREMENTAL).verify())
+        .extracting(Verification::verdict)
+        .containsExactly(Verification.Verdict.EQUAL);
+
+    RowDelta undelete = iceberg().newRowDelta();
+    iceberg().currentSnapshot().addedDeleteFiles(iceberg().io()).forEach(undelete::removeDeletes);
+    undelete.commit();
+    assertSyncs();
+    assertThat(mirrorRows()).hasSize(3);
   }
 
   @Test

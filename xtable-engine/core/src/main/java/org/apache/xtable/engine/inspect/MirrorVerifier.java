@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.api.Verification.Verdict;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Mirror;
@@ -152,7 +153,8 @@ final class MirrorVerifier {
     source.forEachFile(
         file -> {
           if (!unmatched.containsKey(file.location())) {
-            if (wanted.test(file.location())) {
+            if (wanted.test(file.location())
+                && file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
               differences.add("The mirror lacks " + file.location() + ".");
             }
             return;

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.model;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** A live Parquet file. */
 public final class DataFile {
@@ -69,5 +70,11 @@ public final class DataFile {
       metrics = metricsSupplier.get();
     }
     return metrics;
+  }
+
+  /** Whether any row is left once these positions are deleted. */
+  public boolean hasRowsBeside(Optional<Roaring64NavigableMap> deleted) {
+    long rows = metrics().recordCount();
+    return rows > 0 && deleted.map(positions -> positions.rankLong(rows - 1) < rows).orElse(true);
   }
 }

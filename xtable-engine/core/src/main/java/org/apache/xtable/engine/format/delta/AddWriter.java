@@ -10,10 +10,12 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Turns the model's files into add actions, with their deletion vectors. */
 final class AddWriter {
@@ -41,7 +43,13 @@ final class AddWriter {
         : Optional.empty();
   }
 
-  ObjectNode write(DataFile file) {
+  /** Empty for a file with no live rows, whose partition would count in Delta's min and max. */
+  Optional<ObjectNode> write(DataFile file) {
+    Optional<Roaring64NavigableMap> deleted = file.deletes().map(RowDeletes::readPositions);
+    if (!file.hasRowsBeside(deleted)) {
+      return Optional.empty();
+    }
+
     ObjectNode add = Json.object().put("path", DeltaPaths.encode(root, file.location()));
     ObjectNode partitionValues = add.putObject("partitionValues");
     for (PartitionField field : layout.partitioning()) {
@@ -56,12 +64,11 @@ final class AddWriter {
         .ifPresent(
             deletes -> {
               add.set(
-                  "deletionVector",
-                  VectorDescriptors.write(pending, root, deletes.readPositions()));
+                  "deletionVector", VectorDescriptors.write(pending, root, deleted.orElseThrow()));
               add.putObject("tags").put(DELETES_TAG, deletes.id());
               wroteVector = true;
             });
-    return add;
+    return Optional.of(add);
   }
 
   boolean wroteVector() {

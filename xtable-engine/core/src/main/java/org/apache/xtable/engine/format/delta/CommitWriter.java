@@ -75,7 +75,7 @@ final class CommitWriter {
 
           @Override
           public void add(DataFile file) {
-            write("add", adds.write(file).put("dataChange", dataChange));
+            adds.write(file).ifPresent(add -> write("add", add.put("dataChange", dataChange)));
           }
 
           @Override
@@ -84,6 +84,9 @@ final class CommitWriter {
             // One commit must not both remove and add the same logical file.
             if (!AddWriter.deletesId(before).equals(file.deletes().map(RowDeletes::id))) {
               writeRemove(reference(before), dataChange);
+              add(file);
+            } else if (file.deletes().isEmpty()) {
+              // The mirror may have left the file out while all of its rows were deleted.
               add(file);
             }
           }
@@ -111,11 +114,12 @@ final class CommitWriter {
     writeCommitInfo(liveFiles.isEmpty());
     Map<String, ObjectNode> unmatched = new HashMap<>(liveFiles.orElse(Map.of()));
     change.forEachFile(
-        file -> {
-          ObjectNode add = adds.write(file);
-          // A streaming reader has seen the rows of a file that was live already.
-          write("add", add.put("dataChange", unmatched.remove(key(add)) == null));
-        });
+        // A streaming reader has seen the rows of a file that was live already.
+        file ->
+            adds.write(file)
+                .ifPresent(
+                    add ->
+                        write("add", add.put("dataChange", unmatched.remove(key(add)) == null))));
     unmatched.values().forEach(reference -> writeRemove(reference.deepCopy(), true));
     tableActions.afterRestating(adds).forEach(this::write);
   }

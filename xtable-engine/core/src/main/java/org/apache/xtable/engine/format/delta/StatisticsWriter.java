@@ -69,7 +69,7 @@ final class StatisticsWriter {
                 .ifPresent(count -> put(nullCounts, physical, stats.numberNode(count)));
           }
         });
-    // Otherwise Delta answers min and max from bounds, which may be wider than the values.
+    // Bounds take in deleted rows, and those of text and timestamps are rounded outwards.
     return Json.write(stats.put("tightBounds", false));
   }
 

@@ -50,7 +50,7 @@ final class EntryWriter {
         .withFormat(FileFormat.PARQUET)
         .withFileSizeInBytes(file.size())
         .withPartition(partitionOf(file))
-        .withMetrics(metrics(file.metrics()))
+        .withMetrics(metrics(file.metrics(), file.partition()))
         .build();
   }
 
@@ -84,7 +84,7 @@ final class EntryWriter {
     return Optional.of(data);
   }
 
-  private Metrics metrics(FileMetrics metrics) {
+  private Metrics metrics(FileMetrics metrics, Partition partition) {
     Map<Integer, Long> valueCounts = new HashMap<>();
     Map<Integer, Long> nullCounts = new HashMap<>();
     Map<Integer, Long> nanCounts = new HashMap<>();
@@ -116,6 +116,14 @@ final class EntryWriter {
                 nanCounts.put(id, 0L);
               }
             });
+    for (PartitionField field : partitioning) {
+      // Iceberg takes a null partition for less than any value, unless its counts rule it out.
+      if (field.transform() == PartitionField.Transform.IDENTITY
+          && partition.value(field).isEmpty()) {
+        valueCounts.put(schema.id(field.column()), metrics.recordCount());
+        nullCounts.put(schema.id(field.column()), metrics.recordCount());
+      }
+    }
     return new Metrics(
         metrics.recordCount(), null, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
   }

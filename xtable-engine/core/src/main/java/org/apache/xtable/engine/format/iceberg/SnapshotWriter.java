@@ -167,7 +167,7 @@ final class SnapshotWriter implements FileChangeSink {
   private String operation() {
     boolean onlyAddsRows =
         data.removed().files() + deletes.removed().files() + deletes.added().files() == 0;
-    if (onlyAddsRows && (change.kind() == ChangeKind.APPEND || table.currentSnapshot() == null)) {
+    if (onlyAddsRows && (change.kind() != ChangeKind.REWRITE || table.currentSnapshot() == null)) {
       return DataOperations.APPEND;
     }
     return change.kind() == ChangeKind.REWRITE ? DataOperations.REPLACE : DataOperations.OVERWRITE;
