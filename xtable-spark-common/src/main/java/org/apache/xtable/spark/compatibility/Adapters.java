@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.compatibility;
 
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.package$;
 import org.apache.xtable.spark.SparkAdapter;
 
@@ -38,6 +39,7 @@ public final class Adapters {
         new Line(package$.MODULE$.SPARK_VERSION(), scala.util.Properties.versionNumberString());
     Release.current()
         .requireSupport(System.getProperty("java.version"), running, Adapters::isCarried);
+    Release.requireHadoop(FileSystem.class.getClassLoader());
     return running;
   }
 

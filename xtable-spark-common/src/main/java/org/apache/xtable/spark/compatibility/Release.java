@@ -59,6 +59,14 @@ final class Release {
     }
   }
 
+  /** Goes by a class and not by the version, since vendors add newer parts to older releases. */
+  static void requireHadoop(ClassLoader hadoop) {
+    if (hadoop.getResource("org/apache/hadoop/fs/EtagSource.class") == null) {
+      throw new IncompatibleRuntimeException(
+          "XTable Spark Runtime needs Hadoop 3.3.2 or later, and the driver has an older one. Use a Spark that is built with such a Hadoop.");
+    }
+  }
+
   private String lineProblem(Line running, Predicate<Line> carried) {
     String job = "This job runs " + running;
     Line newest = lines.get(lines.size() - 1);

@@ -1,7 +1,9 @@
 package org.apache.xtable.spark.sync;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -14,8 +16,27 @@ final class TableTurns {
   /** The end of a deletion is polled, because its event could be stuck behind the waiting sync. */
   private static final long POLL_MILLIS = 10;
 
+  /** A drop inside a longer query, such as a micro-batch, seems to last as long as that query. */
+  private static final Duration LONGEST_CLOSURE = Duration.ofMinutes(2);
+
   private final Map<TableLocation, SourceTable> inUse = new HashMap<>();
-  private final Map<Predicate<SourceTable>, BooleanSupplier> closures = new HashMap<>();
+  private final List<Closure> closures = new ArrayList<>();
+
+  private static final class Closure {
+    private final Predicate<SourceTable> tables;
+    private final BooleanSupplier asLongAs;
+    private final Thread closer = Thread.currentThread();
+    private final long start = System.nanoTime();
+
+    Closure(Predicate<SourceTable> tables, BooleanSupplier asLongAs) {
+      this.tables = tables;
+      this.asLongAs = asLongAs;
+    }
+
+    boolean hasEnded() {
+      return System.nanoTime() - start > LONGEST_CLOSURE.toNanos() || !asLongAs.getAsBoolean();
+    }
+  }
 
   <T> T take(SourceTable table, Supplier<T> action) {
     enter(table);
@@ -30,7 +51,7 @@ final class TableTurns {
   synchronized void close(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration limit)
       throws InterruptedException {
     dropEndedClosures();
-    closures.put(tables, asLongAs);
+    closures.add(new Closure(tables, asLongAs));
     long deadline = System.nanoTime() + limit.toNanos();
     while (inUse.values().stream().anyMatch(tables) && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -38,6 +59,8 @@ final class TableTurns {
   }
 
   private synchronized void enter(SourceTable table) {
+    // A thread that asks for a turn is past its own deletion.
+    closures.removeIf(closure -> closure.closer.equals(Thread.currentThread()));
     try {
       while (isClosed(table) || inUse.containsKey(table.location())) {
         wait(POLL_MILLIS);
@@ -56,10 +79,10 @@ final class TableTurns {
 
   private boolean isClosed(SourceTable table) {
     dropEndedClosures();
-    return closures.keySet().stream().anyMatch(tables -> tables.test(table));
+    return closures.stream().anyMatch(closure -> closure.tables.test(table));
   }
 
   private void dropEndedClosures() {
-    closures.values().removeIf(asLongAs -> !asLongAs.getAsBoolean());
+    closures.removeIf(Closure::hasEnded);
   }
 }

@@ -131,7 +131,8 @@ final class Hints {
     Lookup<CatalogEntry> lookup =
         declaredNames
             .get(name)
-            .filter(known -> known.serves(settings))
+            // A write by path can create the table, as Hudi's Hive sync does, with no sign of it.
+            .filter(known -> known.found.isPresent() && known.serves(settings))
             .orElseGet(() -> new Lookup<>(session.findTable(name), settings));
     declaredNames.put(name, lookup);
     return lookup.found;

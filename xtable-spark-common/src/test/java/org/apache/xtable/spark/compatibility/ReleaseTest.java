@@ -76,4 +76,12 @@ class ReleaseTest {
             "Spark 3.3 with Scala 2.12", "holds no Spark adapter", "xtable-spark3.3-runtime_2.12:")
         .hasMessageNotContaining("${");
   }
+
+  @Test
+  void anOlderHadoopIsNamed() {
+    Release.requireHadoop(getClass().getClassLoader());
+    assertThatThrownBy(() -> Release.requireHadoop(ClassLoader.getPlatformClassLoader()))
+        .isInstanceOf(IncompatibleRuntimeException.class)
+        .hasMessageContaining("Hadoop 3.3.2 or later");
+  }
 }

@@ -132,6 +132,16 @@ class MirrorsTest {
     }
   }
 
+  /** In a micro-batch, the query that holds the drop goes on while the job asks for a sync. */
+  @Test
+  void theThreadThatDroppedATableIsNotHeldBackByItsOwnPause() throws InterruptedException {
+    AtomicInteger checks = new AtomicInteger();
+    engine.mirrors.pause(table -> true, () -> checks.incrementAndGet() < 100, Eventually.LIMIT);
+
+    assertThat(engine.mirrors.sync(table("/w/t"), INCREMENTAL)).hasSize(2);
+    assertThat(checks).hasValueLessThan(100);
+  }
+
   @Test
   void anEngineThatCannotLoadFailsEachTarget() {
     Mirrors broken =

@@ -205,6 +205,16 @@ class TriggersTest {
   }
 
   @Test
+  void aDeclaredNameThatAWriteByPathCreatesIsFound() throws InterruptedException {
+    session.set("tables=db.orders");
+    write("/staging/orders");
+    session.table("main.db.orders", "/db/orders", TableFormat.HUDI);
+    write("/db/orders");
+
+    assertThat(engine.syncedPaths()).containsExactly("/db/orders");
+  }
+
+  @Test
   void aHoldIsLoggedOnceUntilItEndsAndIsNotRetried() throws InterruptedException {
     engine.behaviour = (table, target) -> SyncStatus.HELD;
     for (int i = 0; i < 12; i++) {

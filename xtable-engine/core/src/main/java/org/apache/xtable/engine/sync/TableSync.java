@@ -35,6 +35,9 @@ public final class TableSync {
   private final FormatRegistry formats;
   private @Nullable OpenTable openTable;
 
+  /** The source's head as this sync read it. */
+  private @Nullable Position lastRead;
+
   /** The source version that mirrors were last written for. */
   private @Nullable Position lastWritten;
 
@@ -95,7 +98,7 @@ public final class TableSync {
     try {
       return open()
           .sourceFormat(request)
-          .filter(format -> !open().source(format).exists())
+          .filter(format -> lastRead != null && !open().source(format).stillHolds(lastRead))
           .isPresent();
     } catch (RuntimeException unreadable) {
       LOG.debug("Cannot tell whether {} still exists", spec.name(), unreadable);
@@ -105,6 +108,7 @@ public final class TableSync {
 
   /** Empty if the source was dropped or replaced meanwhile. */
   private Optional<List<SyncResult>> syncRound(OpenTable table, SyncRequest request) {
+    lastRead = null;
     Optional<TableFormat> format = table.sourceFormat(request);
     if (format.isEmpty()) {
       return Optional.of(forEachTarget(format, SyncReport::noSource));
@@ -133,6 +137,7 @@ public final class TableSync {
           ? Optional.empty()
           : Optional.of(withoutSource(table, format.get()));
     }
+    lastRead = head.get().position();
     List<SyncResult> results;
     List<Target> afresh =
         runs.stream().flatMap(run -> run.targetIfStartingAfresh().stream()).collect(toList());

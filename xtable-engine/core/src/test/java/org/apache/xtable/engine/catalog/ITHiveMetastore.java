@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
+import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
@@ -57,5 +58,19 @@ final class ITHiveMetastore extends MetastoreContract<HiveEntries> {
     }
     // The metastore creates an entry's location.
     assertThat(folder.resolve("_iceberg")).doesNotExist();
+  }
+
+  /** As Hive does from 4.0.1 on. Thrift puts a name's length before it. */
+  @Test
+  void publishesToAMetastoreThatLacksGetTable(@TempDir Path folder) throws Exception {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    try (Gate gate = new Gate(entries().uri())) {
+      gate.rewriteRequests("\tget_table", "\tunknown_9");
+      MirroredTable table = open(folder, gate.uri(), "newer");
+      CatalogContract.publish(table, PublicationResult.Status.PUBLISHED);
+      source.addColumn("note");
+      CatalogContract.publish(table, PublicationResult.Status.PUBLISHED);
+    }
+    assertThat(entries().read("default", "newer").orElseThrow().columns()).contains("note");
   }
 }

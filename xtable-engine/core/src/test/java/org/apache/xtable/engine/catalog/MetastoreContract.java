@@ -14,10 +14,14 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -99,6 +103,30 @@ abstract class MetastoreContract<E extends MetastoreEntries> {
       publish(table, PUBLISHED);
 
       assertThat(entry().columns()).containsExactly("part", "id");
+    }
+
+    @Test
+    void keepsTheMirrorOfASourceWhoseMetadataIsElsewhere() throws Exception {
+      String file =
+          ((BaseTable) ((IcebergSourceTable) source).table())
+              .operations()
+              .current()
+              .metadataFileLocation();
+      Path elsewhere = Files.copy(Path.of(file), folder.resolveSibling("00001-a.metadata.json"));
+      for (String name : Folders.contents(folder).keySet()) {
+        if (name.endsWith(".metadata.json")) {
+          Files.delete(folder.resolve(name));
+        }
+      }
+
+      assertThat(
+              Engines.sync(
+                      table, SyncRequest.INCREMENTAL.withIcebergMetadataFile(elsewhere.toString()))
+                  .publications())
+          .extracting(PublicationResult::status)
+          .containsExactly(PUBLISHED);
+
+      assertThat(TableReader.rows(format, entry().location())).hasSize(2);
     }
 
     @Test

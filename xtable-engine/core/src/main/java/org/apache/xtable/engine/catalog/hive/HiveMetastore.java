@@ -7,7 +7,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Database;
-import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -30,10 +29,12 @@ public final class HiveMetastore implements Metastore {
 
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
+  private final HiveTables tables;
 
   private HiveMetastore(ContextLoader job, HiveConf settings) {
     this.job = job;
     this.client = job.call(() -> new HiveMetaStoreClient(settings));
+    this.tables = new HiveTables(client);
   }
 
   /** With no uri, the catalog is the metastore that the job's Hadoop configuration names. */
@@ -90,13 +91,7 @@ public final class HiveMetastore implements Metastore {
   @Override
   public Optional<StoredTable> find(String database, String table) {
     return job.call(
-        () -> {
-          try {
-            return Optional.of(new HiveTable(job, client, client.getTable(database, table)));
-          } catch (NoSuchObjectException e) {
-            return Optional.empty();
-          }
-        });
+        () -> tables.find(database, table).map(found -> new HiveTable(job, client, tables, found)));
   }
 
   @Override
@@ -119,7 +114,7 @@ public final class HiveMetastore implements Metastore {
             return true;
           } catch (TException e) {
             // Of two that race, the loser may get its database's error and not AlreadyExists.
-            if (client.tableExists(database, name)) {
+            if (tables.find(database, name).isPresent()) {
               return false;
             }
             throw e;

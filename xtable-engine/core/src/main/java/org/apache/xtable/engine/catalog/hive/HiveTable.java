@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -32,11 +33,13 @@ final class HiveTable implements Metastore.StoredTable {
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
 
+  private final HiveTables tables;
   private final Table table;
   private final String database;
   private final String name;
 
-  HiveTable(ContextLoader job, HiveMetaStoreClient client, Table table) {
+  HiveTable(ContextLoader job, HiveMetaStoreClient client, HiveTables tables, Table table) {
+    this.tables = tables;
     this.job = job;
     this.client = client;
 
@@ -115,11 +118,7 @@ final class HiveTable implements Metastore.StoredTable {
   }
 
   private boolean hasChanged() throws TException {
-    try {
-      return !client.getTable(database, name).equals(table);
-    } catch (NoSuchObjectException e) {
-      return true;
-    }
+    return !tables.find(database, name).equals(Optional.of(table));
   }
 
   private void write(TableContent wanted) throws TException {
@@ -127,7 +126,7 @@ final class HiveTable implements Metastore.StoredTable {
     Table updated = withContent(table, wanted);
     if (!wanted.partitionKeys().equals(before.partitionKeys())) {
       // Partition keys cannot be altered.
-      client.dropTable(database, name, /* deleteData= */ false, /* ignoreUnknownTab= */ true);
+      tables.drop(database, name);
       client.createTable(updated);
       return;
     }
