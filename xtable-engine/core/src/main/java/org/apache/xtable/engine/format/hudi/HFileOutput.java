@@ -26,6 +26,7 @@ import org.apache.xtable.engine.storage.Parallel;
  * Writes a version 3 HFile with a one-level index. Hudi's own writer compresses on one thread at
  * gzip's default level, which would be most of a first sync, for a file that is 3% smaller.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
 final class HFileOutput implements HFiles.Appender {
   private static final int BLOCK_BYTES = 128 * 1024;
   private static final int BLOCKS_AT_ONCE = 8;
