@@ -1,5 +1,6 @@
 package org.apache.xtable.it.exactness;
 
+import static org.apache.xtable.it.exactness.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -92,6 +93,13 @@ class ITHistory {
         "REPLACE TABLE $t USING %s PARTITIONED BY (day) AS SELECT 'x' AS id, DATE'2024-02-29' AS day"
             .formatted(table.format().id()));
     table.assertMirrors();
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void aMirrorIsHeldAtAVersionFromBeforeTheTableWasReplaced(SourceTable table) {
+    table.create("id INT").insert("(1)");
+    table.sql("REPLACE TABLE $t USING delta AS SELECT CAST(2 AS TINYINT) AS id");
+    assertThat(table.assertMirrors(held(HUDI, "byte")).get(HUDI).sourceVersion()).isEqualTo("1");
   }
 
   @Sources(DELTA)

@@ -126,7 +126,7 @@ final class MirrorSync {
       for (int attempt = 0; attempt < MAX_LOST_COMMITS; attempt++) {
         CommitUnknownException unknown = null;
         MirrorWriter writer =
-            new MirrorWriter(table, format, target(), current, source, request, report);
+            new MirrorWriter(table, format, target(), current, source, head, request, report);
         try {
           return new CatchUp(writer, heldVersions, request.mode()).to(head);
         } catch (MirrorWriter.LostCommit lost) {

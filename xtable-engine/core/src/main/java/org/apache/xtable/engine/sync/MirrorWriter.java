@@ -30,6 +30,7 @@ final class MirrorWriter {
   private final TableFormat format;
   private final Target target;
   private final SourceReader source;
+  private final SourceVersion head;
   private final SyncRequest request;
   private final SyncReport report;
   private Optional<Cursor> cursor;
@@ -42,6 +43,7 @@ final class MirrorWriter {
       Target target,
       Mirror mirror,
       SourceReader source,
+      SourceVersion head,
       SyncRequest request,
       SyncReport report) {
     this.table = table;
@@ -50,6 +52,7 @@ final class MirrorWriter {
     this.mirror = mirror;
     this.cursor = mirror.cursor();
     this.source = source;
+    this.head = head;
     this.request = request;
     this.report = report;
   }
@@ -90,7 +93,7 @@ final class MirrorWriter {
               commit.kind(),
               Difference.of(commit),
               false,
-              () -> requireSource(version)));
+              this::requireSource));
     }
   }
 
@@ -114,7 +117,7 @@ final class MirrorWriter {
             ChangeKind.OVERWRITE,
             comparison,
             mustRestate,
-            () -> requireSource(version)));
+            this::requireSource));
   }
 
   /** Whether the commit whose outcome was unknown shows in the mirror as read since. */
@@ -150,9 +153,12 @@ final class MirrorWriter {
     return mirror;
   }
 
-  /** Runs just before a commit, so that we rarely write into the folder of a dropped table. */
-  private void requireSource(SourceVersion version) {
-    if (!source.stillHolds(version)) {
+  /**
+   * Runs just before a commit, so that we rarely write into the folder of a dropped table. It goes
+   * by the head, since a Delta table that was replaced has another id in its earlier versions.
+   */
+  private void requireSource() {
+    if (!source.stillHolds(head)) {
       throw new LostCommit();
     }
   }
