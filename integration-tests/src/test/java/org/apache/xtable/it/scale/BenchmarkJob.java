@@ -6,7 +6,7 @@ import org.apache.spark.sql.SparkSession;
 /** A job that knows nothing of mirrors. */
 public final class BenchmarkJob {
   private static final int WRITES = 10;
-  private static final long ROWS_HASHED_PER_WRITE = 30_000_000;
+  private static final long ROWS_HASHED_PER_WRITE = 8_000_000;
   private static final int QUERIES = 1000;
 
   private BenchmarkJob() {}
@@ -20,8 +20,8 @@ public final class BenchmarkJob {
             .range(ROWS_HASHED_PER_WRITE)
             .selectExpr("id % 1000 AS key", "md5(string(id + " + write + ")) AS hash")
             .groupBy("key")
-            .agg(Map.of("hash", "count"))
-            .toDF("key", "hashes")
+            .agg(Map.of("hash", "max"))
+            .toDF("key", "greatest")
             .write()
             .format("delta")
             .mode("append")

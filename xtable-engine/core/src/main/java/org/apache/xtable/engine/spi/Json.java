@@ -2,6 +2,7 @@ package org.apache.xtable.engine.spi;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -48,6 +49,10 @@ public final class Json {
   /** Reads documents that follow one another, such as one per line. */
   public static MappingIterator<JsonNode> parseSequence(InputStream input) throws IOException {
     return MAPPER.readerFor(JsonNode.class).readValues(input);
+  }
+
+  public static JsonParser parser(InputStream input) throws IOException {
+    return MAPPER.createParser(input);
   }
 
   public static String write(JsonNode json) {

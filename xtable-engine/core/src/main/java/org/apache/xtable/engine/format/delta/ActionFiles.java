@@ -2,8 +2,11 @@ package org.apache.xtable.engine.format.delta;
 
 import static java.util.stream.Collectors.toList;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -56,6 +59,46 @@ final class ActionFiles {
     } catch (IOException e) {
       throw new StorageException("read", file.location(), e);
     }
+  }
+
+  /**
+   * Streams every action of a commit. Those of some kinds come with one field only, which is much
+   * faster.
+   */
+  static void skim(
+      Storage storage,
+      FileInfo commit,
+      Set<String> skimmedKinds,
+      String field,
+      BiConsumer<String, JsonNode> action) {
+    try (InputStream input = storage.open(commit.location());
+        JsonParser json = Json.parser(input)) {
+      while (json.nextToken() != null) {
+        for (String kind = json.nextFieldName(); kind != null; kind = json.nextFieldName()) {
+          if (json.nextToken() == JsonToken.START_OBJECT) {
+            action.accept(
+                kind, skimmedKinds.contains(kind) ? only(field, json) : json.readValueAsTree());
+          } else {
+            json.skipChildren();
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new StorageException("read", commit.location(), e);
+    }
+  }
+
+  private static JsonNode only(String field, JsonParser json) throws IOException {
+    ObjectNode object = Json.object();
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      json.nextToken();
+      if (name.equals(field)) {
+        object.set(name, json.readValueAsTree());
+      } else {
+        json.skipChildren();
+      }
+    }
+    return object;
   }
 
   private static MessageType project(MessageType schema, Set<String> kinds) {

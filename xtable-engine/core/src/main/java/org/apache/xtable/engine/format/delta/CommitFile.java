@@ -33,7 +33,11 @@ final class CommitFile {
   CommitFile(Storage storage, FileInfo file) {
     this.storage = storage;
     this.file = file;
-    ActionFiles.read(storage, file, ALL_ACTIONS, this::note);
+    if (file.size() <= MAX_KEPT_BYTES) {
+      ActionFiles.read(storage, file, ALL_ACTIONS, this::note);
+    } else {
+      ActionFiles.skim(storage, file, FILE_ACTIONS, "dataChange", this::note);
+    }
   }
 
   private void note(String kind, JsonNode action) {

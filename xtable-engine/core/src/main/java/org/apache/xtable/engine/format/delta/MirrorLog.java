@@ -133,10 +133,12 @@ final class MirrorLog {
   }
 
   boolean maintain() {
-    if (committedVersion < 0) {
-      return false;
-    }
+    long committed = committedVersion;
     committedVersion = -1;
+    // A first commit needs no upkeep, and is too large to read back for a driver that may now end.
+    if (committed <= 0) {
+      return committed == 0;
+    }
     Optional<DeltaSnapshot> head = log.head().filter(DeltaSnapshot::isOurMirror);
     if (head.isPresent() && isCheckpointDue(head.get().version())) {
       Checkpoints.write(

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The data manifests, or the delete manifests, of a snapshot that is being written. */
 final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Bounds what the removal of one file has to rewrite. */
-  private static final int MAX_ENTRIES = 4096;
+  private static final int MAX_ENTRIES = 2500;
 
   /**
    * A reader pays for each manifest, however small, so some are merged when there are this many.
