@@ -6,7 +6,7 @@ import org.apache.spark.sql.SparkSession;
 /** A job that knows nothing of mirrors. */
 public final class BenchmarkJob {
   private static final int WRITES = 10;
-  private static final long ROWS_HASHED_PER_WRITE = 8_000_000;
+  private static final long ROWS_HASHED_PER_WRITE = 22_000_000;
   private static final int QUERIES = 1000;
 
   private BenchmarkJob() {}
