@@ -50,7 +50,7 @@ class StorageCallsTest {
     }
     assertThat(calls(source, target, 10, 1))
         .isEqualToNormalizingNewlines(Files.readString(expected));
-    assertThat(calls(source, target, 2500, 4))
+    assertThat(calls(source, target, 2200, 4))
         .isEqualToNormalizingNewlines(Files.readString(expected));
   }
 

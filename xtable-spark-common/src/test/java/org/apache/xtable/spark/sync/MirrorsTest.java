@@ -120,7 +120,11 @@ class MirrorsTest {
       running.get();
       pause.get();
 
-      Future<?> next = threads.submit(() -> engine.mirrors.sync(table("/w/t"), INCREMENTAL));
+      // Not from the pool, whose thread may be the one that paused.
+      Future<?> next =
+          CompletableFuture.supplyAsync(
+              () -> engine.mirrors.sync(table("/w/t"), INCREMENTAL),
+              task -> new Thread(task).start());
       engine.mirrors.sync(table("/w/other"), INCREMENTAL);
       assertThatThrownBy(() -> next.get(100, TimeUnit.MILLISECONDS))
           .isInstanceOf(TimeoutException.class);
