@@ -129,7 +129,7 @@ class ITHistory {
     table.sql("DELETE FROM $t WHERE id > 0").assertMirrors();
 
     Map<Path, Long> before = TableFiles.checksums(table.path());
-    assertThat(table.syncedWith(spec -> spec).mirrors().sync().values())
+    assertThat(table.syncedByANewDriver().mirrors().sync().values())
         .as("a sync with nothing new")
         .allMatch(result -> result.status() == SyncStatus.UP_TO_DATE);
     assertThat(TableFiles.checksums(table.path())).isEqualTo(before);

@@ -48,7 +48,7 @@ class ITRandomHistories {
         history.change();
         if (history.chance(20)) {
           history.note("a new driver");
-          table.syncedWith(settings);
+          table.syncedByANewDriver();
         }
         if (history.chance(40) || change == CHANGES) {
           history.note("sync");

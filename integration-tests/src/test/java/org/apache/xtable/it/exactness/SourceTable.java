@@ -93,6 +93,10 @@ final class SourceTable {
   /** Later syncs use a new handle, with these settings. */
   SourceTable syncedWith(BundleSync.Settings settings) {
     syncSettings = settings;
+    return syncedByANewDriver();
+  }
+
+  SourceTable syncedByANewDriver() {
     mirrors = null;
     return this;
   }
