@@ -1,18 +1,12 @@
 package org.apache.xtable.engine.parquet;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.FooterWorkers;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -21,6 +15,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet footers, many at a time where it can, and remembers the last few. */
 public final class Footers {
@@ -32,13 +27,13 @@ public final class Footers {
   private final Map<Location, Footer> recent = new LinkedHashMap<>();
   private final Map<Location, StoredColumn> recentColumns = new LinkedHashMap<>();
   private final Map<String, byte[]> fromWorkers = new HashMap<>();
-
-  /** Files with equal schemas share one object, so that a check made for one serves the others. */
-  private final Map<Map.Entry<MessageType, Boolean>, StoredColumn> schemas =
-      new ConcurrentHashMap<>();
-
+  private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
   private long readSoFar;
+
+  private interface Parsing<T> {
+    T parse(byte[] footer) throws IOException;
+  }
 
   public Footers(Storage storage) {
     this.storage = storage;
@@ -51,7 +46,7 @@ public final class Footers {
     recent.clear();
     recentColumns.clear();
     fromWorkers.clear();
-    schemas.clear();
+    parser = new FooterParser();
   }
 
   public Footer of(DataFile file) {
@@ -61,27 +56,30 @@ public final class Footers {
   public synchronized Footer of(Location file, long size) {
     Footer footer = recent.get(file);
     if (footer == null) {
-      byte[] bytes = fromWorkers.remove(file.toString());
-      footer = parse(file, bytes != null ? bytes : read(file, size), true);
+      footer = load(file, size, fromWorkers.get(file.toString()), parser::parse);
       remember(recent, file, footer);
     }
     return footer;
   }
 
   public synchronized StoredColumn columnsOf(DataFile file) {
-    return rememberedColumns(file).orElseGet(() -> of(file).columns());
-  }
-
-  /** A file's columns, if they can be had without a read. */
-  public synchronized Optional<StoredColumn> rememberedColumns(DataFile file) {
-    if (recent.containsKey(file.location())
-        || fromWorkers.containsKey(file.location().toString())) {
-      return Optional.of(of(file).columns());
+    StoredColumn known = recentColumns.get(file.location());
+    if (known != null) {
+      return known;
     }
-    return Optional.ofNullable(recentColumns.get(file.location()));
+    byte[] fetched = fromWorkers.get(file.location().toString());
+    return fetched == null || file.hasMetricsInFooter()
+        ? of(file).columns()
+        : load(file.location(), file.size(), fetched, parser::parseColumns);
   }
 
-  /** Takes a file's columns from someone who read its footer earlier. */
+  /** Whether reading a file's footer ahead would gain nothing. */
+  public synchronized boolean isAtHand(DataFile file) {
+    return recentColumns.containsKey(file.location())
+        || recent.containsKey(file.location())
+        || fromWorkers.containsKey(file.location().toString());
+  }
+
   public synchronized void rememberColumns(Location file, StoredColumn columns) {
     remember(recentColumns, file, columns);
   }
@@ -107,21 +105,17 @@ public final class Footers {
       fromWorkers.putAll(workers.get().read(sizes));
       return;
     }
-    List<Footer> footers =
-        Parallel.map(
-            files,
-            file ->
-                parse(
-                    file.location(),
-                    read(file.location(), file.size()),
-                    file.hasMetricsInFooter()));
-    for (int i = 0; i < files.size(); i++) {
-      if (files.get(i).hasMetricsInFooter()) {
-        remember(recent, files.get(i).location(), footers.get(i));
-      } else {
-        rememberColumns(files.get(i).location(), footers.get(i).columns());
-      }
+    Parallel.map(files, this::fetch).forEach(Runnable::run);
+  }
+
+  /** Runs on any thread, and returns the step that remembers what it read. */
+  private Runnable fetch(DataFile file) {
+    if (file.hasMetricsInFooter()) {
+      Footer footer = load(file.location(), file.size(), null, parser::parse);
+      return () -> remember(recent, file.location(), footer);
     }
+    StoredColumn columns = load(file.location(), file.size(), null, parser::parseColumns);
+    return () -> rememberColumns(file.location(), columns);
   }
 
   private Optional<FooterWorkers> workers() {
@@ -135,35 +129,17 @@ public final class Footers {
     memory.put(file, value);
   }
 
-  private byte[] read(Location file, long size) {
-    try (FSDataInputStream input = storage.open(file)) {
-      return FooterBytes.read(input::readFully, size);
+  private <T> T load(Location file, long size, byte @Nullable [] fetched, Parsing<T> parsing) {
+    try {
+      return parsing.parse(fetched != null ? fetched : read(file, size));
     } catch (IOException e) {
       throw new StorageException("read the footer of", file, e);
     }
   }
 
-  private Footer parse(Location file, byte[] bytes, boolean withRowGroups) {
-    try {
-      ParquetMetadata metadata =
-          new ParquetMetadataConverter()
-              .readParquetMetadata(
-                  // Thrift reads byte by byte, and the JDK's stream locks for each.
-                  ByteBufferInputStream.wrap(ByteBuffer.wrap(bytes)),
-                  withRowGroups
-                      ? ParquetMetadataConverter.NO_FILTER
-                      : ParquetMetadataConverter.SKIP_ROW_GROUPS);
-      if (schemas.size() > REMEMBERED) {
-        schemas.clear();
-      }
-      MessageType schema = metadata.getFileMetaData().getSchema();
-      boolean julian = Footer.usesJulianCalendar(metadata.getFileMetaData().getKeyValueMetaData());
-      return new Footer(
-          metadata,
-          schemas.computeIfAbsent(
-              Map.entry(schema, julian), key -> StoredColumn.root(schema, julian)));
-    } catch (IOException e) {
-      throw new StorageException("read the footer of", file, e);
+  private byte[] read(Location file, long size) throws IOException {
+    try (FSDataInputStream input = storage.openForRanges(file, size)) {
+      return FooterBytes.read(input::readFully, size);
     }
   }
 }

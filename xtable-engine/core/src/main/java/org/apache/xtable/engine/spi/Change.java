@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.spi;
 
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -21,9 +22,15 @@ public interface Change {
   /** Whether the mirror's entries cannot be trusted, or there are none. */
   boolean mustRestate();
 
-  /** Streams the difference. May be called more than once. */
-  void replay(FileChangeSink sink);
+  /**
+   * Streams the difference. May be called more than once. The callbacks run one at a time, though
+   * not always on the caller's thread.
+   *
+   * @param needsFooter tells the added files whose footers the target will ask for, so that those
+   *     are read many at a time
+   */
+  void replay(FileChangeSink sink, Predicate<DataFile> needsFooter);
 
-  /** Streams every file of the new version. May be called more than once. */
-  void forEachFile(Consumer<DataFile> action);
+  /** Streams every file of the new version, in the same way. */
+  void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter);
 }

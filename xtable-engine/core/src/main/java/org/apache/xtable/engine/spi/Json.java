@@ -55,6 +55,10 @@ public final class Json {
     return MAPPER.createParser(input);
   }
 
+  public static JsonParser parser(String text) throws IOException {
+    return MAPPER.createParser(text);
+  }
+
   public static String write(JsonNode json) {
     try {
       return MAPPER.writeValueAsString(json);

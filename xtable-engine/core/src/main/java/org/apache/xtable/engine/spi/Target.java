@@ -2,8 +2,6 @@ package org.apache.xtable.engine.spi;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.model.TableSchema.Drift;
 
 /**
  * Keeps one table's mirror in one format. It lives across syncs; whatever it remembers is a
@@ -18,11 +16,6 @@ public interface Target {
    * @throws HeldException if the folder holds someone else's table, or the mirror a foreign commit
    */
   Mirror read(SyncMode mode);
-
-  /** Whether the target checks each new file's footer, so that those are worth reading ahead. */
-  default boolean readsEveryFooter(TableDefinition definition) {
-    return definition.schema().mayDrift(Drift.TYPES) || definition.schema().mayDrift(Drift.IDS);
-  }
 
   /**
    * Does the upkeep that is due on the mirror as last read or committed. Ends every real sync.

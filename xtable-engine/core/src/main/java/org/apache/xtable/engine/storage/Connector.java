@@ -14,6 +14,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.util.functional.FutureIO;
 import org.apache.xtable.engine.model.Location;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,9 +24,11 @@ final class Connector {
   private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
 
   private final FileSystem fileSystem;
+  private final boolean isLocal;
 
   Connector(FileSystem fileSystem) {
     this.fileSystem = fileSystem;
+    this.isLocal = fileSystem instanceof RawLocalFileSystem && nativeScheme().equals("file");
   }
 
   static Path path(Location location) {
@@ -46,7 +49,12 @@ final class Connector {
   }
 
   boolean isLocal() {
-    return fileSystem instanceof RawLocalFileSystem && nativeScheme().equals("file");
+    return isLocal;
+  }
+
+  /** Whether a location is one that the JDK's own file calls reach. */
+  boolean isOnDisk(Location location) {
+    return isLocal() && location.toString().startsWith(LocalWrites.PREFIX);
   }
 
   boolean has(String capability, Location location) throws IOException {
@@ -63,6 +71,9 @@ final class Connector {
   }
 
   List<FileInfo> list(Location folder) throws IOException {
+    if (isOnDisk(folder)) {
+      return StoreFailure.guard(() -> LocalReads.list(folder));
+    }
     try {
       return Arrays.stream(StoreFailure.guard(() -> fileSystem.listStatus(path(folder))))
           .map(status -> info(folder.child(status.getPath().getName()), status))
@@ -88,13 +99,34 @@ final class Connector {
     }
   }
 
+  FSDataInputStream openForRanges(Location file, long size) throws IOException {
+    if (isOnDisk(file)) {
+      return guarded(() -> new FSDataInputStream(LocalReads.open(file)));
+    }
+    // Not for any store, as a wrapper's openFile passes over whatever its own open does.
+    return nativeScheme().equals("s3a") ? guarded(() -> openWithoutLookup(file, size)) : open(file);
+  }
+
+  /** hadoop-aws 3.4 sends no HEAD request for a file whose length it is told. */
+  private FSDataInputStream openWithoutLookup(Location file, long size) throws IOException {
+    return FutureIO.awaitFuture(
+        fileSystem
+            .openFile(path(file))
+            .opt("fs.option.openfile.length", Long.toString(size))
+            .build());
+  }
+
   private boolean isLocalFile(Location file) throws IOException {
     return isLocal() && find(file).filter(found -> !found.isFolder()).isPresent();
   }
 
   private FSDataInputStream openOnce(Location file) throws IOException {
-    return new FSDataInputStream(
-        new GuardedInput(StoreFailure.guard(() -> fileSystem.open(path(file)))));
+    return guarded(() -> fileSystem.open(path(file)));
+  }
+
+  private static FSDataInputStream guarded(StoreFailure.Call<FSDataInputStream> opening)
+      throws IOException {
+    return new FSDataInputStream(new GuardedInput(StoreFailure.guard(opening)));
   }
 
   OutputStream overwrite(Location file) throws IOException {

@@ -71,7 +71,7 @@ final class LocalWrites implements FileWrites {
     boolean unused = path(file).toFile().delete();
   }
 
-  private static Path path(Location location) {
+  static Path path(Location location) {
     return Paths.get(location.toString().substring(PREFIX.length()));
   }
 

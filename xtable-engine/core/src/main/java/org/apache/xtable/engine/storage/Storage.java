@@ -129,6 +129,11 @@ public final class Storage {
         : call("read", file, connector -> connector.open(file));
   }
 
+  /** Opens a file of known size for a few reads at given positions, with the fewest calls. */
+  public FSDataInputStream openForRanges(Location file, long size) {
+    return call("read", file, connector -> connector.openForRanges(file, size));
+  }
+
   public byte[] readAll(Location file) {
     try (InputStream input = open(file)) {
       return input.readAllBytes();

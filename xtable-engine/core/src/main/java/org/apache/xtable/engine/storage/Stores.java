@@ -12,6 +12,7 @@ import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the job's file systems, and knows the safe way to write to each. */
 final class Stores {
@@ -27,6 +28,9 @@ final class Stores {
   private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
   private final LocalWrites localWrites;
   private final Location tableFolder;
+
+  /** Kept, since closing it does nothing and Hadoop's cache costs as much as a local read. */
+  private volatile @Nullable Connector disk;
 
   Stores(Configuration configuration, String tableFolder) {
     this.configuration = configuration;
@@ -47,16 +51,25 @@ final class Stores {
   }
 
   Connector connector(Location location) {
+    Connector known = disk;
+    if (known != null && known.isOnDisk(location)) {
+      return known;
+    }
     FileSystem fileSystem = fileSystem(Connector.path(location));
     // Checksum files double the calls, and cannot be kept in step with an atomic write.
-    return new Connector(
-        fileSystem instanceof ChecksumFileSystem
-            ? ((ChecksumFileSystem) fileSystem).getRawFileSystem()
-            : fileSystem);
+    Connector connector =
+        new Connector(
+            fileSystem instanceof ChecksumFileSystem
+                ? ((ChecksumFileSystem) fileSystem).getRawFileSystem()
+                : fileSystem);
+    if (connector.isOnDisk(location)) {
+      disk = connector;
+    }
+    return connector;
   }
 
   FileWrites writes(Connector connector, Location file) throws IOException {
-    if (connector.isLocal() && file.toString().startsWith(LocalWrites.PREFIX)) {
+    if (connector.isOnDisk(file)) {
       return localWrites;
     }
     String scheme = connector.nativeScheme();

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.sync;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
@@ -22,6 +23,8 @@ final class Comparison implements Difference {
   private final MemoryBudget memory;
   private final Mirror mirror;
   private final SourceVersion version;
+  private final SharedListing listing;
+
   private final boolean mirrorMayBeDamaged;
   private final Consumer<DataFile> checkNewFile;
 
@@ -29,26 +32,37 @@ final class Comparison implements Difference {
       MemoryBudget memory,
       Mirror mirror,
       SourceVersion version,
+      SharedListing listing,
       boolean mirrorMayBeDamaged,
       Consumer<DataFile> checkNewFile) {
     this.memory = memory;
     this.mirror = mirror;
     this.version = version;
+    this.listing = listing;
     this.mirrorMayBeDamaged = mirrorMayBeDamaged;
     this.checkNewFile = checkNewFile;
   }
 
   @Override
   public void replay(FileChangeSink sink) {
-    replayWithAllFiles(sink, file -> {});
+    compare(mirroredFiles(1), version::forEachFile, sink);
   }
 
   @Override
-  public void replayWithAllFiles(FileChangeSink sink, Consumer<DataFile> action) {
-    Map<Location, String> unmatched = mirroredFiles();
-    version.forEachFile(
+  public void replayWithAllFiles(
+      FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+    compare(
+        mirroredFiles(listing.mirrors()),
+        each -> listing.forEachFile(version, needsFooter, action.andThen(each)),
+        sink);
+  }
+
+  private void compare(
+      Map<Location, String> unmatched,
+      Consumer<Consumer<DataFile>> sourceFiles,
+      FileChangeSink sink) {
+    sourceFiles.accept(
         file -> {
-          action.accept(file);
           String mirroredDeletes = unmatched.remove(file.location());
           if (mirroredDeletes == null) {
             sink.add(file);
@@ -61,13 +75,14 @@ final class Comparison implements Difference {
     unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
   }
 
-  private Map<Location, String> mirroredFiles() {
+  /** Mirrors that share a listing have their paths in memory at the same time. */
+  private Map<Location, String> mirroredFiles(long mirrorsAtOnce) {
     Map<Location, String> files = new HashMap<>();
     try {
       mirror.forEachFile(
           (file, deletes) -> {
             files.put(file, deletes.orElse(NO_DELETES));
-            memory.requireRoomFor(files.size());
+            memory.requireRoomFor(mirrorsAtOnce * files.size());
           });
     } catch (RuntimeException problem) {
       if (!mirrorMayBeDamaged || problem instanceof MemoryBudget.ExceededException) {

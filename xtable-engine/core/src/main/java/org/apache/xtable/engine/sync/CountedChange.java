@@ -2,6 +2,7 @@ package org.apache.xtable.engine.sync;
 
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -12,7 +13,6 @@ import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.spi.Target;
 
 /** A change that counts the files which pass through it. */
 final class CountedChange implements Change {
@@ -22,28 +22,27 @@ final class CountedChange implements Change {
   private final ChangeKind kind;
   private final Difference difference;
   private final boolean mustRestate;
-  private final boolean targetReadsFooters;
-  private final Runnable afterStreaming;
+
+  private final Consumer<Runnable> streaming;
   private long filesAdded;
   private long filesRemoved;
 
   CountedChange(
       TableContext table,
-      Target target,
       Cursor cursor,
       SourceVersion version,
       ChangeKind kind,
       Difference difference,
       boolean mustRestate,
-      Runnable afterStreaming) {
+      Consumer<Runnable> streaming) {
     this.table = table;
     this.cursor = cursor;
     this.definition = version.definition();
-    this.targetReadsFooters = target.readsEveryFooter(definition);
+
     this.kind = kind;
     this.difference = difference;
     this.mustRestate = mustRestate;
-    this.afterStreaming = afterStreaming;
+    this.streaming = streaming;
   }
 
   @Override
@@ -67,20 +66,24 @@ final class CountedChange implements Change {
   }
 
   @Override
-  public void replay(FileChangeSink sink) {
-    ReadAhead added = new ReadAhead(table.footers(), targetReadsFooters, sink::add);
-    difference.replay(new Counter(added, sink::changeDeletes, sink::remove));
-    added.flush();
-    afterStreaming.run();
+  public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+    ReadAhead added = ReadAhead.forOneMirror(table.footers(), needsFooter, sink::add);
+    streaming.accept(
+        () -> {
+          difference.replay(new Counter(added, sink::changeDeletes, sink::remove));
+          added.flush();
+        });
   }
 
   @Override
-  public void forEachFile(Consumer<DataFile> action) {
-    ReadAhead all = new ReadAhead(table.footers(), targetReadsFooters, action);
-    difference.replayWithAllFiles(
-        new Counter(file -> {}, file -> {}, (file, partition) -> {}), all);
-    all.flush();
-    afterStreaming.run();
+  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+    ReadAhead all = ReadAhead.forOneMirror(table.footers(), needsFooter, action);
+    streaming.accept(
+        () -> {
+          difference.replayWithAllFiles(
+              new Counter(file -> {}, file -> {}, (file, partition) -> {}), all, needsFooter);
+          all.flush();
+        });
   }
 
   /** A file whose deletes changed counts as both removed and added. */

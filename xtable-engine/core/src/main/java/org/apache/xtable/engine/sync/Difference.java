@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.sync;
 
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -10,7 +11,8 @@ interface Difference {
   void replay(FileChangeSink sink);
 
   /** Streams the difference to the sink, and every file of the version to the action. */
-  void replayWithAllFiles(FileChangeSink sink, Consumer<DataFile> action);
+  void replayWithAllFiles(
+      FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter);
 
   static Difference of(SourceCommit commit) {
     return new Difference() {
@@ -20,7 +22,8 @@ interface Difference {
       }
 
       @Override
-      public void replayWithAllFiles(FileChangeSink sink, Consumer<DataFile> action) {
+      public void replayWithAllFiles(
+          FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
         commit.version().forEachFile(action);
         commit.replay(sink);
       }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.RemovalResult;
-import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
@@ -85,13 +84,6 @@ final class MirrorSync {
       report.addTimeSince(start);
     }
 
-    /** Present if the mirror will need every file of the source. */
-    Optional<Target> targetIfStartingAfresh() {
-      return Optional.ofNullable(target)
-          .filter(
-              known -> mirror != null && (request.mode() == SyncMode.FULL || !report.hasVersion()));
-    }
-
     boolean wroteNothing() {
       return wroteNothing;
     }
@@ -100,6 +92,7 @@ final class MirrorSync {
       return report.stoppedBy(problem);
     }
 
+    /** Needs the source's turn. */
     SyncResult finish(SourceReader source, SourceVersion head) {
       if (mirror == null) {
         return report.stoppedBy(requireNonNull(readProblem));
@@ -108,7 +101,8 @@ final class MirrorSync {
       try {
         Optional<HeldException> held = advance(mirror, source, head);
         if (!request.dryRun()) {
-          wroteNothing = !target().maintain() && held.isEmpty() && !report.hasChanged();
+          wroteNothing =
+              !source.outOfTurn(target()::maintain) && held.isEmpty() && !report.hasChanged();
         }
         report.addTimeSince(start);
         return held.map(report::stoppedBy).orElseGet(report::current);

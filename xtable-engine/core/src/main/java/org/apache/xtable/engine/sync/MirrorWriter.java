@@ -87,13 +87,12 @@ final class MirrorWriter {
       commit(
           new CountedChange(
               table,
-              target,
               cursorAt(version),
               version,
               commit.kind(),
               Difference.of(commit),
               false,
-              this::requireSource));
+              this::stream));
     }
   }
 
@@ -107,17 +106,17 @@ final class MirrorWriter {
     Consumer<DataFile> checkNewFile =
         mayBeCleaned ? file -> table.storage().require(file.location()) : file -> {};
     Comparison comparison =
-        new Comparison(table.memory(), mirror(), version, mustRestate, checkNewFile);
+        new Comparison(
+            table.memory(), mirror(), version, source.listing(), mustRestate, checkNewFile);
     commit(
         new CountedChange(
             table,
-            target,
             cursorAt(version),
             version,
             ChangeKind.OVERWRITE,
             comparison,
             mustRestate,
-            this::requireSource));
+            this::stream));
   }
 
   /** Whether the commit whose outcome was unknown shows in the mirror as read since. */
@@ -130,17 +129,32 @@ final class MirrorWriter {
   }
 
   private void commit(CountedChange change) {
-    if (request.dryRun()) {
-      mirror().check(change);
-    } else {
-      lastAttempt = change;
-      if (!mirror().commit(change)) {
-        throw new LostCommit();
-      }
-      mirror = null;
+    if (!source.outOfTurn(() -> write(change))) {
+      throw new LostCommit();
     }
     cursor = Optional.of(change.cursor());
     report.applied(change);
+  }
+
+  /** Returns false if another writer came first. */
+  private boolean write(CountedChange change) {
+    if (request.dryRun()) {
+      mirror().check(change);
+      return true;
+    }
+    lastAttempt = change;
+    boolean committed = mirror().commit(change);
+    mirror = null;
+    return committed;
+  }
+
+  /** A target streams a change while it writes, which is out of turn. */
+  private void stream(Runnable files) {
+    source.inTurn(
+        () -> {
+          files.run();
+          requireSource();
+        });
   }
 
   private Mirror mirror() {

@@ -3,26 +3,57 @@ package org.apache.xtable.engine.sync;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.parquet.Footers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Holds back the files whose footers will be needed, so that those are read many at a time. */
 final class ReadAhead implements Consumer<DataFile> {
+  private static final Logger LOG = LoggerFactory.getLogger(ReadAhead.class);
+
   private final Footers footers;
-  private final boolean targetsReadFooters;
+  private final Predicate<DataFile> needsFooter;
+  private final Consumer<List<DataFile>> reader;
   private final Consumer<DataFile> next;
   private final List<DataFile> waiting = new ArrayList<>();
 
-  ReadAhead(Footers footers, boolean targetsReadFooters, Consumer<DataFile> next) {
+  private ReadAhead(
+      Footers footers,
+      Predicate<DataFile> needsFooter,
+      Consumer<List<DataFile>> reader,
+      Consumer<DataFile> next) {
     this.footers = footers;
-    this.targetsReadFooters = targetsReadFooters;
+    this.needsFooter = needsFooter;
+    this.reader = reader;
     this.next = next;
+  }
+
+  static ReadAhead forOneMirror(
+      Footers footers, Predicate<DataFile> needsFooter, Consumer<DataFile> next) {
+    return new ReadAhead(footers, needsFooter, footers::readAhead, next);
+  }
+
+  /** A footer that cannot be read is left to fail only the mirrors that ask for it. */
+  static ReadAhead forSeveralMirrors(
+      Footers footers, Predicate<DataFile> needsFooter, Consumer<DataFile> next) {
+    return new ReadAhead(
+        footers,
+        needsFooter,
+        files -> {
+          try {
+            footers.readAhead(files);
+          } catch (RuntimeException problem) {
+            LOG.debug("Could not read footers ahead", problem);
+          }
+        },
+        next);
   }
 
   @Override
   public void accept(DataFile file) {
-    if (!(targetsReadFooters || file.hasMetricsInFooter())
-        || footers.rememberedColumns(file).isPresent()) {
+    if (!(file.hasMetricsInFooter() || needsFooter.test(file)) || footers.isAtHand(file)) {
       next.accept(file);
       return;
     }
@@ -34,7 +65,7 @@ final class ReadAhead implements Consumer<DataFile> {
 
   void flush() {
     if (!waiting.isEmpty()) {
-      footers.readAhead(waiting);
+      reader.accept(waiting);
       waiting.forEach(next);
       waiting.clear();
     }

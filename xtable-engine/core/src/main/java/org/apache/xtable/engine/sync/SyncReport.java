@@ -28,7 +28,6 @@ final class SyncReport {
     this.target = target;
   }
 
-  /** Counts only the time spent on this mirror, as a table's mirrors take turns. */
   void addTimeSince(long startNanos) {
     elapsedNanos += System.nanoTime() - startNanos;
   }
@@ -42,10 +41,6 @@ final class SyncReport {
     changed = true;
     filesAdded += change.filesAdded();
     filesRemoved += change.filesRemoved();
-  }
-
-  boolean hasVersion() {
-    return sourceVersion != null;
   }
 
   boolean hasChanged() {

@@ -19,7 +19,6 @@ import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.SourceVersion;
-import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.Parallel;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -117,7 +116,9 @@ public final class TableSync {
     List<MirrorSync.Run> runs =
         Parallel.map(
             targets(format).map(table::mirror).collect(toList()), mirror -> mirror.start(request));
-    SourceReader source = new SourceReader(format.get(), table.source(format.get()), request);
+    SourceReader source =
+        new SourceReader(
+            format.get(), table.source(format.get()), request, table.context().footers());
     Optional<SourceVersion> head;
     try {
       head = source.head();
@@ -138,13 +139,7 @@ public final class TableSync {
           : Optional.of(withoutSource(table, format.get()));
     }
     lastRead = head.get().position();
-    List<SyncResult> results;
-    List<Target> afresh =
-        runs.stream().flatMap(run -> run.targetIfStartingAfresh().stream()).collect(toList());
-    try (ListedVersion listed = new ListedVersion(head.get(), table.context().footers(), afresh)) {
-      SourceVersion version = afresh.isEmpty() ? head.get() : listed;
-      results = runs.stream().map(run -> run.finish(source, version)).collect(toList());
-    }
+    List<SyncResult> results = MirrorThreads.finish(runs, source, head.get());
     if (request.dryRun() || runs.stream().allMatch(MirrorSync.Run::wroteNothing)) {
       return Optional.of(results);
     }

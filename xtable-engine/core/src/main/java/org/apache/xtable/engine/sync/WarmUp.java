@@ -83,12 +83,12 @@ public final class WarmUp implements Source, SourceVersion {
                       rows -> rows.accept(new SimpleGroup(STORED).append("id", 1L))));
       WarmUp source = new WarmUp(table, table.storage().require(location));
       SyncRequest dryRun = SyncRequest.INCREMENTAL.withDryRun(true);
+      SourceReader reader = new SourceReader(TableFormat.DELTA, source, dryRun, table.footers());
       return spec.targets().stream()
-          .map(
-              format ->
-                  new MirrorSync(table, format, () -> formats.target(format, table))
-                      .start(dryRun)
-                      .finish(new SourceReader(TableFormat.DELTA, source, dryRun), source))
+          .map(format -> new MirrorSync(table, format, () -> formats.target(format, table)))
+          // One at a time, as the job is at work too.
+          .map(mirror -> List.of(mirror.start(dryRun)))
+          .flatMap(run -> MirrorThreads.finish(run, reader, source).stream())
           .collect(toList());
     } finally {
       table.storage().deleteTree(table.basePath());

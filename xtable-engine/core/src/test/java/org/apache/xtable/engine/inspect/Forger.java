@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
@@ -156,12 +157,12 @@ final class Forger implements Change {
   }
 
   @Override
-  public void replay(FileChangeSink sink) {
+  public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
     throw new AssertionError("The mirror has to be restated");
   }
 
   @Override
-  public void forEachFile(Consumer<DataFile> action) {
+  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
     files.forEach(action);
   }
 }

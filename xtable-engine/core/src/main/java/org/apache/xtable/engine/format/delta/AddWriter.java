@@ -71,6 +71,10 @@ final class AddWriter {
     return Optional.of(add);
   }
 
+  boolean needsFooter(DataFile file) {
+    return check.needsFooter(file);
+  }
+
   boolean wroteVector() {
     return wroteVector;
   }

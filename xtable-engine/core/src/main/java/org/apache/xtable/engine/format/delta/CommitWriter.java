@@ -103,7 +103,8 @@ final class CommitWriter {
             JsonNode add = filesWithVectors.get(file);
             return add != null ? add : Json.object().put("path", DeltaPaths.encode(root, file));
           }
-        });
+        },
+        adds::needsFooter);
     tableActions.afterDifference(adds).forEach(this::write);
   }
 
@@ -119,7 +120,12 @@ final class CommitWriter {
             adds.write(file)
                 .ifPresent(
                     add ->
-                        write("add", add.put("dataChange", unmatched.remove(key(add)) == null))));
+                        write(
+                            "add",
+                            add.put(
+                                "dataChange",
+                                unmatched.isEmpty() || unmatched.remove(key(add)) == null))),
+        adds::needsFooter);
     unmatched.values().forEach(reference -> writeRemove(reference.deepCopy(), true));
     tableActions.afterRestating(adds).forEach(this::write);
   }

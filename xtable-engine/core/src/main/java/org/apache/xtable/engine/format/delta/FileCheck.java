@@ -25,7 +25,7 @@ final class FileCheck {
   private final Footers footers;
   private final DeltaLayout layout;
   private final TableSchema schema;
-  private final boolean needsFooters;
+  private final boolean filesMayDiffer;
   private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
 
   private @Nullable StoredColumn lastAccepted;
@@ -35,7 +35,7 @@ final class FileCheck {
     this.layout = layout;
     this.schema = layout.schema();
     boolean namesMatter = layout.mapping() != ColumnMapping.ID && schema.mayDrift(Drift.NAMES);
-    this.needsFooters = namesMatter || schema.mayDrift(Drift.TYPES) || schema.mayDrift(Drift.IDS);
+    this.filesMayDiffer = namesMatter || schema.mayDrift(Drift.TYPES) || schema.mayDrift(Drift.IDS);
   }
 
   /** The types that the checked files hold in place of their columns' wider ones. */
@@ -43,14 +43,15 @@ final class FileCheck {
     return narrowerTypes;
   }
 
+  boolean needsFooter(DataFile file) {
+    return filesMayDiffer || !partitionColumnsLeftToFile(file).isEmpty();
+  }
+
   void check(DataFile file) {
-    List<ColumnPath> neededFromFile =
-        layout.definition().filesHoldPartitionColumns()
-            ? List.of()
-            : partitionColumnsLeftToFile(file);
-    if (!needsFooters && neededFromFile.isEmpty()) {
+    if (!needsFooter(file)) {
       return;
     }
+    List<ColumnPath> neededFromFile = partitionColumnsLeftToFile(file);
     StoredColumn stored = footers.columnsOf(file);
     if (neededFromFile.isEmpty() && stored.equals(lastAccepted)) {
       return;
@@ -87,6 +88,9 @@ final class FileCheck {
   }
 
   private List<ColumnPath> partitionColumnsLeftToFile(DataFile file) {
+    if (layout.definition().filesHoldPartitionColumns()) {
+      return List.of();
+    }
     return file.partition().fields().stream()
         .filter(
             field ->

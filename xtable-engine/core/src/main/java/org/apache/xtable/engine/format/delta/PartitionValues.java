@@ -15,6 +15,9 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Value;
 
@@ -26,6 +29,13 @@ final class PartitionValues {
           .optionalStart()
           .appendOffsetId()
           .toFormatter(Locale.ROOT);
+
+  /** How statistics spell nearly every bound. The formatter would be a quarter of reading a log. */
+  private static final Pattern USUAL_TIMESTAMP =
+      Pattern.compile(
+          "(\\d{4})-(\\d\\d)-(\\d\\d)T(\\d\\d):(\\d\\d):(\\d\\d)\\.(\\d{3})(Z|[+-]\\d\\d:\\d\\d)");
+
+  private static final int NANOS_PER_MILLI = 1_000_000;
   private static final DateTimeFormatter UTC_TIMESTAMP =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
@@ -68,6 +78,20 @@ final class PartitionValues {
 
   /** Takes a space or a T before the time, which may be left out, and an offset if there is one. */
   static Instant parseTimestamp(String text, ZoneId defaultZone) {
+    Matcher usual = USUAL_TIMESTAMP.matcher(text);
+    if (usual.matches()) {
+      IntUnaryOperator part =
+          group -> Integer.parseInt(text, usual.start(group), usual.end(group), 10);
+      return LocalDateTime.of(
+              part.applyAsInt(1),
+              part.applyAsInt(2),
+              part.applyAsInt(3),
+              part.applyAsInt(4),
+              part.applyAsInt(5),
+              part.applyAsInt(6),
+              part.applyAsInt(7) * NANOS_PER_MILLI)
+          .toInstant(ZoneOffset.of(usual.group(8)));
+    }
     String iso = text.indexOf(':') < 0 ? text + "T00:00" : text.replace(' ', 'T');
     TemporalAccessor parsed =
         TIMESTAMP_PARSER.parseBest(iso, OffsetDateTime::from, LocalDateTime::from);

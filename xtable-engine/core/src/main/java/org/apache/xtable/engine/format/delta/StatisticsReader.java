@@ -1,11 +1,17 @@
 package org.apache.xtable.engine.format.delta;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +39,10 @@ final class StatisticsReader {
 
   private final TableSchema schema;
   private final int stringPrefix;
+  private final List<Column> columns = new ArrayList<>();
+
+  /** The top level of each of the three parts of the statistics. */
+  private final Column root;
 
   StatisticsReader(TableSchema schema, DeltaSnapshot snapshot) {
     this.schema = schema;
@@ -43,85 +53,99 @@ final class StatisticsReader {
                 .property("delta.dataSkippingStringPrefixLength")
                 .map(Integer::parseInt)
                 .orElse(DEFAULT_STRING_PREFIX));
+    this.root = new Column(ColumnPath.ROOT, DataType.struct(schema.fields()), columns);
   }
 
   /** Empty if the action has no row count. */
   Optional<FileMetrics> read(JsonNode add) {
-    JsonNode stats = Json.parse(add.path("stats").asText("{}"));
-    if (!stats.path("numRecords").isIntegralNumber()) {
-      return Optional.empty();
+    try (JsonParser json = Json.parser(add.path("stats").asText("{}"))) {
+      return read(json, add.hasNonNull("deletionVector"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    Map<ColumnPath, ColumnStatistics> columns = new HashMap<>();
+  }
+
+  private Optional<FileMetrics> read(JsonParser json, boolean hasVector) throws IOException {
+    Value[] minima = new Value[columns.size()];
+    Value[] maxima = new Value[columns.size()];
+    Long[] nullCounts = new Long[columns.size()];
+    Long rows = null;
+    boolean isTight = true;
+    json.nextToken();
+    for (String part = json.nextFieldName(); part != null; part = json.nextFieldName()) {
+      json.nextToken();
+      switch (part) {
+        case "numRecords":
+          rows = wholeNumber(json);
+          break;
+        case "tightBounds":
+          isTight = json.getValueAsBoolean(true);
+          break;
+        case "minValues":
+          root.visit(json, column -> minima[column.place] = bound(column.type, json, false));
+          break;
+        case "maxValues":
+          root.visit(json, column -> maxima[column.place] = bound(column.type, json, true));
+          break;
+        case "nullCount":
+          root.visit(json, column -> nullCounts[column.place] = wholeNumber(json));
+          break;
+        default:
+          break;
+      }
+      json.skipChildren();
+    }
+    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
     // Tight bounds beside a deletion vector leave out the deleted rows, which RESTORE can bring
     // back.
-    if (!add.hasNonNull("deletionVector") || !stats.path("tightBounds").asBoolean(true)) {
-      collect(
-          ColumnPath.ROOT,
-          schema.fields(),
-          stats.path("minValues"),
-          stats.path("maxValues"),
-          stats.path("nullCount"),
-          columns);
-    }
-    return Optional.of(new FileMetrics(stats.get("numRecords").asLong(), columns));
-  }
-
-  private void collect(
-      ColumnPath parent,
-      List<Field> fields,
-      JsonNode minima,
-      JsonNode maxima,
-      JsonNode nullCounts,
-      Map<ColumnPath, ColumnStatistics> columns) {
-    for (Field field : fields) {
-      String key = field.storedNames().get(0);
-      DataType type = field.type();
-      JsonNode nullCount = nullCounts.path(key);
-      if (type.kind() == DataType.Kind.STRUCT) {
-        collect(
-            parent.child(field.name()),
-            type.children(),
-            minima.path(key),
-            maxima.path(key),
-            nullCount,
-            columns);
-      } else if (!type.isNested() && (minima.has(key) || maxima.has(key) || nullCounts.has(key))) {
-        columns.put(
-            parent.child(field.name()),
-            ColumnStatistics.of(
-                type,
-                bound(type, minima.path(key), false),
-                bound(type, maxima.path(key), true),
-                nullCount.isIntegralNumber() ? nullCount.asLong() : null));
+    for (Column column : hasVector && isTight ? List.<Column>of() : columns) {
+      int place = column.place;
+      if (minima[place] != null || maxima[place] != null || nullCounts[place] != null) {
+        statistics.put(
+            column.path,
+            ColumnStatistics.of(column.type, minima[place], maxima[place], nullCounts[place]));
       }
     }
+    return Optional.ofNullable(rows).map(count -> new FileMetrics(count, statistics));
   }
 
-  private @Nullable Value bound(DataType type, JsonNode json, boolean isUpper) {
+  private static @Nullable Long wholeNumber(JsonParser json) throws IOException {
+    return json.hasToken(JsonToken.VALUE_NUMBER_INT)
+            && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER
+        ? json.getLongValue()
+        : null;
+  }
+
+  private @Nullable Value bound(DataType type, JsonParser json, boolean isUpper)
+      throws IOException {
     try {
-      return json.isNumber()
-          ? number(type, json)
-          : json.isTextual() ? text(type, json.asText(), isUpper) : null;
-    } catch (DateTimeException | ArithmeticException unreadable) {
+      if (json.hasToken(JsonToken.VALUE_STRING)) {
+        return text(type, json.getText(), isUpper);
+      }
+      return json.currentToken().isNumeric() ? number(type, json) : null;
+    } catch (DateTimeException | ArithmeticException | NumberFormatException unreadable) {
       return null;
     }
   }
 
-  private @Nullable Value number(DataType type, JsonNode json) {
+  private @Nullable Value number(DataType type, JsonParser json) throws IOException {
     switch (type.kind()) {
       case BYTE:
       case SHORT:
       case INT:
       case LONG:
-        return json.isIntegralNumber() ? Value.ofLong(json.asLong()) : null;
+        Long whole = wholeNumber(json);
+        return whole == null ? null : Value.ofLong(whole);
       case FLOAT:
-        return Value.ofDouble(json.floatValue());
+        return Value.ofDouble(Float.parseFloat(json.getText()));
       case DOUBLE:
         // The short text of a float that was widened since is not the double that readers get.
-        return schema.mayDrift(TableSchema.Drift.TYPES) ? null : Value.ofDouble(json.doubleValue());
+        return schema.mayDrift(TableSchema.Drift.TYPES)
+            ? null
+            : Value.ofDouble(json.getDoubleValue());
       case DECIMAL:
         return Value.ofDecimal(
-            json.decimalValue().setScale(type.scale(), RoundingMode.UNNECESSARY));
+            new BigDecimal(json.getText()).setScale(type.scale(), RoundingMode.UNNECESSARY));
       default:
         return null;
     }
@@ -162,5 +186,49 @@ final class StatisticsReader {
 
   private static String withoutLastUnit(String text) {
     return text.isEmpty() ? text : text.substring(0, text.offsetByCodePoints(text.length(), -1));
+  }
+
+  private interface Visitor {
+    void visit(Column column) throws IOException;
+  }
+
+  /** A field of the schema, as statistics name and nest it. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final DataType type;
+    private final int place;
+    private final Map<String, Column> children = new HashMap<>();
+
+    /** Adds itself, or the fields below it, to those that can have statistics. */
+    Column(ColumnPath path, DataType type, List<Column> scalars) {
+      this.path = path;
+      this.type = type;
+      this.place = scalars.size();
+      if (type.kind() == DataType.Kind.STRUCT) {
+        for (Field field : type.children()) {
+          children.put(
+              field.storedNames().get(0),
+              new Column(path.child(field.name()), field.type(), scalars));
+        }
+      } else if (!type.isNested()) {
+        scalars.add(this);
+      }
+    }
+
+    /** Goes through the value that the parser is at, and stops at each scalar's. */
+    void visit(JsonParser json, Visitor visitor) throws IOException {
+      if (!type.isNested()) {
+        visitor.visit(this);
+      } else if (json.isExpectedStartObjectToken()) {
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+          json.nextToken();
+          Column child = children.get(name);
+          if (child != null) {
+            child.visit(json, visitor);
+          }
+          json.skipChildren();
+        }
+      }
+    }
   }
 }

@@ -54,6 +54,10 @@ final class ColumnCheck {
         && definition.partitioning().contains(PartitionField.identity(path));
   }
 
+  boolean needsFooters() {
+    return needsFooters;
+  }
+
   void require(DataFile file) {
     if (!needsFooters) {
       return;

@@ -120,7 +120,10 @@ final class CommitPlan {
   /** Moves the index on in place, so that a small commit costs little in a large table. */
   FileIndex indexAfterCommit() {
     for (MirrorFile file : added) {
-      index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
+      // A base's index has its files already.
+      if (!commit.writesBase()) {
+        index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
+      }
       if (commit.shape().isPartitioned()) {
         index.addFolder(FileIndex.folderOf(file.path()));
       }

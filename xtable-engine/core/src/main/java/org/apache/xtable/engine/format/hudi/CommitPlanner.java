@@ -59,14 +59,14 @@ final class CommitPlanner {
   }
 
   private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
-    FileIntake intake = new FileIntake(context, change.definition());
+    FileIntake intake = new FileIntake(context, change.definition(), path -> false);
     List<String> removed = new ArrayList<>();
     change.replay(
         new FileChangeSink() {
           @Override
           public void add(DataFile file) {
             if (intake.files().size() <= MAX_FILES_IN_LOG) {
-              intake.add(file, path -> false);
+              intake.add(file);
             }
           }
 
@@ -79,7 +79,8 @@ final class CommitPlanner {
           public void remove(Location file, Partition partition) {
             removed.add(file.relativeTo(context.mirrorRoot()).orElse(""));
           }
-        });
+        },
+        file -> intake.files().size() <= MAX_FILES_IN_LOG && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
     Generation generation = parent.generation();
@@ -110,8 +111,9 @@ final class CommitPlanner {
 
   /** Takes every file and its statistics from the source again, which is also how we compact. */
   private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
-    FileIntake intake = new FileIntake(context, change.definition());
-    change.forEachFile(file -> intake.add(file, path -> sameDefinition && isLive(path)));
+    FileIntake intake =
+        new FileIntake(context, change.definition(), path -> sameDefinition && isLive(path));
+    change.forEachFile(intake::add, intake::needsFooter);
     List<MirrorFile> files = intake.files();
     MirrorShape shape =
         intake
@@ -150,7 +152,9 @@ final class CommitPlanner {
     }
     // Readers match statistics with files by name alone, whatever the folder.
     List<MirrorFile> described =
-        files.stream().filter(file -> next.countNamesakes(file.path()) == 1).collect(toList());
+        files.stream()
+            .filter(file -> file.hasRanges() && next.countNamesakes(file.path()) == 1)
+            .collect(toList());
     CommitPlan plan =
         new CommitPlan(
             commit,

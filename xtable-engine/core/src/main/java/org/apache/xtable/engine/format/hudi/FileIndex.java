@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,7 +50,9 @@ final class FileIndex {
     }
   }
 
-  private final Map<String, Entry> entries = new HashMap<>();
+  /** Linked, so that a pass over all of them reads memory in order. */
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+
   private final Map<String, Integer> nameCounts = new HashMap<>();
   private final Set<String> folders = new HashSet<>();
   private String time;

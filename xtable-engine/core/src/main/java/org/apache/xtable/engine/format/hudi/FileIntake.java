@@ -30,6 +30,7 @@ final class FileIntake {
   private final List<Field> columns;
   private final List<ColumnPath> columnPaths;
   private final ColumnCheck columnCheck;
+  private final Predicate<String> isChecked;
   private final FolderLayout layout;
   private final boolean givesAllBounds;
   private final Set<String> partitionColumns;
@@ -37,7 +38,9 @@ final class FileIntake {
   private final List<MirrorFile> files = new ArrayList<>();
   private final Set<String> boundedColumns = new HashSet<>();
 
-  FileIntake(TableContext context, TableDefinition definition) {
+  /** The predicate tells the paths whose columns are known to be readable under this definition. */
+  FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
+    this.isChecked = isChecked;
     this.memory = context.memory();
     this.root = context.mirrorRoot();
     this.columns = definition.schema().fields();
@@ -48,16 +51,16 @@ final class FileIntake {
     this.partitionColumns = Set.copyOf(layout.columns());
   }
 
-  /**
-   * Takes a file in.
-   *
-   * @param isChecked tells the paths whose columns are known to be readable under this definition
-   */
-  void add(DataFile file, Predicate<String> isChecked) {
+  boolean needsFooter(DataFile file) {
+    return columnCheck.needsFooters()
+        && file.location().relativeTo(root).filter(isChecked).isEmpty();
+  }
+
+  void add(DataFile file) {
     memory.requireRoomFor((long) PATHS_PER_FILE * files.size());
     requireNoDeletes(file);
     String path = pathOf(file);
-    if (!isChecked.test(path)) {
+    if (needsFooter(file)) {
       columnCheck.require(file);
     }
     layout.observe(path, file.partition());
@@ -65,8 +68,11 @@ final class FileIntake {
     FileMetrics metrics = file.metrics();
     byte[] @Nullable [] ranges = new byte[columns.size()][];
     for (int i = 0; i < ranges.length; i++) {
-      ColumnStatistics statistics = metrics.columns().get(columnPaths.get(i));
       Field column = columns.get(i);
+      ColumnStatistics statistics =
+          givesAllBounds || partitionColumns.contains(column.name())
+              ? metrics.columns().get(columnPaths.get(i))
+              : null;
       if (statistics != null && (givesAllBounds || isSafeToSkipOn(column, statistics))) {
         ranges[i] = records.range(column.type(), statistics, metrics.recordCount()).orElse(null);
         // A column that has bounds only when it is all nulls is not worth indexing.
@@ -82,9 +88,8 @@ final class FileIntake {
    * Hudi's reader applies a filter's functions to the bounds as if all of them kept order, and
    * takes a prefix for a whole string. That is right only for a single value that is not a string.
    */
-  private boolean isSafeToSkipOn(Field column, ColumnStatistics statistics) {
-    return partitionColumns.contains(column.name())
-        && column.type().kind() != DataType.Kind.STRING
+  private static boolean isSafeToSkipOn(Field column, ColumnStatistics statistics) {
+    return column.type().kind() != DataType.Kind.STRING
         && statistics.lower().equals(statistics.upper());
   }
 
@@ -116,8 +121,7 @@ final class FileIntake {
     // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
     if (!name.contains(".parquet")
         || name.contains(FileListings.SUBFOLDER_MARKER)
-        || path.split("/", 2)[0].contains(":")
-        || name.contains(":")) {
+        || (path.contains(":") && (path.split("/", 2)[0] + name).contains(":"))) {
       throw new HeldException(
           "Hudi does not recognise " + path + " as a data file by its name.",
           "Rewrite the table's data files under names that end in .parquet and have no colon.");

@@ -3,10 +3,13 @@ package org.apache.xtable.engine.format.hudi;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
@@ -55,11 +58,13 @@ final class FileListings {
           "(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER, Pattern.DOTALL);
 
   private final MirrorShape shape;
-  private final Map<String, Map<String, Long>> records = new HashMap<>();
+  private final Map<String, List<Map.Entry<String, Long>>> records = new HashMap<>();
+  private final Set<String> partitions = new HashSet<>();
+  private final Map<String, String> escapedSubfolders = new HashMap<>();
 
   FileListings(MirrorShape shape) {
     this.shape = shape;
-    records.put(PARTITIONS_KEY, new HashMap<>());
+    records.put(PARTITIONS_KEY, new ArrayList<>());
     if (!shape.isPartitioned()) {
       record(ROOT_KEY);
     }
@@ -83,7 +88,7 @@ final class FileListings {
     return shape.isPartitioned() ? FileIndex.folderOf(path) : ROOT_KEY;
   }
 
-  Map<String, Long> addFolder(String folder) {
+  List<Map.Entry<String, Long>> addFolder(String folder) {
     if (shape.escapesValues() && !records.containsKey(folder)) {
       addDecoys(folder);
     }
@@ -106,13 +111,16 @@ final class FileListings {
     }
   }
 
-  private Map<String, Long> addPartition(String listedAs, String key) {
-    requireNonNull(records.get(PARTITIONS_KEY)).put(listedAs, 0L);
+  private List<Map.Entry<String, Long>> addPartition(String listedAs, String key) {
+    if (partitions.add(listedAs)) {
+      requireNonNull(records.get(PARTITIONS_KEY)).add(Map.entry(listedAs, 0L));
+    }
     return record(key);
   }
 
-  private Map<String, Long> record(String key) {
-    return records.computeIfAbsent(key, absent -> new HashMap<>(Map.of(PLACEHOLDER, 1L)));
+  private List<Map.Entry<String, Long>> record(String key) {
+    return records.computeIfAbsent(
+        key, absent -> new ArrayList<>(List.of(Map.entry(PLACEHOLDER, 1L))));
   }
 
   /**
@@ -135,20 +143,25 @@ final class FileListings {
     folders.stream().filter(folder -> !folder.isEmpty()).forEach(this::record);
   }
 
+  /** Takes each path at most once. */
   void add(String path, long size, String addedAt) {
     String folder = FileIndex.folderOf(path);
-    addFolder(folder).put(externalName(FileIndex.nameOf(path), addedAt), size);
+    addFolder(folder).add(Map.entry(externalName(FileIndex.nameOf(path), addedAt), size));
     if (!shape.isPartitioned() && !folder.isEmpty()) {
-
-      String escaped = PartitionPathEncodeUtils.escapePathName(folder).replace("_", "%5F");
+      if (escapedSubfolders.isEmpty()) {
+        record(ROOT_KEY).add(Map.entry(OLD_READER_STOP, 1L));
+      }
+      String escaped =
+          escapedSubfolders.computeIfAbsent(
+              folder, key -> PartitionPathEncodeUtils.escapePathName(key).replace("_", "%5F"));
       // The root stays out of the list of partitions, which keeps Hudi 0.14 from these names.
-      record(ROOT_KEY).put(externalName(path, addedAt + SUBFOLDER_MARKER + escaped), size);
-      record(ROOT_KEY).put(OLD_READER_STOP, 1L);
+      record(ROOT_KEY)
+          .add(Map.entry(externalName(path, addedAt + SUBFOLDER_MARKER + escaped), size));
     }
   }
 
   /** Each record's key, with the names that it lists and their sizes. */
-  Map<String, Map<String, Long>> records() {
+  Map<String, List<Map.Entry<String, Long>>> records() {
     return records;
   }
 

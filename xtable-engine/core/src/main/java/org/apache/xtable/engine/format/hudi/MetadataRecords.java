@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -79,7 +80,7 @@ final class MetadataRecords {
     }
   }
 
-  byte[] listing(String key, Map<String, Long> files) {
+  byte[] listing(String key, List<Map.Entry<String, Long>> files) {
     return encode(
         () -> {
           encoder.writeString("");
@@ -87,7 +88,7 @@ final class MetadataRecords {
           encoder.writeIndex(PRESENT);
           encoder.writeMapStart();
           encoder.setItemCount(files.size());
-          for (Map.Entry<String, Long> file : files.entrySet()) {
+          for (Map.Entry<String, Long> file : files) {
             encoder.startItem();
             encoder.writeString(file.getKey());
             encoder.writeLong(file.getValue());

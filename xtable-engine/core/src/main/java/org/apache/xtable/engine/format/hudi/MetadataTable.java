@@ -99,9 +99,9 @@ final class MetadataTable {
 
   private static void append(FileListings listings, HFiles.Appender output) throws IOException {
     MetadataRecords records = new MetadataRecords();
-    SortedMap<String, Map<String, Long>> sorted = new TreeMap<>(HFiles.KEY_ORDER);
+    SortedMap<String, List<Map.Entry<String, Long>>> sorted = new TreeMap<>(HFiles.KEY_ORDER);
     sorted.putAll(listings.records());
-    for (Map.Entry<String, Map<String, Long>> listing : sorted.entrySet()) {
+    for (Map.Entry<String, List<Map.Entry<String, Long>>> listing : sorted.entrySet()) {
       output.append(
           listing.getKey().getBytes(UTF_8), records.listing(listing.getKey(), listing.getValue()));
     }
@@ -156,10 +156,11 @@ final class MetadataTable {
 
   /** A base file, or the one block of a log. */
   private static byte[] readHFile(Storage storage, Location file) {
+    if (file.name().endsWith(".hfile")) {
+      return storage.readAll(file);
+    }
     try (InputStream input = storage.open(file)) {
-      return file.name().endsWith(".hfile")
-          ? input.readAllBytes()
-          : LogBlock.readFirstContent(input);
+      return LogBlock.readFirstContent(input);
     } catch (IOException e) {
       throw new StorageException("read", file, e);
     }

@@ -18,6 +18,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Partition;
@@ -31,15 +33,20 @@ import org.jspecify.annotations.Nullable;
 final class EntryReader {
   private final Storage storage;
   private final TableMetadata metadata;
-  private final Schema schema;
+  private final List<Column> columns = new ArrayList<>();
   private final IcebergSchemaReader schemaReader;
   private final Map<Integer, Map<Integer, PartitionField>> identityFieldsBySpec = new HashMap<>();
 
   EntryReader(Storage storage, TableMetadata metadata, Schema schema) {
     this.storage = storage;
     this.metadata = metadata;
-    this.schema = schema;
+
     this.schemaReader = new IcebergSchemaReader(metadata, schema);
+    schemaReader
+        .definition()
+        .schema()
+        .scalarFields()
+        .forEach((path, field) -> columns.add(new Column(path, field, schema)));
   }
 
   TableDefinition definition() {
@@ -81,37 +88,48 @@ final class EntryReader {
   }
 
   private FileMetrics metrics(ContentFile<?> file) {
-    Map<ColumnPath, ColumnStatistics> columns = new HashMap<>();
-    definition()
-        .schema()
-        .scalarFields()
-        .forEach(
-            (path, field) -> {
-              int id = field.id().orElseThrow();
-              Type type = schema.findType(id);
-              boolean mayHoldNaN =
-                  field.type().isFloatingPoint()
-                      && !Objects.equals(get(file.nanValueCounts(), id), 0L);
-              // Some writers count no nulls for the rows in which an enclosing struct is null.
-              boolean countsEveryRow =
-                  path.isTopLevel()
-                      || Objects.equals(get(file.valueCounts(), id), file.recordCount());
-              columns.put(
-                  path,
-                  ColumnStatistics.of(
-                      field.type(),
-                      bound(type, get(file.lowerBounds(), id)),
-                      mayHoldNaN ? null : bound(type, get(file.upperBounds(), id)),
-                      countsEveryRow ? get(file.nullValueCounts(), id) : null));
-            });
-    return new FileMetrics(file.recordCount(), columns);
+    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
+    for (Column column : columns) {
+      statistics.put(column.path, column.statisticsIn(file));
+    }
+    return new FileMetrics(file.recordCount(), statistics);
   }
 
-  private static @Nullable Value bound(Type type, @Nullable ByteBuffer bytes) {
-    return bytes == null ? null : IcebergValues.toModel(Conversions.fromByteBuffer(type, bytes));
-  }
+  /** A column that can have statistics, with what every entry would have to look up. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final DataType type;
+    private final int id;
+    private final Type icebergType;
 
-  private static <T> @Nullable T get(@Nullable Map<Integer, T> values, int id) {
-    return values == null ? null : values.get(id);
+    Column(ColumnPath path, Field field, Schema schema) {
+      this.path = path;
+      this.type = field.type();
+      this.id = field.id().orElseThrow();
+      this.icebergType = schema.findType(id);
+    }
+
+    ColumnStatistics statisticsIn(ContentFile<?> file) {
+      boolean mayHoldNaN =
+          type.isFloatingPoint() && !Objects.equals(get(file.nanValueCounts()), 0L);
+      // Some writers count no nulls for the rows in which an enclosing struct is null.
+      boolean countsEveryRow =
+          path.isTopLevel() || Objects.equals(get(file.valueCounts()), file.recordCount());
+      return ColumnStatistics.of(
+          type,
+          bound(get(file.lowerBounds())),
+          mayHoldNaN ? null : bound(get(file.upperBounds())),
+          countsEveryRow ? get(file.nullValueCounts()) : null);
+    }
+
+    private @Nullable Value bound(@Nullable ByteBuffer bytes) {
+      return bytes == null
+          ? null
+          : IcebergValues.toModel(Conversions.fromByteBuffer(icebergType, bytes));
+    }
+
+    private <T> @Nullable T get(@Nullable Map<Integer, T> values) {
+      return values == null ? null : values.get(id);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.HeldException;
@@ -30,6 +33,7 @@ final class EntryWriter {
   private final List<PartitionField> partitioning;
   private final CommitFiles files;
   private final PartitionData emptyPartition;
+  private final List<Column> columns = new ArrayList<>();
 
   EntryWriter(
       MirrorSchema schema,
@@ -42,6 +46,7 @@ final class EntryWriter {
     this.partitioning = partitioning;
     this.files = files;
     this.emptyPartition = new PartitionData(spec.partitionType());
+    schema.source().scalarFields().keySet().forEach(path -> columns.add(new Column(path, schema)));
   }
 
   org.apache.iceberg.DataFile write(DataFile file) {
@@ -90,32 +95,27 @@ final class EntryWriter {
     Map<Integer, Long> nanCounts = new HashMap<>();
     Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
     Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
-    metrics
-        .columns()
-        .forEach(
-            (column, statistics) -> {
-              int id = schema.id(column);
-              Type type = schema.schema().findType(id);
-              statistics
-                  .nullCount()
-                  .ifPresent(
-                      count -> {
-                        valueCounts.put(id, metrics.recordCount());
-                        nullCounts.put(id, count);
-                      });
-              statistics
-                  .lower()
-                  .flatMap(value -> shorten(type, value, false))
-                  .ifPresent(value -> lowerBounds.put(id, bytes(type, value)));
-              statistics
-                  .upper()
-                  .flatMap(value -> shorten(type, value, true))
-                  .ifPresent(value -> upperBounds.put(id, bytes(type, value)));
-              if (statistics.upper().isPresent()
-                  && schema.source().field(column).type().isFloatingPoint()) {
-                nanCounts.put(id, 0L);
-              }
-            });
+    for (Column column : columns) {
+      ColumnStatistics statistics = metrics.columns().get(column.path);
+      if (statistics == null) {
+        continue;
+      }
+      if (statistics.nullCount().isPresent()) {
+        valueCounts.put(column.id, metrics.recordCount());
+        nullCounts.put(column.id, statistics.nullCount().get());
+      }
+      statistics
+          .lower()
+          .flatMap(column::lowerBound)
+          .ifPresent(bound -> lowerBounds.put(column.id, bound));
+      statistics
+          .upper()
+          .flatMap(column::upperBound)
+          .ifPresent(bound -> upperBounds.put(column.id, bound));
+      if (statistics.upper().isPresent() && column.isFloatingPoint) {
+        nanCounts.put(column.id, 0L);
+      }
+    }
     for (PartitionField field : partitioning) {
       // Iceberg takes a null partition for less than any value, unless its counts rule it out.
       if (field.transform() == PartitionField.Transform.IDENTITY
@@ -128,17 +128,39 @@ final class EntryWriter {
         metrics.recordCount(), null, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
   }
 
-  private static Optional<Value> shorten(Type type, Value bound, boolean isUpper) {
-    if (type.typeId() != Type.TypeID.STRING) {
-      return Optional.of(bound);
-    }
-    return (isUpper
-            ? StringBounds.shortenUpper(bound.asString(), MAX_STRING_BOUND)
-            : Optional.of(StringBounds.shortenLower(bound.asString(), MAX_STRING_BOUND)))
-        .map(Value::ofString);
-  }
+  /** A column that can have statistics, with what every entry would have to look up. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final int id;
+    private final Type type;
+    private final boolean isFloatingPoint;
 
-  private static ByteBuffer bytes(Type type, Value value) {
-    return Conversions.toByteBuffer(type, IcebergValues.toIceberg(type, value));
+    Column(ColumnPath path, MirrorSchema schema) {
+      this.path = path;
+      this.id = schema.id(path);
+      this.type = schema.schema().findType(id);
+      this.isFloatingPoint = schema.source().field(path).type().isFloatingPoint();
+    }
+
+    Optional<ByteBuffer> lowerBound(Value value) {
+      return Optional.of(
+          type.typeId() == Type.TypeID.STRING
+              ? bytes(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND))
+              : bytes(value));
+    }
+
+    Optional<ByteBuffer> upperBound(Value value) {
+      return type.typeId() == Type.TypeID.STRING
+          ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND).map(this::bytes)
+          : Optional.of(bytes(value));
+    }
+
+    private ByteBuffer bytes(String text) {
+      return Conversions.toByteBuffer(type, text);
+    }
+
+    private ByteBuffer bytes(Value value) {
+      return Conversions.toByteBuffer(type, IcebergValues.toIceberg(type, value));
+    }
   }
 }

@@ -4,7 +4,6 @@ import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.IcebergFolders;
 import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorDescription;
@@ -80,11 +79,6 @@ public final class IcebergTarget implements Target {
         atPointer.filter(file -> file.version() == version && !file.isOurCommit()).isPresent();
     return new IcebergMirror(
         table, home, pointerDiffers ? atPointer : atHome.or(() -> atPointer), version);
-  }
-
-  @Override
-  public boolean readsEveryFooter(TableDefinition definition) {
-    return true;
   }
 
   private static void requireMirror(MetadataFile file, MetadataFolder folder) {

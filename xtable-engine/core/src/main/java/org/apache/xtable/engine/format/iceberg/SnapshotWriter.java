@@ -90,12 +90,12 @@ final class SnapshotWriter implements FileChangeSink {
     try (data;
         deletes) {
       if (plan.keepsEntries()) {
-        change.replay(this);
+        change.replay(this, file -> true);
         removeEntries();
       } else {
         data.removeAll();
         deletes.removeAll();
-        change.forEachFile(this::add);
+        change.forEachFile(this::add, file -> true);
       }
       List<ManifestFile> dataManifests = data.finish();
       List<ManifestFile> deleteManifests = deletes.finish();

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.TableFormat;
@@ -97,7 +98,7 @@ final class FakeSource {
       }
 
       @Override
-      public void replay(FileChangeSink sink) {
+      public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
         Set<Location> unmatched = new HashSet<>();
         mirror.forEachFile((file, deletes) -> unmatched.add(file));
         for (DataFile file : files) {
@@ -111,7 +112,7 @@ final class FakeSource {
       }
 
       @Override
-      public void forEachFile(Consumer<DataFile> action) {
+      public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
         files.forEach(action);
       }
     };

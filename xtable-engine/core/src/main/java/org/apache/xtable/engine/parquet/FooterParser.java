@@ -1,0 +1,61 @@
+package org.apache.xtable.engine.parquet;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+
+/**
+ * Parses footers. Files with equal schemas share one object for their columns, so that a check made
+ * for one serves the others. Thread-safe.
+ */
+final class FooterParser {
+  private static final int REMEMBERED_SCHEMAS = 256;
+
+  /** An outline is large and unlike any other if it holds a Bloom filter, as Hudi's do. */
+  private static final int REMEMBERED_OUTLINES = 8;
+
+  private final Map<Map.Entry<MessageType, Boolean>, StoredColumn> bySchema =
+      new ConcurrentHashMap<>();
+  private final Deque<Map.Entry<byte[], StoredColumn>> byOutline = new ConcurrentLinkedDeque<>();
+
+  Footer parse(byte[] footer) throws IOException {
+    ParquetMetadata metadata =
+        new ParquetMetadataConverter()
+            .readParquetMetadata(
+                // Thrift reads byte by byte, and the JDK's stream locks for each.
+                ByteBufferInputStream.wrap(ByteBuffer.wrap(footer)),
+                ParquetMetadataConverter.NO_FILTER);
+    if (bySchema.size() > REMEMBERED_SCHEMAS) {
+      bySchema.clear();
+    }
+    MessageType schema = metadata.getFileMetaData().getSchema();
+    boolean julian = Footer.usesJulianCalendar(metadata.getFileMetaData().getKeyValueMetaData());
+    return new Footer(
+        metadata,
+        bySchema.computeIfAbsent(
+            Map.entry(schema, julian), key -> StoredColumn.root(schema, julian)));
+  }
+
+  StoredColumn parseColumns(byte[] footer) throws IOException {
+    byte[] outline = FooterOutline.of(footer);
+    for (Map.Entry<byte[], StoredColumn> known : byOutline) {
+      if (Arrays.equals(known.getKey(), outline)) {
+        return known.getValue();
+      }
+    }
+    StoredColumn columns = parse(outline).columns();
+    byOutline.addFirst(Map.entry(outline, columns));
+    if (byOutline.size() > REMEMBERED_OUTLINES) {
+      byOutline.pollLast();
+    }
+    return columns;
+  }
+}
