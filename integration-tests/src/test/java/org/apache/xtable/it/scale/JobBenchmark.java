@@ -28,6 +28,9 @@ class JobBenchmark {
   private static final int RUNS = Integer.getInteger("xtable.bench.runs", 3);
   private static final String LISTENER = "org.apache.xtable.spark.XTableSyncListener";
 
+  private static final List<String> MIRRORED =
+      List.of("to ICEBERG at source version 9:", "to HUDI at source version 9:");
+
   @Test
   void measure() throws IOException {
     List<Double> plainWrites = new ArrayList<>();
@@ -45,13 +48,18 @@ class JobBenchmark {
             .collect(joining(","));
     for (int run = 0; run < RUNS; run++) {
       plainWrites.add(
-          seconds(launch().writing(DELTA), "write", Workspace.newPath("plain").toString()));
+          seconds(
+              launch().writing(DELTA), List.of(), "write", Workspace.newPath("plain").toString()));
       Path table = Workspace.newPath("mirrored");
       mirroredWrites.add(
-          seconds(mirrored(launch().writing(DELTA), table.toString()), "write", table.toString()));
-      assertThat(table.resolve("metadata/version-hint.text")).exists();
-      plainReads.add(seconds(launch(), "read", parquet));
-      mirroredReads.add(seconds(mirrored(launch(), declared), "read", parquet));
+          seconds(
+              mirrored(launch().writing(DELTA), table.toString()),
+              MIRRORED,
+              "write",
+              table.toString()));
+
+      plainReads.add(seconds(launch(), List.of(), "read", parquet));
+      mirroredReads.add(seconds(mirrored(launch(), declared), List.of(), "read", parquet));
     }
     Files.write(
         Build.root().resolve("integration-tests/target/job-benchmark.md"),
@@ -78,10 +86,12 @@ class JobBenchmark {
         .conf("spark.xtable.targets", "ICEBERG,HUDI");
   }
 
-  private static double seconds(SparkLaunch launch, String... arguments) {
+  private static double seconds(SparkLaunch launch, List<String> logged, String... arguments) {
     long start = System.nanoTime();
-    launch.submit(BenchmarkJob.class, arguments).awaitSuccess();
-    return (System.nanoTime() - start) / 1e9;
+    String output = launch.submit(BenchmarkJob.class, arguments).awaitSuccess();
+    double seconds = (System.nanoTime() - start) / 1e9;
+    logged.forEach(line -> assertThat(output).contains(line));
+    return seconds;
   }
 
   private static String row(String job, List<Double> without, List<Double> with) {

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine;
 
+import static org.apache.xtable.engine.api.SyncStatus.FAILED;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
@@ -16,15 +17,21 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.bench.SyntheticTable;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a sync of many files does. */
 class LargeSyncTest {
@@ -60,6 +67,29 @@ class LargeSyncTest {
     }
   }
 
+  /** A backlog of appends is one change. The files of a gap in the timeline take a comparison. */
+  @ParameterizedTest
+  @ValueSource(ints = {20, FILES})
+  void twoTargetsReadANewFilesFooterOnce(int commits) throws IOException {
+    SyntheticTable table = create(TableFormat.HUDI);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    mirror.sync(SyncRequest.INCREMENTAL);
+    for (int commit = 0; commit < commits; commit++) {
+      table.append();
+    }
+    CountingFileSystem.takeCalls();
+
+    mirror
+        .sync(SyncRequest.INCREMENTAL)
+        .forEach(
+            result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(commits));
+
+    assertThat(CountingFileSystem.takeCalls())
+        .filteredOn(call -> call.matches("open .*\\.parquet"))
+        .hasSize(commits)
+        .doesNotHaveDuplicates();
+  }
+
   @Test
   void theSecondTargetGetsTheSameStatisticsAsItWouldAlone() throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG);
@@ -93,10 +123,14 @@ class LargeSyncTest {
         .doesNotHaveDuplicates();
   }
 
-  @Test
-  void handsFootersToWorkersPastItsOwnLimit() throws IOException {
+  /** With a partition spec, a file's partition comes from its footer too. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", "created:DAY"})
+  void handsFootersToWorkersPastItsOwnLimit(String partitionSpec) throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.DELTA));
+    MirroredTable mirror =
+        Engines.open(
+            Engines.spec(table.location(), TableFormat.DELTA).partitionSpec(partitionSpec));
     assertStatus(Engines.sync(mirror), SYNCED);
     List<String> alone = deltaAdds();
     mirror.removeMirrors();
@@ -109,6 +143,50 @@ class LargeSyncTest {
         .filteredOn(call -> call.matches("open .*\\.parquet"))
         .hasSize(100);
     assertThat(deltaAdds()).hasSize(FILES + 1).containsExactlyInAnyOrderElementsOf(alone);
+  }
+
+  /** Spark throws its checked exceptions undeclared. */
+  @ParameterizedTest
+  @ValueSource(ints = {100, FILES - 10})
+  void workersThatFailLeaveNeitherMirrorWithPartOfTheFiles(int ownFooters) throws IOException {
+    SyntheticTable table = create(TableFormat.HUDI);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+
+    assertThat(
+            mirror.sync(
+                SyncRequest.INCREMENTAL.withFooterWorkers(
+                    sizes -> throwUndeclared(new Exception("Job cancelled")), ownFooters)))
+        .hasSize(2)
+        .allSatisfy(
+            result ->
+                assertThat(assertStatus(result, FAILED).problem().orElseThrow())
+                    .contains("Job cancelled"));
+
+    mirror
+        .sync(SyncRequest.INCREMENTAL)
+        .forEach(
+            result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(FILES + 1));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <E extends Exception> Map<String, byte[]> throwUndeclared(Exception problem)
+      throws E {
+    throw (E) problem;
+  }
+
+  @Test
+  void mirrorsWhosePathsDoNotFitTogetherAreComparedInTurn() throws IOException {
+    SyntheticTable table = create(TableFormat.HUDI);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    mirror.sync(SyncRequest.INCREMENTAL);
+    long roomForOne = 400 * (FILES + 10);
+
+    assertThat(
+            mirror.sync(
+                SyncRequest.INCREMENTAL.withMode(SyncMode.FULL).withMemoryLimit(roomForOne)))
+        .hasSize(2)
+        .allSatisfy(result -> assertStatus(result, SYNCED));
+    assertThat(TableReader.iceberg(table.location()).history()).hasSize(2);
   }
 
   @Test
@@ -127,6 +205,41 @@ class LargeSyncTest {
     mirror.sync(SyncRequest.INCREMENTAL).forEach(result -> assertStatus(result, SYNCED));
     table.append();
     mirror.sync(small).forEach(result -> assertStatus(result, SYNCED));
+  }
+
+  @Test
+  void aSyncThatWouldNotFitReadsNoFooterAndIsNotTriedAgain() throws IOException {
+    SyntheticTable table = create(TableFormat.DELTA);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.ICEBERG));
+    SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(100_000);
+
+    assertStatus(Engines.sync(mirror, small), HELD);
+    assertThat(CountingFileSystem.takeCalls())
+        .isNotEmpty()
+        .noneMatch(call -> call.endsWith("snappy.parquet"));
+
+    assertStatus(Engines.sync(mirror, small), HELD);
+    assertThat(CountingFileSystem.takeCalls())
+        .isNotEmpty()
+        .noneMatch(call -> call.matches("(open|list) .*_delta_log.*"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DELTA", "HUDI"})
+  void aMirrorTooLargeToLoadIsHeldAndNotTakenForDamaged(TableFormat target) throws IOException {
+    SyntheticTable table = create(TableFormat.ICEBERG);
+    assertStatus(Engines.sync(Engines.open(Engines.spec(table.location(), target))), SYNCED);
+    // A rename makes a Delta mirror restate, and a new driver has to load a Hudi mirror's files.
+    TableReader.iceberg(table.location()).updateSchema().renameColumn("city", "town").commit();
+    Map<String, UUID> before = Folders.contents(root);
+
+    SyncResult result =
+        Engines.sync(
+            Engines.open(Engines.spec(table.location(), target)),
+            SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
+
+    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(Folders.contents(root)).isEqualTo(before);
   }
 
   @Test

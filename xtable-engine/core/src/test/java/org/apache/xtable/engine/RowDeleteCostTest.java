@@ -6,18 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
-import org.apache.xtable.engine.testing.SimulatedStore;
+import org.apache.xtable.engine.testing.Rendezvous;
+import org.apache.xtable.engine.testing.SourceTable;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Deletes that are mirrored already cost a later sync nothing. */
 class RowDeleteCostTest {
@@ -31,20 +34,16 @@ class RowDeleteCostTest {
   @BeforeEach
   void mirrorSomeDeletes() {
     source = new IcebergSourceTable(folder);
-    Configuration store =
-        SimulatedStore.configuration(
+    watched =
+        Engines.open(
+            Engines.spec(folder, TableFormat.DELTA),
             StoreKind.HDFS,
             call -> {
               if (call.verb() == StoreCall.Verb.OPEN) {
                 opened.add(call.path().getFileName().toString());
               }
             });
-    watched =
-        new DefaultEngine()
-            .open(
-                Engines.spec(folder, TableFormat.DELTA).build(),
-                store,
-                getClass().getClassLoader());
+
     for (int file = 0; file < FILES; file++) {
       source.append("p" + file, 10L * file, 10L * file + 1, 10L * file + 2);
       source.deleteRows(10L * file);
@@ -79,6 +78,32 @@ class RowDeleteCostTest {
     assertThat(opened)
         .filteredOn(name -> name.matches("\\d{20}\\..*"))
         .containsOnly("%020d.json".formatted(2 * FILES - 1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ICEBERG, DELTA, _delta_log/_vectors", "DELTA, ICEBERG, _iceberg/deletes"})
+  void theDeletesOfOneCommitAreWrittenTogether(
+      TableFormat format, TableFormat target, String deletesFolder, @TempDir Path other) {
+    SourceTable table = SourceTable.create(format, other);
+    Rendezvous writes = new Rendezvous(FILES);
+    MirroredTable mirror =
+        Engines.open(
+            Engines.spec(other, target),
+            StoreKind.HDFS,
+            call -> {
+              if (call.verb() == StoreCall.Verb.CREATE
+                  && call.path().getParent().endsWith(deletesFolder)) {
+                writes.arrive();
+              }
+            });
+    LongStream.range(0, FILES).forEach(id -> table.append("a", id, id + FILES));
+    Engines.assertStatus(Engines.sync(mirror), SYNCED);
+    table.deleteRows(LongStream.range(0, FILES).toArray());
+
+    Engines.assertStatus(Engines.sync(mirror), SYNCED);
+
+    assertThat(writes.isComplete()).isTrue();
+    assertThat(TableReader.rows(target, other.toString())).hasSize(FILES).isEqualTo(table.rows());
   }
 
   @Test

@@ -8,17 +8,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.bench.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.StoreCall;
+import org.apache.xtable.engine.testing.StoreKind;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +59,60 @@ class StorageCallsTest {
         .isEqualToNormalizingNewlines(Files.readString(expected));
     assertThat(calls(source, target, 2200, 4))
         .isEqualToNormalizingNewlines(Files.readString(expected));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DELTA, ICEBERG, 6", "HUDI, DELTA, 6", "ICEBERG, HUDI, 6", "ICEBERG, HUDI, 9"})
+  void nothingNewTakesThreeCallsASideOnS3(TableFormat format, TableFormat target, int hudiVersion) {
+    SourceTable source = SourceTable.create(format, root);
+    source.append("a", 1);
+    List<StoreCall> calls = new CopyOnWriteArrayList<>();
+    MirroredTable mirror =
+        Engines.open(
+            Engines.spec(root, target).hudiTableVersion(hudiVersion), StoreKind.S3, calls::add);
+    Engines.assertStatus(Engines.sync(mirror), SYNCED);
+    Engines.sync(mirror);
+    calls.clear();
+
+    Engines.assertStatus(Engines.sync(mirror), UP_TO_DATE);
+
+    String sourceFolder =
+        Map.of(TableFormat.DELTA, "_delta_log", TableFormat.HUDI, ".hoodie")
+            .getOrDefault(format, "metadata");
+    assertThat(calls).noneMatch(StoreCall::changesStore);
+    assertThat(
+            calls.stream()
+                .filter(call -> call.verb() != StoreCall.Verb.READ)
+                .collect(
+                    Collectors.partitioningBy(
+                        call -> call.path().startsWith(root.resolve(sourceFolder))))
+                .values())
+        .allSatisfy(side -> assertThat(side).hasSizeBetween(1, 3));
+  }
+
+  @Test
+  void aDeltaMirrorPastItsFirstCheckpointMakesTheSameCalls() throws IOException {
+    assertThat(calls(TableFormat.HUDI, TableFormat.DELTA, 10, 12))
+        .isEqualTo(calls(TableFormat.HUDI, TableFormat.DELTA, 10, 1));
+  }
+
+  @Test
+  void aHeldMirrorDoesNotSearchTheSameHistoryAgain() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, root);
+    source.append("a", 1, 2);
+    MirroredTable mirror =
+        Engines.open(Engines.spec(CountingFileSystem.pathOf(root), TableFormat.HUDI));
+    Engines.assertStatus(Engines.sync(mirror), SYNCED);
+    source.deleteRows(1);
+    LongStream.range(10, 30).forEach(id -> source.append("b", id));
+    Engines.assertStatus(Engines.sync(mirror), SyncStatus.HELD);
+    CountingFileSystem.takeCalls();
+
+    Engines.assertStatus(Engines.sync(mirror), SyncStatus.HELD);
+
+    assertThat(CountingFileSystem.takeCalls())
+        .hasSizeBetween(1, 6)
+        .noneMatch(call -> call.matches("list .*_delta_log"));
   }
 
   private String calls(TableFormat source, TableFormat target, int files, int earlierCommits)

@@ -4,8 +4,14 @@ import java.io.IOException;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -18,6 +24,7 @@ import org.apache.xtable.engine.api.FooterWorkers;
 /** Reads footers in a Spark job. Executors only fetch bytes, so they never load the engine. */
 final class ExecutorFooters implements FooterWorkers {
   private static final int MIN_FILES_PER_TASK = 8;
+  private static final int READS_AT_ONCE = 16;
 
   private final JavaSparkContext context;
   private final SerializableConfiguration hadoop;
@@ -39,7 +46,7 @@ final class ExecutorFooters implements FooterWorkers {
             () ->
                 context
                     .parallelize(files, tasks)
-                    .map(file -> footer(settings.value(), file.getKey(), file.getValue()))
+                    .mapPartitions(part -> footers(settings.value(), part))
                     .collect());
     Map<String, byte[]> byPath = new HashMap<>();
     for (int i = 0; i < files.size(); i++) {
@@ -57,8 +64,33 @@ final class ExecutorFooters implements FooterWorkers {
     thread.setContextClassLoader(ExecutorFooters.class.getClassLoader());
     try {
       return action.get();
+    } catch (Exception undeclared) {
+      if (undeclared instanceof InterruptedException) {
+        thread.interrupt();
+      }
+      throw new IllegalStateException("The Spark job that reads footers failed", undeclared);
     } finally {
       thread.setContextClassLoader(engineLoader);
+    }
+  }
+
+  /**
+   * A task spends its time waiting for the store, so it reads as many at once as the driver does.
+   */
+  private static Iterator<byte[]> footers(
+      Configuration hadoop, Iterator<Map.Entry<String, Long>> files)
+      throws InterruptedException, ExecutionException {
+    List<Callable<byte[]>> reads = new ArrayList<>();
+    files.forEachRemaining(file -> reads.add(() -> footer(hadoop, file.getKey(), file.getValue())));
+    ExecutorService threads = Executors.newFixedThreadPool(READS_AT_ONCE);
+    try {
+      List<byte[]> footers = new ArrayList<>();
+      for (Future<byte[]> read : threads.invokeAll(reads)) {
+        footers.add(read.get());
+      }
+      return footers.iterator();
+    } finally {
+      threads.shutdownNow();
     }
   }
 

@@ -24,7 +24,6 @@ public final class Round {
   private final TimedCall call;
   private final boolean thorough;
   private @Nullable MirrorDescription lastRead;
-  private boolean hasTurn;
 
   Round(
       Publication publication,
@@ -73,9 +72,7 @@ public final class Round {
    * a read of the mirror. The work has to read again whatever its writes depend on.
    */
   public <T> T inTurn(Supplier<T> work) {
-    if (hasTurn) {
-      return work.get();
-    }
+
     // Not the catalog's name, which each job chooses for itself.
     String entry = String.join(".", publication.namespace()) + "." + publication.table();
     Location name =
@@ -85,10 +82,8 @@ public final class Round {
                 "entry-" + UUID.nameUUIDFromBytes(entry.toLowerCase(Locale.ROOT).getBytes(UTF_8)));
     Storage.Turn turn = call.offTheClock(() -> table.storage().takeTurn(name));
     try (turn) {
-      hasTurn = true;
+
       return work.get();
-    } finally {
-      hasTurn = false;
     }
   }
 

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.storage.StorageException;
 
 /** Keeps the first differences of a mirror, and counts the rest. */
@@ -39,7 +38,7 @@ final class Differences {
       return Optional.of(read.get());
     } catch (RuntimeException problem) {
       boolean isDamage = problem instanceof HeldException || StorageException.isDamage(problem);
-      if (!isDamage || problem instanceof MemoryBudget.ExceededException) {
+      if (!isDamage) {
         throw problem;
       }
       add(what + " cannot be used: " + Problems.describe(problem));

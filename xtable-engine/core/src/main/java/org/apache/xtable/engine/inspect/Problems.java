@@ -3,7 +3,7 @@ package org.apache.xtable.engine.inspect;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.model.TooLargeException;
 
 /** Words what stops an inspection. */
 final class Problems {
@@ -17,7 +17,7 @@ final class Problems {
   }
 
   static String unreadable(RuntimeException problem) {
-    return problem instanceof HeldException || problem instanceof MemoryBudget.ExceededException
+    return problem instanceof HeldException || problem instanceof TooLargeException
         ? describe(problem)
         : describe(problem) + " Check the path, the credentials and access to storage.";
   }

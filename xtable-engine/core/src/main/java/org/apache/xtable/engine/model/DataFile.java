@@ -10,13 +10,14 @@ public final class DataFile {
   private final Location location;
   private final long size;
   private final long modificationTime;
-  private final Partition partition;
+  private final Supplier<Partition> partitionSupplier;
   private final @Nullable RowDeletes deletes;
   private final Supplier<FileMetrics> metricsSupplier;
+  private final boolean hasMetricsInFooter;
+  private @Nullable Partition partition;
   private @Nullable FileMetrics metrics;
-  private boolean hasMetricsInFooter;
 
-  /** The metrics are computed on first use, as a comparison skips most files. */
+  /** The metrics are computed on first use. */
   public DataFile(
       Location location,
       long size,
@@ -24,20 +25,38 @@ public final class DataFile {
       Partition partition,
       @Nullable RowDeletes deletes,
       Supplier<FileMetrics> metrics) {
+    this(location, size, modificationTime, () -> partition, deletes, metrics, false);
+  }
+
+  private DataFile(
+      Location location,
+      long size,
+      long modificationTime,
+      Supplier<Partition> partition,
+      @Nullable RowDeletes deletes,
+      Supplier<FileMetrics> metrics,
+      boolean hasMetricsInFooter) {
     this.location = location;
     this.size = size;
     this.modificationTime = modificationTime;
-    this.partition = partition;
+    this.partitionSupplier = partition;
     this.deletes = deletes;
     this.metricsSupplier = metrics;
+    this.hasMetricsInFooter = hasMetricsInFooter;
   }
 
-  /** Notes that computing the metrics reads the file's footer, so that it can be read ahead. */
-  public DataFile withMetricsInFooter() {
-    DataFile copy =
-        new DataFile(location, size, modificationTime, partition, deletes, metricsSupplier);
-    copy.hasMetricsInFooter = true;
-    return copy;
+  /**
+   * A file whose metrics, and perhaps its partition, take a read of its footer, which is worth
+   * doing ahead.
+   */
+  public static DataFile describedByFooter(
+      Location location,
+      long size,
+      long modificationTime,
+      Supplier<Partition> partition,
+      @Nullable RowDeletes deletes,
+      Supplier<FileMetrics> metrics) {
+    return new DataFile(location, size, modificationTime, partition, deletes, metrics, true);
   }
 
   public boolean hasMetricsInFooter() {
@@ -58,6 +77,9 @@ public final class DataFile {
   }
 
   public Partition partition() {
+    if (partition == null) {
+      partition = partitionSupplier.get();
+    }
     return partition;
   }
 
@@ -67,6 +89,8 @@ public final class DataFile {
 
   public FileMetrics metrics() {
     if (metrics == null) {
+      // The metrics leave out partition columns, so a file whose partition is unknown has none.
+      partition();
       metrics = metricsSupplier.get();
     }
     return metrics;

@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 /** A Hadoop file system whose calls fail only with a missing file or a {@link StoreFailure}. */
 final class Connector {
   private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+  private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
 
   private final FileSystem fileSystem;
   private final boolean isLocal;
@@ -103,8 +104,10 @@ final class Connector {
     if (isOnDisk(file)) {
       return guarded(() -> new FSDataInputStream(LocalReads.open(file)));
     }
-    // Not for any store, as a wrapper's openFile passes over whatever its own open does.
-    return nativeScheme().equals("s3a") ? guarded(() -> openWithoutLookup(file, size)) : open(file);
+    // Only for the class itself, as a wrapper's openFile would pass over what its own open does.
+    return fileSystem.getClass().getName().equals(S3A)
+        ? guarded(() -> openWithoutLookup(file, size))
+        : open(file);
   }
 
   /** hadoop-aws 3.4 sends no HEAD request for a file whose length it is told. */

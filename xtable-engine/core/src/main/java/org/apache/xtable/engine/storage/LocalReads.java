@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -30,12 +31,20 @@ final class LocalReads {
         describe(child, folder.child(child.getFileName().toString())).ifPresent(files::add);
       }
       return files;
-    } catch (NoSuchFileException | NotDirectoryException noFolder) {
+    } catch (NoSuchFileException missing) {
       return List.of();
+    } catch (NotDirectoryException notAFolder) {
+      // As on every store of Hadoop's, a file lists itself, and so is not taken for an empty
+      // folder.
+      Path path = LocalWrites.path(folder);
+      if (Files.exists(path)) {
+        describe(path, folder.child(folder.name())).ifPresent(files::add);
+      }
+      return files;
     }
   }
 
-  /** Empty if the file was deleted since it was listed. */
+  /** Empty if the file was deleted since it was listed, or is a link that leads nowhere. */
   private static Optional<FileInfo> describe(Path file, Location location) throws IOException {
     try {
       BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
@@ -46,8 +55,11 @@ final class LocalReads {
               found.lastModifiedTime().toMillis(),
               found.isDirectory(),
               null));
-    } catch (NoSuchFileException deleted) {
-      return Optional.empty();
+    } catch (FileSystemException e) {
+      if (e instanceof NoSuchFileException || Files.isSymbolicLink(file)) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

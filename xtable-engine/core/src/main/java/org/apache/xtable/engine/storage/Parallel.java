@@ -94,11 +94,14 @@ public final class Parallel {
   }
 
   /** Throws, as it is, what another thread caught, so that callers can tell failures by type. */
-  public static void rethrow(Throwable unchecked) {
-    if (unchecked instanceof Error) {
-      throw (Error) unchecked;
+  public static void rethrow(Throwable problem) {
+    if (problem instanceof Error) {
+      throw (Error) problem;
     }
-    throw (RuntimeException) unchecked;
+    // Code in Scala throws checked exceptions without declaring them.
+    throw problem instanceof RuntimeException
+        ? (RuntimeException) problem
+        : new IllegalStateException(problem);
   }
 
   private static Optional<Throwable> await(FutureTask<Boolean> task) {

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.storage;
 
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.Location;
@@ -13,7 +14,7 @@ public final class PendingFiles {
   private static final Logger LOG = LoggerFactory.getLogger(PendingFiles.class);
 
   private final Storage storage;
-  private final List<Location> files = new ArrayList<>();
+  private final List<Location> files = Collections.synchronizedList(new ArrayList<>());
 
   private PendingFiles(Storage storage) {
     this.storage = storage;
@@ -43,7 +44,7 @@ public final class PendingFiles {
 
   private void deleteAll() {
     try {
-      files.forEach(storage::delete);
+      Parallel.forEach(files, storage::delete);
     } catch (StorageException e) {
       LOG.debug("Could not delete the files of a commit that was not applied", e);
     }

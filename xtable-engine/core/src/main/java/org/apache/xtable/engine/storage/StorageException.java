@@ -5,9 +5,11 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.CancellationException;
 import org.apache.avro.InvalidAvroMagicException;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TooLargeException;
 
 /** A storage call failed. The message names the call and the path. */
 public final class StorageException extends UncheckedIOException {
@@ -27,7 +29,9 @@ public final class StorageException extends UncheckedIOException {
    */
   public static boolean isDamage(Throwable problem) {
     if (problem instanceof HeldException
+        || problem instanceof TooLargeException
         || problem instanceof CommitUnknownException
+        || problem instanceof CancellationException
         || isStoreFailure(problem)) {
       return false;
     }

@@ -41,8 +41,9 @@ final class CatchUp {
     Optional<HeldException> held = compare(head, false);
     if (held.isEmpty()) {
       heldVersions.clear();
-    } else {
+    } else if (!heldVersions.wasSearchedFrom(head, mirror.cursor())) {
       holdAtNewestBefore(head);
+      heldVersions.searchedFrom(head, mirror.cursor());
     }
     return held;
   }
@@ -75,7 +76,9 @@ final class CatchUp {
     try {
       Optional<SourceVersion> older = head.previous();
       for (int tried = 0; tried < MAX_OLDER_VERSIONS && older.isPresent(); tried++) {
-        if (hasReached(older.get()) || compare(older.get(), true).isEmpty()) {
+        if (hasReached(older.get())
+            || heldVersions.wasSearchedFrom(older.get(), mirror.cursor())
+            || compare(older.get(), true).isEmpty()) {
           return;
         }
         older = older.get().previous();

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.sync;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
@@ -9,6 +10,7 @@ import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.model.TooLargeException;
 import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -23,7 +25,7 @@ final class Comparison implements Difference {
   private final MemoryBudget memory;
   private final Mirror mirror;
   private final SourceVersion version;
-  private final SharedListing listing;
+  private final SharedReads reads;
 
   private final boolean mirrorMayBeDamaged;
   private final Consumer<DataFile> checkNewFile;
@@ -32,60 +34,77 @@ final class Comparison implements Difference {
       MemoryBudget memory,
       Mirror mirror,
       SourceVersion version,
-      SharedListing listing,
+      SharedReads reads,
       boolean mirrorMayBeDamaged,
       Consumer<DataFile> checkNewFile) {
     this.memory = memory;
     this.mirror = mirror;
     this.version = version;
-    this.listing = listing;
+    this.reads = reads;
     this.mirrorMayBeDamaged = mirrorMayBeDamaged;
     this.checkNewFile = checkNewFile;
   }
 
   @Override
-  public void replay(FileChangeSink sink) {
-    compare(mirroredFiles(1), version::forEachFile, sink);
+  public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+    Map<Location, String> mirrored = mirroredFiles();
+    compare(
+        mirrored,
+        sink,
+        file -> {},
+        file -> !mirrored.containsKey(file.location()) && needsFooter.test(file));
   }
 
   @Override
   public void replayWithAllFiles(
       FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
-    compare(
-        mirroredFiles(listing.mirrors()),
-        each -> listing.forEachFile(version, needsFooter, action.andThen(each)),
-        sink);
+    compare(mirroredFiles(), sink, action, needsFooter);
   }
 
   private void compare(
       Map<Location, String> unmatched,
-      Consumer<Consumer<DataFile>> sourceFiles,
-      FileChangeSink sink) {
-    sourceFiles.accept(
-        file -> {
-          String mirroredDeletes = unmatched.remove(file.location());
-          if (mirroredDeletes == null) {
-            sink.add(file);
-            checkNewFile.accept(file);
-          } else if (!mirroredDeletes.equals(
-              file.deletes().map(RowDeletes::id).orElse(NO_DELETES))) {
-            sink.changeDeletes(file);
-          }
-        });
+      FileChangeSink sink,
+      Consumer<DataFile> action,
+      Predicate<DataFile> needsFooter) {
+    requireRoomForNewFiles(unmatched.size());
+    Consumer<DataFile> each = action.andThen(file -> match(file, unmatched, sink));
+    // Mirrors that share a listing have their paths in memory at the same time.
+    if (memory.hasRoomFor((long) reads.mirrors() * unmatched.size())) {
+      reads.forEachFile(version, each, needsFooter);
+    } else {
+      FilePipeline.run(version, each);
+    }
     unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
   }
 
-  /** Mirrors that share a listing have their paths in memory at the same time. */
-  private Map<Location, String> mirroredFiles(long mirrorsAtOnce) {
+  private void match(DataFile file, Map<Location, String> unmatched, FileChangeSink sink) {
+    String mirroredDeletes = unmatched.remove(file.location());
+    if (mirroredDeletes == null) {
+      sink.add(file);
+      checkNewFile.accept(file);
+    } else if (!mirroredDeletes.equals(file.deletes().map(RowDeletes::id).orElse(NO_DELETES))) {
+      sink.changeDeletes(file);
+    }
+  }
+
+  /** Counting takes seconds, where reading footers up to the limit can take an hour. */
+  private void requireRoomForNewFiles(long mirrored) {
+    if (version.mayHaveMoreFilesThan(memory.maxFiles() + mirrored)) {
+      AtomicLong beyondMirror = new AtomicLong(-mirrored);
+      version.forEachFile(file -> memory.requireRoomFor(beyondMirror.incrementAndGet()));
+    }
+  }
+
+  private Map<Location, String> mirroredFiles() {
     Map<Location, String> files = new HashMap<>();
     try {
       mirror.forEachFile(
           (file, deletes) -> {
             files.put(file, deletes.orElse(NO_DELETES));
-            memory.requireRoomFor(mirrorsAtOnce * files.size());
+            memory.requireRoomFor(files.size());
           });
     } catch (RuntimeException problem) {
-      if (!mirrorMayBeDamaged || problem instanceof MemoryBudget.ExceededException) {
+      if (!mirrorMayBeDamaged || problem instanceof TooLargeException) {
         throw problem;
       }
       // The mirror is being restated, so its old entries only affect the reported counts.

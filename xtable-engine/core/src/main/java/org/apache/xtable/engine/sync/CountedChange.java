@@ -1,13 +1,10 @@
 package org.apache.xtable.engine.sync;
 
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
@@ -66,24 +63,30 @@ final class CountedChange implements Change {
   }
 
   @Override
-  public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+  public void replay(FileChangeSink sink, Predicate<DataFile> targetNeedsFooter) {
+    Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
     ReadAhead added = ReadAhead.forOneMirror(table.footers(), needsFooter, sink::add);
     streaming.accept(
         () -> {
-          difference.replay(new Counter(added, sink::changeDeletes, sink::remove));
+          difference.replay(
+              counting(new SplitSink(added, sink::changeDeletes, sink::remove)), needsFooter);
           added.flush();
         });
   }
 
   @Override
-  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> targetNeedsFooter) {
+    Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
     ReadAhead all = ReadAhead.forOneMirror(table.footers(), needsFooter, action);
     streaming.accept(
         () -> {
-          difference.replayWithAllFiles(
-              new Counter(file -> {}, file -> {}, (file, partition) -> {}), all, needsFooter);
+          difference.replayWithAllFiles(counting(SplitSink.onlyAdds(file -> {})), all, needsFooter);
           all.flush();
         });
+  }
+
+  private static Predicate<DataFile> orForMetrics(Predicate<DataFile> needsFooter) {
+    return file -> file.hasMetricsInFooter() || needsFooter.test(file);
   }
 
   /** A file whose deletes changed counts as both removed and added. */
@@ -96,44 +99,27 @@ final class CountedChange implements Change {
   }
 
   /** Starts from zero, as a target may stream a change more than once. */
-  private final class Counter implements FileChangeSink {
-    private final Consumer<DataFile> added;
-    private final Consumer<DataFile> changed;
-    private final BiConsumer<Location, Partition> removed;
+  private FileChangeSink counting(FileChangeSink sink) {
+    filesAdded = 0;
+    filesRemoved = 0;
+    return new SplitSink(
+        file -> {
+          count(1, 0);
+          sink.add(file);
+        },
+        file -> {
+          count(1, 1);
+          sink.changeDeletes(file);
+        },
+        (file, partition) -> {
+          count(0, 1);
+          sink.remove(file, partition);
+        });
+  }
 
-    Counter(
-        Consumer<DataFile> added,
-        Consumer<DataFile> changed,
-        BiConsumer<Location, Partition> removed) {
-      this.added = added;
-      this.changed = changed;
-      this.removed = removed;
-      filesAdded = 0;
-      filesRemoved = 0;
-    }
-
-    @Override
-    public void add(DataFile file) {
-      count(1, 0);
-      added.accept(file);
-    }
-
-    @Override
-    public void changeDeletes(DataFile file) {
-      count(1, 1);
-      changed.accept(file);
-    }
-
-    @Override
-    public void remove(Location file, Partition partition) {
-      count(0, 1);
-      removed.accept(file, partition);
-    }
-
-    private void count(int adds, int removes) {
-      filesAdded += adds;
-      filesRemoved += removes;
-      table.memory().requireRoomFor(Math.max(filesAdded, filesRemoved));
-    }
+  private void count(int adds, int removes) {
+    filesAdded += adds;
+    filesRemoved += removes;
+    table.memory().requireRoomFor(Math.max(filesAdded, filesRemoved));
   }
 }

@@ -4,27 +4,29 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.SourceCommit;
 
 /** The files by which a version differs from a mirror. */
 interface Difference {
-  void replay(FileChangeSink sink);
+  /** The predicate tells which of the added files' footers will be asked for. */
+  void replay(FileChangeSink sink, Predicate<DataFile> needsFooter);
 
   /** Streams the difference to the sink, and every file of the version to the action. */
   void replayWithAllFiles(
       FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter);
 
-  static Difference of(SourceCommit commit) {
+  static Difference of(Position from, SourceCommit commit, SharedReads reads) {
     return new Difference() {
       @Override
-      public void replay(FileChangeSink sink) {
-        commit.replay(sink);
+      public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+        reads.replay(from, commit, sink, needsFooter);
       }
 
       @Override
       public void replayWithAllFiles(
           FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
-        commit.version().forEachFile(action);
+        reads.forEachFile(commit.version(), action, needsFooter);
         commit.replay(sink);
       }
     };

@@ -39,7 +39,7 @@ final class FilePipeline {
     try {
       version.forEachFile(this::offer);
       handOver();
-    } catch (RuntimeException | Error problem) {
+    } catch (Throwable problem) {
       failure = problem;
     } finally {
       put(List.of());
@@ -90,7 +90,7 @@ final class FilePipeline {
       } catch (InterruptedException e) {
         interrupted = true;
         problem = new CancellationException("The sync was interrupted");
-      } catch (RuntimeException | Error e) {
+      } catch (Throwable e) {
         problem = e;
       }
       cancelled = problem != null;

@@ -5,13 +5,16 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.SourceVersion;
+import org.jspecify.annotations.Nullable;
 
 /** The versions that a mirror has refused, so that a held table is not compared again and again. */
 final class HeldVersions {
   private static final int REMEMBERED = 1000;
 
   private final Map<Position, HeldException> reasons = new LinkedHashMap<>();
+  private Map.@Nullable Entry<Position, Optional<Cursor>> lastSearch;
 
   Optional<HeldException> reasonFor(SourceVersion version) {
     return Optional.ofNullable(reasons.get(version.position()));
@@ -24,11 +27,21 @@ final class HeldVersions {
     reasons.put(version.position(), reason);
   }
 
+  /** Notes where the search for a version before this one has left the mirror. */
+  void searchedFrom(SourceVersion version, Optional<Cursor> mirror) {
+    lastSearch = Map.entry(version.position(), mirror);
+  }
+
+  boolean wasSearchedFrom(SourceVersion version, Optional<Cursor> mirror) {
+    return Map.entry(version.position(), mirror).equals(lastSearch);
+  }
+
   boolean isEmpty() {
     return reasons.isEmpty();
   }
 
   void clear() {
     reasons.clear();
+    lastSearch = null;
   }
 }

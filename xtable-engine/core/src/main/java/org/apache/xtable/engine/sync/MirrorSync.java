@@ -2,6 +2,7 @@ package org.apache.xtable.engine.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -9,6 +10,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.TooLargeException;
 import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -31,6 +33,11 @@ final class MirrorSync {
   private final Supplier<Target> targetFactory;
   private final HeldVersions heldVersions = new HeldVersions();
   private @Nullable Target target;
+
+  /** What the last sync that was too large depended on. Finding that out again would take long. */
+  private List<?> tooLargeAttempt = List.of();
+
+  private @Nullable TooLargeException tooLarge;
 
   MirrorSync(TableContext table, TableFormat format, Supplier<Target> targetFactory) {
     this.table = table;
@@ -99,7 +106,7 @@ final class MirrorSync {
       }
       long start = System.nanoTime();
       try {
-        Optional<HeldException> held = advance(mirror, source, head);
+        Optional<HeldException> held = advanceIfItMayFit(mirror, source, head);
         if (!request.dryRun()) {
           wroteNothing =
               !source.outOfTurn(target()::maintain) && held.isEmpty() && !report.hasChanged();
@@ -109,6 +116,22 @@ final class MirrorSync {
       } catch (RuntimeException | Error problem) {
         report.addTimeSince(start);
         return report.stoppedBy(problem);
+      }
+    }
+
+    private Optional<HeldException> advanceIfItMayFit(
+        Mirror from, SourceReader source, SourceVersion head) {
+      List<?> attempt =
+          List.of(from.cursor(), head.position(), request.mode(), request.memoryLimit());
+      if (tooLarge != null && attempt.equals(tooLargeAttempt)) {
+        throw tooLarge;
+      }
+      try {
+        return advance(from, source, head);
+      } catch (TooLargeException problem) {
+        tooLargeAttempt = attempt;
+        tooLarge = problem;
+        throw problem;
       }
     }
 

@@ -37,7 +37,7 @@ final class MirrorThreads {
 
   private List<SyncResult> finishAll() {
     try {
-      // In turn, so that all mirrors are counted before any asks for the listing.
+      // In turn, so that all mirrors are counted before any asks for files.
       source.inTurn(() -> IntStream.range(0, runs.size()).forEach(this::start));
     } finally {
       joinAll();
@@ -49,7 +49,7 @@ final class MirrorThreads {
 
   private void start(int index) {
     if (runs.size() == 1) {
-      source.listing().addMirror();
+      source.reads().addMirror();
       finish(index);
       return;
     }
@@ -57,14 +57,14 @@ final class MirrorThreads {
     thread.setDaemon(true);
     thread.start();
     started.add(thread);
-    source.listing().addMirror();
+    source.reads().addMirror();
   }
 
   private void finish(int index) {
     try {
       results.set(index, runs.get(index).finish(source, head));
     } finally {
-      source.listing().removeMirror();
+      source.reads().removeMirror();
     }
   }
 

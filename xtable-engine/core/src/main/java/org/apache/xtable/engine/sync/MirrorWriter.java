@@ -57,6 +57,10 @@ final class MirrorWriter {
     this.report = report;
   }
 
+  Optional<Cursor> cursor() {
+    return cursor;
+  }
+
   boolean isAt(SourceVersion version) {
     return cursor.equals(Optional.of(cursorAt(version)));
   }
@@ -90,7 +94,7 @@ final class MirrorWriter {
               cursorAt(version),
               version,
               commit.kind(),
-              Difference.of(commit),
+              Difference.of(cursor.orElseThrow().position(), commit, source.reads()),
               false,
               this::stream));
     }
@@ -107,7 +111,7 @@ final class MirrorWriter {
         mayBeCleaned ? file -> table.storage().require(file.location()) : file -> {};
     Comparison comparison =
         new Comparison(
-            table.memory(), mirror(), version, source.listing(), mustRestate, checkNewFile);
+            table.memory(), mirror(), version, source.reads(), mustRestate, checkNewFile);
     commit(
         new CountedChange(
             table,

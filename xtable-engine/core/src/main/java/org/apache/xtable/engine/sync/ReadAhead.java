@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.parquet.Footers;
+import org.apache.xtable.engine.storage.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +45,7 @@ final class ReadAhead implements Consumer<DataFile> {
         files -> {
           try {
             footers.readAhead(files);
-          } catch (RuntimeException problem) {
+          } catch (StorageException problem) {
             LOG.debug("Could not read footers ahead", problem);
           }
         },
@@ -53,7 +54,7 @@ final class ReadAhead implements Consumer<DataFile> {
 
   @Override
   public void accept(DataFile file) {
-    if (!(file.hasMetricsInFooter() || needsFooter.test(file)) || footers.isAtHand(file)) {
+    if (!needsFooter.test(file) || footers.isAtHand(file)) {
       next.accept(file);
       return;
     }

@@ -19,13 +19,13 @@ final class SourceReader {
   private final Source source;
   private final SyncRequest request;
   private final Lock turn = new ReentrantLock(true);
-  private final SharedListing listing;
+  private final SharedReads reads;
 
   SourceReader(TableFormat format, Source source, SyncRequest request, Footers footers) {
     this.format = format;
     this.source = source;
     this.request = request;
-    this.listing = new SharedListing(footers, turn.newCondition());
+    this.reads = new SharedReads(footers, turn.newCondition());
   }
 
   TableFormat format() {
@@ -40,8 +40,8 @@ final class SourceReader {
     return source.stillHolds(version.position());
   }
 
-  SharedListing listing() {
-    return listing;
+  SharedReads reads() {
+    return reads;
   }
 
   void inTurn(Runnable work) {

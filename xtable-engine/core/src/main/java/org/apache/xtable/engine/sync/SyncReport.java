@@ -9,8 +9,8 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.TooLargeException;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what a sync did to one mirror, and words the result. */
@@ -63,7 +63,7 @@ final class SyncReport {
   }
 
   SyncResult stoppedBy(Throwable problem) {
-    if (problem instanceof HeldException || problem instanceof MemoryBudget.ExceededException) {
+    if (problem instanceof HeldException || problem instanceof TooLargeException) {
       String state =
           sourceVersion == null
               ? " is held, with no version written. "

@@ -8,6 +8,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.HudiReader;
@@ -17,6 +18,14 @@ import org.apache.xtable.engine.testing.Folders;
 final class AgedMirrors {
   private static final int COMMITS = 2000;
   private static final int SAMPLES = 21;
+  private static final Map<TableFormat, String> MIRROR_FOLDERS =
+      Map.of(
+          TableFormat.ICEBERG,
+          "_iceberg",
+          TableFormat.DELTA,
+          "_delta_log",
+          TableFormat.HUDI,
+          ".hoodie");
 
   private AgedMirrors() {}
 
@@ -31,17 +40,15 @@ final class AgedMirrors {
         "Planning, fresh",
         "Ratio",
         "Metadata files at 1,000 and 2,000");
-    measure(tables, TableFormat.DELTA, TableFormat.ICEBERG, "_iceberg");
-    measure(tables, TableFormat.HUDI, TableFormat.DELTA, "_delta_log");
-    measure(tables, TableFormat.DELTA, TableFormat.HUDI, ".hoodie");
+    for (TableFormat source : TableFormat.values()) {
+      for (TableFormat target : Tables.chosenTargetsOf(source)) {
+        measure(tables, source, target);
+      }
+    }
   }
 
-  private static void measure(
-      Tables tables, TableFormat source, TableFormat target, String mirrorFolder)
+  private static void measure(Tables tables, TableFormat source, TableFormat target)
       throws IOException {
-    if (!Tables.chosenTargetsOf(source).contains(target)) {
-      return;
-    }
     SyntheticTable table = tables.createSmall(source, "file");
     Path folder = Path.of(URI.create(table.location()));
     MirroredTable mirror = Tables.open(table, target);
@@ -50,7 +57,7 @@ final class AgedMirrors {
       table.append();
       Tables.sync(mirror, SYNCED);
       if (commit % (COMMITS / 2) == 0) {
-        metadataFiles.add(Folders.contents(folder.resolve(mirrorFolder)).size());
+        metadataFiles.add(Folders.contents(folder.resolve(MIRROR_FOLDERS.get(target))).size());
       }
     }
     // The fresh mirror's planning is timed right after its first sync, when it is at its best.

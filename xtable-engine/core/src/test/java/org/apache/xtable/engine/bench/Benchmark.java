@@ -2,6 +2,7 @@ package org.apache.xtable.engine.bench;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
@@ -18,7 +19,12 @@ public final class Benchmark {
               1,
               () ->
                   Tables.sync(
-                      Tables.open(arguments[1], TableFormat.valueOf(arguments[2])),
+                      Tables.open(
+                          arguments[1],
+                          Arrays.stream(arguments)
+                              .skip(2)
+                              .map(TableFormat::valueOf)
+                              .toArray(TableFormat[]::new)),
                       SyncStatus.SYNCED)));
       return;
     }

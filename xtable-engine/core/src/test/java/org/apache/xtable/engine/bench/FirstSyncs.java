@@ -12,75 +12,67 @@ import org.apache.xtable.engine.testing.Engines;
 
 /** A first sync against the source's own listing, and a comparison of whole file lists. */
 final class FirstSyncs {
+  private static final int REPEATS = 5;
+  private static final int REPEATS_OF_LARGEST = 3;
+
   private FirstSyncs() {}
 
-  static void measure(Tables tables) throws IOException {
+  static void measure(Tables tables) throws IOException, InterruptedException {
     Tables.printHeader(
-        "First sync", "Direction", "Files", "Sync", "Library's listing", "Ratio", "Full mode");
+        "First sync: median (mean)",
+        "Direction",
+        "Files",
+        "Sync",
+        "Library's listing",
+        "Ratio",
+        "Cold JVM",
+        "Full mode");
     for (TableFormat source : TableFormat.values()) {
-      for (int size :
-          source == TableFormat.HUDI
-              ? List.of(tables.largest() / 10)
-              : List.of(tables.largest() / 10, tables.largest())) {
-        if (Tables.chosenTargetsOf(source).isEmpty()) {
-          continue;
-        }
-        SyntheticTable table = tables.get(source, size);
-        int repeats = size == tables.largest() ? 1 : 3;
-        Timings reference =
-            Timings.of(3, () -> assertThat(table.list()).isGreaterThanOrEqualTo(size));
-        List<TableFormat> targets =
+      for (int size : List.of(tables.largest() / 10, tables.largest())) {
+        List<TableFormat> fitting =
             Tables.chosenTargetsOf(source).stream()
                 .filter(target -> size <= tables.large(source, target))
                 .toList();
-        for (TableFormat target : targets) {
-          Timings sync = firstSync(table, repeats, target);
-          if (table instanceof SyntheticDelta delta && target == TableFormat.ICEBERG) {
-            // The timestamp column makes this direction read every footer.
-            reference = Timings.of(repeats, () -> delta.list(true));
-          }
-          String full =
-              size < tables.large(source, target)
-                  ? ""
-                  : Timings.of(
-                          1,
-                          () ->
-                              Engines.assertStatus(
-                                  Engines.sync(
-                                      Tables.open(table, target),
-                                      SyncRequest.INCREMENTAL.withMode(SyncMode.FULL)),
-                                  SYNCED))
-                      .toString();
-          Tables.printRow(
-              Tables.direction(source, target),
-              "%,d".formatted(size),
-              sync,
-              reference,
-              sync.ratioTo(reference),
-              full);
-        }
-        if (targets.size() > 1) {
-          TableFormat[] both = targets.toArray(TableFormat[]::new);
-          Timings sync = firstSync(table, 1, both);
-          Tables.printRow(
-              Tables.direction(source, both),
-              "%,d".formatted(size),
-              sync,
-              reference,
-              sync.ratioTo(reference),
-              "");
+        for (TableFormat[] targets : Tables.aloneAndTogether(fitting)) {
+          measure(tables, source, size, targets);
         }
       }
     }
   }
 
-  private static Timings firstSync(SyntheticTable table, int repeats, TableFormat... targets)
-      throws IOException {
-    Timings timings = new Timings();
-    for (int i = 0; i < repeats; i++) {
+  private static void measure(Tables tables, TableFormat source, int size, TableFormat[] targets)
+      throws IOException, InterruptedException {
+    SyntheticTable table = tables.get(source, size);
+    Timings listings = new Timings();
+    Timings syncs = new Timings();
+    // They take turns, so that both meet the same noise.
+    for (int i = 0; i < (size == tables.largest() ? REPEATS_OF_LARGEST : REPEATS); i++) {
+      listings.time(() -> assertThat(list(table, targets)).isGreaterThanOrEqualTo(size));
       Tables.open(table, targets).removeMirrors();
-      timings.time(() -> Tables.sync(Tables.open(table, targets), SYNCED));
+      syncs.time(() -> Tables.sync(Tables.open(table, targets), SYNCED));
     }
-    return timings;
+    Timings full =
+        Timings.of(
+            1,
+            () ->
+                Tables.open(table, targets)
+                    .sync(SyncRequest.INCREMENTAL.withMode(SyncMode.FULL))
+                    .forEach(result -> Engines.assertStatus(result, SYNCED)));
+    Tables.open(table, targets).removeMirrors();
+    Tables.printRow(
+        Tables.direction(source, targets),
+        "%,d".formatted(size),
+        syncs.withMean(),
+        listings,
+        syncs.ratioTo(listings),
+        Tables.syncInColdJvm(table, targets),
+        full);
+  }
+
+  /** An Iceberg mirror needs every footer. A Hudi source's listing reads them anyway. */
+  private static long list(SyntheticTable table, TableFormat[] targets) throws IOException {
+    return table instanceof SyntheticDelta delta && List.of(targets).contains(TableFormat.ICEBERG)
+        ? delta.list(true)
+        : table.list();
   }
 }

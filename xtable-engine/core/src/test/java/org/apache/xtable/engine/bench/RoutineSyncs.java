@@ -1,12 +1,9 @@
 package org.apache.xtable.engine.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +15,9 @@ import org.apache.xtable.engine.testing.CountingFileSystem;
 /** One-file commits on a small and a large table, taking turns so that both meet the same noise. */
 final class RoutineSyncs {
   private static final int WARM_UP_COMMITS = 150;
+
+  /** Past retention, so that the timed commits have old versions to expire. */
+  private static final int AGEING_COMMITS = 110;
 
   /** Enough to include the upkeep of a large table. */
   private static final int APPENDS = 101;
@@ -40,7 +40,8 @@ final class RoutineSyncs {
         "Replace, small",
         "Replace, large",
         "Ratio",
-        "Cold JVM, large");
+        "Cold add, large",
+        "Cold replace, large");
     for (TableFormat source : TableFormat.values()) {
       for (TableFormat target : Tables.chosenTargetsOf(source)) {
         measure(tables, source, target);
@@ -59,6 +60,8 @@ final class RoutineSyncs {
     int size = tables.large(source, target);
     Mirrored small = new Mirrored(tables.createSmall(source, "file"), target);
     Mirrored large = new Mirrored(tables.get(source, size), target);
+    small.age();
+    large.age();
     SyntheticTable reference = tables.createSmall(target, "file");
     Timings library = new Timings();
     for (int i = 0; i < APPENDS; i++) {
@@ -72,6 +75,8 @@ final class RoutineSyncs {
       large.replace(i * (size / REPLACEMENTS) + Tables.targetsOf(source).indexOf(target));
     }
     large.table.append();
+    String coldAppend = Tables.syncInColdJvm(large.table, target);
+    large.table.replace(size - 1 - Tables.targetsOf(source).indexOf(target));
     boolean hasLibrary = target != TableFormat.HUDI;
     Tables.printRow(
         Tables.direction(source, target),
@@ -83,27 +88,8 @@ final class RoutineSyncs {
         small.replacements,
         large.replacements,
         large.replacements.ratioTo(small.replacements),
-        inColdJvm(large.table, target));
-  }
-
-  private static String inColdJvm(SyntheticTable table, TableFormat target)
-      throws IOException, InterruptedException {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    Process process =
-        new ProcessBuilder(
-                java,
-                "-Xmx1g",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Benchmark.class.getName(),
-                "cold",
-                table.location(),
-                target.name())
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    String time = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    assertThat(process.waitFor()).isZero();
-    return time;
+        coldAppend,
+        Tables.syncInColdJvm(large.table, target));
   }
 
   static void measureWithLatency(Tables tables) throws IOException {
@@ -116,10 +102,10 @@ final class RoutineSyncs {
         "Library's commit",
         "First sync of 1,000 files");
     for (TableFormat source : TableFormat.values()) {
-      for (TableFormat target : Tables.chosenTargetsOf(source)) {
+      for (TableFormat[] targets : Tables.aloneAndTogether(Tables.chosenTargetsOf(source))) {
         SyntheticTable table = tables.createSmall(source, CountingFileSystem.SCHEME);
-        SyntheticTable reference = tables.createSmall(target, CountingFileSystem.SCHEME);
-        MirroredTable mirror = Tables.open(table, target);
+        SyntheticTable reference = tables.createSmall(targets[0], CountingFileSystem.SCHEME);
+        MirroredTable mirror = Tables.open(table, targets);
         Timings first = Timings.of(1, () -> slowly(() -> Tables.sync(mirror, SYNCED)));
         Timings idle = new Timings();
         Timings appends = new Timings();
@@ -135,11 +121,11 @@ final class RoutineSyncs {
         }
         Collections.sort(calls);
         Tables.printRow(
-            Tables.direction(source, target),
+            Tables.direction(source, targets),
             idle,
             appends.withMean(),
             calls.get(SLOW_COMMITS / 2),
-            target == TableFormat.HUDI ? "" : library,
+            targets.length > 1 || targets[0] == TableFormat.HUDI ? "" : library,
             first);
       }
     }
@@ -163,6 +149,13 @@ final class RoutineSyncs {
       this.mirror = Tables.open(table, target);
       mirror.removeMirrors();
       Tables.sync(mirror, SYNCED);
+    }
+
+    void age() throws IOException {
+      for (int i = 0; i < AGEING_COMMITS; i++) {
+        table.append();
+        Tables.sync(mirror, SYNCED);
+      }
     }
 
     void append() throws IOException {

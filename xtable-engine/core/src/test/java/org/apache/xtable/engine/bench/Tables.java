@@ -1,9 +1,12 @@
 package org.apache.xtable.engine.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -55,6 +58,36 @@ record Tables(Path root, int largest) {
         .filter(
             target -> direction(source, target).contains(System.getenv().getOrDefault("ONLY", "")))
         .toList();
+  }
+
+  static List<TableFormat[]> aloneAndTogether(List<TableFormat> targets) {
+    List<TableFormat[]> choices = new ArrayList<>();
+    targets.forEach(target -> choices.add(new TableFormat[] {target}));
+    if (targets.size() > 1) {
+      choices.add(targets.toArray(TableFormat[]::new));
+    }
+    return choices;
+  }
+
+  /** The time of one sync by a new JVM, with the loading of the engine's classes. */
+  static String syncInColdJvm(SyntheticTable table, TableFormat... targets)
+      throws IOException, InterruptedException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx1g",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Benchmark.class.getName(),
+                "cold",
+                table.location()));
+    Arrays.stream(targets).map(TableFormat::name).forEach(command::add);
+    Process process =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    String time = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    assertThat(process.waitFor()).isZero();
+    return time;
   }
 
   static MirroredTable open(SyntheticTable table, TableFormat... targets) {

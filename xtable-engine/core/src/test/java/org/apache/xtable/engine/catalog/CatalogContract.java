@@ -296,6 +296,7 @@ abstract class CatalogContract<E extends Entries> {
             problem ->
                 assertThat(problem)
                     .contains("did not answer within 300 ms", "spark.xtable.catalog.lake.timeout"));
+    assertThat(gate.connections()).as("waits for the two entries").isLessThan(2);
   }
 
   @Test
@@ -327,12 +328,7 @@ abstract class CatalogContract<E extends Entries> {
               }
             });
     CompletableFuture<SyncResult> fast =
-        inBackground(
-            new DefaultEngine()
-                .open(
-                    spec(folder, catalog(entries.uri(), Map.of()), "orders").build(),
-                    store,
-                    getClass().getClassLoader()));
+        inBackground(Engines.open(spec(folder, catalog(entries.uri(), Map.of()), "orders"), store));
     CompletableFuture.anyOf(steppedBack, fast).get(2, TimeUnit.MINUTES);
 
     assertThat(entry().version()).isEqualTo(version);

@@ -55,6 +55,11 @@ final class Gate implements AutoCloseable {
     rewriting = request -> request.replace(text, replacement);
   }
 
+  /** How many connections have been made to it. */
+  int connections() {
+    return sockets.size() / 2;
+  }
+
   void release() {
     released.complete(true);
   }

@@ -6,12 +6,10 @@ import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
-import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.StoreCall;
@@ -45,8 +43,8 @@ final class Driver {
               }
             });
     hadoopSettings.forEach(configuration::set);
-    TableSpec spec = subject.backlog().spec().retainedVersions(RETAINED_VERSIONS).build();
-    this.table = new DefaultEngine().open(spec, configuration, Driver.class.getClassLoader());
+    this.table =
+        Engines.open(subject.backlog().spec().retainedVersions(RETAINED_VERSIONS), configuration);
   }
 
   static boolean isCurrent(SyncResult result) {

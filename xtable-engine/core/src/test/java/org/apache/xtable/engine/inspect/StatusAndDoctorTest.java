@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirrorStatus;
@@ -176,11 +175,7 @@ class StatusAndDoctorTest {
     Configuration hadoop = new Configuration(Engines.HADOOP);
     hadoop.unset("xtable.rename.exclusive");
     MirroredTable table =
-        new DefaultEngine()
-            .open(
-                Engines.spec(CountingFileSystem.pathOf(folder), ICEBERG).build(),
-                hadoop,
-                getClass().getClassLoader());
+        Engines.open(Engines.spec(CountingFileSystem.pathOf(folder), ICEBERG), hadoop);
 
     assertThat(table.inspector(SyncRequest.INCREMENTAL).diagnose().get(1).toString())
         .contains("storage WARNING", "no atomic create");

@@ -85,6 +85,23 @@ class StorageTest {
     }
   }
 
+  @Test
+  void listsALocalDiskAsHadoopDoes() throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("a b/inner")).resolveSibling("file%20"), "text");
+    Files.createSymbolicLink(folder.resolve("a b/loop"), Path.of("loop"));
+    Files.createSymbolicLink(folder.resolve("a b/dangling"), Path.of("gone"));
+    Storage direct = new Storage(Engines.HADOOP, folder.toString());
+    Storage throughHadoop = on(StoreKind.HDFS, call -> {});
+
+    assertThat(direct.list(file("a b"))).hasSize(2);
+    for (String name : List.of("a b", "a b/inner", "a b/file%20", "a b/file%20/below", "missing")) {
+      assertThat(direct.list(file(name)))
+          .as(name)
+          .containsExactlyInAnyOrderElementsOf(throughHadoop.list(file(name)));
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void oneOfSeveralWritersGetsAName(StoreKind kind) throws Exception {

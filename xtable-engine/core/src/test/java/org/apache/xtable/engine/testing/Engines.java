@@ -25,7 +25,16 @@ public final class Engines {
   }
 
   public static MirroredTable open(TableSpec.Builder spec) {
-    return new DefaultEngine().open(spec.build(), HADOOP, Engines.class.getClassLoader());
+    return open(spec, HADOOP);
+  }
+
+  /** Opens a table on a {@link SimulatedStore}. */
+  public static MirroredTable open(TableSpec.Builder spec, StoreKind store, StoreCall.Hook hook) {
+    return open(spec, SimulatedStore.configuration(store, hook));
+  }
+
+  public static MirroredTable open(TableSpec.Builder spec, Configuration hadoop) {
+    return new DefaultEngine().open(spec.build(), hadoop, Engines.class.getClassLoader());
   }
 
   /** Syncs a table that has one target. */

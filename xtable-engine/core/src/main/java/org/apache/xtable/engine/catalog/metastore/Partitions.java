@@ -37,9 +37,8 @@ final class Partitions {
 
   Outcome update() {
     Optional<String> recorded = stored.content().parameter(DIGEST);
-    boolean looksCurrent =
-        recorded.equals(Optional.of(digest(round.partitionsOf(round.readMirror()))));
-    return looksCurrent && !round.isThorough()
+    MirrorDescription mirror = round.readMirror();
+    return !round.isThorough() && recorded.equals(Optional.of(digest(round.partitionsOf(mirror))))
         ? Outcome.UNCHANGED
         : round.inTurn(() -> rewrite(recorded));
   }

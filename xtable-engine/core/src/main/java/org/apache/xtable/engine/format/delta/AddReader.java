@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -57,21 +58,18 @@ final class AddReader {
             : new RowDeletes(
                 VectorDescriptors.uniqueId(vector),
                 () -> VectorDescriptors.read(table.storage(), table.basePath(), vector));
-    DataFile file =
-        new DataFile(
-            location,
-            size,
-            add.path("modificationTime").asLong(),
-            partition(add),
-            deletes,
-            () ->
-                withoutPartitionColumns(
-                    statistics
-                        .read(add)
-                        .orElseGet(
-                            () ->
-                                table.footers().of(location, size).metrics(definition.schema()))));
-    return add.path("stats").asText("").contains("numRecords") ? file : file.withMetricsInFooter();
+    long time = add.path("modificationTime").asLong();
+    Partition partition = partition(add);
+    Supplier<FileMetrics> metrics =
+        () ->
+            withoutPartitionColumns(
+                statistics
+                    .read(add)
+                    .orElseGet(
+                        () -> table.footers().of(location, size).metrics(definition.schema())));
+    return add.path("stats").asText("").contains("numRecords")
+        ? new DataFile(location, size, time, partition, deletes, metrics)
+        : DataFile.describedByFooter(location, size, time, () -> partition, deletes, metrics);
   }
 
   /** Readers take these columns from the log, whatever a file holds under their names. */

@@ -5,14 +5,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -26,6 +29,7 @@ final class AddWriter {
   private final PendingFiles pending;
   private final FileCheck check;
   private final StatisticsWriter statistics;
+  private final Batch vectors = new Batch();
   private boolean wroteVector;
 
   AddWriter(TableContext table, DeltaLayout layout, PendingFiles pending) {
@@ -43,13 +47,53 @@ final class AddWriter {
         : Optional.empty();
   }
 
-  /** Empty for a file with no live rows, whose partition would count in Delta's min and max. */
-  Optional<ObjectNode> write(DataFile file) {
-    Optional<Roaring64NavigableMap> deleted = file.deletes().map(RowDeletes::readPositions);
-    if (!file.hasRowsBeside(deleted)) {
+  /**
+   * Hands over a file's action, by {@link #flush} at the latest. A file with no live rows gets
+   * none, as its partition would count in Delta's min and max.
+   */
+  void write(DataFile file, Consumer<ObjectNode> output) {
+    if (!file.hasRowsBeside(Optional.empty())) {
+      return;
+    }
+    ObjectNode add;
+    try {
+      add = describe(file);
+    } catch (Misfit | HeldException problem) {
+      if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
+        throw problem;
+      }
+      return;
+    }
+    if (file.deletes().isEmpty()) {
+      output.accept(add);
+      return;
+    }
+    vectors.add(
+        () -> withVector(add, file),
+        written ->
+            written.ifPresent(
+                action -> {
+                  wroteVector = true;
+                  output.accept(action);
+                }));
+  }
+
+  void flush() {
+    vectors.flush();
+  }
+
+  private Optional<ObjectNode> withVector(ObjectNode add, DataFile file) {
+    RowDeletes deletes = file.deletes().orElseThrow();
+    Roaring64NavigableMap deleted = deletes.readPositions();
+    if (!file.hasRowsBeside(Optional.of(deleted))) {
       return Optional.empty();
     }
+    add.set("deletionVector", VectorDescriptors.write(pending, root, deleted));
+    add.putObject("tags").put(DELETES_TAG, deletes.id());
+    return Optional.of(add);
+  }
 
+  private ObjectNode describe(DataFile file) {
     ObjectNode add = Json.object().put("path", DeltaPaths.encode(root, file.location()));
     ObjectNode partitionValues = add.putObject("partitionValues");
     for (PartitionField field : layout.partitioning()) {
@@ -57,18 +101,9 @@ final class AddWriter {
           layout.physicalName(layout.schema().field(field.column())), partitionValue(file, field));
     }
     check.check(file);
-    add.put("size", file.size())
+    return add.put("size", file.size())
         .put("modificationTime", file.modificationTime())
         .put("stats", statistics.write(file.metrics()));
-    file.deletes()
-        .ifPresent(
-            deletes -> {
-              add.set(
-                  "deletionVector", VectorDescriptors.write(pending, root, deleted.orElseThrow()));
-              add.putObject("tags").put(DELETES_TAG, deletes.id());
-              wroteVector = true;
-            });
-    return Optional.of(add);
   }
 
   boolean needsFooter(DataFile file) {

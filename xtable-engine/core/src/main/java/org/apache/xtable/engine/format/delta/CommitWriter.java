@@ -75,7 +75,7 @@ final class CommitWriter {
 
           @Override
           public void add(DataFile file) {
-            adds.write(file).ifPresent(add -> write("add", add.put("dataChange", dataChange)));
+            adds.write(file, add -> write("add", add.put("dataChange", dataChange)));
           }
 
           @Override
@@ -105,6 +105,7 @@ final class CommitWriter {
           }
         },
         adds::needsFooter);
+    adds.flush();
     tableActions.afterDifference(adds).forEach(this::write);
   }
 
@@ -117,15 +118,16 @@ final class CommitWriter {
     change.forEachFile(
         // A streaming reader has seen the rows of a file that was live already.
         file ->
-            adds.write(file)
-                .ifPresent(
-                    add ->
-                        write(
-                            "add",
-                            add.put(
-                                "dataChange",
-                                unmatched.isEmpty() || unmatched.remove(key(add)) == null))),
+            adds.write(
+                file,
+                add ->
+                    write(
+                        "add",
+                        add.put(
+                            "dataChange",
+                            unmatched.isEmpty() || unmatched.remove(key(add)) == null))),
         adds::needsFooter);
+    adds.flush();
     unmatched.values().forEach(reference -> writeRemove(reference.deepCopy(), true));
     tableActions.afterRestating(adds).forEach(this::write);
   }

@@ -153,6 +153,14 @@ final class DeltaLog {
     }
   }
 
+  /** The size of the checkpoint and the commits that make up a version. */
+  long bytesOf(long version) {
+    LogListing.Segment segment = segment(list(), version);
+    return Stream.concat(segment.checkpoint().stream(), segment.commitsNewestFirst().stream())
+        .mapToLong(FileInfo::size)
+        .sum();
+  }
+
   /** The file that an action names. */
   Location locate(JsonNode action) {
     return DeltaPaths.decode(storage, table, action.required("path").asText());

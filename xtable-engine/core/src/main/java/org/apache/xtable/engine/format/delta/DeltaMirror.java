@@ -145,7 +145,12 @@ final class DeltaMirror implements Mirror {
     }
     Map<String, ObjectNode> files = new HashMap<>();
     try {
-      log.forEachAdd(version, add -> files.put(CommitWriter.key(add), CommitWriter.reference(add)));
+      log.forEachAdd(
+          version,
+          add -> {
+            files.put(CommitWriter.key(add), CommitWriter.reference(add));
+            table.memory().requireRoomFor(files.size());
+          });
       return Optional.of(files);
     } catch (RuntimeException problem) {
       if (!StorageException.isDamage(problem)) {

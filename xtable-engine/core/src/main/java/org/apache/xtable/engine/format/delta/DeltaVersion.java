@@ -39,6 +39,9 @@ final class DeltaVersion implements SourceVersion {
           "REPLACE TABLE AS SELECT",
           "CREATE OR REPLACE TABLE AS SELECT");
 
+  /** What a file with no statistics takes in a checkpoint. */
+  private static final int FEW_BYTES_PER_FILE = 50;
+
   private final DeltaLog log;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
@@ -68,6 +71,11 @@ final class DeltaVersion implements SourceVersion {
   public void forEachFile(Consumer<DataFile> action) {
     AddReader reader = readers.apply(snapshot);
     log.forEachAdd(snapshot.version(), add -> action.accept(reader.read(add)));
+  }
+
+  @Override
+  public boolean mayHaveMoreFilesThan(long count) {
+    return log.bytesOf(snapshot.version()) / FEW_BYTES_PER_FILE > count;
   }
 
   @Override

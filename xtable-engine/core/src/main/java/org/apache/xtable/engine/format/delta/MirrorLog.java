@@ -5,10 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
 
@@ -31,6 +35,9 @@ final class MirrorLog {
   private final CommitChain chain;
   private final VectorIndex vectors;
   private long committedVersion = -1;
+
+  /** The versions that were found to need no checkpoint, which spares them a read of the hint. */
+  private LongPredicate isBetweenCheckpoints = version -> version < CHECKPOINT_INTERVAL;
 
   MirrorLog(TableContext table, DeltaLog log) {
     this.table = table;
@@ -159,7 +166,7 @@ final class MirrorLog {
   }
 
   private boolean isCheckpointDue(long version) {
-    if (version < CHECKPOINT_INTERVAL) {
+    if (isBetweenCheckpoints.test(version)) {
       return false;
     }
     JsonNode last = Checkpoints.readLast(storage, log.folder());
@@ -167,7 +174,9 @@ final class MirrorLog {
         last.path("size").asLong() > LARGE_TABLE_FILES
             ? LARGE_TABLE_CHECKPOINT_INTERVAL
             : CHECKPOINT_INTERVAL;
-    return version - last.path("version").asLong() >= interval;
+    long lastVersion = last.path("version").asLong();
+    isBetweenCheckpoints = other -> other >= lastVersion && other < lastVersion + interval;
+    return version - lastVersion >= interval;
   }
 
   /** Keeps the log from the newest checkpoint that leaves all retained versions readable. */
@@ -180,9 +189,14 @@ final class MirrorLog {
       return;
     }
     // A vector belongs to one add action, so no version from its removal on needs it.
-    for (FileInfo commit : listing.commits().headMap(oldestKept, true).values()) {
-      deleteRemovedVectors(commit);
-    }
+    Parallel.forEach(
+        Parallel.map(
+                new ArrayList<>(listing.commits().headMap(oldestKept, true).values()),
+                this::vectorsRemovedBy)
+            .stream()
+            .flatMap(List::stream)
+            .collect(Collectors.toList()),
+        storage::delete);
     // Oldest first, which readers of the log rely on.
     listing
         .commits()
@@ -194,7 +208,8 @@ final class MirrorLog {
         .forEach(part -> storage.delete(part.location()));
   }
 
-  private void deleteRemovedVectors(FileInfo commit) {
+  private List<Location> vectorsRemovedBy(FileInfo commit) {
+    List<Location> vectors = new ArrayList<>();
     try {
       ActionFiles.read(
           storage,
@@ -203,12 +218,13 @@ final class MirrorLog {
           (kind, remove) ->
               VectorDescriptors.mirrorFile(
                       storage, table.mirrorRoot(), remove.path("deletionVector"))
-                  .ifPresent(storage::delete));
+                  .ifPresent(vectors::add));
     } catch (RuntimeException problem) {
       // Another driver expired it first, or it is the damage that a rebuild left behind.
       if (!StorageException.isDamage(problem)) {
         throw problem;
       }
     }
+    return vectors;
   }
 }

@@ -79,7 +79,7 @@ final class StatisticsReader {
           rows = wholeNumber(json);
           break;
         case "tightBounds":
-          isTight = json.getValueAsBoolean(true);
+          isTight = !json.hasToken(JsonToken.VALUE_FALSE);
           break;
         case "minValues":
           root.visit(json, column -> minima[column.place] = bound(column.type, json, false));

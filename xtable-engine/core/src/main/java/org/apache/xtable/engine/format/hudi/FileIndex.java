@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.storage.Parallel;
 import org.jspecify.annotations.Nullable;
 
@@ -55,18 +56,26 @@ final class FileIndex {
 
   private final Map<String, Integer> nameCounts = new HashMap<>();
   private final Set<String> folders = new HashSet<>();
+  private final Map<String, Integer> liveFilesByFolder = new HashMap<>();
   private String time;
 
   FileIndex(String time) {
     this.time = time;
   }
 
-  static FileIndex load(MirrorFolder folder, MirrorCommit head) {
+  static FileIndex load(MirrorFolder folder, MirrorCommit head, MemoryBudget memory) {
     FileIndex index = new FileIndex(head.time());
     List<TimelineFile> commits = folder.retainedCommits(head);
     FileListings listings = new FileListings(head.shape());
     new MetadataTable(head.shape())
-        .readListings(folder, head, commits, (key, files) -> listings.readInto(index, key, files));
+        .readListings(
+            folder,
+            head,
+            commits,
+            (key, files) -> {
+              memory.requireRoomFor((long) index.entries.size() + files.size());
+              listings.readInto(index, key, files);
+            });
     List<TimelineFile> replacing =
         commits.stream().filter(commit -> commit.is(TimelineFile.REPLACE_COMMIT)).collect(toList());
     List<Set<FileGroup>> replaced =
@@ -100,10 +109,7 @@ final class FileIndex {
 
   /** The folders of a partitioned mirror that hold live files, by the values in their names. */
   Map<List<String>, Location> livePartitions(Location root) {
-    return entries.entrySet().stream()
-        .filter(file -> file.getValue().isLive())
-        .map(file -> folderOf(file.getKey()))
-        .distinct()
+    return liveFilesByFolder.keySet().stream()
         .collect(Collectors.toMap(FileIndex::valuesIn, root::child));
   }
 
@@ -120,14 +126,23 @@ final class FileIndex {
   }
 
   void put(String path, Entry entry) {
-    if (entries.put(path, entry) == null) {
+    Entry before = entries.put(path, entry);
+    if (before == null) {
       nameCounts.merge(nameOf(path), 1, Integer::sum);
+    }
+    if (entry.isLive() != (before != null && before.isLive())) {
+      liveFilesByFolder.merge(
+          folderOf(path),
+          entry.isLive() ? 1 : -1,
+          (count, step) -> count + step == 0 ? null : count + step);
     }
   }
 
   void replace(String path, String commitTime) {
-    entries.computeIfPresent(
-        path, (key, entry) -> new Entry(entry.size, entry.addedAt, commitTime));
+    Entry entry = entries.get(path);
+    if (entry != null) {
+      put(path, new Entry(entry.size, entry.addedAt, commitTime));
+    }
   }
 
   /** How many listed files, in whatever folders, have a path's file name. */

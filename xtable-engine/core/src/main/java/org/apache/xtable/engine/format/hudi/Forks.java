@@ -29,7 +29,7 @@ final class Forks {
 
   /** What a writer that died while unpacking has left of the commit that was replaced. */
   private static boolean hasStrayIndexFiles(MirrorFolder folder, MirrorCommit head) {
-    Set<String> stray = MetadataTable.commitTimes(folder);
+    Set<String> stray = new MetadataTable(head.shape()).commitTimes(folder);
     stray.removeIf(time -> time.compareTo(head.generation().base()) < 0);
     stray.removeAll(folder.listing().timeline().writeTimes());
     if (stray.isEmpty()) {

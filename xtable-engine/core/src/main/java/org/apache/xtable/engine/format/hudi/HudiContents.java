@@ -37,7 +37,7 @@ final class HudiContents implements MirrorContents {
             new AvroColumns(new Schema.Parser().parse(head.schema())).fields(),
             TableSchema.Lookup.BY_NAME,
             Set.of());
-    this.index = FileIndex.load(folder, head);
+    this.index = FileIndex.load(folder, head, table.memory());
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.function.BiConsumer;
 import org.apache.avro.Schema;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TooLargeException;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Mirror;
@@ -83,8 +84,10 @@ public final class HudiTarget implements Target {
         }
         expectedParent = commit.time();
       }
-      index = FileIndex.load(current, head);
+      index = FileIndex.load(current, head, context.memory());
       return new MetadataTable(head.shape()).hasProperties(current);
+    } catch (TooLargeException tooLarge) {
+      throw tooLarge;
     } catch (RuntimeException problem) {
       if (StorageException.isStoreFailure(problem)) {
         throw problem;
@@ -199,7 +202,9 @@ public final class HudiTarget implements Target {
       }
       if (index == null || !index.time().equals(head.time())) {
         try {
-          index = FileIndex.load(read, head);
+          index = FileIndex.load(read, head, context.memory());
+        } catch (TooLargeException tooLarge) {
+          throw tooLarge;
         } catch (RuntimeException problem) {
           throw StorageException.isStoreFailure(problem) ? problem : read.damaged(problem);
         }

@@ -93,14 +93,13 @@ final class HudiVersion implements SourceVersion {
     long size = file.size() > 0 ? file.size() : context.storage().require(location).size();
     Supplier<FileMetrics> stored = () -> described.metrics(context.footers().of(location, size));
     SourcePartitioning partitioning = described.partitioning();
-    return new DataFile(
-            location,
-            size,
-            file.modificationTime(),
-            partitioning.of(file.group().folder(), stored),
-            null,
-            () -> partitioning.withoutFolderColumns(stored.get()))
-        .withMetricsInFooter();
+    return DataFile.describedByFooter(
+        location,
+        size,
+        file.modificationTime(),
+        () -> partitioning.of(file.group().folder(), stored),
+        null,
+        () -> partitioning.withoutFolderColumns(stored.get()));
   }
 
   static void requireParquet(String format) {

@@ -167,10 +167,14 @@ final class MetadataTable {
   }
 
   /** The times of the mirror's commits that have written to this table. */
-  static Set<String> commitTimes(MirrorFolder folder) {
-    return new MirrorListing(
-            folder.storage(), folder.location().child(ROOT + TableProperties.METADATA_FOLDER))
-        .timeline().writeTimes().stream()
+  Set<String> commitTimes(MirrorFolder folder) {
+    Location root = folder.location().child(ROOT + TableProperties.METADATA_FOLDER);
+    return new Timeline(
+            folder
+                .storage()
+                .list(
+                    shape.hasCompletionTimes() ? root.child(MirrorListing.TIMELINE_FOLDER) : root))
+        .writeTimes().stream()
             .map(time -> time.substring(0, Math.min(time.length(), MirrorListing.INSTANT_LENGTH)))
             .collect(toCollection(HashSet::new));
   }
@@ -183,12 +187,14 @@ final class MetadataTable {
       if (FILE_IDS.containsKey(name)) {
         List<FileInfo> slices = storage.list(partition.location());
         storage.deleteLeftovers(slices);
-        for (FileInfo file : slices) {
-          Matcher slice = SLICE_TIME.matcher(file.location().name());
-          if (slice.find() && slice.group(1).compareTo(time) < 0) {
-            storage.delete(file.location());
-          }
-        }
+        Parallel.forEach(
+            slices,
+            file -> {
+              Matcher slice = SLICE_TIME.matcher(file.location().name());
+              if (slice.find() && slice.group(1).compareTo(time) < 0) {
+                storage.delete(file.location());
+              }
+            });
       } else if (!name.equals(TableProperties.METADATA_FOLDER)) {
         storage.deleteTree(partition.location());
       }

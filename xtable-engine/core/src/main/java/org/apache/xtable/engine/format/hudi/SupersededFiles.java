@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Batch;
 
 /** Finds the base files that a commit made obsolete, which Hudi does not always name. */
 final class SupersededFiles {
@@ -30,6 +31,11 @@ final class SupersededFiles {
   /** Empty if a name can no longer be found, because of a clean or of archival. */
   Optional<List<SliceFile>> by(TimelineFile commit, List<TimelineFile> earlier) {
     CommitMetadata metadata = table.metadata(commit);
+    listAhead(
+        metadata.previousTimes().entrySet().stream()
+            .filter(previous -> table.timeline().isBeforeStart(previous.getValue()))
+            .map(Map.Entry::getKey)
+            .filter(group -> metadata.previousName(group).isEmpty()));
     List<SliceFile> files = new ArrayList<>();
     for (Map.Entry<FileGroup, String> previous : metadata.previousTimes().entrySet()) {
       Optional<SliceFile> file =
@@ -39,21 +45,22 @@ final class SupersededFiles {
       }
       files.add(file.get());
     }
-    boolean reliedOnListing = false;
+
     Set<FileGroup> withoutNamedFile = new HashSet<>(metadata.replaced());
     metadata.baseFiles().keySet().stream()
         .filter(group -> group.id().contains(FIXED_BUCKET_ID))
         .forEach(withoutNamedFile::add);
+    List<FileGroup> archived = new ArrayList<>();
     for (FileGroup group : withoutNamedFile) {
       if (metadata.previousTimes().containsKey(group) || isReplaced(group, earlier)) {
         continue;
       }
-      Optional<SliceFile> file = newestActive(group, earlier);
-      reliedOnListing |= file.isEmpty();
-      file.or(() -> newestArchived(group)).ifPresent(files::add);
+      newestActive(group, earlier).ifPresentOrElse(files::add, () -> archived.add(group));
     }
+    listAhead(archived.stream());
+    archived.forEach(group -> newestArchived(group).ifPresent(files::add));
     // A clean may have deleted a group's newest file, and left an older one or none.
-    return reliedOnListing && table.reload().mayHaveCleanedUpAfter(commit.time())
+    return !archived.isEmpty() && table.reload().mayHaveCleanedUpAfter(commit.time())
         ? Optional.empty()
         : Optional.of(files);
   }
@@ -90,6 +97,17 @@ final class SupersededFiles {
     return listed(group)
         .filter(file -> table.timeline().isBeforeStart(file.time()))
         .reduce(SliceFile::orNewer);
+  }
+
+  private void listAhead(Stream<FileGroup> groups) {
+    Batch batch = new Batch();
+    groups
+        .map(FileGroup::folder)
+        .distinct()
+        .filter(folder -> !listedFolders.containsKey(folder))
+        .forEach(
+            folder -> batch.add(() -> list(folder), files -> listedFolders.put(folder, files)));
+    batch.flush();
   }
 
   private Stream<SliceFile> listed(FileGroup group) {

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.iceberg;
 
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.Location;
@@ -24,7 +25,7 @@ final class CommitFiles {
   private final Location home;
   private final String tableLocation;
   private final String prefix;
-  private int count;
+  private final AtomicInteger count = new AtomicInteger();
 
   CommitFiles(
       Storage storage, PendingFiles pending, Location home, String tableLocation, int version) {
@@ -66,7 +67,7 @@ final class CommitFiles {
   }
 
   private NewFile file(String folder, String suffix) {
-    Location location = home.child(folder + "/" + prefix + count++ + "-" + suffix);
+    Location location = home.child(folder + "/" + prefix + count.getAndIncrement() + "-" + suffix);
     return new NewFile(pending, location, spell(location));
   }
 }

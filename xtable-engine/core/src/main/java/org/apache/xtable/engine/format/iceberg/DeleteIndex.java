@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -56,7 +58,37 @@ final class DeleteIndex {
   private void read(Predicate<ManifestFile> isNeeded) {
     List<ManifestFile> needed = unread.stream().filter(isNeeded).collect(toList());
     unread.removeAll(needed);
-    manifests.forEachDeleteFile(needed, (file, addedBy) -> add(file));
+    List<DeleteFile> shared = new ArrayList<>();
+    manifests.forEachDeleteFile(
+        needed,
+        (file, addedBy) -> {
+          if (isShared(file)) {
+            shared.add(file.copyWithoutStats());
+          } else {
+            add(file);
+          }
+        });
+    readAhead(shared);
+    shared.forEach(this::add);
+  }
+
+  /** Reads those of some files that {@link #pathsNamedBy} would, many at a time. */
+  void readAhead(Collection<DeleteFile> files) {
+    Batch batch = new Batch();
+    files.stream()
+        .filter(file -> isShared(file) && !sharedFiles.containsKey(file.location()))
+        .forEach(
+            file ->
+                batch.add(
+                    () -> PositionDeletes.read(storage, file),
+                    positions -> sharedFiles.put(file.location(), positions)));
+    batch.flush();
+  }
+
+  private static boolean isShared(DeleteFile file) {
+    return file.content() == FileContent.POSITION_DELETES
+        && file.recordCount() > 0
+        && ContentFileUtil.referencedDataFileLocation(file) == null;
   }
 
   static HeldException equalityDeletes() {

@@ -106,8 +106,9 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFault(Consumer<String> action) {
+    Manifests.Reader<org.apache.iceberg.DataFile> reader = manifests.dataReader(dataManifests());
     for (ManifestFile manifest : dataManifests()) {
-      manifests.forEachDataFile(
+      reader.read(
           manifest,
           (entry, addedBy) -> {
             if (!manifests.mayHold(manifest, entry.specId(), entry.partition())) {

@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -87,6 +89,14 @@ final class IcebergVersion implements SourceVersion {
           action.accept(entries.read(file, deletes, time));
         });
     duplicates.requireNone();
+  }
+
+  @Override
+  public boolean mayHaveMoreFilesThan(long count) {
+    return snapshot != null
+        && snapshot.summary() != null
+        && PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.TOTAL_DATA_FILES_PROP, 0)
+            > count;
   }
 
   @Override

@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.toList;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +20,6 @@ import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestWriter;
-import org.apache.iceberg.XTableAccess.EntryVisitor;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +39,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** A rewritten manifest of fewer entries is not worth a file of its own. */
   private static final int FEW_ENTRIES = 256;
 
-  /** Reads the entries of some manifests, in order. */
-  interface Reader<F> {
-    void read(List<ManifestFile> manifests, EntryVisitor<F> visitor);
-  }
-
-  private final Reader<F> reader;
+  private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
   private final Function<Integer, ManifestWriter<F>> writers;
   private final ManifestIndex index;
   private final Function<F, String> dataPath;
@@ -65,7 +57,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
       List<ManifestFile> current,
       ManifestIndex index,
       Function<F, String> dataPath,
-      Reader<F> reader,
+      Function<List<ManifestFile>, Manifests.Reader<F>> readers,
       Function<Integer, ManifestWriter<F>> writers) {
     this.kept =
         current.stream()
@@ -73,7 +65,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
             .collect(Collectors.toCollection(ArrayList::new));
     this.index = index;
     this.dataPath = dataPath;
-    this.reader = reader;
+    this.readers = readers;
     this.writers = writers;
   }
 
@@ -87,7 +79,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   void removeAll() {
-    reader.read(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
+    readers.apply(kept).readAll(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
     kept.clear();
     close();
   }
@@ -113,27 +105,31 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
         file ->
             Arrays.binarySearch(hashes, ManifestIndex.hash(dataPath.apply(file))) >= 0
                 && left.remove(locate.apply(dataPath.apply(file)));
-    Deque<ManifestFile> candidates = new ArrayDeque<>();
+    List<ManifestFile> likely = new ArrayList<>();
+    List<ManifestFile> unlikely = new ArrayList<>();
     for (ManifestFile manifest : left.isEmpty() ? List.<ManifestFile>of() : kept) {
       Optional<Boolean> mayList = index.mayList(manifest.path(), hashes);
       if (mayList.orElseGet(() -> isLikely.test(manifest))) {
-        candidates.addFirst(manifest);
+        likely.add(0, manifest);
       } else if (mayList.isEmpty()) {
         // A driver in another time zone may have filed the same partition under another value.
-        candidates.addLast(manifest);
+        unlikely.add(manifest);
       }
     }
-    while (!left.isEmpty() && !candidates.isEmpty()) {
-      remove(candidates.pop(), isRemoved);
+    for (List<ManifestFile> candidates : List.of(likely, unlikely)) {
+      Manifests.Reader<F> reader = readers.apply(candidates);
+      for (int next = 0; next < candidates.size() && !left.isEmpty(); next++) {
+        remove(reader, candidates.get(next), isRemoved);
+      }
     }
   }
 
-  private void remove(ManifestFile manifest, Predicate<F> isRemoved) {
+  private void remove(Manifests.Reader<F> reader, ManifestFile manifest, Predicate<F> isRemoved) {
     List<Runnable> writes = new ArrayList<>();
     IntStream.Builder hashes = IntStream.builder();
     List<F> gone = new ArrayList<>();
     reader.read(
-        List.of(manifest),
+        manifest,
         (entry, addedBy) -> {
           hashes.add(ManifestIndex.hash(dataPath.apply(entry)));
           if (isRemoved.test(entry)) {
@@ -160,7 +156,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     close();
     List<ManifestFile> merged = manifestsToMerge();
     kept.removeAll(merged);
-    reader.read(merged, this::keep);
+    readers.apply(merged).readAll(merged, this::keep);
     close();
     return Stream.concat(written.stream(), kept.stream()).collect(toList());
   }

@@ -26,6 +26,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the manifests of one table. Visitors run on the calling thread. */
 final class Manifests {
+  /** A file is reused for the next entry unless the visitor copies it. */
+  interface Reader<F> {
+    void read(ManifestFile manifest, EntryVisitor<F> visitor);
+
+    default void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {
+      manifests.forEach(manifest -> read(manifest, visitor));
+    }
+  }
+
   private final Storage storage;
   private final StorageFileIO io;
   private final TableMetadata metadata;
@@ -45,32 +54,34 @@ final class Manifests {
         : snapshot.deleteManifests(io);
   }
 
-  /** A reader for going through some manifests in order. */
-  Manifests readingAhead(List<ManifestFile> manifests) {
-    return new Manifests(
+  /** For going through some manifests in order, which are fetched several at a time. */
+  Reader<DataFile> dataReader(List<ManifestFile> manifests) {
+    StorageFileIO ahead = readingAhead(manifests);
+    return (manifest, visitor) ->
+        forEach(manifest, ManifestFiles.read(manifest, ahead, metadata.specsById()), visitor);
+  }
+
+  Reader<DeleteFile> deleteReader(List<ManifestFile> manifests) {
+    StorageFileIO ahead = readingAhead(manifests);
+    return (manifest, visitor) ->
+        forEach(
+            manifest,
+            ManifestFiles.readDeleteManifest(manifest, ahead, metadata.specsById()),
+            visitor);
+  }
+
+  private StorageFileIO readingAhead(List<ManifestFile> manifests) {
+    return new StorageFileIO(
         storage.readingAhead(
-            manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length),
-        metadata);
+            manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length));
   }
 
   void forEachDataFile(List<ManifestFile> manifests, EntryVisitor<DataFile> visitor) {
-    Manifests reader = readingAhead(manifests);
-    manifests.forEach(manifest -> reader.forEachDataFile(manifest, visitor));
+    dataReader(manifests).readAll(manifests, visitor);
   }
 
   void forEachDeleteFile(List<ManifestFile> manifests, EntryVisitor<DeleteFile> visitor) {
-    Manifests reader = readingAhead(manifests);
-    manifests.forEach(manifest -> reader.forEachDeleteFile(manifest, visitor));
-  }
-
-  /** The file is reused for the next entry unless the visitor copies it. */
-  void forEachDataFile(ManifestFile manifest, EntryVisitor<DataFile> visitor) {
-    forEach(manifest, ManifestFiles.read(manifest, io, metadata.specsById()), visitor);
-  }
-
-  void forEachDeleteFile(ManifestFile manifest, EntryVisitor<DeleteFile> visitor) {
-    forEach(
-        manifest, ManifestFiles.readDeleteManifest(manifest, io, metadata.specsById()), visitor);
+    deleteReader(manifests).readAll(manifests, visitor);
   }
 
   private <F extends ContentFile<F>> void forEach(

@@ -126,10 +126,9 @@ final class MirrorUpkeep {
     Consumer<String> add = path -> names.add(storage.locate(path).name());
     try {
       manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
-      for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DELETES)) {
-        add.accept(manifest.path());
-        manifests.forEachDeleteFile(manifest, (file, addedBy) -> add.accept(file.location()));
-      }
+      List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
+      deletes.forEach(manifest -> add.accept(manifest.path()));
+      manifests.forEachDeleteFile(deletes, (file, addedBy) -> add.accept(file.location()));
       return Optional.of(names);
     } catch (RuntimeException problem) {
       if (!StorageException.isDamage(problem)) {

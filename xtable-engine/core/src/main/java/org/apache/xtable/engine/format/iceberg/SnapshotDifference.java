@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -84,13 +85,25 @@ final class SnapshotDifference {
     duplicates.requireNone();
     gone.forEach((path, file) -> sink.remove(storage.locate(path), entries.partition(file)));
     withChangedDeletes.keySet().removeAll(gone.keySet());
-    for (ManifestFile manifest : manifests.of(snapshot, ManifestContent.DATA)) {
-      if (withChangedDeletes.values().stream()
-          .anyMatch(delete -> manifests.mayHold(manifest, delete.specId(), delete.partition()))) {
-        manifests.forEachDataFile(
+    replayUntouchedFiles(withChangedDeletes, sink);
+  }
+
+  /** Finds the files whose deletes changed while their entries stayed where they were. */
+  private void replayUntouchedFiles(Map<String, DeleteFile> left, FileChangeSink sink) {
+    Predicate<ManifestFile> mayHoldOne =
+        manifest ->
+            left.values().stream()
+                .anyMatch(
+                    delete -> manifests.mayHold(manifest, delete.specId(), delete.partition()));
+    List<ManifestFile> candidates =
+        manifests.of(snapshot, ManifestContent.DATA).stream().filter(mayHoldOne).collect(toList());
+    Manifests.Reader<org.apache.iceberg.DataFile> reader = manifests.dataReader(candidates);
+    for (ManifestFile manifest : candidates) {
+      if (mayHoldOne.test(manifest)) {
+        reader.read(
             manifest,
             (file, addedBy) -> {
-              if (withChangedDeletes.remove(file.location()) != null) {
+              if (left.remove(file.location()) != null) {
                 sink.changeDeletes(read(file));
               }
             });
@@ -114,6 +127,7 @@ final class SnapshotDifference {
             changed.put(DeleteIndex.identity(file), file.copy());
           }
         });
+    deletes.readAhead(changed.values());
     Map<String, DeleteFile> paths = new HashMap<>();
     changed.values().stream()
         .filter(file -> file.content() == FileContent.POSITION_DELETES)

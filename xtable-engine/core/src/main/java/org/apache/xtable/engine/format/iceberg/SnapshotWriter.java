@@ -32,6 +32,7 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.Storage;
 
 /** Writes the manifests and the manifest list of one snapshot. */
@@ -49,6 +50,7 @@ final class SnapshotWriter implements FileChangeSink {
   private final DeleteWriter deleteWriter;
   private final ManifestGroup<org.apache.iceberg.DataFile> data;
   private final ManifestGroup<DeleteFile> deletes;
+  private final Batch deleteFiles = new Batch();
   private final Set<Location> removedFiles = new HashSet<>();
   private final Set<Location> filesLosingDeletes = new HashSet<>();
   private final Set<Partition> touchedPartitions = new HashSet<>();
@@ -75,14 +77,14 @@ final class SnapshotWriter implements FileChangeSink {
             manifests.of(table.currentSnapshot(), ManifestContent.DATA),
             index,
             org.apache.iceberg.DataFile::location,
-            manifests::forEachDataFile,
+            manifests::dataReader,
             specId -> XTableAccess.dataManifest(table, specId, files.manifest(), snapshotId));
     this.deletes =
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
             index,
             DeleteFile::referencedDataFile,
-            manifests::forEachDeleteFile,
+            manifests::deleteReader,
             specId -> XTableAccess.deleteManifest(table, specId, files.manifest(), snapshotId));
   }
 
@@ -97,6 +99,7 @@ final class SnapshotWriter implements FileChangeSink {
         deletes.removeAll();
         change.forEachFile(this::add, file -> true);
       }
+      deleteFiles.flush();
       List<ManifestFile> dataManifests = data.finish();
       List<ManifestFile> deleteManifests = deletes.finish();
       // Time travel needs times that only grow, whichever driver's clock gave them.
@@ -146,8 +149,11 @@ final class SnapshotWriter implements FileChangeSink {
   private void addDeletes(DataFile file) {
     file.deletes()
         .ifPresent(
-            rows ->
-                deletes.add(deleteWriter.write(file.location(), entries.partitionOf(file), rows)));
+            rows -> {
+              StructLike partition = entries.partitionOf(file);
+              deleteFiles.add(
+                  () -> deleteWriter.write(file.location(), partition, rows), deletes::add);
+            });
   }
 
   private void removeEntries() {

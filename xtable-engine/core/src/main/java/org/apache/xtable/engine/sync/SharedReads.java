@@ -1,0 +1,174 @@
+package org.apache.xtable.engine.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.Condition;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.parquet.Footers;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.storage.Parallel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads files and footers once for all the mirrors that need the same ones. A mirror that asks
+ * waits a while for the others to ask too, or to be done. Its sink may then run on another mirror's
+ * thread, and what that throws is thrown on its own. Every call needs the source's turn.
+ */
+final class SharedReads {
+  /** A mirror that is stuck on a lease or a hung call must not hold up the other. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  private final Footers footers;
+  private final Condition changed;
+  private final List<Request> waiting = new ArrayList<>();
+  private int mirrors;
+
+  SharedReads(Footers footers, Condition changed) {
+    this.footers = footers;
+    this.changed = changed;
+  }
+
+  void addMirror() {
+    mirrors++;
+  }
+
+  void removeMirror() {
+    mirrors--;
+    changed.signalAll();
+  }
+
+  /** How many mirrors are at work, and so may be taking files at the same time. */
+  int mirrors() {
+    return mirrors;
+  }
+
+  void forEachFile(
+      SourceVersion version, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+    read(
+        new Request(
+            List.of(version.position()),
+            sink -> FilePipeline.run(version, sink::add),
+            SplitSink.onlyAdds(action),
+            needsFooter));
+  }
+
+  void replay(
+      Position from, SourceCommit commit, FileChangeSink sink, Predicate<DataFile> needsFooter) {
+    read(
+        new Request(List.of(from, commit.version().position()), commit::replay, sink, needsFooter));
+  }
+
+  private void read(Request own) {
+    waiting.add(own);
+    long nanosLeft = PATIENCE.toNanos();
+    while (waiting.contains(own) && waiting.size() < mirrors && nanosLeft > 0) {
+      nanosLeft = await(nanosLeft);
+    }
+    if (waiting.contains(own)) {
+      serveAll();
+    }
+    if (!own.isComplete) {
+      Parallel.rethrow(requireNonNull(own.failure));
+    }
+  }
+
+  /** After an interrupt, the reading itself stops. */
+  private long await(long nanos) {
+    try {
+      return changed.awaitNanos(nanos);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return 0;
+    }
+  }
+
+  private void serveAll() {
+    try {
+      waiting.stream()
+          .collect(
+              Collectors.groupingBy(
+                  request -> request.subject,
+                  LinkedHashMap::new,
+                  Collectors.toCollection(ArrayList::new)))
+          .values()
+          .forEach(this::serve);
+    } finally {
+      waiting.clear();
+      changed.signalAll();
+    }
+  }
+
+  private void serve(List<Request> taking) {
+    Request first = taking.get(0);
+    try {
+      if (taking.size() == 1) {
+        first.reading.accept(first.sink);
+      } else {
+        ReadAhead added =
+            ReadAhead.forSeveralMirrors(
+                footers,
+                file -> taking.stream().anyMatch(request -> request.needsFooter.test(file)),
+                file -> handOut(taking, sink -> sink.add(file)));
+        first.reading.accept(
+            new SplitSink(
+                added,
+                file -> handOut(taking, sink -> sink.changeDeletes(file)),
+                (file, partition) -> handOut(taking, sink -> sink.remove(file, partition))));
+        added.flush();
+      }
+      taking.forEach(request -> request.isComplete = true);
+    } catch (Throwable problem) {
+      taking.forEach(request -> request.failure = problem);
+    }
+  }
+
+  /** A mirror that cannot take a file drops out, and the others go on. */
+  private static void handOut(List<Request> taking, Consumer<FileChangeSink> delivery) {
+    for (Iterator<Request> requests = taking.iterator(); requests.hasNext(); ) {
+      Request request = requests.next();
+      try {
+        delivery.accept(request.sink);
+      } catch (Throwable problem) {
+        request.failure = problem;
+        requests.remove();
+      }
+    }
+    if (taking.isEmpty()) {
+      throw new CancellationException("No mirror needs the other files");
+    }
+  }
+
+  private static final class Request {
+    /** The version to list, or the two that a change lies between. */
+    private final List<Position> subject;
+
+    private final Consumer<FileChangeSink> reading;
+    private final FileChangeSink sink;
+    private final Predicate<DataFile> needsFooter;
+    private boolean isComplete;
+    private @Nullable Throwable failure;
+
+    Request(
+        List<Position> subject,
+        Consumer<FileChangeSink> reading,
+        FileChangeSink sink,
+        Predicate<DataFile> needsFooter) {
+      this.subject = subject;
+      this.reading = reading;
+      this.sink = sink;
+      this.needsFooter = needsFooter;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package org.apache.xtable.engine.sync;
+
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+
+/** Sends each kind of change its own way. */
+final class SplitSink implements FileChangeSink {
+  private final Consumer<DataFile> added;
+  private final Consumer<DataFile> changed;
+  private final BiConsumer<Location, Partition> removed;
+
+  SplitSink(
+      Consumer<DataFile> added,
+      Consumer<DataFile> changed,
+      BiConsumer<Location, Partition> removed) {
+    this.added = added;
+    this.changed = changed;
+    this.removed = removed;
+  }
+
+  static FileChangeSink onlyAdds(Consumer<DataFile> added) {
+    return new SplitSink(added, file -> {}, (file, partition) -> {});
+  }
+
+  @Override
+  public void add(DataFile file) {
+    added.accept(file);
+  }
+
+  @Override
+  public void changeDeletes(DataFile file) {
+    changed.accept(file);
+  }
+
+  @Override
+  public void remove(Location file, Partition partition) {
+    removed.accept(file, partition);
+  }
+}

@@ -1,0 +1,189 @@
+package org.apache.xtable.engine;
+
+import static org.apache.xtable.engine.api.SyncStatus.FAILED;
+import static org.apache.xtable.engine.api.SyncStatus.HELD;
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.Rendezvous;
+import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.StoreCall;
+import org.apache.xtable.engine.testing.StoreKind;
+import org.apache.xtable.engine.testing.TableReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A table's mirrors are written side by side, and neither's trouble reaches the other. */
+@Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class TwoMirrorsTest {
+  /** By default, a fault strikes every so many calls. */
+  private static final int STEP = Boolean.getBoolean("xtable.exhaustive") ? 1 : 11;
+
+  @TempDir Path folder;
+  private volatile StoreCall.Hook hook = call -> {};
+
+  private MirroredTable open(SourceTable source) {
+    return Engines.open(
+        Engines.spec(source.folder(), TableFormat.values()),
+        StoreKind.HDFS,
+        call -> hook.before(call));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void bothCommitAtOnce(TableFormat format) {
+    SourceTable source = SourceTable.create(format, folder);
+    MirroredTable table = open(source);
+    for (long id = 1; id <= 2; id++) {
+      source.append("a", id);
+      Rendezvous commits = new Rendezvous(2);
+      hook =
+          call -> {
+            if (call.verb() == StoreCall.Verb.RENAME) {
+              commits.arrive();
+            }
+          };
+
+      assertCurrent(source, table.sync(SyncRequest.INCREMENTAL));
+    }
+  }
+
+  @Test
+  void aHeldMirrorLeavesTheListingToTheOther() {
+    SourceTable source = SourceTable.create(TableFormat.ICEBERG, folder);
+    source.append("a", 1, 2);
+    source.append("b", 3, 4);
+    List<String> beforeDeletes = source.rows();
+    source.deleteRows(1, 3);
+
+    assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
+        .isEqualTo(Map.of(TableFormat.HUDI, HELD, TableFormat.DELTA, SYNCED));
+    assertThat(rows(TableFormat.DELTA)).isEqualTo(source.rows());
+    assertThat(rows(TableFormat.HUDI)).isEqualTo(beforeDeletes);
+  }
+
+  @Test
+  void anUnreadableFooterFailsOnlyTheMirrorThatNeedsIt() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    source.append("b", 2);
+    hook =
+        call -> {
+          if (call.path().toString().matches(".*/part=b/.*\\.parquet")) {
+            throw new IOException("injected");
+          }
+        };
+
+    assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
+        .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, SYNCED));
+    assertThat(rows(TableFormat.HUDI)).isEqualTo(source.rows());
+  }
+
+  @Test
+  void anInterruptEndsBothAndReachesTheCaller() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    MirroredTable table = open(source);
+    Thread caller = Thread.currentThread();
+    Rendezvous commits = new Rendezvous(2);
+    Set<Thread> stuck = ConcurrentHashMap.newKeySet();
+    hook =
+        call -> {
+          if (call.verb() == StoreCall.Verb.RENAME && !commits.isComplete()) {
+            stuck.add(Thread.currentThread());
+            commits.arrive();
+            caller.interrupt();
+            assertThatThrownBy(new CountDownLatch(1)::await)
+                .isInstanceOf(InterruptedException.class);
+            throw new InterruptedIOException();
+          }
+        };
+
+    table.sync(SyncRequest.INCREMENTAL);
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(stuck).hasSize(2).noneMatch(Thread::isAlive);
+    hook = call -> {};
+    assertCurrent(source, table.sync(SyncRequest.INCREMENTAL));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aMirrorThatOutlivesAFailedCallIsExact(TableFormat format) {
+    SourceTable source = SourceTable.create(format, folder);
+    source.append("a", 1);
+    source.append("b", 2);
+    int struck = 0;
+    for (int index = 0; ; index += STEP) {
+      MirroredTable table = open(source);
+      table.removeMirrors();
+      boolean inFirstSync = strike(source, table, index);
+      source.overwrite("a", index);
+      if (!strike(source, table, index) && !inFirstSync) {
+        break;
+      }
+      struck++;
+    }
+    assertThat(struck).isGreaterThan(40 / STEP);
+  }
+
+  /** Returns whether the sync made as many calls. */
+  private boolean strike(SourceTable source, MirroredTable table, int index) {
+    AtomicInteger calls = new AtomicInteger();
+    hook =
+        call -> {
+          if (calls.getAndIncrement() == index) {
+            throw new IOException("injected");
+          }
+        };
+    List<SyncResult> results = table.sync(SyncRequest.INCREMENTAL);
+    hook = call -> {};
+    for (SyncResult result : results) {
+      if (result.status() == FAILED) {
+        assertThat(result.problem().orElseThrow()).contains("injected");
+      } else {
+        assertThat(rows(result.target())).as("%s", result).isEqualTo(source.rows());
+      }
+    }
+    assertCurrent(source, table.sync(SyncRequest.INCREMENTAL));
+    return calls.get() > index;
+  }
+
+  private void assertCurrent(SourceTable source, List<SyncResult> results) {
+    assertThat(results).hasSize(2);
+    for (SyncResult result : results) {
+      assertThat(result.status()).as("%s", result).isIn(SYNCED, UP_TO_DATE);
+      assertThat(rows(result.target())).isEqualTo(source.rows());
+    }
+  }
+
+  private List<String> rows(TableFormat format) {
+    return TableReader.rows(format, folder.toString());
+  }
+
+  private static Map<TableFormat, SyncStatus> statuses(List<SyncResult> results) {
+    return results.stream().collect(Collectors.toMap(SyncResult::target, SyncResult::status));
+  }
+}
