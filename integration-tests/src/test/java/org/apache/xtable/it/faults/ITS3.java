@@ -98,7 +98,7 @@ class ITS3 {
   }
 
   @Test
-  @Order(3)
+  @Order(4)
   void theListenerMirrorsEveryFormatAndIsCurrentAtExit() {
     for (Format source : Format.values()) {
       Appends.append(job, source, table(source), 0, false);
@@ -121,6 +121,22 @@ class ITS3 {
           .as("the mirrors of %s", source)
           .containsExactly(SyncStatus.UP_TO_DATE, SyncStatus.UP_TO_DATE);
     }
+  }
+
+  @Test
+  @Order(3)
+  void aFooterTakesOneRequest() {
+    String path = "s3a://lake/footers";
+    Appends.append(job, DELTA, path, 0, false);
+    long heads = s3.dataFileRequests("HEAD");
+    long gets = s3.dataFileRequests("GET");
+
+    assertThat(asRival(DELTA, path).run().get(ICEBERG).status()).isEqualTo(SyncStatus.SYNCED);
+
+    assertThat(s3.dataFileRequests("HEAD")).isPositive().isEqualTo(heads);
+    assertThat(s3.dataFileRequests("GET") - gets)
+        .isPositive()
+        .isEqualTo(count(path + "/*.parquet"));
   }
 
   private static String table(Format source) {

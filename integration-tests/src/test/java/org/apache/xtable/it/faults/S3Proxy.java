@@ -90,6 +90,15 @@ final class S3Proxy implements AutoCloseable {
     return server.output().lines().filter("header: If-None-Match: *"::equalsIgnoreCase).count();
   }
 
+  /** How many requests of one method so far have been for a data file. */
+  long dataFileRequests(String method) {
+    return server
+        .output()
+        .lines()
+        .filter(line -> line.matches("request: .*" + method + "@.*/part-\\S*\\.parquet.*"))
+        .count();
+  }
+
   /** False while the server is starting. */
   private boolean createBucket(String bucket) {
     String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(OffsetDateTime.now(ZoneOffset.UTC));

@@ -72,10 +72,7 @@ final class SharedReads {
 
   private void read(Request own) {
     waiting.add(own);
-    long nanosLeft = PATIENCE.toNanos();
-    while (waiting.contains(own) && waiting.size() < mirrors && nanosLeft > 0) {
-      nanosLeft = await(nanosLeft);
-    }
+    awaitOthers(own);
     if (waiting.contains(own)) {
       serveAll();
     }
@@ -84,13 +81,14 @@ final class SharedReads {
     }
   }
 
-  /** After an interrupt, the reading itself stops. */
-  private long await(long nanos) {
+  private void awaitOthers(Request own) {
     try {
-      return changed.awaitNanos(nanos);
+      long nanosLeft = PATIENCE.toNanos();
+      while (waiting.contains(own) && waiting.size() < mirrors && nanosLeft > 0) {
+        nanosLeft = changed.awaitNanos(nanosLeft);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return 0;
     }
   }
 
