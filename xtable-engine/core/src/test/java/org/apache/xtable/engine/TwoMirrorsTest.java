@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -99,6 +100,43 @@ class TwoMirrorsTest {
     assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
         .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, SYNCED));
     assertThat(rows(TableFormat.HUDI)).isEqualTo(source.rows());
+  }
+
+  @Test
+  void failedWorkersFailOnlyTheMirrorThatNeedsThem() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    SyncRequest request =
+        SyncRequest.INCREMENTAL.withFooterWorkers(
+            sizes -> {
+              throw new IllegalStateException("injected");
+            },
+            0);
+
+    assertThat(statuses(open(source).sync(request)))
+        .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, SYNCED));
+    assertThat(rows(TableFormat.HUDI)).isEqualTo(source.rows());
+  }
+
+  @Test
+  void aSmallCommitDoesNotWaitForTheOtherMirrorsFirstSync() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    Engines.assertStatus(
+        Engines.sync(Engines.open(Engines.spec(folder, TableFormat.HUDI))), SYNCED);
+    source.append("b", 2);
+    List<List<String>> hudiRowsAtFooterReads = new CopyOnWriteArrayList<>();
+    hook =
+        call -> {
+          if (call.verb() == StoreCall.Verb.OPEN
+              && call.path().startsWith(folder.resolve("part=a"))) {
+            hudiRowsAtFooterReads.add(rows(TableFormat.HUDI));
+          }
+        };
+
+    assertCurrent(source, open(source).sync(SyncRequest.INCREMENTAL));
+
+    assertThat(hudiRowsAtFooterReads).containsExactly(source.rows());
   }
 
   @Test

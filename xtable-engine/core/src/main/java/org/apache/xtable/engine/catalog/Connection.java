@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.CatalogTable;
+import org.apache.xtable.engine.model.TooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one catalog, with a timeout, and with errors that hold no secret. */
@@ -75,7 +76,7 @@ public final class Connection implements CatalogConnection {
   }
 
   private String describe(RuntimeException problem) {
-    if (problem instanceof CatalogException) {
+    if (problem instanceof CatalogException || problem instanceof TooLargeException) {
       return Secrets.hide(spec, String.valueOf(problem.getMessage()));
     }
     StringBuilder text = new StringBuilder();

@@ -65,7 +65,7 @@ final class CountedChange implements Change {
   @Override
   public void replay(FileChangeSink sink, Predicate<DataFile> targetNeedsFooter) {
     Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
-    ReadAhead added = ReadAhead.forOneMirror(table.footers(), needsFooter, sink::add);
+    ReadAhead added = new ReadAhead(table.footers(), needsFooter, sink::add);
     streaming.accept(
         () -> {
           difference.replay(
@@ -77,7 +77,7 @@ final class CountedChange implements Change {
   @Override
   public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> targetNeedsFooter) {
     Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
-    ReadAhead all = ReadAhead.forOneMirror(table.footers(), needsFooter, action);
+    ReadAhead all = new ReadAhead(table.footers(), needsFooter, action);
     streaming.accept(
         () -> {
           difference.replayWithAllFiles(counting(SplitSink.onlyAdds(file -> {})), all, needsFooter);

@@ -107,6 +107,7 @@ final class MirrorSync {
       long start = System.nanoTime();
       try {
         Optional<HeldException> held = advanceIfItMayFit(mirror, source, head);
+        source.reads().leave();
         if (!request.dryRun()) {
           wroteNothing =
               !source.outOfTurn(target()::maintain) && held.isEmpty() && !report.hasChanged();
@@ -122,7 +123,12 @@ final class MirrorSync {
     private Optional<HeldException> advanceIfItMayFit(
         Mirror from, SourceReader source, SourceVersion head) {
       List<?> attempt =
-          List.of(from.cursor(), head.position(), request.mode(), request.memoryLimit());
+          List.of(
+              from.cursor(),
+              head.position(),
+              request.mode(),
+              request.dryRun(),
+              request.memoryLimit());
       if (tooLarge != null && attempt.equals(tooLargeAttempt)) {
         throw tooLarge;
       }

@@ -49,7 +49,7 @@ final class MirrorThreads {
 
   private void start(int index) {
     if (runs.size() == 1) {
-      source.reads().addMirror();
+      source.reads().join(Thread.currentThread());
       finish(index);
       return;
     }
@@ -57,14 +57,14 @@ final class MirrorThreads {
     thread.setDaemon(true);
     thread.start();
     started.add(thread);
-    source.reads().addMirror();
+    source.reads().join(thread);
   }
 
   private void finish(int index) {
     try {
       results.set(index, runs.get(index).finish(source, head));
     } finally {
-      source.reads().removeMirror();
+      source.reads().leave();
     }
   }
 

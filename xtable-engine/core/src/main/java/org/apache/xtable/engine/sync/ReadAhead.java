@@ -6,13 +6,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.parquet.Footers;
-import org.apache.xtable.engine.storage.StorageException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Holds back the files whose footers will be needed, so that those are read many at a time. */
 final class ReadAhead implements Consumer<DataFile> {
-  private static final Logger LOG = LoggerFactory.getLogger(ReadAhead.class);
 
   private final Footers footers;
   private final Predicate<DataFile> needsFooter;
@@ -20,7 +16,8 @@ final class ReadAhead implements Consumer<DataFile> {
   private final Consumer<DataFile> next;
   private final List<DataFile> waiting = new ArrayList<>();
 
-  private ReadAhead(
+  /** The reader stands in for {@link Footers#readAhead}. */
+  ReadAhead(
       Footers footers,
       Predicate<DataFile> needsFooter,
       Consumer<List<DataFile>> reader,
@@ -31,25 +28,8 @@ final class ReadAhead implements Consumer<DataFile> {
     this.next = next;
   }
 
-  static ReadAhead forOneMirror(
-      Footers footers, Predicate<DataFile> needsFooter, Consumer<DataFile> next) {
-    return new ReadAhead(footers, needsFooter, footers::readAhead, next);
-  }
-
-  /** A footer that cannot be read is left to fail only the mirrors that ask for it. */
-  static ReadAhead forSeveralMirrors(
-      Footers footers, Predicate<DataFile> needsFooter, Consumer<DataFile> next) {
-    return new ReadAhead(
-        footers,
-        needsFooter,
-        files -> {
-          try {
-            footers.readAhead(files);
-          } catch (StorageException problem) {
-            LOG.debug("Could not read footers ahead", problem);
-          }
-        },
-        next);
+  ReadAhead(Footers footers, Predicate<DataFile> needsFooter, Consumer<DataFile> next) {
+    this(footers, needsFooter, footers::readAhead, next);
   }
 
   @Override

@@ -1,17 +1,18 @@
 package org.apache.xtable.engine.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.Condition;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Position;
@@ -19,7 +20,10 @@ import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.StorageException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads files and footers once for all the mirrors that need the same ones. A mirror that asks
@@ -27,31 +31,35 @@ import org.jspecify.annotations.Nullable;
  * thread, and what that throws is thrown on its own. Every call needs the source's turn.
  */
 final class SharedReads {
+  private static final Logger LOG = LoggerFactory.getLogger(SharedReads.class);
+
   /** A mirror that is stuck on a lease or a hung call must not hold up the other. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private final Footers footers;
   private final Condition changed;
   private final List<Request> waiting = new ArrayList<>();
-  private int mirrors;
+  private final Set<Thread> mirrors = new HashSet<>();
+  private boolean hasLostPatience;
 
   SharedReads(Footers footers, Condition changed) {
     this.footers = footers;
     this.changed = changed;
   }
 
-  void addMirror() {
-    mirrors++;
+  void join(Thread mirror) {
+    mirrors.add(mirror);
   }
 
-  void removeMirror() {
-    mirrors--;
+  /** The calling mirror will ask for nothing more. */
+  void leave() {
+    mirrors.remove(Thread.currentThread());
     changed.signalAll();
   }
 
   /** How many mirrors are at work, and so may be taking files at the same time. */
   int mirrors() {
-    return mirrors;
+    return mirrors.size();
   }
 
   void forEachFile(
@@ -72,9 +80,11 @@ final class SharedReads {
 
   private void read(Request own) {
     waiting.add(own);
-    awaitOthers(own);
-    if (waiting.contains(own)) {
-      serveAll();
+    while (waiting.contains(own)) {
+      awaitOthers(own);
+      if (waiting.contains(own)) {
+        serveNext();
+      }
     }
     if (!own.isComplete) {
       Parallel.rethrow(requireNonNull(own.failure));
@@ -84,26 +94,29 @@ final class SharedReads {
   private void awaitOthers(Request own) {
     try {
       long nanosLeft = PATIENCE.toNanos();
-      while (waiting.contains(own) && waiting.size() < mirrors && nanosLeft > 0) {
+      while (waiting.contains(own) && waiting.size() < mirrors.size() && !hasLostPatience) {
         nanosLeft = changed.awaitNanos(nanosLeft);
+        hasLostPatience |= nanosLeft <= 0 && waiting.contains(own);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      hasLostPatience = true;
     }
   }
 
-  private void serveAll() {
+  /**
+   * Changes come first, so that a small commit does not wait for another mirror's whole listing.
+   */
+  private void serveNext() {
+    List<Position> subject =
+        waiting.stream().filter(Request::isOfChange).findFirst().orElse(waiting.get(0)).subject;
     try {
-      waiting.stream()
-          .collect(
-              Collectors.groupingBy(
-                  request -> request.subject,
-                  LinkedHashMap::new,
-                  Collectors.toCollection(ArrayList::new)))
-          .values()
-          .forEach(this::serve);
+      serve(
+          waiting.stream()
+              .filter(request -> request.subject.equals(subject))
+              .collect(toCollection(ArrayList::new)));
     } finally {
-      waiting.clear();
+      waiting.removeIf(request -> request.subject.equals(subject));
       changed.signalAll();
     }
   }
@@ -115,9 +128,10 @@ final class SharedReads {
         first.reading.accept(first.sink);
       } else {
         ReadAhead added =
-            ReadAhead.forSeveralMirrors(
+            new ReadAhead(
                 footers,
                 file -> taking.stream().anyMatch(request -> request.needsFooter.test(file)),
+                files -> readFooters(files, taking),
                 file -> handOut(taking, sink -> sink.add(file)));
         first.reading.accept(
             new SplitSink(
@@ -129,6 +143,20 @@ final class SharedReads {
       taking.forEach(request -> request.isComplete = true);
     } catch (Throwable problem) {
       taking.forEach(request -> request.failure = problem);
+    }
+  }
+
+  /** Trouble with footers is kept from the mirrors that do not need them. */
+  private void readFooters(List<DataFile> files, List<Request> taking) {
+    try {
+      footers.readAhead(files);
+    } catch (StorageException ofOneFile) {
+      LOG.debug("A mirror that needs this footer will try again", ofOneFile);
+    } catch (RuntimeException problem) {
+      taking.stream()
+          .filter(request -> files.stream().anyMatch(request.needsFooter))
+          .forEach(request -> request.failure = problem);
+      taking.removeIf(request -> request.failure != null);
     }
   }
 
@@ -167,6 +195,10 @@ final class SharedReads {
       this.reading = reading;
       this.sink = sink;
       this.needsFooter = needsFooter;
+    }
+
+    boolean isOfChange() {
+      return subject.size() > 1;
     }
   }
 }

@@ -46,6 +46,7 @@ public final class TableSync {
     this.formats = formats;
   }
 
+  /** The request's limits stay in force until the next sync, or the end of publishing. */
   public synchronized List<SyncResult> sync(SyncRequest asked) {
     try {
       OpenTable table = open();
@@ -61,20 +62,22 @@ public final class TableSync {
           "The table is being dropped and created again faster than it can be read");
     } catch (RuntimeException | Error problem) {
       return forEachTarget(spec.sourceFormat(), report -> report.stoppedBy(problem));
-    } finally {
-      if (openTable != null) {
-        openTable.context().serve(SyncRequest.INCREMENTAL);
-      }
     }
   }
 
   /** Publishes after every mirror's commit, so that a slow catalog delays none. */
   public synchronized List<SyncResult> syncAndPublish(SyncRequest request, Publisher publisher) {
-    List<SyncResult> results = sync(request);
-    publisher.startSync();
-    return results.stream()
-        .map(result -> request.dryRun() ? result : published(result, publisher, request))
-        .collect(toList());
+    try {
+      List<SyncResult> results = sync(request);
+      publisher.startSync();
+      return results.stream()
+          .map(result -> request.dryRun() ? result : published(result, publisher, request))
+          .collect(toList());
+    } finally {
+      if (openTable != null) {
+        openTable.context().serve(SyncRequest.INCREMENTAL);
+      }
+    }
   }
 
   /** A held mirror is published too, at the version that it has. */
