@@ -65,6 +65,18 @@ class ITSchemaEvolution {
     widen(table, "INT", "-7", "BIGINT", "5000000000").assertMirrors();
   }
 
+  @Sources(ICEBERG)
+  void aNarrowFileWithNoLiveRowsShutsNoDeltaReaderOut(SourceTable table) {
+    table.mergeOnRead().createAs("SELECT /*+ COALESCE(1) */ * FROM VALUES (1), (3) AS rows(n)");
+    table.sql("ALTER TABLE $t ALTER COLUMN n TYPE BIGINT", "DELETE FROM $t WHERE n % 2 = 1");
+    table.insert("(5000000000)").assertMirrors(HUDI_MAY_BE_HELD);
+
+    assertThat(table.query("SELECT count(*) FROM $t.data_files")).containsExactly("2");
+    assertThat(table.path().resolve("_delta_log/%020d.json".formatted(0)))
+        .content()
+        .doesNotContain("typeWidening");
+  }
+
   @Sources(since = "4.0")
   void floatsWidenedToDoubleReadOldFiles(SourceTable table) {
     widen(table, "FLOAT", "0.1", "DOUBLE", "0.1");

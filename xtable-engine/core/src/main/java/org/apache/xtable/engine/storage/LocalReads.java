@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -55,11 +54,8 @@ final class LocalReads {
               found.lastModifiedTime().toMillis(),
               found.isDirectory(),
               null));
-    } catch (FileSystemException e) {
-      if (e instanceof NoSuchFileException || Files.isSymbolicLink(file)) {
-        return Optional.empty();
-      }
-      throw e;
+    } catch (NoSuchFileException gone) {
+      return Optional.empty();
     }
   }
 

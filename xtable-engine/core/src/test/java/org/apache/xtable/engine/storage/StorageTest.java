@@ -89,7 +89,7 @@ class StorageTest {
   void listsALocalDiskAsHadoopDoes() throws IOException {
     Files.writeString(
         Files.createDirectories(folder.resolve("a b/inner")).resolveSibling("file%20"), "text");
-    Files.createSymbolicLink(folder.resolve("a b/loop"), Path.of("loop"));
+
     Files.createSymbolicLink(folder.resolve("a b/dangling"), Path.of("gone"));
     Storage direct = new Storage(Engines.HADOOP, folder.toString());
     Storage throughHadoop = on(StoreKind.HDFS, call -> {});

@@ -2,6 +2,8 @@ package org.apache.xtable.engine.format.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +32,7 @@ final class AddWriter {
   private final FileCheck check;
   private final StatisticsWriter statistics;
   private final Batch vectors = new Batch();
+  private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
   private boolean wroteVector;
 
   AddWriter(TableContext table, DeltaLayout layout, PendingFiles pending) {
@@ -56,26 +59,32 @@ final class AddWriter {
       return;
     }
     ObjectNode add;
+    Map<ColumnPath, DataType> narrower;
     try {
       add = describe(file);
+      narrower = check.check(file);
     } catch (Misfit | HeldException problem) {
       if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
         throw problem;
       }
       return;
     }
+    Consumer<ObjectNode> keep = output.andThen(action -> note(file, narrower));
     if (file.deletes().isEmpty()) {
-      output.accept(add);
-      return;
+      keep.accept(add);
+    } else {
+      vectors.add(() -> withVector(add, file), written -> written.ifPresent(keep));
     }
-    vectors.add(
-        () -> withVector(add, file),
-        written ->
-            written.ifPresent(
-                action -> {
-                  wroteVector = true;
-                  output.accept(action);
-                }));
+  }
+
+  /**
+   * Only a file that is written may ask for a table feature, as each one shuts some readers out.
+   */
+  private void note(DataFile file, Map<ColumnPath, DataType> narrower) {
+    wroteVector |= file.deletes().isPresent();
+    narrower.forEach(
+        (column, type) ->
+            narrowerTypes.computeIfAbsent(column, key -> new LinkedHashSet<>()).add(type));
   }
 
   void flush() {
@@ -100,7 +109,6 @@ final class AddWriter {
       partitionValues.put(
           layout.physicalName(layout.schema().field(field.column())), partitionValue(file, field));
     }
-    check.check(file);
     return add.put("size", file.size())
         .put("modificationTime", file.modificationTime())
         .put("stats", statistics.write(file.metrics()));
@@ -114,8 +122,9 @@ final class AddWriter {
     return wroteVector;
   }
 
+  /** The types that the written files hold in place of their columns' wider ones. */
   Map<ColumnPath, Set<DataType>> narrowerTypes() {
-    return check.narrowerTypes();
+    return narrowerTypes;
   }
 
   private @Nullable String partitionValue(DataFile file, PartitionField field) {

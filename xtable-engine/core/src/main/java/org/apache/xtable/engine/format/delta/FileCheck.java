@@ -3,11 +3,9 @@ package org.apache.xtable.engine.format.delta;
 import static java.util.stream.Collectors.toList;
 
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
@@ -26,9 +24,9 @@ final class FileCheck {
   private final DeltaLayout layout;
   private final TableSchema schema;
   private final boolean filesMayDiffer;
-  private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
 
   private @Nullable StoredColumn lastAccepted;
+  private Map<ColumnPath, DataType> lastNarrower = Map.of();
 
   FileCheck(Footers footers, DeltaLayout layout) {
     this.footers = footers;
@@ -38,23 +36,19 @@ final class FileCheck {
     this.filesMayDiffer = namesMatter || schema.mayDrift(Drift.TYPES) || schema.mayDrift(Drift.IDS);
   }
 
-  /** The types that the checked files hold in place of their columns' wider ones. */
-  Map<ColumnPath, Set<DataType>> narrowerTypes() {
-    return narrowerTypes;
-  }
-
   boolean needsFooter(DataFile file) {
     return filesMayDiffer || !partitionColumnsLeftToFile(file).isEmpty();
   }
 
-  void check(DataFile file) {
+  /** Returns the types that the file holds in place of their columns' wider ones. */
+  Map<ColumnPath, DataType> check(DataFile file) {
     if (!needsFooter(file)) {
-      return;
+      return Map.of();
     }
     List<ColumnPath> neededFromFile = partitionColumnsLeftToFile(file);
     StoredColumn stored = footers.columnsOf(file);
     if (neededFromFile.isEmpty() && stored.equals(lastAccepted)) {
-      return;
+      return lastNarrower;
     }
     ColumnBinding binding = new ColumnBinding(schema, stored, layout.finder());
     Optional<ColumnPath> misread =
@@ -80,11 +74,15 @@ final class FileCheck {
             "Rewrite the table's data files with the column in them.");
       }
     }
-    binding.changedTypes().forEach((column, type) -> noteStoredType(file, column, type));
+    Map<ColumnPath, DataType> narrower = new LinkedHashMap<>(binding.changedTypes());
+    narrower.keySet().removeIf(layout::isPartitionColumn);
+    narrower.forEach((column, type) -> requireWidening(file, column, type));
     if (layout.mapping() != ColumnMapping.ID) {
       binding.requireRoomForDecimals(file.location(), layout::isPartitionColumn);
     }
     lastAccepted = stored;
+    lastNarrower = narrower;
+    return narrower;
   }
 
   private List<ColumnPath> partitionColumnsLeftToFile(DataFile file) {
@@ -101,14 +99,11 @@ final class FileCheck {
         .collect(toList());
   }
 
-  private void noteStoredType(DataFile file, ColumnPath column, DataType stored) {
+  private void requireWidening(DataFile file, ColumnPath column, DataType stored) {
     DataType declared = schema.field(column).type();
-    if (layout.isPartitionColumn(column)) {
-      return;
-    }
+
     if (!DeltaTypes.widens(stored, declared)) {
       throw HeldException.storedAsOtherType(column, declared, stored, file.location());
     }
-    narrowerTypes.computeIfAbsent(column, key -> new LinkedHashSet<>()).add(stored);
   }
 }

@@ -27,9 +27,8 @@ final class VectorIndex {
     this.memory = memory;
   }
 
-  /** Valid until the next call. */
+  /** For the version last given to {@link #follow}, and valid until the next. */
   Map<Location, JsonNode> at(DeltaSnapshot head) {
-    follow(head);
     if (indexed == null) {
       log.forEachAdd(head.version(), this::put);
       indexed = head;

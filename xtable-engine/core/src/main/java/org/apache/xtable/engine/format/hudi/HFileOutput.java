@@ -60,19 +60,21 @@ final class HFileOutput implements HFiles.Appender {
   @Override
   public void append(byte[] key, byte[] record) throws IOException {
     lastKey = key;
-    int fullKeyLength = Short.BYTES + lastKey.length + KEY_END.length;
     byte version = 0;
-    blockWithRoomFor(2 * Integer.BYTES + fullKeyLength + record.length + Byte.BYTES)
-        .putInt(fullKeyLength)
-        .putInt(record.length)
-        .putShort((short) lastKey.length)
-        .put(lastKey)
-        .put(KEY_END)
-        .put(record)
-        .put(version);
+    ByteBuffer block =
+        blockWithRoomFor(2 * Integer.BYTES + fullKeyLength() + record.length + Byte.BYTES);
+    putFullKey(block.putInt(fullKeyLength()).putInt(record.length)).put(record).put(version);
     records++;
     keyBytes += lastKey.length;
     valueBytes += record.length;
+  }
+
+  private int fullKeyLength() {
+    return Short.BYTES + lastKey.length + KEY_END.length;
+  }
+
+  private ByteBuffer putFullKey(ByteBuffer buffer) {
+    return buffer.putShort((short) lastKey.length).put(lastKey).put(KEY_END);
   }
 
   private ByteBuffer blockWithRoomFor(int bytes) throws IOException {
@@ -140,12 +142,7 @@ final class HFileOutput implements HFiles.Appender {
   private byte[] fileInfo(String schema) throws IOException {
     Map<String, ByteBuffer> values = new TreeMap<>();
     values.put("schema", ByteBuffer.wrap(schema.getBytes(UTF_8)));
-    values.put(
-        "hfile.LASTKEY",
-        ByteBuffer.allocate(Short.BYTES + lastKey.length + KEY_END.length)
-            .putShort((short) lastKey.length)
-            .put(lastKey)
-            .put(KEY_END));
+    values.put("hfile.LASTKEY", putFullKey(ByteBuffer.allocate(fullKeyLength())));
     values.put(
         "hfile.AVG_KEY_LEN",
         ByteBuffer.allocate(Integer.BYTES).putInt((int) (keyBytes / Math.max(records, 1))));
