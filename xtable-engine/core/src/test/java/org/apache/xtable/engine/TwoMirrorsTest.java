@@ -81,8 +81,8 @@ class TwoMirrorsTest {
 
     assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
         .isEqualTo(Map.of(TableFormat.HUDI, HELD, TableFormat.DELTA, SYNCED));
-    assertThat(rows(TableFormat.DELTA)).isEqualTo(source.rows());
-    assertThat(rows(TableFormat.HUDI)).isEqualTo(beforeDeletes);
+    assertThat(rows(source, TableFormat.DELTA)).isEqualTo(source.rows());
+    assertThat(rows(source, TableFormat.HUDI)).isEqualTo(beforeDeletes);
   }
 
   @Test
@@ -99,7 +99,7 @@ class TwoMirrorsTest {
 
     assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
         .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, SYNCED));
-    assertThat(rows(TableFormat.HUDI)).isEqualTo(source.rows());
+    assertThat(rows(source, TableFormat.HUDI)).isEqualTo(source.rows());
   }
 
   @Test
@@ -115,7 +115,7 @@ class TwoMirrorsTest {
 
     assertThat(statuses(open(source).sync(request)))
         .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, SYNCED));
-    assertThat(rows(TableFormat.HUDI)).isEqualTo(source.rows());
+    assertThat(rows(source, TableFormat.HUDI)).isEqualTo(source.rows());
   }
 
   @Test
@@ -130,7 +130,7 @@ class TwoMirrorsTest {
         call -> {
           if (call.verb() == StoreCall.Verb.OPEN
               && call.path().startsWith(folder.resolve("part=a"))) {
-            hudiRowsAtFooterReads.add(rows(TableFormat.HUDI));
+            hudiRowsAtFooterReads.add(rows(source, TableFormat.HUDI));
           }
         };
 
@@ -170,15 +170,14 @@ class TwoMirrorsTest {
   @ParameterizedTest
   @EnumSource
   void aMirrorThatOutlivesAFailedCallIsExact(TableFormat format) {
-    SourceTable source = SourceTable.create(format, folder);
-    source.append("a", 1);
-    source.append("b", 2);
     int struck = 0;
     for (int index = 0; ; index += STEP) {
+      SourceTable source = SourceTable.create(format, folder.resolve("table" + index));
+      source.append("a", 1);
+      source.append("b", 2);
       MirroredTable table = open(source);
-      table.removeMirrors();
       boolean inFirstSync = strike(source, table, index);
-      source.overwrite("a", index);
+      source.overwrite("a", 3);
       if (!strike(source, table, index) && !inFirstSync) {
         break;
       }
@@ -202,23 +201,23 @@ class TwoMirrorsTest {
       if (result.status() == FAILED) {
         assertThat(result.problem().orElseThrow()).contains("injected");
       } else {
-        assertThat(rows(result.target())).as("%s", result).isEqualTo(source.rows());
+        assertThat(rows(source, result.target())).as("%s", result).isEqualTo(source.rows());
       }
     }
     assertCurrent(source, table.sync(SyncRequest.INCREMENTAL));
     return calls.get() > index;
   }
 
-  private void assertCurrent(SourceTable source, List<SyncResult> results) {
+  private static void assertCurrent(SourceTable source, List<SyncResult> results) {
     assertThat(results).hasSize(2);
     for (SyncResult result : results) {
       assertThat(result.status()).as("%s", result).isIn(SYNCED, UP_TO_DATE);
-      assertThat(rows(result.target())).isEqualTo(source.rows());
+      assertThat(rows(source, result.target())).isEqualTo(source.rows());
     }
   }
 
-  private List<String> rows(TableFormat format) {
-    return TableReader.rows(format, folder.toString());
+  private static List<String> rows(SourceTable source, TableFormat format) {
+    return TableReader.rows(format, source.folder().toString());
   }
 
   private static Map<TableFormat, SyncStatus> statuses(List<SyncResult> results) {
