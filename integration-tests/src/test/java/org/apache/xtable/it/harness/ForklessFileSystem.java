@@ -1,9 +1,6 @@
 package org.apache.xtable.it.harness;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.List;
-import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -17,20 +14,6 @@ import org.apache.hadoop.fs.permission.FsPermission;
 public final class ForklessFileSystem extends LocalFileSystem {
   public ForklessFileSystem() {
     super(new Raw());
-  }
-
-  /** A classpath entry with this class alone: spark-submit needs it before the application. */
-  static java.nio.file.Path classFolder() {
-    java.nio.file.Path folder = Workspace.newFolder("classes");
-    try {
-      for (Class<?> type : List.of(ForklessFileSystem.class, Raw.class)) {
-        String file = type.getName().replace('.', '/') + ".class";
-        FileUtils.copyURLToFile(type.getResource("/" + file), folder.resolve(file).toFile());
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return folder;
   }
 
   /** The same without checksum files. */

@@ -73,7 +73,9 @@ public final class LiveSpark implements AutoCloseable {
     return Build.exhaustive()
         ? launch
         : launch
-            .classpathLast(List.of(ForklessFileSystem.classFolder()))
+            .classpathLast(
+                List.of(
+                    Workspace.classFolder(ForklessFileSystem.class, ForklessFileSystem.Raw.class)))
             .conf("spark.hadoop.fs.file.impl", ForklessFileSystem.class.getName())
             .conf("spark.sql.adaptive.enabled", "false")
             // Hudi 0.14 cannot read without it.

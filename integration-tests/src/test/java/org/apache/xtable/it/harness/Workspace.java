@@ -35,4 +35,21 @@ public final class Workspace {
       throw new UncheckedIOException(e);
     }
   }
+
+  /**
+   * A classpath entry with some classes alone, for those that spark-submit needs before the
+   * application.
+   */
+  public static Path classFolder(Class<?>... types) {
+    Path folder = newFolder("classes");
+    try {
+      for (Class<?> type : types) {
+        String file = type.getName().replace('.', '/') + ".class";
+        FileUtils.copyURLToFile(type.getResource("/" + file), folder.resolve(file).toFile());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return folder;
+  }
 }

@@ -45,7 +45,11 @@ class ITIcebergCatalogs {
   private void runJob(SparkLaunch launch, String name, Path table) throws IOException {
     try (ListeningJob job =
         new ListeningJob(
-            launch.conf("spark.xtable.tables", name).conf("spark.xtable.targets", "DELTA"))) {
+            launch
+                .conf("spark.xtable.tables", name)
+                .conf("spark.xtable.targets", "DELTA")
+                .classpathLast(List.of(Workspace.classFolder(VanishingFileSystem.class)))
+                .conf(FaultyFileSystem.SETTING, VanishingFileSystem.class.getName()))) {
       job.session().sql("CREATE DATABASE " + name.substring(0, name.lastIndexOf('.')));
       job.assertMirrors(name, "CREATE TABLE " + name + " USING iceberg AS SELECT 1 AS id");
       leaveAFailedCommit(table);
@@ -58,7 +62,9 @@ class ITIcebergCatalogs {
       job.set("sync.debounce", "1h");
       job.set("sync.maxDelay", "1h");
       job.session().sql("INSERT INTO " + name + " VALUES (3)");
-      assertThat(job.spark().finish()).doesNotContain("ERROR XTable");
+      assertThat(job.spark().finish())
+          .contains(VanishingFileSystem.NOTICE)
+          .doesNotContain("ERROR XTable");
     }
     assertThat(mirroredIds(table)).containsExactly("id=1", "id=2", "id=3");
   }

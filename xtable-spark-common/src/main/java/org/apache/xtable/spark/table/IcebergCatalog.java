@@ -1,14 +1,18 @@
 package org.apache.xtable.spark.table;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.TableFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A catalog of the Iceberg library on the job's class path, which we cannot compile against. */
 public final class IcebergCatalog {
   private static final String ICEBERG = "org.apache.iceberg.";
+  private static final Duration DROP_TIME = Duration.ofMillis(200);
 
   private final Object catalog;
 
@@ -58,6 +62,19 @@ public final class IcebergCatalog {
 
   /** Asks the catalog for a table's current state. The name starts with the catalog's own. */
   public Optional<CatalogEntry> find(TableName name) {
+    try {
+      return findOnce(name);
+    } catch (IllegalStateException problem) {
+      if (!isMissingFile(problem.getCause())) {
+        throw problem;
+      }
+      // The job may be dropping the table, which is then gone a moment later.
+      LockSupport.parkNanos(DROP_TIME.toNanos());
+      return findOnce(name);
+    }
+  }
+
+  private Optional<CatalogEntry> findOnce(TableName name) {
     String[] levels = name.parts().stream().skip(1).toArray(String[]::new);
     try {
       Class<?> identifier = type("catalog.TableIdentifier");
@@ -89,6 +106,13 @@ public final class IcebergCatalog {
       }
       throw failure("Cannot load " + name + " from its catalog", e);
     }
+  }
+
+  /** The second is what a Hadoop catalog throws when only the version hint is left. */
+  private static boolean isMissingFile(@Nullable Throwable problem) {
+    String type = problem == null ? "" : problem.getClass().getName();
+    return type.equals(ICEBERG + "exceptions.NotFoundException")
+        || type.equals(ICEBERG + "exceptions.ValidationException");
   }
 
   private Object call(Object owner, String type, String method)

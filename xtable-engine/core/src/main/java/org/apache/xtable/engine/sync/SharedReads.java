@@ -1,7 +1,9 @@
 package org.apache.xtable.engine.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toList;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -108,15 +110,15 @@ final class SharedReads {
    * Changes come first, so that a small commit does not wait for another mirror's whole listing.
    */
   private void serveNext() {
-    List<Position> subject =
-        waiting.stream().filter(Request::isOfChange).findFirst().orElse(waiting.get(0)).subject;
+    List<Request> changes = waiting.stream().filter(Request::isOfChange).collect(toList());
+    List<Request> next = changes.isEmpty() ? List.copyOf(waiting) : changes;
     try {
-      serve(
-          waiting.stream()
-              .filter(request -> request.subject.equals(subject))
-              .collect(toCollection(ArrayList::new)));
+      next.stream()
+          .collect(groupingBy(request -> request.subject, toCollection(ArrayList::new)))
+          .values()
+          .forEach(this::serve);
     } finally {
-      waiting.removeIf(request -> request.subject.equals(subject));
+      waiting.removeAll(next);
       changed.signalAll();
     }
   }
