@@ -59,6 +59,10 @@ public final class Json {
     return MAPPER.createParser(text);
   }
 
+  public static byte[] toBytes(JsonNode json) throws IOException {
+    return MAPPER.writeValueAsBytes(json);
+  }
+
   public static String write(JsonNode json) {
     try {
       return MAPPER.writeValueAsString(json);

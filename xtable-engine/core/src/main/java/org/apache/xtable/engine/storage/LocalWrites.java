@@ -15,6 +15,8 @@ import org.apache.xtable.engine.model.Location;
 final class LocalWrites implements FileWrites {
   static final String PREFIX = "file:";
 
+  private static final int BUFFER_BYTES = 64 * 1024;
+
   /** Makes hard links, which FAT disks and most FUSE mounts refuse to do. */
   interface Links {
     void create(Path link, Path existing) throws IOException;
@@ -35,7 +37,8 @@ final class LocalWrites implements FileWrites {
     return StoreFailure.guard(
         () -> {
           createFolder(file.parent());
-          return new BufferedOutputStream(new GuardedOutput(Files.newOutputStream(path(file))));
+          return new BufferedOutputStream(
+              new GuardedOutput(Files.newOutputStream(path(file))), BUFFER_BYTES);
         });
   }
 

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -161,7 +159,8 @@ final class CommitWriter {
 
   private void write(String kind, JsonNode action) {
     try {
-      output.write((Json.write(Json.object().set(kind, action)) + "\n").getBytes(UTF_8));
+      output.write(Json.toBytes(Json.object().set(kind, action)));
+      output.write('\n');
     } catch (IOException e) {
       throw new StorageException("write a commit to", root.child(LogFolder.NAME), e);
     }

@@ -10,14 +10,13 @@ import org.apache.xtable.engine.storage.Storage;
 
 /** A log names files by URI, relative to the table where it can. */
 final class DeltaPaths {
-  private static final Pattern NEEDS_NO_DECODING = Pattern.compile("[\\w=-][\\w=./-]*");
   private static final Pattern SCHEME_AND_AUTHORITY =
       Pattern.compile("([^:/]+:(?://[^/]*)?)(/.*)", Pattern.DOTALL);
 
   private DeltaPaths() {}
 
   static Location decode(Storage storage, Location table, String text) {
-    if (NEEDS_NO_DECODING.matcher(text).matches()) {
+    if (isPlain(text)) {
       return storage.locate(table.child(text).toString());
     }
     URI uri = URI.create(text);
@@ -35,6 +34,9 @@ final class DeltaPaths {
   static String encode(Location table, Location file) {
     Optional<String> relative = file.relativeTo(table);
     if (relative.isPresent()) {
+      if (isPlain(relative.get())) {
+        return relative.get();
+      }
       // A colon in the first folder would be read as the end of a scheme.
       return escape("/" + relative.get()).substring(1).replace(":", "%3A");
     }
@@ -43,6 +45,18 @@ final class DeltaPaths {
       throw new IllegalArgumentException(file + " is not an absolute path");
     }
     return parts.group(1) + escape(parts.group(2));
+  }
+
+  /** Whether a relative path is its own URI, as nearly all are. */
+  private static boolean isPlain(String path) {
+    for (int i = 0; i < path.length(); i++) {
+      char next = path.charAt(i);
+      boolean isAlphanumeric = next < 0x80 && Character.isLetterOrDigit(next);
+      if (!isAlphanumeric && (i == 0 ? "_=-" : "_=-./").indexOf(next) < 0) {
+        return false;
+      }
+    }
+    return !path.isEmpty();
   }
 
   private static String escape(String absolutePath) {

@@ -9,6 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
@@ -54,9 +56,9 @@ final class FileIndex {
   /** Linked, so that a pass over all of them reads memory in order. */
   private final Map<String, Entry> entries = new LinkedHashMap<>();
 
-  private final Map<String, Integer> nameCounts = new HashMap<>();
+  private final Tally byName = new Tally(FileIndex::nameOf, entry -> true);
   private final Set<String> folders = new HashSet<>();
-  private final Map<String, Integer> liveFilesByFolder = new HashMap<>();
+  private final Tally liveByFolder = new Tally(FileIndex::folderOf, Entry::isLive);
   private String time;
 
   FileIndex(String time) {
@@ -109,7 +111,7 @@ final class FileIndex {
 
   /** The folders of a partitioned mirror that hold live files, by the values in their names. */
   Map<List<String>, Location> livePartitions(Location root) {
-    return liveFilesByFolder.keySet().stream()
+    return liveByFolder.counts().keySet().stream()
         .collect(Collectors.toMap(FileIndex::valuesIn, root::child));
   }
 
@@ -127,15 +129,8 @@ final class FileIndex {
 
   void put(String path, Entry entry) {
     Entry before = entries.put(path, entry);
-    if (before == null) {
-      nameCounts.merge(nameOf(path), 1, Integer::sum);
-    }
-    if (entry.isLive() != (before != null && before.isLive())) {
-      liveFilesByFolder.merge(
-          folderOf(path),
-          entry.isLive() ? 1 : -1,
-          (count, step) -> count + step == 0 ? null : count + step);
-    }
+    byName.follow(path, before, entry);
+    liveByFolder.follow(path, before, entry);
   }
 
   void replace(String path, String commitTime) {
@@ -147,7 +142,7 @@ final class FileIndex {
 
   /** How many listed files, in whatever folders, have a path's file name. */
   int countNamesakes(String path) {
-    return nameCounts.getOrDefault(nameOf(path), 0);
+    return byName.counts().getOrDefault(nameOf(path), 0);
   }
 
   static String nameOf(String path) {
@@ -156,5 +151,37 @@ final class FileIndex {
 
   static String folderOf(String path) {
     return path.substring(0, Math.max(path.lastIndexOf('/'), 0));
+  }
+
+  /**
+   * Counts some of the entries by a part of their paths. It starts when first asked, as most first
+   * syncs never ask.
+   */
+  private final class Tally {
+    private final UnaryOperator<String> part;
+    private final Predicate<Entry> isCounted;
+    private @Nullable Map<String, Integer> counts;
+
+    Tally(UnaryOperator<String> part, Predicate<Entry> isCounted) {
+      this.part = part;
+      this.isCounted = isCounted;
+    }
+
+    Map<String, Integer> counts() {
+      if (counts == null) {
+        counts = new HashMap<>();
+        entries.forEach((path, entry) -> follow(path, null, entry));
+      }
+      return counts;
+    }
+
+    void follow(String path, @Nullable Entry before, Entry now) {
+      if (counts != null && isCounted.test(now) != (before != null && isCounted.test(before))) {
+        counts.merge(
+            part.apply(path),
+            isCounted.test(now) ? 1 : -1,
+            (count, step) -> count + step == 0 ? null : count + step);
+      }
+    }
   }
 }

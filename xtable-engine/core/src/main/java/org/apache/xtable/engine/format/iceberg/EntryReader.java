@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.iceberg;
 
-import static java.util.stream.Collectors.toList;
-
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,9 +9,9 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -77,20 +75,29 @@ final class EntryReader {
     Map<Integer, PartitionField> fields =
         identityFieldsBySpec.computeIfAbsent(
             file.specId(), id -> schemaReader.identityFields(metadata.spec(id)));
-    List<Optional<Value>> values =
-        fields.keySet().stream()
-            .map(
-                place ->
-                    Optional.ofNullable(file.partition().get(place, Object.class))
-                        .map(IcebergValues::toModel))
-            .collect(toList());
+    List<Optional<Value>> values = new ArrayList<>();
+    for (int place : fields.keySet()) {
+      values.add(
+          Optional.ofNullable(file.partition().get(place, Object.class))
+              .map(IcebergValues::toModel));
+    }
     return new Partition(new ArrayList<>(fields.values()), values);
   }
 
   private FileMetrics metrics(ContentFile<?> file) {
     Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
+    // Each of these calls wraps its map anew.
+    Metrics stored =
+        new Metrics(
+            file.recordCount(),
+            null,
+            file.valueCounts(),
+            file.nullValueCounts(),
+            file.nanValueCounts(),
+            file.lowerBounds(),
+            file.upperBounds());
     for (Column column : columns) {
-      statistics.put(column.path, column.statisticsIn(file));
+      statistics.put(column.path, column.statisticsIn(stored));
     }
     return new FileMetrics(file.recordCount(), statistics);
   }
@@ -109,7 +116,7 @@ final class EntryReader {
       this.icebergType = schema.findType(id);
     }
 
-    ColumnStatistics statisticsIn(ContentFile<?> file) {
+    ColumnStatistics statisticsIn(Metrics file) {
       boolean mayHoldNaN =
           type.isFloatingPoint() && !Objects.equals(get(file.nanValueCounts()), 0L);
       // Some writers count no nulls for the rows in which an enclosing struct is null.
@@ -123,9 +130,7 @@ final class EntryReader {
     }
 
     private @Nullable Value bound(@Nullable ByteBuffer bytes) {
-      return bytes == null
-          ? null
-          : IcebergValues.toModel(Conversions.fromByteBuffer(icebergType, bytes));
+      return bytes == null ? null : IcebergValues.fromBound(icebergType, bytes);
     }
 
     private <T> @Nullable T get(@Nullable Map<Integer, T> values) {

@@ -1,7 +1,10 @@
 package org.apache.xtable.engine.format.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.xtable.engine.model.Value;
@@ -29,6 +32,17 @@ final class IcebergValues {
     return value instanceof byte[]
         ? Value.ofBytes((byte[]) value)
         : Value.ofString(value.toString());
+  }
+
+  /** Text is decoded by Iceberg only where it may be malformed, since its decoder is slow. */
+  static Value fromBound(Type type, ByteBuffer bound) {
+    if (type.typeId() == Type.TypeID.STRING) {
+      String text = new String(ByteBuffers.toByteArray(bound), UTF_8);
+      if (text.indexOf('\uFFFD') < 0) {
+        return Value.ofString(text);
+      }
+    }
+    return toModel(Conversions.fromByteBuffer(type, bound));
   }
 
   static Object toIceberg(Type type, Value value) {
