@@ -243,6 +243,19 @@ class LargeSyncTest {
   }
 
   @Test
+  void aRewriteOfMoreManifestEntriesThanFitIsHeld() throws IOException {
+    SyntheticTable table = create(TableFormat.ICEBERG);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.DELTA));
+    assertStatus(Engines.sync(mirror), SYNCED);
+    TableReader.iceberg(table.location()).rewriteManifests().clusterBy(file -> "all").commit();
+
+    SyncResult inJob = Engines.sync(mirror, SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
+
+    assertThat(assertStatus(inJob, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(assertStatus(Engines.sync(mirror), SYNCED).filesAdded()).isZero();
+  }
+
+  @Test
   void warmUpReachesEveryTarget() {
     assertThat(WarmUp.run(new Formats(), getClass().getClassLoader()))
         .hasSize(3)

@@ -72,7 +72,6 @@ public final class Round {
    * a read of the mirror. The work has to read again whatever its writes depend on.
    */
   public <T> T inTurn(Supplier<T> work) {
-
     // Not the catalog's name, which each job chooses for itself.
     String entry = String.join(".", publication.namespace()) + "." + publication.table();
     Location name =
@@ -82,7 +81,6 @@ public final class Round {
                 "entry-" + UUID.nameUUIDFromBytes(entry.toLowerCase(Locale.ROOT).getBytes(UTF_8)));
     Storage.Turn turn = call.offTheClock(() -> table.storage().takeTurn(name));
     try (turn) {
-
       return work.get();
     }
   }

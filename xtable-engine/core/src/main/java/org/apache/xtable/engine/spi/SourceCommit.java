@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.spi;
 
+import java.util.Optional;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.FileChangeSink;
 
@@ -17,4 +18,12 @@ public interface SourceCommit {
    * @throws HeldException if the change cannot be described
    */
   void replay(FileChangeSink sink);
+
+  /**
+   * The steps from an earlier one of the same backlog to this one as a single step, if the source
+   * can tell its change without going through them.
+   */
+  default Optional<SourceCommit> startingWith(SourceCommit first) {
+    return Optional.empty();
+  }
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -51,6 +52,24 @@ public final class Parallel {
         IntStream.range(0, inputs.size()).boxed().collect(toList()),
         index -> results.set(index, call.apply(inputs.get(index))));
     return IntStream.range(0, inputs.size()).mapToObj(results::get).collect(toList());
+  }
+
+  /**
+   * Calls for 0, 1, 2 and so on, up to the first that finds nothing. The more it has found, the
+   * more it tries at once, so a short run makes no call in vain.
+   */
+  public static <R> List<R> mapWhilePresent(IntFunction<Optional<R>> call) {
+    List<R> found = new ArrayList<>();
+    while (true) {
+      int end = found.size() + Math.max(1, Math.min(found.size(), MAX_CALLS));
+      for (Optional<R> result :
+          map(IntStream.range(found.size(), end).boxed().collect(toList()), call::apply)) {
+        if (result.isEmpty()) {
+          return found;
+        }
+        found.add(result.get());
+      }
+    }
   }
 
   /** Nothing is still running when this returns or throws. A failure stops further calls. */

@@ -26,7 +26,6 @@ final class Comparison implements Difference {
   private final Mirror mirror;
   private final SourceVersion version;
   private final SharedReads reads;
-
   private final boolean mirrorMayBeDamaged;
   private final Consumer<DataFile> checkNewFile;
 

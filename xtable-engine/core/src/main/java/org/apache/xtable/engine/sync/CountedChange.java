@@ -5,6 +5,7 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
@@ -19,7 +20,6 @@ final class CountedChange implements Change {
   private final ChangeKind kind;
   private final Difference difference;
   private final boolean mustRestate;
-
   private final Consumer<Runnable> streaming;
   private long filesAdded;
   private long filesRemoved;
@@ -35,7 +35,6 @@ final class CountedChange implements Change {
     this.table = table;
     this.cursor = cursor;
     this.definition = version.definition();
-
     this.kind = kind;
     this.difference = difference;
     this.mustRestate = mustRestate;

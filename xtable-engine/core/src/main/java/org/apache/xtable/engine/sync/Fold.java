@@ -51,6 +51,13 @@ final class Fold implements SourceCommit {
 
   @Override
   public void replay(FileChangeSink sink) {
+    commits
+        .get(commits.size() - 1)
+        .startingWith(commits.get(0))
+        .ifPresentOrElse(whole -> whole.replay(sink), () -> replayEach(sink));
+  }
+
+  private void replayEach(FileChangeSink sink) {
     if (commits.size() == 1 || kind() == ChangeKind.APPEND) {
       commits.forEach(commit -> commit.replay(sink));
       return;

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.sync;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -35,9 +36,7 @@ final class MirrorSync {
   private @Nullable Target target;
 
   /** What the last sync that was too large depended on. Finding that out again would take long. */
-  private List<?> tooLargeAttempt = List.of();
-
-  private @Nullable TooLargeException tooLarge;
+  private Map.@Nullable Entry<List<?>, TooLargeException> tooLarge;
 
   MirrorSync(TableContext table, TableFormat format, Supplier<Target> targetFactory) {
     this.table = table;
@@ -129,14 +128,13 @@ final class MirrorSync {
               request.mode(),
               request.dryRun(),
               request.memoryLimit());
-      if (tooLarge != null && attempt.equals(tooLargeAttempt)) {
-        throw tooLarge;
+      if (tooLarge != null && attempt.equals(tooLarge.getKey())) {
+        throw tooLarge.getValue();
       }
       try {
         return advance(from, source, head);
       } catch (TooLargeException problem) {
-        tooLargeAttempt = attempt;
-        tooLarge = problem;
+        tooLarge = Map.entry(attempt, problem);
         throw problem;
       }
     }

@@ -9,7 +9,6 @@ import org.apache.xtable.engine.parquet.Footers;
 
 /** Holds back the files whose footers will be needed, so that those are read many at a time. */
 final class ReadAhead implements Consumer<DataFile> {
-
   private final Footers footers;
   private final Predicate<DataFile> needsFooter;
   private final Consumer<List<DataFile>> reader;

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;

@@ -24,6 +24,7 @@ final class RoutineSyncs {
 
   private static final int REPLACEMENTS = 21;
   private static final int SLOW_COMMITS = 11;
+  private static final int BACKLOG = 100;
   private static final Duration LATENCY = Duration.ofMillis(20);
 
   private RoutineSyncs() {}
@@ -100,7 +101,9 @@ final class RoutineSyncs {
         "Add one file",
         "Storage calls",
         "Library's commit",
-        "First sync of 1,000 files");
+        "First sync of 1,000 files",
+        "Backlog of 100 commits",
+        "Add one file, new driver");
     for (TableFormat source : TableFormat.values()) {
       for (TableFormat[] targets : Tables.aloneAndTogether(Tables.chosenTargetsOf(source))) {
         SyntheticTable table = tables.createSmall(source, CountingFileSystem.SCHEME);
@@ -119,6 +122,13 @@ final class RoutineSyncs {
           idle.time(() -> slowly(() -> Tables.sync(mirror, UP_TO_DATE)));
           slowly(() -> library.add(reference.append()));
         }
+        for (int i = 0; i < BACKLOG; i++) {
+          table.append();
+        }
+        Timings backlog = Timings.of(1, () -> slowly(() -> Tables.sync(mirror, SYNCED)));
+        table.append();
+        Timings newDriver =
+            Timings.of(1, () -> slowly(() -> Tables.sync(Tables.open(table, targets), SYNCED)));
         Collections.sort(calls);
         Tables.printRow(
             Tables.direction(source, targets),
@@ -126,7 +136,9 @@ final class RoutineSyncs {
             appends.withMean(),
             calls.get(SLOW_COMMITS / 2),
             targets.length > 1 || targets[0] == TableFormat.HUDI ? "" : library,
-            first);
+            first,
+            backlog,
+            newDriver);
       }
     }
   }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Writes commits as the Delta protocol gives them, since Kernel's API can only append. */
-final class DeltaSourceTable implements SourceTable {
+public final class DeltaSourceTable implements SourceTable {
   private static final int VECTOR_MAGIC = 1681511377;
 
   private final Path folder;
@@ -36,7 +36,7 @@ final class DeltaSourceTable implements SourceTable {
   private final IdentityHashMap<RowFile, ObjectNode> live = new IdentityHashMap<>();
   private long version = -1;
 
-  DeltaSourceTable(Path folder) {
+  public DeltaSourceTable(Path folder) {
     this.folder = folder;
     columns.put("id", "long");
     columns.put("part", "string");
@@ -108,11 +108,19 @@ final class DeltaSourceTable implements SourceTable {
     commit("CHANGE COLUMN", List.of(metadata()));
   }
 
-  @Override
-  public void expireHistory() {
+  public void checkpoint() {
     DefaultEngine engine = DefaultEngine.create(Engines.HADOOP);
     try {
       Table.forPath(engine, folder.toString()).checkpoint(engine, version);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void expireHistory() {
+    checkpoint();
+    try {
       for (long old = 0; old < version; old++) {
         Files.deleteIfExists(commitFile(old));
         Files.deleteIfExists(

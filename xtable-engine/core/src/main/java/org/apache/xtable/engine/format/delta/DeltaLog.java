@@ -20,7 +20,9 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
 
@@ -29,7 +31,7 @@ import org.apache.xtable.engine.storage.StorageException;
  * then looks only for the next commit.
  */
 final class DeltaLog {
-  private static final int REMEMBERED_SNAPSHOTS = 16;
+  static final int REMEMBERED_SNAPSHOTS = 16;
 
   private final Storage storage;
   private final Location table;
@@ -47,7 +49,13 @@ final class DeltaLog {
   }
 
   LogListing list() {
-    return new LogListing(storage, folder);
+    return new LogListing(storage.list(folder.location()));
+  }
+
+  /** Spares the first {@link #head} of a long log its listing. */
+  void startAtLastCheckpoint() {
+    LogTail.find(storage, folder)
+        .ifPresent(tail -> remember(load(tail, tail.latestVersion().orElseThrow())));
   }
 
   /** Empty if the log has no version. Throws a missing-file error if it has lost its start. */
@@ -57,11 +65,21 @@ final class DeltaLog {
       LogListing listing = list();
       return listing.latestVersion().map(version -> remember(load(listing, version)));
     }
-    DeltaSnapshot head = recent.lastEntry().getValue();
-    for (Optional<DeltaSnapshot> next = after(head); next.isPresent(); next = after(head)) {
-      head = remember(next.get());
+    Batch commits = new Batch();
+    for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
+      commits.add(
+          () -> new CommitFile(storage, file),
+          commit -> remember(recent.lastEntry().getValue().followedBy(commit)));
     }
-    return Optional.of(head);
+    commits.flush();
+    return Optional.of(recent.lastEntry().getValue());
+  }
+
+  /** The commits from one version up to the first that is missing, or to before another. */
+  private List<FileInfo> findCommits(long start, long end) {
+    return Parallel.mapWhilePresent(
+        offset ->
+            start + offset < end ? storage.find(folder.commit(start + offset)) : Optional.empty());
   }
 
   /** Logs lose their oldest commits first, so no commit after an unchanged one has been cleaned. */
@@ -93,14 +111,47 @@ final class DeltaLog {
     return listing.segment(version).map(segment -> load(listing, version));
   }
 
-  Optional<DeltaSnapshot> after(DeltaSnapshot snapshot) {
-    long next = snapshot.version() + 1;
-    return Optional.ofNullable(recent.get(next))
-        .or(
-            () ->
-                storage
-                    .find(folder.commit(next))
-                    .map(file -> snapshot.followedBy(new CommitFile(storage, file))));
+  /** Every version from one to a later one, or none if the log has lost any of their commits. */
+  @SuppressWarnings("ReferenceEquality")
+  List<DeltaSnapshot> between(long start, DeltaSnapshot end) {
+    List<DeltaSnapshot> known =
+        recent.get(end.version()) == end
+            ? new ArrayList<>(recent.subMap(start, true, end.version(), true).values())
+            : List.of(end);
+    if (known.get(0).version() == start) {
+      return known;
+    }
+    List<DeltaSnapshot> all = leadingTo(known.get(0), start);
+    if (!all.isEmpty()) {
+      all.addAll(known);
+    }
+    return all;
+  }
+
+  private List<DeltaSnapshot> leadingTo(DeltaSnapshot later, long start) {
+    List<DeltaSnapshot> versions = new ArrayList<>();
+    List<FileInfo> files = findCommits(start, later.version());
+    if (start + files.size() < later.version() || later.commit().isEmpty()) {
+      return versions;
+    }
+    Storage ahead = readingAhead(files);
+    List<CommitFile> commits =
+        files.stream().map(file -> new CommitFile(ahead, file)).collect(toList());
+    List<CommitFile> following = commits.subList(1, commits.size());
+    boolean isSameTable =
+        Stream.concat(following.stream(), later.commit().stream())
+            .allMatch(commit -> commit.protocol().isEmpty() && commit.metadata().isEmpty());
+    Optional<DeltaSnapshot> first =
+        isSameTable
+            ? Optional.of(
+                new DeltaSnapshot(start, later.protocol(), later.metadata(), commits.get(0)))
+            : at(start);
+    if (first.isPresent()) {
+      versions.add(first.get());
+      following.forEach(
+          commit -> versions.add(versions.get(versions.size() - 1).followedBy(commit)));
+    }
+    return versions;
   }
 
   /** The commits from one snapshot to another, if this log has seen both with no break between. */

@@ -16,6 +16,7 @@ public final class DeltaSource implements Source {
   private final TableContext table;
   private final DeltaLog log;
   private @Nullable AddReader lastReader;
+  private boolean hasLooked;
 
   public DeltaSource(TableContext table) {
     this.table = table;
@@ -25,7 +26,7 @@ public final class DeltaSource implements Source {
   @Override
   public boolean exists() {
     try {
-      return log.head().filter(head -> !isMirror(head)).isPresent();
+      return readHead().filter(head -> !isMirror(head)).isPresent();
     } catch (RuntimeException unreadable) {
       // A damaged mirror must not hide the real source beside it.
       if (MirrorLog.holdsOurCommits(table.storage(), log)) {
@@ -37,7 +38,7 @@ public final class DeltaSource implements Source {
 
   @Override
   public Optional<SourceVersion> head(SyncRequest request) {
-    Optional<DeltaSnapshot> head = log.head();
+    Optional<DeltaSnapshot> head = readHead();
     if (head.filter(DeltaSource::isMirror).isPresent()) {
       throw HeldException.sourceIsMirror("Delta", table.basePath());
     }
@@ -59,14 +60,25 @@ public final class DeltaSource implements Source {
 
   @Override
   public Map<String, String> properties() {
-    return log.head()
+    return readHead()
         .filter(head -> !isMirror(head))
         .map(DeltaSnapshot::properties)
         .orElse(Map.of());
   }
 
+  /**
+   * A log that has changed since the first look may be half deleted, which only a listing shows.
+   */
+  private Optional<DeltaSnapshot> readHead() {
+    if (!hasLooked) {
+      hasLooked = true;
+      log.startAtLastCheckpoint();
+    }
+    return log.head();
+  }
+
   private SourceVersion version(DeltaSnapshot snapshot) {
-    return new DeltaVersion(log, snapshot, this::reader);
+    return new DeltaVersion(log, table.memory(), snapshot, this::reader);
   }
 
   private AddReader reader(DeltaSnapshot snapshot) {

@@ -1,53 +1,43 @@
 package org.apache.xtable.engine.format.delta;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
-/** One version of a Delta source, and the commit that made it. */
+/** One version of a Delta source, and the commits that led to it. */
 final class DeltaVersion implements SourceVersion {
-  /**
-   * The operations that add only new files. Others, such as CLONE or COMPUTE STATS, may add a file
-   * that is live already, which only a comparison can tell.
-   */
-  private static final Set<String> ADD_ONLY_NEW_FILES =
-      Set.of(
-          "WRITE",
-          "STREAMING UPDATE",
-          "COPY INTO",
-          "MERGE",
-          "UPDATE",
-          "DELETE",
-          "OPTIMIZE",
-          "REORG",
-          "RESTORE",
-          "REPLACE TABLE AS SELECT",
-          "CREATE OR REPLACE TABLE AS SELECT");
+  /** A commit that is kept in memory takes as much as about this many bare paths, at most. */
+  private static final long PATHS_PER_COMMIT = 100;
 
   /** What a file with no statistics takes in a checkpoint. */
   private static final int FEW_BYTES_PER_FILE = 50;
 
   private final DeltaLog log;
+  private final MemoryBudget memory;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
-  DeltaVersion(DeltaLog log, DeltaSnapshot snapshot, Function<DeltaSnapshot, AddReader> readers) {
+  /** Both mirrors ask, mostly from the same position. */
+  private final Map<Position, Optional<List<SourceCommit>>> backlogs = new HashMap<>();
+
+  DeltaVersion(
+      DeltaLog log,
+      MemoryBudget memory,
+      DeltaSnapshot snapshot,
+      Function<DeltaSnapshot, AddReader> readers) {
     this.log = log;
+    this.memory = memory;
     this.snapshot = snapshot;
     this.readers = readers;
   }
@@ -64,12 +54,16 @@ final class DeltaVersion implements SourceVersion {
 
   @Override
   public TableDefinition definition() {
-    return readers.apply(snapshot).definition();
+    return reader().definition();
+  }
+
+  AddReader reader() {
+    return readers.apply(snapshot);
   }
 
   @Override
   public void forEachFile(Consumer<DataFile> action) {
-    AddReader reader = readers.apply(snapshot);
+    AddReader reader = reader();
     log.forEachAdd(snapshot.version(), add -> action.accept(reader.read(add)));
   }
 
@@ -80,17 +74,28 @@ final class DeltaVersion implements SourceVersion {
 
   @Override
   public Optional<List<SourceCommit>> commitsSince(Position earlier) {
+    return backlogs.computeIfAbsent(earlier, this::readBacklog);
+  }
+
+  private Optional<List<SourceCommit>> readBacklog(Position earlier) {
     long start = Long.parseLong(earlier.version());
-    Optional<DeltaSnapshot> current =
-        start > snapshot.version()
-            ? Optional.empty()
-            : log.at(start).filter(found -> at(found).position().equals(earlier));
-    List<SourceCommit> commits = new ArrayList<>();
-    while (current.isPresent() && current.get().version() < snapshot.version()) {
-      current = log.after(current.get()).filter(DeltaVersion::addsOnlyNewFiles);
-      current.ifPresent(next -> commits.add(at(next).new Commit(next.commit().orElseThrow())));
+    long unread = snapshot.version() - start - DeltaLog.REMEMBERED_SNAPSHOTS;
+    if (start > snapshot.version() || !memory.hasRoomFor(unread * PATHS_PER_COMMIT)) {
+      return Optional.empty();
     }
-    return current.map(reached -> commits);
+    List<DeltaSnapshot> versions = log.between(start, snapshot);
+    if (versions.isEmpty() || !at(versions.get(0)).position().equals(earlier)) {
+      return Optional.empty();
+    }
+    List<SourceCommit> commits = new ArrayList<>();
+    for (DeltaSnapshot version : versions.subList(1, versions.size())) {
+      CommitFile commit = version.commit().orElseThrow();
+      if (!DeltaCommit.addsOnlyNewFiles(commit)) {
+        return Optional.empty();
+      }
+      commits.add(new DeltaCommit(log, at(version), commit));
+    }
+    return Optional.of(commits);
   }
 
   @Override
@@ -106,57 +111,6 @@ final class DeltaVersion implements SourceVersion {
   }
 
   private DeltaVersion at(DeltaSnapshot other) {
-    return new DeltaVersion(log, other, readers);
-  }
-
-  private static boolean addsOnlyNewFiles(DeltaSnapshot snapshot) {
-    return snapshot
-        .commit()
-        .filter(
-            commit ->
-                !commit.hasAdds()
-                    || ADD_ONLY_NEW_FILES.contains(commit.commitInfo().path("operation").asText()))
-        .isPresent();
-  }
-
-  private final class Commit implements SourceCommit {
-    private final CommitFile file;
-
-    Commit(CommitFile file) {
-      this.file = file;
-    }
-
-    @Override
-    public SourceVersion version() {
-      return DeltaVersion.this;
-    }
-
-    @Override
-    public ChangeKind kind() {
-      return file.kind();
-    }
-
-    @Override
-    public void replay(FileChangeSink sink) {
-      AddReader reader = readers.apply(snapshot);
-      Map<Location, Partition> removed = new LinkedHashMap<>();
-      file.forEachRemove(
-          remove ->
-              removed.put(
-                  log.locate(remove),
-                  file.metadata().isPresent()
-                      ? Partition.NONE
-                      : reader.partitionOfRemoved(remove)));
-      file.forEachAdd(
-          add -> {
-            DataFile added = reader.read(add);
-            if (removed.remove(added.location()) == null) {
-              sink.add(added);
-            } else {
-              sink.changeDeletes(added);
-            }
-          });
-      removed.forEach(sink::remove);
-    }
+    return new DeltaVersion(log, memory, other, readers);
   }
 }

@@ -101,7 +101,6 @@ final class FileCheck {
 
   private void requireWidening(DataFile file, ColumnPath column, DataType stored) {
     DataType declared = schema.field(column).type();
-
     if (!DeltaTypes.widens(stored, declared)) {
       throw HeldException.storedAsOtherType(column, declared, stored, file.location());
     }

@@ -11,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Storage;
 
 /** The commits and complete checkpoints in a log, at one moment. */
 final class LogListing {
@@ -24,9 +23,9 @@ final class LogListing {
   private final NavigableMap<Long, FileInfo> commits = new TreeMap<>();
   private final NavigableMap<Long, List<FileInfo>> checkpoints = new TreeMap<>();
 
-  LogListing(Storage storage, LogFolder folder) {
+  LogListing(List<FileInfo> allFiles) {
     Map<String, List<FileInfo>> parts = new HashMap<>();
-    this.allFiles = storage.list(folder.location());
+    this.allFiles = allFiles;
     for (FileInfo file : allFiles) {
       Matcher commit = COMMIT.matcher(file.location().name());
       Matcher checkpoint = CHECKPOINT.matcher(file.location().name());

@@ -8,10 +8,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
+import java.util.function.BooleanSupplier;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
@@ -61,31 +59,22 @@ final class CommitPlanner {
   private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
     FileIntake intake = new FileIntake(context, change.definition(), path -> false);
     List<String> removed = new ArrayList<>();
+    BooleanSupplier hasRoom = () -> intake.files().size() <= MAX_FILES_IN_LOG;
     change.replay(
-        new FileChangeSink() {
-          @Override
-          public void add(DataFile file) {
-            if (intake.files().size() <= MAX_FILES_IN_LOG) {
-              intake.add(file);
-            }
-          }
-
-          @Override
-          public void changeDeletes(DataFile file) {
-            FileIntake.requireNoDeletes(file);
-          }
-
-          @Override
-          public void remove(Location file, Partition partition) {
-            removed.add(file.relativeTo(context.mirrorRoot()).orElse(""));
-          }
-        },
-        file -> intake.files().size() <= MAX_FILES_IN_LOG && intake.needsFooter(file));
+        new SplitSink(
+            file -> {
+              if (hasRoom.getAsBoolean()) {
+                intake.add(file);
+              }
+            },
+            FileIntake::requireNoDeletes,
+            (file, partition) -> removed.add(file.relativeTo(context.mirrorRoot()).orElse(""))),
+        file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
     Generation generation = parent.generation();
     boolean fits =
-        added.size() <= MAX_FILES_IN_LOG
+        hasRoom.getAsBoolean()
             && intake.layout().fits(parent.shape())
             && generation.statistics().indexed().containsAll(intake.boundedColumns(parent.shape()))
             && removed.stream().allMatch(this::isLive)

@@ -121,19 +121,20 @@ final class HudiVersion implements SourceVersion {
       return Optional.of(
           position().equals(earlier) ? List.of() : List.of(HudiCommit.unchanged(this)));
     }
+    List<TimelineFile> unseen =
+        commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList());
+    table.readAhead(unseen);
     List<SourceCommit> steps = new ArrayList<>();
     SupersededFiles superseded = new SupersededFiles(table);
-    for (TimelineFile commit : commits) {
-      if (!seen.includes(commit.time())) {
-        Optional<List<SliceFile>> removed = superseded.by(commit, applied);
-        if (removed.isEmpty()) {
-          return Optional.empty();
-        }
-        applied.add(commit);
-        HudiVersion reached =
-            applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
-        steps.add(HudiCommit.of(reached, table.metadata(commit), removed.get()));
+    for (TimelineFile commit : unseen) {
+      Optional<List<SliceFile>> removed = superseded.by(commit, applied);
+      if (removed.isEmpty()) {
+        return Optional.empty();
       }
+      applied.add(commit);
+      HudiVersion reached =
+          applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
+      steps.add(HudiCommit.of(reached, table.metadata(commit), removed.get()));
     }
     return Optional.of(steps);
   }

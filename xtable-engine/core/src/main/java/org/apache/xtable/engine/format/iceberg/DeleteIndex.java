@@ -23,6 +23,8 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +34,11 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 final class DeleteIndex {
   private static final String ALL_PARTITIONS = "";
 
+  /** A delete file's entry takes as much memory as about this many bare paths. */
+  static final long PATHS_PER_ENTRY = 2;
+
   private final Storage storage;
+  private final MemoryBudget memory;
   private final TableMetadata metadata;
   private final Manifests manifests;
   private final List<ManifestFile> unread;
@@ -42,8 +48,9 @@ final class DeleteIndex {
   /** Files that cover several data files have to be read to be indexed, so they are kept. */
   private final Map<String, Map<String, Roaring64NavigableMap>> sharedFiles = new HashMap<>();
 
-  DeleteIndex(Storage storage, TableMetadata metadata, @Nullable Snapshot snapshot) {
-    this.storage = storage;
+  DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
+    this.storage = table.storage();
+    this.memory = table.memory();
     this.metadata = metadata;
     this.manifests = new Manifests(storage, metadata);
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
@@ -123,6 +130,7 @@ final class DeleteIndex {
           .forEach(
               path ->
                   positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
+      memory.requireRoomFor(PATHS_PER_ENTRY * positionDeletesByPath.size());
     }
   }
 

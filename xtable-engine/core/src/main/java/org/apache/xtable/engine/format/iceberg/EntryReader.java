@@ -38,7 +38,6 @@ final class EntryReader {
   EntryReader(Storage storage, TableMetadata metadata, Schema schema) {
     this.storage = storage;
     this.metadata = metadata;
-
     this.schemaReader = new IcebergSchemaReader(metadata, schema);
     schemaReader
         .definition()

@@ -28,6 +28,7 @@ import org.apache.xtable.engine.storage.Storage;
 
 /** An Iceberg mirror, read as any other Iceberg table is. */
 final class IcebergContents implements MirrorContents {
+  private final TableContext table;
   private final Storage storage;
   private final MetadataFile current;
   private final TableMetadata metadata;
@@ -37,6 +38,7 @@ final class IcebergContents implements MirrorContents {
   private final Map<Integer, List<PartitionField>> fieldsBySpec = new HashMap<>();
 
   IcebergContents(TableContext table, MetadataFile current) {
+    this.table = table;
     this.storage = table.storage();
     this.current = current;
     this.metadata = current.metadata();
@@ -52,8 +54,7 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
-    DeleteIndex deletes =
-        new DeleteIndex(storage, metadata, metadata.currentSnapshot()).readWhole();
+    DeleteIndex deletes = new DeleteIndex(table, metadata, metadata.currentSnapshot()).readWhole();
     manifests.forEachDataFile(
         dataManifests(),
         (entry, addedBy) -> {

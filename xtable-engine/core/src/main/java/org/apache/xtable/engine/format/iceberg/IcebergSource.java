@@ -45,7 +45,7 @@ public final class IcebergSource implements Source {
     }
     lastRead = file.orElse(null);
     return file.map(
-        current -> IcebergVersion.current(storage, current.metadata(), named.isPresent()));
+        current -> IcebergVersion.current(table, current.metadata(), named.isPresent()));
   }
 
   private Optional<MetadataFile> read(Location location) {

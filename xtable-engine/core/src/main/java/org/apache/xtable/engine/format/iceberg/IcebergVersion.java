@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PropertyUtil;
@@ -24,12 +25,12 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
-import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot of an Iceberg source's main branch, under one schema. */
 final class IcebergVersion implements SourceVersion {
-  private final Storage storage;
+  private final TableContext table;
   private final TableMetadata metadata;
   private final @Nullable Snapshot snapshot;
   private final int schemaId;
@@ -37,13 +38,13 @@ final class IcebergVersion implements SourceVersion {
   private final Map<Integer, EntryReader> readersBySchema;
 
   private IcebergVersion(
-      Storage storage,
+      TableContext table,
       TableMetadata metadata,
       @Nullable Snapshot snapshot,
       int schemaId,
       boolean mayBeStale,
       Map<Integer, EntryReader> readersBySchema) {
-    this.storage = storage;
+    this.table = table;
     this.metadata = metadata;
     this.snapshot = snapshot;
     this.schemaId = schemaId;
@@ -52,9 +53,9 @@ final class IcebergVersion implements SourceVersion {
   }
 
   /** A file that a caller named may have been superseded since. */
-  static IcebergVersion current(Storage storage, TableMetadata metadata, boolean mayBeStale) {
+  static IcebergVersion current(TableContext table, TableMetadata metadata, boolean mayBeStale) {
     return new IcebergVersion(
-        storage,
+        table,
         metadata,
         metadata.currentSnapshot(),
         metadata.currentSchemaId(),
@@ -79,8 +80,8 @@ final class IcebergVersion implements SourceVersion {
     }
     long time = snapshot.timestampMillis();
     EntryReader entries = entries();
-    DeleteIndex deletes = new DeleteIndex(storage, metadata, snapshot).readWhole();
-    Manifests manifests = new Manifests(storage, metadata);
+    DeleteIndex deletes = new DeleteIndex(table, metadata, snapshot).readWhole();
+    Manifests manifests = new Manifests(table.storage(), metadata);
     DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
     manifests.forEachDataFile(
         manifests.of(snapshot, ManifestContent.DATA),
@@ -146,13 +147,15 @@ final class IcebergVersion implements SourceVersion {
   }
 
   private IcebergVersion at(@Nullable Snapshot other, int otherSchemaId) {
-    return new IcebergVersion(storage, metadata, other, otherSchemaId, false, readersBySchema);
+    return new IcebergVersion(table, metadata, other, otherSchemaId, false, readersBySchema);
   }
 
   private EntryReader entries() {
     return readersBySchema.computeIfAbsent(
         schemaId,
-        id -> new EntryReader(storage, metadata, requireNonNull(metadata.schemasById().get(id))));
+        id ->
+            new EntryReader(
+                table.storage(), metadata, requireNonNull(metadata.schemasById().get(id))));
   }
 
   private int schemaOf(Snapshot other) {
@@ -169,7 +172,7 @@ final class IcebergVersion implements SourceVersion {
     return snapshot == null ? SnapshotPosition.NO_SNAPSHOT : snapshot.snapshotId();
   }
 
-  /** Leads from a snapshot to its child, or to itself under another definition. */
+  /** Leads from a snapshot to a descendant, or to itself under another definition. */
   private static final class Step implements SourceCommit {
     private final IcebergVersion version;
     private final @Nullable Snapshot from;
@@ -202,8 +205,24 @@ final class IcebergVersion implements SourceVersion {
           .ifPresent(
               added ->
                   new SnapshotDifference(
-                          version.storage, version.metadata, version.entries(), from, added)
+                          version.table,
+                          version.metadata,
+                          version.entries(),
+                          from == null ? null : copyOf(from),
+                          copyOf(added))
                       .replay(sink));
+    }
+
+    @Override
+    public Optional<SourceCommit> startingWith(SourceCommit first) {
+      return Optional.of(new Step(version, ((Step) first).from));
+    }
+
+    /**
+     * A snapshot keeps its list of manifests once read, which over a backlog would fill the heap.
+     */
+    private static Snapshot copyOf(Snapshot snapshot) {
+      return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
     }
 
     private Optional<Snapshot> newSnapshot() {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ final class MetadataFolder {
   Optional<MetadataFile> latest(boolean mayBeCompressed) {
     MetadataFile unchanged = known != null && isUnchanged(known) ? known : null;
     known = null;
-    Optional<FileInfo> newest =
+    Optional<FileInfo> start =
         unchanged != null
             ? Optional.of(unchanged.file())
             : metadataFiles().stream()
@@ -48,13 +49,9 @@ final class MetadataFolder {
                 .filter(MetadataFile::isNumbered)
                 .findFirst()
                 .flatMap(storage::find);
-    for (Optional<FileInfo> next = newest;
-        next.isPresent();
-        next = after(next.get(), mayBeCompressed)) {
-      newest = next;
-    }
     known =
-        newest
+        start
+            .map(file -> newestFrom(file, mayBeCompressed))
             .map(
                 file ->
                     unchanged != null && unchanged.file().equals(file)
@@ -64,14 +61,19 @@ final class MetadataFolder {
     return Optional.ofNullable(known);
   }
 
-  private Optional<FileInfo> after(FileInfo file, boolean mayBeCompressed) {
+  private FileInfo newestFrom(FileInfo file, boolean mayBeCompressed) {
     int next = MetadataFile.versionOf(file.location()) + 1;
+    List<FileInfo> later = Parallel.mapWhilePresent(offset -> find(next + offset, mayBeCompressed));
+    return later.isEmpty() ? file : later.get(later.size() - 1);
+  }
+
+  private Optional<FileInfo> find(int version, boolean mayBeCompressed) {
     return storage
-        .find(file(next))
+        .find(file(version))
         .or(
             () ->
                 mayBeCompressed
-                    ? storage.find(location.child("v" + next + ".gz.metadata.json"))
+                    ? storage.find(location.child("v" + version + ".gz.metadata.json"))
                     : Optional.empty());
   }
 

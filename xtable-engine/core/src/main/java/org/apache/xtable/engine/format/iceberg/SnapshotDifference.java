@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -22,33 +23,38 @@ import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a snapshot changed, from the manifests that it does not share with its parent. Entries
- * marked as deleted are not relied on, as not every writer leaves them.
+ * What changed between a snapshot and its ancestor, from the manifests that they do not share.
+ * Entries marked as deleted are not relied on, as not every writer leaves them.
  */
 final class SnapshotDifference {
   private final Storage storage;
+  private final MemoryBudget memory;
   private final Manifests manifests;
   private final EntryReader entries;
   private final DeleteIndex deletes;
-  private final @Nullable Snapshot parent;
+  private final @Nullable Snapshot ancestor;
   private final Snapshot snapshot;
   private final Location dataFolder;
 
   SnapshotDifference(
-      Storage storage,
+      TableContext table,
       TableMetadata metadata,
       EntryReader entries,
-      @Nullable Snapshot parent,
+      @Nullable Snapshot ancestor,
       Snapshot snapshot) {
-    this.storage = storage;
+    this.storage = table.storage();
+    this.memory = table.memory();
     this.manifests = new Manifests(storage, metadata);
     this.entries = entries;
-    this.deletes = new DeleteIndex(storage, metadata, snapshot);
-    this.parent = parent;
+    this.deletes = new DeleteIndex(table, metadata, snapshot);
+    this.ancestor = ancestor;
     this.snapshot = snapshot;
     this.dataFolder =
         storage.locate(
@@ -57,11 +63,8 @@ final class SnapshotDifference {
 
   void replay(FileChangeSink sink) {
     Map<String, DeleteFile> withChangedDeletes = pathsWithChangedDeletes();
-    Map<String, ContentFile<?>> gone = new LinkedHashMap<>();
-    manifests.forEachDataFile(
-        onlyIn(parent, snapshot, ManifestContent.DATA),
-        (file, addedBy) -> gone.put(file.location(), file.copyWithoutStats()));
-    List<ManifestFile> written = onlyIn(snapshot, parent, ManifestContent.DATA);
+    Map<String, Map.Entry<Long, Partition>> gone = filesOfDroppedManifests();
+    List<ManifestFile> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
     List<ManifestFile> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
     inherited.removeAll(new HashSet<>(written));
     DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
@@ -69,7 +72,7 @@ final class SnapshotDifference {
         written,
         (file, addedBy) -> {
           duplicates.add(file);
-          ContentFile<?> before = gone.remove(file.location());
+          Map.Entry<Long, Partition> before = gone.remove(file.location());
           boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
           if (before == null) {
             // Writers give their own files unique names, so only an imported one is worth a search.
@@ -77,15 +80,31 @@ final class SnapshotDifference {
               duplicates.lookFor(file, inherited);
             }
             sink.add(read(file));
-          } else if (deletesChanged
-              || !before.dataSequenceNumber().equals(file.dataSequenceNumber())) {
+          } else if (deletesChanged || !before.getKey().equals(file.dataSequenceNumber())) {
             sink.changeDeletes(read(file));
           }
         });
     duplicates.requireNone();
-    gone.forEach((path, file) -> sink.remove(storage.locate(path), entries.partition(file)));
+    gone.forEach((path, before) -> sink.remove(storage.locate(path), before.getValue()));
     withChangedDeletes.keySet().removeAll(gone.keySet());
     replayUntouchedFiles(withChangedDeletes, sink);
+  }
+
+  /**
+   * Each path with its sequence number and partition. A rewrite of the manifests drops those of the
+   * whole table.
+   */
+  private Map<String, Map.Entry<Long, Partition>> filesOfDroppedManifests() {
+    Map<String, Map.Entry<Long, Partition>> files = new LinkedHashMap<>();
+    Map<Partition, Partition> partitions = new HashMap<>();
+    manifests.forEachDataFile(
+        onlyIn(ancestor, snapshot, ManifestContent.DATA),
+        (file, addedBy) -> {
+          Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
+          files.put(file.location(), Map.entry(file.dataSequenceNumber(), partition));
+          memory.requireRoomFor(files.size());
+        });
+    return files;
   }
 
   /** Finds the files whose deletes changed while their entries stayed where they were. */
@@ -114,17 +133,21 @@ final class SnapshotDifference {
   /** Each path comes with one of its changed delete files, which tells its partition. */
   private Map<String, DeleteFile> pathsWithChangedDeletes() {
     Map<String, DeleteFile> changed = new HashMap<>();
+    Consumer<DeleteFile> note =
+        file -> {
+          changed.put(DeleteIndex.identity(file), file.copy());
+          memory.requireRoomFor(DeleteIndex.PATHS_PER_ENTRY * changed.size());
+        };
     manifests.forEachDeleteFile(
-        onlyIn(parent, snapshot, ManifestContent.DELETES),
-        (file, addedBy) -> changed.put(DeleteIndex.identity(file), file.copy()));
+        onlyIn(ancestor, snapshot, ManifestContent.DELETES), (file, addedBy) -> note.accept(file));
     manifests.forEachDeleteFile(
-        onlyIn(snapshot, parent, ManifestContent.DELETES),
+        onlyIn(snapshot, ancestor, ManifestContent.DELETES),
         (file, addedBy) -> {
           if (changed.remove(DeleteIndex.identity(file)) == null) {
             if (file.content() == FileContent.EQUALITY_DELETES) {
               throw DeleteIndex.equalityDeletes();
             }
-            changed.put(DeleteIndex.identity(file), file.copy());
+            note.accept(file);
           }
         });
     deletes.readAhead(changed.values());

@@ -1,19 +1,15 @@
-package org.apache.xtable.engine.sync;
+package org.apache.xtable.engine.model;
 
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
 
 /** Sends each kind of change its own way. */
-final class SplitSink implements FileChangeSink {
+public final class SplitSink implements FileChangeSink {
   private final Consumer<DataFile> added;
   private final Consumer<DataFile> changed;
   private final BiConsumer<Location, Partition> removed;
 
-  SplitSink(
+  public SplitSink(
       Consumer<DataFile> added,
       Consumer<DataFile> changed,
       BiConsumer<Location, Partition> removed) {
@@ -22,7 +18,7 @@ final class SplitSink implements FileChangeSink {
     this.removed = removed;
   }
 
-  static FileChangeSink onlyAdds(Consumer<DataFile> added) {
+  public static FileChangeSink onlyAdds(Consumer<DataFile> added) {
     return new SplitSink(added, file -> {}, (file, partition) -> {});
   }
 
