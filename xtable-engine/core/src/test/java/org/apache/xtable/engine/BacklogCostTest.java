@@ -1,5 +1,6 @@
 package org.apache.xtable.engine;
 
+import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,9 +12,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.Rendezvous;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.apache.xtable.engine.testing.StoreCall;
@@ -27,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Catching up on many commits takes neither a round trip for each, nor the job's heap. */
 class BacklogCostTest {
   private static final int COMMITS = 24;
+  private static final int BYTES_PER_PATH = 400;
 
   @TempDir Path folder;
   private final List<String> opened = new CopyOnWriteArrayList<>();
@@ -128,6 +132,64 @@ class BacklogCostTest {
         .as("one commit for all three kinds")
         .hasSize(2);
     assertThat(TableReader.rows(TableFormat.ICEBERG, folder.toString())).isEqualTo(source.rows());
+  }
+
+  @Test
+  void rewritesWhoseSumWouldNotFitAreCompared() {
+    SourceTable source = mirrored(TableFormat.DELTA, TableFormat.values());
+    for (long id = 1; id <= 6; id++) {
+      source.append("p" + id, id);
+    }
+    newDriver(TableFormat.values()).sync(SyncRequest.INCREMENTAL);
+    LongStream.rangeClosed(1, 6).forEach(id -> source.compact("p" + id));
+
+    newDriver(TableFormat.values())
+        .sync(SyncRequest.INCREMENTAL.withMemoryLimit(50 * BYTES_PER_PATH))
+        .forEach(result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(6));
+
+    assertThat(TableReader.iceberg(folder.toString()).currentSnapshot().operation())
+        .as("a comparison cannot tell a rewrite")
+        .isEqualTo("overwrite");
+    assertThat(TableReader.rows(TableFormat.ICEBERG, folder.toString())).isEqualTo(source.rows());
+  }
+
+  @Test
+  void icebergCommitsThatFitOnlyOneByOneAreReadOneByOne() {
+    IcebergSourceTable source = new IcebergSourceTable(folder);
+    for (int manifest = 0; manifest < 4; manifest++) {
+      for (int file = 0; file < 5; file++) {
+        source.append(manifest + "x" + file, 5L * manifest + file);
+      }
+    }
+    source
+        .table()
+        .rewriteManifests()
+        .clusterBy(file -> file.partition().get(0, String.class).charAt(0))
+        .commit();
+    assertStatus(Engines.sync(newDriver(TableFormat.DELTA)), SYNCED);
+    LongStream.range(0, 4).forEach(manifest -> source.overwrite(manifest + "x0"));
+
+    SyncResult result =
+        Engines.sync(
+            newDriver(TableFormat.DELTA),
+            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_PATH));
+
+    assertThat(assertStatus(result, SYNCED).filesRemoved()).isEqualTo(4);
+    assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
+  }
+
+  @Test
+  void manyDeleteFilesOfOneDataFileCountAgainstTheHeap() {
+    SourceTable source = new IcebergSourceTable(folder);
+    source.append("a", LongStream.range(0, 10).toArray());
+    LongStream.range(0, 6).forEach(source::deleteRows);
+
+    SyncResult result =
+        Engines.sync(
+            newDriver(TableFormat.DELTA),
+            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_PATH));
+
+    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
   }
 
   private SourceTable mirrored(TableFormat format, TableFormat... targets) {

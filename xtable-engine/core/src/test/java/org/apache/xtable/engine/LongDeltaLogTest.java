@@ -116,6 +116,21 @@ class LongDeltaLogTest {
   }
 
   @Test
+  void aHintThatCannotBeReadCostsOnlyAListing() {
+    StoreCall.Hook hook =
+        call -> {
+          if (call.path().endsWith("_last_checkpoint")) {
+            throw new IOException("The object changed while it was read");
+          }
+        };
+
+    SyncResult result =
+        Engines.sync(Engines.open(Engines.spec(folder, TableFormat.ICEBERG), StoreKind.HDFS, hook));
+
+    assertThat(assertStatus(result, SYNCED).sourceVersion()).contains(source.version());
+  }
+
+  @Test
   void aHintFromBeforeACleanUpIsNotBelieved() throws IOException {
     String hint = Files.readString(log.resolve("_last_checkpoint"));
     byte[] checkpoint = Files.readAllBytes(checkpoint());

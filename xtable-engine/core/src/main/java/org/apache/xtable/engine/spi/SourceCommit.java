@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.spi;
 
-import java.util.Optional;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.FileChangeSink;
 
@@ -20,10 +19,10 @@ public interface SourceCommit {
   void replay(FileChangeSink sink);
 
   /**
-   * The steps from an earlier one of the same backlog to this one as a single step, if the source
-   * can tell its change without going through them.
+   * Streams the sum of the steps from an earlier one of the same backlog to this one. Returns
+   * false, and streams nothing, if the source has to go through them one by one.
    */
-  default Optional<SourceCommit> startingWith(SourceCommit first) {
-    return Optional.empty();
+  default boolean replayFrom(SourceCommit first, FileChangeSink sink) {
+    return false;
   }
 }

@@ -60,10 +60,13 @@ final class CatchUp {
     try {
       Optional<List<SourceCommit>> backlog =
           mirror.resumePosition(head).flatMap(head::commitsSince);
-      backlog.map(Fold::of).ifPresent(mirror::apply);
+      backlog.ifPresent(mirror::apply);
       return backlog.isPresent() && mirror.isAt(head);
     } catch (HeldException held) {
       // A later commit may have removed the cause.
+      return false;
+    } catch (NetChanges.Overflow overflow) {
+      // A comparison keeps only paths.
       return false;
     } catch (RuntimeException problem) {
       // The source may have cleaned up the files of commits in between.

@@ -5,24 +5,27 @@ import java.util.List;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** Consecutive commits of one kind and one definition, taken as one. */
 final class Fold implements SourceCommit {
   private final List<SourceCommit> commits;
+  private final MemoryBudget memory;
 
-  private Fold(List<SourceCommit> commits) {
+  private Fold(List<SourceCommit> commits, MemoryBudget memory) {
+    this.memory = memory;
     this.commits = commits;
   }
 
   /** Kinds stay apart, so that a mirror's incremental readers see appends as appends. */
-  static List<SourceCommit> of(List<SourceCommit> backlog) {
+  static List<SourceCommit> of(List<SourceCommit> backlog, MemoryBudget memory) {
     List<SourceCommit> folds = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= backlog.size(); end++) {
       if (end == backlog.size() || !foldable(backlog.get(end - 1), backlog.get(end))) {
-        folds.add(new Fold(backlog.subList(start, end)));
+        folds.add(new Fold(backlog.subList(start, end), memory));
         start = end;
       }
     }
@@ -51,18 +54,19 @@ final class Fold implements SourceCommit {
 
   @Override
   public void replay(FileChangeSink sink) {
-    commits
-        .get(commits.size() - 1)
-        .startingWith(commits.get(0))
-        .ifPresentOrElse(whole -> whole.replay(sink), () -> replayEach(sink));
+    if (commits.size() == 1) {
+      commits.get(0).replay(sink);
+    } else if (!commits.get(commits.size() - 1).replayFrom(commits.get(0), sink)) {
+      replayEach(sink);
+    }
   }
 
   private void replayEach(FileChangeSink sink) {
-    if (commits.size() == 1 || kind() == ChangeKind.APPEND) {
+    if (kind() == ChangeKind.APPEND) {
       commits.forEach(commit -> commit.replay(sink));
       return;
     }
-    NetChanges net = new NetChanges();
+    NetChanges net = new NetChanges(memory);
     commits.forEach(commit -> commit.replay(net));
     net.replay(sink);
   }

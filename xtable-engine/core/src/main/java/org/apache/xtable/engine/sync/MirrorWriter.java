@@ -81,7 +81,8 @@ final class MirrorWriter {
         .map(Cursor::position);
   }
 
-  void apply(List<SourceCommit> commits) {
+  void apply(List<SourceCommit> backlog) {
+    List<SourceCommit> commits = Fold.of(backlog, table.memory());
     // A dry run cannot move the mirror, so it leaves several steps to one comparison.
     if (request.dryRun() && commits.size() > 1) {
       return;

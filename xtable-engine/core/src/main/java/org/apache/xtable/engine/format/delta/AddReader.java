@@ -26,7 +26,8 @@ import org.apache.xtable.engine.spi.TableContext;
 final class AddReader {
   private final TableContext table;
   private final DeltaLog log;
-  private final DeltaSnapshot snapshot;
+  private final JsonNode metadata;
+  private final JsonNode protocol;
   private final TableDefinition definition;
   private final StatisticsReader statistics;
 
@@ -34,14 +35,14 @@ final class AddReader {
     DeltaFeatures.requireKnown(snapshot);
     this.table = table;
     this.log = log;
-    this.snapshot = snapshot;
+    this.metadata = snapshot.metadata();
+    this.protocol = snapshot.protocol();
     this.definition = DeltaSchemaReader.read(snapshot);
     this.statistics = new StatisticsReader(definition.schema(), snapshot);
   }
 
   boolean fits(DeltaSnapshot other) {
-    return snapshot.metadata().equals(other.metadata())
-        && snapshot.protocol().equals(other.protocol());
+    return metadata.equals(other.metadata()) && protocol.equals(other.protocol());
   }
 
   TableDefinition definition() {

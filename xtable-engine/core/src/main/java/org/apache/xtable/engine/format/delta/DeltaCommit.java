@@ -8,6 +8,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
@@ -32,11 +33,13 @@ final class DeltaCommit implements SourceCommit {
           "CREATE OR REPLACE TABLE AS SELECT");
 
   private final DeltaLog log;
+  private final MemoryBudget memory;
   private final DeltaVersion version;
   private final CommitFile file;
 
-  DeltaCommit(DeltaLog log, DeltaVersion version, CommitFile file) {
+  DeltaCommit(DeltaLog log, MemoryBudget memory, DeltaVersion version, CommitFile file) {
     this.log = log;
+    this.memory = memory;
     this.version = version;
     this.file = file;
   }
@@ -61,10 +64,12 @@ final class DeltaCommit implements SourceCommit {
     AddReader reader = version.reader();
     Map<Location, Partition> removed = new LinkedHashMap<>();
     file.forEachRemove(
-        remove ->
-            removed.put(
-                log.locate(remove),
-                file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove)));
+        remove -> {
+          removed.put(
+              log.locate(remove),
+              file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove));
+          memory.requireRoomFor(removed.size());
+        });
     file.forEachAdd(
         add -> {
           DataFile added = reader.read(add);

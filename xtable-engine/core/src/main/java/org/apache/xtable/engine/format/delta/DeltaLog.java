@@ -25,12 +25,15 @@ import org.apache.xtable.engine.storage.FileInfo;
 import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.StorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads a Delta log. Delta Kernel lists the whole log for each snapshot; this lists it once, and
  * then looks only for the next commit.
  */
 final class DeltaLog {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
   static final int REMEMBERED_SNAPSHOTS = 16;
 
   private final Storage storage;
@@ -54,8 +57,13 @@ final class DeltaLog {
 
   /** Spares the first {@link #head} of a long log its listing. */
   void startAtLastCheckpoint() {
-    LogTail.find(storage, folder)
-        .ifPresent(tail -> remember(load(tail, tail.latestVersion().orElseThrow())));
+    try {
+      LogTail.find(storage, folder)
+          .ifPresent(tail -> remember(load(tail, tail.latestVersion().orElseThrow())));
+    } catch (StorageException e) {
+      // A writer may be replacing the hint. If the log itself is at fault, the listing says so.
+      LOG.debug("Listing {}, as its last checkpoint cannot be read", folder.location(), e);
+    }
   }
 
   /** Empty if the log has no version. Throws a missing-file error if it has lost its start. */

@@ -93,7 +93,7 @@ final class DeltaVersion implements SourceVersion {
       if (!DeltaCommit.addsOnlyNewFiles(commit)) {
         return Optional.empty();
       }
-      commits.add(new DeltaCommit(log, at(version), commit));
+      commits.add(new DeltaCommit(log, memory, at(version), commit));
     }
     return Optional.of(commits);
   }

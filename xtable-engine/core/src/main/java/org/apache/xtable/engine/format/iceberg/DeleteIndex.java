@@ -48,6 +48,9 @@ final class DeleteIndex {
   /** Files that cover several data files have to be read to be indexed, so they are kept. */
   private final Map<String, Map<String, Roaring64NavigableMap>> sharedFiles = new HashMap<>();
 
+  /** One for each data file that each delete file names. */
+  private long keptEntries;
+
   DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
     this.storage = table.storage();
     this.memory = table.memory();
@@ -88,7 +91,7 @@ final class DeleteIndex {
             file ->
                 batch.add(
                     () -> PositionDeletes.read(storage, file),
-                    positions -> sharedFiles.put(file.location(), positions)));
+                    positions -> sharedFiles.put(file.location(), counted(positions))));
     batch.flush();
   }
 
@@ -115,7 +118,7 @@ final class DeleteIndex {
     return only != null
         ? Set.of(only)
         : sharedFiles
-            .computeIfAbsent(file.location(), key -> PositionDeletes.read(storage, file))
+            .computeIfAbsent(file.location(), key -> counted(PositionDeletes.read(storage, file)))
             .keySet();
   }
 
@@ -130,8 +133,18 @@ final class DeleteIndex {
           .forEach(
               path ->
                   positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
-      memory.requireRoomFor(PATHS_PER_ENTRY * positionDeletesByPath.size());
+      countKept(isShared(file) ? 0 : 1);
     }
+  }
+
+  private Map<String, Roaring64NavigableMap> counted(Map<String, Roaring64NavigableMap> positions) {
+    countKept(positions.size());
+    return positions;
+  }
+
+  private void countKept(int entries) {
+    keptEntries += entries;
+    memory.requireRoomFor(PATHS_PER_ENTRY * keptEntries);
   }
 
   Optional<RowDeletes> of(ContentFile<?> dataFile) {

@@ -201,21 +201,28 @@ final class IcebergVersion implements SourceVersion {
 
     @Override
     public void replay(FileChangeSink sink) {
-      newSnapshot()
-          .ifPresent(
-              added ->
-                  new SnapshotDifference(
-                          version.table,
-                          version.metadata,
-                          version.entries(),
-                          from == null ? null : copyOf(from),
-                          copyOf(added))
-                      .replay(sink));
+      difference().ifPresent(difference -> difference.replay(sink));
     }
 
+    /** Steps that each rewrite a few manifests may rewrite those of the whole table together. */
     @Override
-    public Optional<SourceCommit> startingWith(SourceCommit first) {
-      return Optional.of(new Step(version, ((Step) first).from));
+    public boolean replayFrom(SourceCommit first, FileChangeSink sink) {
+      Optional<SnapshotDifference> whole =
+          new Step(version, ((Step) first).from).difference().filter(SnapshotDifference::fits);
+      whole.ifPresent(difference -> difference.replay(sink));
+      return whole.isPresent();
+    }
+
+    private Optional<SnapshotDifference> difference() {
+      return newSnapshot()
+          .map(
+              added ->
+                  new SnapshotDifference(
+                      version.table,
+                      version.metadata,
+                      version.entries(),
+                      from == null ? null : copyOf(from),
+                      copyOf(added)));
     }
 
     /**

@@ -61,6 +61,25 @@ final class SnapshotDifference {
             metadata.property(TableProperties.WRITE_DATA_LOCATION, metadata.location() + "/data"));
   }
 
+  /** Whether the entries that a replay keeps are sure to fit in memory. */
+  boolean fits() {
+    long deleteEntries =
+        entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DELETES))
+            + entriesOf(onlyIn(snapshot, ancestor, ManifestContent.DELETES));
+    return memory.hasRoomFor(
+        entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DATA))
+            + DeleteIndex.PATHS_PER_ENTRY * deleteEntries);
+  }
+
+  /** A manifest list of format version 1 need not have counts. */
+  private static long entriesOf(List<ManifestFile> some) {
+    return some.stream()
+        .filter(
+            manifest -> manifest.addedFilesCount() != null && manifest.existingFilesCount() != null)
+        .mapToLong(ManifestGroup::liveFiles)
+        .sum();
+  }
+
   void replay(FileChangeSink sink) {
     Map<String, DeleteFile> withChangedDeletes = pathsWithChangedDeletes();
     Map<String, Map.Entry<Long, Partition>> gone = filesOfDroppedManifests();
