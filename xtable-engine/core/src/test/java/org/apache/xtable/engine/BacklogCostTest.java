@@ -2,6 +2,7 @@ package org.apache.xtable.engine;
 
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.spi.MemoryBudget.BYTES_PER_FILE;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,7 +31,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Catching up on many commits takes neither a round trip for each, nor the job's heap. */
 class BacklogCostTest {
   private static final int COMMITS = 24;
-  private static final int BYTES_PER_PATH = 400;
 
   @TempDir Path folder;
   private final List<String> opened = new CopyOnWriteArrayList<>();
@@ -144,7 +144,7 @@ class BacklogCostTest {
     LongStream.rangeClosed(1, 6).forEach(id -> source.compact("p" + id));
 
     newDriver(TableFormat.values())
-        .sync(SyncRequest.INCREMENTAL.withMemoryLimit(50 * BYTES_PER_PATH))
+        .sync(SyncRequest.INCREMENTAL.withMemoryLimit(30 * BYTES_PER_FILE))
         .forEach(result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(6));
 
     assertThat(TableReader.iceberg(folder.toString()).currentSnapshot().operation())
@@ -172,7 +172,7 @@ class BacklogCostTest {
     SyncResult result =
         Engines.sync(
             newDriver(TableFormat.DELTA),
-            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_PATH));
+            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_FILE));
 
     assertThat(assertStatus(result, SYNCED).filesRemoved()).isEqualTo(4);
     assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
@@ -187,7 +187,7 @@ class BacklogCostTest {
     SyncResult result =
         Engines.sync(
             newDriver(TableFormat.DELTA),
-            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_PATH));
+            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_FILE));
 
     assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
   }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.FooterWorkers;
@@ -21,12 +22,17 @@ import org.jspecify.annotations.Nullable;
 public final class Footers {
   private static final int OWN_BATCH = 128;
   private static final int WORKER_BATCH = 4096;
+
+  /** Workers send whole footers, and Hudi's Bloom filter makes one hundreds of kilobytes long. */
+  private static final int WORKER_BATCH_BYTES = 32 << 20;
+
   private static final int REMEMBERED = 2 * OWN_BATCH;
 
   private final Storage storage;
   private final Map<Location, Footer> recent = new LinkedHashMap<>();
   private final Map<Location, StoredColumn> recentColumns = new LinkedHashMap<>();
   private final Map<String, byte[]> fromWorkers = new HashMap<>();
+  private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
   private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
   private long readSoFar;
@@ -43,6 +49,7 @@ public final class Footers {
   public synchronized void reset(SyncRequest next) {
     request = next;
     readSoFar = 0;
+    largestFooter.reset();
     recent.clear();
     recentColumns.clear();
     fromWorkers.clear();
@@ -90,8 +97,15 @@ public final class Footers {
       return OWN_BATCH;
     }
     return workers().isPresent()
-        ? WORKER_BATCH
+        ? workerBatch()
         : (int) Math.min(OWN_BATCH, request.ownFooterLimit() - readSoFar);
+  }
+
+  private int workerBatch() {
+    long largest = largestFooter.get();
+    return largest == 0
+        ? OWN_BATCH
+        : (int) Math.max(1, Math.min(WORKER_BATCH, WORKER_BATCH_BYTES / largest));
   }
 
   /** Reads the footers of files that are about to be asked for, in order. */
@@ -131,7 +145,9 @@ public final class Footers {
 
   private <T> T load(Location file, long size, byte @Nullable [] fetched, Parsing<T> parsing) {
     try {
-      return parsing.parse(fetched != null ? fetched : read(file, size));
+      byte[] footer = fetched != null ? fetched : read(file, size);
+      largestFooter.accumulate(footer.length);
+      return parsing.parse(footer);
     } catch (IOException e) {
       throw new StorageException("read the footer of", file, e);
     }

@@ -5,7 +5,7 @@ import org.apache.xtable.engine.model.TooLargeException;
 /** Stops a sync before the files that it keeps track of take the heap that the job needs. */
 public final class MemoryBudget {
   /** A path of ordinary length, with its entry in a hash map. */
-  private static final long BYTES_PER_FILE = 400;
+  public static final long BYTES_PER_FILE = 400;
 
   private long limit = Long.MAX_VALUE;
 

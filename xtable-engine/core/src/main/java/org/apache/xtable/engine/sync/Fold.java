@@ -66,8 +66,8 @@ final class Fold implements SourceCommit {
       commits.forEach(commit -> commit.replay(sink));
       return;
     }
-    NetChanges net = new NetChanges(memory);
+    NetChanges net = new NetChanges(memory, version().definition().schema().scalarFields().size());
     commits.forEach(commit -> commit.replay(net));
-    net.replay(sink);
+    net.drainTo(sink);
   }
 }

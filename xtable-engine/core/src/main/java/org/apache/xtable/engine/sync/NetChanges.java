@@ -1,7 +1,9 @@
 package org.apache.xtable.engine.sync;
 
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
@@ -15,16 +17,18 @@ final class NetChanges implements FileChangeSink {
     private static final long serialVersionUID = 1L;
   }
 
-  /** A file with its source's whole entry takes as much memory as about this many bare paths. */
-  private static final long PATHS_PER_FILE = 10;
-
   private final MemoryBudget memory;
+
+  /** A file with its source's whole entry takes as much memory as about this many bare paths. */
+  private final long pathsPerFile;
+
   private final Map<Location, DataFile> added = new LinkedHashMap<>();
   private final Map<Location, DataFile> changed = new LinkedHashMap<>();
   private final Map<Location, Partition> removed = new LinkedHashMap<>();
 
-  NetChanges(MemoryBudget memory) {
+  NetChanges(MemoryBudget memory, int columns) {
     this.memory = memory;
+    this.pathsPerFile = 5 + columns / 2;
   }
 
   @Override
@@ -50,14 +54,21 @@ final class NetChanges implements FileChangeSink {
   }
 
   private void requireRoom() {
-    if (!memory.hasRoomFor(PATHS_PER_FILE * (added.size() + changed.size()) + removed.size())) {
+    if (!memory.hasRoomFor(pathsPerFile * (added.size() + changed.size()) + removed.size())) {
       throw new Overflow();
     }
   }
 
-  void replay(FileChangeSink sink) {
+  void drainTo(FileChangeSink sink) {
     removed.forEach(sink::remove);
-    changed.values().forEach(sink::changeDeletes);
-    added.values().forEach(sink::add);
+    drain(changed, sink::changeDeletes);
+    drain(added, sink::add);
+  }
+
+  /** Lets go of each file, which keeps its statistics once a target has parsed them. */
+  private static void drain(Map<Location, DataFile> files, Consumer<DataFile> action) {
+    for (Iterator<DataFile> left = files.values().iterator(); left.hasNext(); left.remove()) {
+      action.accept(left.next());
+    }
   }
 }

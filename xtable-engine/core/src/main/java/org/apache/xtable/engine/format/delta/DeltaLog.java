@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,9 +18,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.FileInfo;
 import org.apache.xtable.engine.storage.Parallel;
@@ -36,13 +40,18 @@ final class DeltaLog {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
   static final int REMEMBERED_SNAPSHOTS = 16;
 
+  /** About this many digests in a set take the memory of one bare path. */
+  private static final int DIGESTS_PER_PATH = 5;
+
   private final Storage storage;
+  private final MemoryBudget memory;
   private final Location table;
   private final LogFolder folder;
   private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();
 
-  DeltaLog(Storage storage, Location table) {
-    this.storage = storage;
+  DeltaLog(TableContext context, Location table) {
+    this.storage = context.storage();
+    this.memory = context.memory();
     this.table = table;
     this.folder = new LogFolder(table);
   }
@@ -179,10 +188,10 @@ final class DeltaLog {
   /** Streams the add action of each file that is live at a version. */
   void forEachAdd(long version, Consumer<JsonNode> action) {
     LogListing.Segment segment = segment(list(), version);
-    Set<String> decided = new HashSet<>();
+    Set<UUID> decided = new HashSet<>();
     Storage commits = readingAhead(segment.commitsNewestFirst());
     for (FileInfo commit : segment.commitsNewestFirst()) {
-      List<String> removed = new ArrayList<>();
+      List<UUID> removed = new ArrayList<>();
       ActionFiles.read(
           commits,
           commit,
@@ -193,6 +202,7 @@ final class DeltaLog {
             } else if (decided.add(identity(file))) {
               action.accept(file);
             }
+            memory.requireRoomFor((decided.size() + removed.size()) / DIGESTS_PER_PATH);
           });
       decided.addAll(removed);
     }
@@ -225,9 +235,13 @@ final class DeltaLog {
     return DeltaPaths.decode(storage, table, action.required("path").asText());
   }
 
-  /** What makes two actions concern the same logical file: its path and its deletion vector. */
-  private String identity(JsonNode action) {
-    return locate(action) + "\n" + VectorDescriptors.uniqueId(action.path("deletionVector"));
+  /**
+   * What makes two actions concern the same logical file: its path and its deletion vector. A
+   * digest, because a replay keeps one for every file since the checkpoint, live or not.
+   */
+  private UUID identity(JsonNode action) {
+    String vector = VectorDescriptors.uniqueId(action.path("deletionVector"));
+    return UUID.nameUUIDFromBytes((locate(action) + "\n" + vector).getBytes(UTF_8));
   }
 
   private DeltaSnapshot load(LogListing listing, long version) {

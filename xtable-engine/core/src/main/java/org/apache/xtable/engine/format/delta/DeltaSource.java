@@ -20,7 +20,7 @@ public final class DeltaSource implements Source {
 
   public DeltaSource(TableContext table) {
     this.table = table;
-    this.log = new DeltaLog(table.storage(), table.basePath());
+    this.log = new DeltaLog(table, table.basePath());
   }
 
   @Override

@@ -22,7 +22,7 @@ public final class DeltaTarget implements Target {
 
   public DeltaTarget(TableContext table) {
     this.table = table;
-    this.log = new DeltaLog(table.storage(), table.mirrorRoot());
+    this.log = new DeltaLog(table, table.mirrorRoot());
     this.mirrorLog = new MirrorLog(table, log);
   }
 

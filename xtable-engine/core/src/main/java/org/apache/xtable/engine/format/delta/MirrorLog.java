@@ -27,6 +27,10 @@ final class MirrorLog {
   private static final int LARGE_TABLE_FILES = 10_000;
 
   private static final int LARGE_TABLE_CHECKPOINT_INTERVAL = 100;
+
+  /** Every reader replays all commits since the checkpoint, so few of them may be larger. */
+  private static final long LARGE_COMMIT_BYTES = 4 << 20;
+
   private static final int COMMITS_TO_RECOGNISE = 5;
 
   private final TableContext table;
@@ -147,7 +151,7 @@ final class MirrorLog {
       return committed == 0;
     }
     Optional<DeltaSnapshot> head = log.head().filter(DeltaSnapshot::isOurMirror);
-    if (head.isPresent() && isCheckpointDue(head.get().version())) {
+    if (head.isPresent() && isCheckpointDue(head.get())) {
       Checkpoints.write(
           storage,
           log.folder(),
@@ -165,8 +169,11 @@ final class MirrorLog {
     return true;
   }
 
-  private boolean isCheckpointDue(long version) {
-    if (isBetweenCheckpoints.test(version)) {
+  private boolean isCheckpointDue(DeltaSnapshot head) {
+    long version = head.version();
+    boolean isLargeCommit =
+        head.commit().filter(commit -> commit.file().size() > LARGE_COMMIT_BYTES).isPresent();
+    if (!isLargeCommit && isBetweenCheckpoints.test(version)) {
       return false;
     }
     JsonNode last = Checkpoints.readLast(storage, log.folder());
@@ -176,7 +183,7 @@ final class MirrorLog {
             : CHECKPOINT_INTERVAL;
     long lastVersion = last.path("version").asLong();
     isBetweenCheckpoints = other -> other >= lastVersion && other < lastVersion + interval;
-    return version - lastVersion >= interval;
+    return version - lastVersion >= (isLargeCommit ? CHECKPOINT_INTERVAL : interval);
   }
 
   /** Keeps the log from the newest checkpoint that leaves all retained versions readable. */

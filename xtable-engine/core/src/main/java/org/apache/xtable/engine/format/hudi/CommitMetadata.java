@@ -149,6 +149,10 @@ final class CommitMetadata {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
+  long namedFiles() {
+    return (long) baseFiles.size() + logFiles.size() + replaced.size();
+  }
+
   Map<FileGroup, SliceFile> baseFiles() {
     return baseFiles;
   }

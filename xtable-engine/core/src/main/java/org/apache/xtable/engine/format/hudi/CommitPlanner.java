@@ -13,9 +13,12 @@ import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns a change into a commit: a log of what changed if it can, and otherwise new base files. */
 final class CommitPlanner {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitPlanner.class);
   private static final int MIN_LOGS = 10;
   private static final int MAX_LOGS = 100;
 
@@ -50,7 +53,10 @@ final class CommitPlanner {
     int maxLogs =
         Math.max(MIN_LOGS, Math.min(MAX_LOGS, index.entries().size() / FILES_PER_LOG_ALLOWED));
     Optional<CommitPlan> log =
-        head != null && sameDefinition && head.logNumber() < maxLogs
+        head != null
+                && sameDefinition
+                && head.logNumber() < maxLogs
+                && hasRoomForHistory(head.generation().retainedFrom(), 2)
             ? log(change, schema, head)
             : Optional.empty();
     return log.orElseGet(() -> restate(change, schema, digest, sameDefinition));
@@ -188,7 +194,26 @@ final class CommitPlanner {
   private String retainedFrom(MirrorCommit parent) {
     List<TimelineFile> commits = folder.retainedCommits(parent);
     int retained = Math.max(context.spec().retainedVersions(), 1);
-    return commits.get(Math.max(commits.size() - retained, 0)).time();
+    int wanted = Math.max(commits.size() - retained, 0);
+    int oldest = wanted;
+    // Half as much as would stop a log, so that the next commits need not restate too.
+    while (oldest < commits.size() - 1 && !hasRoomForHistory(commits.get(oldest).time(), 4)) {
+      oldest++;
+    }
+    if (oldest > wanted) {
+      LOG.warn(
+          "Table {}: the HUDI mirror keeps only its last {} versions, because the files that older"
+              + " ones list would not fit in the heap. Lower retainedVersions, or give the driver"
+              + " more memory.",
+          context.spec().name(),
+          commits.size() - oldest + 1);
+    }
+    return commits.get(oldest).time();
+  }
+
+  /** A table that is overwritten whole lists all of its files once for each retained commit. */
+  private boolean hasRoomForHistory(String oldestCommit, int times) {
+    return context.memory().hasRoomFor(times * index.countReplacedFrom(oldestCommit));
   }
 
   private FileIndex retainedIndex(Generation generation) {

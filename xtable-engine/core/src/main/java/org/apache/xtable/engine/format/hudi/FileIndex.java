@@ -8,7 +8,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -59,6 +61,7 @@ final class FileIndex {
   private final Tally byName = new Tally(FileIndex::nameOf, entry -> true);
   private final Set<String> folders = new HashSet<>();
   private final Tally liveByFolder = new Tally(FileIndex::folderOf, Entry::isLive);
+  private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
   private String time;
 
   FileIndex(String time) {
@@ -131,6 +134,17 @@ final class FileIndex {
     Entry before = entries.put(path, entry);
     byName.follow(path, before, entry);
     liveByFolder.follow(path, before, entry);
+    if (before != null && before.replacedAt != null) {
+      replacedByTime.merge(before.replacedAt, -1, Integer::sum);
+    }
+    if (entry.replacedAt != null) {
+      replacedByTime.merge(entry.replacedAt, 1, Integer::sum);
+    }
+  }
+
+  /** How many replaced files are listed for the sake of the commits from one on. */
+  long countReplacedFrom(String commitTime) {
+    return replacedByTime.tailMap(commitTime).values().stream().mapToLong(count -> count).sum();
   }
 
   void replace(String path, String commitTime) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that Hudi can read a source's files, and notes what they ask of the mirror. */
 final class FileIntake {
-  /** With its statistics, a file takes as much memory as about this many bare paths. */
+  /** Apart from its ranges, a file takes as much memory as about this many bare paths. */
   private static final int PATHS_PER_FILE = 3;
 
   private final MemoryBudget memory;
@@ -37,6 +37,7 @@ final class FileIntake {
   private final MetadataRecords records = new MetadataRecords();
   private final List<MirrorFile> files = new ArrayList<>();
   private final Set<String> boundedColumns = new HashSet<>();
+  private long rangeBytes;
 
   /** The predicate tells the paths whose columns are known to be readable under this definition. */
   FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
@@ -57,7 +58,8 @@ final class FileIntake {
   }
 
   void add(DataFile file) {
-    memory.requireRoomFor((long) PATHS_PER_FILE * files.size());
+    memory.requireRoomFor(
+        (long) PATHS_PER_FILE * files.size() + rangeBytes / MemoryBudget.BYTES_PER_FILE);
     requireNoDeletes(file);
     String path = pathOf(file);
     if (needsFooter(file)) {
@@ -81,7 +83,9 @@ final class FileIntake {
         }
       }
     }
-    files.add(new MirrorFile(path, file.size(), metrics.recordCount(), ranges));
+    MirrorFile taken = new MirrorFile(path, file.size(), metrics.recordCount(), ranges);
+    files.add(taken);
+    rangeBytes += taken.rangeBytes();
   }
 
   /**

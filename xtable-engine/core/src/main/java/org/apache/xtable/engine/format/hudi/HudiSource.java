@@ -1,10 +1,6 @@
 package org.apache.xtable.engine.format.hudi;
 
-import static java.util.stream.Collectors.toSet;
-
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -13,17 +9,17 @@ import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
 
 /** Reads a Hudi table from its timeline, its folders and its files' footers. */
 public final class HudiSource implements Source {
   private static final Set<Integer> TABLE_VERSIONS = Set.of(6, 8, 9);
 
   private final TableContext context;
-  private final Map<FileInfo, CommitMetadata> commits = new HashMap<>();
+  private final ParsedCommits commits;
 
   public HudiSource(TableContext context) {
     this.context = context;
+    this.commits = new ParsedCommits(context);
   }
 
   @Override
@@ -37,9 +33,7 @@ public final class HudiSource implements Source {
     if (table == null) {
       return Optional.empty();
     }
-    commits
-        .keySet()
-        .retainAll(table.timeline().commits().stream().map(TimelineFile::file).collect(toSet()));
+    commits.startSyncOf(table.timeline());
     if (table.isMirror()) {
       throw HeldException.sourceIsMirror("Hudi", context.basePath());
     }

@@ -25,7 +25,6 @@ import org.apache.xtable.engine.storage.StorageException;
  * left behind can show. The folders supply the files of archived commits.
  */
 final class LiveFiles {
-
   private static final int FOLDERS_AT_ONCE = 32;
   private static final Set<String> NOT_PARTITIONS =
       Set.of(TableProperties.METADATA_FOLDER, "_delta_log", "_iceberg");
@@ -46,7 +45,6 @@ final class LiveFiles {
       replaced.addAll(metadata.replaced());
       if (!table.timeline().isBeforeStart(commit.time())) {
         active.putAll(metadata.baseFiles());
-        table.context().memory().requireRoomFor(active.size());
       }
     }
     active.keySet().removeAll(replaced);

@@ -54,6 +54,10 @@ final class MirrorFile {
     return rows;
   }
 
+  int rangeBytes() {
+    return ranges.length;
+  }
+
   boolean hasRanges() {
     return ranges.length > 0;
   }

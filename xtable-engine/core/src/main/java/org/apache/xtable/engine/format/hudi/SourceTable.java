@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericRecord;
@@ -14,7 +13,6 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Parallel;
 import org.apache.xtable.engine.storage.StorageException;
 
 /** A source table's properties and timeline at one moment, which its versions share. */
@@ -22,11 +20,10 @@ final class SourceTable {
   private final TableContext context;
   private final TableProperties properties;
   private final Timeline timeline;
-  private final Map<FileInfo, CommitMetadata> commits;
+  private final ParsedCommits commits;
 
-  /** Lists the timeline. The map remembers parsed commits from one sync to the next. */
-  SourceTable(
-      TableContext context, TableProperties properties, Map<FileInfo, CommitMetadata> commits) {
+  /** Lists the timeline. */
+  SourceTable(TableContext context, TableProperties properties, ParsedCommits commits) {
     this.context = context;
     this.properties = properties;
     this.commits = commits;
@@ -56,22 +53,11 @@ final class SourceTable {
   }
 
   CommitMetadata metadata(TimelineFile commit) {
-    return commits.computeIfAbsent(
-        commit.file(), file -> CommitMetadata.read(context.storage(), file));
+    return commits.get(commit.file());
   }
 
-  /** Reads at once those of some commits that have not been read yet. */
   void readAhead(Collection<TimelineFile> wanted) {
-    List<FileInfo> unread =
-        wanted.stream()
-            .map(TimelineFile::file)
-            .filter(file -> !commits.containsKey(file))
-            .collect(toList());
-    List<CommitMetadata> read =
-        Parallel.map(unread, file -> CommitMetadata.read(context.storage(), file));
-    for (int i = 0; i < unread.size(); i++) {
-      commits.put(unread.get(i), read.get(i));
-    }
+    commits.readAhead(wanted);
   }
 
   /** Whether rows in log files count. */

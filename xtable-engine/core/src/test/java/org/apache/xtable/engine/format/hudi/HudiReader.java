@@ -135,7 +135,7 @@ public final class HudiReader extends BaseHoodieTableFileIndex {
     return row.getFieldRepetitionCount("part") == 0 ? null : row.getString("part", 0);
   }
 
-  static HoodieTableMetaClient metaClient(Path table) {
+  public static HoodieTableMetaClient metaClient(Path table) {
     return HoodieTableMetaClient.builder().setConf(STORAGE).setBasePath(table.toString()).build();
   }
 

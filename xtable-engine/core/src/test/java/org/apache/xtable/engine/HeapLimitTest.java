@@ -1,0 +1,121 @@
+package org.apache.xtable.engine;
+
+import static org.apache.xtable.engine.api.SyncStatus.HELD;
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.spi.MemoryBudget.BYTES_PER_FILE;
+import static org.apache.xtable.engine.testing.Engines.assertStatus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.bench.SyntheticTable;
+import org.apache.xtable.engine.format.hudi.HudiReader;
+import org.apache.xtable.engine.testing.DeltaSourceTable;
+import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.TableReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A table with few live files can still fill the heap, by its history or its statistics. */
+class HeapLimitTest {
+  @TempDir Path folder;
+
+  @Test
+  void aHudiMirrorGivesUpOldVersionsBeforeANewDriverCannotLoadIt() {
+    SourceTable source = new DeltaSourceTable(folder);
+    for (long id = 0; id < 20; id++) {
+      source.overwrite("a", id);
+      assertStatus(Engines.sync(open(TableFormat.HUDI), withRoomFor(12)), SYNCED);
+    }
+
+    assertThat(TableReader.rows(TableFormat.HUDI, folder.toString())).isEqualTo(source.rows());
+    List<String> instants =
+        HudiReader.metaClient(folder).getCommitsTimeline().getInstants().stream()
+            .map(HoodieInstant::requestedTime)
+            .toList();
+    assertThat(instants).hasSizeBetween(4, 8);
+    assertThat(instants)
+        .allSatisfy(instant -> assertThat(HudiReader.rowsAsOf(folder, instant)).hasSize(1));
+  }
+
+  @Test
+  void aHudiTimelineThatWouldNotFitHoldsOnlyASyncThatNeedsAllOfIt() {
+    SourceTable source = SourceTable.create(TableFormat.HUDI, folder);
+    source.append("a", LongStream.range(0, 10).toArray());
+    MirroredTable mirror = open(TableFormat.DELTA);
+    for (long id = 0; id < 6; id++) {
+      source.deleteRows(id);
+      assertStatus(Engines.sync(mirror, withRoomFor(4)), SYNCED);
+    }
+    assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
+
+    assertTooLarge(Engines.sync(mirror, withRoomFor(4).withMode(SyncMode.FULL)));
+  }
+
+  @Test
+  void aDeltaLogsDeadFilesCountUntilItsNextCheckpoint() {
+    DeltaSourceTable source = new DeltaSourceTable(folder);
+    LongStream.range(0, 20).forEach(id -> source.overwrite("a", id));
+
+    assertTooLarge(Engines.sync(open(TableFormat.ICEBERG), withRoomFor(2)));
+
+    source.checkpoint();
+    assertStatus(Engines.sync(open(TableFormat.ICEBERG), withRoomFor(2)), SYNCED);
+  }
+
+  @Test
+  void aLargeCommitBringsALargeDeltaMirrorsCheckpointForward() throws IOException {
+    SyntheticTable table = create(TableFormat.ICEBERG, 10_100);
+    MirroredTable mirror = open(TableFormat.DELTA);
+    for (int version = 0; version <= 21; version++) {
+      table.append();
+      assertStatus(Engines.sync(mirror), SYNCED);
+    }
+
+    assertStatus(Engines.sync(mirror, SyncRequest.INCREMENTAL.withMode(SyncMode.FULL)), SYNCED);
+
+    assertThat(Folders.contents(folder.resolve("_delta_log")).keySet())
+        .filteredOn(name -> name.endsWith(".checkpoint.parquet"))
+        .extracting(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
+        .containsExactlyInAnyOrder(10L, 22L);
+  }
+
+  @Test
+  void aHudiMirrorsStatisticsCount() throws IOException {
+    create(TableFormat.ICEBERG, 100);
+    SyncRequest request = withRoomFor(330);
+
+    assertTooLarge(
+        Engines.sync(
+            Engines.open(Engines.spec(folder, TableFormat.HUDI).hudiDataSkipping(true)), request));
+    assertStatus(Engines.sync(open(TableFormat.HUDI), request), SYNCED);
+  }
+
+  private SyntheticTable create(TableFormat format, int files) throws IOException {
+    SyntheticTable table = SyntheticTable.of(format, folder, "file:" + folder);
+    table.create(files);
+    return table;
+  }
+
+  private MirroredTable open(TableFormat target) {
+    return Engines.open(Engines.spec(folder, target));
+  }
+
+  private static SyncRequest withRoomFor(int files) {
+    return SyncRequest.INCREMENTAL.withMemoryLimit(files * BYTES_PER_FILE);
+  }
+
+  private static void assertTooLarge(SyncResult result) {
+    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.xtable.engine.parquet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.testing.Engines;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FootersTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"1, 4096", "1000000, 33"})
+  void workersAreAskedForFewerFootersWhenThoseAreLarge(int filterBytes, int batch)
+      throws IOException {
+    Path file = folder.resolve("a.parquet");
+    ExampleParquetWriter.builder(new LocalOutputFile(file))
+        .withType(MessageTypeParser.parseMessageType("message table { optional int64 id; }"))
+        .withExtraMetaData(Map.of("org.apache.hudi.bloomfilter", "A".repeat(filterBytes)))
+        .build()
+        .close();
+    Storage storage = new Storage(Engines.HADOOP, folder.toString());
+    Footers footers = new Footers(storage);
+    footers.reset(SyncRequest.INCREMENTAL.withFooterWorkers(sizes -> Map.of(), 0));
+    assertThat(footers.batchSize()).as("before any size is known").isEqualTo(128);
+
+    footers.of(storage.locate(file.toString()), Files.size(file));
+
+    assertThat(footers.batchSize()).isEqualTo(batch);
+  }
+}
