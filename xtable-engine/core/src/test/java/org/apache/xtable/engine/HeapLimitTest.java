@@ -94,11 +94,10 @@ class HeapLimitTest {
   void aHudiMirrorsStatisticsCount() throws IOException {
     create(TableFormat.ICEBERG, 100);
     SyncRequest request = withRoomFor(330);
+    var spec = Engines.spec(folder, TableFormat.HUDI);
 
-    assertTooLarge(
-        Engines.sync(
-            Engines.open(Engines.spec(folder, TableFormat.HUDI).hudiDataSkipping(true)), request));
-    assertStatus(Engines.sync(open(TableFormat.HUDI), request), SYNCED);
+    assertTooLarge(Engines.sync(Engines.open(spec.hudiDataSkipping(true)), request));
+    assertStatus(Engines.sync(Engines.open(spec.hudiDataSkipping(false)), request), SYNCED);
   }
 
   private SyntheticTable create(TableFormat format, int files) throws IOException {
