@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
+import org.apache.iceberg.Snapshot;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -135,7 +136,7 @@ class BacklogCostTest {
   }
 
   @Test
-  void rewritesWhoseSumWouldNotFitAreCompared() {
+  void rewritesWhoseSumWouldNotFitAreSplit() {
     SourceTable source = mirrored(TableFormat.DELTA, TableFormat.values());
     for (long id = 1; id <= 6; id++) {
       source.append("p" + id, id);
@@ -147,9 +148,9 @@ class BacklogCostTest {
         .sync(SyncRequest.INCREMENTAL.withMemoryLimit(30 * BYTES_PER_FILE))
         .forEach(result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(6));
 
-    assertThat(TableReader.iceberg(folder.toString()).currentSnapshot().operation())
-        .as("a comparison cannot tell a rewrite")
-        .isEqualTo("overwrite");
+    assertThat(TableReader.iceberg(folder.toString()).snapshots())
+        .extracting(Snapshot::operation)
+        .containsExactly("append", "append", "replace", "replace");
     assertThat(TableReader.rows(TableFormat.ICEBERG, folder.toString())).isEqualTo(source.rows());
   }
 

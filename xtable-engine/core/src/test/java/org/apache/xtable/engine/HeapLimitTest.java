@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.xtable.engine.api.MirroredTable;
@@ -22,6 +23,8 @@ import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.StoreCall;
+import org.apache.xtable.engine.testing.StoreKind;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,17 +52,29 @@ class HeapLimitTest {
   }
 
   @Test
-  void aHudiTimelineThatWouldNotFitHoldsOnlyASyncThatNeedsAllOfIt() {
+  void aHudiTimelineThatWouldNotFitIsReadCommitByCommit() {
     SourceTable source = SourceTable.create(TableFormat.HUDI, folder);
     source.append("a", LongStream.range(0, 10).toArray());
-    MirroredTable mirror = open(TableFormat.DELTA);
-    for (long id = 0; id < 6; id++) {
-      source.deleteRows(id);
-      assertStatus(Engines.sync(mirror, withRoomFor(4)), SYNCED);
-    }
+    LongStream.range(0, 5).forEach(source::deleteRows);
+    List<Path> opened = new CopyOnWriteArrayList<>();
+    MirroredTable mirror =
+        Engines.open(
+            Engines.spec(folder, TableFormat.DELTA),
+            StoreKind.HDFS,
+            call -> {
+              if (call.verb() == StoreCall.Verb.OPEN && call.path().toString().endsWith("commit")) {
+                opened.add(call.path());
+              }
+            });
+    assertStatus(Engines.sync(mirror, withRoomFor(4)), SYNCED);
     assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
+    source.overwrite("a", 20);
+    opened.clear();
 
-    assertTooLarge(Engines.sync(mirror, withRoomFor(4).withMode(SyncMode.FULL)));
+    assertStatus(Engines.sync(mirror, withRoomFor(4)), SYNCED);
+
+    assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
+    assertThat(opened).as("the earlier commits were not kept").hasSizeGreaterThan(5);
   }
 
   @Test
@@ -77,7 +92,7 @@ class HeapLimitTest {
   void aLargeCommitBringsALargeDeltaMirrorsCheckpointForward() throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG, 10_100);
     MirroredTable mirror = open(TableFormat.DELTA);
-    for (int version = 0; version <= 21; version++) {
+    for (int version = 0; version <= 39; version++) {
       table.append();
       assertStatus(Engines.sync(mirror), SYNCED);
     }
@@ -87,7 +102,7 @@ class HeapLimitTest {
     assertThat(Folders.contents(folder.resolve("_delta_log")).keySet())
         .filteredOn(name -> name.endsWith(".checkpoint.parquet"))
         .extracting(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
-        .containsExactlyInAnyOrder(10L, 22L);
+        .containsExactlyInAnyOrder(10L, 40L);
   }
 
   @Test

@@ -112,11 +112,14 @@ public final class Footers {
   public synchronized void readAhead(List<DataFile> files) {
     Optional<FooterWorkers> workers = workers();
     readSoFar += files.size();
+    // Each batch sizes the next, so that one large footer does not slow all the rest.
+    largestFooter.reset();
     if (workers.isPresent()) {
       Map<String, Long> sizes = new LinkedHashMap<>();
       files.forEach(file -> sizes.put(file.location().toString(), file.size()));
       fromWorkers.clear();
       fromWorkers.putAll(workers.get().read(sizes));
+      fromWorkers.values().forEach(footer -> largestFooter.accumulate(footer.length));
       return;
     }
     Parallel.map(files, this::fetch).forEach(Runnable::run);

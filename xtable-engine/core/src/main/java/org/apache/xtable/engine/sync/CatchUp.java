@@ -65,9 +65,6 @@ final class CatchUp {
     } catch (HeldException held) {
       // A later commit may have removed the cause.
       return false;
-    } catch (NetChanges.Overflow overflow) {
-      // A comparison keeps only paths.
-      return false;
     } catch (RuntimeException problem) {
       // The source may have cleaned up the files of commits in between.
       requireMissingFile(problem);

@@ -20,8 +20,8 @@ final class Fold implements SourceCommit {
   }
 
   /** Kinds stay apart, so that a mirror's incremental readers see appends as appends. */
-  static List<SourceCommit> of(List<SourceCommit> backlog, MemoryBudget memory) {
-    List<SourceCommit> folds = new ArrayList<>();
+  static List<Fold> of(List<SourceCommit> backlog, MemoryBudget memory) {
+    List<Fold> folds = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= backlog.size(); end++) {
       if (end == backlog.size() || !foldable(backlog.get(end - 1), backlog.get(end))) {
@@ -40,6 +40,14 @@ final class Fold implements SourceCommit {
       // The commits before the held one can still be applied.
       return false;
     }
+  }
+
+  /** For a fold whose sum overflows, which that of a single commit never does. */
+  List<Fold> halves() {
+    int middle = commits.size() / 2;
+    return List.of(
+        new Fold(commits.subList(0, middle), memory),
+        new Fold(commits.subList(middle, commits.size()), memory));
   }
 
   @Override

@@ -82,22 +82,29 @@ final class MirrorWriter {
   }
 
   void apply(List<SourceCommit> backlog) {
-    List<SourceCommit> commits = Fold.of(backlog, table.memory());
+    applyEach(Fold.of(backlog, table.memory()));
+  }
+
+  private void applyEach(List<Fold> folds) {
     // A dry run cannot move the mirror, so it leaves several steps to one comparison.
-    if (request.dryRun() && commits.size() > 1) {
+    if (request.dryRun() && folds.size() > 1) {
       return;
     }
-    for (SourceCommit commit : commits) {
-      SourceVersion version = commit.version();
-      commit(
-          new CountedChange(
-              table,
-              cursorAt(version),
-              version,
-              commit.kind(),
-              Difference.of(cursor.orElseThrow().position(), commit, source.reads()),
-              false,
-              this::stream));
+    for (Fold fold : folds) {
+      SourceVersion version = fold.version();
+      try {
+        commit(
+            new CountedChange(
+                table,
+                cursorAt(version),
+                version,
+                fold.kind(),
+                Difference.of(cursor.orElseThrow().position(), fold, source.reads()),
+                false,
+                this::stream));
+      } catch (NetChanges.Overflow overflow) {
+        applyEach(fold.halves());
+      }
     }
   }
 

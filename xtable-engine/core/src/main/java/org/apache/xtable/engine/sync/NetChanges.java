@@ -28,7 +28,7 @@ final class NetChanges implements FileChangeSink {
 
   NetChanges(MemoryBudget memory, int columns) {
     this.memory = memory;
-    this.pathsPerFile = 5 + columns / 2;
+    this.pathsPerFile = 5L + columns / 2;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
@@ -31,11 +32,15 @@ class FootersTest {
         .close();
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     Footers footers = new Footers(storage);
-    footers.reset(SyncRequest.INCREMENTAL.withFooterWorkers(sizes -> Map.of(), 0));
+    footers.reset(
+        SyncRequest.INCREMENTAL.withFooterWorkers(sizes -> Map.of("small", new byte[100]), 0));
     assertThat(footers.batchSize()).as("before any size is known").isEqualTo(128);
 
     footers.of(storage.locate(file.toString()), Files.size(file));
 
     assertThat(footers.batchSize()).isEqualTo(batch);
+
+    footers.readAhead(List.of());
+    assertThat(footers.batchSize()).as("after a batch of small ones").isEqualTo(4096);
   }
 }

@@ -28,8 +28,8 @@ final class MirrorLog {
 
   private static final int LARGE_TABLE_CHECKPOINT_INTERVAL = 100;
 
-  /** Every reader replays all commits since the checkpoint, so few of them may be larger. */
-  private static final long LARGE_COMMIT_BYTES = 4 << 20;
+  /** Every reader replays all commits since the checkpoint, so large ones get it sooner. */
+  private static final long BYTES_BETWEEN_CHECKPOINTS = 128 << 20;
 
   private static final int COMMITS_TO_RECOGNISE = 5;
 
@@ -171,9 +171,9 @@ final class MirrorLog {
 
   private boolean isCheckpointDue(DeltaSnapshot head) {
     long version = head.version();
-    boolean isLargeCommit =
-        head.commit().filter(commit -> commit.file().size() > LARGE_COMMIT_BYTES).isPresent();
-    if (!isLargeCommit && isBetweenCheckpoints.test(version)) {
+    long commitBytes = head.commit().map(commit -> commit.file().size()).orElse(0L);
+    long commitsThatFit = BYTES_BETWEEN_CHECKPOINTS / (commitBytes + 1) + 1;
+    if (commitsThatFit >= LARGE_TABLE_CHECKPOINT_INTERVAL && isBetweenCheckpoints.test(version)) {
       return false;
     }
     JsonNode last = Checkpoints.readLast(storage, log.folder());
@@ -183,7 +183,7 @@ final class MirrorLog {
             : CHECKPOINT_INTERVAL;
     long lastVersion = last.path("version").asLong();
     isBetweenCheckpoints = other -> other >= lastVersion && other < lastVersion + interval;
-    return version - lastVersion >= (isLargeCommit ? CHECKPOINT_INTERVAL : interval);
+    return version - lastVersion >= Math.min(interval, commitsThatFit);
   }
 
   /** Keeps the log from the newest checkpoint that leaves all retained versions readable. */

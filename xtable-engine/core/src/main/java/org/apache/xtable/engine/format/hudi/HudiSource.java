@@ -33,7 +33,7 @@ public final class HudiSource implements Source {
     if (table == null) {
       return Optional.empty();
     }
-    commits.startSyncOf(table.timeline());
+    commits.forgetAllBut(table.timeline().commits());
     if (table.isMirror()) {
       throw HeldException.sourceIsMirror("Hudi", context.basePath());
     }

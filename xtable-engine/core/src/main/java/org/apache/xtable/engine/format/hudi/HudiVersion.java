@@ -126,15 +126,18 @@ final class HudiVersion implements SourceVersion {
     table.readAhead(unseen);
     List<SourceCommit> steps = new ArrayList<>();
     SupersededFiles superseded = new SupersededFiles(table);
+    long keptFiles = 0;
     for (TimelineFile commit : unseen) {
+      CommitMetadata metadata = table.metadata(commit);
+      keptFiles += metadata.namedFiles();
       Optional<List<SliceFile>> removed = superseded.by(commit, applied);
-      if (removed.isEmpty()) {
+      if (removed.isEmpty() || !table.context().memory().hasRoomFor(keptFiles)) {
         return Optional.empty();
       }
       applied.add(commit);
       HudiVersion reached =
           applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
-      steps.add(HudiCommit.of(reached, table.metadata(commit), removed.get()));
+      steps.add(HudiCommit.of(reached, metadata, removed.get()));
     }
     return Optional.of(steps);
   }

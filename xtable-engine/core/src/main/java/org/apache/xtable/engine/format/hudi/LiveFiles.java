@@ -26,6 +26,10 @@ import org.apache.xtable.engine.storage.StorageException;
  */
 final class LiveFiles {
   private static final int FOLDERS_AT_ONCE = 32;
+
+  /** About this many file groups without their files take the memory of one bare path. */
+  private static final int GROUPS_PER_PATH = 2;
+
   private static final Set<String> NOT_PARTITIONS =
       Set.of(TableProperties.METADATA_FOLDER, "_delta_log", "_iceberg");
 
@@ -46,6 +50,8 @@ final class LiveFiles {
       if (!table.timeline().isBeforeStart(commit.time())) {
         active.putAll(metadata.baseFiles());
       }
+      metadata.replaced().forEach(active::remove);
+      table.context().memory().requireRoomFor(active.size() + replaced.size() / GROUPS_PER_PATH);
     }
     active.keySet().removeAll(replaced);
   }

@@ -4,17 +4,24 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
 
-/** Remembers a source's commits from one sync to the next, as far as the heap allows. */
+/**
+ * Remembers a source's commits from one sync to the next, as far as the heap allows. Callers go
+ * commit by commit, since one that has been pushed out is parsed again.
+ */
 final class ParsedCommits {
   private final TableContext context;
-  private final Map<FileInfo, CommitMetadata> commits = new HashMap<>();
+
+  /** The one that was used longest ago comes first. */
+  private final Map<FileInfo, CommitMetadata> commits = new LinkedHashMap<>(16, 0.75f, true);
+
   private long namedFiles;
 
   ParsedCommits(TableContext context) {
@@ -34,25 +41,30 @@ final class ParsedCommits {
             .filter(file -> !commits.containsKey(file))
             .collect(toList());
     Storage ahead = context.storage().readingAhead(unread, FileInfo::location, FileInfo::size);
-    unread.forEach(file -> read(ahead, file));
+    int expected = commits.size();
+    for (FileInfo file : unread) {
+      read(ahead, file);
+      if (commits.size() < ++expected) {
+        return; // Any more would push out those that are wanted first.
+      }
+    }
   }
 
-  /** Drops archived commits, and all others too if they leave a sync less than half of its room. */
-  void startSyncOf(Timeline timeline) {
-    commits
-        .keySet()
-        .retainAll(timeline.commits().stream().map(TimelineFile::file).collect(toSet()));
+  void forgetAllBut(List<TimelineFile> active) {
+    commits.keySet().retainAll(active.stream().map(TimelineFile::file).collect(toSet()));
     namedFiles = commits.values().stream().mapToLong(CommitMetadata::namedFiles).sum();
-    if (!context.memory().hasRoomFor(2 * namedFiles)) {
-      commits.clear();
-      namedFiles = 0;
-    }
   }
 
   private CommitMetadata read(Storage storage, FileInfo file) {
     CommitMetadata commit = CommitMetadata.read(storage, file);
-    context.memory().requireRoomFor(namedFiles + commit.namedFiles());
+    context.memory().requireRoomFor(commit.namedFiles());
     namedFiles += commit.namedFiles();
+    Iterator<CommitMetadata> oldest = commits.values().iterator();
+    // The other half is for what the sync takes from them.
+    while (oldest.hasNext() && !context.memory().hasRoomFor(2 * namedFiles)) {
+      namedFiles -= oldest.next().namedFiles();
+      oldest.remove();
+    }
     commits.put(file, commit);
     return commit;
   }

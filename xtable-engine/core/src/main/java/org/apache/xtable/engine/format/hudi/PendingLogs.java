@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
@@ -31,19 +33,27 @@ final class PendingLogs {
 
   void requireNoneInActiveCommits() {
     table.readAhead(version.commitsByTime().values());
+    Map<FileGroup, Map.Entry<String, SliceFile>> newestLogs = new LinkedHashMap<>();
     for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
       if (table.timeline().isBeforeStart(commit.time())) {
-        return;
+        break;
       }
       for (SliceFile log : table.metadata(commit).logFiles()) {
         // A compaction takes in the logs that were complete when it was requested.
         String loggedAt =
             table.properties().hasCompletionTimes() ? commit.completionTime() : log.time();
-        if (version.commitsByTime().values().stream()
-            .noneMatch(other -> supersedes(other, log.group(), loggedAt))) {
-          throw held(log);
-        }
+        newestLogs.merge(
+            log.group(),
+            Map.entry(loggedAt, log),
+            BinaryOperator.maxBy(Map.Entry.comparingByKey()));
       }
+      table.context().memory().requireRoomFor(newestLogs.size());
+    }
+    for (TimelineFile commit : version.commitsByTime().values()) {
+      newestLogs.values().removeIf(log -> supersedes(commit, log.getValue().group(), log.getKey()));
+    }
+    if (!newestLogs.isEmpty()) {
+      throw held(newestLogs.values().iterator().next().getValue());
     }
   }
 

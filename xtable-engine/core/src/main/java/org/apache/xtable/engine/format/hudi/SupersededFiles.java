@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,7 +36,10 @@ final class SupersededFiles {
             .map(Map.Entry::getKey)
             .filter(group -> metadata.previousName(group).isEmpty()));
     List<SliceFile> files = new ArrayList<>();
-    for (Map.Entry<FileGroup, String> previous : metadata.previousTimes().entrySet()) {
+    List<Map.Entry<FileGroup, String>> byWriter =
+        new ArrayList<>(metadata.previousTimes().entrySet());
+    byWriter.sort(Map.Entry.comparingByValue());
+    for (Map.Entry<FileGroup, String> previous : byWriter) {
       Optional<SliceFile> file =
           writtenAt(previous.getValue(), previous.getKey(), metadata, earlier);
       if (file.isEmpty() || file.get().time().compareTo(commit.time()) >= 0) {
@@ -50,12 +52,14 @@ final class SupersededFiles {
     metadata.baseFiles().keySet().stream()
         .filter(group -> group.id().contains(FIXED_BUCKET_ID))
         .forEach(withoutNamedFile::add);
+    withoutNamedFile.removeIf(metadata.previousTimes()::containsKey);
+    Map<FileGroup, SliceFile> active = new HashMap<>();
+    for (TimelineFile other : earlier) {
+      noteNewest(other, withoutNamedFile, active);
+    }
     List<FileGroup> archived = new ArrayList<>();
     for (FileGroup group : withoutNamedFile) {
-      if (metadata.previousTimes().containsKey(group) || isReplaced(group, earlier)) {
-        continue;
-      }
-      newestActive(group, earlier).ifPresentOrElse(files::add, () -> archived.add(group));
+      Optional.ofNullable(active.get(group)).ifPresentOrElse(files::add, () -> archived.add(group));
     }
     listAhead(archived.stream());
     archived.forEach(group -> newestArchived(group).ifPresent(files::add));
@@ -79,18 +83,19 @@ final class SupersededFiles {
         .or(() -> listed(group).filter(file -> file.time().equals(time)).findFirst());
   }
 
-  private boolean isReplaced(FileGroup group, List<TimelineFile> earlier) {
-    return earlier.stream()
-        .filter(commit -> commit.is(TimelineFile.REPLACE_COMMIT))
-        .anyMatch(commit -> table.metadata(commit).replaced().contains(group));
-  }
-
-  private Optional<SliceFile> newestActive(FileGroup group, List<TimelineFile> earlier) {
-    return earlier.stream()
-        .filter(commit -> !table.timeline().isBeforeStart(commit.time()))
-        .map(commit -> table.metadata(commit).baseFiles().get(group))
-        .filter(Objects::nonNull)
-        .reduce(SliceFile::orNewer);
+  /** Drops the groups that a commit has replaced already, and notes its files of the others. */
+  private void noteNewest(
+      TimelineFile commit, Set<FileGroup> groups, Map<FileGroup, SliceFile> newest) {
+    if (!groups.isEmpty() && commit.is(TimelineFile.REPLACE_COMMIT)) {
+      groups.removeIf(table.metadata(commit).replaced()::contains);
+    }
+    if (!groups.isEmpty() && !table.timeline().isBeforeStart(commit.time())) {
+      Map<FileGroup, SliceFile> written = table.metadata(commit).baseFiles();
+      for (FileGroup group : groups) {
+        Optional.ofNullable(written.get(group))
+            .ifPresent(file -> newest.merge(group, file, SliceFile::orNewer));
+      }
+    }
   }
 
   private Optional<SliceFile> newestArchived(FileGroup group) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -180,18 +181,32 @@ final class DeleteIndex {
     return Optional.of(
         new RowDeletes(
             applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n")),
-            () -> positions(path, applied)));
+            positions(path, applied)));
   }
 
-  private Roaring64NavigableMap positions(String path, List<DeleteFile> files) {
-    Roaring64NavigableMap union = new Roaring64NavigableMap();
+  /** Holds on to no more than its own file needs, as it may outlive the index. */
+  private Supplier<Roaring64NavigableMap> positions(String path, List<DeleteFile> files) {
+    Storage store = storage;
+    List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();
     for (DeleteFile file : files) {
       Map<String, Roaring64NavigableMap> shared = sharedFiles.get(file.location());
-      union.or(
-          (shared != null ? shared : PositionDeletes.read(storage, file))
-              .getOrDefault(path, new Roaring64NavigableMap()));
+      if (shared == null) {
+        parts.add(() -> positionsOf(path, PositionDeletes.read(store, file)));
+      } else {
+        Roaring64NavigableMap known = positionsOf(path, shared);
+        parts.add(() -> known);
+      }
     }
-    return union;
+    return () -> {
+      Roaring64NavigableMap union = new Roaring64NavigableMap();
+      parts.forEach(part -> union.or(part.get()));
+      return union;
+    };
+  }
+
+  private static Roaring64NavigableMap positionsOf(
+      String path, Map<String, Roaring64NavigableMap> byPath) {
+    return byPath.getOrDefault(path, new Roaring64NavigableMap());
   }
 
   private String partitionKey(ContentFile<?> file) {
