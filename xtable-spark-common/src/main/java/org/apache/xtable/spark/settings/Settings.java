@@ -167,7 +167,8 @@ public final class Settings {
           Scope.BOTH,
           Values::positive,
           String.valueOf(TableSpec.DEFAULT_RETAINED_VERSIONS),
-          "How many of a mirror's commits stay readable by time travel, at least.");
+          "How many of a mirror's commits stay readable by time travel, at least. A Hudi mirror"
+              + " keeps fewer if their files would not fit in the heap.");
 
   private static final Map<TableFormat, Setting<List<String>>> PUBLISH = declarePublishing();
 

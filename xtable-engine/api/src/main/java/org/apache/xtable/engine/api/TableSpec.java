@@ -106,7 +106,7 @@ public final class TableSpec {
     return hudiDataSkipping;
   }
 
-  /** How many of a mirror's commits stay readable by time travel, at least. */
+  /** How many of a mirror's commits stay readable by time travel, at least, if the heap allows. */
   public int retainedVersions() {
     return retainedVersions;
   }
