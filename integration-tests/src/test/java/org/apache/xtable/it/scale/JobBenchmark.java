@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
  */
 class JobBenchmark {
   private static final SparkLine LINE = SparkLine.SPARK_3_5;
-  private static final int RUNS = Integer.getInteger("xtable.bench.runs", 3);
+  private static final int RUNS = Integer.getInteger("xtable.bench.runs", 5);
   private static final String LISTENER = "org.apache.xtable.spark.XTableSyncListener";
 
   private static final List<String> MIRRORED =
