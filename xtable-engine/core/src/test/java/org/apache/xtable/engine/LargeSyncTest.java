@@ -3,6 +3,7 @@ package org.apache.xtable.engine;
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.spi.MemoryBudget.BYTES_PER_FILE;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -179,7 +180,7 @@ class LargeSyncTest {
     SyntheticTable table = create(TableFormat.HUDI);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
     mirror.sync(SyncRequest.INCREMENTAL);
-    long roomForOne = 400 * (FILES + 10);
+    long roomForOne = BYTES_PER_FILE * (FILES + 10);
 
     assertThat(
             mirror.sync(

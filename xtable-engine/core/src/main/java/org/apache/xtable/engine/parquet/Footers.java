@@ -148,9 +148,7 @@ public final class Footers {
 
   private <T> T load(Location file, long size, byte @Nullable [] fetched, Parsing<T> parsing) {
     try {
-      byte[] footer = fetched != null ? fetched : read(file, size);
-      largestFooter.accumulate(footer.length);
-      return parsing.parse(footer);
+      return parsing.parse(fetched != null ? fetched : read(file, size));
     } catch (IOException e) {
       throw new StorageException("read the footer of", file, e);
     }
@@ -158,7 +156,9 @@ public final class Footers {
 
   private byte[] read(Location file, long size) throws IOException {
     try (FSDataInputStream input = storage.openForRanges(file, size)) {
-      return FooterBytes.read(input::readFully, size);
+      byte[] footer = FooterBytes.read(input::readFully, size);
+      largestFooter.accumulate(footer.length);
+      return footer;
     }
   }
 }

@@ -130,8 +130,11 @@ final class HudiVersion implements SourceVersion {
     for (TimelineFile commit : unseen) {
       CommitMetadata metadata = table.metadata(commit);
       keptFiles += metadata.namedFiles();
+      if (!table.context().memory().hasRoomFor(keptFiles)) {
+        return Optional.empty();
+      }
       Optional<List<SliceFile>> removed = superseded.by(commit, applied);
-      if (removed.isEmpty() || !table.context().memory().hasRoomFor(keptFiles)) {
+      if (removed.isEmpty()) {
         return Optional.empty();
       }
       applied.add(commit);

@@ -134,7 +134,10 @@ final class DeleteIndex {
           .forEach(
               path ->
                   positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
-      countKept(isShared(file) ? 0 : 1);
+      // A shared file was counted when it was read.
+      if (!isShared(file)) {
+        countKept(1);
+      }
     }
   }
 
@@ -186,7 +189,7 @@ final class DeleteIndex {
 
   /** Holds on to no more than its own file needs, as it may outlive the index. */
   private Supplier<Roaring64NavigableMap> positions(String path, List<DeleteFile> files) {
-    Storage store = storage;
+    Storage store = storage; // A lambda that named the field would keep the index.
     List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();
     for (DeleteFile file : files) {
       Map<String, Roaring64NavigableMap> shared = sharedFiles.get(file.location());
