@@ -1,12 +1,12 @@
 package org.apache.xtable.engine;
 
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.format.delta.DeltaSource;
-import org.apache.xtable.engine.format.delta.DeltaTarget;
-import org.apache.xtable.engine.format.hudi.HudiSource;
-import org.apache.xtable.engine.format.hudi.HudiTarget;
-import org.apache.xtable.engine.format.iceberg.IcebergSource;
-import org.apache.xtable.engine.format.iceberg.IcebergTarget;
+import org.apache.xtable.engine.format.delta.source.DeltaSource;
+import org.apache.xtable.engine.format.delta.target.DeltaTarget;
+import org.apache.xtable.engine.format.hudi.source.HudiSource;
+import org.apache.xtable.engine.format.hudi.target.HudiTarget;
+import org.apache.xtable.engine.format.iceberg.source.IcebergSource;
+import org.apache.xtable.engine.format.iceberg.target.IcebergTarget;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;

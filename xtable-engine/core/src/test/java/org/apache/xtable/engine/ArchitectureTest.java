@@ -83,7 +83,7 @@ class ArchitectureTest {
   void aFormatsLibraryStaysWithItsFormat(String library, String format) {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ENGINE + ".format." + format, ENGINE + ".catalog..")
+        .resideOutsideOfPackages(ENGINE + ".format." + format + "..", ENGINE + ".catalog..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library + "..")

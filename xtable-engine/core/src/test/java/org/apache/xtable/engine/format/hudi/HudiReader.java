@@ -23,6 +23,7 @@ import org.apache.hudi.metadata.HoodieBackedTableMetadata;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.apache.parquet.example.data.Group;
+import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.testing.Engines;

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.source.HudiSource;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;

@@ -23,6 +23,8 @@ import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Partition;

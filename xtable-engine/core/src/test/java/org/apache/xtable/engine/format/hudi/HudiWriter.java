@@ -28,8 +28,8 @@ import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
 
 /** Writes a table of {@code id} and {@code part}, partitioned by the latter, with Hudi's client. */
-final class HudiWriter implements AutoCloseable {
-  static final Schema SCHEMA =
+public final class HudiWriter implements AutoCloseable {
+  public static final Schema SCHEMA =
       new Schema.Parser()
           .parse(
               """
@@ -48,7 +48,7 @@ final class HudiWriter implements AutoCloseable {
   record Pending(String instant, List<WriteStatus> statuses) {}
 
   /** Settings are given as {@code key=value}. */
-  HudiWriter(Path folder, int version, HoodieTableType type, String... settings) {
+  public HudiWriter(Path folder, int version, HoodieTableType type, String... settings) {
     try {
       HoodieTableMetaClient.newTableBuilder()
           .setTableName("orders")
@@ -67,7 +67,7 @@ final class HudiWriter implements AutoCloseable {
   }
 
   /** Records a schema in a commit of no rows, and writes with it from then on. */
-  void changeSchema(Schema changed) {
+  public void changeSchema(Schema changed) {
     client.close();
     schema = changed;
     client = client(folder, version, schema, settings);
@@ -116,11 +116,11 @@ final class HudiWriter implements AutoCloseable {
             .build());
   }
 
-  HoodieJavaWriteClient<IndexedRecord> client() {
+  public HoodieJavaWriteClient<IndexedRecord> client() {
     return client;
   }
 
-  String upsert(String part, long... ids) {
+  public String upsert(String part, long... ids) {
     return finish(start(part, ids));
   }
 

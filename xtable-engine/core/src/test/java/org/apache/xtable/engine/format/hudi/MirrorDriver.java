@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.target.HudiTarget;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;

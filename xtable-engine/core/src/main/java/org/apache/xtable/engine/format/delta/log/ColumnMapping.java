@@ -1,0 +1,28 @@
+package org.apache.xtable.engine.format.delta.log;
+
+import java.util.Arrays;
+import org.apache.xtable.engine.model.HeldException;
+
+/** How a Delta reader finds a column in a file. */
+public enum ColumnMapping {
+  NONE,
+  NAME,
+  ID;
+
+  public static final String MODE_KEY = "delta.columnMapping.mode";
+  public static final String ID_KEY = "delta.columnMapping.id";
+  public static final String PHYSICAL_NAME_KEY = "delta.columnMapping.physicalName";
+  public static final String FEATURE = "columnMapping";
+
+  public static ColumnMapping of(DeltaSnapshot snapshot) {
+    String mode = snapshot.property(MODE_KEY).orElse("none");
+    return Arrays.stream(values())
+        .filter(mapping -> mapping.name().equalsIgnoreCase(mode))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new HeldException(
+                    "The table uses the unknown column mapping mode '" + mode + "'.",
+                    "Use mode 'name' or 'id'."));
+  }
+}

@@ -1,0 +1,339 @@
+package org.apache.xtable.engine.format.delta.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.FileNotFoundException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.format.delta.target.Checkpoints;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+
+/**
+ * Reads a Delta log. Delta Kernel lists the whole log for each snapshot; this lists it once, and
+ * then looks only for the next commit.
+ */
+public final class DeltaLog {
+  public static final int REMEMBERED_SNAPSHOTS = 16;
+
+  /** About this many digests in a set take the memory of one bare path. */
+  private static final int DIGESTS_PER_PATH = 5;
+
+  /** What an object store lists in one call. */
+  private static final int FILES_PER_PAGE = 1000;
+
+  /** Keeps the listings of a longer log to a hundredth of the time. */
+  private static final int PAUSE_PER_LISTING = 100;
+
+  private final Storage storage;
+  private final MemoryBudget memory;
+  private final Location table;
+  private final LogFolder folder;
+  private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();
+
+  private long newestListed = -1;
+  private long nextListingNanos = System.nanoTime();
+
+  public DeltaLog(TableContext context, Location table) {
+    this.storage = context.storage();
+    this.memory = context.memory();
+    this.table = table;
+    this.folder = new LogFolder(table);
+  }
+
+  public LogFolder folder() {
+    return folder;
+  }
+
+  public LogListing list() {
+    long start = System.nanoTime();
+    LogListing listing = new LogListing(storage.list(folder.location()));
+    long end = System.nanoTime();
+    newestListed = listing.latestVersion().orElse(-1L);
+    nextListingNanos =
+        listing.allFiles().size() <= FILES_PER_PAGE ? end : end + PAUSE_PER_LISTING * (end - start);
+    return listing;
+  }
+
+  /**
+   * Like {@link #head}, which takes the first missing commit for the end. Only a listing shows what
+   * lies beyond a gap. A long log is listed now and then, and when it has a newer checkpoint.
+   */
+  public Optional<DeltaSnapshot> headBeyondGaps() {
+    if (recent.isEmpty()) {
+      return head();
+    }
+    long claimed = System.nanoTime() - nextListingNanos >= 0 ? newestByListing() : newestByHint();
+    Optional<DeltaSnapshot> head = head();
+    if (head.filter(found -> found.version() < claimed).isEmpty()) {
+      return head;
+    }
+    forget();
+    return head();
+  }
+
+  private long newestByListing() {
+    return list().latestVersion().orElse(-1L);
+  }
+
+  private long newestByHint() {
+    try {
+      return Math.max(newestListed, Checkpoints.readLast(storage, folder).path("version").asLong());
+    } catch (StorageException beingReplaced) {
+      return newestByListing();
+    }
+  }
+
+  /** Empty if the log has no version. Throws a missing-file error if it has lost its start. */
+  public Optional<DeltaSnapshot> head() {
+    if (recent.isEmpty() || !isUnchanged(recent.lastEntry().getValue())) {
+      recent.clear();
+      LogListing listing = list();
+      return listing.latestVersion().map(version -> remember(load(listing, version)));
+    }
+    Batch commits = new Batch(memory.heap());
+    for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
+      commits.add(
+          CommitFile.heapBytesOf(file),
+          () -> new CommitFile(storage, file),
+          commit -> remember(recent.lastEntry().getValue().followedBy(commit)));
+    }
+    commits.flush();
+    return Optional.of(recent.lastEntry().getValue());
+  }
+
+  /** The commits from one version up to the first that is missing, or to before another. */
+  private List<FileInfo> findCommits(long start, long end) {
+    return Parallel.mapWhilePresent(
+        offset ->
+            start + offset < end ? storage.find(folder.commit(start + offset)) : Optional.empty());
+  }
+
+  /** Logs lose their oldest commits first, so no commit after an unchanged one has been cleaned. */
+  boolean isUnchanged(DeltaSnapshot snapshot) {
+    return snapshot
+        .commit()
+        .map(CommitFile::file)
+        .filter(file -> storage.find(file.location()).equals(Optional.of(file)))
+        .isPresent();
+  }
+
+  /** Whether a table with this id is still here, at the cost of one call when nothing happened. */
+  public boolean stillHolds(String tableId) {
+    Optional<DeltaSnapshot> known =
+        Optional.ofNullable(recent.lastEntry()).map(Map.Entry::getValue).filter(this::isUnchanged);
+    return known.or(this::head).filter(snapshot -> snapshot.tableId().equals(tableId)).isPresent();
+  }
+
+  public void forget() {
+    recent.clear();
+  }
+
+  /** An earlier version, or empty if the log no longer holds all of it. */
+  public Optional<DeltaSnapshot> at(long version) {
+    if (recent.containsKey(version)) {
+      return Optional.of(recent.get(version));
+    }
+    LogListing listing = list();
+    return listing.segment(version).map(segment -> load(listing, version));
+  }
+
+  /** Every version from one to a later one, or none if the log has lost any of their commits. */
+  @SuppressWarnings("ReferenceEquality")
+  public List<DeltaSnapshot> between(long start, DeltaSnapshot end) {
+    List<DeltaSnapshot> known =
+        recent.get(end.version()) == end
+            ? new ArrayList<>(recent.subMap(start, true, end.version(), true).values())
+            : List.of(end);
+    if (known.get(0).version() == start) {
+      return known;
+    }
+    List<DeltaSnapshot> all = leadingTo(known.get(0), start);
+    if (!all.isEmpty()) {
+      all.addAll(known);
+    }
+    return all;
+  }
+
+  private List<DeltaSnapshot> leadingTo(DeltaSnapshot later, long start) {
+    List<DeltaSnapshot> versions = new ArrayList<>();
+    List<FileInfo> files = findCommits(start, later.version());
+    if (start + files.size() < later.version() || later.commit().isEmpty()) {
+      return versions;
+    }
+    Storage ahead = readingAhead(files);
+    List<CommitFile> commits =
+        files.stream().map(file -> new CommitFile(ahead, file)).collect(toList());
+    List<CommitFile> following = commits.subList(1, commits.size());
+    boolean isSameTable =
+        Stream.concat(following.stream(), later.commit().stream())
+            .allMatch(commit -> commit.protocol().isEmpty() && commit.metadata().isEmpty());
+    Optional<DeltaSnapshot> first =
+        isSameTable
+            ? Optional.of(
+                new DeltaSnapshot(start, later.protocol(), later.metadata(), commits.get(0)))
+            : at(start);
+    if (first.isPresent()) {
+      versions.add(first.get());
+      following.forEach(
+          commit -> versions.add(versions.get(versions.size() - 1).followedBy(commit)));
+    }
+    return versions;
+  }
+
+  /** The commits from one snapshot to another, if this log has seen both with no break between. */
+  @SuppressWarnings("ReferenceEquality")
+  public Optional<List<CommitFile>> rememberedCommits(DeltaSnapshot from, DeltaSnapshot to) {
+    if (from.version() > to.version()
+        || recent.get(from.version()) != from
+        || recent.get(to.version()) != to) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        recent.subMap(from.version(), false, to.version(), true).values().stream()
+            .map(snapshot -> snapshot.commit().orElseThrow())
+            .collect(toList()));
+  }
+
+  /** Streams the add action of each file that is live at a version. */
+  public void forEachAdd(long version, Consumer<JsonNode> action) {
+    try {
+      replay(segment(list(), version), action);
+    } finally {
+      memory.release(this);
+    }
+  }
+
+  private void replay(LogListing.Segment segment, Consumer<JsonNode> action) {
+    Set<UUID> decided = new HashSet<>();
+    Storage commits = readingAhead(segment.commitsNewestFirst());
+    for (FileInfo commit : segment.commitsNewestFirst()) {
+      List<UUID> removed = new ArrayList<>();
+      ActionFiles.read(
+          commits,
+          commit,
+          Set.of("add", "remove"),
+          (kind, file) -> {
+            if (kind.equals("remove")) {
+              removed.add(identity(file));
+            } else if (decided.add(identity(file))) {
+              action.accept(file);
+            }
+            memory.keep(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
+          });
+      decided.addAll(removed);
+    }
+    Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint());
+    while (!parts.isEmpty()) {
+      ActionFiles.read(
+          storage,
+          parts.pop(),
+          Set.of("add", "sidecar"),
+          (kind, file) -> {
+            if (kind.equals("sidecar")) {
+              parts.add(storage.require(folder.sidecar(locate(file).name())));
+            } else if (decided.isEmpty() || !decided.contains(identity(file))) {
+              action.accept(file);
+            }
+          });
+    }
+  }
+
+  /** The size of the checkpoint and the commits that make up a version. */
+  public long bytesOf(long version) {
+    LogListing.Segment segment = segment(list(), version);
+    return Stream.concat(segment.checkpoint().stream(), segment.commitsNewestFirst().stream())
+        .mapToLong(FileInfo::size)
+        .sum();
+  }
+
+  /** The file that an action names. */
+  public Location locate(JsonNode action) {
+    return DeltaPaths.decode(storage, table, Json.required(action, "path").asText());
+  }
+
+  /**
+   * What makes two actions concern the same logical file: its path and its deletion vector. A
+   * digest, because a replay keeps one for every file since the checkpoint, live or not.
+   */
+  private UUID identity(JsonNode action) {
+    String vector = VectorDescriptors.uniqueId(action.path("deletionVector"));
+    return UUID.nameUUIDFromBytes((locate(action) + "\n" + vector).getBytes(UTF_8));
+  }
+
+  private DeltaSnapshot load(LogListing listing, long version) {
+    LogListing.Segment segment = segment(listing, version);
+    // Looked up again, as some stores list other times than they report for one file.
+    CommitFile commit =
+        listing.commits().containsKey(version)
+            ? new CommitFile(storage, storage.require(folder.commit(version)))
+            : null;
+    Map<String, JsonNode> found = new HashMap<>();
+    if (commit != null) {
+      commit.protocol().ifPresent(protocol -> found.put("protocol", protocol));
+      commit.metadata().ifPresent(metadata -> found.put("metaData", metadata));
+    }
+    Set<String> wanted = Set.of("protocol", "metaData");
+    Storage commits = readingAhead(segment.commitsNewestFirst());
+    Iterator<FileInfo> older =
+        Stream.concat(segment.commitsNewestFirst().stream().skip(1), segment.checkpoint().stream())
+            .iterator();
+    while (found.size() < wanted.size() && older.hasNext()) {
+      ActionFiles.read(commits, older.next(), wanted, found::putIfAbsent);
+    }
+    JsonNode protocol = found.get("protocol");
+    JsonNode metadata = found.get("metaData");
+    if (protocol == null || metadata == null) {
+      throw new MalformedException(
+          folder.location(), "version " + version + " has no protocol or no metadata", null);
+    }
+    return new DeltaSnapshot(version, protocol, metadata, commit);
+  }
+
+  private Storage readingAhead(List<FileInfo> files) {
+    return storage.readingAhead(files, FileInfo::location, FileInfo::size);
+  }
+
+  private LogListing.Segment segment(LogListing listing, long version) {
+    return listing
+        .segment(version)
+        .orElseThrow(
+            () ->
+                new StorageException(
+                    "read",
+                    folder.location(),
+                    new FileNotFoundException(
+                        "a commit or checkpoint that version " + version + " needs is missing")));
+  }
+
+  private DeltaSnapshot remember(DeltaSnapshot snapshot) {
+    recent.put(snapshot.version(), snapshot);
+    if (recent.size() > REMEMBERED_SNAPSHOTS) {
+      recent.pollFirstEntry();
+    }
+    return snapshot;
+  }
+}

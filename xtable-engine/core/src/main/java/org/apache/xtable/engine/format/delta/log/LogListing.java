@@ -1,0 +1,99 @@
+package org.apache.xtable.engine.format.delta.log;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.storage.FileInfo;
+
+/** The commits and complete checkpoints in a log, at one moment. */
+public final class LogListing {
+  private static final Pattern COMMIT = Pattern.compile("(\\d{20})\\.json");
+  private static final Pattern CHECKPOINT =
+      Pattern.compile(
+          "(\\d{20})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10})|\\.[0-9a-fA-F-]{36})?\\.(?:parquet|json)");
+
+  private final List<FileInfo> allFiles;
+  private final NavigableMap<Long, FileInfo> commits = new TreeMap<>();
+  private final NavigableMap<Long, List<FileInfo>> checkpoints = new TreeMap<>();
+
+  LogListing(List<FileInfo> allFiles) {
+    Map<String, List<FileInfo>> parts = new HashMap<>();
+    this.allFiles = allFiles;
+    for (FileInfo file : allFiles) {
+      Matcher commit = COMMIT.matcher(file.location().name());
+      Matcher checkpoint = CHECKPOINT.matcher(file.location().name());
+      if (commit.matches()) {
+        commits.put(Long.parseLong(commit.group(1)), file);
+      } else if (checkpoint.matches() && file.size() > 0) {
+        String partCount = checkpoint.group(2);
+        List<FileInfo> found =
+            partCount == null
+                ? new ArrayList<>()
+                : parts.computeIfAbsent(checkpoint.group(1) + partCount, key -> new ArrayList<>());
+        found.add(file);
+        if (partCount == null || found.size() == Integer.parseInt(partCount)) {
+          checkpoints.put(Long.parseLong(checkpoint.group(1)), found);
+        }
+      }
+    }
+  }
+
+  public List<FileInfo> allFiles() {
+    return allFiles;
+  }
+
+  public NavigableMap<Long, FileInfo> commits() {
+    return commits;
+  }
+
+  public NavigableMap<Long, List<FileInfo>> checkpoints() {
+    return checkpoints;
+  }
+
+  public Optional<Long> latestVersion() {
+    return Stream.of(commits, checkpoints)
+        .filter(files -> !files.isEmpty())
+        .map(NavigableMap::lastKey)
+        .max(Long::compare);
+  }
+
+  /** The files that make up a version, or empty if some of them are gone. */
+  Optional<Segment> segment(long version) {
+    Map.Entry<Long, List<FileInfo>> checkpoint = checkpoints.floorEntry(version);
+    long base = checkpoint == null ? -1 : checkpoint.getKey();
+    NavigableMap<Long, FileInfo> later = commits.subMap(base, false, version, true);
+    if (later.size() != version - base) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Segment(
+            checkpoint == null ? List.of() : checkpoint.getValue(),
+            new ArrayList<>(later.descendingMap().values())));
+  }
+
+  /** A checkpoint, if there is one, and the commits after it. */
+  static final class Segment {
+    private final List<FileInfo> checkpoint;
+    private final List<FileInfo> commitsNewestFirst;
+
+    private Segment(List<FileInfo> checkpoint, List<FileInfo> commitsNewestFirst) {
+      this.checkpoint = checkpoint;
+      this.commitsNewestFirst = commitsNewestFirst;
+    }
+
+    List<FileInfo> checkpoint() {
+      return checkpoint;
+    }
+
+    List<FileInfo> commitsNewestFirst() {
+      return commitsNewestFirst;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package org.apache.xtable.engine.format.delta.log;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.DeletionVectors;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.PendingFiles;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Reads and writes the deletion vectors that a file action's descriptor points at. */
+public final class VectorDescriptors {
+  /** Inside the log, so that no format's maintenance sees them and they go with the mirror. */
+  public static final String MIRROR_FOLDER = LogFolder.NAME + "/_vectors";
+
+  private static final int ENCODED_UUID_LENGTH = 20;
+  private static final byte FILE_FORMAT_VERSION = 1;
+
+  private VectorDescriptors() {}
+
+  /** Empty text for an action with no vector. */
+  public static String uniqueId(JsonNode descriptor) {
+    if (!descriptor.isObject()) {
+      return "";
+    }
+    return descriptor.path("storageType").asText()
+        + descriptor.path("pathOrInlineDv").asText()
+        + (descriptor.hasNonNull("offset") ? "@" + descriptor.get("offset").asText() : "");
+  }
+
+  public static Roaring64NavigableMap read(Storage storage, Location table, JsonNode descriptor) {
+    int size = Json.required(descriptor, "sizeInBytes").asInt();
+    if (size < 0) {
+      throw new MalformedException("a deletion vector has the size " + size);
+    }
+    if (Json.required(descriptor, "storageType").asText().equals("i")) {
+      return DeletionVectors.fromBytes(
+          Arrays.copyOf(Z85.decode(Json.required(descriptor, "pathOrInlineDv").asText()), size));
+    }
+    return DeletionVectors.read(
+        storage,
+        file(storage, table, descriptor),
+        descriptor.path("offset").asLong(),
+        size + DeletionVectors.FRAME_BYTES);
+  }
+
+  /** Writes a vector into a file of its own, and returns its descriptor. */
+  public static ObjectNode write(
+      PendingFiles pending, Location table, UUID name, Roaring64NavigableMap positions) {
+    Location file = file(table, MIRROR_FOLDER, name);
+    byte[] framed = DeletionVectors.toFramedBytes(positions);
+    try (OutputStream output = pending.create(file)) {
+      output.write(FILE_FORMAT_VERSION);
+      output.write(framed);
+    } catch (IOException e) {
+      throw new StorageException("write", file, e);
+    }
+    byte[] nameBytes =
+        ByteBuffer.allocate(2 * Long.BYTES)
+            .putLong(name.getMostSignificantBits())
+            .putLong(name.getLeastSignificantBits())
+            .array();
+    return Json.object()
+        .put("storageType", "u")
+        .put("pathOrInlineDv", MIRROR_FOLDER + Z85.encode(nameBytes))
+        .put("offset", Byte.BYTES)
+        .put("sizeInBytes", framed.length - DeletionVectors.FRAME_BYTES)
+        .put("cardinality", positions.getLongCardinality());
+  }
+
+  /** The vector's file, if we wrote it. */
+  public static Optional<Location> mirrorFile(
+      Storage storage, Location table, JsonNode descriptor) {
+    return uniqueId(descriptor).startsWith("u" + MIRROR_FOLDER)
+        ? Optional.of(file(storage, table, descriptor))
+            .filter(file -> file.parent().equals(table.child(MIRROR_FOLDER)))
+        : Optional.empty();
+  }
+
+  private static Location file(Storage storage, Location table, JsonNode descriptor) {
+    String text = Json.required(descriptor, "pathOrInlineDv").asText();
+    if (Json.required(descriptor, "storageType").asText().equals("p")) {
+      return DeltaPaths.decode(storage, table, text);
+    }
+    int folderLength = text.length() - ENCODED_UUID_LENGTH;
+    if (folderLength < 0) {
+      throw new MalformedException("'" + text + "' is too short to name a deletion vector");
+    }
+    ByteBuffer name = ByteBuffer.wrap(Z85.decode(text.substring(folderLength)));
+    return file(table, text.substring(0, folderLength), new UUID(name.getLong(), name.getLong()));
+  }
+
+  private static Location file(Location table, String folder, UUID name) {
+    return (folder.isEmpty() ? table : table.child(folder))
+        .child("deletion_vector_" + name + ".bin");
+  }
+}

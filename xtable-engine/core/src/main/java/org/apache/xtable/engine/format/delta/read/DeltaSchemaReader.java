@@ -1,0 +1,171 @@
+package org.apache.xtable.engine.format.delta.read;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.DeltaTypes;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.model.TableSchema.Drift;
+import org.apache.xtable.engine.model.TableSchema.Lookup;
+import org.apache.xtable.engine.spi.Json;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a Delta table's definition into the model. */
+public final class DeltaSchemaReader {
+  private static final Pattern CHAR_TYPE = Pattern.compile("(?i)\\bchar\\((\\d{1,9})\\)");
+
+  private final ColumnMapping mapping;
+  private final Set<Drift> drift = EnumSet.noneOf(Drift.class);
+
+  private DeltaSchemaReader(ColumnMapping mapping) {
+    this.mapping = mapping;
+  }
+
+  public static TableDefinition read(DeltaSnapshot snapshot) {
+    String provider = snapshot.metadata().path("format").path("provider").asText("parquet");
+    if (!provider.equalsIgnoreCase("parquet")) {
+      throw HeldException.notParquet(provider);
+    }
+    DeltaSchemaReader reader = new DeltaSchemaReader(ColumnMapping.of(snapshot));
+    JsonNode struct = Json.parse(snapshot.metadata().path("schemaString").asText("{}"));
+    List<Field> fields = reader.fields(ColumnPath.ROOT, struct);
+    if (fields.isEmpty()) {
+      throw new HeldException("The table has no columns.", "Write to it, or add a column.");
+    }
+    TableSchema schema =
+        new TableSchema(
+            fields,
+            reader.mapping == ColumnMapping.ID ? Lookup.BY_ID : Lookup.BY_NAME,
+            reader.drift);
+    List<PartitionField> partitioning =
+        snapshot.partitionColumns().stream()
+            .map(name -> partitionField(fields, name))
+            .collect(toList());
+    return new TableDefinition(schema, partitioning, partitioning.isEmpty());
+  }
+
+  private static PartitionField partitionField(List<Field> fields, String name) {
+    return fields.stream()
+        .filter(field -> field.name().equalsIgnoreCase(name))
+        .findFirst()
+        .map(field -> PartitionField.identity(ColumnPath.of(field.name())))
+        .orElseThrow(
+            () ->
+                new HeldException(
+                    "The partition column " + name + " is not in the table's schema.",
+                    "Repair the table."));
+  }
+
+  private List<Field> fields(ColumnPath parent, JsonNode struct) {
+    // Delta neither stores nor shows a void column.
+    return struct
+        .path("fields")
+        .valueStream()
+        .filter(field -> !field.path("type").asText().equals("void"))
+        .map(field -> field(parent, field))
+        .collect(toList());
+  }
+
+  private Field field(ColumnPath parent, JsonNode json) {
+    String name = Json.required(json, "name").asText();
+    JsonNode metadata = json.path("metadata");
+    String sqlType = metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText();
+    if (CHAR_TYPE.matcher(sqlType).find()) {
+      throw new HeldException(
+          "Column "
+              + parent.child(name)
+              + " has type CHAR, whose values Spark pads with spaces as it reads a Delta table, and no other.",
+          Remedy.of(
+              "Change the type to STRING, and store the spaces.",
+              sql -> {
+                Matcher width = CHAR_TYPE.matcher(sqlType);
+                return width.matches()
+                    ? sql.replaceChar(parent.child(name), Integer.parseInt(width.group(1)))
+                    : List.of();
+              }));
+    }
+    if (metadata.has("delta.typeChanges")) {
+      drift.add(Drift.TYPES);
+    }
+    String storedName =
+        mapping == ColumnMapping.NONE
+            ? name
+            : Json.required(metadata, ColumnMapping.PHYSICAL_NAME_KEY).asText();
+
+    Integer id =
+        id(
+            metadata.path(
+                mapping == ColumnMapping.NONE ? "parquet.field.id" : ColumnMapping.ID_KEY));
+    // Tables that keep Iceberg compatibility also number the parts of their lists and maps.
+    JsonNode nestedIds = metadata.path("delta.columnMapping.nested.ids");
+    DataType type = type(parent.child(name), Json.required(json, "type"), nestedIds, storedName);
+    return Field.of(name, type, json.path("nullable").asBoolean(true))
+        .withComment(metadata.path("comment").textValue())
+        .withId(id)
+        .withDefault(
+            !metadata.path("EXISTS_DEFAULT").asText("NULL").matches("(?is)NULL|CAST\\(NULL AS .*"))
+        .withStoredNames(List.of(storedName));
+  }
+
+  private DataType type(ColumnPath path, JsonNode json, JsonNode nestedIds, String idKey) {
+    if (json.isTextual()) {
+      return DeltaTypes.parse(json.asText())
+          .orElseThrow(() -> HeldException.unsupportedType(path, json.asText()));
+    }
+    switch (json.path("type").asText()) {
+      case "struct":
+        return DataType.struct(fields(path, json));
+      case "array":
+        return DataType.list(
+            part(
+                path,
+                Field.ELEMENT,
+                Json.required(json, "elementType"),
+                json.path("containsNull").asBoolean(true),
+                nestedIds,
+                idKey));
+      case "map":
+        return DataType.map(
+            part(path, Field.KEY, Json.required(json, "keyType"), false, nestedIds, idKey),
+            part(
+                path,
+                Field.VALUE,
+                Json.required(json, "valueType"),
+                json.path("valueContainsNull").asBoolean(true),
+                nestedIds,
+                idKey));
+      default:
+        throw HeldException.unsupportedType(path, json.path("type").asText());
+    }
+  }
+
+  private Field part(
+      ColumnPath parent,
+      String name,
+      JsonNode type,
+      boolean nullable,
+      JsonNode nestedIds,
+      String parentKey) {
+    String idKey = parentKey + "." + name;
+    return Field.of(name, type(parent.child(name), type, nestedIds, idKey), nullable)
+        .withId(id(nestedIds.path(idKey)));
+  }
+
+  private static @Nullable Integer id(JsonNode json) {
+    return json.isIntegralNumber() ? json.asInt() : null;
+  }
+}

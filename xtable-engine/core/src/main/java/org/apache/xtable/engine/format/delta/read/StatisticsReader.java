@@ -1,0 +1,283 @@
+package org.apache.xtable.engine.format.delta.read;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalQueries;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.PartitionValues;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.StringBounds;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.spi.Json;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the statistics of add actions, widening the bounds that Delta's writers cut. */
+final class StatisticsReader {
+  private static final int DEFAULT_STRING_PREFIX = 32;
+  private static final long MICROS_CUT_FROM_MAXIMUM = 999;
+
+  /** Offsets had seconds until 1972, and writers leave those out. */
+  private static final Instant WHOLE_MINUTE_OFFSETS = Instant.parse("1973-01-01T00:00:00Z");
+
+  private static final long MICROS_PER_MINUTE = 60_000_000;
+
+  private static final Pattern ROW_COUNT = Pattern.compile("\"numRecords\"\\s*:\\s*(\\d{1,18})");
+
+  private final TableSchema schema;
+  private final boolean isSource;
+  private final int stringPrefix;
+  private final List<Column> columns = new ArrayList<>();
+
+  /** The top level of each of the three parts of the statistics. */
+  private final Column root;
+
+  StatisticsReader(TableSchema schema, DeltaSnapshot snapshot, boolean isSource) {
+    this.schema = schema;
+    this.isSource = isSource;
+    this.stringPrefix =
+        Math.min(
+            DEFAULT_STRING_PREFIX,
+            snapshot
+                .property("delta.dataSkippingStringPrefixLength")
+                .map(Integer::parseInt)
+                .orElse(DEFAULT_STRING_PREFIX));
+    this.root = new Column(ColumnPath.ROOT, DataType.struct(schema.fields()), columns);
+  }
+
+  /** A guess that takes no parsing. A column of the same name can mislead it. */
+  static OptionalLong rowCount(String statistics) {
+    Matcher count = ROW_COUNT.matcher(statistics);
+    return count.find() ? OptionalLong.of(Long.parseLong(count.group(1))) : OptionalLong.empty();
+  }
+
+  /** Empty if there is no row count. Delta's reader takes malformed statistics for absent ones. */
+  Optional<FileMetrics> read(String statistics) {
+    try (JsonParser json = Json.parser(statistics)) {
+      return read(json);
+    } catch (JsonProcessingException malformed) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Optional<FileMetrics> read(JsonParser json) throws IOException {
+    Value[] minima = new Value[columns.size()];
+    Value[] maxima = new Value[columns.size()];
+    Long[] nullCounts = new Long[columns.size()];
+    Long rows = null;
+    boolean isTight = true;
+    json.nextToken();
+    for (String part = json.nextFieldName(); part != null; part = json.nextFieldName()) {
+      json.nextToken();
+      switch (part) {
+        case "numRecords":
+          rows = wholeNumber(json);
+          break;
+        case "tightBounds":
+          isTight = !json.hasToken(JsonToken.VALUE_FALSE);
+          break;
+        case "minValues":
+          root.visit(json, column -> minima[column.place] = bound(column.type, json, false));
+          break;
+        case "maxValues":
+          root.visit(json, column -> maxima[column.place] = bound(column.type, json, true));
+          break;
+        case "nullCount":
+          root.visit(json, column -> nullCounts[column.place] = wholeNumber(json));
+          break;
+        default:
+          break;
+      }
+      json.skipChildren();
+    }
+    if (rows == null || rows < 0) {
+      return Optional.empty();
+    }
+    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
+    for (Column column : columns) {
+      int place = column.place;
+      if (isSource
+          && nullCounts[place] != null
+          && !saysSomething(nullCounts[place], rows, isTight)) {
+        nullCounts[place] = null;
+      }
+      if (minima[place] != null || maxima[place] != null || nullCounts[place] != null) {
+        statistics.put(
+            column.path,
+            ColumnStatistics.of(column.type, minima[place], maxima[place], nullCounts[place]));
+      }
+    }
+    return Optional.of(new FileMetrics(rows, statistics));
+  }
+
+  /** Beside wide bounds, the protocol gives a null count a meaning only if it is none or all. */
+  private static boolean saysSomething(long nulls, long rows, boolean isTight) {
+    return isTight ? nulls >= 0 && nulls <= rows : nulls == 0 || nulls == rows;
+  }
+
+  private static @Nullable Long wholeNumber(JsonParser json) throws IOException {
+    return json.hasToken(JsonToken.VALUE_NUMBER_INT)
+            && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER
+        ? json.getLongValue()
+        : null;
+  }
+
+  private @Nullable Value bound(DataType type, JsonParser json, boolean isUpper)
+      throws IOException {
+    try {
+      if (json.hasToken(JsonToken.VALUE_STRING)) {
+        return text(type, json.getText(), isUpper);
+      }
+      return json.currentToken().isNumeric() ? number(type, json) : null;
+    } catch (DateTimeException | ArithmeticException | NumberFormatException unreadable) {
+      return null;
+    }
+  }
+
+  private @Nullable Value number(DataType type, JsonParser json) throws IOException {
+    switch (type.kind()) {
+      case BYTE:
+      case SHORT:
+      case INT:
+      case LONG:
+        Long whole = wholeNumber(json);
+        return whole == null ? null : Value.ofLong(whole);
+      case FLOAT:
+        return Value.ofDouble(Float.parseFloat(json.getText()));
+      case DOUBLE:
+        // The short text of a float that was widened since is not the double that readers get.
+        return schema.mayDrift(TableSchema.Drift.TYPES)
+            ? null
+            : Value.ofDouble(json.getDoubleValue());
+      case DECIMAL:
+        return decimal(type, json.getText());
+      default:
+        return null;
+    }
+  }
+
+  private static Value decimal(DataType type, String text) {
+    return Value.ofDecimal(new BigDecimal(text).setScale(type.scale(), RoundingMode.UNNECESSARY));
+  }
+
+  private @Nullable Value text(DataType type, String text, boolean isUpper) {
+    switch (type.kind()) {
+      case DECIMAL:
+        // Trino quotes its decimals.
+        return decimal(type, text);
+      case STRING:
+        return (isUpper ? upperString(text) : lowerString(text)).map(Value::ofString).orElse(null);
+      case DATE:
+        return Value.ofLong(LocalDate.parse(text).toEpochDay());
+      case TIMESTAMP:
+      case TIMESTAMP_NTZ:
+        return timestamp(type, PartitionValues.parseTimestamp(text), isUpper);
+      default:
+        return null;
+    }
+  }
+
+  /** Null if the text leaves open in which zone its writer meant it. */
+  private static @Nullable Value timestamp(DataType type, Temporal time, boolean isUpper) {
+    ZoneOffset offset = time.query(TemporalQueries.offset());
+    boolean isClear =
+        type.kind() == DataType.Kind.TIMESTAMP
+            ? offset != null
+            : offset == null || offset.equals(ZoneOffset.UTC);
+    if (!isClear) {
+      return null;
+    }
+    Instant instant = LocalDateTime.from(time).toInstant(offset == null ? ZoneOffset.UTC : offset);
+    long slack = instant.isBefore(WHOLE_MINUTE_OFFSETS) ? MICROS_PER_MINUTE : 0;
+    return Value.ofLong(
+        Value.ofInstant(instant).asLong() + (isUpper ? MICROS_CUT_FROM_MAXIMUM + slack : -slack));
+  }
+
+  /** Writers cut text by UTF-16 units, and half of a pair is saved as a question mark. */
+  private Optional<String> lowerString(String minimum) {
+    return Optional.of(minimum.length() < stringPrefix ? minimum : withoutLastUnit(minimum));
+  }
+
+  /** A cut maximum ends in a tie-breaker, which in older writers does not sort above all text. */
+  private Optional<String> upperString(String maximum) {
+    if (maximum.length() >= stringPrefix) {
+      return StringBounds.above(withoutLastUnit(maximum.substring(0, stringPrefix)));
+    }
+    return maximum.endsWith("\uFFFD")
+        ? StringBounds.above(withoutLastUnit(maximum))
+        : Optional.of(maximum);
+  }
+
+  private static String withoutLastUnit(String text) {
+    return text.isEmpty() ? text : text.substring(0, text.offsetByCodePoints(text.length(), -1));
+  }
+
+  private interface Visitor {
+    void visit(Column column) throws IOException;
+  }
+
+  /** A field of the schema, as statistics name and nest it. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final DataType type;
+    private final int place;
+    private final Map<String, Column> children = new HashMap<>();
+
+    /** Adds itself, or the fields below it, to those that can have statistics. */
+    Column(ColumnPath path, DataType type, List<Column> scalars) {
+      this.path = path;
+      this.type = type;
+      this.place = scalars.size();
+      if (type.kind() == DataType.Kind.STRUCT) {
+        for (Field field : type.children()) {
+          children.put(
+              field.storedNames().get(0),
+              new Column(path.child(field.name()), field.type(), scalars));
+        }
+      } else if (!type.isNested()) {
+        scalars.add(this);
+      }
+    }
+
+    /** Goes through the value that the parser is at, and stops at each scalar's. */
+    void visit(JsonParser json, Visitor visitor) throws IOException {
+      if (!type.isNested()) {
+        visitor.visit(this);
+      } else if (json.isExpectedStartObjectToken()) {
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+          json.nextToken();
+          Column child = children.get(name);
+          if (child != null) {
+            child.visit(json, visitor);
+          }
+          json.skipChildren();
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package org.apache.xtable.engine.format.delta.source;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.xtable.engine.format.delta.log.CommitFile;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.read.AddReader;
+import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+
+/** One commit of a Delta source. */
+final class DeltaCommit implements SourceCommit {
+  /**
+   * The operations that add only new files. Others, such as CLONE or COMPUTE STATS, may add a file
+   * that is live already, which only a comparison can tell.
+   */
+  private static final Set<String> ADD_ONLY_NEW_FILES =
+      Set.of(
+          "WRITE",
+          "STREAMING UPDATE",
+          "COPY INTO",
+          "MERGE",
+          "UPDATE",
+          "DELETE",
+          "OPTIMIZE",
+          "REORG",
+          "RESTORE",
+          "REPLACE TABLE AS SELECT",
+          "CREATE OR REPLACE TABLE AS SELECT");
+
+  private final DeltaLog log;
+  private final MemoryBudget memory;
+  private final DeltaVersion version;
+  private final CommitFile file;
+
+  DeltaCommit(DeltaLog log, MemoryBudget memory, DeltaVersion version, CommitFile file) {
+    this.log = log;
+    this.memory = memory;
+    this.version = version;
+    this.file = file;
+  }
+
+  static boolean addsOnlyNewFiles(CommitFile commit) {
+    return !commit.hasAdds()
+        || ADD_ONLY_NEW_FILES.contains(commit.commitInfo().path("operation").asText());
+  }
+
+  @Override
+  public SourceVersion version() {
+    return version;
+  }
+
+  @Override
+  public ChangeKind kind() {
+    return file.kind();
+  }
+
+  @Override
+  public void replay(FileChangeSink sink) {
+    AddReader reader = version.reader();
+    Map<Location, Partition> removed = new LinkedHashMap<>();
+    file.forEachRemove(
+        remove -> {
+          removed.put(
+              log.locate(remove),
+              file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove));
+          memory.keep(DeltaCommit.class, removed.size());
+        });
+    file.forEachAdd(
+        add -> {
+          DataFile added = reader.read(add);
+          if (removed.remove(added.location()) == null) {
+            sink.add(added);
+          } else {
+            sink.changeDeletes(added);
+          }
+        });
+    removed.forEach(sink::remove);
+    memory.release(DeltaCommit.class);
+  }
+}

@@ -1,0 +1,95 @@
+package org.apache.xtable.engine.format.delta.source;
+
+import java.util.Map;
+import java.util.Optional;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.read.AddReader;
+import org.apache.xtable.engine.format.delta.target.MirrorLog;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/** A Delta table as a source. */
+public final class DeltaSource implements Source {
+  private final TableContext table;
+  private final DeltaLog log;
+  private @Nullable AddReader lastReader;
+  private Optional<DeltaSnapshot> lastHead = Optional.empty();
+
+  public DeltaSource(TableContext table) {
+    this.table = table;
+    this.log = new DeltaLog(table, table.basePath());
+  }
+
+  @Override
+  public boolean exists() {
+    try {
+      return log.head().filter(head -> !isMirror(head)).isPresent();
+    } catch (StorageException | MalformedException unreadable) {
+      // A damaged mirror must not hide the real source beside it.
+      if (MirrorLog.holdsOurCommits(table.storage(), log)) {
+        return false;
+      }
+      throw unreadable;
+    }
+  }
+
+  @Override
+  public Optional<SourceVersion> head(SyncRequest request) {
+    Optional<DeltaSnapshot> head = log.headBeyondGaps();
+    if (head.filter(DeltaSource::isMirror).isPresent()) {
+      throw HeldException.sourceIsMirror("Delta", table.basePath());
+    }
+    lastHead = head;
+    return head.map(this::version);
+  }
+
+  @Override
+  public Optional<Statements> statements(SyncRequest request) {
+    return lastHead.map(head -> new DeltaStatements(table.basePath(), request.catalogName(), head));
+  }
+
+  @Override
+  public boolean stillHolds(Position position) {
+    try {
+      return log.stillHolds(position.identity());
+    } catch (StorageException e) {
+      // A log that has lost its start is being deleted.
+      if (e.isMissingFile()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return log.head()
+        .filter(head -> !isMirror(head))
+        .map(DeltaSnapshot::properties)
+        .orElse(Map.of());
+  }
+
+  private SourceVersion version(DeltaSnapshot snapshot) {
+    return new DeltaVersion(log, table.memory(), snapshot, this::reader);
+  }
+
+  private AddReader reader(DeltaSnapshot snapshot) {
+    if (lastReader == null || !lastReader.fits(snapshot)) {
+      lastReader = new AddReader(table, log, snapshot);
+    }
+    return lastReader;
+  }
+
+  private static boolean isMirror(DeltaSnapshot snapshot) {
+    return snapshot.isOurMirror() || snapshot.isApacheXTableMirror();
+  }
+}

@@ -1,0 +1,165 @@
+package org.apache.xtable.engine.format.delta.source;
+
+import static org.apache.xtable.engine.model.Statements.identifier;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.spi.Json;
+
+/** Spark SQL for a Delta source, as its newest version needs it. */
+final class DeltaStatements implements Statements {
+  private static final Set<String> UNORDERED_TYPES = Set.of("void", "variant");
+
+  private final Location folder;
+  private final List<String> name;
+  private final DeltaSnapshot head;
+
+  /** The name is empty for a table that was given by its path. */
+  DeltaStatements(Location folder, List<String> name, DeltaSnapshot head) {
+    this.folder = folder;
+    this.name = name;
+    this.head = head;
+  }
+
+  @Override
+  public String reference() {
+    return name.isEmpty() ? folder.toString() : identifier(name);
+  }
+
+  private String table() {
+    return identifier(name.isEmpty() ? List.of("delta", folder.toString()) : name);
+  }
+
+  @Override
+  public List<String> rewriteFiles(Goal goal) {
+    switch (goal) {
+      case NO_ROW_DELETES:
+        return List.of("REORG TABLE " + table() + " APPLY (PURGE)");
+      case OWN_FOLDERS:
+        String plainFolders = setProperties("'delta.randomizeFilePrefixes' = 'false'");
+        // Column mapping gives random folders too, and turning it off rewrites every file.
+        return ColumnMapping.of(head) == ColumnMapping.NONE
+            ? rewriteAfter(plainFolders)
+            : List.of(plainFolders, setProperties("'" + ColumnMapping.MODE_KEY + "' = 'none'"));
+      case PARQUET:
+        return List.of();
+      case MICROSECONDS:
+        return rewriteUnder("spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS");
+      case GREGORIAN_CALENDAR:
+        return rewriteUnder(
+            "spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED",
+            "spark.sql.parquet.int96RebaseModeInWrite=CORRECTED");
+      case THREE_LEVEL_LISTS:
+        return rewriteUnder("spark.sql.parquet.writeLegacyFormat=false");
+      case WHOLE_FIELD_IDS:
+        // Delta finds columns by id only in that mode, and then Iceberg compatibility adds the
+        // rest.
+        return ColumnMapping.of(head) == ColumnMapping.ID
+            ? rewriteAfter(
+                "REORG TABLE " + table() + " APPLY (PURGE)",
+                setProperties("'delta.enableDeletionVectors' = 'false'"),
+                setProperties("'delta.enableIcebergCompatV2' = 'true'"))
+            : rewriteUnder("spark.sql.parquet.fieldId.write.enabled=false");
+      case PLAIN_NAMES:
+        // Delta rewrites every file as it turns the mapping off.
+        return List.of(setProperties("'" + ColumnMapping.MODE_KEY + "' = 'none'"));
+      default:
+        return rewriteAfter();
+    }
+  }
+
+  @Override
+  public Optional<String> adviceOn(Goal goal) {
+    if (rewriteFiles(goal).contains(overwrite())) {
+      return Optional.of(
+          "Rewrite the table's data files. For this table that takes an overwrite with its own rows, at which streams on it stop.");
+    }
+    return goal == Goal.WHOLE_FIELD_IDS && ColumnMapping.of(head) == ColumnMapping.ID
+        ? Optional.of(
+            "Turn on Iceberg compatibility, which rules out deletion vectors and older writers, and rewrite the data files.")
+        : Optional.empty();
+  }
+
+  private List<String> rewriteUnder(String... settings) {
+    return Statements.under(List.of(settings), rewriteAfter());
+  }
+
+  /**
+   * A plain OPTIMIZE passes over large and lone files. Z-ordering takes all, and changes no row.
+   */
+  private List<String> rewriteAfter(String... preparations) {
+    List<String> statements = new ArrayList<>(List.of(preparations));
+    Optional<String> column = orderableColumn();
+    if (head.features().contains("clustering") || column.isEmpty()) {
+      statements.add(overwrite());
+    } else {
+      statements.addAll(
+          Statements.under(
+              List.of("spark.databricks.delta.optimize.zorder.checkStatsCollection.enabled=false"),
+              List.of("OPTIMIZE " + table() + " ZORDER BY (" + identifier(column.get()) + ")")));
+    }
+    return statements;
+  }
+
+  private String overwrite() {
+    return "INSERT OVERWRITE " + table() + " SELECT * FROM " + table();
+  }
+
+  private Optional<String> orderableColumn() {
+    JsonNode schema = Json.parse(head.metadata().path("schemaString").asText("{}"));
+    return schema
+        .path("fields")
+        .valueStream()
+        .filter(field -> field.path("type").isTextual())
+        .filter(field -> !UNORDERED_TYPES.contains(field.path("type").asText()))
+        .map(field -> field.path("name").asText())
+        // Delta does not find a Z-order column whose name needs quoting.
+        .filter(column -> identifier(column).equals(column))
+        .filter(column -> head.partitionColumns().stream().noneMatch(column::equalsIgnoreCase))
+        .findFirst();
+  }
+
+  @Override
+  public List<String> renameColumn(ColumnPath column, String newName) {
+    String rename =
+        alter("RENAME COLUMN " + identifier(column.names()) + " TO " + identifier(newName));
+    return ColumnMapping.of(head) == ColumnMapping.NONE
+        ? List.of(setProperties("'" + ColumnMapping.MODE_KEY + "' = 'name'"), rename)
+        : List.of(rename);
+  }
+
+  @Override
+  public List<String> changeType(ColumnPath column, String sqlType) {
+    return rewriteAfter(
+        setProperties("'delta.enableTypeWidening' = 'true'"), alterType(column, sqlType));
+  }
+
+  @Override
+  public List<String> replaceChar(ColumnPath column, int width) {
+    String target = identifier(column.names());
+    return List.of(
+        alterType(column, "STRING"),
+        "UPDATE " + table() + " SET " + target + " = rpad(" + target + ", " + width + ")");
+  }
+
+  private String alterType(ColumnPath column, String sqlType) {
+    return alter("ALTER COLUMN " + identifier(column.names()) + " TYPE " + sqlType);
+  }
+
+  private String setProperties(String properties) {
+    return alter("SET TBLPROPERTIES (" + properties + ")");
+  }
+
+  private String alter(String clause) {
+    return "ALTER TABLE " + table() + " " + clause;
+  }
+}

@@ -1,0 +1,121 @@
+package org.apache.xtable.engine.format.delta.source;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.xtable.engine.format.delta.log.CommitFile;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.read.AddReader;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+
+/** One version of a Delta source, and the commits that led to it. */
+final class DeltaVersion implements SourceVersion {
+  /** A commit that is kept in memory takes as much as about this many bare paths, at most. */
+  private static final long PATHS_PER_COMMIT = 100;
+
+  /** What a file with no statistics takes in a checkpoint. */
+  private static final int FEW_BYTES_PER_FILE = 50;
+
+  private final DeltaLog log;
+  private final MemoryBudget memory;
+  private final DeltaSnapshot snapshot;
+  private final Function<DeltaSnapshot, AddReader> readers;
+
+  /** Both mirrors ask, mostly from the same position. */
+  private final Map<Position, Optional<List<SourceCommit>>> backlogs = new HashMap<>();
+
+  DeltaVersion(
+      DeltaLog log,
+      MemoryBudget memory,
+      DeltaSnapshot snapshot,
+      Function<DeltaSnapshot, AddReader> readers) {
+    this.log = log;
+    this.memory = memory;
+    this.snapshot = snapshot;
+    this.readers = readers;
+  }
+
+  /** The time tells a commit from one of the same number that was deleted by hand. */
+  @Override
+  public Position position() {
+    String version = Long.toString(snapshot.version());
+    return new Position(
+        snapshot.tableId(),
+        version + "@" + snapshot.commitInfo().path("timestamp").asText(),
+        version);
+  }
+
+  @Override
+  public TableDefinition definition() {
+    return reader().definition();
+  }
+
+  AddReader reader() {
+    return readers.apply(snapshot);
+  }
+
+  @Override
+  public void forEachFile(Consumer<DataFile> action) {
+    AddReader reader = reader();
+    log.forEachAdd(snapshot.version(), add -> action.accept(reader.read(add)));
+  }
+
+  @Override
+  public boolean mayHaveMoreFilesThan(long count) {
+    return log.bytesOf(snapshot.version()) / FEW_BYTES_PER_FILE > count;
+  }
+
+  @Override
+  public Optional<List<SourceCommit>> commitsSince(Position earlier) {
+    return backlogs.computeIfAbsent(earlier, this::readBacklog);
+  }
+
+  private Optional<List<SourceCommit>> readBacklog(Position earlier) {
+    long start = Long.parseLong(earlier.version());
+    long unread = snapshot.version() - start - DeltaLog.REMEMBERED_SNAPSHOTS;
+    if (start > snapshot.version()
+        || !memory.tryKeep(DeltaVersion.class, unread * PATHS_PER_COMMIT)) {
+      return Optional.empty();
+    }
+    List<DeltaSnapshot> versions = log.between(start, snapshot);
+    if (versions.isEmpty() || !at(versions.get(0)).position().equals(earlier)) {
+      return Optional.empty();
+    }
+    List<SourceCommit> commits = new ArrayList<>();
+    for (DeltaSnapshot version : versions.subList(1, versions.size())) {
+      CommitFile commit = version.commit().orElseThrow();
+      if (!DeltaCommit.addsOnlyNewFiles(commit)) {
+        return Optional.empty();
+      }
+      commits.add(new DeltaCommit(log, memory, at(version), commit));
+    }
+    return Optional.of(commits);
+  }
+
+  @Override
+  public History history() {
+    return new DeltaHistory(log, snapshot.version(), this::at);
+  }
+
+  @Override
+  public Optional<SourceVersion> previous() {
+    return snapshot.version() == 0
+        ? Optional.empty()
+        : log.at(snapshot.version() - 1).map(this::at);
+  }
+
+  private DeltaVersion at(DeltaSnapshot other) {
+    return new DeltaVersion(log, memory, other, readers);
+  }
+}

@@ -1,0 +1,164 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.xtable.engine.format.delta.log.DeltaPaths;
+import org.apache.xtable.engine.format.delta.log.PartitionValues;
+import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.storage.PendingFiles;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Turns the model's files into add actions, with their deletion vectors. */
+final class AddWriter {
+  private static final String DELETES_TAG = "xtable.deletes";
+
+  private final Location root;
+  private final DeltaLayout layout;
+  private final long version;
+  private final PendingFiles pending;
+  private final DeltaReader reader;
+  private final FileCheck check;
+  private final StatisticsWriter statistics;
+  private final Batch vectors;
+  private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
+  private boolean wroteVector;
+
+  AddWriter(TableContext table, DeltaLayout layout, long version, PendingFiles pending) {
+    this.root = table.mirrorRoot();
+    this.layout = layout;
+    this.version = version;
+    this.pending = pending;
+    this.reader = new DeltaReader(layout);
+    this.check = new FileCheck(table.footers(), layout.schema(), reader);
+    this.vectors = new Batch(table.memory().heap());
+    this.statistics = new StatisticsWriter(layout);
+  }
+
+  /** The {@link RowDeletes#id} that an add action was written from. */
+  static Optional<String> deletesId(JsonNode add) {
+    return add.hasNonNull("deletionVector")
+        ? Optional.of(add.path("tags").path(DELETES_TAG).asText("unknown"))
+        : Optional.empty();
+  }
+
+  /**
+   * Hands over a file's action, by {@link #flush} at the latest. A file with no live rows gets
+   * none, as its partition would count in Delta's min and max.
+   */
+  void write(DataFile file, Consumer<ObjectNode> output) {
+    if (!file.hasRowsBeside(Optional.empty())) {
+      return;
+    }
+    ObjectNode add;
+    Map<ColumnPath, DataType> narrower;
+    try {
+      add = describe(file);
+      narrower = reader.narrowerTypes(check.check(file));
+    } catch (Misfit | HeldException problem) {
+      if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
+        throw problem;
+      }
+      return;
+    }
+    Consumer<ObjectNode> keep = output.andThen(action -> note(file, narrower));
+    if (file.deletes().isEmpty()) {
+      keep.accept(add);
+    } else {
+      // The action repeats the statistics.
+      vectors.add(
+          2 * file.heapBytes() + file.mostBytesOfDeletes(),
+          () -> withVector(add, file),
+          written -> written.ifPresent(keep));
+    }
+  }
+
+  /**
+   * Only a file that is written may ask for a table feature, as each one shuts some readers out.
+   */
+  private void note(DataFile file, Map<ColumnPath, DataType> narrower) {
+    wroteVector |= file.deletes().isPresent();
+    narrower.forEach(
+        (column, type) ->
+            narrowerTypes.computeIfAbsent(column, key -> new LinkedHashSet<>()).add(type));
+  }
+
+  void flush() {
+    vectors.flush();
+  }
+
+  private Optional<ObjectNode> withVector(ObjectNode add, DataFile file) {
+    RowDeletes deletes = file.deletes().orElseThrow();
+    Roaring64NavigableMap deleted = deletes.readPositions();
+    if (!file.hasRowsBeside(Optional.of(deleted))) {
+      return Optional.empty();
+    }
+    add.set(
+        "deletionVector",
+        VectorDescriptors.write(pending, root, MirrorVectors.newName(version), deleted));
+    add.putObject("tags").put(DELETES_TAG, deletes.id());
+    return Optional.of(add);
+  }
+
+  private ObjectNode describe(DataFile file) {
+    ObjectNode add = Json.object().put("path", DeltaPaths.encode(root, file.location()));
+    ObjectNode partitionValues = add.putObject("partitionValues");
+    for (PartitionField field : layout.partitioning()) {
+      partitionValues.put(
+          layout.physicalName(layout.schema().field(field.column())), partitionValue(file, field));
+    }
+    return add.put("size", file.size())
+        .put("modificationTime", file.modificationTime())
+        .put("stats", statistics.write(file.metrics()));
+  }
+
+  FileCheck check() {
+    return check;
+  }
+
+  boolean wroteVector() {
+    return wroteVector;
+  }
+
+  /** The types that the written files hold in place of their columns' wider ones. */
+  Map<ColumnPath, Set<DataType>> narrowerTypes() {
+    return narrowerTypes;
+  }
+
+  private @Nullable String partitionValue(DataFile file, PartitionField field) {
+    if (!file.partition().has(field)) {
+      throw unfit(file, field);
+    }
+    DataType type = layout.schema().field(field.column()).type();
+    return file.partition()
+        .value(field)
+        .map(value -> PartitionValues.format(type, value).orElseThrow(() -> unfit(file, field)))
+        .orElse(null);
+  }
+
+  private Misfit unfit(DataFile file, PartitionField field) {
+    return new Misfit(
+        new HeldException(
+            "The log cannot hold the value of " + field.column() + " for " + file.location() + ".",
+            Remedy.rewriteFiles()),
+        Optional.of(layout.withoutPartitionField(field)));
+  }
+}

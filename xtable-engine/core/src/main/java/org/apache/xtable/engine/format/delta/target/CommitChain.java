@@ -1,0 +1,139 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.xtable.engine.format.delta.log.ActionFiles;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.LogFolder;
+import org.apache.xtable.engine.format.delta.log.LogListing;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+
+/**
+ * Finds a lost write in a mirror's log. Where only a lease guards a commit, a paused writer can
+ * replace a commit that others have built upon. Readers then join two histories, and get wrong
+ * rows.
+ */
+final class CommitChain {
+  /** Names the commit that a commit was built upon, by its {@code txnId}. */
+  static final String PARENT_KEY = "xtable.parent";
+
+  private static final String CHECKPOINT_APP_PREFIX = "xtable.checkpointOf.";
+
+  private final Storage storage;
+  private final DeltaLog log;
+  private Map<FileInfo, Link> known = Map.of();
+
+  CommitChain(Storage storage, DeltaLog log) {
+    this.storage = storage;
+    this.log = log;
+  }
+
+  static String idOf(JsonNode commitInfo) {
+    return commitInfo.path("txnId").asText();
+  }
+
+  /** The {@code txn} action by which a checkpoint names the commit that it was made from. */
+  static JsonNode checkpointLabel(DeltaSnapshot snapshot) {
+    return Json.object()
+        .put("appId", CHECKPOINT_APP_PREFIX + idOf(snapshot.commitInfo()))
+        .put("version", snapshot.version());
+  }
+
+  /** Checks the files that make up the newest version, and reads each of them only once. */
+  boolean isBroken() {
+    if (!storage.mayLoseWrites(log.folder().location())) {
+      return false;
+    }
+    LogListing listing = log.list();
+    Map.Entry<Long, List<FileInfo>> checkpoint = listing.checkpoints().lastEntry();
+    List<FileInfo> files = new ArrayList<>();
+    if (checkpoint != null) {
+      files.add(checkpoint.getValue().get(0));
+    }
+    files.addAll(listing.commits().tailMap(checkpoint == null ? 0 : checkpoint.getKey()).values());
+    Map<FileInfo, Link> earlier = known;
+    List<Link> links =
+        Parallel.map(
+            files, file -> Objects.requireNonNullElseGet(earlier.get(file), () -> read(file)));
+    known = new HashMap<>();
+    IntStream.range(0, files.size())
+        .forEach(index -> known.put(files.get(index), links.get(index)));
+    return IntStream.range(1, links.size())
+        .anyMatch(index -> links.get(index).contradicts(links.get(index - 1)));
+  }
+
+  private Link read(FileInfo file) {
+    long version = Long.parseLong(file.location().name().substring(0, LogFolder.VERSION_DIGITS));
+    try {
+      if (file.location().equals(log.folder().commit(version))) {
+        JsonNode info = Json.parse(firstLine(file)).path("commitInfo");
+        return new Link(
+            version, idOf(info), info.path("operationParameters").path(PARENT_KEY).asText());
+      }
+      List<String> apps = new ArrayList<>();
+      ActionFiles.read(
+          storage, file, Set.of("txn"), (kind, txn) -> apps.add(txn.path("appId").asText()));
+      return new Link(
+          version,
+          apps.stream()
+              .filter(app -> app.startsWith(CHECKPOINT_APP_PREFIX))
+              .map(app -> app.substring(CHECKPOINT_APP_PREFIX.length()))
+              .findFirst()
+              .orElse(""),
+          "");
+    } catch (RuntimeException problem) {
+      // Another driver has expired it, or it is damaged, which those who read it report.
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      return new Link(version, "", "");
+    }
+  }
+
+  /** Our commits start with their commit info. */
+  private String firstLine(FileInfo file) {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(storage.open(file.location()), UTF_8))) {
+      return Objects.requireNonNullElse(lines.readLine(), "{}");
+    } catch (IOException e) {
+      throw new StorageException("read", file.location(), e);
+    }
+  }
+
+  /** An id is empty where another writer made the file. */
+  private static final class Link {
+    private final long version;
+    private final String id;
+    private final String parentId;
+
+    Link(long version, String id, String parentId) {
+      this.version = version;
+      this.id = id;
+      this.parentId = parentId;
+    }
+
+    boolean contradicts(Link previous) {
+      String expected = version == previous.version ? id : parentId;
+      return version <= previous.version + 1
+          && !expected.isEmpty()
+          && !previous.id.isEmpty()
+          && !expected.equals(previous.id);
+    }
+  }
+}

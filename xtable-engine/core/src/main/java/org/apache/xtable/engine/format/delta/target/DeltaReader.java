@@ -1,0 +1,107 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaTypes;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.parquet.ColumnBinding;
+import org.apache.xtable.engine.parquet.ColumnFinder;
+import org.apache.xtable.engine.parquet.MirrorReader;
+import org.apache.xtable.engine.parquet.StoredColumn;
+
+/** How Delta reads a Parquet file under one layout. */
+final class DeltaReader implements MirrorReader {
+  private final DeltaLayout layout;
+
+  DeltaReader(DeltaLayout layout) {
+    this.layout = layout;
+  }
+
+  @Override
+  public ColumnFinder finder(StoredColumn file) {
+    return (path, field, struct) ->
+        layout.mapping() == ColumnMapping.ID
+            ? struct.childrenWithId(field.id().orElseThrow())
+            : struct.childrenNamedInAnyCase(layout.physicalName(field));
+  }
+
+  @Override
+  public boolean takesFromPartition(ColumnPath column) {
+    return layout.isPartitionColumn(column);
+  }
+
+  @Override
+  public boolean convertsJulianDates() {
+    return true;
+  }
+
+  @Override
+  public RuntimeException misread(
+      DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
+    return misfit(
+        new HeldException(
+            "Column "
+                + column
+                + " was renamed, replaced or imported under another name, and no Delta column mapping finds it in all files, such as "
+                + file.location()
+                + ".",
+            ownRemedy.orElseGet(Remedy::rewriteFiles)));
+  }
+
+  @Override
+  public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
+    if (layout.mapping() == ColumnMapping.ID && !stored.hasIds()) {
+      throw misread(
+          file, stored, layout.schema().allFields().keySet().iterator().next(), Optional.empty());
+    }
+    narrowerTypes(binding)
+        .forEach(
+            (column, type) -> {
+              DataType declared = layout.schema().field(column).type();
+              if (!DeltaTypes.widens(type, declared)) {
+                throw HeldException.storedAsOtherType(column, declared, type, file.location());
+              }
+            });
+    binding.requireDecimalsForSpark(file.location());
+    if (layout.mapping() == ColumnMapping.ID) {
+      binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
+    } else {
+      // Only mapping by id keeps filters away from Parquet, which would cut their decimals to size.
+      binding
+          .outgrownDecimal(file.location())
+          .ifPresent(
+              held -> {
+                throw misfit(held);
+              });
+    }
+  }
+
+  /** Under mapping by id, Spark 3 sizes a column's buffer by the file's type, and then fails. */
+  private void requireNoSmallInteger(DataFile file, ColumnPath column, StoredColumn found) {
+    if (found.isSmallInteger()) {
+      throw misfit(
+          HeldException.storedAsOtherType(
+              column,
+              layout.schema().field(column).type(),
+              DataType.of(DataType.Kind.SHORT),
+              file.location()));
+    }
+  }
+
+  /** The types that a file holds in place of their columns' wider ones. */
+  Map<ColumnPath, DataType> narrowerTypes(ColumnBinding binding) {
+    Map<ColumnPath, DataType> narrower = new LinkedHashMap<>(binding.changedTypes());
+    narrower.keySet().removeIf(binding::isSameToSpark);
+    return narrower;
+  }
+
+  private Misfit misfit(HeldException ifNoMappingFits) {
+    return new Misfit(ifNoMappingFits, layout.withNextMapping());
+  }
+}

@@ -1,0 +1,111 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaTypes;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.spi.Json;
+
+/** Writes a layout's schema as Delta's JSON. */
+final class DeltaSchemaWriter {
+  private static final String TYPE_CHANGES_KEY = "delta.typeChanges";
+
+  private final DeltaLayout layout;
+  private final Map<ColumnPath, Set<DataType>> narrowerTypes;
+  private int highestId;
+
+  /** The narrower types are those that live files hold in place of a column's own. */
+  DeltaSchemaWriter(DeltaLayout layout, Map<ColumnPath, Set<DataType>> narrowerTypes) {
+    this.layout = layout;
+    this.narrowerTypes = narrowerTypes;
+    this.highestId =
+        layout.schema().allFields().values().stream()
+            .flatMap(field -> field.id().stream())
+            .max(Integer::compare)
+            .orElse(0);
+  }
+
+  ObjectNode write() {
+    return struct(ColumnPath.ROOT, layout.schema().fields());
+  }
+
+  /** The highest column id that {@link #write} used. */
+  int highestId() {
+    return highestId;
+  }
+
+  private ObjectNode struct(ColumnPath parent, List<Field> fields) {
+    ObjectNode struct = Json.object().put("type", "struct");
+    ArrayNode array = struct.putArray("fields");
+    for (Field field : fields) {
+      ObjectNode metadata = Json.object();
+      field.comment().ifPresent(comment -> metadata.put("comment", comment));
+      if (layout.mapping() != ColumnMapping.NONE) {
+        metadata
+            .put(ColumnMapping.ID_KEY, field.id().orElseGet(() -> ++highestId))
+            .put(ColumnMapping.PHYSICAL_NAME_KEY, layout.physicalName(field));
+      }
+      ObjectNode json = array.addObject().put("name", field.name());
+      json.set("type", type(parent.child(field.name()), field.type(), metadata, List.of()));
+      json.put("nullable", field.nullable()).set("metadata", metadata);
+    }
+    return struct;
+  }
+
+  /** A type change is recorded on the nearest struct field, with the path from there. */
+  private JsonNode type(
+      ColumnPath path, DataType type, ObjectNode fieldMetadata, List<String> fieldPath) {
+    Function<Field, JsonNode> part =
+        child ->
+            type(
+                path.child(child.name()),
+                child.type(),
+                fieldMetadata,
+                Stream.concat(fieldPath.stream(), Stream.of(child.name())).collect(toList()));
+    switch (type.kind()) {
+      case STRUCT:
+        return struct(path, type.children());
+      case LIST:
+        ObjectNode list = Json.object().put("type", "array");
+        list.set("elementType", part.apply(type.children().get(0)));
+        return list.put("containsNull", type.children().get(0).nullable());
+      case MAP:
+        ObjectNode map = Json.object().put("type", "map");
+        map.set("keyType", part.apply(type.children().get(0)));
+        map.set("valueType", part.apply(type.children().get(1)));
+        return map.put("valueContainsNull", type.children().get(1).nullable());
+      default:
+        for (DataType narrower : narrowerTypes.getOrDefault(path, Set.of())) {
+          ObjectNode change =
+              fieldMetadata
+                  .withArrayProperty(TYPE_CHANGES_KEY)
+                  .addObject()
+                  .put("fromType", DeltaTypes.name(narrower))
+                  .put("toType", DeltaTypes.name(type));
+          if (!fieldPath.isEmpty()) {
+            change.put("fieldPath", String.join(".", fieldPath));
+          }
+        }
+        return JsonNodeFactory.instance.textNode(DeltaTypes.name(type));
+    }
+  }
+
+  static JsonNode withoutTypeChanges(JsonNode schema) {
+    JsonNode copy = schema.deepCopy();
+    copy.findParents(TYPE_CHANGES_KEY)
+        .forEach(metadata -> ((ObjectNode) metadata).remove(TYPE_CHANGES_KEY));
+    return copy;
+  }
+}

@@ -1,0 +1,108 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import java.util.Optional;
+import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.storage.StorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a Delta mirror. */
+public final class DeltaTarget implements Target {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaTarget.class);
+
+  private final TableContext table;
+  private final DeltaLog log;
+  private final MirrorLog mirrorLog;
+
+  public DeltaTarget(TableContext table) {
+    this.table = table;
+    this.log = new DeltaLog(table, table.mirrorRoot());
+    this.mirrorLog = new MirrorLog(table, log);
+  }
+
+  @Override
+  public Mirror read(SyncMode mode) {
+    Optional<DeltaSnapshot> head;
+    try {
+      head = log.head();
+    } catch (RuntimeException problem) {
+      // A log that has lost files is what remains when a table's folder is deleted under a sync.
+      boolean mayRebuild =
+          StorageException.isDamage(problem)
+              && (mode == SyncMode.FULL || StorageException.isMissingFile(problem));
+      if (!mayRebuild || !MirrorLog.holdsOurCommits(table.storage(), log)) {
+        throw problem;
+      }
+      mirrorLog.requireKnownRelease();
+      log.forget();
+      return DeltaMirror.damaged(table, log, mirrorLog, log.list().latestVersion().orElse(-1L));
+    }
+    head.ifPresent(snapshot -> requireMirror(snapshot, mode));
+    if (head.filter(mirrorLog::needsRepair).isPresent()) {
+      LOG.warn(
+          "Table {}: the DELTA mirror has lost a write, and has to be restated",
+          table.spec().name());
+      log.forget();
+      return DeltaMirror.toRepair(table, log, mirrorLog, log.head());
+    }
+    return DeltaMirror.at(table, log, mirrorLog, head);
+  }
+
+  private void requireMirror(DeltaSnapshot head, SyncMode mode) {
+    if (head.isApacheXTableMirror()) {
+      return;
+    }
+    if (!head.isOurMirror()) {
+      throw HeldException.foreignTable("Delta", log.folder().location());
+    }
+    if (mode != SyncMode.FULL
+        && head.commit().isPresent()
+        && MirrorLog.cursorText(head.commitInfo()).isEmpty()) {
+      throw HeldException.foreignCommit("Delta", "Delta version " + head.version());
+    }
+  }
+
+  @Override
+  public boolean maintain() {
+    return mirrorLog.maintain();
+  }
+
+  @Override
+  public Optional<MirrorDescription> describe() {
+    return log.head()
+        .filter(DeltaSnapshot::isOurMirror)
+        .map(
+            head ->
+                MirrorDescription.ofDelta(
+                    head.tableId() + "/" + head.version(),
+                    DeltaSchemaReader.read(head).schema().fields(),
+                    head.partitionColumns(),
+                    log.folder().location()));
+  }
+
+  @Override
+  public boolean remove() {
+    Location folder = log.folder().location();
+    log.forget();
+    if (!table.storage().exists(folder)) {
+      return false;
+    }
+    if (!MirrorLog.holdsOurCommits(table.storage(), log)) {
+      Optional<DeltaSnapshot> head = log.head();
+      if (head.isPresent()) {
+        requireMirror(head.get(), SyncMode.FULL);
+      }
+    }
+    table.storage().deleteTree(folder);
+    return true;
+  }
+}

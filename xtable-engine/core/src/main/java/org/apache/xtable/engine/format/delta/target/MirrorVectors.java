@@ -1,0 +1,90 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import static java.util.stream.Collectors.toCollection;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+
+/**
+ * Names and deletes the files of a mirror's deletion vectors. A name starts with its commit's
+ * version, which tells upkeep, with no clock, that an unreferenced file can never be committed.
+ */
+final class MirrorVectors {
+  /**
+   * A UUID of version 8 has a layout of its maker's choosing. Ours starts with 48 bits of version.
+   */
+  private static final int CUSTOM_UUID = 8;
+
+  private static final Pattern NAME =
+      Pattern.compile(
+          "deletion_vector_(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12})\\.bin");
+
+  private MirrorVectors() {}
+
+  static UUID newName(long version) {
+    UUID random = UUID.randomUUID();
+    return new UUID(
+        version << 16 | CUSTOM_UUID << 12 | (random.getMostSignificantBits() & 0xfff),
+        random.getLeastSignificantBits());
+  }
+
+  /** A vector belongs to one add action, so an older one is needed only if it is still live. */
+  static void deleteUnneeded(TableContext table, DeltaLog log, long oldestKept) {
+    Storage storage = table.storage();
+    Location root = table.mirrorRoot();
+    Set<Location> unneeded =
+        storage.list(root.child(VectorDescriptors.MIRROR_FOLDER)).stream()
+            .map(FileInfo::location)
+            .filter(file -> NAME.matcher(file.name()).matches() && versionOf(file) <= oldestKept)
+            .collect(toCollection(HashSet::new));
+    try {
+      if (unneeded.stream().anyMatch(file -> versionOf(file) < 0)
+          && !isOfThisFormat(log, oldestKept)) {
+        unneeded.removeIf(file -> versionOf(file) < 0);
+      }
+      if (unneeded.isEmpty()) {
+        return;
+      }
+      log.forEachAdd(
+          oldestKept,
+          add ->
+              VectorDescriptors.mirrorFile(storage, root, add.path("deletionVector"))
+                  .ifPresent(unneeded::remove));
+    } catch (RuntimeException problem) {
+      // Another driver has expired that version, or it is the damage that a rebuild left behind.
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      return;
+    }
+    Parallel.forEach(new ArrayList<>(unneeded), storage::delete);
+  }
+
+  /** Below 0 for the random names of cursor format 1. */
+  private static long versionOf(Location file) {
+    Matcher name = NAME.matcher(file.name());
+    UUID id = UUID.fromString(name.replaceFirst("$1"));
+    return id.version() == CUSTOM_UUID ? id.getMostSignificantBits() >>> 16 : -1;
+  }
+
+  /** If so, no later commit has a vector with a random name. */
+  private static boolean isOfThisFormat(DeltaLog log, long version) {
+    return log.at(version)
+        .flatMap(snapshot -> MirrorLog.cursorText(snapshot.commitInfo()))
+        .filter(text -> !Cursor.parse(text).isOutdated())
+        .isPresent();
+  }
+}

@@ -1,0 +1,74 @@
+package org.apache.xtable.engine.format.delta.target;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.xtable.engine.format.delta.log.CommitFile;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The add actions of a mirror's files that have deletion vectors. A remove action has to repeat the
+ * vector of the add that it cancels. The log is read once, and then followed commit by commit.
+ */
+final class VectorIndex {
+  /** An action takes as much memory as about this many bare paths. */
+  private static final long PATHS_PER_ACTION = 4;
+
+  private final DeltaLog log;
+  private final MemoryBudget memory;
+  private final Map<Location, JsonNode> adds = new HashMap<>();
+  private @Nullable DeltaSnapshot indexed;
+
+  VectorIndex(DeltaLog log, MemoryBudget memory) {
+    this.log = log;
+    this.memory = memory;
+  }
+
+  /** For the version last given to {@link #follow}, and valid until the next. */
+  Map<Location, JsonNode> at(DeltaSnapshot head) {
+    if (indexed == null) {
+      log.forEachAdd(head.version(), this::put);
+      indexed = head;
+    }
+    return adds;
+  }
+
+  /** Moves on to a version if that takes only its new commits, and otherwise forgets everything. */
+  void follow(DeltaSnapshot head) {
+    Optional<List<CommitFile>> commits =
+        Optional.ofNullable(indexed)
+            .flatMap(from -> log.rememberedCommits(from, head))
+            .filter(
+                all ->
+                    all.stream().noneMatch(commit -> MirrorLog.standsAlone(commit.commitInfo())));
+    indexed = null;
+    if (!head.features().contains(DeltaLayout.DELETION_VECTORS)) {
+      adds.clear();
+      indexed = head;
+    } else if (commits.isPresent()) {
+      for (CommitFile commit : commits.get()) {
+        commit.forEachRemove(remove -> adds.remove(log.locate(remove)));
+        commit.forEachAdd(this::put);
+      }
+      indexed = head;
+    } else {
+      adds.clear();
+    }
+  }
+
+  private void put(JsonNode add) {
+    if (add.hasNonNull("deletionVector")) {
+      memory.keep(this, PATHS_PER_ACTION * adds.size());
+      adds.put(log.locate(add), CommitWriter.reference(add).set("tags", add.get("tags")));
+    } else if (!adds.isEmpty()) {
+      // A repair adds files again without removing what a lost write had made of them.
+      adds.remove(log.locate(add));
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.Timeline;
+import org.apache.xtable.engine.model.Location;
+
+/**
+ * The files of archived commits, which no longer name them. Like Hudi's reader, it takes them from
+ * the metadata table, and from the folders only where there is none. A folder may also hold what
+ * failed and speculative tasks left.
+ */
+final class ArchivedFiles {
+  /** Gives each partition's base files and logs, of whatever instants. */
+  interface Listing {
+    void forEachFolder(Consumer<List<SliceFile>> action);
+
+    /** Passes over any that does not exist. */
+    void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action);
+  }
+
+  private final SourceTable table;
+  private final Listing listing;
+  private final Map<String, Boolean> leftoverInstants = new HashMap<>();
+
+  ArchivedFiles(SourceTable table) {
+    this.table = table;
+    this.listing = IndexedListing.of(table).orElseGet(() -> new FolderListing(table.context()));
+  }
+
+  void forEachFolder(Consumer<List<SliceFile>> action) {
+    listing.forEachFolder(files -> action.accept(archived(files)));
+  }
+
+  void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action) {
+    listing.forEachOf(folders, files -> action.accept(archived(files)));
+  }
+
+  private List<SliceFile> archived(List<SliceFile> files) {
+    return files.stream().filter(this::isArchived).collect(toList());
+  }
+
+  private boolean isArchived(SliceFile file) {
+    Timeline timeline = table.timeline();
+    // Such a log is named after its slice, which a compaction opens as soon as it is planned.
+    boolean namesItsWriter = !file.isLog() || table.properties().hasCompletionTimes();
+    return timeline.isBeforeStart(file.time())
+        && (!namesItsWriter
+            || !timeline.isPending(file.time())
+            || leftoverInstants.computeIfAbsent(file.time(), this::isLeftOverFromArchival));
+  }
+
+  /**
+   * Whether a pending instant older than all commits was in truth completed and archived. A write
+   * that has made files keeps markers for them until it has completed.
+   */
+  private boolean isLeftOverFromArchival(String time) {
+    Location markers = SourceTable.metadataFolder(table.context()).child(".temp/" + time);
+    return !table.listArchive().isEmpty()
+        && table.context().storage().list(markers).isEmpty()
+        && table.reload().timeline().isPending(time);
+  }
+}

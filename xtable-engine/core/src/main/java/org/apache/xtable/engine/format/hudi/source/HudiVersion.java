@@ -1,0 +1,169 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+import org.jspecify.annotations.Nullable;
+
+/** A source table as some of its commits leave it. */
+final class HudiVersion implements SourceVersion {
+  /**
+   * The instant of files that hold only meta columns, and point at another table's for the rest.
+   */
+  private static final String BOOTSTRAP_INSTANT = "00000000000001";
+
+  private final SourceTable table;
+  private final List<TimelineFile> commits;
+  private final NavigableMap<String, TimelineFile> commitsByTime = new TreeMap<>();
+  private @Nullable SourceSchema schema;
+
+  /** The commits are in the timeline's order. */
+  HudiVersion(SourceTable table, List<TimelineFile> commits) {
+    this.table = table;
+    this.commits = commits;
+    commits.forEach(commit -> commitsByTime.put(commit.time(), commit));
+  }
+
+  SourceTable table() {
+    return table;
+  }
+
+  NavigableMap<String, TimelineFile> commitsByTime() {
+    return commitsByTime;
+  }
+
+  @Override
+  public Position position() {
+    String token = CommitSet.of(commitsByTime.keySet(), table.timeline()).token();
+    String identity = table.properties().get(TableProperties.NAME).orElseThrow();
+    if (commits.isEmpty()) {
+      int schemaHash = table.properties().get(SourceSchema.CREATE_SCHEMA).orElse("").hashCode();
+      return new Position(identity, token + ";" + schemaHash, "0");
+    }
+    return new Position(identity, token, commitsByTime.lastKey());
+  }
+
+  @Override
+  public TableDefinition definition() {
+    return schema().definition();
+  }
+
+  SourceSchema schema() {
+    if (schema == null) {
+      if (table.mergesLogs()) {
+        new PendingLogs(this).requireNoneInActiveCommits();
+      }
+      schema = new SourceSchema(this);
+    }
+    return schema;
+  }
+
+  @Override
+  public void forEachFile(Consumer<DataFile> action) {
+    SourceSchema described = schema();
+    new LiveFiles(this).forEach(file -> action.accept(describe(file, described)));
+  }
+
+  DataFile describe(SliceFile file, SourceSchema described) {
+    requireParquet(file.extension());
+    if (file.time().equals(BOOTSTRAP_INSTANT)) {
+      throw new HeldException(
+          "The table was bootstrapped with metadata only, so its rows are split over two files.",
+          Remedy.rewriteFiles());
+    }
+    TableContext context = table.context();
+    Location location = file.location(context.basePath());
+    long size = file.size() > 0 ? file.size() : context.storage().require(location).size();
+    Supplier<FileMetrics> stored = () -> described.metrics(context.footers().of(location, size));
+    SourcePartitioning partitioning = described.partitioning();
+    return DataFile.describedByFooter(
+        location,
+        size,
+        file.modificationTime(),
+        () -> partitioning.of(file.group().folder(), stored),
+        null,
+        () -> partitioning.withoutFolderColumns(stored.get()));
+  }
+
+  static void requireParquet(String format) {
+    if (!format.equalsIgnoreCase("parquet")) {
+      throw HeldException.notParquet(format.toUpperCase(Locale.ROOT));
+    }
+  }
+
+  @Override
+  public Optional<List<SourceCommit>> commitsSince(Position earlier) {
+    CommitSet seen = CommitSet.parse(earlier.token());
+    if (!seen.leadsTo(commitsByTime.keySet(), table.timeline())
+        || (seen.newest().isEmpty() && !table.listArchive().isEmpty())) {
+      return Optional.empty();
+    }
+    List<TimelineFile> applied =
+        commits.stream().filter(commit -> seen.includes(commit.time())).collect(toList());
+    if (applied.size() == commits.size()) {
+      return Optional.of(
+          position().equals(earlier) ? List.of() : List.of(HudiCommit.unchanged(this)));
+    }
+    List<TimelineFile> unseen =
+        commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList());
+    table.readAhead(unseen);
+    List<SourceCommit> steps = new ArrayList<>();
+    SupersededFiles superseded = new SupersededFiles(table);
+    long keptFiles = 0;
+    for (TimelineFile commit : unseen) {
+      CommitMetadata metadata = table.metadata(commit);
+      keptFiles += metadata.namedFiles();
+      if (!table.context().memory().tryKeep(HudiVersion.class, keptFiles)) {
+        return Optional.empty();
+      }
+      Optional<List<SliceFile>> removed = superseded.by(commit, applied);
+      if (removed.isEmpty()) {
+        return Optional.empty();
+      }
+      applied.add(commit);
+      HudiVersion reached =
+          applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
+      steps.add(HudiCommit.of(reached, metadata, removed.get()));
+    }
+    return Optional.of(steps);
+  }
+
+  @Override
+  public History history() {
+    return new HudiHistory(table, commits);
+  }
+
+  @Override
+  public Optional<SourceVersion> previous() {
+    if (commits.size() < 2) {
+      return Optional.empty();
+    }
+    List<TimelineFile> earlier = commits.subList(0, commits.size() - 1);
+    return table.timeline().isBeforeStart(earlier.get(earlier.size() - 1).time())
+            || table.mayHaveCleanedUpAfter(commits.get(earlier.size()).time())
+        ? Optional.empty()
+        : Optional.of(new HudiVersion(table, earlier));
+  }
+}

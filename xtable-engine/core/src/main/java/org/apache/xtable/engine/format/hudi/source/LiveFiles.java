@@ -1,0 +1,100 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.FileNotFoundException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.storage.StorageException;
+
+/**
+ * Finds a version's base files. Active commits name their own files, so that nothing a failed task
+ * left behind can show. The rest are {@link ArchivedFiles}.
+ */
+final class LiveFiles {
+
+  /** About this many file groups without their files take the memory of one bare path. */
+  private static final int GROUPS_PER_PATH = 2;
+
+  private final HudiVersion version;
+  private final SourceTable table;
+  private final PendingLogs pendingLogs;
+  private final Map<FileGroup, SliceFile> active = new HashMap<>();
+  private final Set<FileGroup> replaced = new HashSet<>();
+
+  LiveFiles(HudiVersion version) {
+    this.version = version;
+    this.table = version.table();
+    this.pendingLogs = new PendingLogs(version);
+    table.readAhead(version.commitsByTime().values());
+    for (TimelineFile commit : version.commitsByTime().values()) {
+      CommitMetadata metadata = table.metadata(commit);
+      replaced.addAll(metadata.replaced());
+      if (!table.timeline().isBeforeStart(commit.time())) {
+        active.putAll(metadata.baseFiles());
+      }
+      metadata.replaced().forEach(active::remove);
+      table
+          .context()
+          .memory()
+          .keep(LiveFiles.class, active.size() + replaced.size() / GROUPS_PER_PATH);
+    }
+    active.keySet().removeAll(replaced);
+  }
+
+  void forEach(Consumer<SliceFile> action) {
+    if (version.commitsByTime().isEmpty()) {
+      return;
+    }
+    new ArchivedFiles(table).forEachFolder(files -> visitPartition(files, action));
+    requireNothingCleaned();
+    active.values().stream()
+        .sorted(Comparator.comparing(file -> file.group().folder()))
+        .forEach(action);
+  }
+
+  private void visitPartition(List<SliceFile> files, Consumer<SliceFile> action) {
+    List<SliceFile> archived =
+        files.stream().filter(file -> !replaced.contains(file.group())).collect(toList());
+    Map<FileGroup, SliceFile> newest = new HashMap<>();
+    archived.stream()
+        .filter(file -> !file.isLog() && !active.containsKey(file.group()))
+        .forEach(file -> newest.merge(file.group(), file, SliceFile::orNewer));
+    if (table.mergesLogs()) {
+      archived.stream()
+          .filter(SliceFile::isLog)
+          .forEach(
+              log ->
+                  pendingLogs.requireCompacted(
+                      log, active.getOrDefault(log.group(), newest.get(log.group()))));
+    }
+    newest.values().forEach(action);
+  }
+
+  /** A file that was cleaned while the folders were being listed would be missed in silence. */
+  private void requireNothingCleaned() {
+    SourceTable now = table.reload();
+    Optional<String> oldestLater =
+        now.timeline().commits().stream()
+            .map(TimelineFile::time)
+            .filter(time -> !version.commitsByTime().containsKey(time))
+            .min(Comparator.naturalOrder());
+    if (oldestLater.filter(now::mayHaveCleanedUpAfter).isPresent()
+        && !now.listArchive().isEmpty()) {
+      throw new StorageException(
+          "list",
+          table.context().basePath(),
+          new FileNotFoundException("Hudi cleaned this version's files while it was being read"));
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import org.apache.parquet.schema.MessageType;
+import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.LogBlock;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.parquet.ParquetRows;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a version of a merge-on-read table that has rows in log files. */
+final class PendingLogs {
+  private static final String INSTANT_COLUMN = "instantTime";
+  private static final String COMPLETION_COLUMN = "completionTime";
+
+  private final HudiVersion version;
+  private final SourceTable table;
+  private @Nullable Map<String, String> archivedCompletionTimes;
+
+  PendingLogs(HudiVersion version) {
+    this.version = version;
+    this.table = version.table();
+  }
+
+  void requireNoneInActiveCommits() {
+    table.readAhead(version.commitsByTime().values());
+    Map<FileGroup, Map.Entry<String, SliceFile>> newestLogs = new LinkedHashMap<>();
+    for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
+      if (table.timeline().isBeforeStart(commit.time())) {
+        break;
+      }
+      for (SliceFile log : table.metadata(commit).logFiles()) {
+        // A compaction takes in the logs that were complete when it was requested.
+        String loggedAt =
+            table.properties().hasCompletionTimes() ? commit.completionTime() : log.time();
+        newestLogs.merge(
+            log.group(),
+            Map.entry(loggedAt, log),
+            BinaryOperator.maxBy(Map.Entry.comparingByKey()));
+      }
+      table.context().memory().keep(PendingLogs.class, newestLogs.size());
+    }
+    for (TimelineFile commit : version.commitsByTime().values()) {
+      newestLogs.values().removeIf(log -> supersedes(commit, log.getValue().group(), log.getKey()));
+    }
+    if (!newestLogs.isEmpty()) {
+      throw held(newestLogs.values().iterator().next().getValue());
+    }
+  }
+
+  private boolean supersedes(TimelineFile commit, FileGroup group, String loggedAt) {
+    return (commit.time().compareTo(loggedAt) > 0
+            && table.metadata(commit).baseFiles().containsKey(group))
+        || (commit.is(TimelineFile.REPLACE_COMMIT)
+            && table.metadata(commit).replaced().contains(group));
+  }
+
+  /** Checks a log that is named after an archived instant against its group's base file. */
+  void requireCompacted(SliceFile log, @Nullable SliceFile base) {
+    boolean inLiveSlice = base == null || log.time().compareTo(base.time()) >= 0;
+    boolean pending =
+        table.properties().hasCompletionTimes()
+            ? inLiveSlice || completionTime(log).compareTo(requireNonNull(base).time()) >= 0
+            : inLiveSlice && holdsArchivedRows(log);
+    if (pending) {
+      throw held(log);
+    }
+  }
+
+  /** Up to table version 6, a rollback leaves its blocks in the log and appends a command. */
+  private boolean holdsArchivedRows(SliceFile log) {
+    // A log grows by appends, so only its folder is sure of its size.
+    Location folder = log.location(table.context().basePath()).parent();
+    Set<String> written = new HashSet<>();
+    Set<String> rolledBack = new HashSet<>();
+    for (SliceFile other :
+        SliceFile.allOf(log.group().folder(), table.context().storage().list(folder))) {
+      if (other.isLog()
+          && other.group().equals(log.group())
+          && other.time().compareTo(log.time()) >= 0) {
+        for (LogBlock block : blocks(other)) {
+          block.writtenAt().ifPresent(written::add);
+          block.rolledBack().ifPresent(rolledBack::add);
+        }
+      }
+    }
+    written.removeIf(time -> !table.timeline().isBeforeStart(time) || rolledBack.contains(time));
+    return !written.isEmpty();
+  }
+
+  private List<LogBlock> blocks(SliceFile log) {
+    TableContext context = table.context();
+    return LogBlock.readHeaders(context.storage(), log.location(context.basePath()), log.size());
+  }
+
+  private String completionTime(SliceFile log) {
+    if (archivedCompletionTimes == null) {
+      archivedCompletionTimes = readArchive();
+    }
+    return archivedCompletionTimes.getOrDefault(log.time(), log.time());
+  }
+
+  private Map<String, String> readArchive() {
+    Map<String, String> completionTimes = new HashMap<>();
+    for (FileInfo file : table.listArchive()) {
+      if (file.location().name().endsWith(".parquet")) {
+        ParquetRows.read(
+            table.context().storage(),
+            file.location(),
+            file.size(),
+            schema ->
+                new MessageType(
+                    schema.getName(),
+                    schema.getType(INSTANT_COLUMN),
+                    schema.getType(COMPLETION_COLUMN)),
+            row -> {
+              if (row.getFieldRepetitionCount(COMPLETION_COLUMN) > 0) {
+                completionTimes.put(
+                    row.getString(INSTANT_COLUMN, 0), row.getString(COMPLETION_COLUMN, 0));
+              }
+            });
+      }
+    }
+    return completionTimes;
+  }
+
+  private static HeldException held(SliceFile log) {
+    return new HeldException(
+        "The merge-on-read table has changes in log files, such as "
+            + log.group().pathOf(log.name())
+            + ", which only Hudi can read.",
+        Remedy.rewriteFiles(
+            "Compact the table while nothing else writes to it, or set readOptimized to mirror its base files alone.",
+            Goal.NO_LOG_FILES));
+  }
+}

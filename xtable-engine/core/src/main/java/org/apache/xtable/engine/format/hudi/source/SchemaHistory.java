@@ -1,0 +1,183 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.spi.Json;
+
+/**
+ * The schemas of a table that uses Hudi's schema on read. Its files carry no field ids: a column is
+ * found under the name that its id had when the file was written.
+ */
+final class SchemaHistory {
+  private static final String VERSION_ID = "version_id";
+
+  /** For each schema, by the instant that introduced it: the fields of each struct, by its id. */
+  private final NavigableMap<Long, Map<Integer, Map<Integer, String>>> schemas = new TreeMap<>();
+
+  /** The schemas under whose files a name would lead to another field than Hudi's reader takes. */
+  private final Map<Long, ColumnPath> ambiguous = new HashMap<>();
+
+  private SchemaHistory() {}
+
+  /**
+   * Gives each field its earlier names. Holds a version in which names cannot tell fields apart.
+   */
+  static List<Field> withStoredNames(List<Field> fields, HudiVersion version) {
+    SourceTable table = version.table();
+    Optional<JsonNode> current =
+        version.commitsByTime().descendingMap().values().stream()
+            .findFirst()
+            .flatMap(newest -> newestSchema(version, newest))
+            .map(Json::parse);
+    if (current.isEmpty()) {
+      return fields;
+    }
+    SchemaHistory history = new SchemaHistory();
+    history.load(table, current.get());
+    List<Field> named = history.rename(ColumnPath.ROOT, fields, -1, current.get());
+    if (!history.ambiguous.isEmpty()) {
+      new LiveFiles(version).forEach(history::requireUnambiguous);
+    }
+    return named;
+  }
+
+  /** Table services and writers without the setting record none, so older commits are searched. */
+  private static Optional<String> newestSchema(HudiVersion version, TimelineFile newest) {
+    SourceTable table = version.table();
+    Optional<String> recorded = table.metadata(newest).extra("latest_schema");
+    if (recorded.isPresent() || table.schemaFiles().isEmpty()) {
+      return recorded;
+    }
+    return version.commitsByTime().descendingMap().values().stream()
+        .flatMap(commit -> table.metadata(commit).extra("latest_schema").stream())
+        .findFirst();
+  }
+
+  /** The newest file repeats every earlier schema. */
+  private void load(SourceTable table, JsonNode current) {
+    List<Location> files = table.schemaFiles();
+    if (!files.isEmpty()) {
+      table
+          .context()
+          .storage()
+          .readText(files.get(files.size() - 1))
+          .ifPresent(text -> Json.parse(text).path("schemas").forEach(this::add));
+    }
+    add(current);
+    schemas.tailMap(current.path(VERSION_ID).asLong(), false).clear();
+  }
+
+  private void add(JsonNode schema) {
+    Map<Integer, Map<Integer, String>> structs = new HashMap<>();
+    index(-1, schema, structs);
+    schemas.put(schema.path(VERSION_ID).asLong(), structs);
+  }
+
+  private static void index(int id, JsonNode type, Map<Integer, Map<Integer, String>> structs) {
+    for (JsonNode field : type.path("fields")) {
+      int fieldId = field.path("id").asInt();
+      structs.computeIfAbsent(id, key -> new HashMap<>()).put(fieldId, field.path("name").asText());
+      index(fieldId, field.path("type"), structs);
+    }
+    for (String part : List.of(Field.ELEMENT, Field.VALUE)) {
+      if (type.has(part)) {
+        index(type.path(part + "_id").asInt(), type.path(part), structs);
+      }
+    }
+  }
+
+  private List<Field> rename(ColumnPath parent, List<Field> fields, int parentId, JsonNode struct) {
+    Map<String, JsonNode> declared = new HashMap<>();
+    struct.path("fields").forEach(field -> declared.put(field.path("name").asText(), field));
+    List<Field> result = new ArrayList<>();
+    for (Field field : fields) {
+      JsonNode json = declared.get(field.name());
+      if (json == null) {
+        result.add(field);
+      } else {
+        ColumnPath path = parent.child(field.name());
+        int id = json.path("id").asInt();
+        result.add(
+            renameInside(path, field, id, json.path("type"))
+                .withStoredNames(storedNames(path, parentId, id)));
+      }
+    }
+    return result;
+  }
+
+  private Field renameInside(ColumnPath path, Field field, int id, JsonNode type) {
+    List<Field> children = field.type().children();
+    DataType renamed;
+    switch (field.type().kind()) {
+      case STRUCT:
+        renamed = DataType.struct(rename(path, children, id, type));
+        break;
+      case LIST:
+        renamed = DataType.list(renamePart(path, children.get(0), type));
+        break;
+      case MAP:
+        renamed = DataType.map(children.get(0), renamePart(path, children.get(1), type));
+        break;
+      default:
+        return field;
+    }
+    return Field.of(field.name(), renamed, field.nullable())
+        .withComment(field.comment().orElse(null));
+  }
+
+  private Field renamePart(ColumnPath parent, Field part, JsonNode collection) {
+    int id = collection.path(part.name() + "_id").asInt();
+    return renameInside(parent.child(part.name()), part, id, collection.path(part.name()));
+  }
+
+  private List<String> storedNames(ColumnPath path, int parentId, int id) {
+    List<String> names =
+        schemas.values().stream()
+            .map(structs -> structs.getOrDefault(parentId, Map.of()).get(id))
+            .filter(Objects::nonNull)
+            .distinct()
+            .collect(toList());
+    schemas.forEach(
+        (versionId, structs) ->
+            structs
+                .getOrDefault(parentId, Map.of())
+                .forEach(
+                    (otherId, name) -> {
+                      if (otherId != id && names.stream().anyMatch(name::equalsIgnoreCase)) {
+                        ambiguous.putIfAbsent(versionId, path);
+                      }
+                    }));
+    return names;
+  }
+
+  private void requireUnambiguous(SliceFile file) {
+    Long versionId = schemas.floorKey(Long.parseLong(file.time()));
+    ColumnPath column = ambiguous.get(versionId == null ? schemas.firstKey() : versionId);
+    if (column != null) {
+      throw new HeldException(
+          "Column "
+              + column
+              + " shares a name with another column of "
+              + file.name()
+              + ", and Hudi's files carry no field ids to tell them apart.",
+          Remedy.rewriteFiles());
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.toList;
+
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.PartitionField.Transform;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.model.Value;
+
+/**
+ * How a source's files are partitioned. Hudi's reader takes most partition columns from a file's
+ * folder, whatever the file holds, and those must be identity partitions of a mirror. It takes the
+ * others from the file, so their partition values are proved by the file's own bounds.
+ */
+final class SourcePartitioning {
+  private static final String SLASHED_DATES =
+      "hoodie.datasource.write.slash.separated.date.partitioning";
+
+  private final TableProperties properties;
+  private final ZoneId writerZone;
+  private final List<String> names;
+  private final TableSchema schema;
+  private final Map<ColumnPath, Integer> folderLevels = new LinkedHashMap<>();
+  private final Set<PartitionField> fields = new LinkedHashSet<>();
+
+  SourcePartitioning(
+      TableProperties properties, TableSpec spec, ZoneId writerZone, List<Field> columns) {
+    this.properties = properties;
+    this.writerZone = writerZone;
+    KeyGenerator generator = new KeyGenerator(properties);
+    this.names = generator.partitionColumns();
+    this.schema =
+        new TableSchema(arrange(columns, generator), TableSchema.Lookup.BY_NAME, Set.of());
+
+    Optional<String> partitionSpec = spec.partitionSpec().filter(text -> !text.isBlank());
+    for (int level = 0; level < names.size(); level++) {
+      String name = names.get(level);
+      ColumnPath column = PartitionSpec.findColumn(name, schema).orElse(null);
+      if (column != null && column.isTopLevel() && generator.isReadFromFolder(name)) {
+        folderLevels.put(column, level);
+        fields.add(PartitionField.identity(column));
+      } else if (column != null && partitionSpec.isEmpty()) {
+        generator.timeUnit(name).ifPresent(unit -> addIfUseful(new PartitionField(column, unit)));
+      }
+    }
+    partitionSpec.ifPresent(text -> PartitionSpec.parse(text, schema).forEach(this::addIfUseful));
+  }
+
+  /** Hudi's reader puts partition columns last, and makes up those that the files do not hold. */
+  private List<Field> arrange(List<Field> columns, KeyGenerator generator) {
+    List<Field> arranged = new ArrayList<>(columns);
+    for (String name : names) {
+      Optional<Field> declared =
+          columns.stream().filter(field -> field.name().equals(name)).findFirst();
+      declared.ifPresent(arranged::remove);
+      if (generator.dropsColumns() && (declared.isEmpty() || generator.formatsAllAsTime())) {
+        arranged.add(Field.of(name, DataType.of(Kind.STRING), true));
+      } else {
+        // An empty string is written to the folder of nulls.
+        declared.ifPresent(
+            field ->
+                arranged.add(
+                    Field.of(name, field.type(), true)
+                        .withComment(field.comment().orElse(null))
+                        .withStoredNames(field.storedNames())));
+      }
+    }
+    return arranged;
+  }
+
+  private void addIfUseful(PartitionField field) {
+    Kind kind = schema.field(field.column()).type().kind();
+    boolean applies =
+        field.transform() == Transform.IDENTITY
+            || kind == Kind.TIMESTAMP
+            || kind == Kind.TIMESTAMP_NTZ
+            || (kind == Kind.DATE && field.transform() != Transform.HOUR);
+    if (applies && fields.stream().noneMatch(other -> other.column().equals(field.column()))) {
+      fields.add(field);
+    }
+  }
+
+  List<Field> columns() {
+    return schema.fields();
+  }
+
+  List<PartitionField> fields() {
+    return List.copyOf(fields);
+  }
+
+  boolean readsFolders() {
+    return !folderLevels.isEmpty();
+  }
+
+  /** The partition that the folder alone tells, or none. */
+  Partition ofFolder(String folder) {
+    Map<PartitionField, Optional<Value>> values = folderValues(folder);
+    return values.size() == fields.size() ? partition(values) : Partition.NONE;
+  }
+
+  /** A time field is left out for a file that spans more than one of its units. */
+  Partition of(String folder, Supplier<FileMetrics> stored) {
+    Map<PartitionField, Optional<Value>> values = folderValues(folder);
+    for (PartitionField field : fields) {
+      if (!values.containsKey(field)) {
+        addSoleValue(field, stored.get(), values);
+      }
+      if (!values.containsKey(field) && field.transform() == Transform.IDENTITY) {
+        throw new HeldException(
+            "Neither the folder \""
+                + folder
+                + "\" nor its files' statistics give one value for partition column "
+                + field.column()
+                + ".",
+            folderLevels.containsKey(field.column())
+                ? "Write the table with hoodie.datasource.write.partitionpath.urlencode=true."
+                : "Take the column out of partitionSpec.");
+      }
+    }
+    return partition(values);
+  }
+
+  private Partition partition(Map<PartitionField, Optional<Value>> values) {
+    List<PartitionField> known = fields.stream().filter(values::containsKey).collect(toList());
+    return new Partition(known, known.stream().map(values::get).collect(toList()));
+  }
+
+  private Map<PartitionField, Optional<Value>> folderValues(String folder) {
+    Map<PartitionField, Optional<Value>> values = new HashMap<>();
+    if (folderLevels.isEmpty()) {
+      return values;
+    }
+    FolderValues.split(folder, names, properties.flag(SLASHED_DATES, false))
+        .ifPresent(
+            texts ->
+                folderLevels.forEach(
+                    (column, level) -> addParsed(column, texts.get(level), values)));
+    return values;
+  }
+
+  private void addParsed(
+      ColumnPath column, Optional<String> text, Map<PartitionField, Optional<Value>> values) {
+    DataType type = schema.field(column).type();
+    try {
+      values.put(
+          PartitionField.identity(column),
+          text.flatMap(value -> FolderValues.parse(value, type, writerZone)));
+    } catch (IllegalArgumentException notAValue) {
+      // Hudi's own reader fails on such a folder, so the value is left to the file's bounds.
+    }
+  }
+
+  private void addSoleValue(
+      PartitionField field, FileMetrics metrics, Map<PartitionField, Optional<Value>> values) {
+    ColumnStatistics column = metrics.columns().get(field.column());
+    Optional<Long> nullCount = column == null ? Optional.empty() : column.nullCount();
+    if (metrics.recordCount() == 0 || nullCount.equals(Optional.of(metrics.recordCount()))) {
+      values.put(field, Optional.empty());
+    } else if (column != null && nullCount.equals(Optional.of(0L))) {
+      Optional<Value> lower = column.lower().map(bound -> apply(field, bound));
+      if (lower.isPresent() && lower.equals(column.upper().map(bound -> apply(field, bound)))) {
+        values.put(field, lower);
+      }
+    }
+  }
+
+  private Value apply(PartitionField field, Value value) {
+    if (field.transform() == Transform.IDENTITY) {
+      return value;
+    }
+    LocalDateTime time =
+        schema.field(field.column()).type().kind() == Kind.DATE
+            ? LocalDate.ofEpochDay(value.asLong()).atStartOfDay()
+            : LocalDateTime.ofInstant(value.asInstant(), ZoneOffset.UTC);
+    long years = time.getYear() - 1970L;
+    long days = time.toLocalDate().toEpochDay();
+    switch (field.transform()) {
+      case YEAR:
+        return Value.ofLong(years);
+      case MONTH:
+        return Value.ofLong(years * 12 + time.getMonthValue() - 1);
+      case DAY:
+        return Value.ofLong(days);
+      default:
+        return Value.ofLong(days * 24 + time.getHour());
+    }
+  }
+
+  /** What a file holds in a column that is read from its folder says nothing of the rows. */
+  FileMetrics withoutFolderColumns(FileMetrics stored) {
+    Map<ColumnPath, ColumnStatistics> columns = new HashMap<>(stored.columns());
+    columns.keySet().removeAll(folderLevels.keySet());
+    return new FileMetrics(stored.recordCount(), columns);
+  }
+}

@@ -1,0 +1,149 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.xtable.engine.format.hudi.table.AvroColumns;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.model.TableSchema.Drift;
+import org.apache.xtable.engine.parquet.ColumnBinding;
+import org.apache.xtable.engine.parquet.Footer;
+import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.spi.TableContext;
+
+/** The columns and partitioning of one version, as Hudi's Spark reader presents them. */
+public final class SourceSchema {
+  static final String CREATE_SCHEMA = "hoodie.table.create.schema";
+  static final List<String> META_COLUMNS =
+      List.of(
+          "_hoodie_commit_time",
+          "_hoodie_commit_seqno",
+          "_hoodie_record_key",
+          "_hoodie_partition_path",
+          "_hoodie_file_name");
+
+  private static final String OPERATION_COLUMN = "_hoodie_operation";
+
+  private final TableDefinition definition;
+  private final SourcePartitioning partitioning;
+  private final Set<ColumnPath> millisecondColumns;
+
+  SourceSchema(HudiVersion version) {
+    SourceTable table = version.table();
+    AvroColumns columns = new AvroColumns(avroSchema(version));
+    List<Field> fields = new ArrayList<>();
+    if (table.properties().flag(TableProperties.META_FIELDS, true)) {
+      META_COLUMNS.forEach(name -> fields.add(Field.of(name, DataType.of(Kind.STRING), true)));
+      if (newestFileHasOperationColumn(version)) {
+        fields.add(Field.of(OPERATION_COLUMN, DataType.of(Kind.STRING), true));
+      }
+    }
+    columns.fields().stream().filter(field -> !isMetaColumn(field.name())).forEach(fields::add);
+    List<Field> renamed = SchemaHistory.withStoredNames(fields, version);
+
+    this.partitioning =
+        new SourcePartitioning(
+            table.properties(), table.context().spec(), table.context().partitionZone(), renamed);
+    this.millisecondColumns = columns.millisecondColumns();
+    // Any writer may widen a column, and once its commit is archived only the files show it.
+    Set<Drift> drift = EnumSet.of(Drift.TYPES, Drift.FLOATS_AS_TEXT);
+    this.definition =
+        new TableDefinition(
+            new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift),
+            partitioning.fields(),
+            !partitioning.readsFolders());
+  }
+
+  public static boolean isMetaColumn(String name) {
+    return META_COLUMNS.contains(name) || name.equals(OPERATION_COLUMN);
+  }
+
+  private static Schema avroSchema(HudiVersion version) {
+    SourceTable table = version.table();
+    for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
+      Optional<Schema> schema = parse(table.metadata(commit).extra(CommitMetadata.SCHEMA_KEY));
+      if (schema.isPresent()) {
+        return schema.get();
+      }
+    }
+    return parse(table.properties().get(CREATE_SCHEMA))
+        .orElseThrow(
+            () ->
+                new HeldException(
+                    "None of the table's active commits records a schema.",
+                    "Write a row to the table."));
+  }
+
+  private static Optional<Schema> parse(Optional<String> text) {
+    return text.map(
+            json ->
+                new Schema.Parser(NameValidator.NO_VALIDATION)
+                    .setValidateDefaults(false)
+                    .parse(json))
+        .filter(schema -> schema.getType() == Schema.Type.RECORD);
+  }
+
+  /** Flink's changelog mode adds a column that no recorded schema has, to merge-on-read tables. */
+  private static boolean newestFileHasOperationColumn(HudiVersion version) {
+    SourceTable table = version.table();
+    if (!table.properties().get(TableProperties.TYPE).equals(Optional.of("MERGE_ON_READ"))) {
+      return false;
+    }
+    TableContext context = table.context();
+    return version.commitsByTime().descendingMap().values().stream()
+        .map(commit -> table.metadata(commit).baseFiles().values().stream().findFirst())
+        .flatMap(Optional::stream)
+        .findFirst()
+        .filter(file -> file.extension().equals("parquet"))
+        .flatMap(file -> context.storage().find(file.location(context.basePath())))
+        .map(file -> context.footers().of(file.location(), file.size()).columns())
+        .filter(columns -> !columns.childrenNamedInAnyCase(OPERATION_COLUMN).isEmpty())
+        .isPresent();
+  }
+
+  TableDefinition definition() {
+    return definition;
+  }
+
+  SourcePartitioning partitioning() {
+    return partitioning;
+  }
+
+  FileMetrics metrics(Footer footer) {
+    if (!millisecondColumns.isEmpty()) {
+      ColumnBinding.ofSource(definition.schema(), footer.columns())
+          .columns()
+          .forEach(this::requireTrueUnit);
+    }
+    return footer.metrics(definition.schema());
+  }
+
+  /** Some Hudi releases labelled milliseconds as microseconds, which only Hudi's reader undoes. */
+  private void requireTrueUnit(ColumnPath path, StoredColumn column) {
+    LogicalTypeAnnotation stored = column.parquetType().getLogicalTypeAnnotation();
+    if (millisecondColumns.contains(path)
+        && stored instanceof TimestampLogicalTypeAnnotation
+        && ((TimestampLogicalTypeAnnotation) stored).getUnit()
+            != LogicalTypeAnnotation.TimeUnit.MILLIS) {
+      throw new HeldException(
+          "Column " + path + " holds milliseconds, but a data file labels them as microseconds.",
+          "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
+    }
+  }
+}

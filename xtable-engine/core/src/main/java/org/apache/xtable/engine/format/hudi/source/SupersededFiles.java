@@ -1,0 +1,141 @@
+package org.apache.xtable.engine.format.hudi.source;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the base files that a commit made obsolete, which Hudi does not always name. */
+final class SupersededFiles {
+  /**
+   * Under non-blocking concurrency, a bulk insert writes to an existing group as if it were new.
+   */
+  private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000";
+
+  private final SourceTable table;
+  private final Set<String> listedFolders = new HashSet<>();
+  private final Map<FileGroup, List<SliceFile>> archivedByGroup = new HashMap<>();
+  private @Nullable ArchivedFiles archivedFiles;
+
+  SupersededFiles(SourceTable table) {
+    this.table = table;
+  }
+
+  /** Empty if a name can no longer be found, because of a clean or of archival. */
+  Optional<List<SliceFile>> by(TimelineFile commit, List<TimelineFile> earlier) {
+    CommitMetadata metadata = table.metadata(commit);
+    listAhead(
+        metadata.previousTimes().entrySet().stream()
+            .filter(previous -> table.timeline().isBeforeStart(previous.getValue()))
+            .map(Map.Entry::getKey)
+            .filter(group -> metadata.previousName(group).isEmpty()));
+    List<SliceFile> files = new ArrayList<>();
+    List<Map.Entry<FileGroup, String>> byWriter =
+        new ArrayList<>(metadata.previousTimes().entrySet());
+    byWriter.sort(Map.Entry.comparingByValue());
+    for (Map.Entry<FileGroup, String> previous : byWriter) {
+      Optional<SliceFile> file =
+          writtenAt(previous.getValue(), previous.getKey(), metadata, earlier);
+      if (file.isEmpty() || file.get().time().compareTo(commit.time()) >= 0) {
+        return Optional.empty();
+      }
+      files.add(file.get());
+    }
+
+    Set<FileGroup> withoutNamedFile = new HashSet<>(metadata.replaced());
+    metadata.baseFiles().keySet().stream()
+        .filter(group -> group.id().contains(FIXED_BUCKET_ID))
+        .forEach(withoutNamedFile::add);
+    withoutNamedFile.removeIf(metadata.previousTimes()::containsKey);
+    Map<FileGroup, SliceFile> active = new HashMap<>();
+    for (TimelineFile other : earlier) {
+      noteNewest(other, withoutNamedFile, active);
+    }
+    List<FileGroup> archived = new ArrayList<>();
+    for (FileGroup group : withoutNamedFile) {
+      Optional.ofNullable(active.get(group)).ifPresentOrElse(files::add, () -> archived.add(group));
+    }
+    listAhead(archived.stream());
+    archived.forEach(group -> newestArchived(group).ifPresent(files::add));
+    // A clean may have deleted a group's newest file, and left an older one or none.
+    return files.stream().anyMatch(this::hasTwin)
+            || (!archived.isEmpty() && table.reload().mayHaveCleanedUpAfter(commit.time()))
+        ? Optional.empty()
+        : Optional.of(files);
+  }
+
+  private Optional<SliceFile> writtenAt(
+      String time, FileGroup group, CommitMetadata successor, List<TimelineFile> earlier) {
+    Optional<TimelineFile> writer =
+        earlier.stream().filter(commit -> commit.time().equals(time)).findFirst();
+    if (writer.isEmpty() && !table.timeline().isBeforeStart(time)) {
+      return Optional.empty();
+    }
+    return successor
+        .previousName(group)
+        .flatMap(name -> SliceFile.of(group.folder(), name, 0, 0))
+        .or(() -> writer.map(commit -> table.metadata(commit).baseFiles().get(group)))
+        .or(() -> listed(group).stream().filter(file -> file.time().equals(time)).findFirst());
+  }
+
+  /** Drops the groups that a commit has replaced already, and notes its files of the others. */
+  private void noteNewest(
+      TimelineFile commit, Set<FileGroup> groups, Map<FileGroup, SliceFile> newest) {
+    if (!groups.isEmpty() && commit.is(TimelineFile.REPLACE_COMMIT)) {
+      groups.removeIf(table.metadata(commit).replaced()::contains);
+    }
+    if (!groups.isEmpty() && !table.timeline().isBeforeStart(commit.time())) {
+      Map<FileGroup, SliceFile> written = table.metadata(commit).baseFiles();
+      for (FileGroup group : groups) {
+        Optional.ofNullable(written.get(group))
+            .ifPresent(file -> newest.merge(group, file, SliceFile::orNewer));
+      }
+    }
+  }
+
+  private Optional<SliceFile> newestArchived(FileGroup group) {
+    return listed(group).stream().reduce(SliceFile::orNewer);
+  }
+
+  /** Where two tasks wrote one file, only the mirror knows which of them it was given. */
+  private boolean hasTwin(SliceFile file) {
+    return archivedByGroup.getOrDefault(file.group(), List.of()).stream()
+        .anyMatch(other -> other.time().equals(file.time()) && !other.name().equals(file.name()));
+  }
+
+  private void listAhead(Stream<FileGroup> groups) {
+    Set<String> folders = groups.map(FileGroup::folder).collect(toSet());
+    folders.removeAll(listedFolders);
+    if (folders.isEmpty()) {
+      return;
+    }
+    if (archivedFiles == null) {
+      archivedFiles = new ArchivedFiles(table);
+    }
+    archivedFiles.forEachOf(
+        folders,
+        files ->
+            archivedByGroup.putAll(
+                files.stream()
+                    .filter(file -> !file.isLog())
+                    .collect(groupingBy(SliceFile::group))));
+    listedFolders.addAll(folders);
+  }
+
+  private List<SliceFile> listed(FileGroup group) {
+    listAhead(Stream.of(group));
+    return archivedByGroup.getOrDefault(group, List.of());
+  }
+}

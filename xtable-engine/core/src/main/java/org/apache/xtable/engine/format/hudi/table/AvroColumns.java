@@ -1,0 +1,123 @@
+package org.apache.xtable.engine.format.hudi.table;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.LogicalType;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+
+/** Reads a Hudi table's Avro schema as the model's fields. */
+public final class AvroColumns {
+  private final Set<ColumnPath> millisecondColumns = new HashSet<>();
+  private final Set<String> enclosingRecords = new HashSet<>();
+  private final List<Field> fields;
+
+  public AvroColumns(Schema record) {
+    this.fields = struct(ColumnPath.ROOT, record).children();
+  }
+
+  public List<Field> fields() {
+    return fields;
+  }
+
+  /** The timestamp columns that the schema declares in milliseconds. */
+  public Set<ColumnPath> millisecondColumns() {
+    return millisecondColumns;
+  }
+
+  private DataType struct(ColumnPath path, Schema record) {
+    if (!enclosingRecords.add(record.getFullName())) {
+      throw HeldException.unsupportedType(path, "recursive record " + record.getName());
+    }
+    List<Field> children = new ArrayList<>();
+    for (Schema.Field child : record.getFields()) {
+      // A field with a default may be younger than some files, which then lack it.
+      Field field = field(path, child.name(), child.schema(), child.hasDefaultValue());
+      boolean hasComment = child.doc() != null && !child.doc().isEmpty();
+      children.add(hasComment ? field.withComment(child.doc()) : field);
+    }
+    enclosingRecords.remove(record.getFullName());
+    return DataType.struct(children);
+  }
+
+  private Field field(ColumnPath parent, String name, Schema schema, boolean mayBeAbsent) {
+    ColumnPath path = parent.child(name);
+    List<Schema> members =
+        (schema.isUnion() ? schema.getTypes() : List.of(schema))
+            .stream().filter(member -> member.getType() != Schema.Type.NULL).collect(toList());
+    if (members.size() != 1) {
+      throw HeldException.unsupportedType(path, members.isEmpty() ? "null" : "union");
+    }
+    return Field.of(name, type(path, members.get(0)), mayBeAbsent || schema.isNullable());
+  }
+
+  private DataType type(ColumnPath path, Schema schema) {
+    String logicalType = schema.getProp(LogicalType.LOGICAL_TYPE_PROP);
+    if (logicalType != null) {
+      return logicalType(path, schema, logicalType);
+    }
+    switch (schema.getType()) {
+      case BOOLEAN:
+        return DataType.of(Kind.BOOLEAN);
+      case INT:
+        return DataType.of(Kind.INT);
+      case LONG:
+        return DataType.of(Kind.LONG);
+      case FLOAT:
+        return DataType.of(Kind.FLOAT);
+      case DOUBLE:
+        return DataType.of(Kind.DOUBLE);
+      case STRING:
+      case ENUM:
+        return DataType.of(Kind.STRING);
+      case BYTES:
+        return DataType.of(Kind.BINARY);
+      case FIXED:
+        return DataType.fixed(schema.getFixedSize());
+      case RECORD:
+        return struct(path, schema);
+      case ARRAY:
+        return DataType.list(field(path, Field.ELEMENT, schema.getElementType(), false));
+      case MAP:
+        return DataType.map(
+            Field.of(Field.KEY, DataType.of(Kind.STRING), false),
+            field(path, Field.VALUE, schema.getValueType(), false));
+      default:
+        throw HeldException.unsupportedType(path, schema.getType().getName());
+    }
+  }
+
+  private DataType logicalType(ColumnPath path, Schema schema, String name) {
+    if (name.endsWith("timestamp-millis")) {
+      millisecondColumns.add(path);
+    }
+    if (schema.getLogicalType() instanceof LogicalTypes.Decimal) {
+      LogicalTypes.Decimal decimal = (LogicalTypes.Decimal) schema.getLogicalType();
+      return DataType.decimal(decimal.getPrecision(), decimal.getScale());
+    }
+    if (name.equals("uuid") && schema.getType() == Schema.Type.STRING) {
+      return DataType.of(Kind.STRING);
+    }
+    switch (name) {
+      case "date":
+        return DataType.of(Kind.DATE);
+      case "timestamp-millis":
+      case "timestamp-micros":
+        return DataType.of(Kind.TIMESTAMP);
+      case "local-timestamp-millis":
+      case "local-timestamp-micros":
+        return DataType.of(Kind.TIMESTAMP_NTZ);
+      default:
+        throw HeldException.unsupportedType(path, name);
+    }
+  }
+}

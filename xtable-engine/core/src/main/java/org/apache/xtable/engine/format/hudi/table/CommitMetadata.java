@@ -1,0 +1,198 @@
+package org.apache.xtable.engine.format.hudi.table;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** What one completed write did. It is stored as JSON up to table version 6, and then as Avro. */
+public final class CommitMetadata {
+  public static final String WRITES = "partitionToWriteStats";
+  public static final String REPLACED = "partitionToReplaceFileIds";
+  public static final String EXTRA = "extraMetadata";
+  public static final String OPERATION = "operationType";
+  public static final String SCHEMA_KEY = "schema";
+
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final int AVRO_FIRST_BYTE = 'O';
+
+  /** A commit in Avro is a single record, which is parsed whole. */
+  private static final long HEAP_PER_AVRO_BYTE = 6;
+
+  private final long modificationTime;
+  private final Map<FileGroup, SliceFile> baseFiles = new HashMap<>();
+  private final List<SliceFile> logFiles = new ArrayList<>();
+  private final Map<FileGroup, String> previousTimes = new HashMap<>();
+  private final Map<FileGroup, String> previousNames = new HashMap<>();
+  private final Set<FileGroup> replaced = new HashSet<>();
+  private final Map<String, String> extra = new HashMap<>();
+  private String operation = "";
+
+  private CommitMetadata(long modificationTime) {
+    this.modificationTime = modificationTime;
+  }
+
+  public static CommitMetadata read(Storage storage, FileInfo file) {
+    CommitMetadata commit = new CommitMetadata(file.modificationTime());
+    try (InputStream input = new BufferedInputStream(storage.open(file.location()))) {
+      input.mark(1);
+      int firstByte = input.read();
+      input.reset();
+      if (firstByte == AVRO_FIRST_BYTE) {
+        storage
+            .heap()
+            .whileUsing(
+                HEAP_PER_AVRO_BYTE * file.size(),
+                () -> {
+                  commit.load(AvroFiles.read(file.location(), input));
+                  return commit;
+                });
+      } else if (firstByte >= 0) {
+        try (JsonParser json = MAPPER.createParser(input)) {
+          commit.load(json);
+        }
+      }
+    } catch (IOException e) {
+      throw MalformedException.reading(file.location(), e);
+    } catch (MalformedException e) {
+      throw e.in(file.location());
+    }
+    return commit;
+  }
+
+  private void load(GenericRecord record) {
+    operation = Objects.requireNonNullElse(AvroFiles.text(record, OPERATION), "");
+    AvroFiles.map(record, EXTRA)
+        .forEach((key, value) -> extra.put(key.toString(), value.toString()));
+    AvroFiles.map(record, REPLACED)
+        .forEach(
+            (folder, ids) ->
+                ((List<?>) ids)
+                    .forEach(id -> replaced.add(new FileGroup(folder.toString(), id.toString()))));
+    AvroFiles.map(record, WRITES)
+        .forEach(
+            (folder, writes) ->
+                ((List<?>) writes)
+                    .forEach(
+                        write ->
+                            addWrite(
+                                folder.toString(),
+                                field -> AvroFiles.text((GenericRecord) write, field))));
+  }
+
+  /** Streams the writes, of which one commit may have millions. */
+  private void load(JsonParser json) throws IOException {
+    if (json.nextToken() != JsonToken.START_OBJECT) {
+      throw new IOException("It is neither Avro nor a JSON object");
+    }
+    for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+      if (json.nextToken() == JsonToken.START_OBJECT && field.equals(WRITES)) {
+        loadWrites(json);
+      } else {
+        loadField(field, MAPPER.readTree(json));
+      }
+    }
+  }
+
+  private void loadWrites(JsonParser json) throws IOException {
+    for (String folder = json.nextFieldName(); folder != null; folder = json.nextFieldName()) {
+      json.nextToken();
+      while (json.nextToken() == JsonToken.START_OBJECT) {
+        JsonNode write = MAPPER.readTree(json);
+        addWrite(folder, field -> write.path(field).asText(null));
+      }
+    }
+  }
+
+  private void loadField(String field, JsonNode value) {
+    if (field.equals(OPERATION)) {
+      operation = value.asText("");
+    } else if (field.equals(EXTRA)) {
+      value.forEachEntry((key, text) -> extra.put(key, text.asText("")));
+    } else if (field.equals(REPLACED)) {
+      value.forEachEntry(
+          (folder, ids) -> ids.forEach(id -> replaced.add(new FileGroup(folder, id.asText()))));
+    }
+  }
+
+  private void addWrite(String folder, Function<String, @Nullable String> write) {
+    String path = write.apply("path");
+    if (path == null) {
+      return;
+    }
+    String sizeText = Objects.requireNonNullElse(write.apply("fileSizeInBytes"), "0");
+    long size = MalformedException.parsing(null, () -> Long.parseLong(sizeText));
+    SliceFile file = SliceFile.of(folder, lastPart(path), size, modificationTime).orElse(null);
+    if (file == null) {
+      return;
+    }
+    if (file.isLog()) {
+      logFiles.add(file);
+      return;
+    }
+    baseFiles.put(file.group(), file);
+    String previousTime = write.apply("prevCommit");
+    if (previousTime != null && !previousTime.isEmpty() && !previousTime.equals("null")) {
+      previousTimes.putIfAbsent(file.group(), previousTime);
+    }
+    String previousName = write.apply("prevBaseFile");
+    if (previousName != null && !previousName.isEmpty()) {
+      previousNames.putIfAbsent(file.group(), lastPart(previousName));
+    }
+  }
+
+  private static String lastPart(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  public long namedFiles() {
+    return (long) baseFiles.size() + logFiles.size() + replaced.size();
+  }
+
+  public Map<FileGroup, SliceFile> baseFiles() {
+    return baseFiles;
+  }
+
+  public List<SliceFile> logFiles() {
+    return logFiles;
+  }
+
+  /** For each base file that supersedes another, the instant that wrote the other. */
+  public Map<FileGroup, String> previousTimes() {
+    return previousTimes;
+  }
+
+  /** The name of a superseded base file, which only recent writers record. */
+  public Optional<String> previousName(FileGroup group) {
+    return Optional.ofNullable(previousNames.get(group));
+  }
+
+  public Set<FileGroup> replaced() {
+    return replaced;
+  }
+
+  public Optional<String> extra(String key) {
+    return Optional.ofNullable(extra.get(key)).filter(value -> !value.isEmpty());
+  }
+
+  public boolean isClustering() {
+    return operation.equals("CLUSTER");
+  }
+}

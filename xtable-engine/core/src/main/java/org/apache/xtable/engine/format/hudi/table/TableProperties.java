@@ -1,0 +1,160 @@
+package org.apache.xtable.engine.format.hudi.table;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.StringReader;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** The contents of a table's {@code hoodie.properties}. */
+public final class TableProperties {
+  public static final String METADATA_FOLDER = ".hoodie";
+  public static final String FILE_NAME = "hoodie.properties";
+
+  public static final String NAME = "hoodie.table.name";
+  public static final String DATABASE = "hoodie.database.name";
+  public static final String TYPE = "hoodie.table.type";
+  public static final String VERSION = "hoodie.table.version";
+  public static final String CHECKSUM = "hoodie.table.checksum";
+  public static final String FILE_FORMAT = "hoodie.table.base.file.format";
+  public static final String META_FIELDS = "hoodie.populate.meta.fields";
+  public static final String PARTITION_FIELDS = "hoodie.table.partition.fields";
+  public static final String DROPS_PARTITION_COLUMNS =
+      "hoodie.datasource.write.drop.partition.columns";
+  public static final String KEY_GENERATOR_CLASS = "hoodie.table.keygenerator.class";
+  public static final String TIMELINE_PATH = "hoodie.timeline.path";
+  public static final String HISTORY_PATH = "hoodie.timeline.history.path";
+  public static final String ARCHIVE_FOLDER = "hoodie.archivelog.folder";
+
+  /** The partitions of the metadata table that readers may use. */
+  public static final String INDEXES = "hoodie.table.metadata.partitions";
+
+  /** Marks a table as our mirror. */
+  public static final String MIRROR = "xtable.mirror";
+
+  /** From this version on, the timeline has its own folder and records completion times. */
+  public static final int FIRST_VERSION_WITH_COMPLETION_TIMES = 8;
+
+  private final SortedMap<String, String> values;
+  private boolean endsMidLine;
+
+  public TableProperties(Map<String, String> values) {
+    this.values = new TreeMap<>(values);
+  }
+
+  /** Hudi updates the file by deleting and rewriting it, and keeps a backup meanwhile. */
+  public static Optional<TableProperties> read(Storage storage, Location metadataFolder) {
+    return Stream.of(FILE_NAME, FILE_NAME + ".backup", FILE_NAME)
+        .map(name -> readFile(storage, metadataFolder.child(name)))
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  /** Empty if the file is absent, or not yet written in full. */
+  public static Optional<TableProperties> readFile(Storage storage, Location file) {
+    return storage
+        .readText(file)
+        .map(text -> MalformedException.within(file, () -> parse(text)))
+        .filter(properties -> properties.get(NAME).isPresent());
+  }
+
+  private static TableProperties parse(String text) {
+    Properties properties = new Properties();
+    try {
+      properties.load(new StringReader(text));
+    } catch (IOException | IllegalArgumentException e) {
+      throw new MalformedException(null, String.valueOf(e.getMessage()), e);
+    }
+    Map<String, String> values = new HashMap<>();
+    properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));
+    TableProperties parsed = new TableProperties(values);
+    parsed.endsMidLine = !text.endsWith("\n");
+    return parsed;
+  }
+
+  /** Whether the file looks like the start of one that had other properties. */
+  public boolean isCutFrom(TableProperties whole) {
+    return endsMidLine
+        || (values.size() < whole.values.size()
+            && whole.values.entrySet().containsAll(values.entrySet()));
+  }
+
+  /** Empty for a blank value too. */
+  public Optional<String> get(String key) {
+    return Optional.ofNullable(values.get(key)).map(String::trim).filter(text -> !text.isEmpty());
+  }
+
+  public boolean flag(String key, boolean byDefault) {
+    return get(key).map(Boolean::parseBoolean).orElse(byDefault);
+  }
+
+  public List<String> list(String key) {
+    return Arrays.stream(get(key).orElse("").split(",", -1))
+        .map(String::trim)
+        .filter(item -> !item.isEmpty())
+        .collect(toList());
+  }
+
+  public int version() {
+    return get(VERSION)
+        .map(text -> MalformedException.parsing(null, () -> Integer.parseInt(text)))
+        .orElse(0);
+  }
+
+  public boolean hasCompletionTimes() {
+    return version() >= FIRST_VERSION_WITH_COMPLETION_TIMES;
+  }
+
+  public boolean isOurMirror() {
+    return get(MIRROR).isPresent();
+  }
+
+  public Location timelineFolder(Location metadataFolder) {
+    return hasCompletionTimes()
+        ? metadataFolder.child(get(TIMELINE_PATH).orElse("timeline"))
+        : metadataFolder;
+  }
+
+  public Location archiveFolder(Location metadataFolder) {
+    return timelineFolder(metadataFolder)
+        .child(
+            hasCompletionTimes()
+                ? get(HISTORY_PATH).orElse("history")
+                : get(ARCHIVE_FOLDER).orElse("archived"));
+  }
+
+  public TableProperties with(String key, String value) {
+    Map<String, String> changed = new HashMap<>(values);
+    changed.put(key, value);
+    return new TableProperties(changed);
+  }
+
+  public void writeTo(OutputStream output) throws IOException {
+    Properties properties = new Properties();
+    values.forEach(properties::setProperty);
+    properties.store(output, null);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TableProperties && values.equals(((TableProperties) other).values);
+  }
+
+  @Override
+  public int hashCode() {
+    return values.hashCode();
+  }
+}

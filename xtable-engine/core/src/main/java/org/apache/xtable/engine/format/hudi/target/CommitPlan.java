@@ -1,0 +1,175 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
+import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
+import org.apache.xtable.engine.storage.Parallel;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one commit, in an order that keeps the mirror right after each of them. */
+final class CommitPlan {
+  private final MirrorCommit commit;
+  private final @Nullable MirrorCommit parent;
+  private final MirrorFolder folder;
+  private final FileIndex index;
+  private final List<MirrorFile> added;
+  private final List<String> removed;
+  private final List<String> columns;
+  private final List<MirrorFile> described;
+  private boolean revivesFiles;
+  private boolean coversFolders;
+  private Guards guards = Guards.NONE;
+
+  /**
+   * Plans a commit.
+   *
+   * @param parent null if the commit starts the mirror anew
+   * @param index all that new base files are to list, or for a log the parent's files
+   * @param described the files whose statistics are to be written
+   */
+  CommitPlan(
+      MirrorCommit commit,
+      @Nullable MirrorCommit parent,
+      MirrorFolder folder,
+      FileIndex index,
+      List<MirrorFile> added,
+      List<String> removed,
+      List<String> columns,
+      List<MirrorFile> described) {
+    this.commit = commit;
+    this.parent = parent;
+    this.folder = folder;
+    this.index = index;
+    this.added = added;
+    this.removed = removed;
+    this.columns = columns;
+    this.described = described;
+  }
+
+  MirrorCommit commit() {
+    return commit;
+  }
+
+  CommitPlan with(Guards changed) {
+    guards = changed;
+    return this;
+  }
+
+  Guards guards() {
+    return guards;
+  }
+
+  /** Has a log look for partitions that the source has filled and emptied since the parent. */
+  CommitPlan coveringFolders(boolean covers) {
+    coversFolders = covers;
+    return this;
+  }
+
+  CommitPlan revivingFiles() {
+    revivesFiles = true;
+    return this;
+  }
+
+  /** Whether it adds a file that a retained commit has replaced. */
+  boolean revivesFiles() {
+    return revivesFiles;
+  }
+
+  void writeTo(StagedCommit.Entries archive) throws IOException {
+    MirrorShape shape = commit.shape();
+    String time = commit.time();
+    MetadataTable metadataTable = new MetadataTable(shape);
+    boolean replacesTable =
+        folder.properties().isPresent() || !folder.listing().timeline().files().isEmpty();
+    String retainedFrom = commit.generation().retainedFrom();
+    boolean cleans =
+        parent == null ? replacesTable : !retainedFrom.equals(parent.generation().retainedFrom());
+    WrittenSizes sizes = WrittenSizes.keptBy(commit, parent, folder.listing(), !cleans);
+    StagedCommit.Entries entries = sizes.counting(archive);
+    guards.writeTo(archive);
+    if (parent == null) {
+      if (replacesTable) {
+        entries.add(TableProperties.FILE_NAME, shape.propertiesDuringRebuild()::writeTo);
+      }
+      metadataTable.create(time, entries);
+    } else if (parent.shape().escapesValues() != shape.escapesValues()) {
+      entries.add(TableProperties.FILE_NAME, shape.properties()::writeTo);
+    }
+
+    if (cleans) {
+      String cleanTime = MirrorListing.justBefore(time);
+      entries.add(
+          shape.instantFile(cleanTime, TimelineFile.CLEAN),
+          TimelineRecords.clean(cleanTime, commit));
+    }
+
+    Supplier<StatisticsRecords> statistics =
+        () -> new StatisticsRecords(commit, columns, described);
+    if (commit.writesBase()) {
+      statistics = Parallel.start(statistics);
+    }
+    metadataTable.write(commit, listings(), statistics.get(), entries);
+    if (commit.writesBase()) {
+      entries.add(
+          MirrorShape.INDEX_DEFINITIONS, commit.generation().statistics().indexDefinition());
+    }
+
+    TimelineRecords records = new TimelineRecords(shape);
+    if (removed.isEmpty()) {
+      archive.add(
+          shape.instantFile(time, TimelineFile.COMMIT),
+          records.commit(commit.recording(sizes), added));
+    } else {
+      entries.add(
+          shape.instantFile(time, TimelineFile.SAVEPOINT),
+          TimelineRecords.savepoint(time, removed));
+      archive.add(
+          shape.instantFile(time, TimelineFile.REPLACE_COMMIT),
+          records.replaceCommit(commit.recording(sizes), added, removed));
+    }
+  }
+
+  private FileListings listings() {
+    FileListings listings = new FileListings(commit.shape(), new NullPartitions(commit));
+    if (commit.writesBase()) {
+      index.folders().forEach(listings::addFolder);
+
+      index.entries().forEach((path, entry) -> listings.add(path, entry.size(), entry.addedAt()));
+    } else {
+      added.forEach(file -> listings.add(file.path(), file.size(), commit.time()));
+    }
+    if (commit.writesBase() || coversFolders) {
+      listings.coverFoldersIn(folder.storage(), folder.location().parent(), index.folders());
+    }
+    return listings;
+  }
+
+  /** Moves the index on in place, so that a small commit costs little in a large table. */
+  FileIndex indexAfterCommit() {
+    for (MirrorFile file : added) {
+      // A base's index has its files already.
+      if (!commit.writesBase()) {
+        index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
+      }
+      if (commit.shape().isPartitioned()) {
+        index.addFolder(FileIndex.folderOf(file.path()));
+      }
+    }
+    removed.forEach(path -> index.replace(path, commit.time()));
+    index.advanceTo(commit.time());
+    return index;
+  }
+}

@@ -1,0 +1,269 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.Generation;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
+import org.apache.xtable.engine.model.SplitSink;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.TableContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a change into a commit: a log of what changed if it can, and otherwise new base files. */
+final class CommitPlanner {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitPlanner.class);
+  private static final int MIN_LOGS = 10;
+  private static final int MAX_LOGS = 100;
+
+  /** Compacting costs in step with the table, so a larger one does it less often. */
+  private static final int FILES_PER_LOG_ALLOWED = 500;
+
+  /** Every reader loads all of a log. */
+  private static final int MAX_FILES_IN_LOG = 5_000;
+
+  /** A restatement keeps a live file in the index, in its intake, and perhaps in a comparison. */
+  private static final int PATHS_PER_RESTATED_FILE = 5;
+
+  private static final int SMALL_HISTORY_PART = 8;
+
+  private final TableContext context;
+  private final MirrorFolder folder;
+  private final @Nullable MirrorCommit head;
+  private final FileIndex index;
+
+  /** Without a head, whatever the folder holds is replaced. */
+  CommitPlanner(
+      TableContext context, MirrorFolder folder, @Nullable MirrorCommit head, FileIndex index) {
+    this.context = context;
+    this.folder = folder;
+    this.head = head;
+    this.index = index;
+  }
+
+  CommitPlan plan(Change change) {
+    String schema = MirrorSchema.toAvro(change.definition().schema());
+    String digest = MirrorSchema.digest(change.definition());
+    boolean sameDefinition =
+        head != null
+            && head.sizes().isPresent()
+            && !change.mustRestate()
+            && head.generation().definitionDigest().equals(digest)
+            && head.shape().tableVersion() == context.spec().hudiTableVersion();
+    int maxLogs =
+        Math.max(MIN_LOGS, Math.min(MAX_LOGS, index.entries().size() / FILES_PER_LOG_ALLOWED));
+    Optional<CommitPlan> log =
+        head != null
+                && sameDefinition
+                && head.logNumber() < maxLogs
+                && hasRoomForHistory(head.generation().retainedFrom(), 2)
+            ? log(change, schema, head)
+            : Optional.empty();
+    return log.orElseGet(() -> restate(change, schema, digest, sameDefinition));
+  }
+
+  private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
+    FileIntake intake = new FileIntake(context, change.definition(), path -> false);
+    List<String> removed = new ArrayList<>();
+    BooleanSupplier hasRoom = () -> intake.files().size() <= MAX_FILES_IN_LOG;
+    change.replay(
+        new SplitSink(
+            file -> {
+              if (hasRoom.getAsBoolean()) {
+                intake.add(file);
+              }
+            },
+            FileIntake::requireNoDeletes,
+            (file, partition) -> removed.add(file.relativeTo(context.mirrorRoot()).orElse(""))),
+        file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
+    List<MirrorFile> added = intake.files();
+    Set<String> names = new HashSet<>();
+    Generation generation = parent.generation();
+    boolean fits =
+        hasRoom.getAsBoolean()
+            && intake.layout().fits(parent.shape())
+            && generation.statistics().indexed().containsAll(intake.boundedColumns(parent.shape()))
+            && removed.stream().allMatch(this::isLive)
+            && added.stream()
+                .map(MirrorFile::path)
+                .allMatch(
+                    path -> index.countNamesakes(path) == 0 && names.add(FileIndex.nameOf(path)));
+    if (!fits) {
+      return Optional.empty();
+    }
+    String time = folder.listing().nextTime();
+    MirrorCommit commit =
+        new MirrorCommit(
+            time, parent.time(), change.cursor(), schema, generation, parent.logNumber() + 1);
+    return Optional.of(
+        new CommitPlan(commit, parent, folder, index, added, removed, intake.columnNames(), added)
+            .coveringFolders(change.skipsVersions())
+            .with(Guards.of(commit, newlyFilled(added, parent), Set.of())));
+  }
+
+  private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
+    return parent.shape().isPartitioned()
+        ? added.stream()
+            .map(file -> FileIndex.folderOf(file.path()))
+            .filter(name -> !index.hasLiveFilesIn(name))
+            .collect(toSet())
+        : Set.of();
+  }
+
+  private boolean isLive(String path) {
+    FileIndex.Entry entry = index.entries().get(path);
+    return entry != null && entry.isLive();
+  }
+
+  /** Takes every file and its statistics from the source again, which is also how we compact. */
+  private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
+    FileIntake intake =
+        new FileIntake(context, change.definition(), path -> sameDefinition && isLive(path));
+    change.forEachFile(intake::add, intake::needsFooter);
+    List<MirrorFile> files = intake.files();
+    MirrorShape shape =
+        intake
+            .layout()
+            .choose(
+                MirrorShape.named(context.spec(), folder.properties()),
+                Optional.ofNullable(head).map(MirrorCommit::shape),
+                !files.isEmpty());
+    MirrorCommit parent = head != null && continues(head.shape(), shape) ? head : null;
+
+    String time = folder.listing().nextTime();
+    Generation generation =
+        new Generation(
+            shape,
+            time,
+            parent == null ? time : parent.generation().base(),
+            parent == null ? time : retainedFrom(parent),
+            digest,
+            (parent == null ? StatisticsColumns.NONE : parent.generation().statistics())
+                .with(intake.boundedColumns(shape), intake.columnNames()));
+    MirrorCommit commit =
+        new MirrorCommit(time, folder.listing().headTime(), change.cursor(), schema, generation, 0);
+
+    FileIndex next = parent == null ? new FileIndex(time) : retainedIndex(generation);
+    Set<String> unmatched = new HashSet<>(next.entries().keySet());
+    unmatched.removeIf(path -> !isLive(path));
+    List<MirrorFile> added = new ArrayList<>();
+    for (MirrorFile file : files) {
+      FileIndex.Entry kept = unmatched.remove(file.path()) ? next.entries().get(file.path()) : null;
+      if (kept == null) {
+        added.add(file);
+      }
+      next.put(
+          file.path(),
+          new FileIndex.Entry(file.size(), kept == null ? time : kept.addedAt(), null));
+    }
+    // Readers match statistics with files by name alone, whatever the folder.
+    List<MirrorFile> described =
+        files.stream()
+            .filter(file -> file.hasRanges() && next.countNamesakes(file.path()) == 1)
+            .collect(toList());
+    CommitPlan plan =
+        new CommitPlan(
+                commit,
+                parent,
+                folder,
+                next,
+                added,
+                List.copyOf(unmatched),
+                intake.columnNames(),
+                described)
+            .with(
+                guardsOfBase(
+                    commit,
+                    next,
+                    parent == null || !sameDefinition
+                        ? next.foldersWithFiles()
+                        : newlyFilled(added, parent)));
+    return parent != null
+            && added.stream().anyMatch(file -> index.entries().containsKey(file.path()))
+        ? plan.revivingFiles()
+        : plan;
+  }
+
+  /** A commit of the head's own version that expires all others. The next one has to restate. */
+  CommitPlan expireHistory() {
+    MirrorCommit parent = requireNonNull(head);
+    String time = folder.listing().nextTime();
+    Generation old = parent.generation();
+    Generation generation =
+        new Generation(old.shape(), time, old.base(), time, "", old.statistics());
+    MirrorCommit commit =
+        new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), generation, 0);
+    FileIndex next = retainedIndex(generation);
+    return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), List.of())
+        .with(guardsOfBase(commit, next, next.foldersWithFiles()));
+  }
+
+  private Guards guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
+    Set<String> emptied = index.foldersWithFiles();
+    emptied.removeAll(next.foldersWithFiles());
+    return Guards.of(commit, filled, emptied);
+  }
+
+  private static boolean continues(MirrorShape current, MirrorShape next) {
+    return current.tableVersion() == next.tableVersion()
+        && current.partitionColumns().equals(next.partitionColumns());
+  }
+
+  private String retainedFrom(MirrorCommit parent) {
+    List<TimelineFile> commits = folder.retainedCommits(parent);
+    int retained = Math.max(context.spec().retainedVersions(), 1);
+    int wanted = Math.max(commits.size() - retained, 0);
+    int oldest = wanted;
+    // Half as much as would stop a log, so that the next commits need not restate too.
+    while (oldest < commits.size() - 1 && !hasRoomForHistory(commits.get(oldest).time(), 4)) {
+      oldest++;
+    }
+    if (oldest > wanted) {
+      LOG.warn(
+          "Table {}: the HUDI mirror keeps only its last {} versions, because the files that older"
+              + " ones list would not fit in the heap. Lower retainedVersions, or give the driver"
+              + " more memory.",
+          context.spec().name(),
+          commits.size() - oldest + 1);
+    }
+    return commits.get(oldest).time();
+  }
+
+  /** A table that is overwritten whole lists all of its files once for each retained commit. */
+  private boolean hasRoomForHistory(String oldestCommit, int times) {
+    long history = times * index.countReplacedFrom(oldestCommit);
+    long live = index.entries().size() - index.countReplacedFrom(MirrorCommit.NO_PARENT);
+    // A small history is left alone, as dropping it would take a restatement and gain little.
+    return context.memory().hasRoomFor(history + PATHS_PER_RESTATED_FILE * live)
+        || context.memory().hasRoomFor(SMALL_HISTORY_PART * history);
+  }
+
+  private FileIndex retainedIndex(Generation generation) {
+    FileIndex retained = new FileIndex(generation.base());
+    index.folders().forEach(retained::addFolder);
+    index
+        .entries()
+        .forEach(
+            (path, entry) -> {
+              if (entry.isNeededFrom(generation.retainedFrom())) {
+                retained.put(path, entry);
+              }
+            });
+    return retained;
+  }
+}

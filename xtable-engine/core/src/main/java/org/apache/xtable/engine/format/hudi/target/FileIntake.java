@@ -1,0 +1,171 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Shelf;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that Hudi can read a source's files, and notes what they ask of the mirror. */
+final class FileIntake {
+  /** Apart from its ranges, a file takes as much memory as about this many bare paths. */
+  private static final int PATHS_PER_FILE = 3;
+
+  private final MemoryBudget memory;
+  private final Location root;
+  private final boolean hasDataPath;
+  private final List<Field> columns;
+  private final List<ColumnPath> columnPaths;
+  private final FileCheck columnCheck;
+  private final Predicate<String> isChecked;
+  private final FolderLayout layout;
+  private final boolean givesAllBounds;
+  private final Set<String> partitionColumns;
+  private final MetadataRecords records = new MetadataRecords();
+  private final List<MirrorFile> files = new ArrayList<>();
+  private final Set<String> boundedColumns = new HashSet<>();
+  private final Shelf shelf;
+
+  /** The predicate tells the paths whose columns are known to be readable under this definition. */
+  FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
+    this.isChecked = isChecked;
+    this.memory = context.memory();
+    this.shelf = new Shelf(memory.heap(), MirrorFile.class);
+    this.root = context.mirrorRoot();
+    this.hasDataPath = !root.equals(context.basePath());
+    this.columns = definition.schema().fields();
+    this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
+    this.columnCheck =
+        new FileCheck(context.footers(), definition.schema(), new HudiSparkReader(definition));
+    this.layout = new FolderLayout(definition);
+    this.givesAllBounds = context.spec().hudiDataSkipping();
+    this.partitionColumns = Set.copyOf(layout.columns());
+  }
+
+  boolean needsFooter(DataFile file) {
+    return file.location().relativeTo(root).filter(isChecked).isEmpty();
+  }
+
+  void add(DataFile file) {
+    memory.keep(FileIntake.class, (long) PATHS_PER_FILE * files.size());
+    requireNoDeletes(file);
+    String path = pathOf(file);
+    if (needsFooter(file)) {
+      columnCheck.check(file);
+    }
+    layout.observe(path, file.partition());
+
+    FileMetrics metrics = file.metrics();
+    byte[] @Nullable [] ranges = new byte[columns.size()][];
+    for (int i = 0; i < ranges.length; i++) {
+      Field column = columns.get(i);
+      ColumnStatistics statistics =
+          givesAllBounds || partitionColumns.contains(column.name())
+              ? metrics.columns().get(columnPaths.get(i))
+              : null;
+      if (statistics != null && (givesAllBounds || isSafeToSkipOn(column, statistics))) {
+        ranges[i] = records.range(column.type(), statistics, metrics.recordCount()).orElse(null);
+        // A column that has bounds only when it is all nulls is not worth indexing.
+        if (ranges[i] != null && statistics.lower().isPresent()) {
+          boundedColumns.add(column.name());
+        }
+      }
+    }
+    files.add(new MirrorFile(path, file.size(), metrics.recordCount(), ranges, shelf));
+  }
+
+  /**
+   * Hudi's reader applies a filter's functions to the bounds as if all of them kept order, and
+   * takes a prefix for a whole string. That is right only for a single value that is not a string.
+   */
+  private static boolean isSafeToSkipOn(Field column, ColumnStatistics statistics) {
+    return column.type().kind() != DataType.Kind.STRING
+        && statistics.lower().equals(statistics.upper());
+  }
+
+  static void requireNoDeletes(DataFile file) {
+    if (file.deletes().isPresent()) {
+      throw new HeldException(
+          "Rows of "
+              + file.location().name()
+              + " are deleted by position, which a Hudi mirror cannot express.",
+          Remedy.rewriteFiles(
+              "Rewrite the files that have deletes, and have the table delete by copy-on-write.",
+              Goal.NO_ROW_DELETES));
+    }
+  }
+
+  private String pathOf(DataFile file) {
+    String path =
+        file.location()
+            .relativeTo(root)
+            .orElseThrow(
+                () ->
+                    new HeldException(
+                        "Hudi reads only files under the mirror's folder "
+                            + root
+                            + ", and "
+                            + file.location()
+                            + " lies outside it.",
+                        hasDataPath
+                            ? Remedy.outsideSql(
+                                "Set dataPath to a folder that holds all data files.")
+                            : Remedy.rewriteFiles(
+                                "Set dataPath to a folder that holds all data files, or rewrite them into the table's own.",
+                                Goal.OWN_FOLDERS)));
+    String name = FileIndex.nameOf(path);
+    // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
+    if (!name.contains(".parquet")
+        || name.contains(FileListings.SUBFOLDER_MARKER)
+        || (path.contains(":") && (path.split("/", 2)[0] + name).contains(":"))) {
+      throw new HeldException(
+          "Hudi does not recognise " + path + " as a data file by its name.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files under names that end in .parquet and have no colon.",
+              Goal.PRESENT_SCHEMA));
+    }
+    return path;
+  }
+
+  List<MirrorFile> files() {
+    return files;
+  }
+
+  FolderLayout layout() {
+    return layout;
+  }
+
+  List<String> columnNames() {
+    return columns.stream().map(Field::name).collect(toList());
+  }
+
+  /** The columns that some file has bounds for, and that the mirror reads from the files. */
+  Set<String> boundedColumns(MirrorShape shape) {
+    Set<String> names = new HashSet<>(boundedColumns);
+    shape.partitionColumns().forEach(names::remove);
+    return names;
+  }
+}

@@ -1,0 +1,179 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.PartitionField.Transform;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a source's files lie where Hudi expects them. Hudi reads partition values from folder
+ * names, and answers an equality filter by composing the one name that it expects.
+ */
+final class FolderLayout {
+  private final TableDefinition definition;
+  private final List<PartitionField> identities;
+  private @Nullable String firstMisplaced;
+  private @Nullable String firstNeedingPartition;
+  private boolean anyEscaped;
+
+  FolderLayout(TableDefinition definition) {
+    this.definition = definition;
+    this.identities = identities(definition.partitioning());
+  }
+
+  private static List<PartitionField> identities(List<PartitionField> fields) {
+    return fields.stream()
+        .filter(field -> field.transform() == Transform.IDENTITY)
+        .collect(toList());
+  }
+
+  /** The columns that a partitioned mirror would have. */
+  List<String> columns() {
+    return identities.stream()
+        .map(field -> String.join(".", field.column().names()))
+        .collect(toList());
+  }
+
+  void observe(String path, Partition partition) {
+    List<PartitionField> notInFile =
+        definition.filesHoldPartitionColumns() ? List.of() : identities(partition.fields());
+    if (firstNeedingPartition == null && !notInFile.isEmpty()) {
+      firstNeedingPartition = path;
+    }
+    String folder = FileIndex.folderOf(path);
+    if (firstMisplaced == null
+        && !(identities.containsAll(notInFile) && spells(folder, partition))) {
+      firstMisplaced = path;
+    }
+    anyEscaped |= folder.contains("%");
+  }
+
+  /** Whether the observed files can join a mirror of a given shape. */
+  boolean fits(MirrorShape shape) {
+    return shape.isPartitioned()
+        ? firstMisplaced == null && (shape.escapesValues() || !anyEscaped)
+        : firstNeedingPartition == null;
+  }
+
+  /**
+   * The shape for the observed files, which are all that there are. A mirror keeps the shape it has
+   * where it can, because changing it takes a rebuild.
+   */
+  MirrorShape choose(MirrorShape named, Optional<MirrorShape> current, boolean hasFiles) {
+    boolean wanted =
+        !definition.filesHoldPartitionColumns()
+            || current.map(MirrorShape::isPartitioned).orElse(hasFiles);
+    boolean possible =
+        !identities.isEmpty()
+            && firstMisplaced == null
+            && identities.stream().allMatch(field -> field.column().isTopLevel());
+    if (wanted && possible) {
+      return named.partitionedBy(
+          columns(), anyEscaped || current.filter(MirrorShape::escapesValues).isPresent());
+    }
+    if (firstNeedingPartition != null) {
+      throw misplaced(Objects.requireNonNullElse(firstMisplaced, firstNeedingPartition));
+    }
+    return named;
+  }
+
+  private HeldException misplaced(String path) {
+    Optional<PartitionField> unreadable =
+        identities.stream()
+            .filter(
+                field ->
+                    Set.of(Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ, Kind.BINARY, Kind.FIXED)
+                        .contains(typeOf(field).kind()))
+            .findFirst();
+    if (unreadable.isPresent()) {
+      return new HeldException(
+          "Partition column "
+              + unreadable.get().column()
+              + " is not in the data files, and Hudi cannot read a "
+              + typeOf(unreadable.get())
+              + " from a folder's name with the same result for every reader.",
+          "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
+    }
+    return new HeldException(
+        "The partition columns are not in the data files, and Hudi cannot read their values from"
+            + " the folder of "
+            + path
+            + ".",
+        Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
+  }
+
+  private boolean spells(String folder, Partition partition) {
+    String[] levels = folder.split("/", -1);
+    if (levels.length != identities.size()) {
+      return false;
+    }
+    for (int i = 0; i < levels.length; i++) {
+      PartitionField field = identities.get(i);
+      String prefix = field.column() + "=";
+      if (!partition.has(field)
+          || !levels[i].startsWith(prefix)
+          || !spells(levels[i].substring(prefix.length()), typeOf(field), partition.value(field))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean spells(String text, DataType type, Optional<Value> value) {
+    if (value.isEmpty() || text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
+      return value.isEmpty() && text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH);
+    }
+    switch (type.kind()) {
+      case STRING:
+        return text.equals(PartitionPathEncodeUtils.escapePathName(value.get().asString()));
+      case BOOLEAN:
+        return text.equals(String.valueOf(value.get().asBoolean()));
+      case BYTE:
+      case SHORT:
+      case INT:
+      case LONG:
+        return text.equals(Long.toString(value.get().asLong()));
+      case DATE:
+        return text.equals(LocalDate.ofEpochDay(value.get().asLong()).toString());
+      default:
+        return parsesAs(PartitionPathEncodeUtils.unescapePathName(text), type, value);
+    }
+  }
+
+  private static boolean parsesAs(String text, DataType type, Optional<Value> value) {
+    try {
+      // Hudi keeps a decimal's scale as the text has it, and reads a timestamp in the reader's
+      // zone.
+      return (type.kind() != Kind.DECIMAL || new BigDecimal(text).scale() == type.scale())
+          && Stream.of(ZoneOffset.MIN, ZoneOffset.MAX)
+              .allMatch(zone -> FolderValues.parse(text, type, zone).equals(value));
+    } catch (IllegalArgumentException notAValue) {
+      return false;
+    }
+  }
+
+  private DataType typeOf(PartitionField field) {
+    return definition.schema().field(field.column()).type();
+  }
+}

@@ -1,0 +1,190 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+
+/**
+ * The files that a commit puts outside {@code .hoodie}, where dots hide them from other formats.
+ *
+ * <p>Hudi 0.14 and 0.15 list folders by default, and would find no file of theirs and return no
+ * rows. Now each partition's folder shows them one, on which they fail, and whose name is the
+ * remedy.
+ */
+final class Guards {
+  /** The entry of a staged commit that names the folders, so that any writer can finish it. */
+  static final String ENTRY = ".xtable-guards";
+
+  static final Guards NONE = new Guards("", Set.of(), Set.of(), Set.of());
+
+  /** A partition that even a mirror with no files has. Such readers skip {@code .hoodie}. */
+  private static final String OWN_FOLDER = ".hoodie-guard";
+
+  private static final String GUARD =
+      "set-hoodie.metadata.enable-to-true_0-0-0_00000000000000000.parquet";
+  private static final String HIDDEN_GUARD = "." + GUARD;
+  private static final Content GUARD_TEXT =
+      Content.of("This Hudi mirror can only be read with hoodie.metadata.enable=true.\n");
+
+  /** In the order of deletion, which leaves no marker without the guard that shows it is ours. */
+  private static final List<String> NAMES =
+      List.of(MetadataTable.PARTITION_MARKER, HIDDEN_GUARD, NullPartitions.EMPTY_FILE);
+
+  private final String time;
+  private final Set<String> guarded;
+  private final Set<String> ofNulls;
+  private final Set<String> emptied;
+
+  private Guards(String time, Set<String> guarded, Set<String> ofNulls, Set<String> emptied) {
+    this.time = time;
+    this.guarded = guarded;
+    this.ofNulls = ofNulls;
+    this.emptied = emptied;
+  }
+
+  /**
+   * Plans a commit's guards.
+   *
+   * @param filled the folders that may have none yet
+   * @param emptied those in which the mirror no longer lists any file
+   */
+  static Guards of(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
+    MirrorShape shape = commit.shape();
+    // No release that can read a later table version lists folders by default.
+    boolean hasOldReaders = !shape.hasCompletionTimes();
+    if (!shape.isPartitioned()) {
+      return hasOldReaders && commit.writesBase()
+          ? new Guards(commit.time(), Set.of(""), Set.of(), Set.of())
+          : NONE;
+    }
+    Set<String> ofNulls =
+        filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
+    return hasOldReaders
+        ? new Guards(commit.time(), filled, ofNulls, emptied)
+        : new Guards(commit.time(), Set.of(), ofNulls, Set.of());
+  }
+
+  void writeTo(StagedCommit.Entries entries) throws IOException {
+    if (!guarded.isEmpty() || !ofNulls.isEmpty()) {
+      ObjectNode json = Json.object().put("time", time);
+      guarded.forEach(json.putArray("guarded")::add);
+      ofNulls.forEach(json.putArray("ofNulls")::add);
+      entries.add(ENTRY, Content.of(Json.write(json)));
+    }
+  }
+
+  static void unpack(String entry, Storage storage, Location root) {
+    JsonNode json = Json.parse(entry);
+    create(foldersIn(json, "guarded"), Json.required(json, "time").asText(), storage, root);
+    Parallel.forEach(
+        foldersIn(json, "ofNulls"),
+        folder -> NullPartitions.createEmptyFile(storage, root.child(folder)));
+  }
+
+  private static List<String> foldersIn(JsonNode json, String field) {
+    List<String> folders =
+        Json.required(json, field).valueStream().map(JsonNode::asText).collect(toList());
+    if (folders.stream().anyMatch(StagedCommit::leadsUpwards)) {
+      throw new MalformedException("a guard lies outside the mirror");
+    }
+    return folders;
+  }
+
+  private static void create(List<String> folders, String time, Storage storage, Location root) {
+    Parallel.forEach(
+        folders,
+        folder -> {
+          storage.createCopy(
+              folder.isEmpty() ? root.child(HIDDEN_GUARD) : root.child(folder + "/" + HIDDEN_GUARD),
+              GUARD_TEXT);
+          if (!folder.isEmpty()) {
+            storage.createCopy(
+                root.child(folder + "/" + MetadataTable.PARTITION_MARKER),
+                MetadataTable.partitionMarker(time, folder.split("/", -1).length));
+          }
+        });
+  }
+
+  static void createOwnFolder(MirrorFolder mirror, String time) {
+    Location folder = mirror.location().parent().child(OWN_FOLDER);
+    mirror.storage().createCopy(folder.child(GUARD), GUARD_TEXT);
+    mirror
+        .storage()
+        .createCopy(
+            folder.child(MetadataTable.PARTITION_MARKER), MetadataTable.partitionMarker(time, 1));
+  }
+
+  /** Once the commit shows. A guard would keep the source's upkeep from deleting its folder. */
+  void deleteFromEmptiedFolders(MirrorFolder mirror, MirrorCommit commit) {
+    if (emptied.isEmpty()) {
+      return;
+    }
+    Storage storage = mirror.storage();
+    Location root = mirror.location().parent();
+    Parallel.forEach(
+        List.copyOf(emptied),
+        folder -> {
+          storage.delete(root.child(folder + "/" + MetadataTable.PARTITION_MARKER));
+          storage.delete(root.child(folder + "/" + HIDDEN_GUARD));
+        });
+    // Another writer may have filled one of them again, and found its guard still there.
+    if (!mirror.isAtRestAt(commit)) {
+      create(List.copyOf(emptied), time, storage, root);
+    }
+  }
+
+  /** Goes by the folders, since a drop of the source may have taken the mirror's file list. */
+  static void deleteAll(Storage storage, Location root) {
+    deleteBelow(storage, root);
+    storage.deleteTree(root.child(OWN_FOLDER));
+  }
+
+  /** Returns whether the folder held nothing but guards. */
+  private static boolean deleteBelow(Storage storage, Location folder) {
+    List<FileInfo> children = storage.list(folder);
+    Set<String> names = children.stream().map(child -> child.location().name()).collect(toSet());
+    List<String> ours =
+        NAMES.stream()
+            .filter(names::contains)
+            .filter(name -> names.contains(HIDDEN_GUARD) || name.equals(NullPartitions.EMPTY_FILE))
+            .collect(toList());
+    ours.forEach(name -> storage.delete(folder.child(name)));
+    List<Location> partitions =
+        children.stream()
+            .filter(FileInfo::isFolder)
+            .map(FileInfo::location)
+            .filter(child -> child.name().contains("="))
+            .collect(toList());
+    List<Boolean> cleared =
+        Parallel.map(
+            partitions,
+            partition -> {
+              boolean heldOnlyGuards = deleteBelow(storage, partition);
+              if (heldOnlyGuards) {
+                // An empty folder would fail the next CREATE of a dropped table.
+                storage.deleteIfEmpty(partition);
+              }
+              return heldOnlyGuards;
+            });
+    return !children.isEmpty()
+        && ours.size() + Collections.frequency(cleared, true) == children.size();
+  }
+}

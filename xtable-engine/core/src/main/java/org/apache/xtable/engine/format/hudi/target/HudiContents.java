@@ -1,0 +1,126 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.IndexedStatistics;
+import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.TableContext;
+
+/** A Hudi mirror, as its newest commit, its folders' names and its metadata table describe it. */
+final class HudiContents implements MirrorContents {
+  private final TableContext table;
+  private final MirrorFolder folder;
+  private final MirrorCommit head;
+  private final TableSchema schema;
+  private final FileIndex index;
+  private final Optional<String> damage;
+
+  /** The damage is what reading the mirror has found. */
+  HudiContents(
+      TableContext table, MirrorFolder folder, MirrorCommit head, Optional<String> damage) {
+    this.damage = damage;
+    this.table = table;
+    this.folder = folder;
+    this.head = head;
+    this.schema = new TableSchema(head.fields(), TableSchema.Lookup.BY_NAME, Set.of());
+    this.index = FileIndex.load(folder, head, table.memory());
+  }
+
+  @Override
+  public TableVersion address() {
+    return new TableVersion(TableFormat.HUDI, table.mirrorRoot().toString(), head.time());
+  }
+
+  @Override
+  public TableSchema schema() {
+    return schema;
+  }
+
+  @Override
+  public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
+    Map<String, Long> sizes = new HashMap<>();
+    index
+        .entries()
+        .forEach(
+            (path, entry) -> {
+              if (entry.isLive() && wanted.test(table.mirrorRoot().child(path))) {
+                sizes.put(path, entry.size());
+              }
+            });
+    IndexedStatistics statistics = new IndexedStatistics(folder, head, schema, sizes.keySet());
+    sizes.forEach(
+        (path, size) -> {
+          Location location = table.mirrorRoot().child(path);
+          action.accept(
+              new DataFile(
+                  location,
+                  size,
+                  0,
+                  partition(path),
+                  null,
+                  () ->
+                      statistics.of(path, () -> table.footers().of(location, size).recordCount())));
+        });
+  }
+
+  private Partition partition(String path) {
+    String[] levels = FileIndex.folderOf(path).split("/", -1);
+    List<PartitionField> fields = new ArrayList<>();
+    List<Optional<Value>> values = new ArrayList<>();
+    for (String name : head.shape().partitionColumns()) {
+      ColumnPath column = ColumnPath.of(name);
+      String text = levels[fields.size()].substring((name + "=").length());
+      fields.add(PartitionField.identity(column));
+      values.add(
+          text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
+              ? Optional.empty()
+              : FolderValues.parse(
+                  PartitionPathEncodeUtils.unescapePathName(text),
+                  schema.field(column).type(),
+                  table.partitionZone()));
+    }
+    return new Partition(fields, values);
+  }
+
+  @Override
+  public void forEachFault(Consumer<String> action) {
+    damage.ifPresent(action);
+    if (folder.isUnfinished()) {
+      action.accept(
+          folder.location().child(TableProperties.FILE_NAME)
+              + " is missing, cut or being rebuilt.");
+    }
+    if (head.sizes().isPresent()) {
+      index.foldersWithFiles().stream()
+          .filter(new NullPartitions(head)::includes)
+          .map(table.mirrorRoot()::child)
+          .filter(partition -> !NullPartitions.hasEmptyFile(table.storage(), partition))
+          .forEach(
+              partition ->
+                  action.accept(
+                      partition.child(NullPartitions.EMPTY_FILE) + " is missing or cut."));
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.parquet.ColumnBinding;
+import org.apache.xtable.engine.parquet.ColumnFinder;
+import org.apache.xtable.engine.parquet.MirrorReader;
+import org.apache.xtable.engine.parquet.StoredColumn;
+
+/** How Hudi reads a mirror's Parquet file in Spark. */
+final class HudiSparkReader implements MirrorReader {
+  private final TableDefinition definition;
+  private final TableSchema schema;
+
+  HudiSparkReader(TableDefinition definition) {
+    this.definition = definition;
+    this.schema = definition.schema();
+  }
+
+  @Override
+  public ColumnFinder finder(StoredColumn file) {
+    return (path, field, struct) -> struct.childrenNamedInAnyCase(field.name());
+  }
+
+  @Override
+  public boolean takesFromPartition(ColumnPath column) {
+    return !definition.filesHoldPartitionColumns()
+        && definition.partitioning().contains(PartitionField.identity(column));
+  }
+
+  @Override
+  public boolean convertsJulianDates() {
+    return true;
+  }
+
+  @Override
+  public RuntimeException misread(
+      DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
+    Field field = schema.field(column);
+    return new HeldException(
+        "Hudi finds columns by name, and "
+            + file.location().name()
+            + " does not hold column "
+            + column
+            + " under its name, or holds another column under it.",
+        ownRemedy.orElse(
+            Remedy.rewriteFiles(
+                "Rewrite the table's data files with the present names, and without column mapping.",
+                field.storedNames().equals(List.of(field.name()))
+                    ? Goal.PRESENT_SCHEMA
+                    : Goal.PLAIN_NAMES)));
+  }
+
+  @Override
+  public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
+    binding.columns().forEach(this::requireNoSmallInteger);
+    binding
+        .outgrownDecimal(file.location())
+        .ifPresent(
+            held -> {
+              throw held;
+            });
+    binding
+        .changedTypes()
+        .forEach(
+            (path, type) -> {
+              if (!binding.isSameToSpark(path) && !isWidenedAlike(path, type)) {
+                throw HeldException.storedAsOtherType(
+                    path, schema.field(path).type(), type, file.location());
+              }
+            });
+    binding.requireDecimalsForSpark(file.location());
+  }
+
+  /** Hudi's schemas have only int, and its vectorized reader fails on narrower columns. */
+  private void requireNoSmallInteger(ColumnPath path, StoredColumn column) {
+    if (column.isSmallInteger()) {
+      Kind declared = schema.field(path).type().kind();
+      throw new HeldException(
+          "Column " + path + " is stored as type byte or short, on which Hudi's reader fails.",
+          declared == Kind.BYTE || declared == Kind.SHORT
+              ? Remedy.of(
+                  "Take HUDI off the table's targets, or widen the column to int. Delta readers without type widening can then no longer read the table.",
+                  sql -> sql.changeType(path, "INT"))
+              : Remedy.rewriteFiles());
+    }
+  }
+
+  /** Hudi converts only top-level columns, and takes a float to a double by way of its text. */
+  private boolean isWidenedAlike(ColumnPath path, DataType stored) {
+    DataType declared = schema.field(path).type();
+    if (!path.isTopLevel()) {
+      return false;
+    }
+    switch (declared.kind()) {
+      case LONG:
+      case DOUBLE:
+        return stored.kind() == Kind.INT;
+      case DECIMAL:
+        return stored.kind() == Kind.DECIMAL && stored.scale() == declared.scale();
+      default:
+        return false;
+    }
+  }
+}

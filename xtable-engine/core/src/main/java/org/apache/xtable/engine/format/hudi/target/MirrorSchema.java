@@ -1,0 +1,126 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.avro.JsonProperties;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.xtable.engine.format.hudi.source.SourceSchema;
+import org.apache.xtable.engine.model.ColumnNames;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.spi.CheckedColumns;
+
+/** A source's columns as a Hudi mirror declares them, in Avro. */
+final class MirrorSchema {
+  private static final Pattern AVRO_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{Nd}_]*");
+
+  private int namedTypes;
+
+  private MirrorSchema() {}
+
+  static String toAvro(TableSchema schema) {
+    ColumnNames names = new ColumnNames(schema, true);
+    names.requireNone(
+        path -> path.isTopLevel() && isReserved(path.name().toLowerCase(Locale.ROOT)),
+        "has a name that Hudi keeps for itself.");
+    names.requireNone(
+        path -> !AVRO_NAME.matcher(path.name()).matches(),
+        "has a name that Hudi's Avro schemas do not allow.");
+    names.requireDistinctInAnyCase();
+    return new MirrorSchema().record(ColumnPath.ROOT, schema.fields()).toString();
+  }
+
+  private static boolean isReserved(String name) {
+    return SourceSchema.isMetaColumn(name) || name.equals(ColumnNames.SPARK_ROW_INDEX);
+  }
+
+  /** Changes whenever a file might be read differently, or need other statistics. */
+  static String digest(TableDefinition definition) {
+    CheckedColumns columns =
+        new CheckedColumns(
+            definition,
+            field ->
+                Stream.concat(Stream.of(field.name()), field.storedNames().stream())
+                    .collect(toList()));
+    return columns.digest() + (definition.filesHoldPartitionColumns() ? "" : "-folders");
+  }
+
+  private Schema record(ColumnPath path, List<Field> fields) {
+    String name = "record" + namedTypes++;
+    List<Schema.Field> converted = new ArrayList<>();
+    for (Field field : fields) {
+      converted.add(
+          new Schema.Field(
+              field.name(),
+              fieldType(path, field),
+              field.comment().orElse(null),
+              field.nullable() ? JsonProperties.NULL_VALUE : null));
+    }
+    return Schema.createRecord(name, null, "xtable", false, converted);
+  }
+
+  private Schema fieldType(ColumnPath parent, Field field) {
+    Schema type = type(parent.child(field.name()), field.type());
+    return field.nullable() ? Schema.createUnion(Schema.create(Schema.Type.NULL), type) : type;
+  }
+
+  private Schema type(ColumnPath path, DataType type) {
+    switch (type.kind()) {
+      case BOOLEAN:
+        return Schema.create(Schema.Type.BOOLEAN);
+      case BYTE:
+      case SHORT:
+      case INT:
+        return Schema.create(Schema.Type.INT);
+      case LONG:
+        return Schema.create(Schema.Type.LONG);
+      case FLOAT:
+        return Schema.create(Schema.Type.FLOAT);
+      case DOUBLE:
+        return Schema.create(Schema.Type.DOUBLE);
+      case DECIMAL:
+        // One bit more than the largest value needs, for the sign.
+        int length = BigInteger.TEN.pow(type.precision()).bitLength() / Byte.SIZE + 1;
+        return LogicalTypes.decimal(type.precision(), type.scale()).addToSchema(fixed(length));
+      case STRING:
+        return Schema.create(Schema.Type.STRING);
+      case BINARY:
+        return Schema.create(Schema.Type.BYTES);
+      case FIXED:
+        return fixed(type.length());
+      case DATE:
+        return LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
+      case TIMESTAMP:
+        return LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case TIMESTAMP_NTZ:
+        return LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case STRUCT:
+        return record(path, type.children());
+      case LIST:
+        return Schema.createArray(fieldType(path, type.children().get(0)));
+      case MAP:
+        DataType key = type.children().get(0).type();
+        if (key.kind() != Kind.STRING) {
+          throw HeldException.unsupportedType(path, "map with " + key + " keys");
+        }
+        return Schema.createMap(fieldType(path, type.children().get(1)));
+    }
+    throw HeldException.unsupportedType(path, type.toString());
+  }
+
+  private Schema fixed(int length) {
+    return Schema.createFixed("fixed" + namedTypes++, null, "xtable", length);
+  }
+}

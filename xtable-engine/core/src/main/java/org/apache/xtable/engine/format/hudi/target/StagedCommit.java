@@ -1,0 +1,169 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All files of one commit in a single archive, named after the commit's parent. Hudi's instants are
+ * named by time, so two writers would never collide on one; they do on this name. Whoever finds the
+ * archive may unpack it, and every step of that can be repeated.
+ */
+public final class StagedCommit {
+  private static final String PREFIX = ".xtable-commit-after-";
+  private static final Set<String> REPLACED_NAMES = Set.of(TableProperties.FILE_NAME, "index.json");
+
+  /** Receives a commit's files, in the order in which they are to appear. */
+  public interface Entries {
+    /** The path starts at {@code .hoodie}. */
+    void add(String path, Content content) throws IOException;
+  }
+
+  /** The archive is not one that was staged in full. */
+  static final class DamagedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    DamagedException(Location archive, @Nullable Exception cause) {
+      super(archive + " is not a whole commit", cause);
+    }
+  }
+
+  private final Storage storage;
+  private final Location folder;
+  private final String parent;
+
+  StagedCommit(Storage storage, Location folder, String parent) {
+    this.storage = storage;
+    this.folder = folder;
+    this.parent = parent;
+  }
+
+  public static String fileName(String parent) {
+    return PREFIX + parent;
+  }
+
+  /** The parent that a file's name gives, if the file is a staged commit. */
+  static Optional<String> parentOf(String fileName) {
+    return Optional.of(fileName)
+        .filter(name -> name.startsWith(PREFIX))
+        .map(name -> name.substring(PREFIX.length()));
+  }
+
+  Location location() {
+    return folder.child(fileName(parent));
+  }
+
+  /** Returns false if another writer has staged a commit on the same parent. */
+  boolean stage(CommitPlan plan) {
+    return storage.createIfAbsent(
+        location(),
+        output -> {
+          try (ZipOutputStream archive = new ZipOutputStream(keptOpen(output))) {
+            archive.setLevel(Deflater.NO_COMPRESSION);
+            plan.writeTo(
+                (path, content) -> {
+                  archive.putNextEntry(new ZipEntry(path));
+                  content.writeTo(keptOpen(archive));
+                });
+          }
+        });
+  }
+
+  /** Returns false if the mirror has moved past the parent, by this commit or before it. */
+  boolean publish() {
+    try (ZipInputStream archive =
+        new ZipInputStream(new BufferedInputStream(storage.open(location())))) {
+      // A finished commit's archive is deleted, after which a slow writer can take the name again.
+      // One that was open before the parent is seen to be the head cannot be such a latecomer.
+      if (!new MirrorListing(storage, folder).headTime().equals(parent)) {
+        return false;
+      }
+      ZipEntry entry = archive.getNextEntry();
+      if (entry == null) {
+        throw new DamagedException(location(), null);
+      }
+      for (; entry != null; entry = archive.getNextEntry()) {
+        unpack(entry.getName(), archive);
+      }
+      return true;
+    } catch (IOException e) {
+      return failed(new StorageException("read", location(), e));
+    } catch (StorageException e) {
+      return failed(e);
+    }
+  }
+
+  private boolean failed(StorageException problem) {
+    if (problem.isMissingFile() && !storage.exists(location())) {
+      return false;
+    }
+    if (problem.getCause() instanceof ZipException || problem.getCause() instanceof EOFException) {
+      throw new DamagedException(location(), problem.getCause());
+    }
+    throw problem;
+  }
+
+  static boolean leadsUpwards(String path) {
+    return Arrays.asList(path.split("/", -1)).contains("..");
+  }
+
+  private void unpack(String path, InputStream content) throws IOException {
+    if (leadsUpwards(path)) {
+      throw new DamagedException(location(), null);
+    }
+    if (path.equals(Guards.ENTRY)) {
+      String entry = new String(content.readAllBytes(), UTF_8);
+      try {
+        Guards.unpack(entry, storage, folder.parent());
+      } catch (MalformedException e) {
+        throw new DamagedException(location(), e);
+      }
+      return;
+    }
+    Location file = folder.child(path);
+    if (REPLACED_NAMES.contains(file.name())) {
+      storage.replace(file, content::transferTo);
+    } else {
+      storage.createCopy(file, content::transferTo);
+    }
+  }
+
+  void discard() {
+    storage.delete(location());
+  }
+
+  private static OutputStream keptOpen(OutputStream output) {
+    return new FilterOutputStream(output) {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        out.write(bytes, offset, length);
+      }
+
+      @Override
+      public void close() throws IOException {
+        flush();
+      }
+    };
+  }
+}

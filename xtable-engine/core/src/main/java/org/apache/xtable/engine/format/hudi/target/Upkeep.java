@@ -1,0 +1,109 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Storage;
+
+/**
+ * What is left to do once a commit is on the timeline. All of it follows from the head, so any
+ * process can finish it, and none of it deletes anything outside {@code .hoodie}.
+ */
+final class Upkeep {
+  private final MirrorFolder folder;
+  private final Storage storage;
+  private final MirrorListing listing;
+
+  Upkeep(MirrorFolder folder) {
+    this.folder = folder;
+    this.storage = folder.storage();
+    this.listing = folder.listing();
+  }
+
+  boolean isDue() {
+    return folder
+        .trustedHead()
+        .filter(
+            head ->
+                newProperties(head).isPresent()
+                    || !expired(head).isEmpty()
+                    || !finished().isEmpty())
+        .isPresent();
+  }
+
+  void run() {
+    MirrorCommit head = folder.trustedHead().orElse(null);
+    if (head == null) {
+      return;
+    }
+    boolean unfinished = folder.isUnfinished();
+    List<Location> finished = finished();
+    if (unfinished || (head.writesBase() && !finished.isEmpty())) {
+      new MetadataTable(head.shape()).deleteBefore(head.generation().previousBase(), folder);
+    }
+    // Oldest first: Hudi takes any instant before the timeline's first for a committed one.
+    for (TimelineFile file : expired(head)) {
+      Location location = file.file().location();
+      storage.delete(location);
+      if (unfinished) {
+        storage.delete(location.parent().child("." + location.name() + ".crc"));
+      }
+    }
+    if (unfinished && !head.shape().hasCompletionTimes()) {
+      storage.deleteTree(folder.location().child(MirrorListing.TIMELINE_FOLDER));
+    }
+    if (unfinished) {
+      Guards.createOwnFolder(folder, head.time());
+    }
+    Location propertiesFile = folder.location().child(TableProperties.FILE_NAME);
+    newProperties(head)
+        .ifPresent(properties -> storage.replace(propertiesFile, properties::writeTo));
+    finished.forEach(storage::delete);
+    storage.deleteLeftovers(listing.allFiles());
+  }
+
+  private Optional<TableProperties> newProperties(MirrorCommit head) {
+    if (folder.isUnfinished()) {
+      return Optional.of(head.shape().properties());
+    }
+    return folder
+        .properties()
+        .filter(found -> !listing.hasStagedCommit())
+        .flatMap(
+            found -> Optional.of(head.shape().completing(found)).filter(it -> !it.equals(found)));
+  }
+
+  /** The instants before the retained ones, and every clean but the last. */
+  private List<TimelineFile> expired(MirrorCommit head) {
+    String lastClean = listing.lastCleanBefore(head.time()).map(TimelineFile::time).orElse("");
+    return listing.timeline().files().stream()
+        .filter(
+            file ->
+                file.is(TimelineFile.CLEAN)
+                    ? file.time().compareTo(lastClean) < 0
+                    : file.time().compareTo(head.generation().retainedFrom()) < 0)
+        .collect(toList());
+  }
+
+  /** The staged commits that the head has passed. */
+  private List<Location> finished() {
+    String head = listing.headTime();
+    return listing.files().values().stream()
+        .map(FileInfo::location)
+        .filter(
+            file ->
+                StagedCommit.parentOf(file.name())
+                    .filter(parent -> parent.compareTo(head) < 0)
+                    .isPresent())
+        .collect(toList());
+  }
+}

@@ -1,0 +1,215 @@
+package org.apache.xtable.engine.format.hudi.target.index;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.storage.Parallel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a mirror's metadata table lists, by their paths from the mirror's root. A replaced
+ * file stays for as long as its commit does, for time travel and for queries that are under way.
+ */
+public final class FileIndex {
+  /** One listed file. */
+  public static final class Entry {
+    private final long size;
+    private final String addedAt;
+    private final @Nullable String replacedAt;
+
+    public Entry(long size, String addedAt, @Nullable String replacedAt) {
+      this.size = size;
+      this.addedAt = addedAt;
+      this.replacedAt = replacedAt;
+    }
+
+    public long size() {
+      return size;
+    }
+
+    public String addedAt() {
+      return addedAt;
+    }
+
+    public boolean isLive() {
+      return replacedAt == null;
+    }
+
+    public boolean isNeededFrom(String time) {
+      return replacedAt == null || replacedAt.compareTo(time) >= 0;
+    }
+  }
+
+  /** Linked, so that a pass over all of them reads memory in order. */
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+
+  private final Tally byName = new Tally(FileIndex::nameOf, entry -> true);
+  private final Set<String> folders = new HashSet<>();
+  private final Tally liveByFolder = new Tally(FileIndex::folderOf, Entry::isLive);
+  private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
+  private String time;
+
+  public FileIndex(String time) {
+    this.time = time;
+  }
+
+  public static FileIndex load(MirrorFolder folder, MirrorCommit head, MemoryBudget memory) {
+    FileIndex index = new FileIndex(head.time());
+    List<TimelineFile> commits = folder.retainedCommits(head);
+    FileListings listings = new FileListings(head.shape(), new NullPartitions(head));
+    new MetadataTable(head.shape())
+        .readListings(
+            folder,
+            head,
+            commits,
+            (key, files) -> {
+              memory.keep(FileIndex.class, (long) index.entries.size() + files.size());
+              listings.readInto(index, key, files);
+            });
+    List<TimelineFile> replacing =
+        commits.stream().filter(commit -> commit.is(TimelineFile.REPLACE_COMMIT)).collect(toList());
+    List<Set<FileGroup>> replaced =
+        Parallel.map(
+            replacing, commit -> CommitMetadata.read(folder.storage(), commit.file()).replaced());
+    for (int i = 0; i < replacing.size(); i++) {
+      for (FileGroup group : replaced.get(i)) {
+        index.replace(group.pathOf(group.id()), replacing.get(i).time());
+      }
+    }
+    return index;
+  }
+
+  /** The commit that the index stands at. */
+  public String time() {
+    return time;
+  }
+
+  public void advanceTo(String commitTime) {
+    time = commitTime;
+  }
+
+  public Map<String, Entry> entries() {
+    return Collections.unmodifiableMap(entries);
+  }
+
+  /** The partitions of a partitioned mirror, emptied ones included. */
+  public Set<String> folders() {
+    return Collections.unmodifiableSet(folders);
+  }
+
+  public boolean hasLiveFilesIn(String folder) {
+    return liveByFolder.counts().containsKey(folder);
+  }
+
+  /** The folders of the listed files, live or replaced. */
+  public Set<String> foldersWithFiles() {
+    return entries.keySet().stream().map(FileIndex::folderOf).collect(Collectors.toSet());
+  }
+
+  /** The folders of a partitioned mirror that hold live files, by the values in their names. */
+  public Map<List<String>, Location> livePartitions(Location root) {
+    return liveByFolder.counts().keySet().stream()
+        .collect(Collectors.toMap(FileIndex::valuesIn, root::child));
+  }
+
+  private static List<String> valuesIn(String folder) {
+    return Stream.of(folder.split("/", -1))
+        .map(
+            level ->
+                PartitionPathEncodeUtils.unescapePathName(level.substring(level.indexOf('=') + 1)))
+        .collect(Collectors.toList());
+  }
+
+  public void addFolder(String folder) {
+    folders.add(folder);
+  }
+
+  public void put(String path, Entry entry) {
+    Entry before = entries.put(path, entry);
+    byName.follow(path, before, entry);
+    liveByFolder.follow(path, before, entry);
+    if (before != null && before.replacedAt != null) {
+      replacedByTime.merge(before.replacedAt, -1, Integer::sum);
+    }
+    if (entry.replacedAt != null) {
+      replacedByTime.merge(entry.replacedAt, 1, Integer::sum);
+    }
+  }
+
+  /** How many replaced files are listed for the sake of the commits from one on. */
+  public long countReplacedFrom(String commitTime) {
+    return replacedByTime.tailMap(commitTime).values().stream().mapToLong(count -> count).sum();
+  }
+
+  public void replace(String path, String commitTime) {
+    Entry entry = entries.get(path);
+    if (entry != null) {
+      put(path, new Entry(entry.size, entry.addedAt, commitTime));
+    }
+  }
+
+  /** How many listed files, in whatever folders, have a path's file name. */
+  public int countNamesakes(String path) {
+    return byName.counts().getOrDefault(nameOf(path), 0);
+  }
+
+  public static String nameOf(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  public static String folderOf(String path) {
+    return path.substring(0, Math.max(path.lastIndexOf('/'), 0));
+  }
+
+  /**
+   * Counts some of the entries by a part of their paths. It starts when first asked, as most first
+   * syncs never ask.
+   */
+  private final class Tally {
+    private final UnaryOperator<String> part;
+    private final Predicate<Entry> isCounted;
+    private @Nullable Map<String, Integer> counts;
+
+    Tally(UnaryOperator<String> part, Predicate<Entry> isCounted) {
+      this.part = part;
+      this.isCounted = isCounted;
+    }
+
+    Map<String, Integer> counts() {
+      if (counts == null) {
+        counts = new HashMap<>();
+        entries.forEach((path, entry) -> follow(path, null, entry));
+      }
+      return counts;
+    }
+
+    void follow(String path, @Nullable Entry before, Entry now) {
+      if (counts != null && isCounted.test(now) != (before != null && isCounted.test(before))) {
+        counts.merge(
+            part.apply(path),
+            isCounted.test(now) ? 1 : -1,
+            (count, step) -> count + step == 0 ? null : count + step);
+      }
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package org.apache.xtable.engine.format.hudi.target.index;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+
+/**
+ * The records of the metadata table's {@code files} partition: one for each partition, and one that
+ * lists the partitions.
+ *
+ * <p>In an unpartitioned mirror, a file in a subfolder is listed twice. Hudi 1.2 looks only at the
+ * root partition, where the name must carry the subfolder. Hudi 0.14 cannot parse such a name, but
+ * looks at every partition. Neither sees the entry that is meant for the other. The releases in
+ * between can be given neither, and are made to fail where they would find no rows.
+ */
+public final class FileListings {
+  public static final String PARTITIONS_KEY = "__all_partitions__";
+  public static final String ROOT_KEY = ".";
+  public static final String SUBFOLDER_MARKER = "_fg%3D";
+
+  private static final String EXTERNAL_MARKER = "_hudiext";
+  private static final String NEVER = "99991231235959999";
+
+  /**
+   * A file of an instant that never comes, which no reader sees. Where a partition lists nothing,
+   * readers fall back on the real folder, and a cleaner deletes that folder.
+   */
+  private static final String PLACEHOLDER = externalName("placeholder.parquet", NEVER);
+
+  /**
+   * Another such file, in a subfolder. A reader that does not know {@link #SUBFOLDER_MARKER} takes
+   * the colon for the end of a scheme, and fails with this name in its message.
+   */
+  private static final String OLD_READER_STOP =
+      "x/a:b_c/this-mirror-has-subfolders-and-needs-Hudi-1.2.parquet_"
+          + NEVER
+          + SUBFOLDER_MARKER
+          + "x%2Fa:b_c"
+          + EXTERNAL_MARKER;
+
+  static final String DECOY_LEVEL = "!=" + PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH;
+
+  private static final Pattern NAME =
+      Pattern.compile(
+          "(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER, Pattern.DOTALL);
+
+  private final MirrorShape shape;
+  private final NullPartitions nullPartitions;
+  private final Set<String> foldersWithFiles = new HashSet<>();
+  private final Map<String, List<Map.Entry<String, Long>>> records = new HashMap<>();
+  private final Set<String> partitions = new HashSet<>();
+  private final Map<String, String> escapedSubfolders = new HashMap<>();
+
+  public FileListings(MirrorShape shape, NullPartitions nullPartitions) {
+    this.shape = shape;
+    this.nullPartitions = nullPartitions;
+    records.put(PARTITIONS_KEY, new ArrayList<>());
+    if (!shape.isPartitioned()) {
+      record(ROOT_KEY);
+    }
+  }
+
+  /** The name by which Hudi finds a file that it did not write. */
+  public static String externalName(String name, String commitTime) {
+    return name + "_" + commitTime + EXTERNAL_MARKER;
+  }
+
+  /** The file groups that stand for a file. */
+  public static List<FileGroup> groupsOf(String path, MirrorShape shape) {
+    FileGroup inFolder = new FileGroup(FileIndex.folderOf(path), FileIndex.nameOf(path));
+    return shape.isPartitioned() || inFolder.folder().isEmpty()
+        ? List.of(inFolder)
+        : List.of(new FileGroup("", path), inFolder);
+  }
+
+  /** The key under which Hudi 1.2 looks for a file's partition. */
+  static String partitionKey(String path, MirrorShape shape) {
+    return shape.isPartitioned() ? FileIndex.folderOf(path) : ROOT_KEY;
+  }
+
+  public List<Map.Entry<String, Long>> addFolder(String folder) {
+    if (shape.escapesValues() && !records.containsKey(folder)) {
+      addDecoys(folder);
+    }
+    // Readers take "." for the root only when it stands alone in the list of partitions.
+    return addPartition(folder, folder.isEmpty() ? ROOT_KEY : folder);
+  }
+
+  /**
+   * With escaped values, Hudi filters partitions by code of its own, which fails on a null and
+   * takes the word "default" for one. It leaves that to Spark if the first path under the prefix
+   * that it looks at has an odd depth. So each prefix gets an empty partition that sorts first and
+   * ends in a slash.
+   */
+  private void addDecoys(String folder) {
+    List<String> levels = Arrays.asList(folder.split("/", -1));
+    for (int level = levels.size() - 1; level >= 0; level--) {
+      levels.set(level, DECOY_LEVEL);
+      String decoy = String.join("/", levels);
+      addPartition(decoy + "/", decoy);
+    }
+  }
+
+  private List<Map.Entry<String, Long>> addPartition(String listedAs, String key) {
+    if (partitions.add(listedAs)) {
+      requireNonNull(records.get(PARTITIONS_KEY)).add(Map.entry(listedAs, 0L));
+    }
+    return record(key);
+  }
+
+  private List<Map.Entry<String, Long>> record(String key) {
+    return records.computeIfAbsent(
+        key, absent -> new ArrayList<>(List.of(Map.entry(PLACEHOLDER, 1L))));
+  }
+
+  /**
+   * Covers the folders that hold only dead files of the source. For an equality filter, Hudi goes
+   * to the folder whether or not it is a listed partition, and fails on its files if it has no
+   * record.
+   */
+  public void coverFoldersIn(Storage storage, Location root, Set<String> listed) {
+    List<String> folders = List.of("");
+    for (String column : shape.partitionColumns()) {
+      folders =
+          Parallel.map(
+                  folders, folder -> storage.list(folder.isEmpty() ? root : root.child(folder)))
+              .stream()
+              .flatMap(List::stream)
+              .filter(child -> child.isFolder() && child.location().name().startsWith(column + "="))
+              .flatMap(child -> child.location().relativeTo(root).stream())
+              .collect(toList());
+    }
+    folders.stream()
+        .filter(folder -> !folder.isEmpty() && !listed.contains(folder))
+        .forEach(this::record);
+  }
+
+  /** Takes each path at most once. */
+  public void add(String path, long size, String addedAt) {
+    String folder = FileIndex.folderOf(path);
+    addFolder(folder).add(Map.entry(externalName(FileIndex.nameOf(path), addedAt), size));
+    if (foldersWithFiles.add(folder)) {
+      nullPartitions.twinOf(folder).ifPresent(twin -> addTwin(folder, twin));
+    }
+    if (!shape.isPartitioned() && !folder.isEmpty()) {
+      if (escapedSubfolders.isEmpty()) {
+        record(ROOT_KEY).add(Map.entry(OLD_READER_STOP, 1L));
+      }
+      String escaped =
+          escapedSubfolders.computeIfAbsent(
+              folder, key -> PartitionPathEncodeUtils.escapePathName(key).replace("_", "%5F"));
+      // The root stays out of the list of partitions, which keeps Hudi 0.14 from these names.
+      record(ROOT_KEY)
+          .add(Map.entry(externalName(path, addedAt + SUBFOLDER_MARKER + escaped), size));
+    }
+  }
+
+  private void addTwin(String folder, String twin) {
+    Map.Entry<String, Long> empty = NullPartitions.entryOfTwin(folder);
+    record(folder).add(Map.entry(NullPartitions.MISSING_FILE, empty.getValue()));
+    addPartition(twin + "/", twin).add(empty);
+  }
+
+  /** Each record's key, with the names that it lists and their sizes. */
+  Map<String, List<Map.Entry<String, Long>>> records() {
+    return records;
+  }
+
+  void readInto(FileIndex index, String key, Map<String, Long> files) {
+    if (shape.isPartitioned() && key.equals(PARTITIONS_KEY)) {
+      files.keySet().stream()
+          .filter(folder -> !folder.contains(DECOY_LEVEL))
+          .forEach(index::addFolder);
+      return;
+    }
+    if (!shape.isPartitioned() && !key.equals(ROOT_KEY)) {
+      return;
+    }
+    String prefix = shape.isPartitioned() ? key + "/" : "";
+    Map<String, String> sharedTimes = new HashMap<>();
+    files.forEach(
+        (name, size) -> {
+          Matcher parts = NAME.matcher(name);
+          if (parts.matches() && !parts.group(2).equals(NEVER)) {
+            String addedAt = sharedTimes.computeIfAbsent(parts.group(2), time -> time);
+            index.put(prefix + parts.group(1), new FileIndex.Entry(size, addedAt, null));
+          }
+        });
+  }
+}

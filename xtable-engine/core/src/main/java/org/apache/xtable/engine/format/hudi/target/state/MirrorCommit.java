@@ -1,0 +1,142 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.xtable.engine.format.hudi.table.AvroColumns;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.jspecify.annotations.Nullable;
+
+/** What one of our commits records, besides its files. */
+public final class MirrorCommit {
+  /** The parent of a commit on an empty timeline. */
+  public static final String NO_PARENT = "0";
+
+  private static final String STATE_KEY = "xtable.state";
+  private static final String SIZES = "sizes";
+
+  private final String time;
+  private final String parent;
+  private final Cursor cursor;
+  private final String schema;
+  private final Generation generation;
+  private final int logNumber;
+  private @Nullable WrittenSizes sizes;
+
+  public MirrorCommit(
+      String time,
+      String parent,
+      Cursor cursor,
+      String schema,
+      Generation generation,
+      int logNumber) {
+    this.time = time;
+    this.parent = parent;
+    this.cursor = cursor;
+    this.schema = schema;
+    this.generation = generation;
+    this.logNumber = logNumber;
+  }
+
+  /** Empty for another writer's commit. */
+  public static Optional<MirrorCommit> of(String time, CommitMetadata metadata) {
+    return metadata
+        .extra(Cursor.KEY)
+        .map(Cursor::parse)
+        .map(
+            cursor -> {
+              JsonNode state = Json.parse(required(metadata, STATE_KEY));
+              MirrorCommit commit =
+                  new MirrorCommit(
+                      time,
+                      Json.required(state, "parent").asText(),
+                      cursor,
+                      required(metadata, CommitMetadata.SCHEMA_KEY),
+                      Generation.fromJson(state),
+                      Json.required(state, "log").asInt());
+              return state.has(SIZES)
+                  ? commit.recording(WrittenSizes.fromJson(state.get(SIZES)))
+                  : commit;
+            });
+  }
+
+  private static String required(CommitMetadata metadata, String key) {
+    return metadata
+        .extra(key)
+        .orElseThrow(() -> new MalformedException("the key '" + key + "' is missing"));
+  }
+
+  public Map<String, String> extraMetadata() {
+    return Map.of(
+        CommitMetadata.SCHEMA_KEY,
+        schema,
+        Cursor.KEY,
+        cursor.toJson(),
+        Cursor.SOURCE_VERSION_KEY,
+        cursor.position().version(),
+        STATE_KEY,
+        Json.write(
+            generation
+                .toJson()
+                .put("parent", parent)
+                .put("log", logNumber)
+                .set(SIZES, requireNonNull(sizes).toJson())));
+  }
+
+  public MirrorCommit recording(WrittenSizes written) {
+    MirrorCommit commit = new MirrorCommit(time, parent, cursor, schema, generation, logNumber);
+    commit.sizes = written;
+    return commit;
+  }
+
+  /** Empty until the commit is written, and for one of cursor format 1. */
+  public Optional<WrittenSizes> sizes() {
+    return Optional.ofNullable(sizes);
+  }
+
+  public String time() {
+    return time;
+  }
+
+  public String parent() {
+    return parent;
+  }
+
+  public Cursor cursor() {
+    return cursor;
+  }
+
+  /** In Avro's JSON form. */
+  public String schema() {
+    return schema;
+  }
+
+  public List<Field> fields() {
+    return new AvroColumns(new Schema.Parser().parse(schema)).fields();
+  }
+
+  public Generation generation() {
+    return generation;
+  }
+
+  public MirrorShape shape() {
+    return generation.shape();
+  }
+
+  /** Counts the commits since the generation's base, which is 0. */
+  public int logNumber() {
+    return logNumber;
+  }
+
+  public boolean writesBase() {
+    return logNumber == 0;
+  }
+}

@@ -1,0 +1,71 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.apache.xtable.engine.storage.Shelf;
+import org.jspecify.annotations.Nullable;
+
+/** A source file that Hudi can read, in the small form that a restatement holds for each. */
+public final class MirrorFile {
+  private final String path;
+  private final long size;
+  private final long rows;
+
+  /** Where each column's range starts and the last ends, and then the ranges. Null if none. */
+  private final Shelf.@Nullable Item ranges;
+
+  /** The ranges follow the schema's top-level columns, with null where bounds are unknown. */
+  public MirrorFile(String path, long size, long rows, byte[] @Nullable [] ranges, Shelf shelf) {
+    this.path = path;
+    this.size = size;
+    this.rows = rows;
+    byte[] packed = pack(ranges);
+    this.ranges = packed.length == 0 ? null : shelf.put(packed);
+  }
+
+  private static byte[] pack(byte[] @Nullable [] ranges) {
+    int length = 0;
+    for (byte[] range : ranges) {
+      length += range == null ? 0 : range.length;
+    }
+    if (length == 0) {
+      return new byte[0];
+    }
+    int tableLength = Integer.BYTES * (ranges.length + 1);
+    ByteBuffer packed = ByteBuffer.allocate(tableLength + length).position(tableLength);
+    for (int column = 0; column <= ranges.length; column++) {
+      packed.putInt(Integer.BYTES * column, packed.position());
+      if (column < ranges.length && ranges[column] != null) {
+        packed.put(ranges[column]);
+      }
+    }
+    return packed.array();
+  }
+
+  /** From the mirror's root. */
+  public String path() {
+    return path;
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  public boolean hasRanges() {
+    return ranges != null;
+  }
+
+  /** Only for a file that {@link #hasRanges}. */
+  public Optional<byte[]> range(int column) {
+    ByteBuffer table = requireNonNull(ranges).bytes();
+    int start = table.getInt(Integer.BYTES * column);
+    int end = table.getInt(Integer.BYTES * (column + 1));
+    return start == end ? Optional.empty() : Optional.of(ranges.copy(start, end));
+  }
+}

@@ -1,0 +1,220 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/** A mirror's {@code .hoodie} at one moment, and whose it is. */
+public final class MirrorFolder {
+  private final Storage storage;
+  private final Location location;
+  private final MirrorListing listing;
+  private final Optional<TableProperties> properties;
+  private final Head head;
+
+  /** What the newest commit turned out to be. */
+  private static final class Head {
+    private @Nullable MirrorCommit ours;
+    private boolean byApacheXTable;
+    private @Nullable RuntimeException damage;
+  }
+
+  /** Lists the folder, and reads only the files that have changed since an earlier look. */
+  public static MirrorFolder read(
+      Storage storage, Location location, @Nullable MirrorFolder earlier) {
+    MirrorFolder folder = new MirrorFolder(storage, location, earlier);
+    // Other writers may have passed and expired the head since it was listed.
+    while (folder.head.damage != null && folder.hasMoved()) {
+      folder = new MirrorFolder(storage, location, folder);
+    }
+    return folder;
+  }
+
+  private MirrorFolder(Storage storage, Location location, @Nullable MirrorFolder earlier) {
+    this.storage = storage;
+    this.location = location;
+    this.listing = new MirrorListing(storage, location);
+    this.properties =
+        earlier != null && earlier.propertiesFile().equals(propertiesFile())
+            ? earlier.properties
+            : propertiesFile().flatMap(file -> TableProperties.readFile(storage, file.location()));
+    this.head =
+        earlier != null && earlier.head.damage == null && earlier.headFile().equals(headFile())
+            ? earlier.head
+            : readCommit(listing.head().orElse(null));
+  }
+
+  private Optional<FileInfo> propertiesFile() {
+    return Optional.ofNullable(listing.files().get(TableProperties.FILE_NAME));
+  }
+
+  private Optional<FileInfo> headFile() {
+    return listing.head().map(TimelineFile::file);
+  }
+
+  private Head readCommit(@Nullable TimelineFile file) {
+    Head read = new Head();
+    if (file != null) {
+      try {
+        CommitMetadata metadata = CommitMetadata.read(storage, file.file());
+        read.ours =
+            MalformedException.within(
+                    file.file().location(), () -> MirrorCommit.of(file.time(), metadata))
+                .orElse(null);
+        read.byApacheXTable = metadata.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
+      } catch (RuntimeException problem) {
+        if (!StorageException.isDamage(problem)) {
+          throw problem;
+        }
+        read.damage = problem;
+      }
+    }
+    return read;
+  }
+
+  public boolean hasMoved() {
+    return !new MirrorListing(storage, location).headTime().equals(listing.headTime());
+  }
+
+  /** Looks again, for whether a commit is still the head, with no other under way. */
+  public boolean isAtRestAt(MirrorCommit commit) {
+    MirrorListing now = new MirrorListing(storage, location);
+    return !now.hasStagedCommit() && now.headTime().equals(commit.time());
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  public MirrorListing listing() {
+    return listing;
+  }
+
+  public Optional<TableProperties> properties() {
+    return properties;
+  }
+
+  private boolean isOurs() {
+    return head.ours != null || properties.filter(TableProperties::isOurMirror).isPresent();
+  }
+
+  /** Passes a mirror, ours or Apache XTable's, and a folder with no table. */
+  public void requireNoForeignTable() {
+    boolean hasTable = propertiesFile().isPresent() || !listing.timeline().files().isEmpty();
+    if (hasTable && !isOurs() && !head.byApacheXTable) {
+      requireReadableHead();
+      throw HeldException.foreignTable("Hudi", location);
+    }
+  }
+
+  public void requireReadableHead() {
+    if (head.damage != null) {
+      throw damaged(head.damage);
+    }
+  }
+
+  /** Whether the newest commit is one of ours that can no longer be read. */
+  public boolean hasDamagedHead() {
+    return isOurs()
+        && listing
+            .head()
+            .filter(file -> head.damage != null || file.file().size() == 0)
+            .filter(file -> !listing.foreignInstants().contains(file.time()))
+            .isPresent();
+  }
+
+  /** Has the settings that are stored with the mirror, where the head cannot tell them. */
+  public Optional<MirrorCommit> commitBeforeHead() {
+    List<TimelineFile> commits = listing.timeline().commits();
+    return commits.size() < 2
+        ? Optional.empty()
+        : Optional.ofNullable(readCommit(commits.get(commits.size() - 2)).ours);
+  }
+
+  public MalformedException damaged(RuntimeException cause) {
+    return cause instanceof MalformedException
+        ? ((MalformedException) cause).in(location)
+        : new MalformedException(location, String.valueOf(cause.getMessage()), cause);
+  }
+
+  public void requireNoForeignCommit() {
+    if (!isOurs() || listing.hasStagedCommit() || (isUnfinished() && head.ours != null)) {
+      return;
+    }
+    Set<String> foreign = listing.foreignInstants();
+    Optional<TimelineFile> commit =
+        listing.timeline().commits().stream()
+            .filter(file -> foreign.contains(file.time()))
+            .findFirst()
+            .or(() -> listing.head().filter(file -> head.ours == null && !hasDamagedHead()));
+    if (commit.isPresent()) {
+      throw HeldException.foreignCommit("Hudi", commit.get().file().location().name());
+    }
+  }
+
+  /**
+   * Whether a first commit or a rebuild has yet to put the properties in place, or they are cut.
+   */
+  public boolean isUnfinished() {
+    MirrorCommit ours = head.ours;
+    return properties
+        .map(
+            found ->
+                MirrorShape.isBeingRebuilt(found)
+                    || (ours != null && found.isCutFrom(ours.shape().properties())))
+        .orElse(true);
+  }
+
+  /**
+   * The commit to build upon. Empty if the mirror has to be rebuilt, as it has after any of Hudi's
+   * own services has been at work on it.
+   */
+  public Optional<MirrorCommit> trustedHead() {
+    return Optional.ofNullable(head.ours)
+        .filter(
+            commit ->
+                listing.hasStagedCommit()
+                    ? !isUnfinished()
+                    : isUnfinished() || isUndisturbed(commit));
+  }
+
+  private boolean isUndisturbed(MirrorCommit commit) {
+    List<TimelineFile> retained =
+        listing.timeline().files().stream()
+            .filter(file -> file.time().compareTo(commit.generation().retainedFrom()) >= 0)
+            .collect(toList());
+    return properties.filter(commit.shape()::agreesWith).isPresent()
+        && listing.foreignInstants().isEmpty()
+        && timesOf(retained, TimelineFile.REPLACE_COMMIT)
+            .equals(timesOf(retained, TimelineFile.SAVEPOINT));
+  }
+
+  private static Set<String> timesOf(List<TimelineFile> files, String action) {
+    return files.stream().filter(file -> file.is(action)).map(TimelineFile::time).collect(toSet());
+  }
+
+  /** The commits that time travel can reach, oldest first. */
+  public List<TimelineFile> retainedCommits(MirrorCommit newest) {
+    return listing.timeline().commits().stream()
+        .filter(file -> file.time().compareTo(newest.generation().retainedFrom()) >= 0)
+        .collect(toList());
+  }
+}

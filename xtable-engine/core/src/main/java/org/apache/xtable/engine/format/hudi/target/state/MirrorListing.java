@@ -1,0 +1,116 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.xtable.engine.format.hudi.table.Timeline;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.StagedCommit;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Storage;
+
+/** The files of a mirror's {@code .hoodie} at one moment. */
+public final class MirrorListing {
+  public static final String TIMELINE_FOLDER = "timeline";
+
+  private static final DateTimeFormatter INSTANT =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuuMMddHHmmss")
+          .appendValue(ChronoField.MILLI_OF_SECOND, 3)
+          .toFormatter(Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+  public static final int INSTANT_LENGTH = 17;
+
+  private final Map<String, FileInfo> files = new HashMap<>();
+  private final List<FileInfo> all;
+  private final Timeline timeline;
+
+  /** Takes in the timelines of both table versions, as a mirror may be changing between them. */
+  public MirrorListing(Storage storage, Location folder) {
+    this.all = new ArrayList<>(storage.list(folder));
+    all.forEach(file -> files.put(file.location().name(), file));
+    if (files.containsKey(TIMELINE_FOLDER)) {
+      all.addAll(storage.list(folder.child(TIMELINE_FOLDER)));
+    }
+    this.timeline = new Timeline(all);
+  }
+
+  public boolean isEmpty() {
+    return files.isEmpty();
+  }
+
+  /** The direct children of {@code .hoodie}, by name. */
+  public Map<String, FileInfo> files() {
+    return files;
+  }
+
+  /** The children of both folders that may hold a timeline. */
+  public List<FileInfo> allFiles() {
+    return all;
+  }
+
+  public Timeline timeline() {
+    return timeline;
+  }
+
+  public Optional<TimelineFile> head() {
+    return timeline.commits().stream().max(Comparator.comparing(TimelineFile::time));
+  }
+
+  public String headTime() {
+    return head().map(TimelineFile::time).orElse(MirrorCommit.NO_PARENT);
+  }
+
+  public Optional<TimelineFile> lastCleanBefore(String time) {
+    return timeline.files().stream()
+        .filter(file -> file.is(TimelineFile.CLEAN) && file.time().compareTo(time) < 0)
+        .max(Comparator.comparing(TimelineFile::time));
+  }
+
+  /** Whether a commit on top of the head is decided, but not yet written out in full. */
+  public boolean hasStagedCommit() {
+    return files.containsKey(StagedCommit.fileName(headTime()));
+  }
+
+  /** Hudi's own writers announce each instant before they complete it, and we never do. */
+  Set<String> foreignInstants() {
+    return timeline.files().stream()
+        .filter(file -> !file.isCompleted())
+        .map(TimelineFile::time)
+        .collect(toSet());
+  }
+
+  /** The present, unless clocks disagree. Leaves a millisecond free for the commit's clean. */
+  public String nextTime() {
+    Instant now = Instant.now();
+    Instant earliest =
+        timeline.files().stream()
+            .map(TimelineFile::completionTime)
+            .max(Comparator.naturalOrder())
+            .filter(last -> last.compareTo(INSTANT.format(now.minusSeconds(1))) > 0)
+            .map(last -> parse(last).plusMillis(2))
+            .orElse(now);
+    return INSTANT.format(now.isAfter(earliest) ? now : earliest);
+  }
+
+  public static String justBefore(String time) {
+    return INSTANT.format(parse(time).minusMillis(1));
+  }
+
+  public static Instant parse(String time) {
+    return Instant.from(INSTANT.parse((time + "999").substring(0, INSTANT_LENGTH)));
+  }
+}

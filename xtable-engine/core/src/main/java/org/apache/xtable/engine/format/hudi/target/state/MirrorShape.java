@@ -1,0 +1,215 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.spi.Json;
+
+/** What a mirror's {@code hoodie.properties} says, which no commit can change atomically. */
+public final class MirrorShape {
+  public static final String INDEX_DEFINITIONS = ".index_defs/index.json";
+
+  /** As the table's type, this stops every reader, with a message that shows the text. */
+  private static final String BEING_REBUILT = "MIRROR_IS_BEING_REBUILT_BY_A_SYNC";
+
+  private static final String HIVE_STYLE = "hoodie.datasource.write.hive_style_partitioning";
+  private static final String URL_ENCODE = "hoodie.datasource.write.partitionpath.urlencode";
+
+  private static final String INDEX_DEFINITIONS_PATH = "hoodie.table.index.defs.path";
+  private static final String TIME_ZONE = "hoodie.table.timeline.timezone";
+
+  private final int tableVersion;
+  private final String name;
+  private final String database;
+  private final List<String> partitionColumns;
+  private final boolean escapesValues;
+
+  /** The database is empty for none. */
+  MirrorShape(
+      int tableVersion,
+      String name,
+      String database,
+      List<String> partitionColumns,
+      boolean escapesValues) {
+    this.tableVersion = tableVersion;
+    this.name = name;
+    this.database = database;
+    this.partitionColumns = List.copyOf(partitionColumns);
+    this.escapesValues = escapesValues;
+  }
+
+  /** The unpartitioned shape of a mirror, which keeps the names of the table that is there. */
+  public static MirrorShape named(TableSpec spec, Optional<TableProperties> existing) {
+    // Hudi 1.x refuses to read a table whose name the session's catalog gives to another format's,
+    // as it does the source's.
+    String name = spec.name().replaceAll("[^A-Za-z0-9_]", "_") + "_hudi";
+    return new MirrorShape(
+        spec.hudiTableVersion(),
+        existing.flatMap(properties -> properties.get(TableProperties.NAME)).orElse(name),
+        existing
+            .flatMap(properties -> properties.get(TableProperties.DATABASE))
+            .or(spec::namespace)
+            .orElse(""),
+        List.of(),
+        false);
+  }
+
+  static MirrorShape fromJson(JsonNode json) {
+    return new MirrorShape(
+        Json.required(json, "tableVersion").asInt(),
+        Json.required(json, "name").asText(),
+        Json.required(json, "database").asText(),
+        Json.required(json, "partitionColumns")
+            .valueStream()
+            .map(JsonNode::asText)
+            .collect(toList()),
+        Json.required(json, "escapesValues").asBoolean());
+  }
+
+  ObjectNode toJson() {
+    ObjectNode json =
+        Json.object()
+            .put("tableVersion", tableVersion)
+            .put("name", name)
+            .put("database", database)
+            .put("escapesValues", escapesValues);
+    partitionColumns.forEach(json.putArray("partitionColumns")::add);
+    return json;
+  }
+
+  public MirrorShape partitionedBy(List<String> columns, boolean escaped) {
+    return new MirrorShape(tableVersion, name, database, columns, escaped);
+  }
+
+  public int tableVersion() {
+    return tableVersion;
+  }
+
+  public boolean hasCompletionTimes() {
+    return tableVersion >= TableProperties.FIRST_VERSION_WITH_COMPLETION_TIMES;
+  }
+
+  public List<String> partitionColumns() {
+    return partitionColumns;
+  }
+
+  public boolean isPartitioned() {
+    return !partitionColumns.isEmpty();
+  }
+
+  /** Set only when a folder needs it, as it calls for decoys among the {@link FileListings}. */
+  public boolean escapesValues() {
+    return escapesValues;
+  }
+
+  /** The path of a completed instant's file, from a table's {@code .hoodie}. */
+  public String instantFile(String time, String action) {
+    return (hasCompletionTimes() ? "timeline/" + time + "_" : "") + time + "." + action;
+  }
+
+  public TableProperties properties() {
+    Map<String, String> values = common(name, database, "COMMIT_TIME_ORDERING");
+    values.put(TableProperties.MIRROR, "true");
+    values.put(TableProperties.TYPE, "COPY_ON_WRITE");
+    values.put(TableProperties.FILE_FORMAT, "PARQUET");
+    values.put("hoodie.table.recordkey.fields", "");
+    values.put(TableProperties.PARTITION_FIELDS, String.join(",", partitionColumns));
+    values.put(TableProperties.DROPS_PARTITION_COLUMNS, String.valueOf(isPartitioned()));
+    values.put(HIVE_STYLE, "true");
+    values.put(URL_ENCODE, String.valueOf(escapesValues));
+    String generator = partitionColumns.size() == 1 ? "Simple" : "Complex";
+    values.put(
+        TableProperties.KEY_GENERATOR_CLASS,
+        "org.apache.hudi.keygen."
+            + (isPartitioned() ? generator : "Nonpartitioned")
+            + "KeyGenerator");
+    values.put(TableProperties.INDEXES, MetadataTable.STATISTICS + "," + MetadataTable.FILES);
+    values.put(INDEX_DEFINITIONS_PATH, TableProperties.METADATA_FOLDER + "/" + INDEX_DEFINITIONS);
+    return new TableProperties(values);
+  }
+
+  /** Whether readers would take the mirror's files by these properties as they would by ours. */
+  boolean agreesWith(TableProperties found) {
+    TableProperties ours = properties();
+    return Stream.of(
+            TableProperties.TYPE,
+            TableProperties.VERSION,
+            TableProperties.META_FIELDS,
+            TableProperties.PARTITION_FIELDS,
+            HIVE_STYLE,
+            URL_ENCODE,
+            TableProperties.INDEXES)
+        .allMatch(key -> found.list(key).equals(ours.list(key)));
+  }
+
+  /** Puts back the properties that Hudi drops when it registers the mirror in a catalog. */
+  public TableProperties completing(TableProperties found) {
+    TableProperties ours = properties();
+    TableProperties completed = found;
+    for (String key : List.of(TableProperties.MIRROR, INDEX_DEFINITIONS_PATH, TIME_ZONE)) {
+      completed = completed.with(key, ours.get(key).orElseThrow());
+    }
+    return completed;
+  }
+
+  /** Stands in while a rebuild has the timeline, the file index and the properties at odds. */
+  public TableProperties propertiesDuringRebuild() {
+    return properties().with(TableProperties.TYPE, BEING_REBUILT);
+  }
+
+  static boolean isBeingRebuilt(TableProperties properties) {
+    return properties.get(TableProperties.TYPE).equals(Optional.of(BEING_REBUILT));
+  }
+
+  public TableProperties metadataTableProperties() {
+    Map<String, String> values = common(name + "_metadata", "", "CUSTOM");
+    values.put(TableProperties.TYPE, "MERGE_ON_READ");
+    values.put(TableProperties.FILE_FORMAT, "HFILE");
+    values.put("hoodie.table.recordkey.fields", "key");
+    values.put("hoodie.compaction.payload.class", "org.apache.hudi.metadata.HoodieMetadataPayload");
+    values.put(
+        TableProperties.KEY_GENERATOR_CLASS,
+        "org.apache.hudi.metadata.HoodieTableMetadataKeyGenerator");
+    if (hasCompletionTimes()) {
+      // The id by which Hudi leaves merging to the payload class.
+      values.put("hoodie.record.merge.strategy.id", new UUID(0, 0).toString());
+    }
+    return new TableProperties(values);
+  }
+
+  private Map<String, String> common(String table, String tableDatabase, String mergeMode) {
+    CRC32 checksum = new CRC32();
+    checksum.update((tableDatabase + "." + table).getBytes(UTF_8));
+    Map<String, String> values = new HashMap<>();
+    values.put(TableProperties.NAME, table);
+    if (!tableDatabase.isEmpty()) {
+      values.put(TableProperties.DATABASE, tableDatabase);
+    }
+    values.put(TableProperties.CHECKSUM, String.valueOf(checksum.getValue()));
+    values.put(TableProperties.VERSION, String.valueOf(tableVersion));
+    values.put(TableProperties.META_FIELDS, "false");
+    values.put(TableProperties.ARCHIVE_FOLDER, "archived");
+    values.put(TIME_ZONE, "UTC");
+    values.put("hoodie.timeline.layout.version", hasCompletionTimes() ? "2" : "1");
+    if (hasCompletionTimes()) {
+      values.put("hoodie.table.initial.version", String.valueOf(tableVersion));
+      values.put(TableProperties.TIMELINE_PATH, "timeline");
+      values.put(TableProperties.HISTORY_PATH, "history");
+      values.put("hoodie.record.merge.mode", mergeMode);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,143 @@
+package org.apache.xtable.engine.format.hudi.target.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.StagedCommit;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.spi.Json;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many bytes each group of a mirror's files had when a commit was made. Hudi's reader passes
+ * over a cut log, or takes an empty commit for one that did nothing, and says nothing of it.
+ */
+public final class WrittenSizes {
+  /** The keys are stored. */
+  private enum Group {
+    FILE_LISTS("fileLists", "lists of files"),
+    STATISTICS("statistics", "column statistics"),
+    METADATA_TIMELINE("metadataTimeline", "metadata table's instants"),
+    TIMELINE("timeline", "instants");
+
+    private final String key;
+    private final String description;
+
+    Group(String key, String description) {
+      this.key = key;
+      this.description = description;
+    }
+  }
+
+  private final Map<Group, Long> bytes = new EnumMap<>(Group.class);
+
+  static WrittenSizes fromJson(JsonNode json) {
+    WrittenSizes sizes = new WrittenSizes();
+    for (Group group : Group.values()) {
+      sizes.bytes.put(group, Json.required(json, group.key).asLong());
+    }
+    return sizes;
+  }
+
+  ObjectNode toJson() {
+    ObjectNode json = Json.object();
+    for (Group group : Group.values()) {
+      json.put(group.key, bytes.getOrDefault(group, 0L));
+    }
+    return json;
+  }
+
+  /** The files that a new commit keeps of those before it. */
+  public static WrittenSizes keptBy(
+      MirrorCommit commit,
+      @Nullable MirrorCommit parent,
+      MirrorListing listing,
+      boolean keepsClean) {
+    WrittenSizes sizes = new WrittenSizes();
+    if (parent != null && !commit.writesBase()) {
+      sizes.bytes.putAll(parent.sizes().orElseThrow().bytes);
+    }
+    sizes.bytes.put(
+        Group.TIMELINE,
+        instantBytes(commit, listing) + (keepsClean ? cleanBytes(commit, listing) : 0));
+    return sizes;
+  }
+
+  /** Adds each file that passes to its group. */
+  public StagedCommit.Entries counting(StagedCommit.Entries entries) {
+    return (path, content) ->
+        entries.add(
+            path,
+            output -> {
+              FSDataOutputStream counted = new FSDataOutputStream(output, null);
+              content.writeTo(counted);
+              counted.flush();
+              groupOf(path).ifPresent(group -> bytes.merge(group, counted.getPos(), Long::sum));
+            });
+  }
+
+  private static Optional<Group> groupOf(String path) {
+    if (TimelineFile.isInstant(FileIndex.nameOf(path))) {
+      return Optional.of(
+          path.startsWith(MetadataTable.ROOT) ? Group.METADATA_TIMELINE : Group.TIMELINE);
+    }
+    return MetadataTable.partitionOfSlice(path)
+        .map(
+            partition ->
+                partition.equals(MetadataTable.FILES) ? Group.FILE_LISTS : Group.STATISTICS);
+  }
+
+  /** Makes no storage call. */
+  public Optional<String> faultInTimeline(MirrorFolder folder, MirrorCommit head) {
+    MirrorListing listing = folder.listing();
+    return compare(Group.TIMELINE, instantBytes(head, listing) + cleanBytes(head, listing), folder);
+  }
+
+  public Optional<String> faultInMetadataTable(MirrorFolder folder, MirrorCommit head) {
+    MetadataTable table = new MetadataTable(head.shape());
+    return compare(Group.FILE_LISTS, table.sliceBytes(MetadataTable.FILES, folder, head), folder)
+        .or(
+            () ->
+                compare(
+                    Group.STATISTICS,
+                    table.sliceBytes(MetadataTable.STATISTICS, folder, head),
+                    folder))
+        .or(() -> compare(Group.METADATA_TIMELINE, table.instantBytes(folder, head), folder));
+  }
+
+  private Optional<String> compare(Group group, long found, MirrorFolder folder) {
+    long written = bytes.getOrDefault(group, 0L);
+    return found == written
+        ? Optional.empty()
+        : Optional.of(
+            "The "
+                + group.description
+                + " in "
+                + folder.location()
+                + " have "
+                + found
+                + " bytes, but were written with "
+                + written
+                + ".");
+  }
+
+  /** All that are retained, but for the commit's own file, which cannot hold its own size. */
+  private static long instantBytes(MirrorCommit commit, MirrorListing listing) {
+    return listing.timeline().files().stream()
+        .filter(file -> !file.is(TimelineFile.CLEAN))
+        .filter(file -> file.time().compareTo(commit.generation().retainedFrom()) >= 0)
+        .filter(file -> file.time().compareTo(commit.time()) <= 0)
+        .filter(file -> !(file.isWrite() && file.time().equals(commit.time())))
+        .mapToLong(file -> file.file().size())
+        .sum();
+  }
+
+  private static long cleanBytes(MirrorCommit commit, MirrorListing listing) {
+    return listing.lastCleanBefore(commit.time()).map(clean -> clean.file().size()).orElse(0L);
+  }
+}

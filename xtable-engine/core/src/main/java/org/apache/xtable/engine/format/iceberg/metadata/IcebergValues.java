@@ -1,0 +1,93 @@
+package org.apache.xtable.engine.format.iceberg.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.xtable.engine.model.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between the model's values and the objects that Iceberg holds. */
+public final class IcebergValues {
+  private IcebergValues() {}
+
+  public static Value toModel(Object value) {
+    if (value instanceof Boolean) {
+      return Value.ofBoolean((Boolean) value);
+    }
+    if (value instanceof BigDecimal) {
+      return Value.ofDecimal((BigDecimal) value);
+    }
+    if (value instanceof Float || value instanceof Double) {
+      return Value.ofDouble(((Number) value).doubleValue());
+    }
+    if (value instanceof Number) {
+      return Value.ofLong(((Number) value).longValue());
+    }
+    if (value instanceof ByteBuffer) {
+      return Value.ofBytes(ByteBuffers.toByteArray((ByteBuffer) value));
+    }
+    return value instanceof byte[]
+        ? Value.ofBytes((byte[]) value)
+        : Value.ofString(value.toString());
+  }
+
+  /** Null for bytes that are no value of the type, as when text was cut inside a character. */
+  public static @Nullable Value fromBound(Type type, ByteBuffer bound) {
+    if (type.typeId() == Type.TypeID.STRING) {
+      byte[] bytes = ByteBuffers.toByteArray(bound);
+      // Iceberg's own decoder is slow.
+      String text = new String(bytes, UTF_8);
+      boolean isWhole = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
+      return isWhole ? Value.ofString(text) : null;
+    }
+    return fits(type, bound.remaining()) ? toModel(Conversions.fromByteBuffer(type, bound)) : null;
+  }
+
+  /** A bound keeps the length that its column had before it was widened. */
+  private static boolean fits(Type type, int length) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return length == 1;
+      case INTEGER:
+      case DATE:
+      case FLOAT:
+        return length == Integer.BYTES;
+      case LONG:
+      case DOUBLE:
+        return length == Integer.BYTES || length == Long.BYTES;
+      case TIMESTAMP:
+        // Four bytes are days, from when the column was a date.
+        return length == Long.BYTES;
+      default:
+        return length > 0;
+    }
+  }
+
+  public static Object toIceberg(Type type, Value value) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return value.asBoolean();
+      case INTEGER:
+      case DATE:
+        return Math.toIntExact(value.asLong());
+      case FLOAT:
+        return (float) value.asDouble();
+      case DOUBLE:
+        return value.asDouble();
+      case DECIMAL:
+        return value.asDecimal();
+      case STRING:
+        return value.asString();
+      case BINARY:
+      case FIXED:
+        return ByteBuffer.wrap(value.asBytes());
+      default:
+        return value.asLong();
+    }
+  }
+}

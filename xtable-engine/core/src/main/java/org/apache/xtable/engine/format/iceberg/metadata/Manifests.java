@@ -1,0 +1,143 @@
+package org.apache.xtable.engine.format.iceberg.metadata;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.XTableAccess;
+import org.apache.iceberg.XTableAccess.EntryVisitor;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.MalformedException.Parsing;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the manifests of one table. Visitors run on the calling thread. */
+public final class Manifests {
+  /** A file is reused for the next entry unless the visitor copies it. */
+  public interface Reader<F> {
+    void read(ManifestFile manifest, EntryVisitor<F> visitor);
+
+    default void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {
+      manifests.forEach(manifest -> read(manifest, visitor));
+    }
+  }
+
+  private final Storage storage;
+  private final StorageFileIO io;
+  private final TableMetadata metadata;
+
+  public Manifests(Storage storage, TableMetadata metadata) {
+    this.storage = storage;
+    this.io = new StorageFileIO(storage);
+    this.metadata = metadata;
+  }
+
+  public List<ManifestFile> of(@Nullable Snapshot snapshot, ManifestContent content) {
+    if (snapshot == null) {
+      return List.of();
+    }
+    String list = Objects.requireNonNullElse(snapshot.manifestListLocation(), metadata.location());
+    return MalformedException.parsing(
+        storage.locate(list),
+        () ->
+            content == ManifestContent.DATA
+                ? snapshot.dataManifests(io)
+                : snapshot.deleteManifests(io));
+  }
+
+  /** For going through some manifests in order, which are fetched several at a time. */
+  public Reader<DataFile> dataReader(List<ManifestFile> manifests) {
+    StorageFileIO ahead = readingAhead(manifests);
+    return (manifest, visitor) ->
+        forEach(manifest, () -> ManifestFiles.read(manifest, ahead, metadata.specsById()), visitor);
+  }
+
+  public Reader<DeleteFile> deleteReader(List<ManifestFile> manifests) {
+    StorageFileIO ahead = readingAhead(manifests);
+    return (manifest, visitor) ->
+        forEach(
+            manifest,
+            () -> ManifestFiles.readDeleteManifest(manifest, ahead, metadata.specsById()),
+            visitor);
+  }
+
+  private StorageFileIO readingAhead(List<ManifestFile> manifests) {
+    return new StorageFileIO(
+        storage.readingAhead(
+            manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length));
+  }
+
+  public void forEachDataFile(List<ManifestFile> manifests, EntryVisitor<DataFile> visitor) {
+    dataReader(manifests).readAll(manifests, visitor);
+  }
+
+  public void forEachDeleteFile(List<ManifestFile> manifests, EntryVisitor<DeleteFile> visitor) {
+    deleteReader(manifests).readAll(manifests, visitor);
+  }
+
+  private <F extends ContentFile<F>> void forEach(
+      ManifestFile manifest, Parsing<ManifestReader<F>> opening, EntryVisitor<F> visitor) {
+    Location file = storage.locate(manifest.path());
+    try (ManifestReader<F> reader = MalformedException.parsing(file, opening);
+        CloseableIterable<Map.Entry<F, Long>> entries =
+            MalformedException.parsing(file, () -> XTableAccess.liveEntries(reader))) {
+      MalformedException.forEachParsed(
+          file, entries, entry -> visitor.visit(entry.getKey(), entry.getValue()));
+    } catch (IOException e) {
+      throw new StorageException("read", file, e);
+    }
+  }
+
+  /** False only if the manifest's summary rules out a partition of the given spec. */
+  public boolean mayHold(ManifestFile manifest, int specId, StructLike partition) {
+    if (manifest.partitionSpecId() != specId || manifest.partitions() == null) {
+      return true;
+    }
+    PartitionSpec spec = metadata.spec(specId);
+    for (int i = 0; i < manifest.partitions().size(); i++) {
+      ManifestFile.PartitionFieldSummary summary = manifest.partitions().get(i);
+      Type type = spec.partitionType().fields().get(i).type();
+      Object value = partition.get(i, Object.class);
+      if (value != null
+          && isOrdered(type)
+          && summary.lowerBound() != null
+          && summary.upperBound() != null) {
+        Comparator<Object> order = Comparators.forType(type.asPrimitiveType());
+        if (order.compare(value, Conversions.fromByteBuffer(type, summary.lowerBound())) < 0
+            || order.compare(value, Conversions.fromByteBuffer(type, summary.upperBound())) > 0) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean isOrdered(Type type) {
+    return EnumSet.of(
+            Type.TypeID.INTEGER,
+            Type.TypeID.LONG,
+            Type.TypeID.DATE,
+            Type.TypeID.TIMESTAMP,
+            Type.TypeID.STRING)
+        .contains(type.typeId());
+  }
+}

@@ -1,0 +1,140 @@
+package org.apache.xtable.engine.format.iceberg.metadata;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of {@code vN.metadata.json} files and a version hint. */
+public final class MetadataFolder {
+  public static final String NAME = "metadata";
+
+  /** What a Hadoop table's writer names a new file until it has renamed it to its number. */
+  private static final Pattern UNCOMMITTED =
+      Pattern.compile(
+          "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(\\.gz)?\\.metadata\\.json");
+
+  private final Storage storage;
+  private final Location location;
+  private @Nullable MetadataFile known;
+
+  public MetadataFolder(Storage storage, Location location) {
+    this.storage = storage;
+    this.location = location;
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  public Location file(int version) {
+    return location.child("v" + version + ".metadata.json");
+  }
+
+  public Location hint() {
+    return location.child("version-hint.text");
+  }
+
+  /** The newest numbered file. The folder is listed only when the one last seen has changed. */
+  public Optional<MetadataFile> latest(boolean mayBeCompressed) {
+    MetadataFile unchanged = known != null && isUnchanged(known) ? known : null;
+    known = null;
+    Optional<FileInfo> start =
+        unchanged != null
+            ? Optional.of(unchanged.file())
+            : metadataFiles().stream()
+                .map(FileInfo::location)
+                .filter(MetadataFile::isNumbered)
+                .findFirst()
+                .flatMap(storage::find);
+    known =
+        start
+            .map(file -> newestFrom(file, mayBeCompressed))
+            .map(
+                file ->
+                    unchanged != null && unchanged.file().equals(file)
+                        ? unchanged
+                        : MetadataFile.read(storage, file))
+            .orElse(null);
+    return Optional.ofNullable(known);
+  }
+
+  private FileInfo newestFrom(FileInfo file, boolean mayBeCompressed) {
+    int next = MetadataFile.versionOf(file.location()) + 1;
+    List<FileInfo> later = Parallel.mapWhilePresent(offset -> find(next + offset, mayBeCompressed));
+    return later.isEmpty() ? file : later.get(later.size() - 1);
+  }
+
+  private Optional<FileInfo> find(int version, boolean mayBeCompressed) {
+    return storage
+        .find(file(version))
+        .or(
+            () ->
+                mayBeCompressed
+                    ? storage.find(location.child("v" + version + ".gz.metadata.json"))
+                    : Optional.empty());
+  }
+
+  public boolean isUnchanged(MetadataFile metadata) {
+    return storage.find(metadata.file().location()).equals(Optional.of(metadata.file()));
+  }
+
+  public void remember(@Nullable MetadataFile metadata) {
+    known = metadata;
+  }
+
+  /** Every metadata file, numbered or not, highest version first. Leftovers are left out. */
+  public List<FileInfo> metadataFiles() {
+    List<FileInfo> files = storage.list(location);
+    boolean hasNumbers = files.stream().map(FileInfo::location).anyMatch(MetadataFile::isNumbered);
+    return files.stream()
+        .filter(file -> MetadataFile.isMetadata(file.location()))
+        .filter(file -> !(hasNumbers && isLeftover(file)))
+        .sorted(
+            Comparator.<FileInfo>comparingInt(file -> MetadataFile.versionOf(file.location()))
+                .thenComparingLong(FileInfo::modificationTime)
+                .reversed())
+        .collect(toList());
+  }
+
+  /**
+   * Whether a writer that lost a race, or was killed, left the file. A few catalogs name their
+   * files alike, but then one follows another, where a leftover follows a numbered file.
+   */
+  private boolean isLeftover(FileInfo file) {
+    if (!UNCOMMITTED.matcher(file.location().name()).matches()) {
+      return false;
+    }
+    try {
+      return MetadataFile.read(storage, file).metadata().previousFiles().stream()
+          .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
+    } catch (RuntimeException problem) {
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      return true;
+    }
+  }
+
+  /** The newest file that can be parsed, which still tells whose table a damaged one is. */
+  public Optional<MetadataFile> newestReadable() {
+    for (FileInfo file : metadataFiles()) {
+      try {
+        return Optional.of(MetadataFile.read(storage, file));
+      } catch (RuntimeException problem) {
+        if (!StorageException.isDamage(problem)) {
+          throw problem;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,234 @@
+package org.apache.xtable.engine.format.iceberg.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.spi.DeletionVectors;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.storage.Shelf;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Which deletes apply to each data file of one snapshot. */
+public final class DeleteIndex {
+  private static final String ALL_PARTITIONS = "";
+
+  /** A delete file's entry takes as much memory as about this many bare paths. */
+  public static final long PATHS_PER_ENTRY = 2;
+
+  /** The most that a bitmap takes for a position, where they are not very far apart. */
+  private static final long BYTES_PER_POSITION = 4;
+
+  private final Storage storage;
+  private final MemoryBudget memory;
+  private final TableMetadata metadata;
+  private final Manifests manifests;
+  private final List<ManifestFile> unread;
+  private final Map<String, List<DeleteFile>> positionDeletesByPath = new HashMap<>();
+  private final Map<String, Long> newestEqualityDeleteByPartition = new HashMap<>();
+
+  /** Files that cover several data files have to be read to be indexed, so they are kept. */
+  private final Map<String, Map<String, Shelf.Item>> sharedFiles = new HashMap<>();
+
+  private final Shelf shelf;
+
+  /** One for each data file that each delete file names. */
+  private long keptEntries;
+
+  public DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
+    this.storage = table.storage();
+    this.memory = table.memory();
+    this.shelf = new Shelf(memory.heap(), Roaring64NavigableMap.class);
+    this.metadata = metadata;
+    this.manifests = new Manifests(storage, metadata);
+    this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
+  }
+
+  /** For going through every file. Otherwise a manifest is read once a file may need it. */
+  public DeleteIndex readWhole() {
+    read(manifest -> true);
+    return this;
+  }
+
+  private void read(Predicate<ManifestFile> isNeeded) {
+    List<ManifestFile> needed = unread.stream().filter(isNeeded).collect(toList());
+    unread.removeAll(needed);
+    List<DeleteFile> shared = new ArrayList<>();
+    manifests.forEachDeleteFile(
+        needed,
+        (file, addedBy) -> {
+          if (isShared(file)) {
+            shared.add(file.copyWithoutStats());
+          } else {
+            add(file);
+          }
+        });
+    readAhead(shared);
+    shared.forEach(this::add);
+  }
+
+  /** Reads those of some files that {@link #pathsNamedBy} would, many at a time. */
+  public void readAhead(Collection<DeleteFile> files) {
+    Batch batch = new Batch(memory.heap());
+    files.stream()
+        .filter(file -> isShared(file) && !sharedFiles.containsKey(file.location()))
+        .forEach(
+            file ->
+                batch.add(
+                    file.fileSizeInBytes() + BYTES_PER_POSITION * file.recordCount(),
+                    () -> PositionDeletes.read(storage, file),
+                    positions -> sharedFiles.put(file.location(), shelved(positions))));
+    batch.flush();
+  }
+
+  private static boolean isShared(DeleteFile file) {
+    return file.content() == FileContent.POSITION_DELETES
+        && file.recordCount() > 0
+        && ContentFileUtil.referencedDataFileLocation(file) == null;
+  }
+
+  public static HeldException equalityDeletes() {
+    return new HeldException(
+        "The table has equality deletes, which no other format has.",
+        Remedy.rewriteFiles(
+            "Apply them, or write with position deletes or copy-on-write.", Goal.NO_ROW_DELETES));
+  }
+
+  /** Tells a delete file, or a vector within one, from all others. */
+  public static String identity(DeleteFile file) {
+    return file.location() + "@" + file.contentOffset();
+  }
+
+  /** The paths of the data files that a position delete file names. */
+  public Set<String> pathsNamedBy(DeleteFile file) {
+    String only = ContentFileUtil.referencedDataFileLocation(file);
+    return only != null
+        ? Set.of(only)
+        : sharedFiles
+            .computeIfAbsent(file.location(), key -> shelved(PositionDeletes.read(storage, file)))
+            .keySet();
+  }
+
+  private void add(DeleteFile file) {
+    if (file.content() == FileContent.EQUALITY_DELETES) {
+      String partition =
+          metadata.spec(file.specId()).isUnpartitioned() ? ALL_PARTITIONS : partitionKey(file);
+      newestEqualityDeleteByPartition.merge(partition, file.dataSequenceNumber(), Math::max);
+    } else if (file.recordCount() > 0) {
+      DeleteFile kept = file.copyWithoutStats();
+      pathsNamedBy(file)
+          .forEach(
+              path ->
+                  positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
+      // A shared file was counted when it was read.
+      if (!isShared(file)) {
+        countKept(1);
+      }
+    }
+  }
+
+  private Map<String, Shelf.Item> shelved(Map<String, Roaring64NavigableMap> positions) {
+    countKept(positions.size());
+    Map<String, Shelf.Item> items = new HashMap<>();
+    positions.forEach((path, rows) -> items.put(path, shelf.put(DeletionVectors.toBytes(rows))));
+    return items;
+  }
+
+  private void countKept(int entries) {
+    keptEntries += entries;
+    memory.keep(DeleteIndex.class, PATHS_PER_ENTRY * keptEntries);
+  }
+
+  Optional<RowDeletes> of(ContentFile<?> dataFile) {
+    long sequenceNumber = dataFile.dataSequenceNumber();
+    if (!unread.isEmpty()) {
+      read(
+          manifest ->
+              manifest.sequenceNumber() >= sequenceNumber
+                  && manifests.mayHold(manifest, dataFile.specId(), dataFile.partition()));
+    }
+    if (!newestEqualityDeleteByPartition.isEmpty()
+        && Stream.of(ALL_PARTITIONS, partitionKey(dataFile))
+            .anyMatch(
+                partition ->
+                    newestEqualityDeleteByPartition.getOrDefault(partition, 0L) > sequenceNumber)) {
+      throw equalityDeletes();
+    }
+    String path = dataFile.location();
+    List<DeleteFile> candidates =
+        positionDeletesByPath.getOrDefault(path, List.of()).stream()
+            .filter(file -> file.dataSequenceNumber() >= sequenceNumber)
+            .collect(toList());
+    if (candidates.isEmpty()) {
+      return Optional.empty();
+    }
+    // A vector holds all of a file's deletes, and readers then ignore its position delete files.
+    List<DeleteFile> applied =
+        candidates.stream()
+            .filter(file -> file.format() == FileFormat.PUFFIN)
+            .findFirst()
+            .map(List::of)
+            .orElse(candidates);
+    return Optional.of(
+        new RowDeletes(
+            applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n")),
+            positions(path, applied)));
+  }
+
+  /** Holds on to no more than its own file needs, as it may outlive the index. */
+  private Supplier<Roaring64NavigableMap> positions(String path, List<DeleteFile> files) {
+    Storage store = storage; // A lambda that named the field would keep the index.
+    List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();
+    for (DeleteFile file : files) {
+      Map<String, Shelf.Item> shared = sharedFiles.get(file.location());
+      if (shared == null) {
+        parts.add(() -> positionsOf(path, PositionDeletes.read(store, file)));
+      } else {
+        Shelf.Item known = requireNonNull(shared.get(path));
+        parts.add(() -> DeletionVectors.fromBytes(known.copy(0, known.bytes().capacity())));
+      }
+    }
+    return () -> {
+      Roaring64NavigableMap union = new Roaring64NavigableMap();
+      parts.forEach(part -> union.or(part.get()));
+      return union;
+    };
+  }
+
+  private static Roaring64NavigableMap positionsOf(
+      String path, Map<String, Roaring64NavigableMap> byPath) {
+    return byPath.getOrDefault(path, new Roaring64NavigableMap());
+  }
+
+  private String partitionKey(ContentFile<?> file) {
+    return file.specId() + "/" + metadata.spec(file.specId()).partitionToPath(file.partition());
+  }
+}

@@ -1,0 +1,168 @@
+package org.apache.xtable.engine.format.iceberg.read;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.parquet.DoubtedColumns;
+import org.apache.xtable.engine.spi.TableContext;
+import org.jspecify.annotations.Nullable;
+
+/** Turns manifest entries into the model's files, under one schema. */
+public final class EntryReader {
+  private final TableContext table;
+  private final TableMetadata metadata;
+  private final List<Column> columns = new ArrayList<>();
+  private final IcebergSchemaReader schemaReader;
+  private final Map<Integer, Map<Integer, PartitionField>> identityFieldsBySpec = new HashMap<>();
+
+  /** Null for a mirror, whose statistics are wanted as they stand. */
+  private final @Nullable ManifestDoubts doubts;
+
+  public EntryReader(TableContext table, TableMetadata metadata, Schema schema) {
+    this(table, metadata, schema, true);
+  }
+
+  /** Reads statistics as the format's readers do, right or wrong. */
+  public static EntryReader ofMirror(TableContext table, TableMetadata metadata) {
+    return new EntryReader(table, metadata, metadata.schema(), false);
+  }
+
+  private EntryReader(TableContext table, TableMetadata metadata, Schema schema, boolean isSource) {
+    this.table = table;
+    this.metadata = metadata;
+    this.schemaReader = new IcebergSchemaReader(metadata, schema);
+    schemaReader
+        .definition()
+        .schema()
+        .scalarFields()
+        .forEach((path, field) -> columns.add(new Column(path, field, schema)));
+    this.doubts =
+        isSource ? new ManifestDoubts(metadata, schemaReader.definition().schema()) : null;
+  }
+
+  public TableDefinition definition() {
+    return schemaReader.definition();
+  }
+
+  public DataFile read(ContentFile<?> file, DeleteIndex deletes, long commitTime) {
+    if (file.format() != FileFormat.PARQUET) {
+      throw HeldException.notParquet(file.format().name());
+    }
+    if (file.keyMetadata() != null) {
+      throw new HeldException(
+          "The data file " + file.location() + " is encrypted by Iceberg.",
+          "No other format can decrypt it, so take the table off those that are mirrored.");
+    }
+    // Not deferred, as the entry is reused.
+    FileMetrics claimed = metrics(file);
+    Location location = table.storage().locate(file.location());
+    long size = file.fileSizeInBytes();
+    Partition partition = partition(file);
+    RowDeletes rowDeletes = deletes.of(file).orElse(null);
+    DoubtedColumns doubted = doubts == null ? DoubtedColumns.NONE : doubts.of(file);
+    if (doubted.isEmpty()) {
+      return new DataFile(location, size, commitTime, partition, rowDeletes, () -> claimed);
+    }
+    return DataFile.describedByFooter(
+        location,
+        size,
+        commitTime,
+        () -> partition,
+        rowDeletes,
+        () ->
+            doubted.settle(
+                claimed,
+                table.footers().of(location, size).metrics(definition().schema()).columns()));
+  }
+
+  public Partition partition(ContentFile<?> file) {
+    Map<Integer, PartitionField> fields =
+        identityFieldsBySpec.computeIfAbsent(
+            file.specId(), id -> schemaReader.identityFields(metadata.spec(id)));
+    List<Optional<Value>> values = new ArrayList<>();
+    for (int place : fields.keySet()) {
+      values.add(
+          Optional.ofNullable(file.partition().get(place, Object.class))
+              .map(IcebergValues::toModel));
+    }
+    return new Partition(new ArrayList<>(fields.values()), values);
+  }
+
+  private FileMetrics metrics(ContentFile<?> file) {
+    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
+    // Each of these calls wraps its map anew.
+    Metrics stored =
+        new Metrics(
+            file.recordCount(),
+            null,
+            file.valueCounts(),
+            file.nullValueCounts(),
+            file.nanValueCounts(),
+            file.lowerBounds(),
+            file.upperBounds());
+    for (Column column : columns) {
+      statistics.put(column.path, column.statisticsIn(stored));
+    }
+    return new FileMetrics(file.recordCount(), statistics);
+  }
+
+  /** A column that can have statistics, with what every entry would have to look up. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final DataType type;
+    private final int id;
+    private final Type icebergType;
+
+    Column(ColumnPath path, Field field, Schema schema) {
+      this.path = path;
+      this.type = field.type();
+      this.id = field.id().orElseThrow();
+      this.icebergType = schema.findType(id);
+    }
+
+    ColumnStatistics statisticsIn(Metrics file) {
+      boolean mayHoldNaN =
+          type.isFloatingPoint() && !Objects.equals(get(file.nanValueCounts()), 0L);
+      // Some writers count no nulls for the rows in which an enclosing struct is null.
+      boolean countsEveryRow =
+          path.isTopLevel() || Objects.equals(get(file.valueCounts()), file.recordCount());
+      return ColumnStatistics.of(
+          type,
+          bound(get(file.lowerBounds())),
+          mayHoldNaN ? null : bound(get(file.upperBounds())),
+          countsEveryRow ? get(file.nullValueCounts()) : null);
+    }
+
+    private @Nullable Value bound(@Nullable ByteBuffer bytes) {
+      return bytes == null ? null : IcebergValues.fromBound(icebergType, bytes);
+    }
+
+    private <T> @Nullable T get(@Nullable Map<Integer, T> values) {
+      return values == null ? null : values.get(id);
+    }
+  }
+}

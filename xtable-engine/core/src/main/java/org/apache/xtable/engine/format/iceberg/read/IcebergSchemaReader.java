@@ -1,0 +1,149 @@
+package org.apache.xtable.engine.format.iceberg.read;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.mapping.MappedField;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one of an Iceberg table's schemas into the model. */
+public final class IcebergSchemaReader {
+  private static final int MAX_FORMAT_VERSION = 3;
+
+  private final Optional<NameMapping> nameMapping;
+  private final Map<Integer, ColumnPath> paths = new HashMap<>();
+  private final TableDefinition definition;
+
+  public IcebergSchemaReader(TableMetadata metadata, Schema schema) {
+    if (metadata.formatVersion() > MAX_FORMAT_VERSION) {
+      throw new HeldException(
+          "The table has Iceberg format version "
+              + metadata.formatVersion()
+              + ", which this release does not know.",
+          "Upgrade the bundle.");
+    }
+    this.nameMapping =
+        Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
+            .map(NameMappingParser::fromJson);
+    TableSchema tableSchema =
+        new TableSchema(
+            fields(ColumnPath.ROOT, schema.columns()),
+            nameMapping.isPresent()
+                ? TableSchema.Lookup.BY_ID_OR_EXACT_NAME
+                : TableSchema.Lookup.BY_ID_OR_POSITION,
+            Set.of());
+    // A name mapping shows that files were imported, and those may lack their partition columns.
+    this.definition =
+        new TableDefinition(
+            tableSchema,
+            new ArrayList<>(identityFields(metadata.spec()).values()),
+            nameMapping.isEmpty());
+  }
+
+  public TableDefinition definition() {
+    return definition;
+  }
+
+  /**
+   * A spec's identity fields, by their place in it. No other format has the other transforms, and
+   * the statistics of their columns skip files as well as they do.
+   */
+  Map<Integer, PartitionField> identityFields(PartitionSpec spec) {
+    Map<Integer, PartitionField> fields = new TreeMap<>();
+    for (int i = 0; i < spec.fields().size(); i++) {
+      ColumnPath column = paths.get(spec.fields().get(i).sourceId());
+      if (column != null && spec.fields().get(i).transform().isIdentity()) {
+        fields.put(i, PartitionField.identity(column));
+      }
+    }
+    return fields;
+  }
+
+  private List<Field> fields(ColumnPath parent, List<Types.NestedField> fields) {
+    return fields.stream().map(field -> field(parent.child(field.name()), field)).collect(toList());
+  }
+
+  private Field field(ColumnPath path, Types.NestedField field) {
+    paths.put(field.fieldId(), path);
+    Field result =
+        Field.of(field.name(), type(path, field.type()), field.isOptional())
+            .withId(field.fieldId())
+            .withDefault(field.initialDefaultLiteral() != null)
+            .withComment(field.doc());
+    return nameMapping
+        .map(
+            mapping ->
+                result.withStoredNames(mappedNames(mapping.find(field.fieldId()), field.name())))
+        .orElse(result);
+  }
+
+  /** A mapping keeps no order, but the current name is the newest. */
+  private static List<String> mappedNames(@Nullable MappedField mapped, String currentName) {
+    return mapped == null
+        ? List.of()
+        : mapped.names().stream()
+            .sorted(Comparator.comparing(currentName::equals))
+            .collect(toList());
+  }
+
+  private DataType type(ColumnPath path, Type type) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return DataType.of(Kind.BOOLEAN);
+      case INTEGER:
+        return DataType.of(Kind.INT);
+      case LONG:
+        return DataType.of(Kind.LONG);
+      case FLOAT:
+        return DataType.of(Kind.FLOAT);
+      case DOUBLE:
+        return DataType.of(Kind.DOUBLE);
+      case DECIMAL:
+        return DataType.decimal(
+            ((Types.DecimalType) type).precision(), ((Types.DecimalType) type).scale());
+      case STRING:
+        return DataType.of(Kind.STRING);
+      case BINARY:
+        return DataType.of(Kind.BINARY);
+      case FIXED:
+        return DataType.fixed(((Types.FixedType) type).length());
+      case DATE:
+        return DataType.of(Kind.DATE);
+      case TIMESTAMP:
+        return DataType.of(
+            ((Types.TimestampType) type).shouldAdjustToUTC() ? Kind.TIMESTAMP : Kind.TIMESTAMP_NTZ);
+      case STRUCT:
+        return DataType.struct(fields(path, type.asNestedType().fields()));
+      case LIST:
+        return DataType.list(fields(path, type.asNestedType().fields()).get(0));
+      case MAP:
+        List<Field> parts = fields(path, type.asNestedType().fields());
+        return DataType.map(parts.get(0), parts.get(1));
+      default:
+        throw HeldException.unsupportedType(path, type.toString());
+    }
+  }
+}

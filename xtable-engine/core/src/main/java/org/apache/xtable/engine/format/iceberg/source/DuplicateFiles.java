@@ -1,0 +1,66 @@
+package org.apache.xtable.engine.format.iceberg.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Remedy;
+
+/**
+ * Finds a data file that a snapshot lists twice, as it does after a repeated import. Iceberg's
+ * readers then return its rows twice, which no other format can. Takes eight bytes a file.
+ */
+final class DuplicateFiles {
+  private final Manifests manifests;
+  private final Snapshot snapshot;
+  private final LongStream.Builder hashes = LongStream.builder();
+
+  DuplicateFiles(Manifests manifests, Snapshot snapshot) {
+    this.manifests = manifests;
+    this.snapshot = snapshot;
+  }
+
+  /** Notes an entry of the snapshot. */
+  void add(ContentFile<?> file) {
+    hashes.add(hash(file));
+  }
+
+  void requireNone() {
+    long[] sorted = hashes.build().sorted().toArray();
+    Set<Long> repeated =
+        IntStream.range(1, sorted.length)
+            .filter(i -> sorted[i] == sorted[i - 1])
+            .mapToObj(i -> sorted[i])
+            .collect(toSet());
+    if (repeated.isEmpty()) {
+      return;
+    }
+    Set<String> paths = new HashSet<>();
+    manifests.forEachDataFile(
+        manifests.of(snapshot, ManifestContent.DATA),
+        (file, addedBy) -> {
+          if (repeated.contains(hash(file)) && !paths.add(file.location())) {
+            throw new HeldException(
+                "The table lists "
+                    + file.location()
+                    + " twice, and other formats read a file only once.",
+                Remedy.of(
+                    "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.",
+                    sql -> ((IcebergStatements) sql).replaceRows()));
+          }
+        });
+  }
+
+  private static long hash(ContentFile<?> file) {
+    return Hashing.farmHashFingerprint64().hashString(file.location(), UTF_8).asLong();
+  }
+}

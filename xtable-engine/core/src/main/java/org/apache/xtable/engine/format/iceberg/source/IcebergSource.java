@@ -1,0 +1,113 @@
+package org.apache.xtable.engine.format.iceberg.source;
+
+import java.util.Optional;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** An Iceberg table as a source. */
+public final class IcebergSource implements Source {
+  private final TableContext table;
+  private final Storage storage;
+  private final MetadataFolder folder;
+  private @Nullable MetadataFile lastRead;
+
+  public IcebergSource(TableContext table) {
+    this.table = table;
+    this.storage = table.storage();
+    this.folder = new MetadataFolder(storage, table.basePath().child(MetadataFolder.NAME));
+  }
+
+  @Override
+  public boolean exists() {
+    Optional<MetadataFile> newest = folder.newestReadable();
+    if (newest.isPresent()) {
+      return !newest.get().isMirror();
+    }
+    return !folder.metadataFiles().isEmpty()
+        && !storage.exists(IcebergFolders.home(table.basePath()));
+  }
+
+  @Override
+  public Optional<SourceVersion> head(SyncRequest request) {
+    Optional<String> named = request.icebergMetadataFile();
+    Optional<MetadataFile> file =
+        named.isPresent() ? read(storage.locate(named.get())) : latestInFolder();
+    if (file.filter(MetadataFile::isMirror).isPresent()) {
+      throw HeldException.sourceIsMirror("Iceberg", table.basePath());
+    }
+    lastRead = file.orElse(null);
+    return file.map(
+        current -> IcebergVersion.current(table, current.metadata(), named.isPresent()));
+  }
+
+  @Override
+  public Optional<Statements> statements(SyncRequest request) {
+    if (lastRead == null) {
+      return Optional.empty();
+    }
+    if (!request.catalogName().isEmpty()) {
+      return Optional.of(IcebergStatements.byName(request.catalogName(), lastRead.metadata()));
+    }
+    // A commit past the table's own catalog would fork the table.
+    return request.icebergMetadataFile().isPresent()
+        ? Optional.empty()
+        : Optional.of(IcebergStatements.ofHadoopTable(table.basePath(), lastRead.metadata()));
+  }
+
+  private Optional<MetadataFile> read(Location location) {
+    return storage
+        .find(location)
+        .map(
+            file ->
+                lastRead != null && lastRead.file().equals(file)
+                    ? lastRead
+                    : MetadataFile.read(storage, file));
+  }
+
+  private Optional<MetadataFile> latestInFolder() {
+    Optional<MetadataFile> latest = folder.latest(true);
+
+    // A catalog may have taken over a numbered table, which then stops being current.
+    boolean isFirstSight = lastRead == null || latest.isEmpty();
+    if (isFirstSight
+        && folder.metadataFiles().stream()
+            .anyMatch(file -> !MetadataFile.isNumbered(file.location()))) {
+      throw new HeldException(
+          "A catalog keeps this Iceberg table, and its folder does not show which metadata file is"
+              + " current.",
+          "Name the table as its catalog does, or give the current metadata file as its path.");
+    }
+    return latest;
+  }
+
+  @Override
+  public boolean stillHolds(Position position) {
+    Optional<MetadataFile> current =
+        Optional.ofNullable(lastRead).filter(folder::isUnchanged).or(this::newestBesideLastRead);
+    return current
+        .filter(
+            file ->
+                !file.isMirror()
+                    && SnapshotPosition.identity(file.metadata()).equals(position.identity()))
+        .isPresent();
+  }
+
+  /** Only the identity matters here, so any of the table's files will do. */
+  private Optional<MetadataFile> newestBesideLastRead() {
+    return (lastRead == null
+            ? folder
+            : new MetadataFolder(storage, lastRead.file().location().parent()))
+        .newestReadable();
+  }
+}

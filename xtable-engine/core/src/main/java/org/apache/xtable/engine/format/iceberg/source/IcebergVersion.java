@@ -1,0 +1,255 @@
+package org.apache.xtable.engine.format.iceberg.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
+import org.apache.xtable.engine.format.iceberg.read.EntryReader;
+import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot of an Iceberg source's main branch, under one schema. */
+final class IcebergVersion implements SourceVersion {
+  private final TableContext table;
+  private final TableMetadata metadata;
+  private final @Nullable Snapshot snapshot;
+  private final int schemaId;
+  private final boolean mayBeStale;
+  private final Map<Integer, EntryReader> readersBySchema;
+  private final Map<Integer, String> tokensBySchema;
+
+  private IcebergVersion(
+      TableContext table,
+      TableMetadata metadata,
+      @Nullable Snapshot snapshot,
+      int schemaId,
+      boolean mayBeStale,
+      Map<Integer, EntryReader> readersBySchema,
+      Map<Integer, String> tokensBySchema) {
+    this.table = table;
+    this.metadata = metadata;
+    this.snapshot = snapshot;
+    this.schemaId = schemaId;
+    this.mayBeStale = mayBeStale;
+    this.readersBySchema = readersBySchema;
+    this.tokensBySchema = tokensBySchema;
+  }
+
+  /** A file that a caller named may have been superseded since. */
+  static IcebergVersion current(TableContext table, TableMetadata metadata, boolean mayBeStale) {
+    return new IcebergVersion(
+        table,
+        metadata,
+        metadata.currentSnapshot(),
+        metadata.currentSchemaId(),
+        mayBeStale,
+        new HashMap<>(),
+        new HashMap<>());
+  }
+
+  @Override
+  public Position position() {
+    return SnapshotPosition.of(
+        metadata,
+        snapshot,
+        tokensBySchema.computeIfAbsent(
+            schemaId, id -> SnapshotPosition.definitionPart(metadata, schema())));
+  }
+
+  @Override
+  public TableDefinition definition() {
+    return entries().definition();
+  }
+
+  @Override
+  public void forEachFile(Consumer<DataFile> action) {
+    if (snapshot == null) {
+      return;
+    }
+    long time = snapshot.timestampMillis();
+    EntryReader entries = entries();
+    DeleteIndex deletes = new DeleteIndex(table, metadata, snapshot).readWhole();
+    Manifests manifests = new Manifests(table.storage(), metadata);
+    DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
+    manifests.forEachDataFile(
+        manifests.of(snapshot, ManifestContent.DATA),
+        (file, addedBy) -> {
+          duplicates.add(file);
+          action.accept(entries.read(file, deletes, time));
+        });
+    duplicates.requireNone();
+  }
+
+  @Override
+  public boolean mayHaveMoreFilesThan(long count) {
+    return snapshot != null
+        && snapshot.summary() != null
+        && PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.TOTAL_DATA_FILES_PROP, 0)
+            > count;
+  }
+
+  @Override
+  public Optional<List<SourceCommit>> commitsSince(Position earlier) {
+    long start = new SnapshotPosition(earlier).snapshotId();
+    Deque<SourceCommit> commits = new ArrayDeque<>();
+    Snapshot current = snapshot;
+    while (idOf(current) != start) {
+      Snapshot parent = current == null ? null : parentOf(current);
+      if (current == null || (current.parentId() != null && parent == null)) {
+        return Optional.empty();
+      }
+      commits.addFirst(new Step(at(current, schemaOf(current)), parent));
+      current = parent;
+    }
+    if (commits.isEmpty() || !commits.getLast().version().position().equals(position())) {
+      commits.addLast(new Step(this, snapshot));
+    }
+    return Optional.of(new ArrayList<>(commits));
+  }
+
+  @Override
+  public History history() {
+    return new IcebergHistory(table.storage(), metadata, position(), this::at);
+  }
+
+  /** Before a snapshot came its parent, already under the schema that it was written with. */
+  @Override
+  public Optional<SourceVersion> previous() {
+    if (snapshot == null) {
+      return Optional.empty();
+    }
+    int writtenWith = schemaOf(snapshot);
+    return schemaId != writtenWith
+        ? Optional.of(at(snapshot, writtenWith))
+        : Optional.ofNullable(parentOf(snapshot)).map(parent -> at(parent, schemaId));
+  }
+
+  @Override
+  public boolean isBehind(Position position) {
+    SnapshotPosition other = new SnapshotPosition(position);
+    // Any other schema of the same snapshot came after the one that it was written with.
+    boolean hasEarlierSchema =
+        schemaId != metadata.currentSchemaId()
+            && other.snapshotId() == idOf(snapshot)
+            && schemaId != other.schemaId();
+    return hasEarlierSchema || (mayBeStale && other.isLaterThan(metadata));
+  }
+
+  private IcebergVersion at(@Nullable Snapshot other, int otherSchemaId) {
+    return new IcebergVersion(
+        table, metadata, other, otherSchemaId, false, readersBySchema, tokensBySchema);
+  }
+
+  private EntryReader entries() {
+    return readersBySchema.computeIfAbsent(
+        schemaId, id -> new EntryReader(table, metadata, schema()));
+  }
+
+  private Schema schema() {
+    return requireNonNull(metadata.schemasById().get(schemaId));
+  }
+
+  private int schemaOf(Snapshot other) {
+    return other.schemaId() != null && metadata.schemasById().containsKey(other.schemaId())
+        ? other.schemaId()
+        : metadata.currentSchemaId();
+  }
+
+  private @Nullable Snapshot parentOf(Snapshot child) {
+    return child.parentId() == null ? null : metadata.snapshot(child.parentId());
+  }
+
+  private static long idOf(@Nullable Snapshot snapshot) {
+    return snapshot == null ? SnapshotPosition.NO_SNAPSHOT : snapshot.snapshotId();
+  }
+
+  /** Leads from a snapshot to a descendant, or to itself under another definition. */
+  private static final class Step implements SourceCommit {
+    private final IcebergVersion version;
+    private final @Nullable Snapshot from;
+
+    Step(IcebergVersion version, @Nullable Snapshot from) {
+      this.version = version;
+      this.from = from;
+    }
+
+    @Override
+    public SourceVersion version() {
+      return version;
+    }
+
+    @Override
+    public ChangeKind kind() {
+      String operation =
+          newSnapshot()
+              .map(added -> String.valueOf(added.operation()))
+              .orElse(DataOperations.APPEND);
+      if (operation.equals(DataOperations.APPEND)) {
+        return ChangeKind.APPEND;
+      }
+      return operation.equals(DataOperations.REPLACE) ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
+    }
+
+    @Override
+    public void replay(FileChangeSink sink) {
+      difference().ifPresent(difference -> difference.replay(sink));
+    }
+
+    /** Steps that each rewrite a few manifests may rewrite those of the whole table together. */
+    @Override
+    public boolean replayFrom(SourceCommit first, FileChangeSink sink) {
+      Optional<SnapshotDifference> whole =
+          new Step(version, ((Step) first).from).difference().filter(SnapshotDifference::fits);
+      whole.ifPresent(difference -> difference.replay(sink));
+      return whole.isPresent();
+    }
+
+    private Optional<SnapshotDifference> difference() {
+      return newSnapshot()
+          .map(
+              added ->
+                  new SnapshotDifference(
+                      version.table,
+                      version.metadata,
+                      version.entries(),
+                      from == null ? null : copyOf(from),
+                      copyOf(added)));
+    }
+
+    /**
+     * A snapshot keeps its list of manifests once read, which over a backlog would fill the heap.
+     */
+    private static Snapshot copyOf(Snapshot snapshot) {
+      return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
+    }
+
+    private Optional<Snapshot> newSnapshot() {
+      return Optional.ofNullable(version.snapshot)
+          .filter(snapshot -> snapshot.snapshotId() != idOf(from));
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package org.apache.xtable.engine.format.iceberg.source;
+
+import static java.util.stream.Collectors.toList;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the older manifests that may already list a file which a commit adds. An ordinary write
+ * needs none: its files have unique names, and are younger than the snapshot before it.
+ */
+final class RepeatedAdds {
+  private static final Pattern UUID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** S3 refuses a writer whose clock is further from its own. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
+
+  private static final long BYTES_PER_LOOKUP = 1000;
+  private static final long ANY_TIME = Long.MIN_VALUE;
+
+  private final Storage storage;
+  private final TableMetadata metadata;
+  private final Manifests manifests;
+  private final @Nullable Snapshot before;
+  private final Location dataFolder;
+  private final Batch lookups;
+  private final Set<ManifestFile> cleared;
+  private final List<ManifestFile> suspects = new ArrayList<>();
+  private boolean hasAskedForTimeOfBefore;
+  private long timeOfBefore = Long.MAX_VALUE;
+
+  /** The inherited manifests are those that the commit has kept from the snapshot before it. */
+  RepeatedAdds(
+      Storage storage,
+      TableMetadata metadata,
+      @Nullable Snapshot before,
+      List<ManifestFile> inherited) {
+    this.storage = storage;
+    this.metadata = metadata;
+    this.manifests = new Manifests(storage, metadata);
+    this.before = before;
+    this.dataFolder =
+        storage.locate(
+            metadata.property(TableProperties.WRITE_DATA_LOCATION, metadata.location() + "/data"));
+    this.lookups = new Batch(storage.heap());
+    this.cleared = new LinkedHashSet<>(inherited);
+  }
+
+  void add(DataFile entry) {
+    if (cleared.isEmpty()) {
+      return;
+    }
+    Location file = storage.locate(entry.location());
+    int specId = entry.specId();
+    StructLike partition = entry.copyWithoutStats().partition();
+    // Another name may have been written twice, and another store has another clock.
+    if (file.relativeTo(dataFolder).isEmpty() || !UUID.matcher(file.name()).find()) {
+      suspect(specId, partition, ANY_TIME);
+      return;
+    }
+    askForTimeOfBefore();
+    lookups.add(
+        BYTES_PER_LOOKUP,
+        () -> timeOf(file),
+        time -> {
+          if (time.orElse(ANY_TIME) <= timeOfBefore) {
+            suspect(specId, partition, time.orElse(ANY_TIME));
+          }
+        });
+  }
+
+  List<ManifestFile> suspects() {
+    lookups.flush();
+    return suspects;
+  }
+
+  /** A manifest list is written after all the files that it leads to, by the store's own clock. */
+  private void askForTimeOfBefore() {
+    String list = before == null ? null : before.manifestListLocation();
+    if (list != null && !hasAskedForTimeOfBefore) {
+      hasAskedForTimeOfBefore = true;
+      lookups.add(
+          BYTES_PER_LOOKUP,
+          () -> timeOf(storage.locate(list)),
+          time -> timeOfBefore = time.orElse(Long.MAX_VALUE));
+    }
+  }
+
+  private Optional<Long> timeOf(Location file) {
+    return storage.find(file).map(FileInfo::modificationTime);
+  }
+
+  /**
+   * A write that overlapped with another commit comes here too, and reads only recent manifests.
+   */
+  private void suspect(int specId, StructLike partition, long fileTime) {
+    List<ManifestFile> found =
+        cleared.stream()
+            .filter(manifest -> manifests.mayHold(manifest, specId, partition))
+            .filter(manifest -> mayBeWrittenAfter(manifest, fileTime))
+            .collect(toList());
+    found.forEach(cleared::remove);
+    suspects.addAll(found);
+  }
+
+  private boolean mayBeWrittenAfter(ManifestFile manifest, long time) {
+    Snapshot writer =
+        manifest.snapshotId() == null ? null : metadata.snapshot(manifest.snapshotId());
+    return writer == null || writer.timestampMillis() + CLOCK_SKEW.toMillis() >= time;
+  }
+}

@@ -1,0 +1,87 @@
+package org.apache.xtable.engine.format.iceberg.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.model.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an Iceberg version consists of. A schema, spec or name mapping can change without a new
+ * snapshot. They are told by digests, as expiry frees the numbers of schemas and specs for reuse.
+ */
+final class SnapshotPosition {
+  static final long NO_SNAPSHOT = -1;
+
+  private final long snapshotId;
+  private final int schemaId;
+  private final @Nullable String schemaDigest;
+  private final long seenAt;
+
+  SnapshotPosition(Position position) {
+    String[] parts = position.token().split(":", -1);
+    this.snapshotId = Long.parseLong(parts[0]);
+    this.schemaId = Integer.parseInt(parts[2]);
+    // A cursor of format 1 has neither digests nor a time of its own.
+    this.schemaDigest = parts.length > 4 ? parts[3] : null;
+    this.seenAt = Math.max(position.seenAt(), Long.parseLong(parts[1]));
+  }
+
+  /** The part of a token that all snapshots share under one schema. */
+  static String definitionPart(TableMetadata metadata, Schema schema) {
+    String spec = PartitionSpecParser.toJson(metadata.spec());
+    String mapping = metadata.property(TableProperties.DEFAULT_NAME_MAPPING, "");
+    return schema.schemaId()
+        + ":"
+        + digest(SchemaParser.toJson(schema))
+        + ":"
+        + digest(spec + mapping);
+  }
+
+  static Position of(TableMetadata metadata, @Nullable Snapshot snapshot, String definitionPart) {
+    String snapshotPart =
+        snapshot == null
+            ? NO_SNAPSHOT + ":0"
+            : snapshot.snapshotId() + ":" + snapshot.timestampMillis();
+    return new Position(
+        identity(metadata),
+        snapshotPart + ":" + definitionPart,
+        snapshot == null ? "none" : Long.toString(snapshot.snapshotId()),
+        metadata.lastUpdatedMillis());
+  }
+
+  private static String digest(String text) {
+    return Long.toHexString(UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits());
+  }
+
+  /** The earliest tables have no UUID. */
+  static String identity(TableMetadata metadata) {
+    return metadata.uuid() != null ? metadata.uuid() : metadata.location();
+  }
+
+  long snapshotId() {
+    return snapshotId;
+  }
+
+  int schemaId() {
+    return schemaId;
+  }
+
+  boolean hasSchemaIn(TableMetadata metadata) {
+    Schema schema = metadata.schemasById().get(schemaId);
+    return schema != null
+        && (schemaDigest == null || schemaDigest.equals(digest(SchemaParser.toJson(schema))));
+  }
+
+  /** Whether this position was seen in a later metadata file. Writers' clocks may differ. */
+  boolean isLaterThan(TableMetadata metadata) {
+    return seenAt > metadata.lastUpdatedMillis()
+        && metadata.previousFiles().stream().noneMatch(file -> file.timestampMillis() == seenAt);
+  }
+}

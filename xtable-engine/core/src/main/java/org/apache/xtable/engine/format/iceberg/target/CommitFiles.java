@@ -1,0 +1,74 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.storage.PendingFiles;
+import org.apache.xtable.engine.storage.Storage;
+
+/**
+ * Names the files of one commit. Each name starts with the commit's version, which tells upkeep,
+ * with no clock, that an unreferenced file can never be committed any more.
+ */
+final class CommitFiles {
+  static final String DELETES_FOLDER = "deletes";
+
+  private static final Pattern NAME =
+      Pattern.compile("(\\d{1,9})-[0-9a-f-]{36}-\\d+-(\\w+)\\.(avro|parquet|puffin)");
+
+  private final Storage storage;
+  private final PendingFiles pending;
+  private final Location home;
+  private final String tableLocation;
+  private final String prefix;
+  private final AtomicInteger count = new AtomicInteger();
+
+  CommitFiles(
+      Storage storage, PendingFiles pending, Location home, String tableLocation, int version) {
+    this.storage = storage;
+    this.pending = pending;
+    this.home = home;
+    this.tableLocation = tableLocation;
+    this.prefix = version + "-" + UUID.randomUUID() + "-";
+  }
+
+  /** The version of the commit that wrote a file, if one of ours did. */
+  static Optional<Integer> versionOf(Location file) {
+    return Optional.of(NAME.matcher(file.name()))
+        .filter(Matcher::matches)
+        .map(name -> Integer.parseInt(name.group(1)));
+  }
+
+  /** The {@link RowDeletes#id} that a delete file was written from. */
+  static String deletesIdOf(Location file) {
+    Matcher name = NAME.matcher(file.name());
+    return name.matches() ? name.group(2) : "unknown";
+  }
+
+  NewFile manifest() {
+    return file(MetadataFolder.NAME, "manifest.avro");
+  }
+
+  NewFile manifestList() {
+    return file(MetadataFolder.NAME, "snapshot.avro");
+  }
+
+  NewFile deletes(RowDeletes deletes, String extension) {
+    return file(DELETES_FOLDER, deletes.id() + "." + extension);
+  }
+
+  /** Deletes name their data file as text, so all drivers have to spell a path alike. */
+  String spell(Location location) {
+    return storage.spellLike(location, tableLocation);
+  }
+
+  private NewFile file(String folder, String suffix) {
+    Location location = home.child(folder + "/" + prefix + count.getAndIncrement() + "-" + suffix);
+    return new NewFile(pending, location, spell(location));
+  }
+}

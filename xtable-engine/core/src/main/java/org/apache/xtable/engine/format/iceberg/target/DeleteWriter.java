@@ -1,0 +1,139 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.puffin.Blob;
+import org.apache.iceberg.puffin.BlobMetadata;
+import org.apache.iceberg.puffin.Puffin;
+import org.apache.iceberg.puffin.PuffinWriter;
+import org.apache.iceberg.puffin.StandardBlobTypes;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
+import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.parquet.ParquetRows;
+import org.apache.xtable.engine.spi.DeletionVectors;
+import org.apache.xtable.engine.storage.StorageException;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Writes one data file's deletes: a position delete file, or in format version 3 a vector. */
+final class DeleteWriter {
+  private static final int PATH_ID = MetadataColumns.DELETE_FILE_PATH.fieldId();
+  private static final MessageType POSITIONS =
+      MessageTypeParser.parseMessageType(
+          String.format(
+              Locale.ROOT,
+              "message table { required binary %s (STRING) = %d; required int64 %s = %d; }",
+              PositionDeletes.PATH_COLUMN,
+              PATH_ID,
+              PositionDeletes.POSITION_COLUMN,
+              MetadataColumns.DELETE_FILE_POS.fieldId()));
+
+  /** The specification has a vector inherit its snapshot id and sequence number. */
+  private static final long INHERITED = -1;
+
+  private final int formatVersion;
+  private final PartitionSpec spec;
+  private final CommitFiles files;
+  private final HeapShare heap;
+
+  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, HeapShare heap) {
+    this.heap = heap;
+    this.formatVersion = formatVersion;
+    this.spec = spec;
+    this.files = files;
+  }
+
+  DeleteFile write(Location dataFile, StructLike partition, RowDeletes deletes) {
+    String dataPath = files.spell(dataFile);
+    FileMetadata.Builder entry =
+        FileMetadata.deleteFileBuilder(spec)
+            .ofPositionDeletes()
+            .withPartition(partition)
+            .withReferencedDataFile(dataPath);
+    try {
+      return (formatVersion < 3
+              ? writePositions(entry, dataPath, deletes)
+              : writeVector(entry, dataPath, deletes))
+          .build();
+    } catch (IOException e) {
+      throw new StorageException("write the deletes of", dataFile, e);
+    }
+  }
+
+  private FileMetadata.Builder writePositions(
+      FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
+    Roaring64NavigableMap positions = deletes.readPositions();
+    NewFile file = files.deletes(deletes, "parquet");
+    Binary path = Binary.fromString(dataPath);
+    try (OutputStream output = file.create()) {
+      entry.withFileSizeInBytes(
+          ParquetRows.write(
+              output,
+              POSITIONS,
+              heap,
+              rows ->
+                  positions.forEach(
+                      position ->
+                          rows.accept(
+                              new SimpleGroup(POSITIONS)
+                                  .append(PositionDeletes.PATH_COLUMN, path)
+                                  .append(PositionDeletes.POSITION_COLUMN, position)))));
+    }
+    // Older readers learn from equal bounds that the deletes concern one file.
+    Map<Integer, ByteBuffer> bounds = Map.of(PATH_ID, ByteBuffer.wrap(dataPath.getBytes(UTF_8)));
+    return entry
+        .withPath(file.location())
+        .withFormat(FileFormat.PARQUET)
+        .withMetrics(
+            new Metrics(positions.getLongCardinality(), null, null, null, null, bounds, bounds));
+  }
+
+  private FileMetadata.Builder writeVector(
+      FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
+    Roaring64NavigableMap positions = deletes.readPositions();
+    NewFile file = files.deletes(deletes, "puffin");
+    Map<String, String> properties =
+        Map.of(
+            "referenced-data-file",
+            dataPath,
+            "cardinality",
+            Long.toString(positions.getLongCardinality()));
+    PuffinWriter writer = Puffin.write(file).createdBy("XTable Spark Runtime").build();
+    try (writer) {
+      BlobMetadata blob =
+          writer.write(
+              new Blob(
+                  StandardBlobTypes.DV_V1,
+                  List.of(MetadataColumns.ROW_POSITION.fieldId()),
+                  INHERITED,
+                  INHERITED,
+                  ByteBuffer.wrap(DeletionVectors.toFramedBytes(positions)),
+                  null,
+                  properties));
+      entry.withContentOffset(blob.offset()).withContentSizeInBytes(blob.length());
+    }
+    return entry
+        .withPath(file.location())
+        .withFormat(FileFormat.PUFFIN)
+        .withFileSizeInBytes(writer.fileSize())
+        .withRecordCount(positions.getLongCardinality());
+  }
+}

@@ -1,0 +1,168 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.StringBounds;
+import org.apache.xtable.engine.model.Value;
+
+/** Turns the model's files into manifest entries. */
+final class EntryWriter {
+  private static final int MAX_STRING_BOUND = 64;
+
+  private final MirrorSchema schema;
+  private final DataFiles.Builder entries;
+  private final List<PartitionField> partitioning;
+  private final CommitFiles files;
+  private final PartitionData emptyPartition;
+  private final List<Column> columns = new ArrayList<>();
+
+  EntryWriter(
+      MirrorSchema schema,
+      PartitionSpec spec,
+      List<PartitionField> partitioning,
+      CommitFiles files) {
+    this.schema = schema;
+    // Each entry sets every part again, and a new builder would convert the spec to Avro again.
+    this.entries = DataFiles.builder(spec);
+    this.partitioning = partitioning;
+    this.files = files;
+    this.emptyPartition = new PartitionData(spec.partitionType());
+    schema.source().scalarFields().keySet().forEach(path -> columns.add(new Column(path, schema)));
+  }
+
+  org.apache.iceberg.DataFile write(DataFile file) {
+    return entries
+        .withPath(files.spell(file.location()))
+        .withFormat(FileFormat.PARQUET)
+        .withFileSizeInBytes(file.size())
+        .withPartition(partitionOf(file))
+        .withMetrics(metrics(file.metrics(), file.partition()))
+        .build();
+  }
+
+  StructLike partitionOf(DataFile file) {
+    return partition(file.partition())
+        .orElseThrow(
+            () ->
+                new HeldException(
+                    file.location()
+                        + " is not partitioned like the rest of the table, by "
+                        + partitioning
+                        + ".",
+                    Remedy.rewriteFiles()));
+  }
+
+  /** Empty if the partition lacks one of the table's fields. */
+  Optional<StructLike> partition(Partition partition) {
+    if (!partition.fields().containsAll(partitioning)) {
+      return Optional.empty();
+    }
+    PartitionData data = emptyPartition.copy();
+    for (int i = 0; i < partitioning.size(); i++) {
+      Type type = data.getType(i);
+      data.set(
+          i,
+          partition
+              .value(partitioning.get(i))
+              .map(value -> IcebergValues.toIceberg(type, value))
+              .orElse(null));
+    }
+    return Optional.of(data);
+  }
+
+  private Metrics metrics(FileMetrics metrics, Partition partition) {
+    Map<Integer, Long> valueCounts = new HashMap<>();
+    Map<Integer, Long> nullCounts = new HashMap<>();
+    Map<Integer, Long> nanCounts = new HashMap<>();
+    Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
+    Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
+    for (Column column : columns) {
+      ColumnStatistics statistics = metrics.columns().get(column.path);
+      if (statistics == null) {
+        continue;
+      }
+      if (statistics.nullCount().isPresent()) {
+        valueCounts.put(column.id, metrics.recordCount());
+        nullCounts.put(column.id, statistics.nullCount().get());
+      }
+      statistics
+          .lower()
+          .flatMap(column::lowerBound)
+          .ifPresent(bound -> lowerBounds.put(column.id, bound));
+      statistics
+          .upper()
+          .flatMap(column::upperBound)
+          .ifPresent(bound -> upperBounds.put(column.id, bound));
+      if (statistics.upper().isPresent() && column.isFloatingPoint) {
+        nanCounts.put(column.id, 0L);
+      }
+    }
+    for (PartitionField field : partitioning) {
+      // Iceberg takes a null partition for less than any value, unless its counts rule it out.
+      if (field.transform() == PartitionField.Transform.IDENTITY
+          && partition.value(field).isEmpty()) {
+        valueCounts.put(schema.id(field.column()), metrics.recordCount());
+        nullCounts.put(schema.id(field.column()), metrics.recordCount());
+      }
+    }
+    return new Metrics(
+        metrics.recordCount(), null, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
+  }
+
+  /** A column that can have statistics, with what every entry would have to look up. */
+  private static final class Column {
+    private final ColumnPath path;
+    private final int id;
+    private final Type type;
+    private final boolean isFloatingPoint;
+
+    Column(ColumnPath path, MirrorSchema schema) {
+      this.path = path;
+      this.id = schema.id(path);
+      this.type = schema.schema().findType(id);
+      this.isFloatingPoint = schema.source().field(path).type().isFloatingPoint();
+    }
+
+    Optional<ByteBuffer> lowerBound(Value value) {
+      return Optional.of(
+          type.typeId() == Type.TypeID.STRING
+              ? bytes(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND))
+              : bytes(value));
+    }
+
+    Optional<ByteBuffer> upperBound(Value value) {
+      return type.typeId() == Type.TypeID.STRING
+          ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND).map(this::bytes)
+          : Optional.of(bytes(value));
+    }
+
+    private ByteBuffer bytes(String text) {
+      return Conversions.toByteBuffer(type, text);
+    }
+
+    private ByteBuffer bytes(Value value) {
+      return Conversions.toByteBuffer(type, IcebergValues.toIceberg(type, value));
+    }
+  }
+}

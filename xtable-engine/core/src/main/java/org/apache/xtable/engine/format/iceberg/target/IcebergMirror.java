@@ -1,0 +1,195 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.EmptyFolders;
+import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.PendingFiles;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An Iceberg mirror at one version. */
+final class IcebergMirror implements Mirror {
+  private static final Logger LOG = LoggerFactory.getLogger(IcebergMirror.class);
+
+  private final TableContext table;
+  private final MirrorHome home;
+  private final Optional<MetadataFile> base;
+  private final int version;
+  private final Optional<Cursor> cursor;
+
+  /** The history to go on from, which leaves out foreign and damaged commits. */
+  private final Optional<MetadataFile> lastOfOurs;
+
+  /**
+   * Describes what the next commit follows.
+   *
+   * @param base the newest readable metadata, whose id is carried on
+   * @param version the highest version in use, which may be that of a damaged or foreign file
+   */
+  IcebergMirror(TableContext table, MirrorHome home, Optional<MetadataFile> base, int version) {
+    this.table = table;
+    this.home = home;
+    this.base = base;
+    this.version = version;
+    this.cursor =
+        base.flatMap(
+            file -> file.cursor().filter(at -> file.version() == version && home.holds(file)));
+    this.lastOfOurs = base.flatMap(home::lastCommitOfOursUpTo);
+  }
+
+  @Override
+  public Optional<Cursor> cursor() {
+    return cursor;
+  }
+
+  @Override
+  public Optional<Cursor> lastCursor() {
+    return lastOfOurs.flatMap(MetadataFile::cursor);
+  }
+
+  @Override
+  public Optional<String> foreignCommits() {
+    return base.filter(file -> file.isOurMirror() && !file.isOurCommit())
+        .map(MetadataFile::describeForeignCommits);
+  }
+
+  @Override
+  public MirrorContents contents() {
+    return new IcebergContents(table, base.orElseThrow());
+  }
+
+  @Override
+  public void forEachFile(BiConsumer<Location, Optional<String>> action) {
+    if (base.isEmpty()) {
+      return;
+    }
+    Storage storage = table.storage();
+    Snapshot current = base.get().metadata().currentSnapshot();
+    Manifests manifests = new Manifests(storage, base.get().metadata());
+    Map<String, String> deletesIds = new HashMap<>();
+    manifests.forEachDeleteFile(
+        manifests.of(current, ManifestContent.DELETES),
+        (file, addedBy) ->
+            deletesIds.put(
+                file.referencedDataFile(),
+                CommitFiles.deletesIdOf(storage.locate(file.location()))));
+    manifests.forEachDataFile(
+        manifests.of(current, ManifestContent.DATA),
+        (file, addedBy) ->
+            action.accept(
+                storage.locate(file.location()),
+                Optional.ofNullable(deletesIds.get(file.location()))));
+  }
+
+  @Override
+  public boolean commit(Change change) {
+    home.fillUpTo(version);
+    Optional<TableMetadata> written;
+    try {
+      written = write(change, table.storage());
+    } catch (RuntimeException problem) {
+      if (version == 0) {
+        EmptyFolders.delete(
+            table,
+            home.location().child(CommitFiles.DELETES_FOLDER),
+            home.folder().location(),
+            home.location());
+      }
+      throw problem;
+    }
+    return written
+        .filter(metadata -> home.confirm(cursor.flatMap(at -> base), version + 1, metadata))
+        .isPresent();
+  }
+
+  @Override
+  public void check(Change change) {
+    write(change, table.storage().discardingWrites());
+  }
+
+  /** Returns the new metadata, or empty if its version was taken. */
+  private Optional<TableMetadata> write(Change change, Storage storage) {
+    Optional<MirrorPlan> continuing =
+        lastOfOurs
+            .filter(file -> file.cursor().filter(change.cursor()::hasSourceOf).isPresent())
+            .flatMap(file -> MirrorPlan.continuing(file.metadata(), change, table.spec()));
+    if (continuing.isPresent()) {
+      try {
+        return write(change, storage, continuing.get());
+      } catch (RuntimeException problem) {
+        if (!change.mustRestate() || !StorageException.isDamage(problem)) {
+          throw problem;
+        }
+        LOG.debug(
+            "Starting the history of the Iceberg mirror of {} again", table.spec().name(), problem);
+      }
+    }
+    String uuid =
+        base.map(file -> file.metadata().uuid()).orElseGet(() -> UUID.randomUUID().toString());
+    return write(change, storage, MirrorPlan.fresh(uuid, home.location(), change, table.spec()));
+  }
+
+  private Optional<TableMetadata> write(Change change, Storage storage, MirrorPlan plan) {
+    int next = version + 1;
+    Location file = home.folder().file(next);
+    List<TableMetadata> written = new ArrayList<>();
+    boolean created =
+        PendingFiles.commit(
+            storage,
+            pending -> {
+              CommitFiles files =
+                  new CommitFiles(storage, pending, home.location(), plan.table().location(), next);
+              // The sequence number doubles as the version, which upkeep relies on.
+              SnapshotWriter writer =
+                  new SnapshotWriter(table, plan, change, files, home.manifestIndex());
+              Snapshot snapshot = writer.write(next);
+              TableMetadata metadata =
+                  StreamStart.guarded(
+                      writer
+                          .tableForFiles()
+                          .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
+                          .removeSnapshots(
+                              MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec()))
+                          .setProperties(
+                              Map.of(
+                                  MetadataFile.OUR_VERSION_KEY,
+                                  Integer.toString(next),
+                                  // Iceberg refuses every commit by path to a table that sets this.
+                                  TableProperties.WRITE_METADATA_LOCATION,
+                                  files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot()))))
+                          .discardChanges()
+                          .build());
+              // A step of its own, since naming the file keeps the update time of what it is built
+              // from.
+              written.add(
+                  TableMetadata.buildFrom(metadata)
+                      .withMetadataLocation(files.spell(file))
+                      .build());
+              return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
+            });
+    return written.stream().filter(metadata -> created).findFirst();
+  }
+}

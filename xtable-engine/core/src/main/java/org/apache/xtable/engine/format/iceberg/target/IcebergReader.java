@@ -1,0 +1,173 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.parquet.ColumnBinding;
+import org.apache.xtable.engine.parquet.ColumnFinder;
+import org.apache.xtable.engine.parquet.MirrorReader;
+import org.apache.xtable.engine.parquet.StoredColumn;
+
+/** How Iceberg reads a Parquet file under a mirror's schema and name mapping. */
+final class IcebergReader implements MirrorReader {
+  private final MirrorSchema mirror;
+  private final TableSchema schema;
+  private final List<PartitionField> partitioning;
+  private boolean needsRowReader;
+
+  IcebergReader(MirrorSchema mirror, List<PartitionField> partitioning) {
+    this.mirror = mirror;
+    this.schema = mirror.source();
+    this.partitioning = partitioning;
+  }
+
+  /** Iceberg ignores the name mapping for a file that has any id. */
+  @Override
+  public ColumnFinder finder(StoredColumn file) {
+    return file.hasIds()
+        ? (path, field, struct) -> struct.childrenWithId(mirror.id(path))
+        : ColumnFinder.byExactStoredName();
+  }
+
+  @Override
+  public boolean takesFromPartition(ColumnPath column) {
+    return partitioning.contains(PartitionField.identity(column));
+  }
+
+  @Override
+  public boolean convertsJulianDates() {
+    return false;
+  }
+
+  /** Whether Spark has to read an accepted file row by row. */
+  boolean needsRowReader() {
+    return needsRowReader;
+  }
+
+  @Override
+  public RuntimeException misread(
+      DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
+    return holds(
+        file,
+        column,
+        (stored.hasIds()
+                ? "under a Parquet field id that is not the table's"
+                : "under a name in other letter case")
+            + ", so Iceberg would misread it.",
+        ownRemedy.orElseGet(Remedy::rewriteFiles));
+  }
+
+  @Override
+  public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
+    binding.columns().forEach((column, found) -> requireThreeLevels(file, column, found));
+    if (stored.hasIds()) {
+      binding.columns().forEach((column, found) -> requireId(file, column, found));
+    }
+    binding.columns().forEach((column, found) -> requireMicroseconds(file, column, found));
+    binding.changedTypes().forEach((column, type) -> requirePromotion(file, column, type, binding));
+    binding.missingFields().forEach(column -> requireOptional(file, column));
+    needsRowReader |=
+        binding.columns().keySet().stream()
+            .anyMatch(column -> defeatsVectorizedReader(column, binding));
+  }
+
+  /**
+   * That reader takes only top-level columns. It fails on binary of a fixed length, and in 1.5 and
+   * 1.6 it garbles INT96 with nulls once a dictionary overflows.
+   */
+  private boolean defeatsVectorizedReader(ColumnPath column, ColumnBinding binding) {
+    return column.isTopLevel()
+        && (binding.column(column).isInt96()
+            || (schema.field(column).type().kind() == Kind.BINARY
+                && binding.changedTypes().containsKey(column)));
+  }
+
+  private void requireId(DataFile file, ColumnPath column, StoredColumn found) {
+    if (!found.id().equals(Optional.of(mirror.id(column)))) {
+      throw new HeldException(
+          file.location()
+              + " has field ids on its columns but not on "
+              + column
+              + ", and Iceberg cannot read such a file.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with an id on every field, or on none, and have the table's writers do the same.",
+              Goal.WHOLE_FIELD_IDS));
+    }
+  }
+
+  /** Iceberg's reader takes such a column's Parquet statistics for microseconds. */
+  private void requireMicroseconds(DataFile file, ColumnPath column, StoredColumn found) {
+    if (found.isMillisecondTimestamp() && schema.scalarFields().containsKey(column)) {
+      throw holds(
+          file,
+          column,
+          "in milliseconds, and Iceberg's reader loses such rows under a filter.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with microseconds, and have the table's writers use them.",
+              Goal.MICROSECONDS));
+    }
+  }
+
+  /** Iceberg's specification asks for three levels, and its reader runs past the end of a row. */
+  private static void requireThreeLevels(DataFile file, ColumnPath column, StoredColumn found) {
+    if (found.isTwoLevelList()) {
+      throw holds(
+          file,
+          column,
+          "as a two-level Parquet list, which Iceberg cannot read.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with three-level lists, and have the table's writers use them.",
+              Goal.THREE_LEVEL_LISTS));
+    }
+  }
+
+  private void requireOptional(DataFile file, ColumnPath column) {
+    if (mirror.schema().findField(mirror.id(column)).isRequired()) {
+      throw new HeldException(
+          file.location() + " lacks column " + column + ", which the table declares NOT NULL.",
+          Remedy.rewriteFiles());
+    }
+  }
+
+  /** Iceberg picks a column's reader by the file's annotation, where Spark goes by the schema. */
+  private void requirePromotion(
+      DataFile file, ColumnPath column, DataType stored, ColumnBinding binding) {
+    DataType declared = schema.field(column).type();
+    boolean isInt96 = binding.column(column).isInt96();
+    if (!promotes(stored, declared) || isInt96) {
+      throw HeldException.storedAsOtherType(column, declared, stored, file.location());
+    }
+  }
+
+  private static boolean promotes(DataType stored, DataType declared) {
+    switch (declared.kind()) {
+      case LONG:
+        return stored.kind() == Kind.INT;
+      case DOUBLE:
+        return stored.kind() == Kind.FLOAT;
+      case DECIMAL:
+        return stored.kind() == Kind.DECIMAL
+            && stored.scale() == declared.scale()
+            && stored.precision() <= declared.precision();
+      case BINARY:
+        return stored.kind() == Kind.FIXED;
+      case TIMESTAMP:
+      case TIMESTAMP_NTZ:
+        return stored.kind() == Kind.TIMESTAMP || stored.kind() == Kind.TIMESTAMP_NTZ;
+      default:
+        return false;
+    }
+  }
+
+  private static HeldException holds(DataFile file, ColumnPath column, String how, Remedy remedy) {
+    return new HeldException(file.location() + " holds column " + column + " " + how, remedy);
+  }
+}

@@ -1,0 +1,158 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
+import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+
+/**
+ * Keeps an Iceberg mirror in {@code <base>/_iceberg}, and its pointer in {@code <base>/metadata}.
+ */
+public final class IcebergTarget implements Target {
+
+  private final TableContext table;
+  private final MetadataFolder pointerFolder;
+  private final Pointer pointer;
+  private final MirrorHome home;
+
+  /** The version found by the first read since the last upkeep, or -1 before that read. */
+  private int versionBeforeSync = -1;
+
+  private boolean repairsPointer;
+
+  public IcebergTarget(TableContext table) {
+    this.table = table;
+    this.pointerFolder =
+        new MetadataFolder(table.storage(), table.mirrorRoot().child(MetadataFolder.NAME));
+    this.pointer = new Pointer(table.storage(), pointerFolder);
+    this.home =
+        new MirrorHome(table.storage(), IcebergFolders.home(table.mirrorRoot()), pointerFolder);
+  }
+
+  @Override
+  public Mirror read(SyncMode mode) {
+    repairsPointer = mode == SyncMode.FULL;
+    if (mode == SyncMode.FULL) {
+      pointer.forget();
+      home.folder().remember(null);
+    }
+    // The pointer comes first: it trails the home, so it is ahead only if someone else wrote it.
+    Optional<MetadataFile> atPointer = pointer.inspect();
+    atPointer.ifPresent(file -> requireMirror(file, pointerFolder));
+    Optional<MetadataFile> atHome;
+    int homeVersion;
+    try {
+      atHome = home.read();
+      homeVersion = atHome.map(MetadataFile::version).orElse(0);
+    } catch (RuntimeException problem) {
+      if (mode != SyncMode.FULL || !StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      atHome = home.folder().newestReadable();
+      homeVersion =
+          home.folder().metadataFiles().stream()
+              .findFirst()
+              .map(file -> MetadataFile.versionOf(file.location()))
+              .orElse(0);
+    }
+    if (pointer.wasAheadOf(homeVersion)) {
+      pointer.forget();
+      return read(mode);
+    }
+    atHome.ifPresent(file -> requireMirror(file, home.folder()));
+    int version = Math.max(homeVersion, atPointer.map(MetadataFile::version).orElse(0));
+    if (mode != SyncMode.FULL) {
+      requireOurCommit(atHome, version);
+      requireOurCommit(atPointer, version);
+    }
+    if (versionBeforeSync < 0) {
+      versionBeforeSync = version;
+    }
+    boolean pointerDiffers =
+        atPointer.filter(file -> file.version() == version && !file.isOurCommit()).isPresent();
+    return new IcebergMirror(
+        table, home, pointerDiffers ? atPointer : atHome.or(() -> atPointer), version);
+  }
+
+  private static void requireMirror(MetadataFile file, MetadataFolder folder) {
+    if (!file.isMirror()) {
+      throw HeldException.foreignTable("Iceberg", folder.location());
+    }
+  }
+
+  private static void requireOurCommit(Optional<MetadataFile> newest, int version) {
+    if (newest.isPresent()
+        && newest.get().version() == version
+        && newest.get().isOurMirror()
+        && !newest.get().isOurCommit()) {
+      throw HeldException.foreignCommit("Iceberg", newest.get().describeForeignCommits());
+    }
+  }
+
+  @Override
+  public boolean maintain() {
+    int versionBefore = versionBeforeSync;
+    versionBeforeSync = -1;
+    Optional<MetadataFile> current = home.current().filter(MetadataFile::isOurCommit);
+    if (current.isEmpty()) {
+      return false;
+    }
+    if (repairsPointer) {
+      pointer.repair(home);
+    }
+    boolean movedPointer = pointer.update(home, current.get().version());
+    movedPointer |= pointer.followReplaced(home, current.get());
+    // Our hints may have replaced those of a faster driver, and name an old or expired version.
+    if (movedPointer && home.hasPassed(current.get().version())) {
+      versionBeforeSync = versionBefore;
+      pointer.forget();
+      home.read();
+      maintain();
+      return true;
+    }
+    if (MirrorUpkeep.isDueBetween(versionBefore, current.get().version())) {
+      new MirrorUpkeep(table, home, pointerFolder).deleteUnneededFiles(current.get());
+    }
+    return movedPointer || repairsPointer;
+  }
+
+  @Override
+  public Optional<MirrorDescription> describe() {
+    return home.read().filter(MetadataFile::isOurCommit).map(IcebergTarget::describe);
+  }
+
+  private static MirrorDescription describe(MetadataFile current) {
+    TableMetadata metadata = current.metadata();
+    return MirrorDescription.ofIceberg(
+        metadata.currentSnapshot().snapshotId(),
+        new IcebergSchemaReader(metadata, metadata.schema()).definition().schema().fields(),
+        current.file().location());
+  }
+
+  @Override
+  public boolean remove() {
+    Storage storage = table.storage();
+    Optional<MetadataFile> atPointer = pointerFolder.newestReadable();
+    boolean hasHome = storage.exists(home.location());
+    home.folder().newestReadable().ifPresent(file -> requireMirror(file, home.folder()));
+    if (!hasHome) {
+      atPointer.ifPresent(file -> requireMirror(file, pointerFolder));
+    }
+    if (atPointer.map(MetadataFile::isMirror).orElse(hasHome)) {
+      pointer.remove();
+    }
+    home.forget();
+    storage.deleteTree(home.location());
+    return hasHome || atPointer.isPresent();
+  }
+}

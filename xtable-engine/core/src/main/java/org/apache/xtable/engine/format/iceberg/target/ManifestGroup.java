@@ -1,0 +1,316 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.model.Location;
+import org.jspecify.annotations.Nullable;
+
+/** The data manifests, or the delete manifests, of a snapshot that is being written. */
+public final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
+  /** Bounds what the removal of one file has to rewrite. */
+  private static final int MAX_ENTRIES = 2500;
+
+  /**
+   * A reader pays for each manifest, however small, so some are merged when there are this many.
+   */
+  private static final int MAX_SMALL_MANIFESTS = 6;
+
+  /** A manifest joins a merge only if that grows it by a quarter, so entries are seldom copied. */
+  private static final int MERGE_RATIO = 4;
+
+  /** A rewritten manifest of fewer entries is not worth a file of its own. */
+  private static final int FEW_ENTRIES = 256;
+
+  /** What the copy of an entry takes of the heap, and what each column's statistics add. */
+  private static final long BYTES_PER_ENTRY = 1000;
+
+  private static final long BYTES_PER_COLUMN = 500;
+
+  private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
+  private final Function<Integer, ManifestWriter<F>> writers;
+  private final ManifestIndex index;
+  private final HeapShare heap;
+  private final Function<F, String> dataPath;
+  private final List<ManifestFile> kept;
+  private final List<ManifestFile> written = new ArrayList<>();
+  private final FileTotals added = new FileTotals();
+  private final FileTotals removed = new FileTotals();
+  private final FileTotals carried = new FileTotals();
+  private @Nullable Restatement<F> restatement;
+  private @Nullable ManifestGroup<F> carriedEntries;
+  private @Nullable ManifestWriter<F> open;
+  private int openSpecId;
+  private int openEntries;
+  private IntStream.Builder openHashes = IntStream.builder();
+
+  /** The writers are made by spec id. An entry is found by the path of its data file. */
+  ManifestGroup(
+      List<ManifestFile> current,
+      ManifestIndex index,
+      HeapShare heap,
+      Function<F, String> dataPath,
+      Function<List<ManifestFile>, Manifests.Reader<F>> readers,
+      Function<Integer, ManifestWriter<F>> writers) {
+    this.kept =
+        current.stream()
+            .filter(manifest -> liveFiles(manifest) > 0)
+            .collect(Collectors.toCollection(ArrayList::new));
+    this.index = index;
+    this.heap = heap;
+    this.dataPath = dataPath;
+    this.readers = readers;
+    this.writers = writers;
+  }
+
+  public static long liveFiles(ManifestFile manifest) {
+    return (long) manifest.addedFilesCount() + manifest.existingFilesCount();
+  }
+
+  void add(F file) {
+    Optional<Restatement.Origin> origin =
+        restatement == null ? Optional.empty() : restatement.takeOriginOf(file);
+    if (origin.isPresent()) {
+      carry(file, origin.get());
+    } else {
+      writerFor(file).add(file);
+      added.count(file);
+    }
+  }
+
+  /** Takes all entries out. Those that are not added again are removed in the end. */
+  void restate(Restatement<F> earlier) {
+    readers.apply(kept).readAll(kept, earlier::hadEntry);
+    restatement = earlier;
+  }
+
+  /** In manifests after the new entries, as a stream counts its way to those from the start. */
+  private void carry(F file, Restatement.Origin origin) {
+    if (carriedEntries == null) {
+      carriedEntries = new ManifestGroup<>(List.of(), index, heap, dataPath, readers, writers);
+    }
+    carriedEntries
+        .writerFor(file)
+        .existing(file, origin.snapshotId, origin.dataSequenceNumber, origin.fileSequenceNumber);
+    carried.count(file);
+  }
+
+  private void endRestatement(Restatement<F> earlier) {
+    if (earlier.hasUnmatched()) {
+      readers
+          .apply(kept)
+          .readAll(
+              kept,
+              (entry, addedBy) ->
+                  earlier.takeOriginOf(entry).ifPresent(gone -> delete(entry.copyWithoutStats())));
+    }
+    kept.clear();
+    if (carriedEntries != null) {
+      kept.addAll(carriedEntries.finish());
+    }
+    endManifest();
+  }
+
+  void removeAll() {
+    readers.apply(kept).readAll(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
+    kept.clear();
+    endManifest();
+  }
+
+  private void delete(F file) {
+    removed.count(file);
+    writerFor(file).delete(file, file.dataSequenceNumber(), file.fileSequenceNumber());
+  }
+
+  /**
+   * Removes the entries of some data files.
+   *
+   * @param isLikely tells which to try first of the manifests that the index does not know
+   */
+  void remove(
+      Set<Location> dataFiles,
+      Function<String, Location> locate,
+      Predicate<ManifestFile> isLikely) {
+    Set<Location> left = new HashSet<>(dataFiles);
+    int[] hashes =
+        left.stream().mapToInt(file -> ManifestIndex.hash(file.toString())).sorted().toArray();
+    Predicate<F> isRemoved =
+        file ->
+            Arrays.binarySearch(hashes, ManifestIndex.hash(dataPath.apply(file))) >= 0
+                && left.remove(locate.apply(dataPath.apply(file)));
+    List<ManifestFile> likely = new ArrayList<>();
+    List<ManifestFile> unlikely = new ArrayList<>();
+    for (ManifestFile manifest : left.isEmpty() ? List.<ManifestFile>of() : kept) {
+      Optional<Boolean> mayList = index.mayList(manifest.path(), hashes);
+      if (mayList.orElseGet(() -> isLikely.test(manifest))) {
+        likely.add(0, manifest);
+      } else if (mayList.isEmpty()) {
+        // A driver in another time zone may have filed the same partition under another value.
+        unlikely.add(manifest);
+      }
+    }
+    for (List<ManifestFile> candidates : List.of(likely, unlikely)) {
+      Manifests.Reader<F> reader = readers.apply(candidates);
+      for (int next = 0; next < candidates.size() && !left.isEmpty(); next++) {
+        remove(reader, candidates.get(next), isRemoved);
+      }
+    }
+  }
+
+  /** The entries that stay are kept from the search if they fit, and otherwise read again. */
+  private void remove(Manifests.Reader<F> reader, ManifestFile manifest, Predicate<F> isRemoved) {
+    List<Runnable> writes = new ArrayList<>();
+    AtomicLong staying = new AtomicLong();
+    IntStream.Builder hashes = IntStream.builder();
+    Map<String, F> gone = new LinkedHashMap<>();
+    reader.read(
+        manifest,
+        (entry, addedBy) -> {
+          hashes.add(ManifestIndex.hash(dataPath.apply(entry)));
+          if (isRemoved.test(entry)) {
+            gone.put(dataPath.apply(entry), entry.copyWithoutStats());
+          } else if (staying.getAndIncrement() == writes.size()
+              && heap.mayBuffer(this, liveFiles(manifest) * heapBytesOf(entry))) {
+            F file = entry.copy();
+            writes.add(() -> keep(file, addedBy));
+          }
+        });
+    index.put(manifest.path(), hashes.build());
+    if (!gone.isEmpty()) {
+      kept.remove(manifest);
+      gone.values().forEach(this::delete);
+      if (writes.size() == staying.get()) {
+        writes.forEach(Runnable::run);
+      } else {
+        reader.read(
+            manifest,
+            (entry, addedBy) -> {
+              if (gone.remove(dataPath.apply(entry)) == null) {
+                keep(entry, addedBy);
+              }
+            });
+      }
+      // Keeps each manifest's range of partitions as narrow as it was.
+      if (staying.get() > FEW_ENTRIES) {
+        endManifest();
+      }
+    }
+    heap.release(this);
+  }
+
+  private static long heapBytesOf(ContentFile<?> entry) {
+    int columns = Math.max(sizeOf(entry.nullValueCounts()), sizeOf(entry.lowerBounds()));
+    return BYTES_PER_ENTRY + BYTES_PER_COLUMN * columns;
+  }
+
+  private static int sizeOf(@Nullable Map<?, ?> byColumn) {
+    return byColumn == null ? 0 : byColumn.size();
+  }
+
+  /** Merges small manifests, and returns all that the snapshot lists. */
+  List<ManifestFile> finish() {
+    endManifest();
+    if (restatement != null) {
+      endRestatement(restatement);
+    }
+    List<ManifestFile> merged = manifestsToMerge();
+    kept.removeAll(merged);
+    readers.apply(merged).readAll(merged, this::keep);
+    endManifest();
+    return Stream.concat(written.stream(), kept.stream()).collect(toList());
+  }
+
+  private List<ManifestFile> manifestsToMerge() {
+    List<ManifestFile> small =
+        kept.stream()
+            .filter(manifest -> liveFiles(manifest) < MAX_ENTRIES / 2)
+            .sorted(Comparator.comparingLong(ManifestGroup::liveFiles))
+            .collect(toList());
+    if (small.size() < MAX_SMALL_MANIFESTS) {
+      return List.of();
+    }
+    int count = 2;
+    long entries = liveFiles(small.get(0)) + liveFiles(small.get(1));
+    while (count < small.size() && liveFiles(small.get(count)) <= MERGE_RATIO * entries) {
+      entries += liveFiles(small.get(count++));
+    }
+    return small.subList(0, count);
+  }
+
+  FileTotals added() {
+    return added;
+  }
+
+  /** The entries that were written again for the same rows. */
+  FileTotals carried() {
+    return carried;
+  }
+
+  FileTotals removed() {
+    return removed;
+  }
+
+  private void keep(F file, long addedBy) {
+    writerFor(file).existing(file, addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
+  }
+
+  private ManifestWriter<F> writerFor(F file) {
+    if (openEntries == MAX_ENTRIES || openSpecId != file.specId()) {
+      endManifest();
+    }
+    if (open == null) {
+      open = writers.apply(file.specId());
+      openSpecId = file.specId();
+    }
+    openEntries++;
+    openHashes.add(ManifestIndex.hash(dataPath.apply(file)));
+    return open;
+  }
+
+  @Override
+  public void close() {
+    endManifest();
+    if (carriedEntries != null) {
+      carriedEntries.close();
+    }
+  }
+
+  private void endManifest() {
+    ManifestWriter<F> writer = open;
+    open = null;
+    openEntries = 0;
+    if (writer != null) {
+      try {
+        writer.close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      ManifestFile manifest = writer.toManifestFile();
+      written.add(manifest);
+      index.put(manifest.path(), openHashes.build());
+      openHashes = IntStream.builder();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Remembers which files each of a mirror's manifests may list, at four bytes a file. A source's
+ * files come in no order, so partition summaries alone would send a removal through every manifest.
+ */
+final class ManifestIndex {
+  private final Map<String, int[]> hashesByManifest = new HashMap<>();
+
+  /** Only the name counts, so that every spelling of a path has the same hash. */
+  static int hash(String path) {
+    int hash = 0;
+    for (int i = path.lastIndexOf('/') + 1; i < path.length(); i++) {
+      hash = 31 * hash + path.charAt(i);
+    }
+    return hash;
+  }
+
+  void put(String manifest, IntStream hashes) {
+    hashesByManifest.put(manifest, hashes.sorted().toArray());
+  }
+
+  /** Empty for a manifest that this process has neither written nor read. */
+  Optional<Boolean> mayList(String manifest, int[] hashes) {
+    return Optional.ofNullable(hashesByManifest.get(manifest))
+        .map(
+            listed ->
+                Arrays.stream(hashes).anyMatch(hash -> Arrays.binarySearch(listed, hash) >= 0));
+  }
+
+  void retain(Set<String> manifests) {
+    hashesByManifest.keySet().retainAll(manifests);
+  }
+}

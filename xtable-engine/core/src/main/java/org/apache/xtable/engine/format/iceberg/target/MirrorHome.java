@@ -1,0 +1,132 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+import org.jspecify.annotations.Nullable;
+
+/** The folder that a mirror lives in, where its commits are decided. */
+final class MirrorHome {
+  private final Storage storage;
+  private final Location location;
+  private final MetadataFolder folder;
+  private final MetadataFolder pointerFolder;
+  private final ManifestIndex manifestIndex = new ManifestIndex();
+  private @Nullable MetadataFile current;
+
+  MirrorHome(Storage storage, Location location, MetadataFolder pointerFolder) {
+    this.storage = storage;
+    this.location = location;
+    this.folder = new MetadataFolder(storage, location.child(MetadataFolder.NAME));
+    this.pointerFolder = pointerFolder;
+  }
+
+  Location location() {
+    return location;
+  }
+
+  MetadataFolder folder() {
+    return folder;
+  }
+
+  ManifestIndex manifestIndex() {
+    return manifestIndex;
+  }
+
+  Optional<MetadataFile> read() {
+    current = null;
+    current = folder.latest(false).orElse(null);
+    return current();
+  }
+
+  /** The newest metadata as last read or committed. */
+  Optional<MetadataFile> current() {
+    return Optional.ofNullable(current);
+  }
+
+  /** Whether a later version exists, or this one has even expired. */
+  boolean hasPassed(int version) {
+    List<Boolean> exists =
+        Parallel.map(List.of(folder.file(version), folder.file(version + 1)), storage::exists);
+    return !exists.get(0) || exists.get(1);
+  }
+
+  boolean holds(MetadataFile metadata) {
+    return metadata.file().location().parent().equals(folder.location());
+  }
+
+  /** Empty if that commit is gone or damaged. Holds the mirror if a newer release made it. */
+  Optional<MetadataFile> lastCommitOfOursUpTo(MetadataFile newest) {
+    if (newest.isOurCommit()) {
+      return Optional.of(newest).filter(this::holds);
+    }
+    try {
+      return newest
+          .ourVersion()
+          .flatMap(version -> storage.find(folder.file(version)))
+          .map(file -> MetadataFile.read(storage, file))
+          .filter(file -> file.cursor().isPresent());
+    } catch (RuntimeException problem) {
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      return Optional.empty();
+    }
+  }
+
+  void forget() {
+    current = null;
+    folder.remember(null);
+  }
+
+  /** Leaves no gap where someone committed through the pointer, as readers stop at a gap. */
+  void fillUpTo(int version) {
+    for (int missing = current == null ? version + 1 : current.version() + 1;
+        missing <= version;
+        missing++) {
+      Location copy = folder.file(missing);
+      storage
+          .readText(pointerFolder.file(missing))
+          .ifPresent(text -> storage.createIfAbsent(copy, Content.of(text)));
+    }
+  }
+
+  /**
+   * Takes a new commit back if its parent is gone: its number was free only because retention, or
+   * the table's removal, had cleared it.
+   */
+  boolean confirm(Optional<MetadataFile> parent, int version, TableMetadata metadata) {
+    forget();
+    if (parent.map(this::isGone).orElseGet(() -> precedesGap(version))) {
+      storage.delete(folder.file(version));
+      return false;
+    }
+    current = new MetadataFile(storage.require(folder.file(version)), metadata);
+    folder.remember(current);
+    return true;
+  }
+
+  private boolean isGone(MetadataFile parent) {
+    return storage
+        .find(parent.file().location())
+        .filter(file -> file.size() == parent.file().size())
+        .isEmpty();
+  }
+
+  /** The same sign for a commit that has no parent. */
+  private boolean precedesGap(int version) {
+    return folder.metadataFiles().stream()
+            .map(FileInfo::location)
+            .filter(MetadataFile::isNumbered)
+            .anyMatch(file -> MetadataFile.versionOf(file) > version)
+        && !storage.exists(folder.file(version + 1));
+  }
+}

@@ -1,0 +1,147 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.MalformedException;
+
+/** The table that a new snapshot is added to: its schema, spec and properties, and its history. */
+final class MirrorPlan {
+  private final MirrorSchema schema;
+  private final TableMetadata table;
+  private final boolean keepsRows;
+  private final boolean keepsEntries;
+
+  private MirrorPlan(
+      MirrorSchema schema, TableMetadata table, boolean keepsRows, boolean keepsEntries) {
+
+    this.schema = schema;
+    this.table = table;
+    this.keepsRows = keepsRows;
+    this.keepsEntries = keepsEntries;
+  }
+
+  /** Carries on from a mirror, unless its snapshots would be misread under the new definition. */
+  static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
+    MirrorSchema schema =
+        MirrorSchema.continuing(
+                change.definition().schema(),
+                MalformedException.parsing(
+                    null,
+                    () ->
+                        NameMappingParser.fromJson(
+                            base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]"))),
+                base.lastColumnId())
+            .orElse(null);
+    if (schema == null
+        || !MirrorSpecs.allFit(base, schema.schema())
+        || base.formatVersion() != spec.icebergFormatVersion()) {
+      return Optional.empty();
+    }
+    PartitionSpec partitionSpec =
+        MirrorSpecs.of(change.definition().partitioning(), schema, base.specs());
+    TableMetadata table =
+        describe(
+                TableMetadata.buildFrom(base),
+                schema,
+                Math.max(base.lastColumnId(), schema.schema().highestFieldId()),
+                partitionSpec,
+                spec)
+            .build();
+    boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
+    boolean keepsEntries =
+        !change.mustRestate() && table.defaultSpecId() == base.defaultSpecId() && keepsRows;
+    return Optional.of(new MirrorPlan(schema, table, keepsRows, keepsEntries));
+  }
+
+  /** Starts a history. Iceberg's own way of creating a table would renumber the fields. */
+  static MirrorPlan fresh(String uuid, Location home, Change change, TableSpec spec) {
+    MirrorSchema schema = MirrorSchema.fresh(change.definition().schema());
+    TableMetadata.Builder empty =
+        TableMetadata.buildFromEmpty(spec.icebergFormatVersion())
+            .assignUUID(uuid)
+            .setLocation(home.toString());
+    PartitionSpec partitionSpec =
+        MirrorSpecs.of(change.definition().partitioning(), schema, List.of());
+    return new MirrorPlan(
+        schema,
+        describe(empty, schema, schema.schema().highestFieldId(), partitionSpec, spec)
+            .setDefaultSortOrder(SortOrder.unsorted())
+            .build(),
+        false,
+        false);
+  }
+
+  private static TableMetadata.Builder describe(
+      TableMetadata.Builder builder,
+      MirrorSchema schema,
+      int lastColumnId,
+      PartitionSpec partitionSpec,
+      TableSpec spec) {
+    return builder
+        .setCurrentSchema(schema.schema(), lastColumnId)
+        .setDefaultPartitionSpec(partitionSpec)
+        .setProperties(
+            Map.of(
+                // Stops expiry, orphan removal and purge, which would delete the source's files.
+                TableProperties.GC_ENABLED,
+                "false",
+                // Stops readers from answering min and max from bounds, which may be wider than the
+                // values.
+                TableProperties.DEFAULT_WRITE_METRICS_MODE,
+                "counts",
+                TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
+                Integer.toString(spec.retainedVersions()),
+                TableProperties.DEFAULT_NAME_MAPPING,
+                Json.write(Json.parse(NameMappingParser.toJson(schema.nameMapping())))));
+  }
+
+  private static boolean onlyPromotesTypes(Schema before, MirrorSchema after) {
+    return TypeUtil.indexById(after.schema().asStruct()).values().stream()
+        .allMatch(
+            field -> {
+              Type earlier = before.findType(field.fieldId());
+              if (earlier == null) {
+                return true;
+              }
+              if (earlier.typeId() == Type.TypeID.FLOAT
+                  && after.source().mayDrift(TableSchema.Drift.FLOATS_AS_TEXT)) {
+                return earlier.equals(field.type());
+              }
+              return field.type().isPrimitiveType()
+                  ? TypeUtil.isPromotionAllowed(earlier, field.type().asPrimitiveType())
+                  : earlier.typeId() == field.type().typeId();
+            });
+  }
+
+  MirrorSchema schema() {
+    return schema;
+  }
+
+  TableMetadata table() {
+    return table;
+  }
+
+  /** Whether a file that stays means the same rows to a stream, even if its entry is rewritten. */
+  boolean keepsRows() {
+    return keepsRows;
+  }
+
+  /** Whether the current snapshot's entries stay right, so that a difference can be applied. */
+  boolean keepsEntries() {
+    return keepsEntries;
+  }
+}

@@ -1,0 +1,273 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.mapping.MappedField;
+import org.apache.iceberg.mapping.MappedFields;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.xtable.engine.model.ColumnNames;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.TableSchema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mirror's Iceberg schema and name mapping. The source's field ids are used if it has them, since
+ * its files do too. Otherwise a stored name keeps the id that it was first given, dropped or not,
+ * as the one mapping has to serve every retained snapshot.
+ */
+final class MirrorSchema {
+  /** Leaves room for the ids that the source will give to its future columns. */
+  private static final int FIRST_ID_BESIDE_SOURCE_IDS = 1_000_000;
+
+  /** Spark fails to read a table that has a column of one of these names. */
+  private static final Set<String> METADATA_COLUMNS =
+      Set.of(
+          "_file",
+          "_pos",
+          "_deleted",
+          "_spec_id",
+          "_partition",
+          "_row_id",
+          "_last_updated_sequence_number");
+
+  private final TableSchema source;
+  private final boolean usesSourceIds;
+  private final Map<ColumnPath, Integer> ids = new HashMap<>();
+  private final Schema schema;
+  private final NameMapping nameMapping;
+  private final NameMapping earlierMapping;
+  private int lastId;
+
+  /**
+   * An id would change its meaning. No mapping can even be built then, as it may have an id twice.
+   */
+  private static final class Contradiction extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private MirrorSchema(TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+    requireUsableNames(source);
+    this.source = source;
+    this.earlierMapping = earlierMapping;
+    this.usesSourceIds =
+        hasIds(DataType.struct(source.fields()))
+            && source.allFields().values().stream()
+                .flatMap(field -> field.id().stream())
+                .allMatch(new HashSet<>()::add);
+    this.lastId =
+        usesSourceIds ? Math.max(lastColumnId, FIRST_ID_BESIDE_SOURCE_IDS - 1) : lastColumnId;
+    MappedFields mapped =
+        assignIds(ColumnPath.ROOT, source.fields(), earlierMapping.asMappedFields());
+    requireDistinctStoredNames("", mapped, new HashSet<>());
+    this.nameMapping = NameMapping.of(mapped);
+    this.schema = new Schema(fields(ColumnPath.ROOT, source.fields(), false));
+  }
+
+  private static void requireUsableNames(TableSchema source) {
+    new ColumnNames(source, false).requireNoneReserved(METADATA_COLUMNS, "Iceberg's reader");
+    new ColumnNames(source, false).requireDistinctInAnyCase();
+    Map<String, Long> spellings =
+        source.allFields().keySet().stream().collect(groupingBy(MirrorSchema::dotted, counting()));
+    Set<ColumnPath> withDots = new HashSet<>();
+    for (ColumnPath path : source.allFields().keySet()) {
+      if (spellings.getOrDefault(dotted(path), 0L) > 1) {
+        for (ColumnPath part = path; !part.equals(ColumnPath.ROOT); part = part.parent()) {
+          if (part.name().contains(".")) {
+            withDots.add(part);
+          }
+        }
+      }
+    }
+    new ColumnNames(source, true)
+        .requireNone(
+            withDots::contains,
+            "has a dot in its name, and Iceberg cannot tell it from a nested field of the same spelling.");
+  }
+
+  private static String dotted(ColumnPath path) {
+    return String.join(".", path.names()).toLowerCase(Locale.ROOT);
+  }
+
+  /** A reader indexes the mapping by each field's names, joined with dots. */
+  private void requireDistinctStoredNames(String prefix, MappedFields fields, Set<String> taken) {
+    for (MappedField field : fields.fields()) {
+      for (String name : field.names()) {
+        if (!taken.add(prefix + name)) {
+          if (earlierMapping.asMappedFields().size() > 0) {
+            throw new Contradiction();
+          }
+          throw new HeldException(
+              "Two columns have been stored under the name "
+                  + prefix
+                  + name
+                  + ", which Iceberg cannot tell apart in files without field ids.",
+              Remedy.rewriteFiles(
+                  "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
+        }
+        if (field.nestedMapping() != null) {
+          requireDistinctStoredNames(prefix + name + ".", field.nestedMapping(), taken);
+        }
+      }
+    }
+  }
+
+  static MirrorSchema fresh(TableSchema source) {
+    return new MirrorSchema(source, NameMapping.of(List.of()), 0);
+  }
+
+  /** Empty if entries and snapshots written under the earlier mapping would be misread. */
+  static Optional<MirrorSchema> continuing(
+      TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+    try {
+      return Optional.of(new MirrorSchema(source, earlierMapping, lastColumnId));
+    } catch (Contradiction e) {
+      return Optional.empty();
+    }
+  }
+
+  TableSchema source() {
+    return source;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  NameMapping nameMapping() {
+    return nameMapping;
+  }
+
+  boolean usesSourceIds() {
+    return usesSourceIds;
+  }
+
+  int id(ColumnPath column) {
+    return requireNonNull(ids.get(column));
+  }
+
+  private static boolean hasIds(DataType type) {
+    return type.children().stream()
+        .allMatch(field -> (type.isCollection() || field.id().isPresent()) && hasIds(field.type()));
+  }
+
+  private MappedFields assignIds(
+      ColumnPath parent, List<Field> fields, @Nullable MappedFields earlier) {
+    List<MappedField> leftOver = new ArrayList<>(earlier == null ? List.of() : earlier.fields());
+    List<MappedField> mapped = new ArrayList<>();
+    for (Field field : fields) {
+      Optional<MappedField> before =
+          leftOver.stream()
+              .filter(candidate -> !Collections.disjoint(candidate.names(), field.storedNames()))
+              .findFirst();
+      before.ifPresent(leftOver::remove);
+      int id =
+          field
+              .id()
+              .filter(sourceId -> usesSourceIds)
+              .or(() -> before.map(MappedField::id))
+              .orElseGet(() -> ++lastId);
+      if (before
+          .map(MappedField::id)
+          .map(earlierId -> earlierId != id)
+          .orElseGet(() -> earlierMapping.find(id) != null)) {
+        throw new Contradiction();
+      }
+      ColumnPath path = parent.child(field.name());
+      ids.put(path, id);
+      MappedFields children =
+          assignIds(
+              path, field.type().children(), before.map(MappedField::nestedMapping).orElse(null));
+      mapped.add(MappedField.of(id, field.storedNames(), children.size() == 0 ? null : children));
+    }
+    Set<String> names = new HashSet<>();
+    mapped.forEach(field -> names.addAll(field.names()));
+    leftOver.stream()
+        .filter(field -> Collections.disjoint(field.names(), names))
+        .forEach(mapped::add);
+    return MappedFields.of(mapped);
+  }
+
+  /** Before 1.10.1, Iceberg finds no nulls in a required field, even where its struct is null. */
+  private List<Types.NestedField> fields(
+      ColumnPath parent, List<Field> fields, boolean inOptionalStruct) {
+    List<Types.NestedField> result = new ArrayList<>();
+    for (Field field : fields) {
+      ColumnPath path = parent.child(field.name());
+      boolean isOptional = field.nullable() || inOptionalStruct;
+      result.add(
+          Types.NestedField.builder()
+              .withId(id(path))
+              .withName(field.name())
+              .isOptional(isOptional)
+              .ofType(type(path, field.type(), isOptional))
+              .withDoc(field.comment().orElse(null))
+              .build());
+    }
+    return result;
+  }
+
+  private Type type(ColumnPath path, DataType type, boolean isOptional) {
+    List<Types.NestedField> parts =
+        fields(path, type.children(), isOptional && type.kind() == DataType.Kind.STRUCT);
+    switch (type.kind()) {
+      case BOOLEAN:
+        return Types.BooleanType.get();
+      case BYTE:
+      case SHORT:
+      case INT:
+        return Types.IntegerType.get();
+      case LONG:
+        return Types.LongType.get();
+      case FLOAT:
+        return Types.FloatType.get();
+      case DOUBLE:
+        return Types.DoubleType.get();
+      case DECIMAL:
+        return Types.DecimalType.of(type.precision(), type.scale());
+      case STRING:
+        return Types.StringType.get();
+      case BINARY:
+        return Types.BinaryType.get();
+      case FIXED:
+        return Types.FixedType.ofLength(type.length());
+      case DATE:
+        return Types.DateType.get();
+      case TIMESTAMP:
+        return Types.TimestampType.withZone();
+      case TIMESTAMP_NTZ:
+        return Types.TimestampType.withoutZone();
+      case LIST:
+        Types.NestedField element = parts.get(0);
+        return element.isOptional()
+            ? Types.ListType.ofOptional(element.fieldId(), element.type())
+            : Types.ListType.ofRequired(element.fieldId(), element.type());
+      case MAP:
+        Types.NestedField key = parts.get(0);
+        Types.NestedField value = parts.get(1);
+        return value.isOptional()
+            ? Types.MapType.ofOptional(key.fieldId(), value.fieldId(), key.type(), value.type())
+            : Types.MapType.ofRequired(key.fieldId(), value.fieldId(), key.type(), value.type());
+      default:
+        return Types.StructType.of(parts);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.StorageException;
+
+/** Expires a mirror's old snapshots, and deletes the files of ours that nothing needs any more. */
+final class MirrorUpkeep {
+  private static final int INTERVAL = 10;
+
+  private final TableContext table;
+  private final Storage storage;
+  private final MirrorHome home;
+  private final MetadataFolder pointerFolder;
+
+  MirrorUpkeep(TableContext table, MirrorHome home, MetadataFolder pointerFolder) {
+    this.table = table;
+    this.storage = table.storage();
+    this.home = home;
+    this.pointerFolder = pointerFolder;
+  }
+
+  /** The snapshots that the commit of a version leaves out. */
+  static List<Snapshot> snapshotsToExpire(TableMetadata metadata, int version, TableSpec spec) {
+    return version % INTERVAL != 0
+        ? List.of()
+        : metadata.snapshots().stream()
+            .filter(snapshot -> snapshot.sequenceNumber() <= version - spec.retainedVersions())
+            .collect(toList());
+  }
+
+  static boolean isDueBetween(int versionBefore, int version) {
+    return version / INTERVAL > versionBefore / INTERVAL;
+  }
+
+  /** History is a line, so an old file is needed only if the oldest snapshot still lists it. */
+  void deleteUnneededFiles(MetadataFile current) {
+    List<FileInfo> metadataFiles = storage.list(home.folder().location());
+    storage.deleteLeftovers(metadataFiles);
+    List<FileInfo> copies = storage.list(pointerFolder.location());
+    storage.deleteLeftovers(copies);
+    Snapshot oldest =
+        Collections.min(
+            current.metadata().snapshots(), Comparator.comparingLong(Snapshot::sequenceNumber));
+    long lastExpired =
+        Math.min(oldest.sequenceNumber() - 1, current.version() - table.spec().retainedVersions());
+    if (lastExpired < 1) {
+      return;
+    }
+    Optional<Set<String>> needed = namesListedBy(current.metadata(), oldest);
+    needed.ifPresent(names -> names.addAll(namesNeededByCatalogs(lastExpired)));
+    List<Location> files =
+        Stream.of(metadataFiles, storage.list(home.location().child(CommitFiles.DELETES_FOLDER)))
+            .flatMap(List::stream)
+            .map(FileInfo::location)
+            .collect(toList());
+    // Oldest first, which a driver that resumes after a long pause relies on.
+    Stream.concat(files.stream(), copies.stream().map(FileInfo::location))
+        .filter(MetadataFile::isNumbered)
+        .map(MetadataFile::versionOf)
+        .filter(version -> version <= lastExpired)
+        .distinct()
+        .sorted()
+        .forEach(
+            version -> {
+              storage.delete(pointerFolder.file(version));
+              storage.delete(home.folder().file(version));
+            });
+    Stream<Location> expired =
+        files.stream()
+            .filter(
+                file ->
+                    CommitFiles.versionOf(file)
+                        .filter(version -> version <= lastExpired)
+                        .isPresent());
+    needed.ifPresent(
+        names ->
+            Parallel.forEach(
+                expired.filter(file -> !names.contains(file.name())).collect(toList()),
+                storage::delete));
+  }
+
+  /** A catalog that was out of reach still serves the version that it was last given. */
+  private Set<String> namesNeededByCatalogs(long lastExpired) {
+    Set<String> names = new HashSet<>();
+    for (FileInfo copy : storage.list(IcebergFolders.published(table.mirrorRoot()))) {
+      if (MetadataFile.isMetadata(copy.location())
+          && MetadataFile.versionOf(copy.location()) <= lastExpired) {
+        try {
+          TableMetadata metadata = MetadataFile.read(storage, copy).metadata();
+          Snapshot current = metadata.currentSnapshot();
+          if (current != null && current.manifestListLocation() != null) {
+            names.add(storage.locate(current.manifestListLocation()).name());
+            namesListedBy(metadata, current).ifPresent(names::addAll);
+          }
+        } catch (RuntimeException problem) {
+          if (!StorageException.isDamage(problem)) {
+            throw problem;
+          }
+        }
+      }
+    }
+    return names;
+  }
+
+  /** Empty if another driver has expired the snapshot meanwhile, or it is damaged. */
+  private Optional<Set<String>> namesListedBy(TableMetadata metadata, Snapshot snapshot) {
+    Manifests manifests = new Manifests(storage, metadata);
+    Set<String> names = new HashSet<>();
+    Consumer<String> add = path -> names.add(storage.locate(path).name());
+    try {
+      manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
+      List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
+      deletes.forEach(manifest -> add.accept(manifest.path()));
+      manifests.forEachDeleteFile(deletes, (file, addedBy) -> add.accept(file.location()));
+      return Optional.of(names);
+    } catch (RuntimeException problem) {
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
+      }
+      return Optional.empty();
+    }
+  }
+}

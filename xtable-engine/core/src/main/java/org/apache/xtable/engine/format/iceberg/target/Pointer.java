@@ -1,0 +1,164 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The copies of a mirror's metadata files in {@code <base>/metadata}, which let readers load the
+ * base path. Delta's VACUUM deletes that folder, so nothing else lives there and every sync
+ * restores it.
+ */
+final class Pointer {
+  private final Storage storage;
+  private final MetadataFolder folder;
+
+  /** The version that the pointer was last seen to name, or 0 if it has to be looked at. */
+  private int confirmedVersion;
+
+  /** The newest original that is known to equal its copy. */
+  private @Nullable FileInfo copied;
+
+  Pointer(Storage storage, MetadataFolder folder) {
+    this.storage = storage;
+    this.folder = folder;
+  }
+
+  /** The newest metadata in the folder, unless it is known to be the copy of a version of ours. */
+  Optional<MetadataFile> inspect() {
+    if (confirmedVersion > 0
+        && storage
+            .readText(folder.hint())
+            .equals(Optional.of(Integer.toString(confirmedVersion)))) {
+      return Optional.empty();
+    }
+    confirmedVersion = 0;
+    return folder.newestReadable();
+  }
+
+  /** If so, the home has lost versions, and the pointer has to be looked at after all. */
+  boolean wasAheadOf(int homeVersion) {
+    return confirmedVersion > homeVersion;
+  }
+
+  void forget() {
+    confirmedVersion = 0;
+  }
+
+  /** Makes the pointer name a version, with no gap before it. Returns whether anything changed. */
+  boolean update(MirrorHome home, int version) {
+    int from = confirmedVersion;
+    if (from == version) {
+      return false;
+    }
+    confirmedVersion = 0;
+    boolean onlyTrails = from > 0 && from < version;
+    boolean isStale = onlyTrails || restoreCopies(home) || !hintsName(home, version);
+    if (isStale) {
+      Content hint = Content.of(Integer.toString(version));
+      Parallel.run(
+          () -> storage.replace(home.folder().hint(), hint),
+          () -> {
+            IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version)
+                .forEach(missing -> copy(home, missing));
+            storage.replace(folder.hint(), hint);
+          });
+    }
+    confirmedVersion = version;
+    return isStale;
+  }
+
+  /** Newest first, so that a reader who lists the folder meanwhile is never taken back in time. */
+  private boolean restoreCopies(MirrorHome home) {
+    Set<Integer> present = versionsIn(folder).collect(toSet());
+    List<Integer> missing =
+        versionsIn(home.folder()).filter(version -> !present.contains(version)).collect(toList());
+    missing.forEach(version -> copy(home, version));
+    return !missing.isEmpty();
+  }
+
+  /** Replaces the copies that differ from their originals. */
+  void repair(MirrorHome home) {
+    versionsIn(home.folder()).forEach(version -> repair(home, version));
+  }
+
+  private boolean repair(MirrorHome home, int version) {
+    Optional<String> original =
+        storage
+            .readText(home.folder().file(version))
+            .filter(text -> !storage.readText(folder.file(version)).orElse(text).equals(text));
+    original.ifPresent(text -> storage.replace(folder.file(version), Content.of(text)));
+    return original.isPresent();
+  }
+
+  /**
+   * Repairs a lost write: where only a lease guards a commit, a paused writer can replace an
+   * original after it was copied. Each is a whole version, so only the newest matters.
+   */
+  boolean followReplaced(MirrorHome home, MetadataFile current) {
+    boolean repaired =
+        !current.file().equals(copied)
+            && storage.mayLoseWrites(folder.location())
+            && repair(home, current.version());
+    copied = current.file();
+    return repaired;
+  }
+
+  private boolean hintsName(MirrorHome home, int version) {
+    return Stream.of(folder, home.folder())
+        .allMatch(
+            each -> storage.readText(each.hint()).equals(Optional.of(Integer.toString(version))));
+  }
+
+  private static Stream<Integer> versionsIn(MetadataFolder metadata) {
+    return metadata.metadataFiles().stream()
+        .map(FileInfo::location)
+        .filter(MetadataFile::isNumbered)
+        .map(MetadataFile::versionOf);
+  }
+
+  private void copy(MirrorHome home, int version) {
+    Optional<String> text = storage.readText(home.folder().file(version));
+    if (text.isEmpty()) {
+      return;
+    }
+    if (storage.createCopy(folder.file(version), Content.of(text.get()))) {
+      home.current()
+          .filter(current -> current.version() == version)
+          .ifPresent(current -> copied = current.file());
+    } else if (!storage.readText(folder.file(version)).orElse(text.get()).equals(text.get())) {
+      // The copy's name was taken first, and readers of the base path get whatever has it.
+      MetadataFile found = MetadataFile.read(storage, storage.require(folder.file(version)));
+      if (!found.isOurCommit()) {
+        throw HeldException.foreignCommit("Iceberg", found.describeForeignCommits());
+      }
+      repair(home, version);
+    }
+  }
+
+  /** File by file, as a Hudi partition may have the same folder. */
+  void remove() {
+    confirmedVersion = 0;
+    for (FileInfo file : storage.list(folder.location())) {
+      String name = file.location().name();
+      if (name.matches(
+          "\\.?(.*\\.metadata\\.json|version-hint\\.text|.*\\.avro)(\\.crc|\\..*\\.tmp)?")) {
+        storage.delete(file.location());
+      }
+    }
+    storage.deleteIfEmpty(folder.location());
+  }
+}

@@ -1,0 +1,292 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotIdGeneratorUtil;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.XTableAccess;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CheckedColumns;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.storage.Storage;
+
+/** Writes the manifests and the manifest list of one snapshot. */
+final class SnapshotWriter implements FileChangeSink {
+  private final long snapshotId = SnapshotIdGeneratorUtil.generateSnapshotID();
+  private final Storage storage;
+  private final MemoryBudget memory;
+  private final MirrorPlan plan;
+  private final TableMetadata table;
+  private final Change change;
+  private final CommitFiles files;
+  private final Manifests manifests;
+  private final ManifestIndex index;
+  private final IcebergReader reader;
+  private final FileCheck check;
+  private final CheckedColumns checked;
+  private final EntryWriter entries;
+  private final DeleteWriter deleteWriter;
+  private final ManifestGroup<org.apache.iceberg.DataFile> data;
+  private final ManifestGroup<DeleteFile> deletes;
+  private final Batch deleteFiles;
+  private final Set<Location> removedFiles = new HashSet<>();
+  private final Set<Location> filesLosingDeletes = new HashSet<>();
+  private final Set<Partition> touchedPartitions = new HashSet<>();
+
+  private boolean sawNullPartition;
+
+  SnapshotWriter(
+      TableContext context,
+      MirrorPlan plan,
+      Change change,
+      CommitFiles files,
+      ManifestIndex index) {
+    this.index = index;
+    this.storage = context.storage();
+    this.deleteFiles = new Batch(storage.heap());
+    this.memory = context.memory();
+    this.plan = plan;
+    this.table = plan.table();
+    this.change = change;
+    this.files = files;
+    this.manifests = new Manifests(storage, table);
+    List<PartitionField> partitioning = change.definition().partitioning();
+    this.reader = new IcebergReader(plan.schema(), partitioning);
+    this.check = new FileCheck(context.footers(), change.definition().schema(), reader);
+    this.checked = new CheckedColumns(change.definition(), Field::storedNames);
+    this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
+    this.deleteWriter =
+        new DeleteWriter(table.formatVersion(), table.spec(), files, storage.heap());
+    this.data =
+        new ManifestGroup<>(
+            manifests.of(table.currentSnapshot(), ManifestContent.DATA),
+            index,
+            storage.heap(),
+            org.apache.iceberg.DataFile::location,
+            manifests::dataReader,
+            specId -> XTableAccess.dataManifest(table, specId, files.manifest(), snapshotId));
+    this.deletes =
+        new ManifestGroup<>(
+            manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
+            index,
+            storage.heap(),
+            DeleteFile::referencedDataFile,
+            manifests::deleteReader,
+            specId -> XTableAccess.deleteManifest(table, specId, files.manifest(), snapshotId));
+  }
+
+  Snapshot write(long sequenceNumber) {
+    try (data;
+        deletes) {
+      if (plan.keepsEntries()) {
+        if (!checked.carryOnFrom(Optional.ofNullable(table.properties().get(CheckedColumns.KEY)))) {
+          change.forEachFile(check::check, file -> true);
+        }
+        change.replay(this, file -> true);
+        removeEntries();
+      } else {
+        takeEntriesOut();
+        change.forEachFile(this::add, file -> true);
+      }
+      deleteFiles.flush();
+      List<ManifestFile> dataManifests = data.finish();
+      List<ManifestFile> deleteManifests = deletes.finish();
+      // Time travel needs times that only grow, whichever driver's clock gave them.
+      long time =
+          Math.max(
+              System.currentTimeMillis(),
+              table.currentSnapshot() == null ? 0 : table.currentSnapshot().timestampMillis() + 1);
+      List<ManifestFile> all =
+          Stream.concat(dataManifests.stream(), deleteManifests.stream()).collect(toList());
+      index.retain(all.stream().map(ManifestFile::path).collect(toSet()));
+      return XTableAccess.writeSnapshot(
+          table,
+          snapshotId,
+          sequenceNumber,
+          time,
+          operation(),
+          summary(dataManifests, deleteManifests),
+          all,
+          files.manifestList());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The table with what the written snapshot's files call for. None of it is ever taken back. */
+  TableMetadata.Builder tableForFiles() {
+    TableMetadata.Builder builder =
+        TableMetadata.buildFrom(table)
+            .setProperties(Map.of(CheckedColumns.KEY, checked.toJson(check)));
+    if (reader.needsRowReader()) {
+      builder.setProperties(Map.of(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false"));
+    }
+    if (sawNullPartition) {
+      // Iceberg lets a null partition pass "a != 1". Spark filters the rows again only if some spec
+      // cannot decide the filter (ExpressionUtil.selectsPartitions), so we add one with no fields.
+      builder.addPartitionSpec(PartitionSpec.unpartitioned());
+    }
+    return builder;
+  }
+
+  private void takeEntriesOut() {
+    if (plan.keepsRows()) {
+      data.restate(
+          new Restatement<>(
+              ManifestContent.DATA,
+              file -> storage.locate(file.location()) + "\n" + file.recordCount(),
+              memory));
+      deletes.restate(
+          new Restatement<>(
+              ManifestContent.DELETES,
+              file ->
+                  storage.locate(file.referencedDataFile())
+                      + "\n"
+                      + CommitFiles.deletesIdOf(storage.locate(file.location())),
+              memory));
+    } else {
+      data.removeAll();
+      deletes.removeAll();
+    }
+  }
+
+  @Override
+  public void add(DataFile file) {
+    org.apache.iceberg.DataFile entry = entries.write(file);
+    check.check(file);
+    sawNullPartition |= file.partition().hasNull();
+    data.add(entry);
+    addDeletes(file);
+  }
+
+  @Override
+  public void changeDeletes(DataFile file) {
+    filesLosingDeletes.add(file.location());
+    touchedPartitions.add(file.partition());
+    addDeletes(file);
+  }
+
+  @Override
+  public void remove(Location file, Partition partition) {
+    removedFiles.add(file);
+    filesLosingDeletes.add(file);
+    touchedPartitions.add(partition);
+    storage
+        .heap()
+        .keep(SnapshotWriter.class, MemoryBudget.BYTES_PER_FILE * filesLosingDeletes.size());
+  }
+
+  private void addDeletes(DataFile file) {
+    file.deletes()
+        .ifPresent(
+            rows -> {
+              StructLike partition = entries.partitionOf(file);
+              deleteFiles.add(
+                  file.heapBytes() + file.mostBytesOfDeletes(),
+                  () -> deleteWriter.write(file.location(), partition, rows),
+                  deletes::add);
+            });
+  }
+
+  private void removeEntries() {
+    List<Optional<StructLike>> partitions =
+        touchedPartitions.stream().map(entries::partition).collect(toList());
+    Predicate<ManifestFile> isLikely =
+        manifest ->
+            partitions.stream()
+                .anyMatch(
+                    partition ->
+                        partition.isEmpty()
+                            || manifests.mayHold(manifest, table.defaultSpecId(), partition.get()));
+    data.remove(removedFiles, storage::locate, isLikely);
+    deletes.remove(filesLosingDeletes, storage::locate, isLikely);
+  }
+
+  private String operation() {
+    boolean onlyAddsRows =
+        data.removed().files() + deletes.removed().files() + deletes.added().files() == 0;
+    if (onlyAddsRows && (change.kind() != ChangeKind.REWRITE || table.currentSnapshot() == null)) {
+      return DataOperations.APPEND;
+    }
+    return change.kind() == ChangeKind.REWRITE ? DataOperations.REPLACE : DataOperations.OVERWRITE;
+  }
+
+  private Map<String, String> summary(
+      List<ManifestFile> dataManifests, List<ManifestFile> deleteManifests) {
+    long addedBytes = data.added().bytes() + deletes.added().bytes();
+    long removedBytes = data.removed().bytes() + deletes.removed().bytes();
+    long bytesBefore =
+        table.currentSnapshot() == null
+            ? 0
+            : Long.parseLong(
+                table
+                    .currentSnapshot()
+                    .summary()
+                    .getOrDefault(SnapshotSummary.TOTAL_FILE_SIZE_PROP, "0"));
+    Map<String, Long> counts = new LinkedHashMap<>();
+    counts.put(SnapshotSummary.ADDED_FILES_PROP, data.added().files());
+    counts.put(SnapshotSummary.ADDED_RECORDS_PROP, data.added().records());
+    counts.put(SnapshotSummary.DELETED_FILES_PROP, data.removed().files());
+    counts.put(SnapshotSummary.DELETED_RECORDS_PROP, data.removed().records());
+    counts.put(SnapshotSummary.ADDED_DELETE_FILES_PROP, deletes.added().files());
+    counts.put(SnapshotSummary.REMOVED_DELETE_FILES_PROP, deletes.removed().files());
+    counts.values().removeIf(count -> count == 0);
+    counts.put(
+        SnapshotSummary.TOTAL_DATA_FILES_PROP,
+        dataManifests.stream().mapToLong(ManifestGroup::liveFiles).sum());
+    counts.put(SnapshotSummary.TOTAL_RECORDS_PROP, liveRows(dataManifests));
+    counts.put(
+        SnapshotSummary.TOTAL_DELETE_FILES_PROP,
+        deleteManifests.stream().mapToLong(ManifestGroup::liveFiles).sum());
+    counts.put(SnapshotSummary.TOTAL_POS_DELETES_PROP, liveRows(deleteManifests));
+    counts.put(SnapshotSummary.TOTAL_EQ_DELETES_PROP, 0L);
+    long keptBytes =
+        plan.keepsEntries()
+            ? bytesBefore - removedBytes
+            : data.carried().bytes() + deletes.carried().bytes();
+    counts.put(SnapshotSummary.TOTAL_FILE_SIZE_PROP, keptBytes + addedBytes);
+    Map<String, String> summary = new LinkedHashMap<>();
+    counts.forEach((key, count) -> summary.put(key, count.toString()));
+    summary.put(Cursor.SOURCE_VERSION_KEY, change.cursor().position().version());
+    summary.put(Cursor.KEY, change.cursor().toJson());
+    return summary;
+  }
+
+  private static long liveRows(List<ManifestFile> manifests) {
+    return manifests.stream()
+        .mapToLong(manifest -> manifest.addedRowsCount() + manifest.existingRowsCount())
+        .sum();
+  }
+}
