@@ -16,7 +16,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -170,6 +170,8 @@ class BlameTest {
     if (result instanceof SourceVersion) {
       return withBug(SourceVersion.class, result, isArmed);
     }
-    return result instanceof Mirror ? withBug(Mirror.class, result, isArmed) : result;
+    return result instanceof MirrorSnapshot
+        ? withBug(MirrorSnapshot.class, result, isArmed)
+        : result;
   }
 }

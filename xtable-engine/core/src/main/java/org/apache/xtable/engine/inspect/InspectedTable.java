@@ -7,8 +7,8 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorSettings;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -53,7 +53,7 @@ final class InspectedTable {
   }
 
   /** To be read before the head, so that it is never ahead of it. */
-  Mirror mirror(TableFormat target) {
+  MirrorSnapshot mirror(TableFormat target) {
     return formats.target(target, context).read(SyncMode.INCREMENTAL);
   }
 

@@ -23,8 +23,8 @@ import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.History;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.jspecify.annotations.Nullable;
@@ -59,14 +59,15 @@ final class MirrorVerifier {
 
   private Supplier<Verification> start() {
     try {
-      Optional<Mirror> mirror = differences.unlessDamaged(METADATA, () -> table.mirror(target));
+      Optional<MirrorSnapshot> mirror =
+          differences.unlessDamaged(METADATA, () -> table.mirror(target));
       return () -> mirror.map(this::finish).orElseGet(this::verdict);
     } catch (RuntimeException problem) {
       return () -> unverified(Problems.unreadable(problem));
     }
   }
 
-  private Verification finish(Mirror mirror) {
+  private Verification finish(MirrorSnapshot mirror) {
     try {
       return verify(mirror);
     } catch (RuntimeException problem) {
@@ -74,7 +75,7 @@ final class MirrorVerifier {
     }
   }
 
-  private Verification verify(Mirror mirror) {
+  private Verification verify(MirrorSnapshot mirror) {
     Cursor cursor = mirror.cursor().orElse(null);
     if (cursor == null) {
       return unverified("There is no mirror that names a source version. A sync writes one.");
@@ -132,7 +133,7 @@ final class MirrorVerifier {
   }
 
   /** A table too large for the heap is compared in passes, each over a share of the paths. */
-  private void compare(Mirror mirror, MirrorContents contents, SourceVersion source) {
+  private void compare(MirrorSnapshot mirror, MirrorContents contents, SourceVersion source) {
     TableSchema schema = source.definition().schema();
     FileComparison comparison =
         new FileComparison(
@@ -158,7 +159,7 @@ final class MirrorVerifier {
     }
   }
 
-  private long checkAndCount(Mirror mirror, MirrorContents contents) {
+  private long checkAndCount(MirrorSnapshot mirror, MirrorContents contents) {
     AtomicLong count = new AtomicLong();
     mirror.forEachFile((file, deletes) -> count.incrementAndGet());
     contents.forEachFault(differences::add);

@@ -13,7 +13,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ final class Standing {
   }
 
   static Standing of(InspectedTable table, TableFormat target) {
-    Optional<Mirror> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
+    Optional<MirrorSnapshot> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
     // Only Iceberg's readers go by a copy, and the contents of other mirrors cost more to open.
     Optional<ReaderLag> readerLag =
         ifReadable(
@@ -54,7 +54,7 @@ final class Standing {
     Optional<Cursor> cursor =
         readerLag
             .map(ReaderLag::cursor)
-            .orElseGet(() -> ifReadable(() -> mirror.flatMap(Mirror::cursor)));
+            .orElseGet(() -> ifReadable(() -> mirror.flatMap(MirrorSnapshot::cursor)));
     Optional<SourceVersion> head = ifReadable(table::head);
     Optional<List<Instant>> missed =
         ifReadable(

@@ -24,7 +24,7 @@ public interface Source {
   Optional<SourceVersion> head(SyncRequest request);
 
   /** Whether the table that a position came from is still there, neither dropped nor replaced. */
-  boolean stillHolds(Position position);
+  boolean stillExists(Position position);
 
   /** The table's current properties, for a format whose Spark catalog cannot give them cheaply. */
   default Map<String, String> properties() {

@@ -15,7 +15,7 @@ public interface Target {
    *
    * @throws HeldException if the folder holds someone else's table, or the mirror a foreign commit
    */
-  Mirror read(SyncMode mode);
+  MirrorSnapshot read(SyncMode mode);
 
   /**
    * Does the upkeep that is due on the mirror as last read or committed. Ends every real sync.

@@ -11,7 +11,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.MemoryBudget;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.StorageException;
 import org.slf4j.Logger;
@@ -25,7 +25,7 @@ final class Comparison implements Difference {
   private static final int PART_FOR_COUNTS = 8;
 
   private final MemoryBudget memory;
-  private final Mirror mirror;
+  private final MirrorSnapshot mirror;
   private final SourceVersion version;
   private final SharedReads reads;
   private final boolean isRestating;
@@ -33,7 +33,7 @@ final class Comparison implements Difference {
 
   Comparison(
       MemoryBudget memory,
-      Mirror mirror,
+      MirrorSnapshot mirror,
       SourceVersion version,
       SharedReads reads,
       boolean isRestating,

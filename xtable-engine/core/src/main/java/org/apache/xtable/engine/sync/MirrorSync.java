@@ -15,8 +15,8 @@ import org.apache.xtable.engine.model.CannotSyncException;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.TooLargeException;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
@@ -87,7 +87,7 @@ final class MirrorSync {
   final class Run {
     private final SyncRequest request;
     private final SyncReport report = new SyncReport(table.spec(), format);
-    private @Nullable Mirror mirror;
+    private @Nullable MirrorSnapshot mirror;
     private @Nullable Throwable readProblem;
     private boolean wroteNothing;
 
@@ -108,7 +108,7 @@ final class MirrorSync {
 
     /** As the run first read it. */
     Optional<Cursor> lastCursor() {
-      return Optional.ofNullable(mirror).flatMap(Mirror::lastCursor);
+      return Optional.ofNullable(mirror).flatMap(MirrorSnapshot::lastCursor);
     }
 
     boolean wroteNothing() {
@@ -141,7 +141,7 @@ final class MirrorSync {
     }
 
     private Optional<HeldException> advanceIfItMayFit(
-        Mirror from, SourceReader source, SourceVersion head) {
+        MirrorSnapshot from, SourceReader source, SourceVersion head) {
       List<?> attempt =
           List.of(
               from.cursor(),
@@ -161,7 +161,7 @@ final class MirrorSync {
     }
 
     private Optional<HeldException> advanceAloneIfNeeded(
-        Mirror from, SourceReader source, SourceVersion head) {
+        MirrorSnapshot from, SourceReader source, SourceVersion head) {
       try {
         return advance(from, source, head);
       } catch (TooLargeException problem) {
@@ -173,8 +173,8 @@ final class MirrorSync {
     }
 
     private Optional<HeldException> advance(
-        Mirror firstMirror, SourceReader source, SourceVersion firstHead) {
-      Mirror current = firstMirror;
+        MirrorSnapshot firstMirror, SourceReader source, SourceVersion firstHead) {
+      MirrorSnapshot current = firstMirror;
       SourceVersion head = firstHead;
       int unknownCommits = 0;
       for (int attempt = 0; attempt < MAX_LOST_COMMITS; attempt++) {
@@ -212,8 +212,8 @@ final class MirrorSync {
           "Other writers committed first " + MAX_LOST_COMMITS + " times in a row");
     }
 
-    private Mirror read() {
-      Mirror read = target().read(request.mode());
+    private MirrorSnapshot read() {
+      MirrorSnapshot read = target().read(request.mode());
       dataPathCheck.requireOwn(read.cursor());
       report.mirrorIsAt(read.cursor());
       return read;

@@ -10,8 +10,8 @@ import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorSettings;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -34,14 +34,14 @@ final class MirrorWriter {
   private final SyncReport report;
   private Optional<Cursor> cursor;
   private boolean hasCommitted;
-  private @Nullable Mirror mirror;
+  private @Nullable MirrorSnapshot mirror;
   private @Nullable CountedChange lastAttempt;
 
   MirrorWriter(
       TableContext table,
       TableFormat format,
       Target target,
-      Mirror mirror,
+      MirrorSnapshot mirror,
       SourceReader source,
       SourceVersion head,
       SyncRequest request,
@@ -65,7 +65,7 @@ final class MirrorWriter {
     return hasOurSettings() && positionIn(version).equals(Optional.of(version.position()));
   }
 
-  boolean isAtCursorOf(Mirror reread) {
+  boolean isAtCursorOf(MirrorSnapshot reread) {
     return cursor.equals(reread.cursor());
   }
 
@@ -173,7 +173,7 @@ final class MirrorWriter {
   }
 
   /** Whether the commit whose outcome was unknown shows in the mirror as read since. */
-  boolean confirmUnknownCommit(Mirror reread) {
+  boolean confirmUnknownCommit(MirrorSnapshot reread) {
     if (lastAttempt == null || !reread.cursor().equals(Optional.of(lastAttempt.cursor()))) {
       return false;
     }
@@ -211,7 +211,7 @@ final class MirrorWriter {
         });
   }
 
-  private Mirror mirror() {
+  private MirrorSnapshot mirror() {
     if (mirror == null) {
       mirror = target.read(request.mode());
       if (!mirror.cursor().equals(cursor)) {
@@ -226,7 +226,7 @@ final class MirrorWriter {
    * by the head, since a Delta table that was replaced has another id in its earlier versions.
    */
   private void requireSource() {
-    if (!source.stillHolds(head)) {
+    if (!source.stillExists(head)) {
       throw new LostCommit();
     }
   }

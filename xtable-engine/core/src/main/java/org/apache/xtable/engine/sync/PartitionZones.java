@@ -12,7 +12,7 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.slf4j.Logger;
@@ -57,7 +57,7 @@ final class PartitionZones {
    * A cursor of format 1 has no zone, so only the mirror's values show whether this sync would move
    * them. Which of the two zones is right, only the table's owner knows.
    */
-  static void requireSameValues(TableContext table, Mirror mirror, SourceVersion head) {
+  static void requireSameValues(TableContext table, MirrorSnapshot mirror, SourceVersion head) {
     List<PartitionField> timestamps;
     try {
       timestamps = head.definition().timestampPartitions();

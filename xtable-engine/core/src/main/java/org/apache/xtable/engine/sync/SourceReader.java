@@ -37,8 +37,8 @@ final class SourceReader {
     return source.head(request);
   }
 
-  boolean stillHolds(SourceVersion version) {
-    return source.stillHolds(version.position());
+  boolean stillExists(SourceVersion version) {
+    return source.stillExists(version.position());
   }
 
   Optional<Statements> statements() {

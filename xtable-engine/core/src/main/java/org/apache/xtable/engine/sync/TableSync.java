@@ -107,7 +107,7 @@ public final class TableSync {
     try {
       return open()
           .sourceFormat(request)
-          .filter(format -> lastRead != null && !open().source(format).stillHolds(lastRead))
+          .filter(format -> lastRead != null && !open().source(format).stillExists(lastRead))
           .isPresent();
     } catch (RuntimeException unreadable) {
       LOG.debug("Cannot tell whether {} still exists", spec.name(), unreadable);
@@ -142,7 +142,7 @@ public final class TableSync {
       // A folder is deleted file by file, so the check after our last write may have come too soon.
       if (!request.dryRun()
           && lastWritten != null
-          && !table.source(format.get()).stillHolds(lastWritten)) {
+          && !table.source(format.get()).stillExists(lastWritten)) {
         takeBack(table, format);
       }
       return table.detectAgain(request)
@@ -157,7 +157,7 @@ public final class TableSync {
       return Optional.of(results);
     }
     lastWritten = head.get().position();
-    if (source.stillHolds(head.get())) {
+    if (source.stillExists(head.get())) {
       return Optional.of(results);
     }
     takeBack(table, format);

@@ -107,7 +107,7 @@ public final class WarmUp implements Source, SourceVersion {
   }
 
   @Override
-  public boolean stillHolds(Position position) {
+  public boolean stillExists(Position position) {
     return true;
   }
 

@@ -28,8 +28,8 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorSettings;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 
 /** Versions of a source that are lists of paths. Nothing reads the files. */
 final class FakeSource {
@@ -76,7 +76,7 @@ final class FakeSource {
 
   /** The change from what a mirror holds to a list of files. */
   static Change change(
-      Mirror mirror, int version, TableDefinition definition, List<DataFile> files) {
+      MirrorSnapshot mirror, int version, TableDefinition definition, List<DataFile> files) {
     return new Change() {
       @Override
       public Cursor cursor() {

@@ -204,7 +204,7 @@ class HudiSourceTest {
     writer.client().rollback(regretted);
     writer.upsert("b", 3);
     assertThat(head().commitsSince(position)).isEmpty();
-    assertThat(source.stillHolds(position)).isTrue();
+    assertThat(source.stillExists(position)).isTrue();
     startFollowing();
   }
 
@@ -232,7 +232,7 @@ class HudiSourceTest {
     follow();
     writer.client().archive();
     assertThat(head().commitsSince(first)).isEmpty();
-    assertThat(source.stillHolds(first)).isTrue();
+    assertThat(source.stillExists(first)).isTrue();
 
     writer.upsert("a", 1);
     writer.overwrite("b", 2);
@@ -417,11 +417,11 @@ class HudiSourceTest {
     startFollowing();
     writer.close();
     Folders.delete(folder);
-    assertThat(source.stillHolds(position)).isFalse();
+    assertThat(source.stillExists(position)).isFalse();
 
     writer = new HudiWriter(folder, 9, COPY_ON_WRITE);
     writer.upsert("a", 1);
-    assertThat(source.stillHolds(position)).isFalse();
+    assertThat(source.stillExists(position)).isFalse();
     assertThat(head().commitsSince(position)).isEmpty();
   }
 

@@ -29,7 +29,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -326,7 +326,7 @@ class HudiTargetTest {
     createFiles(A);
     Map<String, UUID> before = Folders.contents(folder);
     MirrorDriver driver = driver(6);
-    Mirror absent = driver.read();
+    MirrorSnapshot absent = driver.read();
     absent.check(FakeSource.change(absent, 1, IN_FOLDERS, driver.files(List.of(A))));
     assertThat(folder.resolve(".hoodie")).doesNotExist();
 

@@ -10,7 +10,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.parquet.StoredColumns;
-import org.apache.xtable.engine.spi.Mirror;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.testing.Engines;
@@ -42,7 +42,7 @@ final class MirrorDriver {
     return root;
   }
 
-  Mirror read() {
+  MirrorSnapshot read() {
     return target.read(SyncMode.INCREMENTAL);
   }
 
@@ -64,7 +64,7 @@ final class MirrorDriver {
   /** Goes again after a lost commit, and never goes backwards, as the engine does. */
   void sync(SyncMode mode, int version, TableDefinition definition, List<DataFile> files) {
     for (int attempt = 0; attempt < 100; attempt++) {
-      Mirror mirror = target.read(mode);
+      MirrorSnapshot mirror = target.read(mode);
       boolean isThere =
           mode != SyncMode.FULL
               && mirror

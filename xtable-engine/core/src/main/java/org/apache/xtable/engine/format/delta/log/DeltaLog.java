@@ -142,7 +142,7 @@ public final class DeltaLog {
   }
 
   /** Whether a table with this id is still here, at the cost of one call when nothing happened. */
-  public boolean stillHolds(String tableId) {
+  public boolean stillExists(String tableId) {
     Optional<DeltaSnapshot> known =
         Optional.ofNullable(recent.lastEntry()).map(Map.Entry::getValue).filter(this::isUnchanged);
     return known.or(this::head).filter(snapshot -> snapshot.tableId().equals(tableId)).isPresent();

@@ -58,9 +58,9 @@ public final class DeltaSource implements Source {
   }
 
   @Override
-  public boolean stillHolds(Position position) {
+  public boolean stillExists(Position position) {
     try {
-      return log.stillHolds(position.identity());
+      return log.stillExists(position.identity());
     } catch (StorageException e) {
       // A log that has lost its start is being deleted.
       if (e.isMissingFile()) {

@@ -7,8 +7,8 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.StorageException;
@@ -30,7 +30,7 @@ public final class DeltaTarget implements Target {
   }
 
   @Override
-  public Mirror read(SyncMode mode) {
+  public MirrorSnapshot read(SyncMode mode) {
     Optional<DeltaSnapshot> head;
     try {
       head = log.head();
@@ -44,7 +44,8 @@ public final class DeltaTarget implements Target {
       }
       mirrorLog.requireKnownRelease();
       log.forget();
-      return DeltaMirror.damaged(table, log, mirrorLog, log.list().latestVersion().orElse(-1L));
+      return DeltaMirrorSnapshot.damaged(
+          table, log, mirrorLog, log.list().latestVersion().orElse(-1L));
     }
     head.ifPresent(snapshot -> requireMirror(snapshot, mode));
     if (head.filter(mirrorLog::needsRepair).isPresent()) {
@@ -52,9 +53,9 @@ public final class DeltaTarget implements Target {
           "Table {}: the DELTA mirror has lost a write, and has to be restated",
           table.spec().name());
       log.forget();
-      return DeltaMirror.toRepair(table, log, mirrorLog, log.head());
+      return DeltaMirrorSnapshot.toRepair(table, log, mirrorLog, log.head());
     }
-    return DeltaMirror.at(table, log, mirrorLog, head);
+    return DeltaMirrorSnapshot.at(table, log, mirrorLog, head);
   }
 
   private void requireMirror(DeltaSnapshot head, SyncMode mode) {

@@ -60,7 +60,7 @@ public final class HudiSource implements Source {
 
   /** A Hudi table has no id. One that was created again has no trace of an instant so old. */
   @Override
-  public boolean stillHolds(Position position) {
+  public boolean stillExists(Position position) {
     return load()
         .filter(
             table ->

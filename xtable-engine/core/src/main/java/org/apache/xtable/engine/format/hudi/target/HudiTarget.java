@@ -15,9 +15,9 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.CommitUnknownException;
@@ -49,7 +49,7 @@ public final class HudiTarget implements Target {
   }
 
   @Override
-  public Mirror read(SyncMode mode) {
+  public MirrorSnapshot read(SyncMode mode) {
     MirrorFolder current = look(mode == SyncMode.FULL ? null : folder);
     current.requireNoForeignTable();
     if (mode != SyncMode.FULL) {
@@ -61,7 +61,7 @@ public final class HudiTarget implements Target {
     if (mode != SyncMode.FULL && current.hasDamagedHead() && !current.listing().hasStagedCommit()) {
       String damage =
           current.listing().head().orElseThrow().file().location() + " is cut or malformed.";
-      return new HudiMirror(
+      return new HudiMirrorSnapshot(
           current, current.commitBeforeHead().orElse(null), mode, Optional.of(damage));
     }
     Optional<MirrorCommit> head =
@@ -72,7 +72,7 @@ public final class HudiTarget implements Target {
           context.spec().name());
       head = Optional.empty();
     }
-    return new HudiMirror(
+    return new HudiMirrorSnapshot(
         current, head.orElse(null), mode, head.flatMap(commit -> damageIn(current, commit, mode)));
   }
 
@@ -161,7 +161,8 @@ public final class HudiTarget implements Target {
                     head.fields(),
                     head.shape().partitionColumns(),
                     () ->
-                        new HudiMirror(current, head, SyncMode.INCREMENTAL, Optional.empty())
+                        new HudiMirrorSnapshot(
+                                current, head, SyncMode.INCREMENTAL, Optional.empty())
                             .files()
                             .livePartitions(context.mirrorRoot()),
                     location));
@@ -204,7 +205,7 @@ public final class HudiTarget implements Target {
     return true;
   }
 
-  private final class HudiMirror implements Mirror {
+  private final class HudiMirrorSnapshot implements MirrorSnapshot {
     private final MirrorFolder read;
 
     /** The commit that tells the mirror's version. */
@@ -219,9 +220,9 @@ public final class HudiTarget implements Target {
     /**
      * Has the same live files, once a commit has expired the history that this one was read from.
      */
-    private @Nullable HudiMirror afterExpiry;
+    private @Nullable HudiMirrorSnapshot afterExpiry;
 
-    HudiMirror(
+    HudiMirrorSnapshot(
         MirrorFolder read, @Nullable MirrorCommit named, SyncMode mode, Optional<String> damage) {
       this.read = read;
       this.named = named;
@@ -312,7 +313,7 @@ public final class HudiTarget implements Target {
         return false;
       }
       MirrorFolder expired = look(folder);
-      afterExpiry = new HudiMirror(expired, expiry.commit(), mode, Optional.empty());
+      afterExpiry = new HudiMirrorSnapshot(expired, expiry.commit(), mode, Optional.empty());
       return expired.listing().headTime().equals(expiry.commit().time())
           && afterExpiry.commit(change);
     }

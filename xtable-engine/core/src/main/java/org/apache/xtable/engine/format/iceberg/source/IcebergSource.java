@@ -92,7 +92,7 @@ public final class IcebergSource implements Source {
   }
 
   @Override
-  public boolean stillHolds(Position position) {
+  public boolean stillExists(Position position) {
     Optional<MetadataFile> current =
         Optional.ofNullable(lastRead).filter(folder::isUnchanged).or(this::newestBesideLastRead);
     return current

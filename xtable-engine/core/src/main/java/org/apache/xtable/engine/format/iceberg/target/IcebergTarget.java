@@ -8,8 +8,8 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.spi.IcebergFolders;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorDescription;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.Storage;
@@ -40,7 +40,7 @@ public final class IcebergTarget implements Target {
   }
 
   @Override
-  public Mirror read(SyncMode mode) {
+  public MirrorSnapshot read(SyncMode mode) {
     repairsPointer = mode == SyncMode.FULL;
     if (mode == SyncMode.FULL) {
       pointer.forget();
@@ -80,7 +80,7 @@ public final class IcebergTarget implements Target {
     }
     boolean pointerDiffers =
         atPointer.filter(file -> file.version() == version && !file.isOurCommit()).isPresent();
-    return new IcebergMirror(
+    return new IcebergMirrorSnapshot(
         table, home, pointerDiffers ? atPointer : atHome.or(() -> atPointer), version);
   }
 

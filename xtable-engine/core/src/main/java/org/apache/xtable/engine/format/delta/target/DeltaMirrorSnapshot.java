@@ -10,8 +10,8 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.EmptyFolders;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Delta mirror at one version. Decides whether a change is applied as it is, or restated. */
-final class DeltaMirror implements Mirror {
-  private static final Logger LOG = LoggerFactory.getLogger(DeltaMirror.class);
+final class DeltaMirrorSnapshot implements MirrorSnapshot {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaMirrorSnapshot.class);
 
   private final TableContext table;
   private final DeltaLog log;
@@ -30,7 +30,7 @@ final class DeltaMirror implements Mirror {
   private final long version;
   private final boolean needsRepair;
 
-  private DeltaMirror(
+  private DeltaMirrorSnapshot(
       TableContext table,
       DeltaLog log,
       MirrorLog mirrorLog,
@@ -45,22 +45,22 @@ final class DeltaMirror implements Mirror {
     this.needsRepair = needsRepair;
   }
 
-  static DeltaMirror at(
+  static DeltaMirrorSnapshot at(
       TableContext table, DeltaLog log, MirrorLog mirrorLog, Optional<DeltaSnapshot> head) {
-    return new DeltaMirror(
+    return new DeltaMirrorSnapshot(
         table, log, mirrorLog, head, head.map(DeltaSnapshot::version).orElse(-1L), false);
   }
 
   /** A mirror that can be read, but whose cursor cannot be believed. */
-  static DeltaMirror toRepair(
+  static DeltaMirrorSnapshot toRepair(
       TableContext table, DeltaLog log, MirrorLog mirrorLog, Optional<DeltaSnapshot> head) {
-    return new DeltaMirror(
+    return new DeltaMirrorSnapshot(
         table, log, mirrorLog, head, head.map(DeltaSnapshot::version).orElse(-1L), true);
   }
 
-  static DeltaMirror damaged(
+  static DeltaMirrorSnapshot damaged(
       TableContext table, DeltaLog log, MirrorLog mirrorLog, long latestVersion) {
-    return new DeltaMirror(table, log, mirrorLog, Optional.empty(), latestVersion, true);
+    return new DeltaMirrorSnapshot(table, log, mirrorLog, Optional.empty(), latestVersion, true);
   }
 
   @Override

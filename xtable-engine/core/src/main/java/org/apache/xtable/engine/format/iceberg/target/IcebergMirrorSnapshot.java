@@ -20,8 +20,8 @@ import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.EmptyFolders;
 import org.apache.xtable.engine.spi.IcebergFolders;
-import org.apache.xtable.engine.spi.Mirror;
 import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Content;
 import org.apache.xtable.engine.storage.PendingFiles;
@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An Iceberg mirror at one version. */
-final class IcebergMirror implements Mirror {
-  private static final Logger LOG = LoggerFactory.getLogger(IcebergMirror.class);
+final class IcebergMirrorSnapshot implements MirrorSnapshot {
+  private static final Logger LOG = LoggerFactory.getLogger(IcebergMirrorSnapshot.class);
 
   private final TableContext table;
   private final MirrorHome home;
@@ -49,7 +49,8 @@ final class IcebergMirror implements Mirror {
    * @param base the newest readable metadata, whose id is carried on
    * @param version the highest version in use, which may be that of a damaged or foreign file
    */
-  IcebergMirror(TableContext table, MirrorHome home, Optional<MetadataFile> base, int version) {
+  IcebergMirrorSnapshot(
+      TableContext table, MirrorHome home, Optional<MetadataFile> base, int version) {
     this.table = table;
     this.home = home;
     this.base = base;

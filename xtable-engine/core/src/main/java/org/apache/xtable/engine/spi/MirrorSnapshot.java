@@ -5,7 +5,7 @@ import java.util.function.BiConsumer;
 import org.apache.xtable.engine.model.Location;
 
 /** A mirror at one moment. */
-public interface Mirror {
+public interface MirrorSnapshot {
   Optional<Cursor> cursor();
 
   /** That of our last readable commit, whose settings count even if the mirror needs repair. */
