@@ -27,11 +27,14 @@ record FakeInspector(TableSpec table, SyncRequest request) implements Inspector 
                           version,
                           "4",
                           new Lag(3, Duration.ofSeconds(90)),
+                          "UNSUPPORTED_TYPE",
                           "A \"variant\"\ncolumn.");
                   case "empty" ->
-                      new MirrorStatus(target, State.NO_SOURCE, null, null, null, "No table.");
+                      new MirrorStatus(
+                          target, State.NO_SOURCE, null, null, null, null, "No table.");
                   default ->
-                      new MirrorStatus(target, State.CURRENT, version, version, Lag.NONE, null);
+                      new MirrorStatus(
+                          target, State.CURRENT, version, version, Lag.NONE, null, null);
                 })
         .toList();
   }

@@ -46,6 +46,7 @@ public final class MirrorStatus {
   private final @Nullable String sourceVersion;
   private final @Nullable String mirrorVersion;
   private final @Nullable Lag lag;
+  private final @Nullable String code;
   private final @Nullable String reason;
 
   public MirrorStatus(
@@ -54,7 +55,9 @@ public final class MirrorStatus {
       @Nullable String sourceVersion,
       @Nullable String mirrorVersion,
       @Nullable Lag lag,
+      @Nullable String code,
       @Nullable String reason) {
+    this.code = code;
     this.target = target;
     this.state = state;
     this.sourceVersion = sourceVersion;
@@ -84,6 +87,11 @@ public final class MirrorStatus {
   /** Empty when the source's history does not lead from the mirror's version to the current one. */
   public Optional<Lag> lag() {
     return Optional.ofNullable(lag);
+  }
+
+  /** The stable code of the hold. Empty unless the mirror is held. */
+  public Optional<String> code() {
+    return Optional.ofNullable(code);
   }
 
   /** Present unless the mirror is current. */

@@ -16,6 +16,7 @@ public final class SyncResult {
   private final long filesRemoved;
   private final Duration duration;
   private final String location;
+  private final @Nullable String code;
   private final @Nullable String problem;
   private final @Nullable Throwable cause;
   private final List<PublicationResult> publications;
@@ -29,6 +30,7 @@ public final class SyncResult {
     this.filesRemoved = builder.filesRemoved;
     this.duration = builder.duration;
     this.location = builder.location;
+    this.code = builder.code;
     this.problem = builder.problem;
     this.cause = builder.cause;
   }
@@ -68,6 +70,13 @@ public final class SyncResult {
   }
 
   /**
+   * The stable code of the hold, such as {@code HUDI_LOG_FILES}. Empty unless the mirror is held.
+   */
+  public Optional<String> code() {
+    return Optional.ofNullable(code);
+  }
+
+  /**
    * Names the table, the cause and the remedy. A current mirror has none, unless the sync discarded
    * another writer's commits.
    */
@@ -99,6 +108,7 @@ public final class SyncResult {
             .sourceVersion(sourceVersion)
             .files(filesAdded, filesRemoved)
             .duration(duration);
+    copy.code = code;
     copy.problem = problem;
     copy.cause = cause;
     List<PublicationResult> all = new ArrayList<>(publications);
@@ -120,6 +130,7 @@ public final class SyncResult {
     private long filesAdded;
     private long filesRemoved;
     private Duration duration = Duration.ZERO;
+    private @Nullable String code;
     private @Nullable String problem;
     private @Nullable Throwable cause;
 
@@ -142,6 +153,11 @@ public final class SyncResult {
 
     public Builder duration(Duration elapsed) {
       this.duration = elapsed;
+      return this;
+    }
+
+    public Builder code(String ofHold) {
+      this.code = ofHold;
       return this;
     }
 

@@ -101,11 +101,13 @@ final class Standing {
           sourceVersion,
           mirrorVersion,
           lag,
+          null,
           readerLag.description() + " The next sync mends that, if it can write there.");
     }
     if (dryRun.status() == SyncStatus.UP_TO_DATE) {
       String version = dryRun.sourceVersion().orElse(null);
-      return new MirrorStatus(dryRun.target(), State.CURRENT, version, version, Lag.NONE, null);
+      return new MirrorStatus(
+          dryRun.target(), State.CURRENT, version, version, Lag.NONE, null, null);
     }
     String reason =
         dryRun
@@ -117,7 +119,13 @@ final class Standing {
                     + dryRun.filesRemoved()
                     + ".");
     return new MirrorStatus(
-        dryRun.target(), state(dryRun.status()), sourceVersion, mirrorVersion, lag, reason);
+        dryRun.target(),
+        state(dryRun.status()),
+        sourceVersion,
+        mirrorVersion,
+        lag,
+        dryRun.code().orElse(null),
+        reason);
   }
 
   private State state(SyncStatus dryRun) {

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.Statements.Goal;
 
@@ -25,30 +26,25 @@ public final class ColumnNames {
     this.filesNeedNewNames = filesNeedNewNames;
   }
 
-  /** The fault completes the sentence "Column x …". */
-  public void requireNone(Predicate<ColumnPath> isUnusable, String fault) {
+  /** The hold names the first unusable column, and its statements rename them all. */
+  public void requireNone(
+      Predicate<ColumnPath> isUnusable, Function<ColumnPath, HeldException> hold) {
     List<ColumnPath> unusable =
         schema.allFields().keySet().stream().filter(isUnusable).collect(toList());
     if (!unusable.isEmpty()) {
-      throw new HeldException(
-          "Column \"" + unusable.get(0) + "\" " + fault,
-          Remedy.of(
-              "Rename the column. In a Delta table that takes column mapping, which its oldest readers lack.",
-              sql -> rename(unusable, sql)));
+      throw hold.apply(unusable.get(0)).endedBy(sql -> rename(unusable, sql));
     }
   }
 
   public void requireNoneReserved(Set<String> reserved, String reader) {
     requireNone(
         path -> path.isTopLevel() && reserved.contains(path.names().get(0)),
-        "has a name that " + reader + " keeps for itself.");
+        column -> Holds.RESERVED_NAME.held(column, reader));
   }
 
   public void requireDistinctInAnyCase() {
     Set<List<String>> seen = new HashSet<>();
-    requireNone(
-        path -> !seen.add(lowerCase(path)),
-        "differs from another only in letter case, so the mirror's readers cannot tell them apart.");
+    requireNone(path -> !seen.add(lowerCase(path)), Holds.NAMES_DIFFER_IN_CASE::held);
   }
 
   private List<String> rename(List<ColumnPath> columns, Statements sql) {

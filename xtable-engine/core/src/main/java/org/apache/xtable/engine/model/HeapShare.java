@@ -231,11 +231,7 @@ public final class HeapShare {
   }
 
   private TooLargeException tooLarge(boolean mayFitAlone) {
-    return new TooLargeException(
-        "This sync has to keep track of more than fits in its "
-            + (mostKept() >> 20)
-            + " MiB of the heap, whose rest belongs to the job. Run it from the command line, org.apache.xtable.spark.XTableSparkSync, or give the driver more memory.",
-        mayFitAlone);
+    return new TooLargeException(Holds.TOO_LARGE.held(mostKept() >> 20), mayFitAlone);
   }
 
   /** The sums over some shares. */

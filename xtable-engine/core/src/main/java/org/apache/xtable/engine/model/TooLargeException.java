@@ -4,15 +4,22 @@ package org.apache.xtable.engine.model;
 public final class TooLargeException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final HeldException hold;
   private final boolean mayFitAlone;
 
-  TooLargeException(String message, boolean mayFitAlone) {
-    super(message);
+  TooLargeException(HeldException hold, boolean mayFitAlone) {
+    super(hold.getMessage());
+    this.hold = hold;
     this.mayFitAlone = mayFitAlone;
   }
 
   /** Whether only the sum was too large, part of which may be another mirror's. */
   public boolean mayFitAlone() {
     return mayFitAlone;
+  }
+
+  /** The hold that the result reports. */
+  public HeldException hold() {
+    return hold;
   }
 }

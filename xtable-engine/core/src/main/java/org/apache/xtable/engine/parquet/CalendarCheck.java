@@ -19,9 +19,7 @@ import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.storage.Storage;
 
@@ -56,13 +54,7 @@ final class CalendarCheck {
                 .least(column, type)
                 .orElseGet(() -> readLeast(file, column, footers.storage()));
     if (least < firstShared) {
-      throw new HeldException(
-          file.location()
-              + " is in the Julian calendar, and column "
-              + path
-              + " holds early values, which Iceberg and Spark read as different days.",
-          Remedy.rewriteFiles(
-              "Rewrite the data files in the Gregorian calendar.", Goal.GREGORIAN_CALENDAR));
+      throw Holds.JULIAN_CALENDAR.held(file.location(), path);
     }
   }
 

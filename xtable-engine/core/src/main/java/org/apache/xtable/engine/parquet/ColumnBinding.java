@@ -18,8 +18,8 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -141,23 +141,15 @@ public final class ColumnBinding {
             .primitiveType()
             .orElseThrow(
                 () ->
-                    new HeldException(
-                        "Column "
-                            + path
-                            + " has type "
-                            + declared
-                            + ", but a data file holds it as \""
-                            + column.parquetType().toString().replaceAll("\\s+", " ")
-                            + "\", which the mirror's format cannot read alike.",
-                        Remedy.rewriteFiles()));
+                    Holds.STORED_TYPE.held(
+                        path,
+                        declared,
+                        "a data file",
+                        "\"" + column.parquetType().toString().replaceAll("\\s+", " ") + "\""));
     if (stored.kind() == Kind.FLOAT
         && declared.kind() == Kind.DOUBLE
         && schema.mayDrift(TableSchema.Drift.FLOATS_AS_TEXT)) {
-      throw new HeldException(
-          "Column "
-              + path
-              + " was widened from float to double, and the source reads 0.1 from older files where other formats read 0.10000000149.",
-          Remedy.rewriteFiles());
+      throw Holds.FLOAT_WIDENED.held(path);
     }
     boolean isSmallInteger = declared.kind() == Kind.BYTE || declared.kind() == Kind.SHORT;
     return stored.equals(declared) || (isSmallInteger && stored.kind() == Kind.INT)
@@ -190,7 +182,7 @@ public final class ColumnBinding {
               && declared.precision() <= DIGITS_IN_A_LONG
               && column.parquetType().asPrimitiveType().getPrimitiveTypeName()
                   == PrimitiveTypeName.BINARY) {
-            throw HeldException.storedAsOtherType(path, declared, DataType.of(Kind.BINARY), file);
+            throw Holds.STORED_TYPE.held(path, declared, file, DataType.of(Kind.BINARY));
           }
         });
   }
@@ -211,10 +203,10 @@ public final class ColumnBinding {
         .findFirst()
         .map(
             stored ->
-                HeldException.storedAsOtherType(
+                Holds.STORED_TYPE.held(
                     stored.getKey(),
                     schema.field(stored.getKey()).type(),
-                    stored.getValue(),
-                    file));
+                    file,
+                    stored.getValue()));
   }
 }

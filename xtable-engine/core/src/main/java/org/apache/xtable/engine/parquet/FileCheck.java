@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
@@ -100,12 +100,7 @@ public final class FileCheck {
 
   private void requireNoDefault(DataFile file, ColumnPath column) {
     if (schema.field(column).hasDefault()) {
-      throw new HeldException(
-          file.location()
-              + " lacks column "
-              + column
-              + ", for which the source shows a default, and a mirror would show null.",
-          Remedy.rewriteFiles());
+      throw Holds.COLUMN_DEFAULT.held(file.location(), column);
     }
   }
 
@@ -114,13 +109,7 @@ public final class FileCheck {
     if (schema.field(column).type().kind() == Kind.STRUCT
         && schema.field(column).type().children().stream()
             .noneMatch(child -> binding.columns().containsKey(column.child(child.name())))) {
-      throw new HeldException(
-          "Struct "
-              + column
-              + " has lost every field that "
-              + file.location()
-              + " holds, so one reader takes it for null and another for a struct of nulls.",
-          Remedy.rewriteFiles());
+      throw Holds.EMPTIED_STRUCT.held(column, file.location());
     }
   }
 
@@ -129,13 +118,7 @@ public final class FileCheck {
         && !reader.takesFromPartition(field.column())
         && !binding.columns().containsKey(field.column())
         && file.partition().value(field).isPresent()) {
-      throw new HeldException(
-          "Partition column "
-              + field.column()
-              + " is not stored in "
-              + file.location()
-              + ", and the mirror cannot take all of its values from metadata.",
-          Remedy.rewriteFiles());
+      throw Holds.PARTITION_NOT_STORED.held(field.column(), file.location());
     }
   }
 }

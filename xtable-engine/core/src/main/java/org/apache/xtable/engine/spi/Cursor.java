@@ -3,7 +3,7 @@ package org.apache.xtable.engine.spi;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Objects;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.storage.MalformedException;
 import org.jspecify.annotations.Nullable;
@@ -47,9 +47,7 @@ public final class Cursor {
     JsonNode json = Json.parse(text);
     int formatVersion = Json.required(json, "formatVersion").asInt();
     if (formatVersion > FORMAT_VERSION) {
-      throw new HeldException(
-          "The mirror was written by a newer release (cursor format " + formatVersion + ").",
-          "Upgrade this job's bundle.");
+      throw Holds.NEWER_MIRROR.held(formatVersion);
     }
     String format = Json.required(json, "sourceFormat").asText();
     JsonNode settings = Json.required(json, "settings");

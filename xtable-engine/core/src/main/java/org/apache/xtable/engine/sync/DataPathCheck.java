@@ -2,14 +2,13 @@ package org.apache.xtable.engine.sync;
 
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** Keeps a table from writing or removing mirrors in a data path that belongs to another table. */
 final class DataPathCheck {
-  private static final String REMEDY = "Give this table a data path of its own, or none.";
 
   private final TableContext table;
   private final Function<String, OpenTable> tables;
@@ -38,12 +37,10 @@ final class DataPathCheck {
     if (origin.isPresent()
         && !wasCopiedFrom(origin.get())
         && isLive(origin.get(), mirror.orElseThrow())) {
-      throw new HeldException(
-          "The data path " + dataPath + " holds a mirror of the table at " + origin.get() + ".",
-          REMEDY);
+      throw Holds.DATA_PATH_TAKEN.held(dataPath, "holds a mirror of the table at " + origin.get());
     }
     if (!tables.apply(dataPath.toString()).formatsInFolder().isEmpty()) {
-      throw new HeldException("The data path " + dataPath + " is another table's folder.", REMEDY);
+      throw Holds.DATA_PATH_TAKEN.held(dataPath, "is another table's folder");
     }
   }
 

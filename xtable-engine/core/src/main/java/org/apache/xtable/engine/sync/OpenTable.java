@@ -13,7 +13,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
@@ -80,12 +80,7 @@ public final class OpenTable {
     if (detected == null) {
       List<TableFormat> found = formatsInFolder();
       if (found.size() > 1) {
-        throw new HeldException(
-            context.basePath()
-                + " holds tables of several formats "
-                + found
-                + ", none of them a mirror.",
-            "Set the source format.");
+        throw Holds.SEVERAL_SOURCES.held(context.basePath(), found);
       }
       detected = found.isEmpty() ? null : found.get(0);
     }

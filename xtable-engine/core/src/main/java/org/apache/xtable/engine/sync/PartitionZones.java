@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
@@ -81,11 +82,7 @@ final class PartitionZones {
               && timestamps.stream()
                   .filter(before::has)
                   .anyMatch(field -> !before.value(field).equals(file.partition().value(field)))) {
-            throw new HeldException(
-                "An earlier release took the table's partition timestamps in another zone than this sync's, "
-                    + table.partitionZone()
-                    + ".",
-                "Set partitionTimeZone to the zone in which the table is written.");
+            throw Holds.PARTITION_ZONE_CHANGED.held(table.partitionZone());
           }
         });
   }

@@ -84,7 +84,10 @@ final class SyncReport {
   }
 
   SyncResult stoppedBy(Throwable problem) {
-    if (problem instanceof HeldException || problem instanceof TooLargeException) {
+    if (problem instanceof TooLargeException) {
+      return stoppedBy(((TooLargeException) problem).hold());
+    }
+    if (problem instanceof HeldException) {
       String state =
           sourceVersion == null
               ? " is held, with no version written. "
@@ -100,6 +103,7 @@ final class SyncReport {
               ? ""
               : " A held mirror is readable only until the source cleans up the files of that version.";
       return result(SyncStatus.HELD)
+          .code(((HeldException) problem).code())
           .problem(subject() + state + messageOf(problem) + warning + statementsFor(problem))
           .build();
     }

@@ -19,6 +19,7 @@ import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.model.CannotSyncException;
 import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.Parallel;
@@ -179,15 +180,7 @@ public final class TableSync {
   private List<SyncResult> withoutSource(OpenTable table, TableFormat expected) {
     List<TableFormat> found = table.formatsInFolder();
     if (!found.isEmpty() && !found.contains(expected)) {
-      throw new HeldException(
-          "The source format is set to "
-              + expected
-              + ", but "
-              + table.context().basePath()
-              + " holds a "
-              + found.get(0)
-              + " table.",
-          "Correct the source format, or leave it unset.");
+      throw Holds.WRONG_SOURCE_FORMAT.held(expected, table.context().basePath(), found.get(0));
     }
     return forEachTarget(Optional.of(expected), SyncReport::noSource);
   }

@@ -31,7 +31,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -186,7 +186,7 @@ class StorageTest {
   @ParameterizedTest
   @EnumSource
   void contentThatFailsLeavesNothing(StoreKind kind) {
-    RuntimeException held = new HeldException("Cause.", "Remedy.");
+    RuntimeException held = Holds.NOT_PARQUET.held("ORC");
     Content failing =
         output -> {
           output.write(new byte[Spool.MAX_BYTES_IN_MEMORY + 1]);

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.delta.log;
 
 import java.util.Arrays;
-import org.apache.xtable.engine.model.HeldException;
 
 /** How a Delta reader finds a column in a file. */
 public enum ColumnMapping {
@@ -19,10 +18,6 @@ public enum ColumnMapping {
     return Arrays.stream(values())
         .filter(mapping -> mapping.name().equalsIgnoreCase(mode))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new HeldException(
-                    "The table uses the unknown column mapping mode '" + mode + "'.",
-                    "Use mode 'name' or 'id'."));
+        .orElseThrow(() -> DeltaHolds.UNKNOWN_MAPPING.held(mode));
   }
 }

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.delta.log;
 
 import java.util.Set;
-import org.apache.xtable.engine.model.HeldException;
 
 /** The table features that we know. Any other may change what a reader returns. */
 public final class DeltaFeatures {
@@ -46,27 +45,15 @@ public final class DeltaFeatures {
     int reader = snapshot.protocol().path("minReaderVersion").asInt();
     int writer = snapshot.protocol().path("minWriterVersion").asInt();
     if (reader > MAX_READER_VERSION || writer > MAX_WRITER_VERSION) {
-      throw new HeldException(
-          "The table's Delta protocol (reader "
-              + reader
-              + ", writer "
-              + writer
-              + ") is newer than this release knows.",
-          "Upgrade the bundle.");
+      throw DeltaHolds.UNKNOWN_PROTOCOL.held(reader, writer);
     }
     for (String feature : snapshot.features()) {
       String name = feature.replaceFirst("-preview$", "");
       if (CATALOG_COMMITS.contains(name)) {
-        throw new HeldException(
-            "A catalog manages the table's commits (feature "
-                + feature
-                + "), so its folder does not show the current version.",
-            "Take the table off those that are mirrored.");
+        throw DeltaHolds.CATALOG_MANAGED.held(feature);
       }
       if (!KNOWN.contains(name)) {
-        throw new HeldException(
-            "The table uses the Delta feature " + feature + ", which this release does not know.",
-            "Upgrade the bundle.");
+        throw DeltaHolds.UNKNOWN_FEATURE.held(feature);
       }
     }
   }

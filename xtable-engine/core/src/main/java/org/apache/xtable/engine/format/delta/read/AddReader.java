@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
@@ -19,13 +20,10 @@ import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.RowDeletes;
-import org.apache.xtable.engine.model.Statements;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
@@ -140,17 +138,7 @@ public final class AddReader {
                 ? Optional.empty()
                 : PartitionValues.parse(type, text, table.partitionZone()));
       } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-        throw new HeldException(
-            "The partition value '"
-                + text
-                + "' of column "
-                + field.column()
-                + " is not a valid "
-                + type
-                + ".",
-            Remedy.rewriteFiles(
-                "Rewrite the table, which stores each value as Spark reads it.",
-                Statements.Goal.PRESENT_SCHEMA));
+        throw DeltaHolds.INVALID_PARTITION_VALUE.held(text, field.column(), type);
       }
     }
     return new Partition(definition.partitioning(), values);

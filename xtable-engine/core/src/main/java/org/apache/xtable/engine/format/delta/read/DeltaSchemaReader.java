@@ -9,14 +9,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Drift;
@@ -38,13 +38,13 @@ public final class DeltaSchemaReader {
   public static TableDefinition read(DeltaSnapshot snapshot) {
     String provider = snapshot.metadata().path("format").path("provider").asText("parquet");
     if (!provider.equalsIgnoreCase("parquet")) {
-      throw HeldException.notParquet(provider);
+      throw Holds.NOT_PARQUET.held(provider);
     }
     DeltaSchemaReader reader = new DeltaSchemaReader(ColumnMapping.of(snapshot));
     JsonNode struct = Json.parse(snapshot.metadata().path("schemaString").asText("{}"));
     List<Field> fields = reader.fields(ColumnPath.ROOT, struct);
     if (fields.isEmpty()) {
-      throw new HeldException("The table has no columns.", "Write to it, or add a column.");
+      throw DeltaHolds.NO_COLUMNS.held();
     }
     TableSchema schema =
         new TableSchema(
@@ -63,11 +63,7 @@ public final class DeltaSchemaReader {
         .filter(field -> field.name().equalsIgnoreCase(name))
         .findFirst()
         .map(field -> PartitionField.identity(ColumnPath.of(field.name())))
-        .orElseThrow(
-            () ->
-                new HeldException(
-                    "The partition column " + name + " is not in the table's schema.",
-                    "Repair the table."));
+        .orElseThrow(() -> DeltaHolds.PARTITION_NOT_IN_SCHEMA.held(name));
   }
 
   private List<Field> fields(ColumnPath parent, JsonNode struct) {
@@ -85,18 +81,15 @@ public final class DeltaSchemaReader {
     JsonNode metadata = json.path("metadata");
     String sqlType = metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText();
     if (CHAR_TYPE.matcher(sqlType).find()) {
-      throw new HeldException(
-          "Column "
-              + parent.child(name)
-              + " has type CHAR, whose values Spark pads with spaces as it reads a Delta table, and no other.",
-          Remedy.of(
-              "Change the type to STRING, and store the spaces.",
+      throw DeltaHolds.CHAR_COLUMN
+          .held(parent.child(name))
+          .endedBy(
               sql -> {
                 Matcher width = CHAR_TYPE.matcher(sqlType);
                 return width.matches()
                     ? sql.replaceChar(parent.child(name), Integer.parseInt(width.group(1)))
                     : List.of();
-              }));
+              });
     }
     if (metadata.has("delta.typeChanges")) {
       drift.add(Drift.TYPES);
@@ -124,7 +117,7 @@ public final class DeltaSchemaReader {
   private DataType type(ColumnPath path, JsonNode json, JsonNode nestedIds, String idKey) {
     if (json.isTextual()) {
       return DeltaTypes.parse(json.asText())
-          .orElseThrow(() -> HeldException.unsupportedType(path, json.asText()));
+          .orElseThrow(() -> Holds.UNSUPPORTED_TYPE.held(path, json.asText()));
     }
     switch (json.path("type").asText()) {
       case "struct":
@@ -149,7 +142,7 @@ public final class DeltaSchemaReader {
                 nestedIds,
                 idKey));
       default:
-        throw HeldException.unsupportedType(path, json.path("type").asText());
+        throw Holds.UNSUPPORTED_TYPE.held(path, json.path("type").asText());
     }
   }
 

@@ -7,7 +7,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.format.delta.target.MirrorLog;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.Statements;
 import org.apache.xtable.engine.spi.Source;
@@ -46,7 +46,7 @@ public final class DeltaSource implements Source {
   public Optional<SourceVersion> head(SyncRequest request) {
     Optional<DeltaSnapshot> head = log.headBeyondGaps();
     if (head.filter(DeltaSource::isMirror).isPresent()) {
-      throw HeldException.sourceIsMirror("Delta", table.basePath());
+      throw Holds.SOURCE_IS_MIRROR.held("Delta", table.basePath());
     }
     lastHead = head;
     return head.map(this::version);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
@@ -17,7 +18,6 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Json;
@@ -156,9 +156,7 @@ final class AddWriter {
 
   private Misfit unfit(DataFile file, PartitionField field) {
     return new Misfit(
-        new HeldException(
-            "The log cannot hold the value of " + field.column() + " for " + file.location() + ".",
-            Remedy.rewriteFiles()),
+        DeltaHolds.UNWRITABLE_PARTITION_VALUE.held(field.column(), file.location()),
         Optional.of(layout.withoutPartitionField(field)));
   }
 }

@@ -13,13 +13,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.model.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
@@ -83,13 +82,7 @@ final class DeltaLayout {
     DeltaLayout plain = new DeltaLayout(definition, ColumnMapping.NONE, partitioning);
     return plain.isAllowed()
         ? plain
-        : plain
-            .withNextMapping()
-            .orElseThrow(
-                () ->
-                    new HeldException(
-                        "Two columns have been stored under one name, and the table has no field ids to tell them apart.",
-                        Remedy.rewriteFiles()));
+        : plain.withNextMapping().orElseThrow(() -> DeltaHolds.NAME_REUSED.held());
   }
 
   private static void requireUsableNames(TableSchema schema) {

@@ -4,11 +4,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
@@ -45,13 +47,9 @@ final class DeltaReader implements MirrorReader {
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
     return misfit(
-        new HeldException(
-            "Column "
-                + column
-                + " was renamed, replaced or imported under another name, and no Delta column mapping finds it in all files, such as "
-                + file.location()
-                + ".",
-            ownRemedy.orElseGet(Remedy::rewriteFiles)));
+        DeltaHolds.NO_MAPPING_FITS
+            .held(column, file.location())
+            .with(ownRemedy.orElseGet(Remedy::rewriteFiles)));
   }
 
   @Override
@@ -65,7 +63,7 @@ final class DeltaReader implements MirrorReader {
             (column, type) -> {
               DataType declared = layout.schema().field(column).type();
               if (!DeltaTypes.widens(type, declared)) {
-                throw HeldException.storedAsOtherType(column, declared, type, file.location());
+                throw Holds.STORED_TYPE.held(column, declared, file.location(), type);
               }
             });
     binding.requireDecimalsForSpark(file.location());
@@ -86,11 +84,11 @@ final class DeltaReader implements MirrorReader {
   private void requireNoSmallInteger(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isSmallInteger()) {
       throw misfit(
-          HeldException.storedAsOtherType(
+          Holds.STORED_TYPE.held(
               column,
               layout.schema().field(column).type(),
-              DataType.of(DataType.Kind.SHORT),
-              file.location()));
+              file.location(),
+              DataType.of(DataType.Kind.SHORT)));
     }
   }
 

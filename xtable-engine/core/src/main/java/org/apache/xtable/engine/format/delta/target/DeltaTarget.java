@@ -5,7 +5,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -63,12 +63,14 @@ public final class DeltaTarget implements Target {
       return;
     }
     if (!head.isOurMirror()) {
-      throw HeldException.foreignTable("Delta", log.folder().location());
+      throw Holds.FOREIGN_TABLE.held(log.folder().location(), "Delta");
     }
     if (mode != SyncMode.FULL
         && head.commit().isPresent()
         && MirrorLog.cursorText(head.commitInfo()).isEmpty()) {
-      throw HeldException.foreignCommit("Delta", "Delta version " + head.version());
+      throw Holds.FOREIGN_COMMIT
+          .held("Delta version " + head.version())
+          .endedBy(sql -> sql.fullSync("DELTA"));
     }
   }
 

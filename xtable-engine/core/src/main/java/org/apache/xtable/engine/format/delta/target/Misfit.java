@@ -1,23 +1,35 @@
 package org.apache.xtable.engine.format.delta.target;
 
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.model.HeldException;
 
 /** A file does not read correctly under a layout. Another layout may fit it. */
 final class Misfit extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final HeldException held;
-  private final transient Optional<DeltaLayout> alternative;
+  private final transient Supplier<DeltaLayout> next;
 
   Misfit(HeldException held, Optional<DeltaLayout> alternative) {
-    super(held.getMessage());
-    this.held = held;
-    this.alternative = alternative;
+    this(held.getMessage(), () -> alternative.orElseThrow(() -> held));
+  }
+
+  private Misfit(String message, Supplier<DeltaLayout> next) {
+    super(message);
+    this.next = next;
+  }
+
+  /** For a commit of a difference, which the mirror answers by listing all files again. */
+  static Misfit endedByRestating(String cause) {
+    return new Misfit(
+        cause,
+        () -> {
+          throw new IllegalStateException(cause);
+        });
   }
 
   /** The layout to try next. Holds the mirror when there is none. */
   DeltaLayout nextLayout() {
-    return alternative.orElseThrow(() -> held);
+    return next.get();
   }
 }

@@ -21,7 +21,6 @@ import org.apache.xtable.engine.model.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.spi.CheckedColumns;
 import org.apache.xtable.engine.spi.Json;
 
@@ -46,10 +45,7 @@ final class TableActions {
 
   Map<String, JsonNode> afterDifference(AddWriter adds) {
     if (!adds.narrowerTypes().isEmpty()) {
-      throw new Misfit(
-          new HeldException(
-              "A new file holds a narrower type than its column's.", Remedy.rewriteFiles()),
-          Optional.empty());
+      throw Misfit.endedByRestating("A new file holds a narrower type than its column's.");
     }
     DeltaSnapshot before = parent.orElseThrow();
     Set<String> features = features(adds);
@@ -59,7 +55,7 @@ final class TableActions {
       metadata = metadata(features, Map.of(), adds);
     } catch (HeldException overAFeature) {
       // A restatement drops the features that no file needs any more.
-      throw new Misfit(overAFeature, Optional.empty());
+      throw Misfit.endedByRestating(overAFeature.getMessage());
     }
     if (features.contains(DeltaLayout.TYPE_WIDENING)) {
       // The layout continues only while such a schema stays the same, so its type changes do too.

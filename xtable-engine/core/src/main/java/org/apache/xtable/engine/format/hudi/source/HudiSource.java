@@ -4,8 +4,9 @@ import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.Statements;
 import org.apache.xtable.engine.spi.Source;
@@ -40,7 +41,7 @@ public final class HudiSource implements Source {
     }
     commits.forgetAllBut(table.timeline().commits());
     if (table.isMirror()) {
-      throw HeldException.sourceIsMirror("Hudi", context.basePath());
+      throw Holds.SOURCE_IS_MIRROR.held("Hudi", context.basePath());
     }
     requireKnown(table.properties());
     // A DataFrame's first write creates the table some time before it gives it a schema.
@@ -82,19 +83,14 @@ public final class HudiSource implements Source {
 
   private static void requireKnown(TableProperties properties) {
     if (!TABLE_VERSIONS.contains(properties.version())) {
-      throw new HeldException(
-          "The table has Hudi table version "
-              + properties.version()
-              + ", and only versions 6, 8 and 9 can be read.",
-          properties.version() < Collections.max(TABLE_VERSIONS)
-              ? "Write to it once with Hudi 0.14 or later, which upgrades it."
-              : "Upgrade this job's bundle.");
+      throw (properties.version() < Collections.max(TABLE_VERSIONS)
+              ? HudiHolds.OLD_VERSION
+              : HudiHolds.UNKNOWN_VERSION)
+          .held(properties.version());
     }
     String tableFormat = properties.get("hoodie.table.format").orElse("native");
     if (!tableFormat.equalsIgnoreCase("native")) {
-      throw new HeldException(
-          "The table keeps its metadata in Hudi's pluggable format \"" + tableFormat + "\".",
-          "Mirror it from that format instead.");
+      throw HudiHolds.PLUGGABLE_FORMAT.held(tableFormat);
     }
     HudiVersion.requireParquet(properties.get(TableProperties.FILE_FORMAT).orElse("parquet"));
   }

@@ -11,15 +11,15 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -89,9 +89,7 @@ final class HudiVersion implements SourceVersion {
   DataFile describe(SliceFile file, SourceSchema described) {
     requireParquet(file.extension());
     if (file.time().equals(BOOTSTRAP_INSTANT)) {
-      throw new HeldException(
-          "The table was bootstrapped with metadata only, so its rows are split over two files.",
-          Remedy.rewriteFiles());
+      throw HudiHolds.BOOTSTRAPPED.held();
     }
     TableContext context = table.context();
     Location location = file.location(context.basePath());
@@ -109,7 +107,7 @@ final class HudiVersion implements SourceVersion {
 
   static void requireParquet(String format) {
     if (!format.equalsIgnoreCase("parquet")) {
-      throw HeldException.notParquet(format.toUpperCase(Locale.ROOT));
+      throw Holds.NOT_PARQUET.held(format.toUpperCase(Locale.ROOT));
     }
   }
 

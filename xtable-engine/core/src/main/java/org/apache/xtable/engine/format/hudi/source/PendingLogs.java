@@ -11,13 +11,12 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.FileInfo;
@@ -140,12 +139,6 @@ final class PendingLogs {
   }
 
   private static HeldException held(SliceFile log) {
-    return new HeldException(
-        "The merge-on-read table has changes in log files, such as "
-            + log.group().pathOf(log.name())
-            + ", which only Hudi can read.",
-        Remedy.rewriteFiles(
-            "Compact the table while nothing else writes to it, or set readOptimized to mirror its base files alone.",
-            Goal.NO_LOG_FILES));
+    return HudiHolds.LOG_FILES.held(log.group().pathOf(log.name()));
   }
 }

@@ -11,14 +11,13 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.spi.Json;
 
 /**
@@ -171,13 +170,7 @@ final class SchemaHistory {
     Long versionId = schemas.floorKey(Long.parseLong(file.time()));
     ColumnPath column = ambiguous.get(versionId == null ? schemas.firstKey() : versionId);
     if (column != null) {
-      throw new HeldException(
-          "Column "
-              + column
-              + " shares a name with another column of "
-              + file.name()
-              + ", and Hudi's files carry no field ids to tell them apart.",
-          Remedy.rewriteFiles());
+      throw HudiHolds.NAME_REUSED.held(column, file.name());
     }
   }
 }

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -24,10 +25,10 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
+import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 
@@ -130,15 +131,11 @@ final class SourcePartitioning {
         addSoleValue(field, stored.get(), values);
       }
       if (!values.containsKey(field) && field.transform() == Transform.IDENTITY) {
-        throw new HeldException(
-            "Neither the folder \""
-                + folder
-                + "\" nor its files' statistics give one value for partition column "
-                + field.column()
-                + ".",
-            folderLevels.containsKey(field.column())
-                ? "Write the table with hoodie.datasource.write.partitionpath.urlencode=true."
-                : "Take the column out of partitionSpec.");
+        throw HudiHolds.UNCLEAR_PARTITION_VALUE
+            .held(folder, field.column())
+            .withIf(
+                !folderLevels.containsKey(field.column()),
+                Remedy.outsideSql("Take the column out of partitionSpec."));
       }
     }
     return partition(values);

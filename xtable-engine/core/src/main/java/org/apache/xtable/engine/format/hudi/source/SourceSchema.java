@@ -11,6 +11,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -18,7 +19,6 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Drift;
@@ -83,11 +83,7 @@ public final class SourceSchema {
       }
     }
     return parse(table.properties().get(CREATE_SCHEMA))
-        .orElseThrow(
-            () ->
-                new HeldException(
-                    "None of the table's active commits records a schema.",
-                    "Write a row to the table."));
+        .orElseThrow(() -> HudiHolds.NO_SCHEMA.held());
   }
 
   private static Optional<Schema> parse(Optional<String> text) {
@@ -141,9 +137,7 @@ public final class SourceSchema {
         && stored instanceof TimestampLogicalTypeAnnotation
         && ((TimestampLogicalTypeAnnotation) stored).getUnit()
             != LogicalTypeAnnotation.TimeUnit.MILLIS) {
-      throw new HeldException(
-          "Column " + path + " holds milliseconds, but a data file labels them as microseconds.",
-          "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
+      throw HudiHolds.MISLABELLED_MILLISECONDS.held(path);
     }
   }
 }

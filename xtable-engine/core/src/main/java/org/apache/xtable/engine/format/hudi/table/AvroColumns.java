@@ -13,7 +13,7 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 
 /** Reads a Hudi table's Avro schema as the model's fields. */
 public final class AvroColumns {
@@ -36,7 +36,7 @@ public final class AvroColumns {
 
   private DataType struct(ColumnPath path, Schema record) {
     if (!enclosingRecords.add(record.getFullName())) {
-      throw HeldException.unsupportedType(path, "recursive record " + record.getName());
+      throw Holds.UNSUPPORTED_TYPE.held(path, "recursive record " + record.getName());
     }
     List<Field> children = new ArrayList<>();
     for (Schema.Field child : record.getFields()) {
@@ -55,7 +55,7 @@ public final class AvroColumns {
         (schema.isUnion() ? schema.getTypes() : List.of(schema))
             .stream().filter(member -> member.getType() != Schema.Type.NULL).collect(toList());
     if (members.size() != 1) {
-      throw HeldException.unsupportedType(path, members.isEmpty() ? "null" : "union");
+      throw Holds.UNSUPPORTED_TYPE.held(path, members.isEmpty() ? "null" : "union");
     }
     return Field.of(name, type(path, members.get(0)), mayBeAbsent || schema.isNullable());
   }
@@ -92,7 +92,7 @@ public final class AvroColumns {
             Field.of(Field.KEY, DataType.of(Kind.STRING), false),
             field(path, Field.VALUE, schema.getValueType(), false));
       default:
-        throw HeldException.unsupportedType(path, schema.getType().getName());
+        throw Holds.UNSUPPORTED_TYPE.held(path, schema.getType().getName());
     }
   }
 
@@ -117,7 +117,7 @@ public final class AvroColumns {
       case "local-timestamp-micros":
         return DataType.of(Kind.TIMESTAMP_NTZ);
       default:
-        throw HeldException.unsupportedType(path, name);
+        throw Holds.UNSUPPORTED_TYPE.held(path, name);
     }
   }
 }

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
@@ -18,10 +19,8 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.MemoryBudget;
@@ -108,13 +107,7 @@ final class FileIntake {
 
   static void requireNoDeletes(DataFile file) {
     if (file.deletes().isPresent()) {
-      throw new HeldException(
-          "Rows of "
-              + file.location().name()
-              + " are deleted by position, which a Hudi mirror cannot express.",
-          Remedy.rewriteFiles(
-              "Rewrite the files that have deletes, and have the table delete by copy-on-write.",
-              Goal.NO_ROW_DELETES));
+      throw HudiHolds.ROW_DELETES.held(file.location().name());
     }
   }
 
@@ -124,28 +117,18 @@ final class FileIntake {
             .relativeTo(root)
             .orElseThrow(
                 () ->
-                    new HeldException(
-                        "Hudi reads only files under the mirror's folder "
-                            + root
-                            + ", and "
-                            + file.location()
-                            + " lies outside it.",
-                        hasDataPath
-                            ? Remedy.outsideSql(
-                                "Set dataPath to a folder that holds all data files.")
-                            : Remedy.rewriteFiles(
-                                "Set dataPath to a folder that holds all data files, or rewrite them into the table's own.",
-                                Goal.OWN_FOLDERS)));
+                    HudiHolds.FILE_OUTSIDE
+                        .held(root, file.location())
+                        .withIf(
+                            hasDataPath,
+                            Remedy.outsideSql(
+                                "Set dataPath to a folder that holds all data files.")));
     String name = FileIndex.nameOf(path);
     // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
     if (!name.contains(".parquet")
         || name.contains(FileListings.SUBFOLDER_MARKER)
         || (path.contains(":") && (path.split("/", 2)[0] + name).contains(":"))) {
-      throw new HeldException(
-          "Hudi does not recognise " + path + " as a data file by its name.",
-          Remedy.rewriteFiles(
-              "Rewrite the table's data files under names that end in .parquet and have no colon.",
-              Goal.PRESENT_SCHEMA));
+      throw HudiHolds.FILE_NAME.held(path);
     }
     return path;
   }

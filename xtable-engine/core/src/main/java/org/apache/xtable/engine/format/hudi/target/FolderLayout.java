@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.DataType;
@@ -20,8 +21,6 @@ import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
@@ -107,20 +106,9 @@ final class FolderLayout {
                         .contains(typeOf(field).kind()))
             .findFirst();
     if (unreadable.isPresent()) {
-      return new HeldException(
-          "Partition column "
-              + unreadable.get().column()
-              + " is not in the data files, and Hudi cannot read a "
-              + typeOf(unreadable.get())
-              + " from a folder's name with the same result for every reader.",
-          "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
+      return HudiHolds.PARTITION_TYPE.held(unreadable.get().column(), typeOf(unreadable.get()));
     }
-    return new HeldException(
-        "The partition columns are not in the data files, and Hudi cannot read their values from"
-            + " the folder of "
-            + path
-            + ".",
-        Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
+    return HudiHolds.PARTITION_FOLDERS.held(path);
   }
 
   private boolean spells(String folder, Partition partition) {

@@ -2,12 +2,13 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import java.util.List;
 import java.util.Optional;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.Statements.Goal;
@@ -48,18 +49,15 @@ final class HudiSparkReader implements MirrorReader {
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
     Field field = schema.field(column);
-    return new HeldException(
-        "Hudi finds columns by name, and "
-            + file.location().name()
-            + " does not hold column "
-            + column
-            + " under its name, or holds another column under it.",
-        ownRemedy.orElse(
-            Remedy.rewriteFiles(
-                "Rewrite the table's data files with the present names, and without column mapping.",
-                field.storedNames().equals(List.of(field.name()))
-                    ? Goal.PRESENT_SCHEMA
-                    : Goal.PLAIN_NAMES)));
+    return HudiHolds.COLUMN_RENAMED
+        .held(file.location().name(), column)
+        .with(
+            ownRemedy.orElse(
+                Remedy.rewriteFiles(
+                    HudiHolds.COLUMN_RENAMED.remedy().advice(),
+                    field.storedNames().equals(List.of(field.name()))
+                        ? Goal.PRESENT_SCHEMA
+                        : Goal.PLAIN_NAMES)));
   }
 
   @Override
@@ -76,8 +74,8 @@ final class HudiSparkReader implements MirrorReader {
         .forEach(
             (path, type) -> {
               if (!binding.isSameToSpark(path) && !isWidenedAlike(path, type)) {
-                throw HeldException.storedAsOtherType(
-                    path, schema.field(path).type(), type, file.location());
+                throw Holds.STORED_TYPE.held(
+                    path, schema.field(path).type(), file.location(), type);
               }
             });
     binding.requireDecimalsForSpark(file.location());
@@ -87,13 +85,10 @@ final class HudiSparkReader implements MirrorReader {
   private void requireNoSmallInteger(ColumnPath path, StoredColumn column) {
     if (column.isSmallInteger()) {
       Kind declared = schema.field(path).type().kind();
-      throw new HeldException(
-          "Column " + path + " is stored as type byte or short, on which Hudi's reader fails.",
-          declared == Kind.BYTE || declared == Kind.SHORT
-              ? Remedy.of(
-                  "Take HUDI off the table's targets, or widen the column to int. Delta readers without type widening can then no longer read the table.",
-                  sql -> sql.changeType(path, "INT"))
-              : Remedy.rewriteFiles());
+      throw HudiHolds.SMALL_INTEGER
+          .held(path)
+          .endedBy(sql -> sql.changeType(path, "INT"))
+          .withIf(declared != Kind.BYTE && declared != Kind.SHORT, Remedy.rewriteFiles());
     }
   }
 

@@ -12,12 +12,13 @@ import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.source.SourceSchema;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.model.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.CheckedColumns;
@@ -34,10 +35,9 @@ final class MirrorSchema {
     ColumnNames names = new ColumnNames(schema, true);
     names.requireNone(
         path -> path.isTopLevel() && isReserved(path.name().toLowerCase(Locale.ROOT)),
-        "has a name that Hudi keeps for itself.");
+        column -> Holds.RESERVED_NAME.held(column, "Hudi"));
     names.requireNone(
-        path -> !AVRO_NAME.matcher(path.name()).matches(),
-        "has a name that Hudi's Avro schemas do not allow.");
+        path -> !AVRO_NAME.matcher(path.name()).matches(), HudiHolds.INVALID_NAME::held);
     names.requireDistinctInAnyCase();
     return new MirrorSchema().record(ColumnPath.ROOT, schema.fields()).toString();
   }
@@ -113,11 +113,11 @@ final class MirrorSchema {
       case MAP:
         DataType key = type.children().get(0).type();
         if (key.kind() != Kind.STRING) {
-          throw HeldException.unsupportedType(path, "map with " + key + " keys");
+          throw Holds.UNSUPPORTED_TYPE.held(path, "map with " + key + " keys");
         }
         return Schema.createMap(fieldType(path, type.children().get(1)));
     }
-    throw HeldException.unsupportedType(path, type.toString());
+    throw Holds.UNSUPPORTED_TYPE.held(path, type.toString());
   }
 
   private Schema fixed(int length) {

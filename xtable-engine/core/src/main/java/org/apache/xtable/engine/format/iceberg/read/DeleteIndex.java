@@ -23,11 +23,10 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.RowDeletes;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.spi.DeletionVectors;
 import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
@@ -116,10 +115,7 @@ public final class DeleteIndex {
   }
 
   public static HeldException equalityDeletes() {
-    return new HeldException(
-        "The table has equality deletes, which no other format has.",
-        Remedy.rewriteFiles(
-            "Apply them, or write with position deletes or copy-on-write.", Goal.NO_ROW_DELETES));
+    return IcebergHolds.EQUALITY_DELETES.held();
   }
 
   /** Tells a delete file, or a vector within one, from all others. */

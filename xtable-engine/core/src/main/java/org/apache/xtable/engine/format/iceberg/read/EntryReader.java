@@ -13,6 +13,7 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -20,7 +21,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
@@ -70,12 +71,10 @@ public final class EntryReader {
 
   public DataFile read(ContentFile<?> file, DeleteIndex deletes, long commitTime) {
     if (file.format() != FileFormat.PARQUET) {
-      throw HeldException.notParquet(file.format().name());
+      throw Holds.NOT_PARQUET.held(file.format().name());
     }
     if (file.keyMetadata() != null) {
-      throw new HeldException(
-          "The data file " + file.location() + " is encrypted by Iceberg.",
-          "No other format can decrypt it, so take the table off those that are mirrored.");
+      throw IcebergHolds.ENCRYPTED.held(file.location());
     }
     // Not deferred, as the entry is reused.
     FileMetrics claimed = metrics(file);

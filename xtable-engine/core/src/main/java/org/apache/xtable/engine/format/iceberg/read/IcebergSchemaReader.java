@@ -19,11 +19,12 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
@@ -39,11 +40,7 @@ public final class IcebergSchemaReader {
 
   public IcebergSchemaReader(TableMetadata metadata, Schema schema) {
     if (metadata.formatVersion() > MAX_FORMAT_VERSION) {
-      throw new HeldException(
-          "The table has Iceberg format version "
-              + metadata.formatVersion()
-              + ", which this release does not know.",
-          "Upgrade the bundle.");
+      throw IcebergHolds.UNKNOWN_VERSION.held(metadata.formatVersion());
     }
     this.nameMapping =
         Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
@@ -143,7 +140,7 @@ public final class IcebergSchemaReader {
         List<Field> parts = fields(path, type.asNestedType().fields());
         return DataType.map(parts.get(0), parts.get(1));
       default:
-        throw HeldException.unsupportedType(path, type.toString());
+        throw Holds.UNSUPPORTED_TYPE.held(path, type.toString());
     }
   }
 }

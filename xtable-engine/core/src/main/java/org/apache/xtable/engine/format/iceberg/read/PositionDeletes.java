@@ -12,11 +12,9 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.parquet.schema.MessageType;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.StorageFileIO;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.spi.DeletionVectors;
 import org.apache.xtable.engine.storage.MalformedException;
@@ -76,10 +74,7 @@ public final class PositionDeletes {
         }
         return positions;
       default:
-        throw new HeldException(
-            "The delete file " + location + " is in " + file.format() + " format.",
-            Remedy.rewriteFiles(
-                "Apply the deletes, and have the table write Parquet.", Goal.PARQUET));
+        throw IcebergHolds.DELETES_NOT_PARQUET.held(location, file.format());
     }
   }
 }

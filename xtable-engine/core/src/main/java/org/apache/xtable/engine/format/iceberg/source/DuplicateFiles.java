@@ -11,9 +11,8 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Remedy;
 
 /**
  * Finds a data file that a snapshot lists twice, as it does after a repeated import. Iceberg's
@@ -49,13 +48,9 @@ final class DuplicateFiles {
         manifests.of(snapshot, ManifestContent.DATA),
         (file, addedBy) -> {
           if (repeated.contains(hash(file)) && !paths.add(file.location())) {
-            throw new HeldException(
-                "The table lists "
-                    + file.location()
-                    + " twice, and other formats read a file only once.",
-                Remedy.of(
-                    "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.",
-                    sql -> ((IcebergStatements) sql).replaceRows()));
+            throw IcebergHolds.FILE_LISTED_TWICE
+                .held(file.location())
+                .endedBy(sql -> ((IcebergStatements) sql).replaceRows());
           }
         });
   }

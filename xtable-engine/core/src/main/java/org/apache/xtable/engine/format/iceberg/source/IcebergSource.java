@@ -2,9 +2,10 @@ package org.apache.xtable.engine.format.iceberg.source;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.Statements;
@@ -44,7 +45,7 @@ public final class IcebergSource implements Source {
     Optional<MetadataFile> file =
         named.isPresent() ? read(storage.locate(named.get())) : latestInFolder();
     if (file.filter(MetadataFile::isMirror).isPresent()) {
-      throw HeldException.sourceIsMirror("Iceberg", table.basePath());
+      throw Holds.SOURCE_IS_MIRROR.held("Iceberg", table.basePath());
     }
     lastRead = file.orElse(null);
     return file.map(
@@ -83,10 +84,7 @@ public final class IcebergSource implements Source {
     if (isFirstSight
         && folder.metadataFiles().stream()
             .anyMatch(file -> !MetadataFile.isNumbered(file.location()))) {
-      throw new HeldException(
-          "A catalog keeps this Iceberg table, and its folder does not show which metadata file is"
-              + " current.",
-          "Name the table as its catalog does, or give the current metadata file as its path.");
+      throw IcebergHolds.CATALOG_MANAGED.held();
     }
     return latest;
   }

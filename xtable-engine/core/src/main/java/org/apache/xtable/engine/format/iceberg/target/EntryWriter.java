@@ -14,15 +14,14 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.StringBounds;
 import org.apache.xtable.engine.model.Value;
 
@@ -63,14 +62,7 @@ final class EntryWriter {
 
   StructLike partitionOf(DataFile file) {
     return partition(file.partition())
-        .orElseThrow(
-            () ->
-                new HeldException(
-                    file.location()
-                        + " is not partitioned like the rest of the table, by "
-                        + partitioning
-                        + ".",
-                    Remedy.rewriteFiles()));
+        .orElseThrow(() -> IcebergHolds.MIXED_PARTITIONING.held(file.location(), partitioning));
   }
 
   /** Empty if the partition lacks one of the table's fields. */

@@ -2,14 +2,14 @@ package org.apache.xtable.engine.format.iceberg.target;
 
 import java.util.List;
 import java.util.Optional;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
@@ -55,14 +55,14 @@ final class IcebergReader implements MirrorReader {
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
-    return holds(
-        file,
-        column,
-        (stored.hasIds()
-                ? "under a Parquet field id that is not the table's"
-                : "under a name in other letter case")
-            + ", so Iceberg would misread it.",
-        ownRemedy.orElseGet(Remedy::rewriteFiles));
+    return IcebergHolds.COLUMN_MISREAD
+        .held(
+            file.location(),
+            column,
+            stored.hasIds()
+                ? "a Parquet field id that is not the table's"
+                : "a name in other letter case")
+        .with(ownRemedy.orElseGet(Remedy::rewriteFiles));
   }
 
   @Override
@@ -92,48 +92,27 @@ final class IcebergReader implements MirrorReader {
 
   private void requireId(DataFile file, ColumnPath column, StoredColumn found) {
     if (!found.id().equals(Optional.of(mirror.id(column)))) {
-      throw new HeldException(
-          file.location()
-              + " has field ids on its columns but not on "
-              + column
-              + ", and Iceberg cannot read such a file.",
-          Remedy.rewriteFiles(
-              "Rewrite the data files with an id on every field, or on none, and have the table's writers do the same.",
-              Goal.WHOLE_FIELD_IDS));
+      throw IcebergHolds.PARTIAL_FIELD_IDS.held(file.location(), column);
     }
   }
 
   /** Iceberg's reader takes such a column's Parquet statistics for microseconds. */
   private void requireMicroseconds(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isMillisecondTimestamp() && schema.scalarFields().containsKey(column)) {
-      throw holds(
-          file,
-          column,
-          "in milliseconds, and Iceberg's reader loses such rows under a filter.",
-          Remedy.rewriteFiles(
-              "Rewrite the data files with microseconds, and have the table's writers use them.",
-              Goal.MICROSECONDS));
+      throw IcebergHolds.MILLISECONDS.held(file.location(), column);
     }
   }
 
   /** Iceberg's specification asks for three levels, and its reader runs past the end of a row. */
   private static void requireThreeLevels(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isTwoLevelList()) {
-      throw holds(
-          file,
-          column,
-          "as a two-level Parquet list, which Iceberg cannot read.",
-          Remedy.rewriteFiles(
-              "Rewrite the data files with three-level lists, and have the table's writers use them.",
-              Goal.THREE_LEVEL_LISTS));
+      throw IcebergHolds.TWO_LEVEL_LIST.held(file.location(), column);
     }
   }
 
   private void requireOptional(DataFile file, ColumnPath column) {
     if (mirror.schema().findField(mirror.id(column)).isRequired()) {
-      throw new HeldException(
-          file.location() + " lacks column " + column + ", which the table declares NOT NULL.",
-          Remedy.rewriteFiles());
+      throw IcebergHolds.REQUIRED_COLUMN_MISSING.held(file.location(), column);
     }
   }
 
@@ -143,7 +122,7 @@ final class IcebergReader implements MirrorReader {
     DataType declared = schema.field(column).type();
     boolean isInt96 = binding.column(column).isInt96();
     if (!promotes(stored, declared) || isInt96) {
-      throw HeldException.storedAsOtherType(column, declared, stored, file.location());
+      throw Holds.STORED_TYPE.held(column, declared, file.location(), stored);
     }
   }
 
@@ -165,9 +144,5 @@ final class IcebergReader implements MirrorReader {
       default:
         return false;
     }
-  }
-
-  private static HeldException holds(DataFile file, ColumnPath column, String how, Remedy remedy) {
-    return new HeldException(file.location() + " holds column " + column + " " + how, remedy);
   }
 }

@@ -6,7 +6,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.spi.IcebergFolders;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -86,7 +86,7 @@ public final class IcebergTarget implements Target {
 
   private static void requireMirror(MetadataFile file, MetadataFolder folder) {
     if (!file.isMirror()) {
-      throw HeldException.foreignTable("Iceberg", folder.location());
+      throw Holds.FOREIGN_TABLE.held(folder.location(), "Iceberg");
     }
   }
 
@@ -95,7 +95,9 @@ public final class IcebergTarget implements Target {
         && newest.get().version() == version
         && newest.get().isOurMirror()
         && !newest.get().isOurCommit()) {
-      throw HeldException.foreignCommit("Iceberg", newest.get().describeForeignCommits());
+      throw Holds.FOREIGN_COMMIT
+          .held(newest.get().describeForeignCommits())
+          .endedBy(sql -> sql.fullSync("ICEBERG"));
     }
   }
 

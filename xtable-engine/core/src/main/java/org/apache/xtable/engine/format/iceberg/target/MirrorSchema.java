@@ -19,13 +19,11 @@ import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
 import org.apache.xtable.engine.model.TableSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -97,10 +95,7 @@ final class MirrorSchema {
         }
       }
     }
-    new ColumnNames(source, true)
-        .requireNone(
-            withDots::contains,
-            "has a dot in its name, and Iceberg cannot tell it from a nested field of the same spelling.");
+    new ColumnNames(source, true).requireNone(withDots::contains, IcebergHolds.DOTTED_NAME::held);
   }
 
   private static String dotted(ColumnPath path) {
@@ -115,13 +110,7 @@ final class MirrorSchema {
           if (earlierMapping.asMappedFields().size() > 0) {
             throw new Contradiction();
           }
-          throw new HeldException(
-              "Two columns have been stored under the name "
-                  + prefix
-                  + name
-                  + ", which Iceberg cannot tell apart in files without field ids.",
-              Remedy.rewriteFiles(
-                  "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
+          throw IcebergHolds.NAME_REUSED.held(prefix + name);
         }
         if (field.nestedMapping() != null) {
           requireDistinctStoredNames(prefix + name + ".", field.nestedMapping(), taken);

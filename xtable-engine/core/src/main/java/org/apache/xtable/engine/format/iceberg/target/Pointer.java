@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.storage.Content;
 import org.apache.xtable.engine.storage.FileInfo;
 import org.apache.xtable.engine.storage.Parallel;
@@ -143,7 +143,9 @@ final class Pointer {
       // The copy's name was taken first, and readers of the base path get whatever has it.
       MetadataFile found = MetadataFile.read(storage, storage.require(folder.file(version)));
       if (!found.isOurCommit()) {
-        throw HeldException.foreignCommit("Iceberg", found.describeForeignCommits());
+        throw Holds.FOREIGN_COMMIT
+            .held(found.describeForeignCommits())
+            .endedBy(sql -> sql.fullSync("ICEBERG"));
       }
       repair(home, version);
     }

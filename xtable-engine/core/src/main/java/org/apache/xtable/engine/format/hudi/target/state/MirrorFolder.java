@@ -9,7 +9,7 @@ import java.util.Set;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.model.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.storage.FileInfo;
@@ -121,7 +121,7 @@ public final class MirrorFolder {
     boolean hasTable = propertiesFile().isPresent() || !listing.timeline().files().isEmpty();
     if (hasTable && !isOurs() && !head.byApacheXTable) {
       requireReadableHead();
-      throw HeldException.foreignTable("Hudi", location);
+      throw Holds.FOREIGN_TABLE.held(location, "Hudi");
     }
   }
 
@@ -166,7 +166,9 @@ public final class MirrorFolder {
             .findFirst()
             .or(() -> listing.head().filter(file -> head.ours == null && !hasDamagedHead()));
     if (commit.isPresent()) {
-      throw HeldException.foreignCommit("Hudi", commit.get().file().location().name());
+      throw Holds.FOREIGN_COMMIT
+          .held(commit.get().file().location().name())
+          .endedBy(sql -> sql.fullSync("HUDI"));
     }
   }
 

@@ -1,0 +1,125 @@
+package org.apache.xtable.engine.format.hudi.table;
+
+import org.apache.xtable.engine.model.HoldReason;
+import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+
+/** The reasons for which a Hudi source, or a Hudi mirror, is held. */
+public final class HudiHolds {
+  public static final HoldReason OLD_VERSION =
+      new HoldReason(
+          "HUDI_OLD_VERSION",
+          "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
+          "Write to it once with Hudi 0.14 or later, which upgrades it.");
+  public static final HoldReason UNKNOWN_VERSION =
+      new HoldReason(
+          "HUDI_UNKNOWN_VERSION",
+          "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
+          "Upgrade this job's bundle.");
+  public static final HoldReason PLUGGABLE_FORMAT =
+      new HoldReason(
+          "HUDI_PLUGGABLE_FORMAT",
+          "The table keeps its metadata in Hudi's pluggable format \"{format}\".",
+          "Mirror it from that format instead.");
+  public static final HoldReason BOOTSTRAPPED =
+      new HoldReason(
+          "HUDI_BOOTSTRAPPED",
+          "The table was bootstrapped with metadata only, so its rows are split over two files.",
+          Remedy.rewriteFiles());
+  public static final HoldReason LOG_FILES =
+      new HoldReason(
+          "HUDI_LOG_FILES",
+          "The merge-on-read table has changes in log files, such as {file}, which only Hudi can read.",
+          Remedy.rewriteFiles(
+              "Compact the table while nothing else writes to it, or set readOptimized to mirror its base files alone.",
+              Goal.NO_LOG_FILES));
+  public static final HoldReason NO_SCHEMA =
+      new HoldReason(
+          "HUDI_NO_SCHEMA",
+          "None of the table's active commits records a schema.",
+          "Write a row to the table.");
+
+  /**
+   * A column took the name of a dropped or renamed one. Clustering such a table loses values, so
+   * the error advises a copy.
+   */
+  public static final HoldReason NAME_REUSED =
+      new HoldReason(
+          "HUDI_NAME_REUSED",
+          "Column {column} shares a name with another column of {file}, and Hudi's files carry no field ids to tell them apart.",
+          Remedy.rewriteFiles());
+
+  public static final HoldReason MISLABELLED_MILLISECONDS =
+      new HoldReason(
+          "HUDI_MISLABELLED_MILLISECONDS",
+          "Column {column} holds milliseconds, but a data file labels them as microseconds.",
+          "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
+
+  /** For a column that only `partitionSpec` names, the remedy is to take it out. */
+  public static final HoldReason UNCLEAR_PARTITION_VALUE =
+      new HoldReason(
+          "HUDI_UNCLEAR_PARTITION_VALUE",
+          "Neither the folder \"{folder}\" nor its files' statistics give one value for partition column {column}.",
+          "Write the table with hoodie.datasource.write.partitionpath.urlencode=true.");
+
+  public static final HoldReason ROW_DELETES =
+      new HoldReason(
+          "HUDI_ROW_DELETES",
+          "Rows of {file} are deleted by position, which a Hudi mirror cannot express.",
+          Remedy.rewriteFiles(
+              "Rewrite the files that have deletes, and have the table delete by copy-on-write.",
+              Goal.NO_ROW_DELETES));
+  public static final HoldReason FILE_OUTSIDE =
+      new HoldReason(
+          "HUDI_FILE_OUTSIDE",
+          "Hudi reads only files under the mirror's folder {folder}, and {file} lies outside it.",
+          Remedy.rewriteFiles(
+              "Set dataPath to a folder that holds all data files, or rewrite them into the table's own.",
+              Goal.OWN_FOLDERS));
+  public static final HoldReason FILE_NAME =
+      new HoldReason(
+          "HUDI_FILE_NAME",
+          "Hudi does not recognise {file} as a data file by its name.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files under names that end in .parquet and have no colon.",
+              Goal.PRESENT_SCHEMA));
+
+  /** A Delta table that is partitioned by a timestamp or binary column. */
+  public static final HoldReason PARTITION_TYPE =
+      new HoldReason(
+          "HUDI_PARTITION_TYPE",
+          "Partition column {column} is not in the data files, and Hudi cannot read a {type} from a folder's name with the same result for every reader.",
+          "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
+
+  /** Delta's random file prefixes, for one. */
+  public static final HoldReason PARTITION_FOLDERS =
+      new HoldReason(
+          "HUDI_PARTITION_FOLDERS",
+          "The partition columns are not in the data files, and Hudi cannot read their values from the folder of {file}.",
+          Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
+
+  /** A renamed or re-added column while older files remain, or Delta's column mapping. */
+  public static final HoldReason COLUMN_RENAMED =
+      new HoldReason(
+          "HUDI_COLUMN_RENAMED",
+          "Hudi finds columns by name, and {file} does not hold column {column} under its name, or holds another column under it.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files with the present names, and without column mapping.",
+              Goal.PLAIN_NAMES));
+
+  public static final HoldReason SMALL_INTEGER =
+      new HoldReason(
+          "HUDI_SMALL_INTEGER",
+          "Column {column} is stored as type byte or short, on which Hudi's reader fails.",
+          "Take HUDI off the table's targets, or widen the column to int. Delta readers without type widening can then no longer read the table.");
+
+  /** Avro allows letters, digits and `_`. */
+  public static final HoldReason INVALID_NAME =
+      new HoldReason(
+          "HUDI_INVALID_NAME",
+          "Column \"{column}\" has a name that Hudi's Avro schemas do not allow.",
+          Holds.RENAME);
+
+  private HudiHolds() {}
+}

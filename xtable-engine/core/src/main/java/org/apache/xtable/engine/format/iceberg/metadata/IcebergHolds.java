@@ -1,0 +1,107 @@
+package org.apache.xtable.engine.format.iceberg.metadata;
+
+import org.apache.xtable.engine.model.HoldReason;
+import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.model.Statements.Goal;
+
+/** The reasons for which an Iceberg source, or an Iceberg mirror, is held. */
+public final class IcebergHolds {
+  public static final HoldReason UNKNOWN_VERSION =
+      new HoldReason(
+          "ICEBERG_UNKNOWN_VERSION",
+          "The table has Iceberg format version {number}, which this release does not know.",
+          "Upgrade the bundle.");
+  public static final HoldReason CATALOG_MANAGED =
+      new HoldReason(
+          "ICEBERG_CATALOG_MANAGED",
+          "A catalog keeps this Iceberg table, and its folder does not show which metadata file is current.",
+          "Name the table as its catalog does, or give the current metadata file as its path.");
+  public static final HoldReason EQUALITY_DELETES =
+      new HoldReason(
+          "ICEBERG_EQUALITY_DELETES",
+          "The table has equality deletes, which no other format has.",
+          Remedy.rewriteFiles(
+              "Apply them, or write with position deletes or copy-on-write.", Goal.NO_ROW_DELETES));
+  public static final HoldReason DELETES_NOT_PARQUET =
+      new HoldReason(
+          "ICEBERG_DELETES_NOT_PARQUET",
+          "The delete file {file} is in {format} format.",
+          Remedy.rewriteFiles(
+              "Apply the deletes, and have the table write Parquet.", Goal.PARQUET));
+  public static final HoldReason ENCRYPTED =
+      new HoldReason(
+          "ICEBERG_ENCRYPTED",
+          "The data file {file} is encrypted by Iceberg.",
+          "No other format can decrypt it, so take the table off those that are mirrored.");
+  public static final HoldReason FILE_LISTED_TWICE =
+      new HoldReason(
+          "ICEBERG_FILE_LISTED_TWICE",
+          "The table lists {file} twice, and other formats read a file only once.",
+          "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.");
+  public static final HoldReason MIXED_PARTITIONING =
+      new HoldReason(
+          "ICEBERG_MIXED_PARTITIONING",
+          "{file} is not partitioned like the rest of the table, by {fields}.",
+          Remedy.rewriteFiles());
+
+  /**
+   * An imported file. Where an Iceberg source misses the column too, the remedy is to add the
+   * spelling to its name mapping.
+   */
+  public static final HoldReason COLUMN_MISREAD =
+      new HoldReason(
+          "ICEBERG_COLUMN_MISREAD",
+          "{file} holds column {column} under {another id or name}, so Iceberg would misread it.",
+          Remedy.rewriteFiles());
+
+  /**
+   * Arrays or maps in a column-mapped Delta table. In mode `id` the rewrite turns on
+   * `delta.enableIcebergCompatV2`.
+   */
+  public static final HoldReason PARTIAL_FIELD_IDS =
+      new HoldReason(
+          "ICEBERG_PARTIAL_FIELD_IDS",
+          "{file} has field ids on its columns but not on {column}, and Iceberg cannot read such a file.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with an id on every field, or on none, and have the table's writers do the same.",
+              Goal.WHOLE_FIELD_IDS));
+
+  /**
+   * Hudi writes such lists by default, and needs table version 9 for [three levels](hudi.md#lists).
+   * A bare repeated field counts too.
+   */
+  public static final HoldReason TWO_LEVEL_LIST =
+      new HoldReason(
+          "ICEBERG_TWO_LEVEL_LIST",
+          "{file} holds column {column} as a two-level Parquet list, which Iceberg cannot read.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with three-level lists, and have the table's writers use them.",
+              Goal.THREE_LEVEL_LISTS));
+
+  public static final HoldReason MILLISECONDS =
+      new HoldReason(
+          "ICEBERG_MILLISECONDS",
+          "{file} holds column {column} in milliseconds, and Iceberg's reader loses such rows under a filter.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files with microseconds, and have the table's writers use them.",
+              Goal.MICROSECONDS));
+  public static final HoldReason REQUIRED_COLUMN_MISSING =
+      new HoldReason(
+          "ICEBERG_REQUIRED_COLUMN_MISSING",
+          "{file} lacks column {column}, which the table declares NOT NULL.",
+          Remedy.rewriteFiles());
+  public static final HoldReason NAME_REUSED =
+      new HoldReason(
+          "ICEBERG_NAME_REUSED",
+          "Two columns have been stored under the name {name}, which Iceberg cannot tell apart in files without field ids.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
+  public static final HoldReason DOTTED_NAME =
+      new HoldReason(
+          "ICEBERG_DOTTED_NAME",
+          "Column \"{column}\" has a dot in its name, and Iceberg cannot tell it from a nested field of the same spelling.",
+          Holds.RENAME);
+
+  private IcebergHolds() {}
+}
