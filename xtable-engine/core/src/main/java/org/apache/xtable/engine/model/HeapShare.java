@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * purpose, in place of that purpose's last amount, until it is released or the sync ends.
  */
 public final class HeapShare {
+  /** A path of ordinary length, with its entry in a hash map. */
+  public static final long BYTES_PER_FILE = 400;
+
   /** This part of the budget is set aside for small syncs, so that they never wait for a large. */
   private static final int SMALL_SYNCS_PART = 8;
 
@@ -116,6 +119,30 @@ public final class HeapShare {
     if (bytes > mostKept()) {
       throw tooLarge(false);
     }
+  }
+
+  /** Like {@link #keep}, for memory that is measured in files. */
+  public void keepFiles(Object purpose, long files) {
+    keep(purpose, files * BYTES_PER_FILE);
+  }
+
+  /** Books files that only save time, if there is room for them now. */
+  public boolean tryKeepFiles(Object purpose, long files) {
+    return tryLend(purpose, Math.max(files, 0) * BYTES_PER_FILE);
+  }
+
+  /** Whether the files would fit in the whole budget. The answer does not depend on other syncs. */
+  public boolean hasRoomForFiles(long files) {
+    return files <= mostLent() / BYTES_PER_FILE;
+  }
+
+  /** Books nothing, and so suits files that are yet to be read or are booked elsewhere. */
+  public void requireRoomForFiles(long files) {
+    requireRoomFor(files * BYTES_PER_FILE);
+  }
+
+  public long maxFiles() {
+    return mostKept() / BYTES_PER_FILE;
   }
 
   /** Books as much of the wanted room for a buffer as can be spared, and returns how much. */

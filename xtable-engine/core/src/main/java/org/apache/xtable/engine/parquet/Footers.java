@@ -59,8 +59,8 @@ public final class Footers {
     this.storage = storage;
   }
 
-  public HeapShare heap() {
-    return storage.heap();
+  public HeapShare memory() {
+    return storage.memory();
   }
 
   Storage storage() {
@@ -126,13 +126,13 @@ public final class Footers {
           ? FIRST_BATCH
           : atLeastOne(
               Math.min(
-                  WORKER_BATCH, heap().lend(FooterWorkers.class, WORKER_BATCH_BYTES) / largest));
+                  WORKER_BATCH, memory().lend(FooterWorkers.class, WORKER_BATCH_BYTES) / largest));
     }
     long files = largest == 0 ? FIRST_BATCH : OWN_BATCH;
     if (largest > 0 && parsesWholeFooters) {
       // Half of the room, as it shrinks while the batch is used.
       long each = 2 * PARSED_BYTES * largest;
-      files = heap().lend(this, Math.max(recentBytes, OWN_BATCH * each)) / each;
+      files = memory().lend(this, Math.max(recentBytes, OWN_BATCH * each)) / each;
     }
     long left =
         request.footerWorkers().isEmpty() ? OWN_BATCH : request.ownFooterLimit() - readSoFar;
@@ -177,7 +177,7 @@ public final class Footers {
       StoredColumn columns = parseColumns(location, bytesOf(location, file.size(), null));
       return () -> rememberColumns(location, columns);
     }
-    if (!heap().mayBuffer(this, parsedBytes.get())) {
+    if (!memory().mayBuffer(this, parsedBytes.get())) {
       // These are larger than those that sized the batch. The rest are read when asked for.
       return () -> {};
     }
@@ -195,7 +195,7 @@ public final class Footers {
     recentBytes += parsed.heapBytes - (before == null ? 0 : before.heapBytes);
     Iterator<Parsed> oldest = recent.values().iterator();
     while (recent.size() > REMEMBERED
-        || (!heap().mayBuffer(this, recentBytes) && recent.size() > 1)) {
+        || (!memory().mayBuffer(this, recentBytes) && recent.size() > 1)) {
       recentBytes -= oldest.next().heapBytes;
       oldest.remove();
     }
@@ -204,7 +204,7 @@ public final class Footers {
   private Parsed parse(Location file, byte[] bytes) {
     parsesWholeFooters = true;
     Footer footer =
-        heap().whileUsing(PARSING_BYTES * bytes.length, () -> parse(file, bytes, parser::parse));
+        memory().whileUsing(PARSING_BYTES * bytes.length, () -> parse(file, bytes, parser::parse));
     return new Parsed(footer, PARSED_BYTES * bytes.length);
   }
 

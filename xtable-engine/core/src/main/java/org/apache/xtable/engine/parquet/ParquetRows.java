@@ -56,7 +56,7 @@ public final class ParquetRows {
       try {
         for (int rowGroup = 0; rowGroup < reader.getRowGroups().size(); rowGroup++) {
           for (Parsing<PageReadStore> slice :
-              RowGroupSlices.of(reader, rowGroup, wanted, storage.heap())) {
+              RowGroupSlices.of(reader, rowGroup, wanted, storage.memory())) {
             PageReadStore pages = MalformedException.parsing(file, slice);
             RecordReader<Group> rows =
                 MalformedException.parsing(
@@ -67,7 +67,7 @@ public final class ParquetRows {
           }
         }
       } finally {
-        storage.heap().release(reader);
+        storage.memory().release(reader);
       }
     } catch (IOException e) {
       throw MalformedException.reading(file, e);

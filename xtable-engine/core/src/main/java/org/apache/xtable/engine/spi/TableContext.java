@@ -3,6 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.time.ZoneId;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.storage.Storage;
@@ -14,7 +15,7 @@ public final class TableContext {
   private final Location basePath;
   private final Location mirrorRoot;
   private final Footers footers;
-  private final MemoryBudget memory;
+
   private volatile ZoneId partitionZone;
 
   public TableContext(TableSpec spec, Storage storage, Location basePath, Location mirrorRoot) {
@@ -24,7 +25,6 @@ public final class TableContext {
     this.basePath = basePath;
     this.mirrorRoot = mirrorRoot;
     this.footers = new Footers(storage);
-    this.memory = new MemoryBudget(storage.heap());
   }
 
   public TableSpec spec() {
@@ -59,13 +59,13 @@ public final class TableContext {
     return footers;
   }
 
-  public MemoryBudget memory() {
-    return memory;
+  public HeapShare memory() {
+    return storage.memory();
   }
 
   /** Takes up a request's limits and workers, and forgets what the last sync read. */
   public void serve(SyncRequest request) {
     footers.reset(request);
-    storage.heap().reset(request.memoryLimit());
+    storage.memory().reset(request.memoryLimit());
   }
 }

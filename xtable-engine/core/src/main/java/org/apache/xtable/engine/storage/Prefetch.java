@@ -52,7 +52,7 @@ final class Prefetch {
       batch.forEach(next -> fetched.put(next, contents.next()));
     }
     if (place == order.size() - 1) {
-      storage.heap().release(Prefetch.class);
+      storage.memory().release(Prefetch.class);
     }
     return new FSDataInputStream(new BytesInput(requireNonNull(fetched.get(file)).get()));
   }
@@ -62,7 +62,7 @@ final class Prefetch {
     long bytes = 0;
     while (end < Math.min(order.size(), first + FILES_AT_ONCE)) {
       bytes += requireNonNull(sizes.get(order.get(end)));
-      if (!storage.heap().mayBuffer(Prefetch.class, bytes) && end > first) {
+      if (!storage.memory().mayBuffer(Prefetch.class, bytes) && end > first) {
         break;
       }
       end++;

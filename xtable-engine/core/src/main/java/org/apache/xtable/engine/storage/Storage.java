@@ -64,7 +64,7 @@ public final class Storage {
   }
 
   /** What reading and writing this table may take of the heap. */
-  public HeapShare heap() {
+  public HeapShare memory() {
     return heap;
   }
 

@@ -7,10 +7,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RowDeletes;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.StorageException;
@@ -24,7 +24,7 @@ final class Comparison implements Difference {
 
   private static final int PART_FOR_COUNTS = 8;
 
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final MirrorSnapshot mirror;
   private final SourceVersion version;
   private final SharedReads reads;
@@ -32,7 +32,7 @@ final class Comparison implements Difference {
   private final Consumer<DataFile> checkNewFile;
 
   Comparison(
-      MemoryBudget memory,
+      HeapShare memory,
       MirrorSnapshot mirror,
       SourceVersion version,
       SharedReads reads,
@@ -78,10 +78,10 @@ final class Comparison implements Difference {
     requireRoomForNewFiles(unmatched.size());
     Consumer<DataFile> each = action.andThen(file -> match(file, unmatched, sink));
     // Mirrors that share a listing have their paths in memory at the same time.
-    if (memory.hasRoomFor((long) reads.mirrors() * unmatched.size())) {
+    if (memory.hasRoomForFiles((long) reads.mirrors() * unmatched.size())) {
       reads.forEachFile(version, each, needsFooter);
     } else {
-      FilePipeline.run(version, memory.heap(), each);
+      FilePipeline.run(version, memory, each);
     }
     unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
   }
@@ -100,7 +100,7 @@ final class Comparison implements Difference {
   private void requireRoomForNewFiles(long mirrored) {
     if (version.mayHaveMoreFilesThan(memory.maxFiles() + mirrored)) {
       AtomicLong beyondMirror = new AtomicLong(-mirrored);
-      version.forEachFile(file -> memory.requireRoomFor(beyondMirror.incrementAndGet()));
+      version.forEachFile(file -> memory.requireRoomForFiles(beyondMirror.incrementAndGet()));
     }
   }
 
@@ -113,7 +113,7 @@ final class Comparison implements Difference {
           (file, deletes) -> {
             if (files.size() < most) {
               files.put(file, deletes.orElse(NO_DELETES));
-              memory.keep(this, files.size());
+              memory.keepFiles(this, files.size());
             }
           });
     } catch (RuntimeException problem) {

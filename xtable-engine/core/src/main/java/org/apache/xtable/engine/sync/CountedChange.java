@@ -124,6 +124,6 @@ final class CountedChange implements Change {
   private void count(int adds, int removes) {
     filesAdded += adds;
     filesRemoved += removes;
-    table.memory().requireRoomFor(Math.max(filesAdded, filesRemoved));
+    table.memory().requireRoomForFiles(Math.max(filesAdded, filesRemoved));
   }
 }

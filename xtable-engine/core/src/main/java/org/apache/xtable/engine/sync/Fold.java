@@ -4,23 +4,23 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** Consecutive commits of one kind and one definition, taken as one. */
 final class Fold implements SourceCommit {
   private final List<SourceCommit> commits;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
 
-  private Fold(List<SourceCommit> commits, MemoryBudget memory) {
+  private Fold(List<SourceCommit> commits, HeapShare memory) {
     this.memory = memory;
     this.commits = commits;
   }
 
   /** Kinds stay apart, so that a mirror's incremental readers see appends as appends. */
-  static List<Fold> of(List<SourceCommit> backlog, MemoryBudget memory) {
+  static List<Fold> of(List<SourceCommit> backlog, HeapShare memory) {
     List<Fold> folds = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= backlog.size(); end++) {

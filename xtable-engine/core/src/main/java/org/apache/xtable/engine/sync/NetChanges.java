@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Sums changes, so that a file that came and went leaves no trace. */
@@ -18,7 +18,7 @@ final class NetChanges implements FileChangeSink {
     private static final long serialVersionUID = 1L;
   }
 
-  private final MemoryBudget memory;
+  private final HeapShare memory;
 
   private final Map<Location, DataFile> added = new LinkedHashMap<>();
   private final Map<Location, DataFile> changed = new LinkedHashMap<>();
@@ -26,7 +26,7 @@ final class NetChanges implements FileChangeSink {
 
   private long fileBytes;
 
-  NetChanges(MemoryBudget memory) {
+  NetChanges(HeapShare memory) {
     this.memory = memory;
   }
 
@@ -62,7 +62,7 @@ final class NetChanges implements FileChangeSink {
   }
 
   private void requireRoom() {
-    if (!memory.tryKeep(this, fileBytes / MemoryBudget.BYTES_PER_FILE + removed.size())) {
+    if (!memory.tryKeepFiles(this, fileBytes / HeapShare.BYTES_PER_FILE + removed.size())) {
       throw new Overflow();
     }
   }

@@ -42,7 +42,7 @@ final class ReadAhead implements Consumer<DataFile> {
     waiting.add(file);
     waitingBytes += file.heapBytes();
     if (waiting.size() >= footers.batchSize()
-        || !footers.heap().mayBuffer(ReadAhead.class, waitingBytes)) {
+        || !footers.memory().mayBuffer(ReadAhead.class, waitingBytes)) {
       flush();
     }
   }
@@ -55,7 +55,7 @@ final class ReadAhead implements Consumer<DataFile> {
         next.accept(waiting.remove());
       }
       waitingBytes = 0;
-      footers.heap().release(ReadAhead.class);
+      footers.memory().release(ReadAhead.class);
     }
   }
 }

@@ -71,7 +71,7 @@ final class SharedReads {
       changed.awaitUninterruptibly();
     }
     mirrors.add(Thread.currentThread());
-    footers.heap().releaseKept();
+    footers.memory().releaseKept();
     return true;
   }
 
@@ -91,7 +91,7 @@ final class SharedReads {
     read(
         new Request(
             List.of(version.position()),
-            sink -> FilePipeline.run(version, footers.heap(), sink::add),
+            sink -> FilePipeline.run(version, footers.memory(), sink::add),
             SplitSink.onlyAdds(action),
             needsFooter));
   }

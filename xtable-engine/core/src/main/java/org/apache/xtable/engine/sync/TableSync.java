@@ -55,7 +55,7 @@ public final class TableSync {
       OpenTable table = open();
       SyncRequest request = table.complete(asked);
       table.context().serve(request);
-      try (HeapShare.Membership unused = table.context().memory().heap().joinDriver()) {
+      try (HeapShare.Membership unused = table.context().memory().joinDriver()) {
         for (int round = 0; round < MAX_ROUNDS; round++) {
           Optional<List<SyncResult>> results = syncRound(table, request);
           if (results.isPresent()) {

@@ -38,7 +38,7 @@ class RowGroupSlicesTest {
       ParquetRows.write(output, SCHEMA, rows::forEach);
     }
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
-    storage.heap().reset(1 << 20);
+    storage.memory().reset(1 << 20);
     Location file = storage.locate(path.toString());
 
     List<String> read = new ArrayList<>();
@@ -47,7 +47,7 @@ class RowGroupSlicesTest {
 
     assertThat(read).isEqualTo(rows.stream().map(Group::toString).toList());
     try (ParquetFileReader reader = new StoredFile(storage, file, Files.size(path)).openReader()) {
-      assertThat(RowGroupSlices.of(reader, 0, SCHEMA, storage.heap())).hasSizeGreaterThan(3);
+      assertThat(RowGroupSlices.of(reader, 0, SCHEMA, storage.memory())).hasSizeGreaterThan(3);
     }
   }
 

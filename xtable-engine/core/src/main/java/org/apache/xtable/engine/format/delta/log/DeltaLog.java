@@ -21,9 +21,9 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.target.Checkpoints;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.FileInfo;
@@ -49,7 +49,7 @@ public final class DeltaLog {
   private static final int PAUSE_PER_LISTING = 100;
 
   private final Storage storage;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final Location table;
   private final LogFolder folder;
   private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();
@@ -114,7 +114,7 @@ public final class DeltaLog {
       LogListing listing = list();
       return listing.latestVersion().map(version -> remember(load(listing, version)));
     }
-    Batch commits = new Batch(memory.heap());
+    Batch commits = new Batch(memory);
     for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
       commits.add(
           CommitFile.heapBytesOf(file),
@@ -242,7 +242,7 @@ public final class DeltaLog {
             } else if (decided.add(identity(file))) {
               action.accept(file);
             }
-            memory.keep(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
+            memory.keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
           });
       decided.addAll(removed);
     }

@@ -9,9 +9,9 @@ import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
@@ -36,11 +36,11 @@ final class DeltaCommit implements SourceCommit {
           "CREATE OR REPLACE TABLE AS SELECT");
 
   private final DeltaLog log;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final DeltaVersion version;
   private final CommitFile file;
 
-  DeltaCommit(DeltaLog log, MemoryBudget memory, DeltaVersion version, CommitFile file) {
+  DeltaCommit(DeltaLog log, HeapShare memory, DeltaVersion version, CommitFile file) {
     this.log = log;
     this.memory = memory;
     this.version = version;
@@ -71,7 +71,7 @@ final class DeltaCommit implements SourceCommit {
           removed.put(
               log.locate(remove),
               file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove));
-          memory.keep(DeltaCommit.class, removed.size());
+          memory.keepFiles(DeltaCommit.class, removed.size());
         });
     file.forEachAdd(
         add -> {

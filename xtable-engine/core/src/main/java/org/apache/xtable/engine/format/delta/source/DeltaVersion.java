@@ -12,10 +12,10 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
@@ -28,7 +28,7 @@ final class DeltaVersion implements SourceVersion {
   private static final int FEW_BYTES_PER_FILE = 50;
 
   private final DeltaLog log;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
@@ -37,7 +37,7 @@ final class DeltaVersion implements SourceVersion {
 
   DeltaVersion(
       DeltaLog log,
-      MemoryBudget memory,
+      HeapShare memory,
       DeltaSnapshot snapshot,
       Function<DeltaSnapshot, AddReader> readers) {
     this.log = log;
@@ -85,7 +85,7 @@ final class DeltaVersion implements SourceVersion {
     long start = Long.parseLong(earlier.version());
     long unread = snapshot.version() - start - DeltaLog.REMEMBERED_SNAPSHOTS;
     if (start > snapshot.version()
-        || !memory.tryKeep(DeltaVersion.class, unread * PATHS_PER_COMMIT)) {
+        || !memory.tryKeepFiles(DeltaVersion.class, unread * PATHS_PER_COMMIT)) {
       return Optional.empty();
     }
     List<DeltaSnapshot> versions = log.between(start, snapshot);

@@ -49,7 +49,7 @@ final class AddWriter {
     this.pending = pending;
     this.reader = new DeltaReader(layout);
     this.check = new FileCheck(table.footers(), layout.schema(), reader);
-    this.vectors = new Batch(table.memory().heap());
+    this.vectors = new Batch(table.memory());
     this.statistics = new StatisticsWriter(layout);
   }
 

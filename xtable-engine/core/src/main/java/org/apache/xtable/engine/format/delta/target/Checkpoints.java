@@ -70,7 +70,7 @@ public final class Checkpoints {
                 ParquetRows.write(
                     output,
                     SCHEMA,
-                    storage.heap(),
+                    storage.memory(),
                     rows -> {
                       rows.accept(row("protocol", snapshot.protocol()));
                       rows.accept(row("metaData", snapshot.metadata()));

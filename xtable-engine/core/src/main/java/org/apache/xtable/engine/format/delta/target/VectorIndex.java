@@ -8,8 +8,8 @@ import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +21,11 @@ final class VectorIndex {
   private static final long PATHS_PER_ACTION = 4;
 
   private final DeltaLog log;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final Map<Location, JsonNode> adds = new HashMap<>();
   private @Nullable DeltaSnapshot indexed;
 
-  VectorIndex(DeltaLog log, MemoryBudget memory) {
+  VectorIndex(DeltaLog log, HeapShare memory) {
     this.log = log;
     this.memory = memory;
   }
@@ -64,7 +64,7 @@ final class VectorIndex {
 
   private void put(JsonNode add) {
     if (add.hasNonNull("deletionVector")) {
-      memory.keep(this, PATHS_PER_ACTION * adds.size());
+      memory.keepFiles(this, PATHS_PER_ACTION * adds.size());
       adds.put(log.locate(add), CommitWriter.reference(add).set("tags", add.get("tags")));
     } else if (!adds.isEmpty()) {
       // A repair adds files again without removing what a lost write had made of them.

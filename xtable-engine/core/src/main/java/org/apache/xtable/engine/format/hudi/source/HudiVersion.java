@@ -133,7 +133,7 @@ final class HudiVersion implements SourceVersion {
     for (TimelineFile commit : unseen) {
       CommitMetadata metadata = table.metadata(commit);
       keptFiles += metadata.namedFiles();
-      if (!table.context().memory().tryKeep(HudiVersion.class, keptFiles)) {
+      if (!table.context().memory().tryKeepFiles(HudiVersion.class, keptFiles)) {
         return Optional.empty();
       }
       Optional<List<SliceFile>> removed = superseded.by(commit, applied);

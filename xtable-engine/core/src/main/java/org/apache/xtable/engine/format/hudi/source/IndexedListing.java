@@ -103,7 +103,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
   private void readLogs(List<SliceFile> logs, Predicate<String> isCommitted) {
     List<List<LogBlock>> contents =
         storage
-            .heap()
+            .memory()
             .whileUsing(
                 logs.stream().mapToLong(SliceFile::size).sum(),
                 () ->
@@ -135,7 +135,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
             (key, sizes) -> {
               changes.computeIfAbsent(key, absent -> new HashMap<>()).putAll(sizes);
               changedNames += sizes.size();
-              table.context().memory().keep(IndexedListing.class, changedNames);
+              table.context().memory().keepFiles(IndexedListing.class, changedNames);
             });
   }
 
@@ -184,7 +184,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
   }
 
   private Map<String, Long> merged(String key, Map<String, Long> inBase) {
-    table.context().memory().keep(IndexedListing.class, changedNames + inBase.size());
+    table.context().memory().keepFiles(IndexedListing.class, changedNames + inBase.size());
     Map<String, Long> sizes = new HashMap<>(deletedKeys.contains(key) ? Map.of() : inBase);
     sizes.putAll(changes.getOrDefault(key, Map.of()));
     sizes.values().removeIf(size -> size == ListingRecords.DELETED);

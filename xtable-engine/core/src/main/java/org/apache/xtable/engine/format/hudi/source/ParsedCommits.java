@@ -59,13 +59,13 @@ final class ParsedCommits {
 
   private CommitMetadata read(Storage storage, FileInfo file) {
     CommitMetadata commit = CommitMetadata.read(storage, file);
-    context.memory().requireRoomFor(commit.namedFiles());
+    context.memory().requireRoomForFiles(commit.namedFiles());
     namedFiles += commit.namedFiles();
     Iterator<CommitMetadata> oldest = commits.values().iterator();
     // The other half is for what the sync takes from them.
     while (oldest.hasNext()
-        && !(context.memory().hasRoomFor(2 * namedFiles)
-            && context.memory().tryKeep(this, namedFiles))) {
+        && !(context.memory().hasRoomForFiles(2 * namedFiles)
+            && context.memory().tryKeepFiles(this, namedFiles))) {
       namedFiles -= oldest.next().namedFiles();
       oldest.remove();
     }

@@ -52,7 +52,7 @@ final class PendingLogs {
             Map.entry(loggedAt, log),
             BinaryOperator.maxBy(Map.Entry.comparingByKey()));
       }
-      table.context().memory().keep(PendingLogs.class, newestLogs.size());
+      table.context().memory().keepFiles(PendingLogs.class, newestLogs.size());
     }
     for (TimelineFile commit : version.commitsByTime().values()) {
       newestLogs.values().removeIf(log -> supersedes(commit, log.getValue().group(), log.getKey()));

@@ -57,7 +57,7 @@ public final class CommitMetadata {
       input.reset();
       if (firstByte == AVRO_FIRST_BYTE) {
         storage
-            .heap()
+            .memory()
             .whileUsing(
                 HEAP_PER_AVRO_BYTE * file.size(),
                 () -> {

@@ -249,8 +249,8 @@ final class CommitPlanner {
     long history = times * index.countReplacedFrom(oldestCommit);
     long live = index.entries().size() - index.countReplacedFrom(MirrorCommit.NO_PARENT);
     // A small history is left alone, as dropping it would take a restatement and gain little.
-    return context.memory().hasRoomFor(history + PATHS_PER_RESTATED_FILE * live)
-        || context.memory().hasRoomFor(SMALL_HISTORY_PART * history);
+    return context.memory().hasRoomForFiles(history + PATHS_PER_RESTATED_FILE * live)
+        || context.memory().hasRoomForFiles(SMALL_HISTORY_PART * history);
   }
 
   private FileIndex retainedIndex(Generation generation) {

@@ -19,11 +19,11 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Remedy;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Shelf;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ final class FileIntake {
   /** Apart from its ranges, a file takes as much memory as about this many bare paths. */
   private static final int PATHS_PER_FILE = 3;
 
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final Location root;
   private final boolean hasDataPath;
   private final List<Field> columns;
@@ -52,7 +52,7 @@ final class FileIntake {
   FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
     this.isChecked = isChecked;
     this.memory = context.memory();
-    this.shelf = new Shelf(memory.heap(), MirrorFile.class);
+    this.shelf = new Shelf(memory, MirrorFile.class);
     this.root = context.mirrorRoot();
     this.hasDataPath = !root.equals(context.basePath());
     this.columns = definition.schema().fields();
@@ -69,7 +69,7 @@ final class FileIntake {
   }
 
   void add(DataFile file) {
-    memory.keep(FileIntake.class, (long) PATHS_PER_FILE * files.size());
+    memory.keepFiles(FileIntake.class, (long) PATHS_PER_FILE * files.size());
     requireNoDeletes(file);
     String path = pathOf(file);
     if (needsFooter(file)) {

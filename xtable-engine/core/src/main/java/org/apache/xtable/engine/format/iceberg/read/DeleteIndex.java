@@ -25,10 +25,10 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.HeldException;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.DeletionVectors;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.Shelf;
@@ -47,7 +47,7 @@ public final class DeleteIndex {
   private static final long BYTES_PER_POSITION = 4;
 
   private final Storage storage;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final TableMetadata metadata;
   private final Manifests manifests;
   private final List<ManifestFile> unread;
@@ -65,7 +65,7 @@ public final class DeleteIndex {
   public DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
     this.storage = table.storage();
     this.memory = table.memory();
-    this.shelf = new Shelf(memory.heap(), Roaring64NavigableMap.class);
+    this.shelf = new Shelf(memory, Roaring64NavigableMap.class);
     this.metadata = metadata;
     this.manifests = new Manifests(storage, metadata);
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
@@ -96,7 +96,7 @@ public final class DeleteIndex {
 
   /** Reads those of some files that {@link #pathsNamedBy} would, many at a time. */
   public void readAhead(Collection<DeleteFile> files) {
-    Batch batch = new Batch(memory.heap());
+    Batch batch = new Batch(memory);
     files.stream()
         .filter(file -> isShared(file) && !sharedFiles.containsKey(file.location()))
         .forEach(
@@ -160,7 +160,7 @@ public final class DeleteIndex {
 
   private void countKept(int entries) {
     keptEntries += entries;
-    memory.keep(DeleteIndex.class, PATHS_PER_ENTRY * keptEntries);
+    memory.keepFiles(DeleteIndex.class, PATHS_PER_ENTRY * keptEntries);
   }
 
   Optional<RowDeletes> of(ContentFile<?> dataFile) {

@@ -60,7 +60,7 @@ final class RepeatedAdds {
     this.dataFolder =
         storage.locate(
             metadata.property(TableProperties.WRITE_DATA_LOCATION, metadata.location() + "/data"));
-    this.lookups = new Batch(storage.heap());
+    this.lookups = new Batch(storage.memory());
     this.cleared = new LinkedHashSet<>(inherited);
   }
 

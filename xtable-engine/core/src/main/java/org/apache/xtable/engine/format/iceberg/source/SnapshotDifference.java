@@ -27,8 +27,8 @@ import org.apache.xtable.engine.format.iceberg.read.EntryReader;
 import org.apache.xtable.engine.format.iceberg.target.ManifestGroup;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Partition;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,7 @@ final class SnapshotDifference {
   }
 
   private final Storage storage;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final Manifests manifests;
   private final EntryReader entries;
   private final DeleteIndex deletes;
@@ -73,7 +73,7 @@ final class SnapshotDifference {
     long deleteEntries =
         entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DELETES))
             + entriesOf(onlyIn(snapshot, ancestor, ManifestContent.DELETES));
-    return memory.hasRoomFor(
+    return memory.hasRoomForFiles(
         entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DATA))
             + DeleteIndex.PATHS_PER_ENTRY * deleteEntries);
   }
@@ -128,7 +128,7 @@ final class SnapshotDifference {
         (file, addedBy) -> {
           Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
           files.put(file.location(), Map.entry(file.dataSequenceNumber(), partition));
-          memory.keep(Kept.DROPPED_FILES, files.size());
+          memory.keepFiles(Kept.DROPPED_FILES, files.size());
         });
     return files;
   }
@@ -164,7 +164,7 @@ final class SnapshotDifference {
           changed.put(
               DeleteIndex.identity(file),
               file.copyWithStats(Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId())));
-          memory.keep(Kept.CHANGED_DELETES, DeleteIndex.PATHS_PER_ENTRY * changed.size());
+          memory.keepFiles(Kept.CHANGED_DELETES, DeleteIndex.PATHS_PER_ENTRY * changed.size());
         };
     manifests.forEachDeleteFile(
         onlyIn(ancestor, snapshot, ManifestContent.DELETES), (file, addedBy) -> note.accept(file));

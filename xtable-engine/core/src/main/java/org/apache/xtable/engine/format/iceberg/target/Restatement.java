@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
-import org.apache.xtable.engine.spi.MemoryBudget;
+import org.apache.xtable.engine.model.HeapShare;
 
 /**
  * Tells which of the entries that are written again stand for rows that the mirror had already.
@@ -34,11 +34,11 @@ final class Restatement<F extends ContentFile<F>> {
 
   private final ManifestContent content;
   private final Function<F, String> rows;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final Map<UUID, Origin> unmatched = new HashMap<>();
 
   /** The function gives equal texts for two entries that stand for the same rows. */
-  Restatement(ManifestContent content, Function<F, String> rows, MemoryBudget memory) {
+  Restatement(ManifestContent content, Function<F, String> rows, HeapShare memory) {
     this.content = content;
     this.rows = rows;
     this.memory = memory;
@@ -46,7 +46,7 @@ final class Restatement<F extends ContentFile<F>> {
 
   void hadEntry(F entry, long addedBy) {
     unmatched.put(digest(entry), new Origin(addedBy, entry));
-    memory.keep(content, unmatched.size() / ORIGINS_PER_PATH);
+    memory.keepFiles(content, unmatched.size() / ORIGINS_PER_PATH);
   }
 
   /** Each earlier entry is handed out once. */

@@ -30,6 +30,7 @@ import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.HeapShare;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
@@ -37,7 +38,6 @@ import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CheckedColumns;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.MemoryBudget;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Batch;
 import org.apache.xtable.engine.storage.Storage;
@@ -46,7 +46,7 @@ import org.apache.xtable.engine.storage.Storage;
 final class SnapshotWriter implements FileChangeSink {
   private final long snapshotId = SnapshotIdGeneratorUtil.generateSnapshotID();
   private final Storage storage;
-  private final MemoryBudget memory;
+  private final HeapShare memory;
   private final MirrorPlan plan;
   private final TableMetadata table;
   private final Change change;
@@ -75,7 +75,7 @@ final class SnapshotWriter implements FileChangeSink {
       ManifestIndex index) {
     this.index = index;
     this.storage = context.storage();
-    this.deleteFiles = new Batch(storage.heap());
+    this.deleteFiles = new Batch(storage.memory());
     this.memory = context.memory();
     this.plan = plan;
     this.table = plan.table();
@@ -88,12 +88,12 @@ final class SnapshotWriter implements FileChangeSink {
     this.checked = new CheckedColumns(change.definition(), Field::storedNames);
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
     this.deleteWriter =
-        new DeleteWriter(table.formatVersion(), table.spec(), files, storage.heap());
+        new DeleteWriter(table.formatVersion(), table.spec(), files, storage.memory());
     this.data =
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DATA),
             index,
-            storage.heap(),
+            storage.memory(),
             org.apache.iceberg.DataFile::location,
             manifests::dataReader,
             specId -> XTableAccess.dataManifest(table, specId, files.manifest(), snapshotId));
@@ -101,7 +101,7 @@ final class SnapshotWriter implements FileChangeSink {
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
             index,
-            storage.heap(),
+            storage.memory(),
             DeleteFile::referencedDataFile,
             manifests::deleteReader,
             specId -> XTableAccess.deleteManifest(table, specId, files.manifest(), snapshotId));
@@ -204,8 +204,8 @@ final class SnapshotWriter implements FileChangeSink {
     filesLosingDeletes.add(file);
     touchedPartitions.add(partition);
     storage
-        .heap()
-        .keep(SnapshotWriter.class, MemoryBudget.BYTES_PER_FILE * filesLosingDeletes.size());
+        .memory()
+        .keep(SnapshotWriter.class, HeapShare.BYTES_PER_FILE * filesLosingDeletes.size());
   }
 
   private void addDeletes(DataFile file) {

@@ -177,7 +177,7 @@ public final class MetadataTable {
               found ->
                   HFiles.read(
                       log,
-                      storage.heap().whileUsing(2 * found.size(), () -> readHFile(storage, log)),
+                      storage.memory().whileUsing(2 * found.size(), () -> readHFile(storage, log)),
                       action));
     }
   }
