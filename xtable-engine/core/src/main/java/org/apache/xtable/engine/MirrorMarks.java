@@ -10,10 +10,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.sync.FormatRegistry;
 
 /**

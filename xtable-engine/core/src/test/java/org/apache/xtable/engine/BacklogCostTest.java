@@ -2,7 +2,7 @@ package org.apache.xtable.engine;
 
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
-import static org.apache.xtable.engine.model.HeapShare.BYTES_PER_FILE;
+import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 

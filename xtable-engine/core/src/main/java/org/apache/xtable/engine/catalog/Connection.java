@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.CatalogTable;
-import org.apache.xtable.engine.model.TooLargeException;
+import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one catalog, with a timeout, and with errors that hold no secret. */

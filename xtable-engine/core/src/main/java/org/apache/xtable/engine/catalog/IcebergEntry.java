@@ -28,13 +28,13 @@ import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
-import org.apache.xtable.engine.storage.Content;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /** Keeps the first differences of a mirror, and counts the rest. */
 final class Differences {

@@ -19,7 +19,7 @@ import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.storage.Storage;
 

@@ -11,7 +11,7 @@ import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /**
  * Parses footers. Files with equal schemas share one object for their columns, so that a check made

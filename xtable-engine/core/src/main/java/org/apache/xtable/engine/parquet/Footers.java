@@ -13,12 +13,12 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.FooterWorkers;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.model.CannotSyncException;
+import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +59,7 @@ public final class Footers {
     this.storage = storage;
   }
 
-  public HeapShare memory() {
+  public MemoryAccount memory() {
     return storage.memory();
   }
 

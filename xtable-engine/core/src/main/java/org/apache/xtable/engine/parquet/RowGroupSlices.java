@@ -13,8 +13,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.apache.parquet.schema.MessageType;
-import org.apache.xtable.engine.model.HeapShare;
-import org.apache.xtable.engine.storage.MalformedException.Parsing;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.storage.io.MalformedException.Parsing;
 
 /**
  * Parquet's reader loads a whole row group, and Spark writes checkpoints in row groups of 128 MB.
@@ -28,7 +28,7 @@ final class RowGroupSlices {
 
   /** Each slice loads its pages when it is run. The memory is booked under the reader. */
   static List<Parsing<PageReadStore>> of(
-      ParquetFileReader reader, int rowGroup, MessageType wanted, HeapShare heap)
+      ParquetFileReader reader, int rowGroup, MessageType wanted, MemoryAccount heap)
       throws IOException {
     BlockMetaData block = reader.getRowGroups().get(rowGroup);
     if (block.getRowCount() == 0) {

@@ -3,9 +3,9 @@ package org.apache.xtable.engine.spi;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Objects;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** The source version that a mirror commit equals. It is stored in that commit and nowhere else. */

@@ -4,13 +4,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.model.CannotSyncException;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.TooLargeException;
-import org.apache.xtable.engine.storage.CommitUnknownException;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** Words a failure by its type: what happened, and whose it is to mend. */

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.hold.Statements;
 
 /**
  * Reads one table in its own format, and never writes. It lives across syncs; whatever it remembers

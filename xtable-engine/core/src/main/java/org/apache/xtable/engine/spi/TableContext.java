@@ -3,7 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.time.ZoneId;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.storage.Storage;
@@ -59,7 +59,7 @@ public final class TableContext {
     return footers;
   }
 
-  public HeapShare memory() {
+  public MemoryAccount memory() {
     return storage.memory();
   }
 

@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.storage;
 
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.parallel.Parallel;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;

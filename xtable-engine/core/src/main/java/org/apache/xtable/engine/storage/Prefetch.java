@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.storage;
 
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.parallel.Parallel;
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;

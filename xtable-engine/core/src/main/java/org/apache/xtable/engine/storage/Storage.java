@@ -1,5 +1,15 @@
 package org.apache.xtable.engine.storage;
 
+import org.apache.xtable.engine.storage.store.Leftovers;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.store.Connector;
+import org.apache.xtable.engine.storage.store.Stores;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
+import org.apache.xtable.engine.storage.store.Lease;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
@@ -16,7 +26,7 @@ import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +37,7 @@ public final class Storage {
   private final Configuration jobConfiguration;
   private final Stores stores;
   private final Location tableFolder;
-  private final HeapShare heap;
+  private final MemoryAccount heap;
   private final boolean discardsWrites;
   private final @Nullable Prefetch prefetch;
 
@@ -37,13 +47,13 @@ public final class Storage {
    * @param jobConfiguration has the job's class loader, which a cached file system keeps
    */
   public Storage(Configuration jobConfiguration, String tableFolder) {
-    this(jobConfiguration, new Stores(jobConfiguration, tableFolder), new HeapShare(), false, null);
+    this(jobConfiguration, new Stores(jobConfiguration, tableFolder), new MemoryAccount(), false, null);
   }
 
   private Storage(
       Configuration jobConfiguration,
       Stores stores,
-      HeapShare heap,
+      MemoryAccount heap,
       boolean discardsWrites,
       @Nullable Prefetch prefetch) {
     this.heap = heap;
@@ -64,7 +74,7 @@ public final class Storage {
   }
 
   /** What reading and writing this table may take of the heap. */
-  public HeapShare memory() {
+  public MemoryAccount memory() {
     return heap;
   }
 
@@ -274,7 +284,7 @@ public final class Storage {
     return call("look up", folder, connector -> stores.writes(connector, folder).mayLoseWrites());
   }
 
-  private boolean publish(Location file, Content content, Step<Publication, Boolean> step) {
+  private boolean publish(Location file, Content content, Step<AtomicCreation, Boolean> step) {
     return call(
         "write",
         file,
@@ -284,7 +294,7 @@ public final class Storage {
             content.writeTo(OutputStream.nullOutputStream());
             return true;
           }
-          return step.run(new Publication(connector, stores.writes(connector, file), file));
+          return step.run(new AtomicCreation(connector, stores.writes(connector, file), file));
         });
   }
 

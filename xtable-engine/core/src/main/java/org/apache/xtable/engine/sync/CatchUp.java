@@ -6,12 +6,12 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.model.ChangeKind;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

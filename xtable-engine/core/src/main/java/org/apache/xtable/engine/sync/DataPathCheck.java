@@ -2,7 +2,7 @@ package org.apache.xtable.engine.sync;
 
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;

@@ -3,7 +3,7 @@ package org.apache.xtable.engine.sync;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.SourceVersion;

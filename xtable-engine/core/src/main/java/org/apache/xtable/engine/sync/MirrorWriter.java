@@ -1,5 +1,10 @@
 package org.apache.xtable.engine.sync;
 
+import org.apache.xtable.engine.sync.change.Difference;
+import org.apache.xtable.engine.sync.change.Fold;
+import org.apache.xtable.engine.sync.change.NetChanges;
+import org.apache.xtable.engine.sync.change.Comparison;
+import org.apache.xtable.engine.sync.change.CountedChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

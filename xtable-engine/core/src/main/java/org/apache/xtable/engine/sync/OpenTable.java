@@ -13,7 +13,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;

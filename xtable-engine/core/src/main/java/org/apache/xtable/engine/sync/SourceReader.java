@@ -1,12 +1,13 @@
 package org.apache.xtable.engine.sync;
 
+import org.apache.xtable.engine.sync.change.SharedReads;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.sync;
 
+import org.apache.xtable.engine.sync.change.CountedChange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -9,9 +10,9 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Statements;
-import org.apache.xtable.engine.model.TooLargeException;
+import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
 import org.jspecify.annotations.Nullable;

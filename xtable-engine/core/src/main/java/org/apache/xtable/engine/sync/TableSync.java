@@ -16,13 +16,13 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.catalog.Publisher;
-import org.apache.xtable.engine.model.CannotSyncException;
-import org.apache.xtable.engine.model.HeapShare;
-import org.apache.xtable.engine.model.HeldException;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.SourceVersion;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +55,7 @@ public final class TableSync {
       OpenTable table = open();
       SyncRequest request = table.complete(asked);
       table.context().serve(request);
-      try (HeapShare.Membership unused = table.context().memory().joinDriver()) {
+      try (MemoryAccount.Membership unused = table.context().memory().joinDriver()) {
         for (int round = 0; round < MAX_ROUNDS; round++) {
           Optional<List<SyncResult>> results = syncRound(table, request);
           if (results.isPresent()) {

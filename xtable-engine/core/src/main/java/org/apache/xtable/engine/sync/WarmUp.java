@@ -32,7 +32,7 @@ import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** Loads the classes of a first sync, by a dry run of a one-row table in a temporary folder. */
 public final class WarmUp implements Source, SourceVersion {

@@ -1,5 +1,15 @@
 package org.apache.xtable.engine.storage;
 
+import org.apache.xtable.engine.storage.store.Leftovers;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.store.Stores;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
+import org.apache.xtable.engine.storage.store.Lease;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.Spool;
+import org.apache.xtable.engine.storage.store.LocalWrites;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,7 +41,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -131,7 +141,7 @@ class StorageTest {
         10,
         (commit, content) -> {
           try {
-            return new Publication(stores.connector(commit), writes, commit)
+            return new AtomicCreation(stores.connector(commit), writes, commit)
                 .createIfAbsent(content, Lease.DEFAULT_TERM);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -290,7 +300,7 @@ class StorageTest {
       Content.of("positions").writeTo(output);
     }
 
-    new Publication(stores.connector(file("log/commit")), writes, file("log/commit"))
+    new AtomicCreation(stores.connector(file("log/commit")), writes, file("log/commit"))
         .createIfAbsent(Content.of("actions"), Lease.DEFAULT_TERM);
 
     assertThat(before).containsExactlyInAnyOrder("positions", "/deletes", "actions", "/log", "/");
@@ -308,7 +318,7 @@ class StorageTest {
             path -> {
               throw new IOException("Input/output error");
             });
-    Publication commit = new Publication(stores.connector(file("commit")), writes, file("commit"));
+    AtomicCreation commit = new AtomicCreation(stores.connector(file("commit")), writes, file("commit"));
 
     assertThatThrownBy(() -> commit.createIfAbsent(Content.of("actions"), Lease.DEFAULT_TERM))
         .isInstanceOf(StoreFailure.class);

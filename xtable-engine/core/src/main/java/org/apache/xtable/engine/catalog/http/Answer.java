@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** A catalog's answer to one request. */
 public final class Answer {

@@ -23,7 +23,7 @@ import org.apache.xtable.engine.catalog.Round;
 import org.apache.xtable.engine.catalog.http.Answer;
 import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;

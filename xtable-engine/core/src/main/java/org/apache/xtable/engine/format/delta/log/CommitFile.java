@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.model.ChangeKind;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
 
 /** One commit of a log: what kind of change it is, and its file actions. */

@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import org.apache.xtable.engine.model.HoldReason;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.HoldReason;
+import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which a Delta source, or a Delta mirror, is held. */
 public final class DeltaHolds {

@@ -21,16 +21,16 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.target.Checkpoints;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Batch;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Batch;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Reads a Delta log. Delta Kernel lists the whole log for each snapshot; this lists it once, and
@@ -49,7 +49,7 @@ public final class DeltaLog {
   private static final int PAUSE_PER_LISTING = 100;
 
   private final Storage storage;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final Location table;
   private final LogFolder folder;
   private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();

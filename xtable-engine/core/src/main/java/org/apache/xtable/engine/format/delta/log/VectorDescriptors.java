@@ -9,12 +9,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.DeletionVectors;
+import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads and writes the deletion vectors that a file action's descriptor points at. */

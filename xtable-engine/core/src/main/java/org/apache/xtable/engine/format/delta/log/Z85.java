@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.format.delta.log;
 
 import java.nio.ByteBuffer;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /**
  * ZeroMQ's base-85 text encoding, in which Delta writes the names and bytes of deletion vectors.

@@ -9,7 +9,7 @@ import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -36,11 +36,11 @@ final class DeltaCommit implements SourceCommit {
           "CREATE OR REPLACE TABLE AS SELECT");
 
   private final DeltaLog log;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final DeltaVersion version;
   private final CommitFile file;
 
-  DeltaCommit(DeltaLog log, HeapShare memory, DeltaVersion version, CommitFile file) {
+  DeltaCommit(DeltaLog log, MemoryAccount memory, DeltaVersion version, CommitFile file) {
     this.log = log;
     this.memory = memory;
     this.version = version;

@@ -7,14 +7,14 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.format.delta.target.MirrorLog;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.model.Statements;
+import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A Delta table as a source. */

@@ -1,6 +1,6 @@
 package org.apache.xtable.engine.format.delta.source;
 
-import static org.apache.xtable.engine.model.Statements.identifier;
+import static org.apache.xtable.engine.hold.Statements.identifier;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -11,8 +11,8 @@ import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Statements;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for a Delta source, as its newest version needs it. */

@@ -12,7 +12,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
@@ -28,7 +28,7 @@ final class DeltaVersion implements SourceVersion {
   private static final int FEW_BYTES_PER_FILE = 50;
 
   private final DeltaLog log;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
@@ -37,7 +37,7 @@ final class DeltaVersion implements SourceVersion {
 
   DeltaVersion(
       DeltaLog log,
-      HeapShare memory,
+      MemoryAccount memory,
       DeltaSnapshot snapshot,
       Function<DeltaSnapshot, AddReader> readers) {
     this.log = log;

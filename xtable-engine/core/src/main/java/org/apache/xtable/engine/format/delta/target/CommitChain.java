@@ -19,10 +19,10 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Finds a lost write in a mirror's log. Where only a lease guards a commit, a paused writer can

@@ -23,7 +23,7 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** Streams one commit of a mirror: its commit info, its file actions, and then what they need. */

@@ -9,13 +9,13 @@ import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.EmptyFolders;
+import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

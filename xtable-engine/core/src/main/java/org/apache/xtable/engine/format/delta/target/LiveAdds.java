@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 
 /** A mirror's live files before a restatement, by the rows that each stands for. */
 final class LiveAdds {
@@ -26,7 +26,7 @@ final class LiveAdds {
   }
 
   /** A version below 0 has no files. */
-  static LiveAdds read(DeltaLog log, long version, HeapShare memory) {
+  static LiveAdds read(DeltaLog log, long version, MemoryAccount memory) {
     LiveAdds live = new LiveAdds(log, new HashMap<>(), new ArrayList<>());
     if (version >= 0) {
       log.forEachAdd(

@@ -12,12 +12,12 @@ import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogListing;
-import org.apache.xtable.engine.model.CannotSyncException;
+import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /** What follows a commit on a mirror's log: confirming it, checkpoints, and retention. */
 public final class MirrorLog {

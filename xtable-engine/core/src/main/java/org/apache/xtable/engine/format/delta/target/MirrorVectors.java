@@ -13,10 +13,10 @@ import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Names and deletes the files of a mirror's deletion vectors. A name starts with its commit's

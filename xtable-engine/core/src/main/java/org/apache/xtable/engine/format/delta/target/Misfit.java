@@ -2,7 +2,7 @@ package org.apache.xtable.engine.format.delta.target;
 
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 
 /** A file does not read correctly under a layout. Another layout may fit it. */
 final class Misfit extends RuntimeException {

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +21,11 @@ final class VectorIndex {
   private static final long PATHS_PER_ACTION = 4;
 
   private final DeltaLog log;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final Map<Location, JsonNode> adds = new HashMap<>();
   private @Nullable DeltaSnapshot indexed;
 
-  VectorIndex(DeltaLog log, HeapShare memory) {
+  VectorIndex(DeltaLog log, MemoryAccount memory) {
     this.log = log;
     this.memory = memory;
   }

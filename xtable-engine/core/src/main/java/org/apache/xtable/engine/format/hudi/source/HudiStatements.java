@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.format.hudi.source;
 
-import static org.apache.xtable.engine.model.Statements.identifier;
-import static org.apache.xtable.engine.model.Statements.literal;
+import static org.apache.xtable.engine.hold.Statements.identifier;
+import static org.apache.xtable.engine.hold.Statements.literal;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,8 +18,8 @@ import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Statements;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.hold.Statements.Goal;
 
 /**
  * Spark SQL for a Hudi source. A procedure knows little of how the table's own writers are set up,

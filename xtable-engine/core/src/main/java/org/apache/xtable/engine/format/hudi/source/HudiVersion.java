@@ -17,7 +17,7 @@ import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;

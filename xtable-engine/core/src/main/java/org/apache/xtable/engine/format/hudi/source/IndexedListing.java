@@ -23,9 +23,9 @@ import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * A source's files, as its metadata table lists them. The logs' changes are kept in memory, and the

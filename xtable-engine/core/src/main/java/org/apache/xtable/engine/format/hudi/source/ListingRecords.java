@@ -26,7 +26,7 @@ import org.apache.xtable.engine.format.hudi.table.AvroFiles;
 import org.apache.xtable.engine.format.hudi.table.HFiles;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** One HFile of a source's metadata table. Each record lists names, with their sizes. */
 final class ListingRecords {

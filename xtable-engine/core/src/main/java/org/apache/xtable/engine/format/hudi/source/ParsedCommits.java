@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
 
 /**

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.xtable.engine.model.CannotSyncException;
+import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;

@@ -15,11 +15,11 @@ import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a version of a merge-on-read table that has rows in log files. */

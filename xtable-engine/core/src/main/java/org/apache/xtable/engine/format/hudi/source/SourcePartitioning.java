@@ -28,7 +28,7 @@ import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
-import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 

@@ -18,8 +18,8 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A source table's properties and timeline at one moment, which its versions share. */

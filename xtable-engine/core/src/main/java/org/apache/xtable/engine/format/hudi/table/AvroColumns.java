@@ -13,7 +13,7 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 
 /** Reads a Hudi table's Avro schema as the model's fields. */
 public final class AvroColumns {

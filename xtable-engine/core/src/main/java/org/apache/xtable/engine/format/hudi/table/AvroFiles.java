@@ -9,8 +9,8 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Content;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** The Avro files of a timeline, each of which holds one record. */

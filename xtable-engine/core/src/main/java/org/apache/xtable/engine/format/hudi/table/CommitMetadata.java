@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 

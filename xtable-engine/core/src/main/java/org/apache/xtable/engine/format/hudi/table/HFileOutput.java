@@ -20,7 +20,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hudi.io.compress.CompressionCodec;
 import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 
 /**
  * Writes a version 3 HFile with a one-level index. Hudi's own writer compresses on one thread at

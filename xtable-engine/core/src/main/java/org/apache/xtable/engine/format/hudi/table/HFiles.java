@@ -14,8 +14,8 @@ import org.apache.hudi.io.hfile.HFileReaderImpl;
 import org.apache.hudi.io.hfile.KeyValue;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Content;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** The sorted key-value files of a metadata table. */
 public final class HFiles {

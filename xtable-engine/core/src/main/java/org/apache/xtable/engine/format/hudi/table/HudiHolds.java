@@ -1,9 +1,9 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import org.apache.xtable.engine.model.HoldReason;
-import org.apache.xtable.engine.model.Holds;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.HoldReason;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which a Hudi source, or a Hudi mirror, is held. */
 public final class HudiHolds {

@@ -11,7 +11,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /** A table's active timeline at one moment. */

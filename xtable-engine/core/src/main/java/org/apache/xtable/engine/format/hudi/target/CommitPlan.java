@@ -16,7 +16,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, in an order that keeps the mirror right after each of them. */

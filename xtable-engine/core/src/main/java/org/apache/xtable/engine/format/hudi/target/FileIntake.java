@@ -19,13 +19,13 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Remedy;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Shelf;
+import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that Hudi can read a source's files, and notes what they ask of the mirror. */
@@ -33,7 +33,7 @@ final class FileIntake {
   /** Apart from its ranges, a file takes as much memory as about this many bare paths. */
   private static final int PATHS_PER_FILE = 3;
 
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final Location root;
   private final boolean hasDataPath;
   private final List<Field> columns;

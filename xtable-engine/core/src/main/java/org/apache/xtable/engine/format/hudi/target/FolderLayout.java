@@ -17,7 +17,7 @@ import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;

@@ -16,10 +16,10 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.Content;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.MalformedException;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 
 /**

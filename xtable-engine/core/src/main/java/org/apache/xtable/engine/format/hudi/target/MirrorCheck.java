@@ -8,7 +8,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** Finds files of a mirror that are cut or lost, as after a power cut. Each fault is a sentence. */
 final class MirrorCheck {

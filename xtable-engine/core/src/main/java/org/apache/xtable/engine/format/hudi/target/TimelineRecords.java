@@ -29,7 +29,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.io.Content;
 
 /** The contents of a mirror's instants. */
 public final class TimelineRecords {

@@ -11,7 +11,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
 
 /**

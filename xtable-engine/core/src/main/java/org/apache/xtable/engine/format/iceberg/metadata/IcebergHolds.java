@@ -1,9 +1,9 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
-import org.apache.xtable.engine.model.HoldReason;
-import org.apache.xtable.engine.model.Holds;
-import org.apache.xtable.engine.model.Remedy;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.HoldReason;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which an Iceberg source, or an Iceberg mirror, is held. */
 public final class IcebergHolds {

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of {@code vN.metadata.json} files and a version hint. */

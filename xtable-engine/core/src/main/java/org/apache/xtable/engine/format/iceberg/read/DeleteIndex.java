@@ -25,13 +25,13 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
-import org.apache.xtable.engine.model.HeapShare;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.RowDeletes;
-import org.apache.xtable.engine.spi.DeletionVectors;
+import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Batch;
-import org.apache.xtable.engine.storage.Shelf;
+import org.apache.xtable.engine.parallel.Batch;
+import org.apache.xtable.engine.storage.io.Shelf;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -47,7 +47,7 @@ public final class DeleteIndex {
   private static final long BYTES_PER_POSITION = 4;
 
   private final Storage storage;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final TableMetadata metadata;
   private final Manifests manifests;
   private final List<ManifestFile> unread;

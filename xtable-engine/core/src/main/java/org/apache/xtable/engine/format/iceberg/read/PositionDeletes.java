@@ -16,10 +16,10 @@ import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.StorageFileIO;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.spi.DeletionVectors;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.mirror.DeletionVectors;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads position delete files and deletion vectors. */

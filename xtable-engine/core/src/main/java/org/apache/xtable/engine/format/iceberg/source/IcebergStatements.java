@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
 import static java.util.stream.Collectors.toList;
-import static org.apache.xtable.engine.model.Statements.identifier;
-import static org.apache.xtable.engine.model.Statements.literal;
+import static org.apache.xtable.engine.hold.Statements.identifier;
+import static org.apache.xtable.engine.hold.Statements.literal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,8 +14,8 @@ import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Statements;
-import org.apache.xtable.engine.model.Statements.Goal;
+import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for an Iceberg source. Spark changes such a table only through a catalog. */

@@ -27,7 +27,7 @@ import org.apache.xtable.engine.format.iceberg.read.EntryReader;
 import org.apache.xtable.engine.format.iceberg.target.ManifestGroup;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
@@ -44,7 +44,7 @@ final class SnapshotDifference {
   }
 
   private final Storage storage;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final Manifests manifests;
   private final EntryReader entries;
   private final DeleteIndex deletes;

@@ -25,12 +25,12 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.spi.DeletionVectors;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.mirror.DeletionVectors;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Writes one data file's deletes: a position delete file, or in format version 3 a vector. */
@@ -52,9 +52,9 @@ final class DeleteWriter {
   private final int formatVersion;
   private final PartitionSpec spec;
   private final CommitFiles files;
-  private final HeapShare heap;
+  private final MemoryAccount heap;
 
-  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, HeapShare heap) {
+  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, MemoryAccount heap) {
     this.heap = heap;
     this.formatVersion = formatVersion;
     this.spec = spec;

@@ -6,14 +6,14 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
-import org.apache.xtable.engine.model.Holds;
-import org.apache.xtable.engine.spi.IcebergFolders;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Keeps an Iceberg mirror in {@code <base>/_iceberg}, and its pointer in {@code <base>/metadata}.

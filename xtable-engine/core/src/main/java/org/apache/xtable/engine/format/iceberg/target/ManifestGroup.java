@@ -24,7 +24,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +52,7 @@ public final class ManifestGroup<F extends ContentFile<F>> implements Closeable 
   private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
   private final Function<Integer, ManifestWriter<F>> writers;
   private final ManifestIndex index;
-  private final HeapShare heap;
+  private final MemoryAccount heap;
   private final Function<F, String> dataPath;
   private final List<ManifestFile> kept;
   private final List<ManifestFile> written = new ArrayList<>();
@@ -70,7 +70,7 @@ public final class ManifestGroup<F extends ContentFile<F>> implements Closeable 
   ManifestGroup(
       List<ManifestFile> current,
       ManifestIndex index,
-      HeapShare heap,
+      MemoryAccount heap,
       Function<F, String> dataPath,
       Function<List<ManifestFile>, Manifests.Reader<F>> readers,
       Function<Integer, ManifestWriter<F>> writers) {

@@ -6,11 +6,11 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Content;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** The folder that a mirror lives in, where its commits are decided. */

@@ -16,7 +16,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** The table that a new snapshot is added to: its schema, spec and properties, and its history. */
 final class MirrorPlan {

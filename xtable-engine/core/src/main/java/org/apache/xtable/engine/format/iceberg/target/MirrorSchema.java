@@ -20,7 +20,7 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
-import org.apache.xtable.engine.model.ColumnNames;
+import org.apache.xtable.engine.hold.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;

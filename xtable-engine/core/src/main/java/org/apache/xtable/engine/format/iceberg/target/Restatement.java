@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 
 /**
  * Tells which of the entries that are written again stand for rows that the mirror had already.
@@ -34,11 +34,11 @@ final class Restatement<F extends ContentFile<F>> {
 
   private final ManifestContent content;
   private final Function<F, String> rows;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final Map<UUID, Origin> unmatched = new HashMap<>();
 
   /** The function gives equal texts for two entries that stand for the same rows. */
-  Restatement(ManifestContent content, Function<F, String> rows, HeapShare memory) {
+  Restatement(ManifestContent content, Function<F, String> rows, MemoryAccount memory) {
     this.content = content;
     this.rows = rows;
     this.memory = memory;

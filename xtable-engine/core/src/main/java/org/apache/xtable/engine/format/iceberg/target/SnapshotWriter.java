@@ -30,23 +30,23 @@ import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.spi.CheckedColumns;
+import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Batch;
+import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.storage.Storage;
 
 /** Writes the manifests and the manifest list of one snapshot. */
 final class SnapshotWriter implements FileChangeSink {
   private final long snapshotId = SnapshotIdGeneratorUtil.generateSnapshotID();
   private final Storage storage;
-  private final HeapShare memory;
+  private final MemoryAccount memory;
   private final MirrorPlan plan;
   private final TableMetadata table;
   private final Change change;
@@ -205,7 +205,7 @@ final class SnapshotWriter implements FileChangeSink {
     touchedPartitions.add(partition);
     storage
         .memory()
-        .keep(SnapshotWriter.class, HeapShare.BYTES_PER_FILE * filesLosingDeletes.size());
+        .keep(SnapshotWriter.class, MemoryAccount.BYTES_PER_FILE * filesLosingDeletes.size());
   }
 
   private void addDeletes(DataFile file) {

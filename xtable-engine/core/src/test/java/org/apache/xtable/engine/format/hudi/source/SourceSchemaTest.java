@@ -17,7 +17,7 @@ import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.model.HeldException;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.TableContext;

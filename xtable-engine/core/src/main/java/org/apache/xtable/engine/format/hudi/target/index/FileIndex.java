@@ -21,9 +21,9 @@ import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.model.HeapShare;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +73,7 @@ public final class FileIndex {
     this.time = time;
   }
 
-  public static FileIndex load(MirrorFolder folder, MirrorCommit head, HeapShare memory) {
+  public static FileIndex load(MirrorFolder folder, MirrorCommit head, MemoryAccount memory) {
     FileIndex index = new FileIndex(head.time());
     List<TimelineFile> commits = folder.retainedCommits(head);
     FileListings listings = new FileListings(head.shape(), new NullPartitions(head));

@@ -16,7 +16,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.Parallel;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 
 /**

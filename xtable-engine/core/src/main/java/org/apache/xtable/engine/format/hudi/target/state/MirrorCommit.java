@@ -12,7 +12,7 @@ import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** What one of our commits records, besides its files. */

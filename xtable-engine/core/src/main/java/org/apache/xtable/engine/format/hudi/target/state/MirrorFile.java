@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import org.apache.xtable.engine.storage.Shelf;
+import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 
 /** A source file that Hudi can read, in the small form that a restatement holds for each. */

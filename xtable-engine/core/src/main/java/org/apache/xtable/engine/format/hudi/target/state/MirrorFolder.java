@@ -9,13 +9,13 @@ import java.util.Set;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.model.Holds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.storage.FileInfo;
-import org.apache.xtable.engine.storage.MalformedException;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.StorageException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A mirror's {@code .hoodie} at one moment, and whose it is. */

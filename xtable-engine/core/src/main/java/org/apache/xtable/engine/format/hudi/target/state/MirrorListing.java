@@ -19,7 +19,7 @@ import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.StagedCommit;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.FileInfo;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
 
 /** The files of a mirror's {@code .hoodie} at one moment. */

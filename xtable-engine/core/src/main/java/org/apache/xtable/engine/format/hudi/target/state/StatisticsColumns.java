@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.Content;
+import org.apache.xtable.engine.storage.io.Content;
 
 /**
  * The columns that a mirror's statistics speak of. Both sets only grow, because a reader may pair

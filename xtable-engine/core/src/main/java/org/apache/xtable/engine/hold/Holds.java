@@ -1,0 +1,135 @@
+package org.apache.xtable.engine.hold;
+
+import org.apache.xtable.engine.hold.Statements.Goal;
+
+/** The reasons for a hold that any format can meet. Each format declares the others. */
+public final class Holds {
+  /** The advice for each hold that {@link ColumnNames} finds. */
+  public static final String RENAME =
+      "Rename the column. In a Delta table that takes column mapping, which its oldest readers lack.";
+
+  /**
+   * `time`, `uuid`, `variant` and nanosecond timestamps; from Hudi also unions, vectors and blobs;
+   * towards Hudi, maps whose keys are not strings.
+   */
+  public static final HoldReason UNSUPPORTED_TYPE =
+      new HoldReason(
+          "UNSUPPORTED_TYPE",
+          "Column {column} has type {type}, which the mirror's format cannot read from these files.",
+          "Take this format off the table's targets, or write the column's values as another type.");
+
+  /**
+   * Such as a change of type that is no widening, a string stored as bare binary, `timestamp_ntz`
+   * stored as INT96, or a decimal that has outgrown the width of older files.
+   */
+  public static final HoldReason STORED_TYPE =
+      new HoldReason(
+          "STORED_TYPE",
+          "Column {column} has type {type}, but {file} holds it as {stored type}, which readers of the mirror's format cannot convert.",
+          Remedy.rewriteFiles());
+
+  /** Hudi converts such values through text. */
+  public static final HoldReason FLOAT_WIDENED =
+      new HoldReason(
+          "FLOAT_WIDENED",
+          "Column {column} was widened from float to double, and the source reads 0.1 from older files where other formats read 0.10000000149.",
+          Remedy.rewriteFiles());
+
+  public static final HoldReason NOT_PARQUET =
+      new HoldReason(
+          "NOT_PARQUET",
+          "The table has {format} data files, and only Parquet files can be shared between formats.",
+          Remedy.rewriteFiles("Rewrite the table as Parquet.", Goal.PARQUET));
+
+  /** Iceberg's `initial-default`, or Delta's `EXISTS_DEFAULT`. */
+  public static final HoldReason COLUMN_DEFAULT =
+      new HoldReason(
+          "COLUMN_DEFAULT",
+          "{file} lacks column {column}, for which the source shows a default, and a mirror would show null.",
+          Remedy.rewriteFiles());
+
+  public static final HoldReason EMPTIED_STRUCT =
+      new HoldReason(
+          "EMPTIED_STRUCT",
+          "Struct {column} has lost every field that {file} holds, so one reader takes it for null and another for a struct of nulls.",
+          Remedy.rewriteFiles());
+  public static final HoldReason PARTITION_NOT_STORED =
+      new HoldReason(
+          "PARTITION_NOT_STORED",
+          "Partition column {column} is not stored in {file}, and the mirror cannot take all of its values from metadata.",
+          Remedy.rewriteFiles());
+
+  /**
+   * Dates before 1582 or timestamps before 1900, from rebase mode `LEGACY`, Spark 2, or Spark 3.0's
+   * INT96. Where statistics do not tell, the sync reads the column.
+   */
+  public static final HoldReason JULIAN_CALENDAR =
+      new HoldReason(
+          "JULIAN_CALENDAR",
+          "{file} is in the Julian calendar, and column {column} holds early values, which Iceberg and Spark read as different days.",
+          Remedy.rewriteFiles(
+              "Rewrite the data files in the Gregorian calendar.", Goal.GREGORIAN_CALENDAR));
+
+  /** Such as Iceberg's `_file`, Hudi's meta columns, or Delta's `_metadata` beside row deletes. */
+  public static final HoldReason RESERVED_NAME =
+      new HoldReason(
+          "RESERVED_NAME",
+          "Column \"{column}\" has a name that {reader} keeps for itself.",
+          RENAME);
+
+  public static final HoldReason NAMES_DIFFER_IN_CASE =
+      new HoldReason(
+          "NAMES_DIFFER_IN_CASE",
+          "Column \"{column}\" differs from another only in letter case, so the mirror's readers cannot tell them apart.",
+          RENAME);
+
+  /** UniForm's metadata counts as such. */
+  public static final HoldReason FOREIGN_TABLE =
+      new HoldReason(
+          "FOREIGN_TABLE",
+          "{folder} holds {format} metadata that is not a mirror, so nothing is written there.",
+          "Take this format off the table's targets.");
+
+  public static final HoldReason FOREIGN_COMMIT =
+      new HoldReason(
+          "FOREIGN_COMMIT",
+          "Something else committed to the mirror ({commit}), which is read-only.",
+          "Stop that writer, then rebuild the mirror by a sync in FULL mode, which leaves out what that writer added.");
+  public static final HoldReason SOURCE_IS_MIRROR =
+      new HoldReason(
+          "SOURCE_IS_MIRROR",
+          "The {format} table at {folder} is itself a mirror.",
+          "Set the source format to the one that the table is written in, or leave it unset.");
+  public static final HoldReason SEVERAL_SOURCES =
+      new HoldReason(
+          "SEVERAL_SOURCES",
+          "{folder} holds tables of several formats {formats}, none of them a mirror.",
+          "Set the source format.");
+  public static final HoldReason WRONG_SOURCE_FORMAT =
+      new HoldReason(
+          "WRONG_SOURCE_FORMAT",
+          "The source format is set to {format}, but {folder} holds a {other format} table.",
+          "Correct the source format, or leave it unset.");
+  public static final HoldReason DATA_PATH_TAKEN =
+      new HoldReason(
+          "DATA_PATH_TAKEN",
+          "The data path {folder} {belongs to another table}.",
+          "Give this table a data path of its own, or none.");
+  public static final HoldReason NEWER_MIRROR =
+      new HoldReason(
+          "NEWER_MIRROR",
+          "The mirror was written by a newer release (cursor format {number}).",
+          "Upgrade this job's bundle.");
+  public static final HoldReason PARTITION_ZONE_CHANGED =
+      new HoldReason(
+          "PARTITION_ZONE_CHANGED",
+          "An earlier release took the table's partition timestamps in another zone than this sync's, {zone}.",
+          "Set partitionTimeZone to the zone in which the table is written.");
+  public static final HoldReason TOO_LARGE =
+      new HoldReason(
+          "TOO_LARGE",
+          "This sync has to keep track of more than fits in its {size} MiB of the heap, whose rest belongs to the job.",
+          "Run it from the command line, org.apache.xtable.spark.XTableSparkSync, or give the driver more memory.");
+
+  private Holds() {}
+}

@@ -1,0 +1,273 @@
+package org.apache.xtable.engine.memory;
+
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's part of the heap budget that all syncs of a driver share, in bytes. Thread-safe.
+ *
+ * <p>What a sync cannot do without is <em>kept</em>, and holds the mirror if it does not fit. What
+ * only saves time is <em>lent</em> from what is left, and shrinks. Each amount is booked under a
+ * purpose, in place of that purpose's last amount, until it is released or the sync ends.
+ */
+public final class MemoryAccount {
+  /** A path of ordinary length, with its entry in a hash map. */
+  public static final long BYTES_PER_FILE = 400;
+
+  /** This part of the budget is set aside for small syncs, so that they never wait for a large. */
+  private static final int SMALL_SYNCS_PART = 8;
+
+  /** A buffer gets this part of what is left, so that the next one finds some too. */
+  private static final int BUFFER_PART = 4;
+
+  /** Brief work of up to this size is not worth booking. */
+  private static final long TRIFLE = 256 * 1024;
+
+  /** Any driver can spare this for a moment, however small its budget is set. */
+  private static final long NEVER_REFUSED = 16 << 20;
+
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
+
+  /** There is one heap, however many sessions and engines a driver has. Guards all shares. */
+  private static final Ledger DRIVER = new Ledger();
+
+  private final Map<Object, Long> keptByPurpose = new HashMap<>();
+  private final Map<Object, Long> lentByPurpose = new HashMap<>();
+  private Ledger ledger = new Ledger();
+  private long kept;
+  private volatile long limit = Long.MAX_VALUE;
+
+  /** Ends a share's part in the driver's budget, and gives back all that it has booked. */
+  public interface Membership extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** Starts anew with a budget, which is that of all syncs together. */
+  public void reset(long budget) {
+    synchronized (DRIVER) {
+      moveTo(ledger);
+      limit = budget;
+    }
+  }
+
+  /** Counts this share together with those of the driver's other syncs. */
+  public Membership joinDriver() {
+    moveTo(DRIVER);
+    return () -> moveTo(new Ledger());
+  }
+
+  private void moveTo(Ledger next) {
+    synchronized (DRIVER) {
+      lentByPurpose.values().forEach(bytes -> ledger.lent -= bytes);
+      lentByPurpose.clear();
+      releaseKept();
+      ledger = next;
+    }
+  }
+
+  /** The most that this table's sync may keep. */
+  public long mostKept() {
+    return limit - limit / SMALL_SYNCS_PART;
+  }
+
+  /** The budget as far as buffers go. Even a sync with no limit leaves them half the heap. */
+  public long mostLent() {
+    return Math.min(limit, Runtime.getRuntime().maxMemory() / 2);
+  }
+
+  /**
+   * Books memory that the sync needs. Only one sync at a time may be large, and the others wait
+   * here for it to end, so that no table is held for the sake of another.
+   *
+   * @throws TooLargeException if this table's sync does not fit by itself
+   */
+  public void keep(Object purpose, long bytes) {
+    synchronized (DRIVER) {
+      await(() -> tryKeep(purpose, bytes));
+    }
+  }
+
+  private boolean tryKeep(Object purpose, long bytes) {
+    long growth = bytes - keptByPurpose.getOrDefault(purpose, 0L);
+    if (kept + growth > mostKept()) {
+      throw tooLarge(bytes <= mostKept());
+    }
+    if (growth > 0 && ledger.large != this) {
+      long ofSmallSyncs = ledger.kept - (ledger.large == null ? 0 : ledger.large.kept);
+      if (ofSmallSyncs + growth > limit / SMALL_SYNCS_PART) {
+        if (ledger.large != null) {
+          return false;
+        }
+        ledger.large = this;
+      }
+    }
+    keptByPurpose.put(purpose, bytes);
+    kept += growth;
+    ledger.kept += growth;
+    return true;
+  }
+
+  /** Throws unless the sync could keep this much, were it to keep nothing else. */
+  public void requireRoomFor(long bytes) {
+    if (bytes > mostKept()) {
+      throw tooLarge(false);
+    }
+  }
+
+  /** Like {@link #keep}, for memory that is measured in files. */
+  public void keepFiles(Object purpose, long files) {
+    keep(purpose, files * BYTES_PER_FILE);
+  }
+
+  /** Books files that only save time, if there is room for them now. */
+  public boolean tryKeepFiles(Object purpose, long files) {
+    return tryLend(purpose, Math.max(files, 0) * BYTES_PER_FILE);
+  }
+
+  /** Whether the files would fit in the whole budget. The answer does not depend on other syncs. */
+  public boolean hasRoomForFiles(long files) {
+    return files <= mostLent() / BYTES_PER_FILE;
+  }
+
+  /** Books nothing, and so suits files that are yet to be read or are booked elsewhere. */
+  public void requireRoomForFiles(long files) {
+    requireRoomFor(files * BYTES_PER_FILE);
+  }
+
+  public long maxFiles() {
+    return mostKept() / BYTES_PER_FILE;
+  }
+
+  /** Books as much of the wanted room for a buffer as can be spared, and returns how much. */
+  public long lend(Object purpose, long wanted) {
+    synchronized (DRIVER) {
+      long granted = Math.min(wanted, spareBeside(purpose) / BUFFER_PART);
+      bookLent(purpose, granted);
+      return granted;
+    }
+  }
+
+  /** Whether a buffer may grow to this size. */
+  public boolean mayBuffer(Object purpose, long bytes) {
+    return lend(purpose, bytes) == bytes;
+  }
+
+  /** Books memory for a shortcut that needs all of it or none, and may take all that is left. */
+  public boolean tryLend(Object purpose, long bytes) {
+    synchronized (DRIVER) {
+      boolean fits = bytes <= spareBeside(purpose);
+      if (fits) {
+        bookLent(purpose, bytes);
+      }
+      return fits;
+    }
+  }
+
+  /**
+   * Runs brief work that many threads do at once, as soon as its memory can be spared or no other
+   * such work runs. The work must not come back here.
+   */
+  public <T> T whileUsing(long bytes, Supplier<T> work) {
+    if (bytes <= TRIFLE) {
+      return work.get();
+    }
+    if (bytes > NEVER_REFUSED) {
+      requireRoomFor(bytes);
+    }
+    Ledger booked;
+    synchronized (DRIVER) {
+      await(() -> ledger.inUse == 0 || bytes <= spareBeside(this) / 2);
+      booked = ledger;
+      booked.inUse += bytes;
+    }
+    try {
+      return work.get();
+    } finally {
+      synchronized (DRIVER) {
+        booked.inUse -= bytes;
+        DRIVER.notifyAll();
+      }
+    }
+  }
+
+  public void release(Object purpose) {
+    synchronized (DRIVER) {
+      bookLent(purpose, 0);
+      Long bytes = keptByPurpose.remove(purpose);
+      if (bytes != null) {
+        kept -= bytes;
+        ledger.kept -= bytes;
+        if (ledger.large == this && ledger.kept <= limit / SMALL_SYNCS_PART) {
+          ledger.large = null;
+        }
+        DRIVER.notifyAll();
+      }
+    }
+  }
+
+  /** For a moment when nothing is under way that kept any. */
+  public void releaseKept() {
+    synchronized (DRIVER) {
+      keptByPurpose.clear();
+      ledger.kept -= kept;
+      kept = 0;
+      if (ledger.large == this) {
+        ledger.large = null;
+      }
+      DRIVER.notifyAll();
+    }
+  }
+
+  private long spareBeside(Object purpose) {
+    long lentToOthers = ledger.lent - lentByPurpose.getOrDefault(purpose, 0L);
+    return Math.max(0, mostLent() - ledger.kept - ledger.inUse - lentToOthers);
+  }
+
+  private void bookLent(Object purpose, long bytes) {
+    Long before = bytes == 0 ? lentByPurpose.remove(purpose) : lentByPurpose.put(purpose, bytes);
+    ledger.lent += bytes - (before == null ? 0 : before);
+  }
+
+  private static void await(BooleanSupplier hasRoom) {
+    if (hasRoom.getAsBoolean()) {
+      return;
+    }
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    try {
+      do {
+        long left = deadline - System.nanoTime();
+        if (left <= 0) {
+          throw new CannotSyncException(
+              "Another table's sync has had the memory that this one needs for "
+                  + PATIENCE.toMinutes()
+                  + " minutes.");
+        }
+        TimeUnit.NANOSECONDS.timedWait(DRIVER, left);
+      } while (!hasRoom.getAsBoolean());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The sync was interrupted");
+    }
+  }
+
+  private TooLargeException tooLarge(boolean mayFitAlone) {
+    return new TooLargeException(Holds.TOO_LARGE.held(mostKept() >> 20), mayFitAlone);
+  }
+
+  /** The sums over some shares. */
+  private static final class Ledger {
+    private long kept;
+    private long lent;
+    private long inUse;
+    private @Nullable MemoryAccount large;
+  }
+}

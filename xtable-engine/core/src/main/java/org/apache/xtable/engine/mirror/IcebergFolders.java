@@ -1,0 +1,26 @@
+package org.apache.xtable.engine.mirror;
+
+import org.apache.xtable.engine.model.Location;
+
+/** The folders that an Iceberg mirror shares with the catalogs it is published to. */
+public final class IcebergFolders {
+  private IcebergFolders() {}
+
+  /** The mirror's location. It starts with an underscore, which Delta's VACUUM skips. */
+  public static Location home(Location mirrorRoot) {
+    return mirrorRoot.child("_iceberg");
+  }
+
+  /**
+   * Holds the copies of metadata files that catalog entries rest on, each named {@code
+   * <version>-….metadata.json}. Upkeep spares whatever the current snapshot of a copy needs.
+   */
+  public static Location published(Location mirrorRoot) {
+    return home(mirrorRoot).child("published");
+  }
+
+  /** Where a catalog puts the metadata files that it writes itself. */
+  public static Location ofCatalogs(Location mirrorRoot) {
+    return home(mirrorRoot).child("catalog");
+  }
+}

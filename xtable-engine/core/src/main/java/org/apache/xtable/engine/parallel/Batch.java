@@ -1,0 +1,51 @@
+package org.apache.xtable.engine.parallel;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.memory.MemoryAccount;
+
+/** Collects independent pieces of storage work, and does many at a time. */
+public final class Batch {
+  private static final int SIZE = 64;
+
+  private final MemoryAccount heap;
+  private final List<Supplier<Runnable>> waiting = new ArrayList<>();
+  private long waitingBytes;
+
+  public Batch(MemoryAccount heap) {
+    this.heap = heap;
+  }
+
+  /**
+   * The work runs on any thread. Its results are taken in order, by whoever adds or flushes.
+   *
+   * @param bytes the heap that the work and its result take until then
+   */
+  public <T> void add(long bytes, Supplier<T> work, Consumer<T> taker) {
+    if (!heap.mayBuffer(this, waitingBytes + bytes)) {
+      flush();
+    }
+    waitingBytes += bytes;
+    waiting.add(
+        () -> {
+          T result = work.get();
+          return () -> taker.accept(result);
+        });
+    if (waiting.size() == SIZE) {
+      flush();
+    }
+  }
+
+  public void flush() {
+    try {
+      List<Runnable> takers = Parallel.map(waiting, Supplier::get);
+      waiting.clear();
+      waitingBytes = 0;
+      takers.forEach(Runnable::run);
+    } finally {
+      heap.release(this);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package org.apache.xtable.engine.parallel;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Makes independent storage calls at once, since an object store's cost is its round trips. The
+ * caller works too and never waits for a free thread, so a hung store cannot stall another table.
+ */
+public final class Parallel {
+  private static final int MAX_CALLS = 16;
+  private static final int MAX_THREADS = 64;
+
+  /** Has no shutdown hook, so it works while the JVM exits, and its threads end when idle. */
+  private static final ThreadPoolExecutor POOL =
+      new ThreadPoolExecutor(
+          0,
+          MAX_THREADS,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          Parallel::newThread,
+          new ThreadPoolExecutor.CallerRunsPolicy());
+
+  private Parallel() {}
+
+  public static void run(Runnable... calls) {
+    forEach(List.of(calls), Runnable::run);
+  }
+
+  /** Returns the results in the order of the inputs. */
+  public static <T, R> List<R> map(List<T> inputs, Function<T, R> call) {
+    AtomicReferenceArray<R> results = new AtomicReferenceArray<>(inputs.size());
+    forEach(
+        IntStream.range(0, inputs.size()).boxed().collect(toList()),
+        index -> results.set(index, call.apply(inputs.get(index))));
+    return IntStream.range(0, inputs.size()).mapToObj(results::get).collect(toList());
+  }
+
+  /**
+   * Calls for 0, 1, 2 and so on, up to the first that finds nothing. The more it has found, the
+   * more it tries at once, so a short run makes no call in vain.
+   */
+  public static <R> List<R> mapWhilePresent(IntFunction<Optional<R>> call) {
+    List<R> found = new ArrayList<>();
+    while (true) {
+      int end = found.size() + Math.max(1, Math.min(found.size(), MAX_CALLS));
+      for (Optional<R> result :
+          map(IntStream.range(found.size(), end).boxed().collect(toList()), call::apply)) {
+        if (result.isEmpty()) {
+          return found;
+        }
+        found.add(result.get());
+      }
+    }
+  }
+
+  /** Nothing is still running when this returns or throws. A failure stops further calls. */
+  public static <T> void forEach(List<T> inputs, Consumer<T> call) {
+    AtomicInteger next = new AtomicInteger();
+    Runnable work =
+        () -> {
+          try {
+            for (int index = next.getAndIncrement();
+                index < inputs.size();
+                index = next.getAndIncrement()) {
+              call.accept(inputs.get(index));
+            }
+          } finally {
+            next.set(inputs.size());
+          }
+        };
+    List<FutureTask<Boolean>> tasks = new ArrayList<>();
+    for (int helper = 1; helper < Math.min(inputs.size(), MAX_CALLS); helper++) {
+      FutureTask<Boolean> task = new FutureTask<>(work, true);
+      tasks.add(task);
+      POOL.execute(task);
+    }
+    FutureTask<Boolean> own = new FutureTask<>(work, true);
+    own.run();
+    tasks.add(own);
+    List<Throwable> failures = new ArrayList<>();
+    tasks.forEach(task -> await(task).ifPresent(failures::add));
+    failures.stream().findFirst().ifPresent(Parallel::rethrow);
+  }
+
+  /** Starts work that does no harm if nobody collects it. The supplier waits for its result. */
+  public static <R> Supplier<R> start(Supplier<R> work) {
+    AtomicReference<R> result = new AtomicReference<>();
+    FutureTask<Boolean> task = new FutureTask<>(() -> result.set(work.get()), true);
+    POOL.execute(task);
+    return () -> {
+      await(task).ifPresent(Parallel::rethrow);
+      return requireNonNull(result.get());
+    };
+  }
+
+  /** Throws, as it is, what another thread caught, so that callers can tell failures by type. */
+  public static void rethrow(Throwable problem) {
+    if (problem instanceof Error) {
+      throw (Error) problem;
+    }
+    // Code in Scala throws checked exceptions without declaring them.
+    throw problem instanceof RuntimeException
+        ? (RuntimeException) problem
+        : new IllegalStateException(problem);
+  }
+
+  private static Optional<Throwable> await(FutureTask<Boolean> task) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          task.get();
+          return Optional.empty();
+        } catch (ExecutionException e) {
+          return Optional.ofNullable(e.getCause());
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Inherits no thread-local, which would keep the job's session alive. */
+  private static Thread newThread(Runnable work) {
+    Thread thread = new Thread(null, work, "xtable-storage", 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(Parallel.class.getClassLoader());
+    return thread;
+  }
+}

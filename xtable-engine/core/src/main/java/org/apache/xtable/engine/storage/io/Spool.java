@@ -1,0 +1,75 @@
+package org.apache.xtable.engine.storage.io;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Holds a file's bytes until all are there: in memory, or past a few megabytes on local disk. */
+public final class Spool extends OutputStream {
+  public static final int MAX_BYTES_IN_MEMORY = 4 << 20;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
+
+  private final ByteArrayOutputStream newest = new ByteArrayOutputStream();
+  private @Nullable FileChannel older;
+
+  @Override
+  public void write(int value) throws IOException {
+    newest.write(value);
+    spillIfFull();
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    newest.write(bytes, offset, length);
+    spillIfFull();
+  }
+
+  private void spillIfFull() throws IOException {
+    if (newest.size() < MAX_BYTES_IN_MEMORY) {
+      return;
+    }
+    if (older == null) {
+      older = temporaryFile();
+    }
+    newest.writeTo(Channels.newOutputStream(older));
+    newest.reset();
+  }
+
+  /** Unix unlinks it at once, so that not even a killed process leaves it behind. */
+  static FileChannel temporaryFile() throws IOException {
+    return FileChannel.open(
+        Files.createTempFile("xtable", ".spool"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
+  public long size() throws IOException {
+    return (older == null ? 0 : older.size()) + newest.size();
+  }
+
+  public void copyTo(OutputStream output) throws IOException {
+    if (older != null) {
+      Channels.newInputStream(older.position(0)).transferTo(output);
+    }
+    newest.writeTo(output);
+  }
+
+  public void discard() {
+    try {
+      if (older != null) {
+        older.close();
+      }
+    } catch (IOException e) {
+      LOG.debug("Could not close a spool file", e);
+    }
+  }
+}

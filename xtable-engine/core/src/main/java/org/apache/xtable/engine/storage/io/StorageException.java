@@ -1,0 +1,52 @@
+package org.apache.xtable.engine.storage.io;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.xtable.engine.model.Location;
+
+/** A storage call failed. The message names the call and the path. */
+public final class StorageException extends UncheckedIOException {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Location location;
+
+  public StorageException(String action, Location location, Exception cause) {
+    super(
+        "Could not " + action + " " + location + ": " + cause,
+        cause instanceof IOException ? (IOException) cause : new IOException(cause));
+    this.location = location;
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  public boolean isMissingFile() {
+    return isMissingFile(this);
+  }
+
+  /**
+   * Whether a read failed for what storage holds, a missing or malformed file, and not for trouble
+   * in reaching it, nor for a bug.
+   */
+  public static boolean isDamage(Throwable problem) {
+    return problem instanceof MalformedException
+        || (problem instanceof StorageException && isMissingFile(problem));
+  }
+
+  /** Looks through whatever a library wrapped around the failure. */
+  public static boolean isMissingFile(Throwable problem) {
+    return !isStoreFailure(problem) && isCausedBy(problem, FileNotFoundException.class);
+  }
+
+  /** Whether a file system failed, so that nothing is known of what it holds. */
+  public static boolean isStoreFailure(Throwable problem) {
+    return isCausedBy(problem, StoreFailure.class);
+  }
+
+  private static boolean isCausedBy(Throwable problem, Class<? extends IOException> type) {
+    return type.isInstance(problem)
+        || (problem.getCause() != null && isCausedBy(problem.getCause(), type));
+  }
+}

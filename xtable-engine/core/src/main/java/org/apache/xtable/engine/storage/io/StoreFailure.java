@@ -1,0 +1,49 @@
+package org.apache.xtable.engine.storage.io;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+
+/** A file system failed to do what it was asked. That says nothing about what the store holds. */
+public final class StoreFailure extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  /** A call that goes straight to a file system, or to one of its streams. */
+  public interface Call<T> {
+    T run() throws IOException;
+  }
+
+  /** The same, with no result. */
+  public interface Action {
+    void run() throws IOException;
+  }
+
+  public StoreFailure(Throwable cause) {
+    super(cause);
+  }
+
+  /** Marks every failure but a missing file. Cloud clients also throw unchecked exceptions. */
+  public static <T> T guard(Call<T> call) throws IOException {
+    try {
+      return call.run();
+    } catch (FileNotFoundException missing) {
+      throw missing;
+    } catch (IOException | RuntimeException e) {
+      throw new StoreFailure(e);
+    }
+  }
+
+  public static void guardAction(Action action) throws IOException {
+    guard(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  /** The marker would only be noise in a message. */
+  @Override
+  @SuppressWarnings("OverrideThrowableToString")
+  public String toString() {
+    return String.valueOf(getCause());
+  }
+}

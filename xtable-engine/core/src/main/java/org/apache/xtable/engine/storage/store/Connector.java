@@ -1,0 +1,166 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import static java.util.stream.Collectors.toList;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.util.functional.FutureIO;
+import org.apache.xtable.engine.model.Location;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Hadoop file system whose calls fail only with a missing file or a {@link StoreFailure}. */
+public final class Connector {
+  private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+  private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+
+  private final FileSystem fileSystem;
+  private final boolean isLocal;
+
+  Connector(FileSystem fileSystem) {
+    this.fileSystem = fileSystem;
+    this.isLocal = fileSystem instanceof RawLocalFileSystem && nativeScheme().equals("file");
+  }
+
+  static Path path(Location location) {
+    return new Path(location.toString());
+  }
+
+  FileSystem fileSystem() {
+    return fileSystem;
+  }
+
+  /** The scheme that the connector was written for, which a job may map any other scheme to. */
+  String nativeScheme() {
+    try {
+      return fileSystem.getScheme();
+    } catch (UnsupportedOperationException unnamed) {
+      return fileSystem.getUri().getScheme();
+    }
+  }
+
+  public boolean isLocal() {
+    return isLocal;
+  }
+
+  /** Whether a location is one that the JDK's own file calls reach. */
+  boolean isOnDisk(Location location) {
+    return isLocal() && location.toString().startsWith(LocalWrites.PREFIX);
+  }
+
+  boolean has(String capability, Location location) throws IOException {
+    return StoreFailure.guard(() -> fileSystem.hasPathCapability(path(location), capability));
+  }
+
+  public Optional<FileInfo> find(Location file) throws IOException {
+    try {
+      return Optional.of(
+          info(file, StoreFailure.guard(() -> fileSystem.getFileStatus(path(file)))));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  public List<FileInfo> list(Location folder) throws IOException {
+    if (isOnDisk(folder)) {
+      return StoreFailure.guard(() -> LocalReads.list(folder));
+    }
+    try {
+      return Arrays.stream(StoreFailure.guard(() -> fileSystem.listStatus(path(folder))))
+          .map(status -> info(folder.child(status.getPath().getName()), status))
+          .collect(toList());
+    } catch (FileNotFoundException e) {
+      return List.of();
+    }
+  }
+
+  public FSDataInputStream open(Location file) throws IOException {
+    try {
+      return openOnce(file);
+    } catch (FileNotFoundException e) {
+      if (!isLocalFile(file)) {
+        throw e;
+      }
+    }
+    // Java reports a denied read, and too many open files, as a missing file.
+    try {
+      return openOnce(file);
+    } catch (FileNotFoundException e) {
+      throw isLocalFile(file) ? new StoreFailure(e) : e;
+    }
+  }
+
+  public FSDataInputStream openForRanges(Location file, long size) throws IOException {
+    if (isOnDisk(file)) {
+      return guarded(() -> new FSDataInputStream(LocalReads.open(file)));
+    }
+    // Only for the class itself, as a wrapper's openFile would pass over what its own open does.
+    return fileSystem.getClass().getName().equals(S3A)
+        ? guarded(() -> openWithoutLookup(file, size))
+        : open(file);
+  }
+
+  /** hadoop-aws 3.4 sends no HEAD request for a file whose length it is told. */
+  private FSDataInputStream openWithoutLookup(Location file, long size) throws IOException {
+    return FutureIO.awaitFuture(
+        fileSystem
+            .openFile(path(file))
+            .opt("fs.option.openfile.length", Long.toString(size))
+            .build());
+  }
+
+  private boolean isLocalFile(Location file) throws IOException {
+    return isLocal() && find(file).filter(found -> !found.isFolder()).isPresent();
+  }
+
+  private FSDataInputStream openOnce(Location file) throws IOException {
+    return guarded(() -> fileSystem.open(path(file)));
+  }
+
+  private static FSDataInputStream guarded(StoreFailure.Call<FSDataInputStream> opening)
+      throws IOException {
+    return new FSDataInputStream(new GuardedInput(StoreFailure.guard(opening)));
+  }
+
+  OutputStream overwrite(Location file) throws IOException {
+    return new GuardedOutput(StoreFailure.guard(() -> fileSystem.create(path(file), true)));
+  }
+
+  public void delete(Location location, boolean recursive) throws IOException {
+    boolean deleted = StoreFailure.guard(() -> fileSystem.delete(path(location), recursive));
+    // The local file system gives the same answer for a missing file and for a refusal.
+    if (!deleted && isLocal() && find(location).isPresent()) {
+      throw new StoreFailure(new IOException("The file system refused"));
+    }
+  }
+
+  /** Deletes a file that does no harm if it stays. */
+  void discard(Location file) {
+    try {
+      delete(file, false);
+    } catch (IOException e) {
+      LOG.debug("Could not delete {}", file, e);
+    }
+  }
+
+  private static FileInfo info(Location location, FileStatus status) {
+    return new FileInfo(
+        location,
+        status.getLen(),
+        status.getModificationTime(),
+        status.isDirectory(),
+        status instanceof EtagSource ? ((EtagSource) status).getEtag() : null);
+  }
+}

@@ -1,0 +1,37 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.Content;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.xtable.engine.model.Location;
+
+/** The writes that one kind of store offers. Each makes the folders that it needs. */
+public interface FileWrites {
+  /** Opens a file under a name that no other writer uses. */
+  OutputStream create(Location file) throws IOException;
+
+  /** Starts a file that no reader sees before it is published. */
+  Draft draft(Location file);
+
+  /** Whether one writer's file can ever replace the one that another has published. */
+  boolean mayLoseWrites();
+
+  /** Used once: written, then published in one of two ways, then closed. */
+  interface Draft extends Closeable {
+    void write(Content content) throws IOException;
+
+    /** Whether {@link #publish} would be refused when the name is taken. Asked after the write. */
+    boolean isExclusive();
+
+    /** Makes the whole file appear. A failure leaves open whether it did. */
+    void publish() throws IOException;
+
+    /** Makes the whole file appear, in place of any that has the name. */
+    void replace() throws IOException;
+
+    /** Never fails, which would make an applied commit look failed. */
+    @Override
+    void close();
+  }
+}

@@ -1,0 +1,60 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import java.io.EOFException;
+import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
+
+/**
+ * Keeps a broken connection from passing for the end of a file. Both can be an {@link
+ * EOFException}, at which Avro stops reading without a word.
+ */
+final class GuardedInput extends FSInputStream {
+  private final FSDataInputStream input;
+
+  GuardedInput(FSDataInputStream input) {
+    this.input = input;
+  }
+
+  @Override
+  public int read() throws IOException {
+    return StoreFailure.guard(input::read);
+  }
+
+  @Override
+  public int read(byte[] bytes, int offset, int length) throws IOException {
+    return StoreFailure.guard(() -> input.read(bytes, offset, length));
+  }
+
+  @Override
+  public long skip(long count) throws IOException {
+    return StoreFailure.guard(() -> input.skip(count));
+  }
+
+  @Override
+  public void seek(long position) throws IOException {
+    try {
+      input.seek(position);
+    } catch (EOFException pastTheEnd) {
+      throw pastTheEnd;
+    } catch (IOException | RuntimeException e) {
+      throw new StoreFailure(e);
+    }
+  }
+
+  @Override
+  public long getPos() throws IOException {
+    return StoreFailure.guard(input::getPos);
+  }
+
+  @Override
+  public boolean seekToNewSource(long position) {
+    return false;
+  }
+
+  @Override
+  public void close() throws IOException {
+    StoreFailure.guardAction(input::close);
+  }
+}

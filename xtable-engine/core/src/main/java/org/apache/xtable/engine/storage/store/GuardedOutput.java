@@ -1,0 +1,34 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Marks the failures of a file system's stream, so that they do not pass for an encoder's. */
+final class GuardedOutput extends OutputStream {
+  private final OutputStream output;
+
+  GuardedOutput(OutputStream output) {
+    this.output = output;
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    StoreFailure.guardAction(() -> output.write(value));
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    StoreFailure.guardAction(() -> output.write(bytes, offset, length));
+  }
+
+  @Override
+  public void flush() throws IOException {
+    StoreFailure.guardAction(output::flush);
+  }
+
+  @Override
+  public void close() throws IOException {
+    StoreFailure.guardAction(output::close);
+  }
+}

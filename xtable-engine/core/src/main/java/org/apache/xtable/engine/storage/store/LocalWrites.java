@@ -1,0 +1,175 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.io.Content;
+import java.io.BufferedOutputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardCopyOption;
+import org.apache.xtable.engine.model.Location;
+
+/** Writes to a local disk, where only a hard link is exclusive between processes. */
+public final class LocalWrites implements FileWrites {
+  static final String PREFIX = "file:";
+
+  private static final int BUFFER_BYTES = 64 * 1024;
+
+  /** Makes hard links, which FAT disks and most FUSE mounts refuse to do. */
+  interface Links {
+    void create(Path link, Path existing) throws IOException;
+  }
+
+  private final Location tableFolder;
+  private final Links links;
+  private final Unflushed unflushed;
+  private volatile boolean linkWasMade;
+  private volatile boolean linkWasRefused;
+
+  public LocalWrites(Location tableFolder, Links links) {
+    this(tableFolder, links, Unflushed::force);
+  }
+
+  public LocalWrites(Location tableFolder, Links links, Unflushed.Device device) {
+    this.unflushed = new Unflushed(device);
+    this.tableFolder = tableFolder;
+    this.links = links;
+  }
+
+  @Override
+  public OutputStream create(Location file) throws IOException {
+    return new BufferedOutputStream(open(file), BUFFER_BYTES) {
+      @Override
+      public void close() throws IOException {
+        super.close();
+        unflushed.add(path(file));
+        unflushed.add(path(file.parent()));
+      }
+    };
+  }
+
+  private OutputStream open(Location file) throws IOException {
+    return StoreFailure.guard(
+        () -> {
+          createFolder(file.parent());
+          return new GuardedOutput(Files.newOutputStream(path(file)));
+        });
+  }
+
+  @Override
+  public Draft draft(Location file) {
+    return new LocalDraft(file);
+  }
+
+  @Override
+  public boolean mayLoseWrites() {
+    return linkWasRefused && !linkWasMade;
+  }
+
+  /** A new name is flushed only before something relies on it, which halves a commit's waits. */
+  public void flush() throws IOException {
+    unflushed.flushAll();
+  }
+
+  /** Never brings back the folder of a dropped table, which would fail the job's next CREATE. */
+  private void createFolder(Location folder) throws IOException {
+    if (Files.isDirectory(path(folder))) {
+      return;
+    }
+    if (folder.equals(tableFolder)) {
+      throw new FileNotFoundException(folder + " no longer exists");
+    }
+    createFolder(folder.parent());
+    try {
+      Files.createDirectory(path(folder));
+    } catch (FileAlreadyExistsException e) {
+      if (!Files.isDirectory(path(folder))) {
+        throw new IOException(folder + " is not a folder", e);
+      }
+    }
+    unflushed.add(path(folder.parent()));
+  }
+
+  private static void discard(Location file) {
+    boolean unused = path(file).toFile().delete();
+  }
+
+  static Path path(Location location) {
+    return Paths.get(location.toString().substring(PREFIX.length()));
+  }
+
+  private final class LocalDraft implements Draft {
+    private final Location file;
+    private final Location temporary;
+    private boolean byLink = true;
+
+    LocalDraft(Location file) {
+      this.file = file;
+      this.temporary = Leftovers.temporaryBeside(file);
+    }
+
+    @Override
+    public void write(Content content) throws IOException {
+      try (OutputStream output = new BufferedOutputStream(open(temporary), BUFFER_BYTES)) {
+        content.writeTo(output);
+      }
+      unflushed.add(path(temporary));
+      // Another process may have linked the commit that this one follows.
+      unflushed.add(path(file.parent()));
+      unflushed.flushAll();
+    }
+
+    /** Tries a link to a spare name, since the reason for a refusal is only text. */
+    @Override
+    public boolean isExclusive() {
+      if (!linkWasMade) {
+        Location spare = Leftovers.temporaryBeside(file);
+        try {
+          links.create(path(spare), path(temporary));
+          linkWasMade = true;
+          discard(spare);
+        } catch (IOException | UnsupportedOperationException refused) {
+          linkWasRefused = true;
+          byLink = false;
+        }
+      }
+      return byLink;
+    }
+
+    @Override
+    public void publish() throws IOException {
+      try {
+        if (byLink) {
+          StoreFailure.guardAction(() -> links.create(path(file), path(temporary)));
+        } else {
+          StoreFailure.guard(() -> Files.move(path(temporary), path(file)));
+        }
+      } finally {
+        unflushed.add(path(file.parent()));
+      }
+      dropStaleChecksum();
+    }
+
+    @Override
+    public void replace() throws IOException {
+      dropStaleChecksum();
+      StoreFailure.guard(
+          () -> Files.move(path(temporary), path(file), StandardCopyOption.ATOMIC_MOVE));
+      unflushed.add(path(file.parent()));
+    }
+
+    /** Hadoop readers would check our bytes against the checksum of an earlier writer's. */
+    private void dropStaleChecksum() {
+      discard(file.parent().child("." + file.name() + ".crc"));
+    }
+
+    @Override
+    public void close() {
+      discard(temporary);
+    }
+  }
+}

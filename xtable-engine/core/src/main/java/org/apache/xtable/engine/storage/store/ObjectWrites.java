@@ -1,0 +1,144 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.Spool;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.xtable.engine.model.Location;
+
+/** Writes to an object store, where a file appears whole when its stream is closed. */
+final class ObjectWrites implements FileWrites {
+  /** The capability, and the option, by which hadoop-aws sends the header from 3.4.2 on. */
+  static final String IF_NONE_MATCH = "fs.option.create.conditional.overwrite";
+
+  /** How the store is told to refuse a name that is taken. */
+  enum Condition {
+    /** It cannot be told. */
+    NONE,
+    /** By {@link #IF_NONE_MATCH}, which some stores that speak S3 ignore. */
+    BY_OPTION,
+    /** By any create that does not ask to overwrite. */
+    ON_CREATE
+  }
+
+  private final Connector connector;
+  private final Condition condition;
+
+  ObjectWrites(Connector connector, Condition condition) {
+    this.connector = connector;
+    this.condition = condition;
+  }
+
+  @Override
+  public OutputStream create(Location file) throws IOException {
+    return connector.overwrite(file);
+  }
+
+  @Override
+  public Draft draft(Location file) {
+    return new Upload(file);
+  }
+
+  /** A driver with an older connector may share the table with one that sends the header. */
+  @Override
+  public boolean mayLoseWrites() {
+    return condition != Condition.ON_CREATE;
+  }
+
+  private final class Upload implements Draft {
+    private final Location file;
+    private final Spool spool = new Spool();
+
+    Upload(Location file) {
+      this.file = file;
+    }
+
+    @Override
+    public void write(Content content) throws IOException {
+      content.writeTo(spool);
+    }
+
+    @Override
+    public boolean isExclusive() {
+      return condition != Condition.NONE;
+    }
+
+    @Override
+    public void publish() throws IOException {
+      if (condition == Condition.BY_OPTION && connector.find(file).isPresent()) {
+        throw new FileAlreadyExistsException(file.toString());
+      }
+      sendUninterrupted(this::openNew);
+    }
+
+    private FSDataOutputStream openNew() throws IOException {
+      FileSystem fileSystem = connector.fileSystem();
+      if (condition != Condition.BY_OPTION) {
+        return fileSystem.create(Connector.path(file), condition == Condition.NONE);
+      }
+      FSDataOutputStreamBuilder<?, ?> builder = fileSystem.createFile(Connector.path(file));
+      builder.must(IF_NONE_MATCH, "true");
+      return builder.build();
+    }
+
+    @Override
+    public void replace() throws IOException {
+      sendUninterrupted(() -> connector.fileSystem().create(Connector.path(file), true));
+    }
+
+    /** An interrupt closes the GCS connector's channel, which stores what it has so far. */
+    private void sendUninterrupted(StoreFailure.Call<FSDataOutputStream> opening)
+        throws IOException {
+      Runnable upload =
+          () -> {
+            try {
+              send(opening.run());
+            } catch (IOException e) {
+              throw new CompletionException(e);
+            }
+          };
+      try {
+        CompletableFuture.runAsync(upload, this::startThread).join();
+      } catch (CompletionException e) {
+        if (e.getCause() instanceof Error) {
+          throw (Error) e.getCause();
+        }
+        throw new StoreFailure(requireNonNull(e.getCause()));
+      }
+    }
+
+    private void startThread(Runnable upload) {
+      Thread thread = new Thread(upload, "xtable-upload");
+      thread.setDaemon(true);
+      thread.start();
+    }
+
+    /** A stream that has failed is never closed, as that would publish part of the file. */
+    private void send(FSDataOutputStream output) throws IOException {
+      try {
+        spool.copyTo(output);
+      } catch (IOException | RuntimeException e) {
+        if (output.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+          output.abort();
+        }
+        throw e;
+      }
+      output.close();
+    }
+
+    @Override
+    public void close() {
+      spool.discard();
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.io.Content;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
+import org.apache.xtable.engine.model.Location;
+
+/** Writes a temporary file and renames it, which shows a whole file on any store. */
+final class RenamingWrites implements FileWrites {
+  private final Connector connector;
+  private final boolean isExclusive;
+
+  /** A rename is exclusive if the store itself refuses to overwrite, as HDFS does. */
+  RenamingWrites(Connector connector, boolean isExclusive) {
+    this.connector = connector;
+    this.isExclusive = isExclusive;
+  }
+
+  @Override
+  public OutputStream create(Location file) throws IOException {
+    return connector.overwrite(file);
+  }
+
+  @Override
+  public Draft draft(Location file) {
+    return new RenamedDraft(file);
+  }
+
+  @Override
+  public boolean mayLoseWrites() {
+    return !isExclusive;
+  }
+
+  private final class RenamedDraft implements Draft {
+    private final Location file;
+    private final Location temporary;
+    private boolean renamed;
+
+    RenamedDraft(Location file) {
+      this.file = file;
+      this.temporary = Leftovers.temporaryBeside(file);
+    }
+
+    @Override
+    public void write(Content content) throws IOException {
+      try (OutputStream output = create(temporary)) {
+        content.writeTo(output);
+      }
+    }
+
+    @Override
+    public boolean isExclusive() {
+      return isExclusive;
+    }
+
+    @Override
+    public void publish() throws IOException {
+      renamed =
+          StoreFailure.guard(
+              () -> connector.fileSystem().rename(Connector.path(temporary), Connector.path(file)));
+      if (!renamed) {
+        throw new StoreFailure(new IOException("The rename of " + temporary + " was refused"));
+      }
+    }
+
+    /** One step on HDFS. Elsewhere Hadoop deletes first, and readers cope with a missing hint. */
+    @Override
+    public void replace() throws IOException {
+      StoreFailure.guardAction(
+          () ->
+              FileUtil.rename(
+                  connector.fileSystem(),
+                  Connector.path(temporary),
+                  Connector.path(file),
+                  Options.Rename.OVERWRITE));
+      renamed = true;
+    }
+
+    @Override
+    public void close() {
+      if (!renamed) {
+        connector.discard(temporary);
+      }
+    }
+  }
+}

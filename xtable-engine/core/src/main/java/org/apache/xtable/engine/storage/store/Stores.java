@@ -1,0 +1,128 @@
+package org.apache.xtable.engine.storage.store;
+
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.xtable.engine.model.Location;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the job's file systems, and knows the safe way to write to each. */
+public final class Stores {
+  public static final Set<String> S3_SCHEMES = Set.of("s3", "s3a", "s3n");
+
+  /** The Hadoop setting by which a user vouches for the rename of a store that we do not know. */
+  private static final String EXCLUSIVE_RENAME_KEY = "xtable.rename.exclusive";
+
+  private static final Set<String> HDFS_SCHEMES = Set.of("hdfs", "webhdfs", "swebhdfs");
+  private static final Set<String> ABFS_SCHEMES = Set.of("abfs", "abfss");
+
+  private final Configuration configuration;
+  private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
+  private final LocalWrites localWrites;
+  private final SymbolicLinks links;
+  private final Location tableFolder;
+
+  /** Kept, since closing it does nothing and Hadoop's cache costs as much as a local read. */
+  private volatile @Nullable Connector disk;
+
+  public Stores(Configuration configuration, String tableFolder) {
+    this.configuration = configuration;
+    this.links = new SymbolicLinks(qualify(new Path(tableFolder)));
+    this.tableFolder = links.tableFolder();
+    this.localWrites = new LocalWrites(this.tableFolder, Files::createLink);
+  }
+
+  public Location tableFolder() {
+    return tableFolder;
+  }
+
+  public void flush() throws IOException {
+    localWrites.flush();
+  }
+
+  public SymbolicLinks links() {
+    return links;
+  }
+
+  public Location qualify(Path path) {
+    URI uri = path.toUri();
+    if (uri.getScheme() != null && uri.getAuthority() != null) {
+      return new Location(path.toString());
+    }
+    return new Location(fileSystem(path).makeQualified(path).toString());
+  }
+
+  public Connector connector(Location location) {
+    Connector known = disk;
+    if (known != null && known.isOnDisk(location)) {
+      return known;
+    }
+    FileSystem fileSystem = fileSystem(Connector.path(location));
+    // Checksum files double the calls, and cannot be kept in step with an atomic write.
+    Connector connector =
+        new Connector(
+            fileSystem instanceof ChecksumFileSystem
+                ? ((ChecksumFileSystem) fileSystem).getRawFileSystem()
+                : fileSystem);
+    if (connector.isOnDisk(location)) {
+      disk = connector;
+    }
+    return connector;
+  }
+
+  public FileWrites writes(Connector connector, Location file) throws IOException {
+    if (connector.isOnDisk(file)) {
+      return localWrites;
+    }
+    String scheme = connector.nativeScheme();
+    if (scheme.equals("gs")) {
+      // Its rename drops the precondition, unless copying by rewrite is turned off.
+      return new ObjectWrites(connector, ObjectWrites.Condition.ON_CREATE);
+    }
+    if (connector.has(ObjectWrites.IF_NONE_MATCH, file)) {
+      return new ObjectWrites(connector, ObjectWrites.Condition.BY_OPTION);
+    }
+    if (S3_SCHEMES.contains(scheme)) {
+      return new ObjectWrites(connector, ObjectWrites.Condition.NONE);
+    }
+    // ABFS reports ACLs just where the account has the hierarchical namespace.
+    boolean isExclusive =
+        HDFS_SCHEMES.contains(scheme)
+            || configuration.getBoolean(EXCLUSIVE_RENAME_KEY, false)
+            || (ABFS_SCHEMES.contains(scheme)
+                && connector.has(CommonPathCapabilities.FS_ACLS, file));
+    return new RenamingWrites(connector, isExclusive);
+  }
+
+  /** Hadoop's cache is asked each time, as the job may close what it holds. */
+  private FileSystem fileSystem(Path path) {
+    URI uri = path.toUri().isAbsolute() ? path.toUri() : FileSystem.getDefaultUri(configuration);
+    return configuration.getBoolean("fs." + uri.getScheme() + ".impl.disable.cache", false)
+        ? uncached.computeIfAbsent(uri.getScheme() + "://" + uri.getAuthority(), key -> open(path))
+        : open(path);
+  }
+
+  private FileSystem open(Path path) {
+    Thread thread = Thread.currentThread();
+    ClassLoader engineLoader = thread.getContextClassLoader();
+    // Hadoop finds file systems through the context loader once, for the whole JVM.
+    thread.setContextClassLoader(configuration.getClassLoader());
+    try {
+      return StoreFailure.guard(() -> path.getFileSystem(configuration));
+    } catch (IOException e) {
+      throw new StorageException("open the file system of", new Location(path.toString()), e);
+    } finally {
+      thread.setContextClassLoader(engineLoader);
+    }
+  }
+}
