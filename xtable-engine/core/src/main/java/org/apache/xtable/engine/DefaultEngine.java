@@ -20,7 +20,9 @@ import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.catalog.Connection;
 import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.inspect.TableInspector;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.sync.WarmUp;
@@ -30,12 +32,13 @@ import org.slf4j.LoggerFactory;
 /** The engine's entry point, created by name inside its class loader. */
 public final class DefaultEngine implements Engine {
   private static final Logger LOG = LoggerFactory.getLogger(DefaultEngine.class);
+  private static final Formats FORMATS = new Formats(Formats::providerOf);
 
   @Override
   public MirroredTable open(
       TableSpec table, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
     Configuration configuration = copy(hadoopSettings, jobLoader);
-    TableSync sync = new TableSync(table, configuration, new Formats());
+    TableSync sync = new TableSync(table, configuration, FORMATS);
     Publisher publisher = new Publisher(catalog -> new Catalogs(configuration).client(catalog));
     return new MirroredTable() {
       @Override
@@ -50,7 +53,7 @@ public final class DefaultEngine implements Engine {
 
       @Override
       public boolean holdsMirror(TableFormat format) {
-        return inEngine(() -> new MirrorMarks(context(), new Formats()).holdsMirror(format));
+        return inEngine(() -> isOurMirror(context(), format));
       }
 
       @Override
@@ -59,7 +62,7 @@ public final class DefaultEngine implements Engine {
       }
 
       private TableContext context() {
-        return new OpenTable(table, configuration, new Formats()).context();
+        return new OpenTable(table, configuration, FORMATS).context();
       }
 
       @Override
@@ -69,7 +72,7 @@ public final class DefaultEngine implements Engine {
 
       @Override
       public Inspector inspector(SyncRequest request) {
-        return confined(new TableInspector(table, configuration, new Formats(), request));
+        return confined(new TableInspector(table, configuration, FORMATS, request));
       }
     };
   }
@@ -82,6 +85,21 @@ public final class DefaultEngine implements Engine {
     return new Connection(catalog, new Catalogs(copy(hadoopSettings, jobLoader))::client);
   }
 
+  /**
+   * Runs while a job waits to write, so only a table that has a mirror's mark is opened. A mirror
+   * that only Apache XTable has written does not count, as that may still be writing it.
+   */
+  private static boolean isOurMirror(TableContext table, TableFormat format) {
+    if (!format.canBeMirror()) {
+      return false;
+    }
+    Target target = FORMATS.target(format, table);
+    Target.Mark mark = target.mark();
+    return mark != Target.Mark.NONE
+        && !FORMATS.source(format, table).exists()
+        && (mark == Target.Mark.OURS || target.describe().isPresent());
+  }
+
   private static Configuration copy(
       Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
     Configuration configuration = new Configuration(false);
@@ -92,7 +110,7 @@ public final class DefaultEngine implements Engine {
 
   @Override
   public void warmUp() {
-    inEngine(() -> WarmUp.run(new Formats(), Engine.class.getClassLoader()))
+    inEngine(() -> WarmUp.run(FORMATS, Engine.class.getClassLoader()))
         .forEach(result -> LOG.debug("Warm-up: {}", result));
   }
 

@@ -12,16 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.spi.FormatProvider;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
-import org.apache.xtable.engine.sync.FormatRegistry;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -51,20 +53,30 @@ class BlameTest {
     mirror(from, to).append("b", 2);
     var before = Folders.contents(folder);
     AtomicBoolean isArmed = new AtomicBoolean(true);
-    FormatRegistry buggy =
-        new FormatRegistry() {
-          @Override
-          public Source source(TableFormat format, TableContext table) {
-            Source source = new Formats().source(format, table);
-            return inSource ? withBug(Source.class, source, isArmed) : source;
-          }
+    Formats buggy =
+        new Formats(
+            format ->
+                new FormatProvider() {
+                  private final FormatProvider real = Formats.providerOf(format);
 
-          @Override
-          public Target target(TableFormat format, TableContext table) {
-            Target target = new Formats().target(format, table);
-            return inSource ? target : withBug(Target.class, target, isArmed);
-          }
-        };
+                  @Override
+                  public Source source(TableContext table) {
+                    Source source = real.source(table);
+                    return inSource ? withBug(Source.class, source, isArmed) : source;
+                  }
+
+                  @Override
+                  public Optional<Function<TableContext, Target>> target() {
+                    return real.target()
+                        .map(
+                            open ->
+                                open.andThen(
+                                    target ->
+                                        inSource
+                                            ? target
+                                            : withBug(Target.class, target, isArmed)));
+                  }
+                });
 
     SyncResult result =
         new TableSync(Engines.spec(folder, to).build(), Engines.HADOOP, buggy)

@@ -23,6 +23,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.bench.SyntheticTable;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
@@ -260,7 +261,7 @@ class LargeSyncTest {
 
   @Test
   void warmUpReachesEveryTarget() {
-    assertThat(WarmUp.run(new Formats(), getClass().getClassLoader()))
+    assertThat(WarmUp.run(new Formats(Formats::providerOf), getClass().getClassLoader()))
         .hasSize(3)
         .allSatisfy(result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(1));
   }

@@ -1,8 +1,25 @@
 package org.apache.xtable.engine.api;
 
-/** A table format that can be a source or a mirror. */
+/** A table format. Each can be a source, and most can be a mirror. */
 public enum TableFormat {
-  HUDI,
-  ICEBERG,
-  DELTA
+  HUDI("Hudi", true),
+  ICEBERG("Iceberg", true),
+  DELTA("Delta", true);
+
+  private final String title;
+  private final boolean canBeMirror;
+
+  TableFormat(String title, boolean canBeMirror) {
+    this.title = title;
+    this.canBeMirror = canBeMirror;
+  }
+
+  /** The name as a sentence has it. */
+  public String title() {
+    return title;
+  }
+
+  public boolean canBeMirror() {
+    return canBeMirror;
+  }
 }

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.hold;
 
-import org.apache.xtable.engine.model.TableSchema;
-import org.apache.xtable.engine.model.ColumnPath;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
@@ -13,6 +11,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.hold.Statements.Goal;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.TableSchema;
 
 /** Holds a mirror for names that its readers keep for themselves, or cannot tell apart. */
 public final class ColumnNames {

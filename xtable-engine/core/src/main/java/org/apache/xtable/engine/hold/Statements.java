@@ -1,11 +1,11 @@
 package org.apache.xtable.engine.hold;
 
-import org.apache.xtable.engine.model.ColumnPath;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.xtable.engine.model.ColumnPath;
 
 /**
  * Spark SQL that acts on one source table, for the remedies of its holds. Each method gives

@@ -13,11 +13,11 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.Footer;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.parallel.Parallel;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Compares a mirror's entry for a data file with the source's, and with the file's own footer. */

@@ -7,23 +7,23 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.MirrorSettings;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.sync.FormatRegistry;
 
 /** A table whose source format is known. */
 final class InspectedTable {
   private final TableContext context;
-  private final FormatRegistry formats;
+  private final Formats formats;
   private final TableFormat sourceFormat;
   private final Source source;
   private final SyncRequest request;
 
   InspectedTable(
-      TableContext context, FormatRegistry formats, TableFormat sourceFormat, SyncRequest request) {
+      TableContext context, Formats formats, TableFormat sourceFormat, SyncRequest request) {
     this.context = context;
     this.formats = formats;
     this.sourceFormat = sourceFormat;

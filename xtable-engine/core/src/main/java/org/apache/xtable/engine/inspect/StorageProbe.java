@@ -7,11 +7,11 @@ import java.util.UUID;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.mirror.IcebergFolders;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.Storage;
 
 /** Tries each folder that syncs write to, with a file that it deletes again. */
 final class StorageProbe {

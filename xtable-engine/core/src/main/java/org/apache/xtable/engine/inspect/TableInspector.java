@@ -14,7 +14,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
-import org.apache.xtable.engine.sync.FormatRegistry;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 
@@ -22,11 +22,11 @@ import org.apache.xtable.engine.sync.TableSync;
 public final class TableInspector implements Inspector {
   private final TableSpec spec;
   private final Configuration configuration;
-  private final FormatRegistry formats;
+  private final Formats formats;
   private final SyncRequest request;
 
   public TableInspector(
-      TableSpec spec, Configuration configuration, FormatRegistry formats, SyncRequest request) {
+      TableSpec spec, Configuration configuration, Formats formats, SyncRequest request) {
     this.spec = spec;
     this.configuration = configuration;
     this.formats = formats;

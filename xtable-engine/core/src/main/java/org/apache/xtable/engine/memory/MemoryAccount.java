@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.memory;
 
-import org.apache.xtable.engine.hold.Holds;
-import org.apache.xtable.engine.hold.CannotSyncException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,6 +7,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import org.apache.xtable.engine.hold.Holds;
 import org.jspecify.annotations.Nullable;
 
 /**

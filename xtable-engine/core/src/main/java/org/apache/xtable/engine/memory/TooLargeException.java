@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.memory;
 
 import org.apache.xtable.engine.hold.HeldException;
+
 /** A sync would not fit in memory. An older version would not either, so none is tried. */
 public final class TooLargeException extends RuntimeException {
   private static final long serialVersionUID = 1L;

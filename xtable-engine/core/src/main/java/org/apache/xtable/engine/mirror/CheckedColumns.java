@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.mirror;
 
-import org.apache.xtable.engine.spi.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -21,6 +20,7 @@ import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.spi.Json;
 
 /**
  * The fields that a mirror's files were checked against. It is stored with the mirror, so that a

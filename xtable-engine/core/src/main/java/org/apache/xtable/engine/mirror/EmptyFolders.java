@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.mirror;
 
-import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

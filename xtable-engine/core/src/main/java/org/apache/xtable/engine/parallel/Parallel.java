@@ -7,12 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -97,41 +97,28 @@ public final class Parallel {
     own.run();
     tasks.add(own);
     List<Throwable> failures = new ArrayList<>();
-    tasks.forEach(task -> await(task).ifPresent(failures::add));
+    tasks.forEach(task -> failureOf(task).ifPresent(failures::add));
     failures.stream().findFirst().ifPresent(Parallel::rethrow);
   }
 
   /** Starts work that does no harm if nobody collects it. The supplier waits for its result. */
   public static <R> Supplier<R> start(Supplier<R> work) {
-    AtomicReference<R> result = new AtomicReference<>();
-    FutureTask<Boolean> task = new FutureTask<>(() -> result.set(work.get()), true);
+    FutureTask<R> task = new FutureTask<>(work::get);
     POOL.execute(task);
-    return () -> {
-      await(task).ifPresent(Parallel::rethrow);
-      return requireNonNull(result.get());
-    };
+    return () -> resultOf(task);
   }
 
-  /** Throws, as it is, what another thread caught, so that callers can tell failures by type. */
-  public static void rethrow(Throwable problem) {
-    if (problem instanceof Error) {
-      throw (Error) problem;
-    }
-    // Code in Scala throws checked exceptions without declaring them.
-    throw problem instanceof RuntimeException
-        ? (RuntimeException) problem
-        : new IllegalStateException(problem);
-  }
-
-  private static Optional<Throwable> await(FutureTask<Boolean> task) {
+  /**
+   * Waits for work on another thread, even if this one is interrupted, and throws what it threw.
+   */
+  public static <R> R resultOf(Future<R> work) {
     boolean interrupted = false;
     try {
       while (true) {
         try {
-          task.get();
-          return Optional.empty();
+          return work.get();
         } catch (ExecutionException e) {
-          return Optional.ofNullable(e.getCause());
+          throw unchecked(requireNonNull(e.getCause()));
         } catch (InterruptedException e) {
           interrupted = true;
         }
@@ -140,6 +127,30 @@ public final class Parallel {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /** Throws, as it is, what another thread caught, so that callers can tell failures by type. */
+  public static void rethrow(Throwable problem) {
+    throw unchecked(problem);
+  }
+
+  private static RuntimeException unchecked(Throwable problem) {
+    if (problem instanceof Error) {
+      throw (Error) problem;
+    }
+    // Code in Scala throws checked exceptions without declaring them.
+    return problem instanceof RuntimeException
+        ? (RuntimeException) problem
+        : new IllegalStateException(problem);
+  }
+
+  private static Optional<Throwable> failureOf(Future<?> task) {
+    try {
+      resultOf(task);
+      return Optional.empty();
+    } catch (RuntimeException | Error failure) {
+      return Optional.of(failure);
     }
   }
 

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType.Kind;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
 import org.jspecify.annotations.Nullable;
 

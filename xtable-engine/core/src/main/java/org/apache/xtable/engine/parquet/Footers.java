@@ -14,12 +14,12 @@ import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.FooterWorkers;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.hold.CannotSyncException;
-import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet footers, many at a time where it can, and remembers the last few. */

@@ -1,9 +1,9 @@
 package org.apache.xtable.engine.parquet;
 
 import java.util.Optional;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.hold.Remedy;
 
 /** How the readers of one mirror get rows from a Parquet file. Each target has one model of it. */
 public interface MirrorReader {

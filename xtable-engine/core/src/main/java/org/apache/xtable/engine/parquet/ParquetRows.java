@@ -21,9 +21,9 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.MalformedException.Parsing;
-import org.apache.xtable.engine.storage.Storage;
 
 /** Reads and writes the Parquet files that are metadata: checkpoints and position deletes. */
 public final class ParquetRows {
@@ -87,7 +87,10 @@ public final class ParquetRows {
    * @return the size of the file
    */
   public static long write(
-      OutputStream output, MessageType schema, MemoryAccount heap, Consumer<Consumer<Group>> producer)
+      OutputStream output,
+      MessageType schema,
+      MemoryAccount heap,
+      Consumer<Consumer<Group>> producer)
       throws IOException {
     StreamFile file = new StreamFile(output);
     long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP_BYTES, heap.lend(file, ROW_GROUP_BYTES));

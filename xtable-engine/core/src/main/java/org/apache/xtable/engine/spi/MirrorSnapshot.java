@@ -27,11 +27,9 @@ public interface MirrorSnapshot {
   /**
    * Applies a change in one commit, provided that the mirror has not moved since it was read.
    *
-   * @return false if another writer got there first
    * @throws HeldException if the format cannot express the change; nothing is left behind
-   * @throws CommitUnknownException if the commit may have been applied; nothing is deleted
    */
-  boolean commit(Change change);
+  CommitOutcome commit(Change change);
 
   /**
    * Does everything that {@link #commit} does, except write.

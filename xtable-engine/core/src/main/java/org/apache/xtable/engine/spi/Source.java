@@ -3,8 +3,8 @@ package org.apache.xtable.engine.spi;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.model.Position;
 
 /**
  * Reads one table in its own format, and never writes. It lives across syncs; whatever it remembers

@@ -2,12 +2,23 @@ package org.apache.xtable.engine.spi;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.model.Location;
 
 /**
  * Keeps one table's mirror in one format. It lives across syncs; whatever it remembers is a
  * shortcut that it checks against storage.
  */
 public interface Target {
+  /** What a quick look at a table's metadata shows. */
+  enum Mark {
+    /** It is no mirror. */
+    NONE,
+    /** It may be ours, Apache XTable's, or a source. */
+    POSSIBLE,
+    /** We have written to it. */
+    OURS
+  }
+
   /**
    * Reads the mirror as it is now, and writes nothing. A mirror that does not exist, or that Apache
    * XTable wrote, has no cursor. In full mode, neither has one that is damaged or that something
@@ -18,11 +29,23 @@ public interface Target {
   MirrorSnapshot read(SyncMode mode);
 
   /**
-   * Does the upkeep that is due on the mirror as last read or committed. Ends every real sync.
+   * Tidies the mirror as last read or committed. Every sync but a dry run ends with this.
    *
-   * @return false if it is sure to have written nothing
+   * @param isDue whether the {@link CommitOutcome} of one of this sync's commits called for upkeep
+   * @return whether it may have written to a mirror that the sync has not committed to
    */
-  boolean maintain();
+  boolean maintain(SyncMode mode, boolean isDue);
+
+  /** The folder that holds the mirror's metadata, and nothing else. */
+  Location folder();
+
+  /** A second folder, in which readers find copies of the newest metadata files. */
+  default Optional<Location> pointerFolder() {
+    return Optional.empty();
+  }
+
+  /** Looks for the marks of a mirror in a few small reads, however long the history is. */
+  Mark mark();
 
   /** Reads the mirror as it is now, for a catalog. Empty unless its newest commit is ours. */
   Optional<MirrorDescription> describe();

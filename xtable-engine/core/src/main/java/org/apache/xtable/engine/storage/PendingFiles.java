@@ -1,14 +1,14 @@
 package org.apache.xtable.engine.storage;
 
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.io.CommitUnknownException;
-import org.apache.xtable.engine.parallel.Parallel;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

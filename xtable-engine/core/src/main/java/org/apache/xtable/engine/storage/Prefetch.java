@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage;
 
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.parallel.Parallel;
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
@@ -15,6 +13,8 @@ import java.util.function.Supplier;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Fetches files that will be read one after another several at a time. Large files are left out, as

@@ -1,15 +1,5 @@
 package org.apache.xtable.engine.storage;
 
-import org.apache.xtable.engine.storage.store.Leftovers;
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.io.CommitUnknownException;
-import org.apache.xtable.engine.storage.store.Connector;
-import org.apache.xtable.engine.storage.store.Stores;
-import org.apache.xtable.engine.storage.store.AtomicCreation;
-import org.apache.xtable.engine.storage.store.Lease;
-import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileNotFoundException;
@@ -28,6 +18,16 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
+import org.apache.xtable.engine.storage.store.Connector;
+import org.apache.xtable.engine.storage.store.Lease;
+import org.apache.xtable.engine.storage.store.Leftovers;
+import org.apache.xtable.engine.storage.store.Stores;
 import org.jspecify.annotations.Nullable;
 
 /** All of one table's file access, through the job's own Hadoop file systems. Thread-safe. */
@@ -47,7 +47,12 @@ public final class Storage {
    * @param jobConfiguration has the job's class loader, which a cached file system keeps
    */
   public Storage(Configuration jobConfiguration, String tableFolder) {
-    this(jobConfiguration, new Stores(jobConfiguration, tableFolder), new MemoryAccount(), false, null);
+    this(
+        jobConfiguration,
+        new Stores(jobConfiguration, tableFolder),
+        new MemoryAccount(),
+        false,
+        null);
   }
 
   private Storage(

@@ -130,7 +130,9 @@ final class MirrorSync {
         source.reads().leave();
         if (!request.dryRun()) {
           wroteNothing =
-              !source.outOfTurn(target()::maintain) && held.isEmpty() && !report.hasChanged();
+              !source.outOfTurn(() -> target().maintain(request.mode(), report.upkeepIsDue))
+                  && held.isEmpty()
+                  && !report.hasChanged();
         }
         report.addTimeSince(start);
         return held.map(report::stoppedBy).orElseGet(report::current);

@@ -1,10 +1,5 @@
 package org.apache.xtable.engine.sync;
 
-import org.apache.xtable.engine.sync.change.Difference;
-import org.apache.xtable.engine.sync.change.Fold;
-import org.apache.xtable.engine.sync.change.NetChanges;
-import org.apache.xtable.engine.sync.change.Comparison;
-import org.apache.xtable.engine.sync.change.CountedChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -14,6 +9,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSettings;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -21,6 +17,11 @@ import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.sync.change.Comparison;
+import org.apache.xtable.engine.sync.change.CountedChange;
+import org.apache.xtable.engine.sync.change.Difference;
+import org.apache.xtable.engine.sync.change.Fold;
+import org.apache.xtable.engine.sync.change.NetChanges;
 import org.jspecify.annotations.Nullable;
 
 /** Commits changes to one mirror, or in a dry run only checks them. */
@@ -202,9 +203,16 @@ final class MirrorWriter {
       return true;
     }
     lastAttempt = change;
-    boolean committed = mirror().commit(change);
+    CommitOutcome outcome = mirror().commit(change);
     mirror = null;
-    return committed;
+    report.upkeepIsDue |= outcome.makesUpkeepDue() && outcome.status() != CommitOutcome.Status.LOST;
+    outcome
+        .failure()
+        .ifPresent(
+            unknown -> {
+              throw unknown;
+            });
+    return outcome.status() == CommitOutcome.Status.APPLIED;
   }
 
   /** A target streams a change while it writes, which is out of turn. */

@@ -1,8 +1,5 @@
 package org.apache.xtable.engine.sync;
 
-import static java.util.stream.Collectors.toList;
-
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +12,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
@@ -26,14 +24,14 @@ public final class OpenTable {
       Pattern.compile("(.+)/[^/]+/[^/]+\\.metadata\\.json(\\.gz)?");
 
   private final TableContext context;
-  private final FormatRegistry formats;
+  private final Formats formats;
   private final DataPathCheck dataPathCheck;
   private final @Nullable String metadataFile;
   private final Map<TableFormat, Source> sources = new EnumMap<>(TableFormat.class);
   private final Map<TableFormat, MirrorSync> mirrors = new EnumMap<>(TableFormat.class);
   private @Nullable TableFormat detected;
 
-  public OpenTable(TableSpec spec, Configuration configuration, FormatRegistry formats) {
+  public OpenTable(TableSpec spec, Configuration configuration, Formats formats) {
     String folder = folderOf(spec.basePath());
     this.metadataFile = folder.equals(spec.basePath()) ? null : spec.basePath();
     Storage storage = new Storage(configuration, folder);
@@ -88,9 +86,7 @@ public final class OpenTable {
   }
 
   List<TableFormat> formatsInFolder() {
-    return Arrays.stream(TableFormat.values())
-        .filter(format -> source(format).exists())
-        .collect(toList());
+    return formats.detect(format -> source(format).exists());
   }
 
   /**

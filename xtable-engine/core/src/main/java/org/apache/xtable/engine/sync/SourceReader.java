@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.sync;
 
-import org.apache.xtable.engine.sync.change.SharedReads;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -11,6 +10,7 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.sync.change.SharedReads;
 
 /**
  * A source, as one sync reads it. Neither sources nor their versions are thread-safe, so a mirror

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.sync;
 
-import org.apache.xtable.engine.sync.change.CountedChange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +14,7 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
+import org.apache.xtable.engine.sync.change.CountedChange;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what a sync did to one mirror, and words the result. */
@@ -27,6 +27,7 @@ final class SyncReport {
   private @Nullable String withdrawnVersion;
   private @Nullable String discarded;
   private boolean changed;
+  boolean upkeepIsDue;
   private long filesAdded;
   private long filesRemoved;
 

@@ -17,12 +17,13 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.hold.CannotSyncException;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.spi.SourceVersion;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +35,7 @@ public final class TableSync {
 
   private final TableSpec spec;
   private final Configuration configuration;
-  private final FormatRegistry formats;
+  private final Formats formats;
   private @Nullable OpenTable openTable;
 
   /** The source's head as this sync read it. */
@@ -43,7 +44,7 @@ public final class TableSync {
   /** The source version that mirrors were last written for. */
   private @Nullable Position lastWritten;
 
-  public TableSync(TableSpec spec, Configuration configuration, FormatRegistry formats) {
+  public TableSync(TableSpec spec, Configuration configuration, Formats formats) {
     this.spec = spec;
     this.configuration = configuration;
     this.formats = formats;

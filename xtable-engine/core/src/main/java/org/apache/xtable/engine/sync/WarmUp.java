@@ -28,6 +28,7 @@ import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ParquetRows;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -56,7 +57,7 @@ public final class WarmUp implements Source, SourceVersion {
   }
 
   /** Returns the dry run's results. */
-  public static List<SyncResult> run(FormatRegistry formats, ClassLoader hostLoader) {
+  public static List<SyncResult> run(Formats formats, ClassLoader hostLoader) {
     Configuration configuration = new Configuration(false);
     configuration.setClassLoader(hostLoader);
     // Hadoop's cache must not give the job a file system that has this configuration.

@@ -34,6 +34,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -132,8 +133,9 @@ final class Forger implements Change {
   void commit() {
     // A target that looked at the footers would notice some lies.
     files.forEach(file -> table.footers().rememberColumns(file.location(), columns));
-    assertThat(target.read(SyncMode.FULL).commit(this)).isTrue();
-    target.maintain();
+    assertThat(target.read(SyncMode.FULL).commit(this).status())
+        .isEqualTo(CommitOutcome.Status.APPLIED);
+    target.maintain(SyncMode.FULL, false);
   }
 
   @Override

@@ -1,15 +1,5 @@
 package org.apache.xtable.engine.storage;
 
-import org.apache.xtable.engine.storage.store.Leftovers;
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.io.CommitUnknownException;
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.store.Stores;
-import org.apache.xtable.engine.storage.store.AtomicCreation;
-import org.apache.xtable.engine.storage.store.Lease;
-import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.Spool;
-import org.apache.xtable.engine.storage.store.LocalWrites;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -43,6 +33,16 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.Spool;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
+import org.apache.xtable.engine.storage.store.Lease;
+import org.apache.xtable.engine.storage.store.Leftovers;
+import org.apache.xtable.engine.storage.store.LocalWrites;
+import org.apache.xtable.engine.storage.store.Stores;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.SimulatedStore;
@@ -318,7 +318,8 @@ class StorageTest {
             path -> {
               throw new IOException("Input/output error");
             });
-    AtomicCreation commit = new AtomicCreation(stores.connector(file("commit")), writes, file("commit"));
+    AtomicCreation commit =
+        new AtomicCreation(stores.connector(file("commit")), writes, file("commit"));
 
     assertThatThrownBy(() -> commit.createIfAbsent(Content.of("actions"), Lease.DEFAULT_TERM))
         .isInstanceOf(StoreFailure.class);

@@ -13,8 +13,8 @@ import org.apache.xtable.engine.catalog.IcebergEntry;
 import org.apache.xtable.engine.catalog.Paths;
 import org.apache.xtable.engine.catalog.Round;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredTable;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.mirror.IcebergFolders;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.storage.io;
 
-import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.model.Location;
 
 /** Storage failed in a way that leaves open whether a commit was applied. */

@@ -8,8 +8,8 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /** A parser met bad bytes or a missing field. No other error says that a file is corrupt. */

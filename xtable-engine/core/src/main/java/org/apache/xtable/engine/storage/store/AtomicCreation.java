@@ -1,11 +1,11 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.CommitUnknownException;
-import org.apache.xtable.engine.storage.io.Content;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.Content;
 
 /** Makes one whole file appear, and finds out what happened when the store's answer is unclear. */
 public final class AtomicCreation {

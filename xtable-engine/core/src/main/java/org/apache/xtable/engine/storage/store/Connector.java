@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import static java.util.stream.Collectors.toList;
 
 import java.io.FileNotFoundException;
@@ -18,6 +16,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

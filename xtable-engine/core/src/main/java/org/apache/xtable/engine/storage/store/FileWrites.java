@@ -1,10 +1,10 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.Content;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.Content;
 
 /** The writes that one kind of store offers. Each makes the folders that it needs. */
 public interface FileWrites {

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +7,8 @@ import java.io.OutputStream;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** The length and checksum of some bytes, by which a writer knows its own file again. */
 final class Fingerprint {

@@ -1,10 +1,10 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
 import java.io.EOFException;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /**
  * Keeps a broken connection from passing for the end of a file. Both can be an {@link

@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Marks the failures of a file system's stream, so that they do not pass for an encoder's. */
 final class GuardedOutput extends OutputStream {

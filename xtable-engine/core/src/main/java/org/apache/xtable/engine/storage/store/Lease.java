@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.FileInfo;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -12,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * The right to create one file, on a store that would let two writers do so. Each writes an intent

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.FileInfo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
@@ -8,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * Names the files that serve one write, and finds those that a killed writer left. No name holds

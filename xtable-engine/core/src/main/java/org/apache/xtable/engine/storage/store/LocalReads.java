@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.FileInfo;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * The reads of a local disk that a sync makes by the thousand. Hadoop asks the system about each

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.io.Content;
 import java.io.BufferedOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -12,6 +10,8 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Writes to a local disk, where only a hard link is exclusive between processes. */
 public final class LocalWrites implements FileWrites {
@@ -20,7 +20,7 @@ public final class LocalWrites implements FileWrites {
   private static final int BUFFER_BYTES = 64 * 1024;
 
   /** Makes hard links, which FAT disks and most FUSE mounts refuse to do. */
-  interface Links {
+  public interface Links {
     void create(Path link, Path existing) throws IOException;
   }
 

@@ -1,8 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.Spool;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -15,6 +12,9 @@ import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.Spool;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Writes to an object store, where a file appears whole when its stream is closed. */
 final class ObjectWrites implements FileWrites {

@@ -1,12 +1,12 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.io.Content;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Writes a temporary file and renames it, which shows a whole file on any store. */
 final class RenamingWrites implements FileWrites {

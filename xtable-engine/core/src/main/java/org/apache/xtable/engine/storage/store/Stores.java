@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.io.StoreFailure;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -14,6 +12,8 @@ import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the job's file systems, and knows the safe way to write to each. */

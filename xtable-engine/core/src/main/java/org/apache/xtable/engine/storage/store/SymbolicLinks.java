@@ -1,10 +1,10 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.storage.io.StorageException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Gives a local path one spelling, whichever links lead to it. Links inside the table's folder are

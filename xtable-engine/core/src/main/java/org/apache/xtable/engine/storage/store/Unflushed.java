@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.storage.io.StoreFailure;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -14,6 +12,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +25,7 @@ final class Unflushed {
   private static final Logger LOG = LoggerFactory.getLogger(Unflushed.class);
 
   /** Returns once a file's bytes, or a folder's names, are on the device. */
-  interface Device {
+  public interface Device {
     void flush(Path path) throws IOException;
   }
 

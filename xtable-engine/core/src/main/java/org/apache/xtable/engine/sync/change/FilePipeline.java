@@ -7,10 +7,10 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
-import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.SourceVersion;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a version's files on a thread of their own, a few batches ahead of whoever takes them. */

@@ -2,10 +2,10 @@ package org.apache.xtable.engine.sync.change;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.memory.MemoryAccount;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 

@@ -10,6 +10,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.parquet.StoredColumns;
+import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
@@ -71,8 +72,10 @@ final class MirrorDriver {
                   .cursor()
                   .filter(at -> Integer.parseInt(at.position().version()) >= version)
                   .isPresent();
-      if (isThere || mirror.commit(FakeSource.change(mirror, version, definition, files))) {
-        target.maintain();
+      if (isThere
+          || mirror.commit(FakeSource.change(mirror, version, definition, files)).status()
+              == CommitOutcome.Status.APPLIED) {
+        target.maintain(SyncMode.INCREMENTAL, true);
         return;
       }
     }

@@ -19,9 +19,9 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.Storage;
 
 /** Streams the actions of a commit or checkpoint file, each as its JSON object. */
 public final class ActionFiles {

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.model.ChangeKind;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** One commit of a log: what kind of change it is, and its file actions. */
 public final class CommitFile {

@@ -23,13 +23,13 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.target.Checkpoints;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Batch;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.parallel.Batch;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**

@@ -9,10 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for a Delta source, as its newest version needs it. */

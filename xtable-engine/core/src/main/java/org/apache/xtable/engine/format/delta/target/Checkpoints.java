@@ -12,9 +12,9 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.Storage;
 
 /** Writes a mirror's checkpoints. They keep no tombstones, as nothing may vacuum a mirror. */
 public final class Checkpoints {

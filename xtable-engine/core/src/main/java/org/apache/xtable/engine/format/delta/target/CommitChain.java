@@ -18,10 +18,10 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.LogListing;
-import org.apache.xtable.engine.spi.Json;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**

@@ -16,13 +16,13 @@ import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.hold.ColumnNames;
+import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
-import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.spi.Json;
 
 /** How a Delta mirror presents a definition: its column mapping and its partition columns. */

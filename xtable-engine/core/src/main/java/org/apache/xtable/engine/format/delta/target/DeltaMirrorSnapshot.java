@@ -6,10 +6,11 @@ import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -93,7 +94,12 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   }
 
   @Override
-  public boolean commit(Change change) {
+  public CommitOutcome commit(Change change) {
+    // A first commit needs no upkeep, and is too large to read back for a driver that may now end.
+    return CommitOutcome.of(() -> tryCommit(change), version >= 0);
+  }
+
+  private boolean tryCommit(Change change) {
     Attempt applied;
     try {
       applied = write(change, table.storage());

@@ -1,5 +1,9 @@
 package org.apache.xtable.engine.format.delta.target;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
@@ -7,10 +11,12 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +24,8 @@ import org.slf4j.LoggerFactory;
 /** Keeps a Delta mirror. */
 public final class DeltaTarget implements Target {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaTarget.class);
+
+  private static final int COMMIT_INFO_BYTES = 64 << 10;
 
   private final TableContext table;
   private final DeltaLog log;
@@ -75,8 +83,37 @@ public final class DeltaTarget implements Target {
   }
 
   @Override
-  public boolean maintain() {
-    return mirrorLog.maintain();
+  public boolean maintain(SyncMode mode, boolean isDue) {
+    if (isDue) {
+      mirrorLog.maintain();
+    }
+    return isDue;
+  }
+
+  @Override
+  public Location folder() {
+    return log.folder().location();
+  }
+
+  /** Retention keeps the commit of the last checkpoint, and the first commit until there is one. */
+  @Override
+  public Mark mark() {
+    Storage storage = table.storage();
+    Location commit =
+        log.folder().commit(Checkpoints.readLast(storage, log.folder()).path("version").asLong());
+    if (!storage.exists(commit)) {
+      return storage.exists(folder()) && describe().isPresent() ? Mark.OURS : Mark.NONE;
+    }
+    try (InputStream input = storage.open(commit)) {
+      // Our commits begin with their commit info, and so do Apache XTable's.
+      String start = new String(input.readNBytes(COMMIT_INFO_BYTES), UTF_8);
+      if (start.contains('"' + Cursor.KEY + '"')) {
+        return Mark.OURS;
+      }
+      return start.contains("xtable-delta-sync") ? Mark.POSSIBLE : Mark.NONE;
+    } catch (IOException e) {
+      throw new StorageException("read", commit, e);
+    }
   }
 
   @Override

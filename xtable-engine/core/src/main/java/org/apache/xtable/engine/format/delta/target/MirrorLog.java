@@ -15,8 +15,8 @@ import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /** What follows a commit on a mirror's log: confirming it, checkpoints, and retention. */
@@ -41,7 +41,6 @@ public final class MirrorLog {
   private final DeltaLog log;
   private final CommitChain chain;
   private final VectorIndex vectors;
-  private long committedVersion = -1;
 
   /** The versions that were found to need no checkpoint, which spares them a read of the hint. */
   private LongPredicate isBetweenCheckpoints = version -> version < CHECKPOINT_INTERVAL;
@@ -147,7 +146,7 @@ public final class MirrorLog {
           commit::forEachAdd);
       log.forget();
     }
-    committedVersion = version;
+
     return true;
   }
 
@@ -161,13 +160,7 @@ public final class MirrorLog {
         && !storage.exists(log.folder().commit(version + 1));
   }
 
-  boolean maintain() {
-    long committed = committedVersion;
-    committedVersion = -1;
-    // A first commit needs no upkeep, and is too large to read back for a driver that may now end.
-    if (committed <= 0) {
-      return committed == 0;
-    }
+  void maintain() {
     Optional<DeltaSnapshot> head = log.head().filter(DeltaSnapshot::isOurMirror);
     if (head.isPresent() && isCheckpointDue(head.get())) {
       Checkpoints.write(
@@ -184,7 +177,6 @@ public final class MirrorLog {
           });
       expire(head.get());
     }
-    return true;
   }
 
   private boolean isCheckpointDue(DeltaSnapshot head) {

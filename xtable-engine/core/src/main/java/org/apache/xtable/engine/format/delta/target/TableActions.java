@@ -18,10 +18,10 @@ import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.hold.ColumnNames;
-import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.mirror.CheckedColumns;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.spi.Json;
 
 /** The protocol and metadata actions of a mirror's commit, where they differ from its parent's. */

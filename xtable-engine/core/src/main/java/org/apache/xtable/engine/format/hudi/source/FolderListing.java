@@ -13,9 +13,9 @@ import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.parallel.Parallel;
 
 /** A source's files, as its partitions' folders hold them. */
 final class FolderListing implements ArchivedFiles.Listing {

@@ -16,10 +16,10 @@ import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.Location;
 
 /**
  * Spark SQL for a Hudi source. A procedure knows little of how the table's own writers are set up,

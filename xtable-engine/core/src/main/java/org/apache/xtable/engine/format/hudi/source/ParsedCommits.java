@@ -11,8 +11,8 @@ import java.util.Map;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * Remembers a source's commits from one sync to the next, as far as the heap allows. Callers go

@@ -19,6 +19,7 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -28,7 +29,6 @@ import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
-import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 

@@ -17,9 +17,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** What one completed write did. It is stored as JSON up to table version 6, and then as Avro. */

@@ -18,10 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.Spool;
-import org.apache.xtable.engine.storage.Storage;
 
 /** One block of a log file. */
 public final class LogBlock {

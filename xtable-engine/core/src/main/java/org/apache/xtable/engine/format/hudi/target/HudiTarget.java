@@ -14,6 +14,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorDescription;
@@ -133,7 +134,23 @@ public final class HudiTarget implements Target {
   }
 
   @Override
-  public boolean maintain() {
+  public Location folder() {
+    return location;
+  }
+
+  @Override
+  public Mark mark() {
+    String properties =
+        context.storage().readText(location.child(TableProperties.FILE_NAME)).orElse("");
+    // No mirror has Hudi's meta columns, since it adds nothing to the source's files.
+    if (properties.lines().noneMatch("hoodie.populate.meta.fields=false"::equals)) {
+      return Mark.NONE;
+    }
+    return properties.lines().anyMatch("xtable.mirror=true"::equals) ? Mark.OURS : Mark.POSSIBLE;
+  }
+
+  @Override
+  public boolean maintain(SyncMode mode, boolean isDue) {
     if (folder == null || upkeepIsDone || !new Upkeep(folder).isDue()) {
       return false;
     }
@@ -280,7 +297,11 @@ public final class HudiTarget implements Target {
     }
 
     @Override
-    public boolean commit(Change change) {
+    public CommitOutcome commit(Change change) {
+      return CommitOutcome.of(() -> tryCommit(change), false);
+    }
+
+    private boolean tryCommit(Change change) {
       StagedCommit staged =
           new StagedCommit(context.storage(), location, read.listing().headTime());
       if (read.listing().hasStagedCommit()) {
@@ -315,7 +336,7 @@ public final class HudiTarget implements Target {
       MirrorFolder expired = look(folder);
       afterExpiry = new HudiMirrorSnapshot(expired, expiry.commit(), mode, Optional.empty());
       return expired.listing().headTime().equals(expiry.commit().time())
-          && afterExpiry.commit(change);
+          && afterExpiry.tryCommit(change);
     }
 
     /** The writer that staged the commit may be dead, and nothing can pass its commit. */

@@ -14,14 +14,14 @@ import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.source.SourceSchema;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.hold.ColumnNames;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
-import org.apache.xtable.engine.mirror.CheckedColumns;
 
 /** A source's columns as a Hudi mirror declares them, in Avro. */
 final class MirrorSchema {

@@ -13,9 +13,9 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.Storage;
 
 /** One metadata file, parsed. */
 public final class MetadataFile {

@@ -25,14 +25,14 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
-import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
-import org.apache.xtable.engine.storage.io.Shelf;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 

@@ -14,11 +14,11 @@ import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.StorageFileIO;
+import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.mirror.DeletionVectors;
-import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 

@@ -12,10 +12,10 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for an Iceberg source. Spark changes such a table only through a catalog. */

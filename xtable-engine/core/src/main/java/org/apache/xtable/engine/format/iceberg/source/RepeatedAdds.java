@@ -18,8 +18,8 @@ import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Batch;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /**

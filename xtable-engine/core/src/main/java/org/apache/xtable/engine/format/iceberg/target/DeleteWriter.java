@@ -26,10 +26,10 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 

@@ -15,17 +15,18 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.mirror.IcebergFolders;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CommitOutcome;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -106,7 +107,12 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   }
 
   @Override
-  public boolean commit(Change change) {
+  public CommitOutcome commit(Change change) {
+    return CommitOutcome.of(
+        () -> tryCommit(change), MirrorUpkeep.isDueBetween(version, version + 1));
+  }
+
+  private boolean tryCommit(Change change) {
     home.fillUpTo(version);
     Optional<TableMetadata> written;
     try {

@@ -8,6 +8,7 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.mirror.IcebergFolders;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -25,11 +26,6 @@ public final class IcebergTarget implements Target {
   private final Pointer pointer;
   private final MirrorHome home;
 
-  /** The version found by the first read since the last upkeep, or -1 before that read. */
-  private int versionBeforeSync = -1;
-
-  private boolean repairsPointer;
-
   public IcebergTarget(TableContext table) {
     this.table = table;
     this.pointerFolder =
@@ -41,7 +37,7 @@ public final class IcebergTarget implements Target {
 
   @Override
   public MirrorSnapshot read(SyncMode mode) {
-    repairsPointer = mode == SyncMode.FULL;
+
     if (mode == SyncMode.FULL) {
       pointer.forget();
       home.folder().remember(null);
@@ -75,9 +71,7 @@ public final class IcebergTarget implements Target {
       requireOurCommit(atHome, version);
       requireOurCommit(atPointer, version);
     }
-    if (versionBeforeSync < 0) {
-      versionBeforeSync = version;
-    }
+
     boolean pointerDiffers =
         atPointer.filter(file -> file.version() == version && !file.isOurCommit()).isPresent();
     return new IcebergMirrorSnapshot(
@@ -102,9 +96,23 @@ public final class IcebergTarget implements Target {
   }
 
   @Override
-  public boolean maintain() {
-    int versionBefore = versionBeforeSync;
-    versionBeforeSync = -1;
+  public Location folder() {
+    return home.location();
+  }
+
+  @Override
+  public Optional<Location> pointerFolder() {
+    return Optional.of(pointerFolder.location());
+  }
+
+  @Override
+  public Mark mark() {
+    return table.storage().exists(folder()) ? Mark.OURS : Mark.NONE;
+  }
+
+  @Override
+  public boolean maintain(SyncMode mode, boolean isDue) {
+    boolean repairsPointer = mode == SyncMode.FULL;
     Optional<MetadataFile> current = home.current().filter(MetadataFile::isOurCommit);
     if (current.isEmpty()) {
       return false;
@@ -116,13 +124,13 @@ public final class IcebergTarget implements Target {
     movedPointer |= pointer.followReplaced(home, current.get());
     // Our hints may have replaced those of a faster driver, and name an old or expired version.
     if (movedPointer && home.hasPassed(current.get().version())) {
-      versionBeforeSync = versionBefore;
+
       pointer.forget();
       home.read();
-      maintain();
+      maintain(mode, isDue);
       return true;
     }
-    if (MirrorUpkeep.isDueBetween(versionBefore, current.get().version())) {
+    if (isDue) {
       new MirrorUpkeep(table, home, pointerFolder).deleteUnneededFiles(current.get());
     }
     return movedPointer || repairsPointer;

@@ -18,12 +18,12 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.mirror.IcebergFolders;
-import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /** Expires a mirror's old snapshots, and deletes the files of ours that nothing needs any more. */

@@ -26,20 +26,20 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.XTableAccess;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.storage.Storage;
 
 /** Writes the manifests and the manifest list of one snapshot. */

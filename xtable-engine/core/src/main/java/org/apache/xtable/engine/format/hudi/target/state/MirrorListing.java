@@ -19,8 +19,8 @@ import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.StagedCommit;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** The files of a mirror's {@code .hoodie} at one moment. */
 public final class MirrorListing {

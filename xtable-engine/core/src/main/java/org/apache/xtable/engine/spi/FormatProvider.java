@@ -1,0 +1,25 @@
+package org.apache.xtable.engine.spi;
+
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * All that the engine knows of one format. The provider of the constant {@code DELTA} is the class
+ * {@code format.delta.DeltaFormat}, and so on: it is found by that name.
+ */
+public interface FormatProvider {
+  Source source(TableContext table);
+
+  /** Empty for a format that can only be a source. */
+  default Optional<Function<TableContext, Target>> target() {
+    return Optional.empty();
+  }
+
+  /**
+   * Of the formats that find a table in one folder, only those of the highest rank count. A format
+   * that has no metadata of its own, and so would find a table anywhere, ranks below 0.
+   */
+  default int rank() {
+    return 0;
+  }
+}
