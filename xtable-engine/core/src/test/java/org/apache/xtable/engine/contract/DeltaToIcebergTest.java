@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.contract;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;

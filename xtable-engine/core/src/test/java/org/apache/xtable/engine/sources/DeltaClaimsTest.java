@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.sources;
 
 import static org.apache.iceberg.expressions.Expressions.equal;
 import static org.apache.iceberg.expressions.Expressions.greaterThan;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.sources;
 
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.testing;
 
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,50 +16,47 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.testing.Engines;
-import org.apache.xtable.engine.testing.SourceTable;
-import org.apache.xtable.engine.testing.TableReader;
 
 /** A source with one mirror, which a new driver takes up for each sync. */
-record MirroredSource(SourceTable source, TableFormat target) {
-  static final SyncRequest FULL = SyncRequest.INCREMENTAL.withMode(SyncMode.FULL);
+public record MirroredSource(SourceTable source, TableFormat target) {
+  public static final SyncRequest FULL = SyncRequest.INCREMENTAL.withMode(SyncMode.FULL);
 
-  static MirroredSource create(TableFormat target, Path folder) {
+  public static MirroredSource create(TableFormat target, Path folder) {
     TableFormat format = target == TableFormat.DELTA ? TableFormat.ICEBERG : TableFormat.DELTA;
     return new MirroredSource(SourceTable.create(format, folder), target);
   }
 
-  TableSpec.Builder spec() {
+  public TableSpec.Builder spec() {
     return Engines.spec(source.folder(), target);
   }
 
-  MirroredTable open() {
+  public MirroredTable open() {
     return Engines.open(spec());
   }
 
-  SyncResult sync(SyncStatus expected) {
+  public SyncResult sync(SyncStatus expected) {
     return sync(SyncRequest.INCREMENTAL, expected);
   }
 
-  SyncResult sync(SyncRequest request, SyncStatus expected) {
+  public SyncResult sync(SyncRequest request, SyncStatus expected) {
     return assertStatus(Engines.sync(open(), request), expected);
   }
 
-  List<String> mirrorRows() {
+  public List<String> mirrorRows() {
     return TableReader.rows(target, source.folder().toString());
   }
 
-  void assertExact() {
+  public void assertExact() {
     assertThat(mirrorRows()).isEqualTo(source.rows());
   }
 
   /** Makes every stored cursor claim another format. */
-  void relabelCursors(int format) throws IOException {
+  public void relabelCursors(int format) throws IOException {
     editMetadata("(\\\\\"formatVersion\\\\\":)2", "$1" + format);
   }
 
   /** Replaces a pattern in the text files of the source and the mirror. */
-  void editMetadata(String pattern, String replacement) throws IOException {
+  public void editMetadata(String pattern, String replacement) throws IOException {
     int edited = 0;
     try (Stream<Path> files = Files.walk(source.folder())) {
       for (Path file :

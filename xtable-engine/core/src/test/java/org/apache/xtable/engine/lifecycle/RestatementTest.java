@@ -1,10 +1,10 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.lifecycle;
 
-import static org.apache.xtable.engine.MirroredSource.FULL;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.testing.MirroredSource.FULL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +26,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
+import org.apache.xtable.engine.testing.MirroredSource;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.cost;
 
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.sources;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;

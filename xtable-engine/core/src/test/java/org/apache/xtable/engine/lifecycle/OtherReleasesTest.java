@@ -1,9 +1,9 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.lifecycle;
 
-import static org.apache.xtable.engine.MirroredSource.FULL;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
+import static org.apache.xtable.engine.testing.MirroredSource.FULL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
@@ -18,6 +18,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.MirroredSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

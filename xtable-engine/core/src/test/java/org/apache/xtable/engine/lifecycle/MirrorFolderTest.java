@@ -1,6 +1,5 @@
-package org.apache.xtable.engine;
+package org.apache.xtable.engine.lifecycle;
 
-import static org.apache.xtable.engine.MirroredSource.FULL;
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
 import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
@@ -8,6 +7,7 @@ import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
+import static org.apache.xtable.engine.testing.MirroredSource.FULL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -25,6 +25,7 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.MirroredSource;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
