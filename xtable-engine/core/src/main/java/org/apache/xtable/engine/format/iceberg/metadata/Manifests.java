@@ -51,6 +51,10 @@ public final class Manifests {
     this.metadata = metadata;
   }
 
+  public static long liveFiles(ManifestFile manifest) {
+    return (long) manifest.addedFilesCount() + manifest.existingFilesCount();
+  }
+
   public List<ManifestFile> of(@Nullable Snapshot snapshot, ManifestContent content) {
     if (snapshot == null) {
       return List.of();

@@ -24,7 +24,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
-import org.apache.xtable.engine.format.iceberg.target.ManifestGroup;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -83,7 +82,7 @@ final class SnapshotDifference {
     return some.stream()
         .filter(
             manifest -> manifest.addedFilesCount() != null && manifest.existingFilesCount() != null)
-        .mapToLong(ManifestGroup::liveFiles)
+        .mapToLong(Manifests::liveFiles)
         .sum();
   }
 

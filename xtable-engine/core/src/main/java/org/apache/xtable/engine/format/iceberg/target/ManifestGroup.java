@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.format.iceberg.metadata.Manifests.liveFiles;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,7 +30,7 @@ import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /** The data manifests, or the delete manifests, of a snapshot that is being written. */
-public final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
+final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Bounds what the removal of one file has to rewrite. */
   private static final int MAX_ENTRIES = 2500;
 
@@ -83,10 +84,6 @@ public final class ManifestGroup<F extends ContentFile<F>> implements Closeable 
     this.dataPath = dataPath;
     this.readers = readers;
     this.writers = writers;
-  }
-
-  public static long liveFiles(ManifestFile manifest) {
-    return (long) manifest.addedFilesCount() + manifest.existingFilesCount();
   }
 
   void add(F file) {
@@ -246,7 +243,7 @@ public final class ManifestGroup<F extends ContentFile<F>> implements Closeable 
     List<ManifestFile> small =
         kept.stream()
             .filter(manifest -> liveFiles(manifest) < MAX_ENTRIES / 2)
-            .sorted(Comparator.comparingLong(ManifestGroup::liveFiles))
+            .sorted(Comparator.comparingLong(Manifests::liveFiles))
             .collect(toList());
     if (small.size() < MAX_SMALL_MANIFESTS) {
       return List.of();

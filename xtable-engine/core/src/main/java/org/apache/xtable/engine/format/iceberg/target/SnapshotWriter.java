@@ -265,11 +265,11 @@ final class SnapshotWriter implements FileChangeSink {
     counts.values().removeIf(count -> count == 0);
     counts.put(
         SnapshotSummary.TOTAL_DATA_FILES_PROP,
-        dataManifests.stream().mapToLong(ManifestGroup::liveFiles).sum());
+        dataManifests.stream().mapToLong(Manifests::liveFiles).sum());
     counts.put(SnapshotSummary.TOTAL_RECORDS_PROP, liveRows(dataManifests));
     counts.put(
         SnapshotSummary.TOTAL_DELETE_FILES_PROP,
-        deleteManifests.stream().mapToLong(ManifestGroup::liveFiles).sum());
+        deleteManifests.stream().mapToLong(Manifests::liveFiles).sum());
     counts.put(SnapshotSummary.TOTAL_POS_DELETES_PROP, liveRows(deleteManifests));
     counts.put(SnapshotSummary.TOTAL_EQ_DELETES_PROP, 0L);
     long keptBytes =
