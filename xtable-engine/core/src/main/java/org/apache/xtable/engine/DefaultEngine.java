@@ -17,7 +17,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
-import org.apache.xtable.engine.catalog.Connection;
+import org.apache.xtable.engine.catalog.GuardedConnection;
 import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.inspect.TableInspector;
 import org.apache.xtable.engine.spi.Formats;
@@ -82,7 +82,7 @@ public final class DefaultEngine implements Engine {
       CatalogSpec catalog,
       Iterable<Map.Entry<String, String>> hadoopSettings,
       ClassLoader jobLoader) {
-    return new Connection(catalog, new Catalogs(copy(hadoopSettings, jobLoader))::client);
+    return new GuardedConnection(catalog, new Catalogs(copy(hadoopSettings, jobLoader))::client);
   }
 
   /**

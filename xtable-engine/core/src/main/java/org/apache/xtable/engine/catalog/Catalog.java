@@ -20,7 +20,7 @@ public interface Catalog {
    * Reads the entry, then the mirror, and writes the entry provided that it is still as read. In
    * that order, the mirror is never older than the entry that it replaces.
    */
-  Outcome publish(Round round);
+  Outcome publish(PublishAttempt round);
 
   /**
    * Reads the entry, and changes nothing.

@@ -45,13 +45,13 @@ public final class IcebergEntry {
   /** How many of its newest copies an entry keeps, for readers and writers that are under way. */
   private static final int KEPT_VERSIONS = 5;
 
-  private final Round round;
+  private final PublishAttempt round;
   private final Storage storage;
   private final Location root;
   private final @Nullable TableMetadata existing;
 
   /** Takes what the entry holds now, or null if there is no entry or its file is gone. */
-  public IcebergEntry(Round round, @Nullable TableMetadata existing) {
+  public IcebergEntry(PublishAttempt round, @Nullable TableMetadata existing) {
     this.round = round;
     this.storage = round.table().storage();
     this.root = round.table().mirrorRoot();
@@ -69,7 +69,7 @@ public final class IcebergEntry {
   }
 
   /** An entry that names a metadata file. */
-  public static IcebergEntry at(Round round, Optional<String> file) {
+  public static IcebergEntry at(PublishAttempt round, Optional<String> file) {
     Storage storage = round.table().storage();
     return new IcebergEntry(
         round, file.map(storage::locate).flatMap(location -> read(storage, location)).orElse(null));

@@ -22,7 +22,7 @@ public final class Publisher {
   private static final int MAX_ROUNDS = 10;
 
   private final Function<CatalogSpec, Catalog> clients;
-  private final Map<CatalogSpec, Connection> connections = new HashMap<>();
+  private final Map<CatalogSpec, GuardedConnection> connections = new HashMap<>();
 
   public Publisher(Function<CatalogSpec, Catalog> clients) {
     this.clients = clients;
@@ -30,7 +30,7 @@ public final class Publisher {
 
   /** Gives each catalog another chance to answer. */
   public void startSync() {
-    connections.values().forEach(Connection::forgetTimeout);
+    connections.values().forEach(GuardedConnection::forgetTimeout);
   }
 
   /** Returns a result for each entry of one mirror. */
@@ -50,7 +50,7 @@ public final class Publisher {
       Publication publication,
       Supplier<Optional<MirrorDescription>> mirror,
       SyncMode mode) {
-    Connection connection = connectionTo(publication.catalog());
+    GuardedConnection connection = connectionTo(publication.catalog());
     try {
       Status status =
           connection.callUnlessSilent(
@@ -58,7 +58,7 @@ public final class Publisher {
                   converge(
                       catalog,
                       isRepeat ->
-                          new Round(
+                          new PublishAttempt(
                               publication,
                               table,
                               mirror,
@@ -77,8 +77,8 @@ public final class Publisher {
     }
   }
 
-  private Connection connectionTo(CatalogSpec catalog) {
-    return connections.computeIfAbsent(catalog, spec -> new Connection(spec, clients));
+  private GuardedConnection connectionTo(CatalogSpec catalog) {
+    return connections.computeIfAbsent(catalog, spec -> new GuardedConnection(spec, clients));
   }
 
   /** Such an entry is kept current, since its readers would otherwise miss partitions. */
@@ -120,10 +120,10 @@ public final class Publisher {
    * Goes again after a write that the mirror has overtaken. Where a catalog cannot make a write
    * conditional, ours may have landed on top of a newer one.
    */
-  private static Status converge(Catalog catalog, Function<Boolean, Round> rounds) {
+  private static Status converge(Catalog catalog, Function<Boolean, PublishAttempt> rounds) {
     Status status = Status.UP_TO_DATE;
     for (int count = 0; count < MAX_ROUNDS; count++) {
-      Round round = rounds.apply(count > 0);
+      PublishAttempt round = rounds.apply(count > 0);
       Catalog.Outcome outcome = catalog.publish(round);
       if (outcome == Catalog.Outcome.UNCHANGED) {
         return status;

@@ -3,10 +3,10 @@ package org.apache.xtable.engine.catalog.glue;
 import java.net.URI;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
-import org.apache.xtable.engine.catalog.Paths;
-import org.apache.xtable.engine.catalog.metastore.ContextLoader;
-import org.apache.xtable.engine.catalog.metastore.FileFormat;
+import org.apache.xtable.engine.catalog.CatalogLocations;
+import org.apache.xtable.engine.catalog.metastore.HiveStorageFormat;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 import org.apache.xtable.engine.model.Location;
@@ -90,7 +90,7 @@ public final class GlueMetastore implements Metastore {
 
   @Override
   public String spell(Location location) {
-    return Paths.forCloud(location.toString());
+    return CatalogLocations.forCloud(location.toString());
   }
 
   @Override
@@ -115,7 +115,8 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public boolean create(String database, String name, TableContent content, FileFormat format) {
+  public boolean create(
+      String database, String name, TableContent content, HiveStorageFormat format) {
     Table blank =
         Table.builder()
             .name(name)

@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
-import org.apache.xtable.engine.catalog.metastore.Column;
-import org.apache.xtable.engine.catalog.metastore.ContextLoader;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
+import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +70,8 @@ final class GlueTable implements Metastore.StoredTable {
   }
 
   private static List<software.amazon.awssdk.services.glue.model.Column> toGlue(
-      List<Column> columns, List<software.amazon.awssdk.services.glue.model.Column> before) {
+      List<MetastoreColumn> columns,
+      List<software.amazon.awssdk.services.glue.model.Column> before) {
     return columns.stream()
         .map(
             column ->
@@ -86,12 +87,13 @@ final class GlueTable implements Metastore.StoredTable {
         .collect(toList());
   }
 
-  private static List<Column> fromGlue(
+  private static List<MetastoreColumn> fromGlue(
       List<software.amazon.awssdk.services.glue.model.Column> columns) {
     return columns.stream()
         .map(
             column ->
-                new Column(column.name(), Objects.toString(column.type(), ""), column.comment()))
+                new MetastoreColumn(
+                    column.name(), Objects.toString(column.type(), ""), column.comment()))
         .collect(toList());
   }
 
@@ -164,7 +166,7 @@ final class GlueTable implements Metastore.StoredTable {
 
   @Override
   public boolean alignPartitionColumns(Runnable progress) {
-    String wanted = Column.namesAndTypes(content().columns());
+    String wanted = MetastoreColumn.namesAndTypes(content().columns());
     AtomicBoolean changed = new AtomicBoolean();
     forEachPage(
         /* withColumns= */ true,
@@ -175,7 +177,7 @@ final class GlueTable implements Metastore.StoredTable {
                   .filter(
                       partition ->
                           !wanted.equals(
-                              Column.namesAndTypes(
+                              MetastoreColumn.namesAndTypes(
                                   fromGlue(partition.storageDescriptor().columns()))))
                   .map(this::withTableColumns)
                   .collect(toList());

@@ -13,8 +13,8 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.thrift.TException;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.apache.xtable.engine.catalog.metastore.ContextLoader;
-import org.apache.xtable.engine.catalog.metastore.FileFormat;
+import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.catalog.metastore.HiveStorageFormat;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 import org.apache.xtable.engine.model.Location;
@@ -29,12 +29,12 @@ public final class HiveMetastore implements Metastore {
 
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
-  private final HiveTables tables;
+  private final HiveTableRequests tables;
 
   private HiveMetastore(ContextLoader job, HiveConf settings) {
     this.job = job;
     this.client = job.call(() -> new HiveMetaStoreClient(settings));
-    this.tables = new HiveTables(client);
+    this.tables = new HiveTableRequests(client);
   }
 
   /** With no uri, the catalog is the metastore that the job's Hadoop configuration names. */
@@ -95,7 +95,8 @@ public final class HiveMetastore implements Metastore {
   }
 
   @Override
-  public boolean create(String database, String name, TableContent content, FileFormat format) {
+  public boolean create(
+      String database, String name, TableContent content, HiveStorageFormat format) {
     StorageDescriptor storage = new StorageDescriptor();
     storage.setInputFormat(format.input());
     storage.setOutputFormat(format.output());

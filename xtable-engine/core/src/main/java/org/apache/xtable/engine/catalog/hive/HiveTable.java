@@ -20,9 +20,9 @@ import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TException;
-import org.apache.xtable.engine.catalog.metastore.Column;
-import org.apache.xtable.engine.catalog.metastore.ContextLoader;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
+import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 
 /** One table of a Hive Metastore, as it was read. */
@@ -35,12 +35,12 @@ final class HiveTable implements Metastore.StoredTable {
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
 
-  private final HiveTables tables;
+  private final HiveTableRequests tables;
   private final Table table;
   private final String database;
   private final String name;
 
-  HiveTable(ContextLoader job, HiveMetaStoreClient client, HiveTables tables, Table table) {
+  HiveTable(ContextLoader job, HiveMetaStoreClient client, HiveTableRequests tables, Table table) {
     this.tables = tables;
     this.job = job;
     this.client = client;
@@ -62,15 +62,15 @@ final class HiveTable implements Metastore.StoredTable {
     return table;
   }
 
-  private static List<FieldSchema> fields(List<Column> columns) {
+  private static List<FieldSchema> fields(List<MetastoreColumn> columns) {
     return columns.stream()
         .map(column -> new FieldSchema(column.name(), column.type(), column.comment()))
         .collect(toList());
   }
 
-  private static List<Column> columns(List<FieldSchema> fields) {
+  private static List<MetastoreColumn> columns(List<FieldSchema> fields) {
     return fields.stream()
-        .map(field -> new Column(field.getName(), field.getType(), field.getComment()))
+        .map(field -> new MetastoreColumn(field.getName(), field.getType(), field.getComment()))
         .collect(toList());
   }
 
@@ -187,7 +187,7 @@ final class HiveTable implements Metastore.StoredTable {
 
   @Override
   public boolean alignPartitionColumns(Runnable progress) {
-    String wanted = Column.namesAndTypes(content().columns());
+    String wanted = MetastoreColumn.namesAndTypes(content().columns());
     AtomicBoolean changed = new AtomicBoolean();
     forEachPage(
         progress,
@@ -197,7 +197,7 @@ final class HiveTable implements Metastore.StoredTable {
                   .filter(
                       partition ->
                           !wanted.equals(
-                              Column.namesAndTypes(columns(partition.getSd().getCols()))))
+                              MetastoreColumn.namesAndTypes(columns(partition.getSd().getCols()))))
                   .collect(toList());
           if (!behind.isEmpty()) {
             behind.forEach(partition -> partition.getSd().setCols(table.getSd().getCols()));

@@ -63,15 +63,15 @@ public final class Endpoint {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
-  public Answer get(String url) {
+  public CatalogResponse get(String url) {
     return send("GET", url, null);
   }
 
-  public Answer send(String method, String url, @Nullable JsonNode body) {
+  public CatalogResponse send(String method, String url, @Nullable JsonNode body) {
     if (token.isEmpty()) {
       token = credential.map(this::fetchToken);
     }
-    Answer answer = sendSigned(method, url, body);
+    CatalogResponse answer = sendSigned(method, url, body);
     if (answer.status() == 401 && credential.isPresent()) {
       token = credential.map(this::fetchToken);
       answer = sendSigned(method, url, body);
@@ -79,7 +79,7 @@ public final class Endpoint {
     return answer;
   }
 
-  private Answer sendSigned(String method, String url, @Nullable JsonNode body) {
+  private CatalogResponse sendSigned(String method, String url, @Nullable JsonNode body) {
     HttpRequest.Builder request = request(url).header("Content-Type", "application/json");
     token.ifPresent(value -> request.setHeader("Authorization", "Bearer " + value));
     request.method(
@@ -127,7 +127,7 @@ public final class Endpoint {
     return request;
   }
 
-  private Answer exchange(HttpRequest request) {
+  private CatalogResponse exchange(HttpRequest request) {
     try {
       for (int tries = 1; ; tries++) {
         HttpResponse<String> response = transmit(request);
@@ -135,7 +135,7 @@ public final class Endpoint {
             response.statusCode() == 429
                 || (response.statusCode() == 503 && request.method().equals("GET"));
         if (!isBusy || tries == MAX_TRIES) {
-          return new Answer(response, text -> Secrets.hide(catalog, token, text));
+          return new CatalogResponse(response, text -> Secrets.hide(catalog, token, text));
         }
         Thread.sleep((long) FIRST_PAUSE_MILLIS << (tries - 1));
       }

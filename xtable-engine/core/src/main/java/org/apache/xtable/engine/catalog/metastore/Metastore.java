@@ -19,7 +19,7 @@ public interface Metastore extends AutoCloseable {
    *
    * @return false if the name is taken
    */
-  boolean create(String database, String table, TableContent content, FileFormat format);
+  boolean create(String database, String table, TableContent content, HiveStorageFormat format);
 
   @Override
   void close();

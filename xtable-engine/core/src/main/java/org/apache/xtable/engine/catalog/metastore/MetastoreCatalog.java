@@ -9,9 +9,9 @@ import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.catalog.Catalog;
 import org.apache.xtable.engine.catalog.CatalogException;
+import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.IcebergEntry;
-import org.apache.xtable.engine.catalog.Paths;
-import org.apache.xtable.engine.catalog.Round;
+import org.apache.xtable.engine.catalog.PublishAttempt;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredTable;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
@@ -57,7 +57,7 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   @Override
-  public Outcome publish(Round round) {
+  public Outcome publish(PublishAttempt round) {
     Publication name = round.publication();
     String database = databaseOf(name);
     String table = name.table().toLowerCase(Locale.ROOT);
@@ -75,7 +75,7 @@ public final class MetastoreCatalog implements Catalog {
                 ? update(
                     stored.get(), wanted, round, metastore, () -> metastore.find(database, table))
                 : metastore.create(
-                    database, table, wanted, FileFormat.valueOf(name.format().name()));
+                    database, table, wanted, HiveStorageFormat.valueOf(name.format().name()));
         if (!written) {
           return Outcome.LOST;
         }
@@ -95,10 +95,10 @@ public final class MetastoreCatalog implements Catalog {
   private static boolean update(
       StoredTable stored,
       TableContent wanted,
-      Round round,
+      PublishAttempt round,
       Metastore metastore,
       Supplier<Optional<StoredTable>> reread) {
-    List<Column> keys = stored.content().partitionKeys();
+    List<MetastoreColumn> keys = stored.content().partitionKeys();
     if (keys.isEmpty() || keys.equals(wanted.partitionKeys())) {
       return stored.updatesAtomically()
           ? stored.update(wanted)
@@ -115,10 +115,11 @@ public final class MetastoreCatalog implements Catalog {
         });
   }
 
-  private static TableContent wanted(TableContent existing, Round round, Metastore metastore) {
+  private static TableContent wanted(
+      TableContent existing, PublishAttempt round, Metastore metastore) {
     Location root = round.table().mirrorRoot();
     MirrorDescription mirror = round.readMirror();
-    ContentBuilder content = new ContentBuilder(existing, mirror);
+    TableContentBuilder content = new TableContentBuilder(existing, mirror);
     switch (round.publication().format()) {
       case ICEBERG:
         Optional<String> file = existing.parameter(TableContent.METADATA_LOCATION);
@@ -145,9 +146,9 @@ public final class MetastoreCatalog implements Catalog {
     // The provider comes first, as a Delta table with UniForm calls its own entry an Iceberg table.
     String format =
         content
-            .parameter(ContentBuilder.PROVIDER)
+            .parameter(TableContentBuilder.PROVIDER)
             .filter(provider -> !provider.equalsIgnoreCase("hive"))
-            .or(() -> content.parameter(ContentBuilder.TABLE_TYPE))
+            .or(() -> content.parameter(TableContentBuilder.TABLE_TYPE))
             .orElse(stored.inputFormat().contains("Hoodie") ? "hudi" : "Hive");
     // Spark keeps a placeholder as the location of a table that Hive cannot read.
     String location = content.serdeParameters().getOrDefault("path", content.location());
@@ -157,12 +158,13 @@ public final class MetastoreCatalog implements Catalog {
                 .parameter(TableContent.METADATA_LOCATION)
                 .filter(
                     file ->
-                        Paths.isInside(file, IcebergFolders.home(root))
-                            || Paths.isInside(file, root.child("metadata")))
+                        CatalogLocations.isInside(file, IcebergFolders.home(root))
+                            || CatalogLocations.isInside(file, root.child("metadata")))
                 .isPresent()
-            : Paths.isSame(location, root);
+            : CatalogLocations.isSame(location, root);
     if (!isHere || !format.equalsIgnoreCase(name.format().name())) {
-      String whose = Paths.isSame(location, table.basePath()) ? ", in the source's own folder" : "";
+      String whose =
+          CatalogLocations.isSame(location, table.basePath()) ? ", in the source's own folder" : "";
       throw CatalogException.foreignEntry(name, "the " + format + " table at " + location + whose);
     }
     if (!stored.isExternal()) {

@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.xtable.engine.catalog.Catalog.Outcome;
-import org.apache.xtable.engine.catalog.Paths;
-import org.apache.xtable.engine.catalog.Round;
+import org.apache.xtable.engine.catalog.CatalogLocations;
+import org.apache.xtable.engine.catalog.PublishAttempt;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredTable;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
@@ -29,10 +29,10 @@ final class Partitions {
   static final String DIGEST = "xtable.partitions";
 
   private final StoredTable stored;
-  private final Round round;
+  private final PublishAttempt round;
   private final Metastore metastore;
 
-  Partitions(StoredTable stored, Round round, Metastore metastore) {
+  Partitions(StoredTable stored, PublishAttempt round, Metastore metastore) {
     this.stored = stored;
     this.round = round;
     this.metastore = metastore;
@@ -58,7 +58,7 @@ final class Partitions {
         values ->
             live.containsKey(values)
                 && listed.containsKey(values)
-                && Paths.isSame(
+                && CatalogLocations.isSame(
                     requireNonNull(listed.get(values)), requireNonNull(live.get(values)));
     List<List<String>> stale = listed.keySet().stream().filter(isRight.negate()).collect(toList());
     List<List<String>> missing = live.keySet().stream().filter(isRight.negate()).collect(toList());
@@ -104,14 +104,14 @@ final class Partitions {
   private String digest(Map<List<String>, Location> partitions) {
     String folders =
         partitions.values().stream()
-            .map(folder -> Paths.forCloud(folder.toString()))
+            .map(folder -> CatalogLocations.forCloud(folder.toString()))
             .sorted()
             .collect(joining("\n"));
     return UUID.nameUUIDFromBytes(folders.getBytes(UTF_8)) + columnsDigest();
   }
 
   private String columnsDigest() {
-    String columns = Column.namesAndTypes(stored.content().columns());
+    String columns = MetastoreColumn.namesAndTypes(stored.content().columns());
     return "/" + UUID.nameUUIDFromBytes(columns.getBytes(UTF_8));
   }
 }

@@ -16,15 +16,15 @@ public final class TableContent {
   private final String location;
   private final Map<String, String> parameters;
   private final Map<String, String> serdeParameters;
-  private final List<Column> columns;
-  private final List<Column> partitionKeys;
+  private final List<MetastoreColumn> columns;
+  private final List<MetastoreColumn> partitionKeys;
 
   public TableContent(
       String location,
       Map<String, String> parameters,
       Map<String, String> serdeParameters,
-      List<Column> columns,
-      List<Column> partitionKeys) {
+      List<MetastoreColumn> columns,
+      List<MetastoreColumn> partitionKeys) {
     this.location = location;
     this.parameters = new TreeMap<>(parameters);
     this.serdeParameters = new TreeMap<>(serdeParameters);
@@ -57,11 +57,11 @@ public final class TableContent {
   }
 
   /** Without the partition keys. */
-  public List<Column> columns() {
+  public List<MetastoreColumn> columns() {
     return columns;
   }
 
-  public List<Column> partitionKeys() {
+  public List<MetastoreColumn> partitionKeys() {
     return partitionKeys;
   }
 

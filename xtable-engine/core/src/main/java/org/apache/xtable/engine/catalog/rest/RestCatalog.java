@@ -17,10 +17,10 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.catalog.Catalog;
 import org.apache.xtable.engine.catalog.CatalogException;
+import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.IcebergEntry;
-import org.apache.xtable.engine.catalog.Paths;
-import org.apache.xtable.engine.catalog.Round;
-import org.apache.xtable.engine.catalog.http.Answer;
+import org.apache.xtable.engine.catalog.PublishAttempt;
+import org.apache.xtable.engine.catalog.http.CatalogResponse;
 import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
@@ -77,29 +77,29 @@ public final class RestCatalog implements Catalog {
 
   @Override
   public boolean hasEntry(Publication name, TableContext table) {
-    Answer loaded = endpoint.get(table(name));
+    CatalogResponse loaded = endpoint.get(table(name));
     return restsOnLostFile(loaded, table) || ourMetadata(loaded, name, table).isPresent();
   }
 
   private static Optional<TableMetadata> ourMetadata(
-      Answer loaded, Publication name, TableContext table) {
+      CatalogResponse loaded, Publication name, TableContext table) {
     if (loaded.status() == 404) {
       return Optional.empty();
     }
     TableMetadata existing = TableMetadataParser.fromJson(loaded.json().required("metadata"));
     Location root = table.mirrorRoot();
     // Apache XTable's mirror has the root as its location.
-    if (!Paths.isSame(existing.location(), IcebergFolders.home(root))
-        && !Paths.isSame(existing.location(), root)) {
+    if (!CatalogLocations.isSame(existing.location(), IcebergFolders.home(root))
+        && !CatalogLocations.isSame(existing.location(), root)) {
       throw CatalogException.foreignEntry(name, "the table at " + existing.location());
     }
     return Optional.of(existing);
   }
 
   @Override
-  public Outcome publish(Round round) {
+  public Outcome publish(PublishAttempt round) {
     Publication name = round.publication();
-    Answer loaded = endpoint.get(table(name));
+    CatalogResponse loaded = endpoint.get(table(name));
     boolean isUnloadable = restsOnLostFile(loaded, round.table());
     TableMetadata existing =
         isUnloadable ? null : ourMetadata(loaded, name, round.table()).orElse(null);
@@ -118,11 +118,11 @@ public final class RestCatalog implements Catalog {
       drop(spare);
       return outcome(registerInNamespace(name, file));
     }
-    Optional<Answer> relabelled =
+    Optional<CatalogResponse> relabelled =
         Optional.ofNullable(existing)
             .flatMap(current -> TableCommit.relabelling(current, wanted))
             .map(request -> endpoint.send("POST", table(name), request))
-            .filter(Answer::isSuccess);
+            .filter(CatalogResponse::isSuccess);
     if (relabelled.isPresent()) {
       return Outcome.WRITTEN;
     }
@@ -138,7 +138,7 @@ public final class RestCatalog implements Catalog {
   }
 
   /** A server cannot load an entry whose file went with the mirror. Its error tells whose it is. */
-  private static boolean restsOnLostFile(Answer loaded, TableContext table) {
+  private static boolean restsOnLostFile(CatalogResponse loaded, TableContext table) {
     Location home = IcebergFolders.home(table.mirrorRoot());
     String withoutScheme = home.toString().substring(home.toString().indexOf(':'));
     return loaded
@@ -161,15 +161,15 @@ public final class RestCatalog implements Catalog {
         "true");
   }
 
-  private Answer registerInNamespace(Publication name, String file) {
-    Answer answer = register(name, file, false);
+  private CatalogResponse registerInNamespace(Publication name, String file) {
+    CatalogResponse answer = register(name, file, false);
     if (answer.status() != 404) {
       return answer;
     }
     for (int depth = 1; depth <= name.namespace().size(); depth++) {
       ObjectNode namespace = Json.object();
       name.namespace().subList(0, depth).forEach(namespace.putArray("namespace")::add);
-      Answer created = endpoint.send("POST", namespaces, namespace);
+      CatalogResponse created = endpoint.send("POST", namespaces, namespace);
       if (depth == name.namespace().size() && created.status() != 409) {
         created.requireSuccess();
       }
@@ -192,17 +192,18 @@ public final class RestCatalog implements Catalog {
    * successor too, so that is first registered under a spare name, and only then is the entry
    * dropped.
    */
-  private Answer replace(Publication name, Publication spare, String file, boolean isUnloadable) {
-    Answer overwritten = register(name, file, true);
+  private CatalogResponse replace(
+      Publication name, Publication spare, String file, boolean isUnloadable) {
+    CatalogResponse overwritten = register(name, file, true);
     if (overwritten.isSuccess()
         || (!isUnloadable && !Set.of(400, 406, 409, 501).contains(overwritten.status()))) {
       return overwritten;
     }
     drop(spare);
     register(spare, file, false).requireSuccess();
-    Answer dropped = drop(name);
+    CatalogResponse dropped = drop(name);
     boolean isFree = dropped.isSuccess() || dropped.status() == 404;
-    Answer renamed = isFree ? rename(spare, name) : dropped;
+    CatalogResponse renamed = isFree ? rename(spare, name) : dropped;
     if (renamed.isSuccess()) {
       return renamed;
     }
@@ -210,11 +211,11 @@ public final class RestCatalog implements Catalog {
     return isFree ? register(name, file, false) : dropped;
   }
 
-  private Answer drop(Publication name) {
+  private CatalogResponse drop(Publication name) {
     return endpoint.send("DELETE", table(name) + "?purgeRequested=false", null);
   }
 
-  private Answer rename(Publication from, Publication to) {
+  private CatalogResponse rename(Publication from, Publication to) {
     ObjectNode request = Json.object();
     Map.of("source", from, "destination", to)
         .forEach(
@@ -227,7 +228,7 @@ public final class RestCatalog implements Catalog {
     return endpoint.send("POST", api + "/tables/rename", request);
   }
 
-  private Answer register(Publication name, String file, boolean overwrite) {
+  private CatalogResponse register(Publication name, String file, boolean overwrite) {
     ObjectNode request = Json.object().put("name", name.table()).put("metadata-location", file);
     return endpoint.send(
         "POST",
@@ -235,7 +236,7 @@ public final class RestCatalog implements Catalog {
         overwrite ? request.put("overwrite", true) : request);
   }
 
-  private static Outcome outcome(Answer answer) {
+  private static Outcome outcome(CatalogResponse answer) {
     if (answer.status() == 409) {
       return Outcome.LOST;
     }

@@ -14,9 +14,9 @@ import org.apache.xtable.engine.api.CatalogTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.catalog.Catalog;
 import org.apache.xtable.engine.catalog.CatalogException;
-import org.apache.xtable.engine.catalog.Paths;
-import org.apache.xtable.engine.catalog.Round;
-import org.apache.xtable.engine.catalog.http.Answer;
+import org.apache.xtable.engine.catalog.CatalogLocations;
+import org.apache.xtable.engine.catalog.PublishAttempt;
+import org.apache.xtable.engine.catalog.http.CatalogResponse;
 import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
@@ -64,7 +64,7 @@ public final class UnityCatalog implements Catalog {
   }
 
   private Optional<JsonNode> find(List<String> name) {
-    Answer answer = endpoint.get(api + "/tables/" + dotted(name));
+    CatalogResponse answer = endpoint.get(api + "/tables/" + dotted(name));
     return answer.status() == 404 ? Optional.empty() : Optional.of(answer.json());
   }
 
@@ -92,7 +92,7 @@ public final class UnityCatalog implements Catalog {
         entry -> {
           String kind =
               entry.path("table_type").asText() + " " + entry.path("data_source_format").asText();
-          if (!kind.equals("EXTERNAL DELTA") || !Paths.isSame(locationOf(entry), root)) {
+          if (!kind.equals("EXTERNAL DELTA") || !CatalogLocations.isSame(locationOf(entry), root)) {
             throw CatalogException.foreignEntry(
                 name, "the " + kind + " table at " + locationOf(entry));
           }
@@ -101,7 +101,7 @@ public final class UnityCatalog implements Catalog {
   }
 
   @Override
-  public Outcome publish(Round round) {
+  public Outcome publish(PublishAttempt round) {
     List<String> name = fullName(round.publication().namespace(), round.publication().table());
     Location root = round.table().mirrorRoot();
     Optional<JsonNode> found = findOurs(round.publication(), root);
@@ -114,7 +114,8 @@ public final class UnityCatalog implements Catalog {
               .put("table_type", "EXTERNAL")
               .put("data_source_format", "DELTA")
               .put(
-                  "storage_location", Paths.forCloud(new Path(root.toString()).toUri().toString()));
+                  "storage_location",
+                  CatalogLocations.forCloud(new Path(root.toString()).toUri().toString()));
       return create(entry, new UnityColumns(round.readMirror(), entry).forTablesApi());
     }
     JsonNode entry = found.get();
@@ -142,11 +143,11 @@ public final class UnityCatalog implements Catalog {
 
   private Outcome createAlone(ObjectNode entry, JsonNode columns) {
     entry.set("columns", columns);
-    Answer answer = endpoint.send("POST", api + "/tables", entry);
+    CatalogResponse answer = endpoint.send("POST", api + "/tables", entry);
     if (answer.status() == 404) {
       ObjectNode schema =
           entry.deepCopy().retain("catalog_name").set("name", entry.get("schema_name"));
-      Answer created = endpoint.send("POST", api + "/schemas", schema);
+      CatalogResponse created = endpoint.send("POST", api + "/schemas", schema);
       if (!created.mentions("ALREADY_EXISTS")) {
         created.requireSuccess();
       }
@@ -160,7 +161,7 @@ public final class UnityCatalog implements Catalog {
   }
 
   /** Changes the columns in place. Empty if the server has no Delta API, or refuses this change. */
-  private Optional<Outcome> update(List<String> name, JsonNode entry, Round round) {
+  private Optional<Outcome> update(List<String> name, JsonNode entry, PublishAttempt round) {
     String url =
         String.format(
             "%s/delta/v1/catalogs/%s/schemas/%s/tables/%s",
@@ -168,7 +169,7 @@ public final class UnityCatalog implements Catalog {
             Endpoint.escape(name.get(0)),
             Endpoint.escape(name.get(1)),
             Endpoint.escape(name.get(2)));
-    Answer answer = endpoint.get(url);
+    CatalogResponse answer = endpoint.get(url);
     if (answer.isSuccess()) {
       ObjectNode request = Json.object();
       ArrayNode requirements = request.putArray("requirements");
@@ -195,7 +196,7 @@ public final class UnityCatalog implements Catalog {
    * governs an entry goes with it, and a later request to put that back may fail. So only an entry
    * that nobody governs is replaced.
    */
-  private Outcome replace(List<String> name, JsonNode entry, Round round) {
+  private Outcome replace(List<String> name, JsonNode entry, PublishAttempt round) {
     if (!entry.path("owner").asText("").isEmpty()) {
       throw wouldLose("an owner", round);
     }
@@ -207,7 +208,7 @@ public final class UnityCatalog implements Catalog {
       throw wouldLose("grants", round);
     }
     JsonNode columns = new UnityColumns(round.readMirror(), entry).forTablesApi();
-    Answer dropped = endpoint.send("DELETE", api + "/tables/" + dotted(name), null);
+    CatalogResponse dropped = endpoint.send("DELETE", api + "/tables/" + dotted(name), null);
     if (dropped.status() != 404) {
       dropped.requireSuccess();
     }
@@ -231,7 +232,7 @@ public final class UnityCatalog implements Catalog {
     }
   }
 
-  private static CatalogException wouldLose(String what, Round round) {
+  private static CatalogException wouldLose(String what, PublishAttempt round) {
     return new CatalogException(
         "The mirror's columns have changed, and the entry has "
             + what

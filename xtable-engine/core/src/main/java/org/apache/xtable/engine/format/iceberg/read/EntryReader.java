@@ -41,7 +41,7 @@ public final class EntryReader {
   private final Map<Integer, Map<Integer, PartitionField>> identityFieldsBySpec = new HashMap<>();
 
   /** Null for a mirror, whose statistics are wanted as they stand. */
-  private final @Nullable ManifestDoubts doubts;
+  private final @Nullable UntrustedStatistics doubts;
 
   public EntryReader(TableContext table, TableMetadata metadata, Schema schema) {
     this(table, metadata, schema, true);
@@ -62,7 +62,7 @@ public final class EntryReader {
         .scalarFields()
         .forEach((path, field) -> columns.add(new Column(path, field, schema)));
     this.doubts =
-        isSource ? new ManifestDoubts(metadata, schemaReader.definition().schema()) : null;
+        isSource ? new UntrustedStatistics(metadata, schemaReader.definition().schema()) : null;
   }
 
   public TableDefinition definition() {

@@ -94,7 +94,7 @@ final class IcebergVersion implements SourceVersion {
     EntryReader entries = entries();
     DeleteIndex deletes = new DeleteIndex(table, metadata, snapshot).readWhole();
     Manifests manifests = new Manifests(table.storage(), metadata);
-    DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
+    DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
     manifests.forEachDataFile(
         manifests.of(snapshot, ManifestContent.DATA),
         (file, addedBy) -> {

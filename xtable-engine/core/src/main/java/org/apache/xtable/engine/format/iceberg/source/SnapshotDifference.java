@@ -92,8 +92,8 @@ final class SnapshotDifference {
     List<ManifestFile> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
     List<ManifestFile> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
     inherited.removeAll(new HashSet<>(written));
-    DuplicateFiles duplicates = new DuplicateFiles(manifests, snapshot);
-    RepeatedAdds repeated = new RepeatedAdds(storage, metadata, ancestor, inherited);
+    DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
+    DuplicateSuspects repeated = new DuplicateSuspects(storage, metadata, ancestor, inherited);
     manifests.forEachDataFile(
         written,
         (file, addedBy) -> {

@@ -5,6 +5,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.iceberg.metadata.CommitOutputFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RowDeletes;
@@ -50,15 +51,15 @@ final class CommitFiles {
     return name.matches() ? name.group(2) : "unknown";
   }
 
-  NewFile manifest() {
+  CommitOutputFile manifest() {
     return file(MetadataFolder.NAME, "manifest.avro");
   }
 
-  NewFile manifestList() {
+  CommitOutputFile manifestList() {
     return file(MetadataFolder.NAME, "snapshot.avro");
   }
 
-  NewFile deletes(RowDeletes deletes, String extension) {
+  CommitOutputFile deletes(RowDeletes deletes, String extension) {
     return file(DELETES_FOLDER, deletes.id() + "." + extension);
   }
 
@@ -67,8 +68,8 @@ final class CommitFiles {
     return storage.spellLike(location, tableLocation);
   }
 
-  private NewFile file(String folder, String suffix) {
+  private CommitOutputFile file(String folder, String suffix) {
     Location location = home.child(folder + "/" + prefix + count.getAndIncrement() + "-" + suffix);
-    return new NewFile(pending, location, spell(location));
+    return new CommitOutputFile(pending, location, spell(location));
   }
 }

@@ -24,6 +24,7 @@ import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.format.iceberg.metadata.CommitOutputFile;
 import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
@@ -81,7 +82,7 @@ final class DeleteWriter {
   private FileMetadata.Builder writePositions(
       FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
     Roaring64NavigableMap positions = deletes.readPositions();
-    NewFile file = files.deletes(deletes, "parquet");
+    CommitOutputFile file = files.deletes(deletes, "parquet");
     Binary path = Binary.fromString(dataPath);
     try (OutputStream output = file.create()) {
       entry.withFileSizeInBytes(
@@ -109,7 +110,7 @@ final class DeleteWriter {
   private FileMetadata.Builder writeVector(
       FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
     Roaring64NavigableMap positions = deletes.readPositions();
-    NewFile file = files.deletes(deletes, "puffin");
+    CommitOutputFile file = files.deletes(deletes, "puffin");
     Map<String, String> properties =
         Map.of(
             "referenced-data-file",

@@ -136,6 +136,6 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public Optional<ReaderLag> readerLag() {
-    return new PointerReader(storage, pointerFolder).lagBehind(current);
+    return new PointerReaderModel(storage, pointerFolder).lagBehind(current);
   }
 }

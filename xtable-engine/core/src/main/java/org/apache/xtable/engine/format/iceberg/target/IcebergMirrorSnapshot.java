@@ -36,7 +36,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergMirrorSnapshot.class);
 
   private final TableContext table;
-  private final MirrorHome home;
+  private final MirrorFolder home;
   private final Optional<MetadataFile> base;
   private final int version;
   private final Optional<Cursor> cursor;
@@ -51,7 +51,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
    * @param version the highest version in use, which may be that of a damaged or foreign file
    */
   IcebergMirrorSnapshot(
-      TableContext table, MirrorHome home, Optional<MetadataFile> base, int version) {
+      TableContext table, MirrorFolder home, Optional<MetadataFile> base, int version) {
     this.table = table;
     this.home = home;
     this.base = base;
@@ -174,7 +174,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
                   new SnapshotWriter(table, plan, change, files, home.manifestIndex());
               Snapshot snapshot = writer.write(next);
               TableMetadata metadata =
-                  StreamStart.guarded(
+                  StreamStartGuard.guarded(
                       writer
                           .tableForFiles()
                           .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)

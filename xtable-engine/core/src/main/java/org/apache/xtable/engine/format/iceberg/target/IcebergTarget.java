@@ -23,16 +23,16 @@ public final class IcebergTarget implements Target {
 
   private final TableContext table;
   private final MetadataFolder pointerFolder;
-  private final Pointer pointer;
-  private final MirrorHome home;
+  private final BasePathPointer pointer;
+  private final MirrorFolder home;
 
   public IcebergTarget(TableContext table) {
     this.table = table;
     this.pointerFolder =
         new MetadataFolder(table.storage(), table.mirrorRoot().child(MetadataFolder.NAME));
-    this.pointer = new Pointer(table.storage(), pointerFolder);
+    this.pointer = new BasePathPointer(table.storage(), pointerFolder);
     this.home =
-        new MirrorHome(table.storage(), IcebergFolders.home(table.mirrorRoot()), pointerFolder);
+        new MirrorFolder(table.storage(), IcebergFolders.home(table.mirrorRoot()), pointerFolder);
   }
 
   @Override

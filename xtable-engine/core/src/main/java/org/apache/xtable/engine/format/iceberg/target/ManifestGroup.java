@@ -60,7 +60,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private final FileTotals added = new FileTotals();
   private final FileTotals removed = new FileTotals();
   private final FileTotals carried = new FileTotals();
-  private @Nullable Restatement<F> restatement;
+  private @Nullable EarlierEntries<F> restatement;
   private @Nullable ManifestGroup<F> carriedEntries;
   private @Nullable ManifestWriter<F> open;
   private int openSpecId;
@@ -87,7 +87,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   void add(F file) {
-    Optional<Restatement.Origin> origin =
+    Optional<EarlierEntries.Origin> origin =
         restatement == null ? Optional.empty() : restatement.takeOriginOf(file);
     if (origin.isPresent()) {
       carry(file, origin.get());
@@ -98,13 +98,13 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   /** Takes all entries out. Those that are not added again are removed in the end. */
-  void restate(Restatement<F> earlier) {
+  void restate(EarlierEntries<F> earlier) {
     readers.apply(kept).readAll(kept, earlier::hadEntry);
     restatement = earlier;
   }
 
   /** In manifests after the new entries, as a stream counts its way to those from the start. */
-  private void carry(F file, Restatement.Origin origin) {
+  private void carry(F file, EarlierEntries.Origin origin) {
     if (carriedEntries == null) {
       carriedEntries = new ManifestGroup<>(List.of(), index, heap, dataPath, readers, writers);
     }
@@ -114,7 +114,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     carried.count(file);
   }
 
-  private void endRestatement(Restatement<F> earlier) {
+  private void endRestatement(EarlierEntries<F> earlier) {
     if (earlier.hasUnmatched()) {
       readers
           .apply(kept)

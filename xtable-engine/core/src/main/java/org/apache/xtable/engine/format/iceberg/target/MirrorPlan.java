@@ -47,12 +47,12 @@ final class MirrorPlan {
                 base.lastColumnId())
             .orElse(null);
     if (schema == null
-        || !MirrorSpecs.allFit(base, schema.schema())
+        || !MirrorPartitionSpecs.allFit(base, schema.schema())
         || base.formatVersion() != spec.icebergFormatVersion()) {
       return Optional.empty();
     }
     PartitionSpec partitionSpec =
-        MirrorSpecs.of(change.definition().partitioning(), schema, base.specs());
+        MirrorPartitionSpecs.of(change.definition().partitioning(), schema, base.specs());
     TableMetadata table =
         describe(
                 TableMetadata.buildFrom(base),
@@ -75,7 +75,7 @@ final class MirrorPlan {
             .assignUUID(uuid)
             .setLocation(home.toString());
     PartitionSpec partitionSpec =
-        MirrorSpecs.of(change.definition().partitioning(), schema, List.of());
+        MirrorPartitionSpecs.of(change.definition().partitioning(), schema, List.of());
     return new MirrorPlan(
         schema,
         describe(empty, schema, schema.schema().highestFieldId(), partitionSpec, spec)

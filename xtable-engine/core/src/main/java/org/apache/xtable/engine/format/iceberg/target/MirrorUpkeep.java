@@ -32,10 +32,10 @@ final class MirrorUpkeep {
 
   private final TableContext table;
   private final Storage storage;
-  private final MirrorHome home;
+  private final MirrorFolder home;
   private final MetadataFolder pointerFolder;
 
-  MirrorUpkeep(TableContext table, MirrorHome home, MetadataFolder pointerFolder) {
+  MirrorUpkeep(TableContext table, MirrorFolder home, MetadataFolder pointerFolder) {
     this.table = table;
     this.storage = table.storage();
     this.home = home;

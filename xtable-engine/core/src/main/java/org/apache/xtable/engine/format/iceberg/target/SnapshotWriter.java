@@ -53,7 +53,7 @@ final class SnapshotWriter implements FileChangeSink {
   private final CommitFiles files;
   private final Manifests manifests;
   private final ManifestIndex index;
-  private final IcebergReader reader;
+  private final IcebergReaderModel reader;
   private final FileCheck check;
   private final CheckedColumns checked;
   private final EntryWriter entries;
@@ -83,7 +83,7 @@ final class SnapshotWriter implements FileChangeSink {
     this.files = files;
     this.manifests = new Manifests(storage, table);
     List<PartitionField> partitioning = change.definition().partitioning();
-    this.reader = new IcebergReader(plan.schema(), partitioning);
+    this.reader = new IcebergReaderModel(plan.schema(), partitioning);
     this.check = new FileCheck(context.footers(), change.definition().schema(), reader);
     this.checked = new CheckedColumns(change.definition(), Field::storedNames);
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
@@ -164,12 +164,12 @@ final class SnapshotWriter implements FileChangeSink {
   private void takeEntriesOut() {
     if (plan.keepsRows()) {
       data.restate(
-          new Restatement<>(
+          new EarlierEntries<>(
               ManifestContent.DATA,
               file -> storage.locate(file.location()) + "\n" + file.recordCount(),
               memory));
       deletes.restate(
-          new Restatement<>(
+          new EarlierEntries<>(
               ManifestContent.DELETES,
               file ->
                   storage.locate(file.referencedDataFile())

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * base path. Delta's VACUUM deletes that folder, so nothing else lives there and every sync
  * restores it.
  */
-final class Pointer {
+final class BasePathPointer {
   private final Storage storage;
   private final MetadataFolder folder;
 
@@ -32,7 +32,7 @@ final class Pointer {
   /** The newest original that is known to equal its copy. */
   private @Nullable FileInfo copied;
 
-  Pointer(Storage storage, MetadataFolder folder) {
+  BasePathPointer(Storage storage, MetadataFolder folder) {
     this.storage = storage;
     this.folder = folder;
   }
@@ -59,7 +59,7 @@ final class Pointer {
   }
 
   /** Makes the pointer name a version, with no gap before it. Returns whether anything changed. */
-  boolean update(MirrorHome home, int version) {
+  boolean update(MirrorFolder home, int version) {
     int from = confirmedVersion;
     if (from == version) {
       return false;
@@ -82,7 +82,7 @@ final class Pointer {
   }
 
   /** Newest first, so that a reader who lists the folder meanwhile is never taken back in time. */
-  private boolean restoreCopies(MirrorHome home) {
+  private boolean restoreCopies(MirrorFolder home) {
     Set<Integer> present = versionsIn(folder).collect(toSet());
     List<Integer> missing =
         versionsIn(home.folder()).filter(version -> !present.contains(version)).collect(toList());
@@ -91,11 +91,11 @@ final class Pointer {
   }
 
   /** Replaces the copies that differ from their originals. */
-  void repair(MirrorHome home) {
+  void repair(MirrorFolder home) {
     versionsIn(home.folder()).forEach(version -> repair(home, version));
   }
 
-  private boolean repair(MirrorHome home, int version) {
+  private boolean repair(MirrorFolder home, int version) {
     Optional<String> original =
         storage
             .readText(home.folder().file(version))
@@ -108,7 +108,7 @@ final class Pointer {
    * Repairs a lost write: where only a lease guards a commit, a paused writer can replace an
    * original after it was copied. Each is a whole version, so only the newest matters.
    */
-  boolean followReplaced(MirrorHome home, MetadataFile current) {
+  boolean followReplaced(MirrorFolder home, MetadataFile current) {
     boolean repaired =
         !current.file().equals(copied)
             && storage.mayLoseWrites(folder.location())
@@ -117,7 +117,7 @@ final class Pointer {
     return repaired;
   }
 
-  private boolean hintsName(MirrorHome home, int version) {
+  private boolean hintsName(MirrorFolder home, int version) {
     return Stream.of(folder, home.folder())
         .allMatch(
             each -> storage.readText(each.hint()).equals(Optional.of(Integer.toString(version))));
@@ -130,7 +130,7 @@ final class Pointer {
         .map(MetadataFile::versionOf);
   }
 
-  private void copy(MirrorHome home, int version) {
+  private void copy(MirrorFolder home, int version) {
     Optional<String> text = storage.readText(home.folder().file(version));
     if (text.isEmpty()) {
       return;

@@ -15,7 +15,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
  * Tells which of the entries that are written again stand for rows that the mirror had already.
  * Those keep the snapshot that first added them, so that a stream does not meet them twice.
  */
-final class Restatement<F extends ContentFile<F>> {
+final class EarlierEntries<F extends ContentFile<F>> {
   /** About this many digests with their origins take the memory of one bare path. */
   private static final int ORIGINS_PER_PATH = 3;
 
@@ -38,7 +38,7 @@ final class Restatement<F extends ContentFile<F>> {
   private final Map<UUID, Origin> unmatched = new HashMap<>();
 
   /** The function gives equal texts for two entries that stand for the same rows. */
-  Restatement(ManifestContent content, Function<F, String> rows, MemoryAccount memory) {
+  EarlierEntries(ManifestContent content, Function<F, String> rows, MemoryAccount memory) {
     this.content = content;
     this.rows = rows;
     this.memory = memory;

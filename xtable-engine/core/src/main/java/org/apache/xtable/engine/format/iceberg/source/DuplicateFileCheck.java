@@ -18,12 +18,12 @@ import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
  * Finds a data file that a snapshot lists twice, as it does after a repeated import. Iceberg's
  * readers then return its rows twice, which no other format can. Takes eight bytes a file.
  */
-final class DuplicateFiles {
+final class DuplicateFileCheck {
   private final Manifests manifests;
   private final Snapshot snapshot;
   private final LongStream.Builder hashes = LongStream.builder();
 
-  DuplicateFiles(Manifests manifests, Snapshot snapshot) {
+  DuplicateFileCheck(Manifests manifests, Snapshot snapshot) {
     this.manifests = manifests;
     this.snapshot = snapshot;
   }

@@ -13,8 +13,8 @@ import org.apache.xtable.engine.spi.Json;
  * A new stream starts at the oldest snapshot, and reads only what was added from there on. Once
  * earlier ones have expired, that snapshot is labelled an overwrite, at which the stream fails.
  */
-final class StreamStart {
-  private StreamStart() {}
+final class StreamStartGuard {
+  private StreamStartGuard() {}
 
   static TableMetadata guarded(TableMetadata table) {
     Snapshot oldest =

@@ -12,7 +12,7 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 
 /** Lays a mirror over what its entry holds, in the shape that each format's readers expect. */
-final class ContentBuilder {
+final class TableContentBuilder {
   static final String TABLE_TYPE = "table_type";
   static final String PROVIDER = "spark.sql.sources.provider";
 
@@ -25,7 +25,7 @@ final class ContentBuilder {
   private final Map<String, String> parameters;
   private final Map<String, String> serdeParameters;
 
-  ContentBuilder(TableContent existing, MirrorDescription mirror) {
+  TableContentBuilder(TableContent existing, MirrorDescription mirror) {
     this.existing = existing;
     this.mirror = mirror;
     this.parameters = existing.parameters();
@@ -86,7 +86,7 @@ final class ContentBuilder {
       parameters.put(SPARK_SCHEMA + ".partCol." + i, keys.get(i).name());
     }
     // A metastore lets nothing about a key change, not even its comment.
-    List<Column> partitionKeys =
+    List<MetastoreColumn> partitionKeys =
         columns(keys.stream().map(key -> key.withComment(null)).collect(toList()));
     return new TableContent(location, parameters, serdeParameters, columns(data), partitionKeys);
   }
@@ -102,7 +102,7 @@ final class ContentBuilder {
     parameters.put(SPARK_SCHEMA + ".numParts", Integer.toString(parts));
   }
 
-  private List<Column> columns(List<Field> fields) {
+  private List<MetastoreColumn> columns(List<Field> fields) {
     Map<String, String> comments = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Stream.concat(existing.columns().stream(), existing.partitionKeys().stream())
         .filter(column -> column.comment() != null)
@@ -110,12 +110,12 @@ final class ContentBuilder {
     return fields.stream()
         .map(
             field ->
-                new Column(
+                new MetastoreColumn(
                     field.name(),
                     ColumnTypes.hiveName(field.type()),
                     field
                         .comment()
-                        .map(ContentBuilder::oneShortLine)
+                        .map(TableContentBuilder::oneShortLine)
                         .orElse(comments.get(field.name()))))
         .collect(toList());
   }

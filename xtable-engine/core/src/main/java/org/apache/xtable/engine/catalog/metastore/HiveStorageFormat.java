@@ -4,7 +4,7 @@ package org.apache.xtable.engine.catalog.metastore;
  * The classes with which Hive would read an entry. Those for Iceberg and Delta make a reader that
  * knows neither format fail, where Parquet's would return every file in the folder.
  */
-public enum FileFormat {
+public enum HiveStorageFormat {
   ICEBERG(
       "org.apache.hadoop.mapred.FileInputFormat",
       "org.apache.hadoop.mapred.FileOutputFormat",
@@ -22,7 +22,7 @@ public enum FileFormat {
   private final String output;
   private final String serde;
 
-  FileFormat(String input, String output, String serde) {
+  HiveStorageFormat(String input, String output, String serde) {
     this.input = input;
     this.output = output;
     this.serde = serde;

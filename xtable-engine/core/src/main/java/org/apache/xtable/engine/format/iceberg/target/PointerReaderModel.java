@@ -12,11 +12,11 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a mirror's pointer step by step as Iceberg does when it loads a table by path. */
-final class PointerReader {
+final class PointerReaderModel {
   private final Storage storage;
   private final MetadataFolder folder;
 
-  PointerReader(Storage storage, MetadataFolder folder) {
+  PointerReaderModel(Storage storage, MetadataFolder folder) {
     this.storage = storage;
     this.folder = folder;
   }

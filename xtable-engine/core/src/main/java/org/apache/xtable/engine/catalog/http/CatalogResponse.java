@@ -11,7 +11,7 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** A catalog's answer to one request. */
-public final class Answer {
+public final class CatalogResponse {
   private static final int MAX_QUOTED_CHARACTERS = 500;
   private static final Pattern MESSAGE =
       Pattern.compile("\"message\"\\s*:\\s*\"((?:[^\"\\\\]++|\\\\.)*+)\"");
@@ -19,7 +19,7 @@ public final class Answer {
   private final HttpResponse<String> response;
   private final UnaryOperator<String> hideSecrets;
 
-  Answer(HttpResponse<String> response, UnaryOperator<String> hideSecrets) {
+  CatalogResponse(HttpResponse<String> response, UnaryOperator<String> hideSecrets) {
     this.response = response;
     this.hideSecrets = hideSecrets;
   }

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Reads and drops tables on any metastore. Hive 4.0.1 removed the request that Spark's client makes
  * for both, and metastores before 2.3 lack its successor.
  */
-final class HiveTables {
+final class HiveTableRequests {
   private final HiveMetaStoreClient client;
   private ThriftHiveMetastore.@Nullable Client newer;
 
-  HiveTables(HiveMetaStoreClient client) {
+  HiveTableRequests(HiveMetaStoreClient client) {
     this.client = client;
   }
 

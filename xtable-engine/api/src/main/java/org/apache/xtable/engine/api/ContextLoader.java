@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.catalog.metastore;
+package org.apache.xtable.engine.api;
 
 import java.util.concurrent.Callable;
 

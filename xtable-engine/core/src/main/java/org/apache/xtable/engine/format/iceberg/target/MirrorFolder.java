@@ -14,7 +14,7 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** The folder that a mirror lives in, where its commits are decided. */
-final class MirrorHome {
+final class MirrorFolder {
   private final Storage storage;
   private final Location location;
   private final MetadataFolder folder;
@@ -22,7 +22,7 @@ final class MirrorHome {
   private final ManifestIndex manifestIndex = new ManifestIndex();
   private @Nullable MetadataFile current;
 
-  MirrorHome(Storage storage, Location location, MetadataFolder pointerFolder) {
+  MirrorFolder(Storage storage, Location location, MetadataFolder pointerFolder) {
     this.storage = storage;
     this.location = location;
     this.folder = new MetadataFolder(storage, location.child(MetadataFolder.NAME));

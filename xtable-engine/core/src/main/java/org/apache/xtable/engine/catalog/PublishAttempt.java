@@ -17,7 +17,7 @@ import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** One try at bringing an entry up to date: what a catalog's client may ask while it does. */
-public final class Round {
+public final class PublishAttempt {
   private final Publication publication;
   private final TableContext table;
   private final Supplier<Optional<MirrorDescription>> mirror;
@@ -25,7 +25,7 @@ public final class Round {
   private final boolean thorough;
   private @Nullable MirrorDescription lastRead;
 
-  Round(
+  PublishAttempt(
       Publication publication,
       TableContext table,
       Supplier<Optional<MirrorDescription>> mirror,

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.metadata;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,13 +9,13 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.PendingFiles;
 
 /** A file that Iceberg writes as part of a commit. */
-final class NewFile implements OutputFile {
+public final class CommitOutputFile implements OutputFile {
   private final PendingFiles pending;
   private final Location location;
   private final String spelling;
 
   /** The spelling is how metadata names the file. */
-  NewFile(PendingFiles pending, Location location, String spelling) {
+  public CommitOutputFile(PendingFiles pending, Location location, String spelling) {
     this.pending = pending;
     this.location = location;
     this.spelling = spelling;

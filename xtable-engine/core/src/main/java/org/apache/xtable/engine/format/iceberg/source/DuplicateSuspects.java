@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Chooses the older manifests that may already list a file which a commit adds. An ordinary write
  * needs none: its files have unique names, and are younger than the snapshot before it.
  */
-final class RepeatedAdds {
+final class DuplicateSuspects {
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -48,7 +48,7 @@ final class RepeatedAdds {
   private long timeOfBefore = Long.MAX_VALUE;
 
   /** The inherited manifests are those that the commit has kept from the snapshot before it. */
-  RepeatedAdds(
+  DuplicateSuspects(
       Storage storage,
       TableMetadata metadata,
       @Nullable Snapshot before,

@@ -16,10 +16,10 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.spi.Json;
 
 /** A mirror's partition specs. */
-final class MirrorSpecs {
+final class MirrorPartitionSpecs {
   private static final int FIRST_FIELD_ID = 1000;
 
-  private MirrorSpecs() {}
+  private MirrorPartitionSpecs() {}
 
   /** A field that an earlier spec has keeps its id and name. */
   static PartitionSpec of(

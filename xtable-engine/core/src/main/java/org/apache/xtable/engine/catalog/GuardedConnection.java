@@ -13,7 +13,7 @@ import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one catalog, with a timeout, and with errors that hold no secret. */
-public final class Connection implements CatalogConnection {
+public final class GuardedConnection implements CatalogConnection {
   private static final int MAX_CAUSES = 5;
 
   private final CatalogSpec spec;
@@ -21,7 +21,7 @@ public final class Connection implements CatalogConnection {
   private @Nullable Catalog client;
   private @Nullable String timeout;
 
-  public Connection(CatalogSpec spec, Function<CatalogSpec, Catalog> clients) {
+  public GuardedConnection(CatalogSpec spec, Function<CatalogSpec, Catalog> clients) {
     this.spec = spec;
     this.clients = clients;
   }

@@ -11,14 +11,14 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
 
 /** Which of a manifest entry's statistics some writer gets wrong. */
-final class ManifestDoubts {
+final class UntrustedStatistics {
   /** Marks the metadata that Delta's UniForm derives from a Delta log. */
   private static final String UNIFORM_PROPERTY = "delta-version";
 
   private final DoubtedColumns always;
   private final DoubtedColumns inSeveralRowGroups;
 
-  ManifestDoubts(TableMetadata metadata, TableSchema schema) {
+  UntrustedStatistics(TableMetadata metadata, TableSchema schema) {
     Predicate<DataType> isDoubted = doubtedTypes(metadata);
     this.always = DoubtedColumns.ofTypes(schema, isDoubted);
     // A row group with very long values has no bounds. PyIceberg, and Trino's older releases, then

@@ -8,19 +8,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A column as a metastore holds it. */
-public final class Column {
+public final class MetastoreColumn {
   private final String name;
   private final String type;
   private final @Nullable String comment;
 
-  public Column(String name, String type, @Nullable String comment) {
+  public MetastoreColumn(String name, String type, @Nullable String comment) {
     this.name = name.toLowerCase(Locale.ROOT);
     this.type = type;
     this.comment = comment;
   }
 
   /** What readers go by: all but the comments. */
-  public static String namesAndTypes(List<Column> columns) {
+  public static String namesAndTypes(List<MetastoreColumn> columns) {
     return columns.stream()
         .map(column -> column.name + " " + column.type.toLowerCase(Locale.ROOT))
         .collect(joining("\n"));
@@ -40,10 +40,10 @@ public final class Column {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof Column)) {
+    if (!(other instanceof MetastoreColumn)) {
       return false;
     }
-    Column that = (Column) other;
+    MetastoreColumn that = (MetastoreColumn) other;
     return name.equals(that.name)
         && type.equalsIgnoreCase(that.type)
         && Objects.equals(comment, that.comment);

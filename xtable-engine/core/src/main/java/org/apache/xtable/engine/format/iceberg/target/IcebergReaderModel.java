@@ -17,13 +17,13 @@ import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
 /** How Iceberg reads a Parquet file under a mirror's schema and name mapping. */
-final class IcebergReader implements MirrorReader {
+final class IcebergReaderModel implements MirrorReader {
   private final MirrorSchema mirror;
   private final TableSchema schema;
   private final List<PartitionField> partitioning;
   private boolean needsRowReader;
 
-  IcebergReader(MirrorSchema mirror, List<PartitionField> partitioning) {
+  IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
     this.mirror = mirror;
     this.schema = mirror.source();
     this.partitioning = partitioning;

@@ -4,8 +4,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
 
 /** Locations as catalogs spell them. Nothing here opens a file system. */
-public final class Paths {
-  private Paths() {}
+public final class CatalogLocations {
+  private CatalogLocations() {}
 
   /**
    * Hadoop's {@code s3a} means nothing to Athena, Databricks or a service that vends credentials.
