@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
@@ -116,14 +117,7 @@ public final class DefaultEngine implements Engine {
 
   /** The format libraries load classes by name through the thread's context loader. */
   private static <T> T inEngine(Supplier<T> work) {
-    Thread thread = Thread.currentThread();
-    ClassLoader callerLoader = thread.getContextClassLoader();
-    thread.setContextClassLoader(DefaultEngine.class.getClassLoader());
-    try {
-      return work.get();
-    } finally {
-      thread.setContextClassLoader(callerLoader);
-    }
+    return new ContextLoader(DefaultEngine.class.getClassLoader()).call(work::get);
   }
 
   private static Inspector confined(Inspector inspector) {

@@ -2,6 +2,7 @@ package org.apache.xtable.spark.loader;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.Engine;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +22,22 @@ public final class EngineLoader {
 
   private static Engine load() {
     ClassLoader host = EngineLoader.class.getClassLoader();
-    Thread thread = Thread.currentThread();
-    ClassLoader jobLoader = thread.getContextClassLoader();
     try {
       ClassLoader loader = new EngineClassLoader(NestedJar.openAll(host), host);
-      thread.setContextClassLoader(loader);
+      return new ContextLoader(loader).call(() -> start(loader));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot load the XTable engine: " + e.getMessage(), e);
+    }
+  }
+
+  private static Engine start(ClassLoader loader) {
+    try {
       return Class.forName(Engine.IMPLEMENTATION, true, loader)
           .asSubclass(Engine.class)
           .getConstructor()
           .newInstance();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot load the XTable engine: " + e.getMessage(), e);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot start the XTable engine", e);
-    } finally {
-      thread.setContextClassLoader(jobLoader);
     }
   }
 }

@@ -20,6 +20,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.PartitionUnit;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
@@ -81,17 +82,13 @@ public final class RowVerifier {
 
   /** Readers find their session and their classes through the thread, which is the job's. */
   private Verification onThisThread(Verification ofMetadata, VersionPair pair) {
-    Thread thread = Thread.currentThread();
-    ClassLoader previousLoader = thread.getContextClassLoader();
     Option<SparkSession> previousSession = SparkSession.getActiveSession();
-    thread.setContextClassLoader(loader);
     try {
-      List<String> differences = compare(pair);
+      List<String> differences = new ContextLoader(loader).call(() -> compare(pair));
       return ofMetadata.and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences);
     } catch (ReadFailure failure) {
       return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
     } finally {
-      thread.setContextClassLoader(previousLoader);
       if (previousSession.isDefined()) {
         SparkSession.setActiveSession(previousSession.get());
       } else {

@@ -18,6 +18,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.util.SerializableConfiguration;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.FooterBytes;
 import org.apache.xtable.engine.api.FooterWorkers;
 
@@ -59,19 +60,19 @@ final class ExecutorFooters implements FooterWorkers {
 
   /** The engine calls with its own loader as the thread's, which hides Spark's Jackson. */
   private static <T> T inJobsLoader(Supplier<T> action) {
-    Thread thread = Thread.currentThread();
-    ClassLoader engineLoader = thread.getContextClassLoader();
-    thread.setContextClassLoader(ExecutorFooters.class.getClassLoader());
-    try {
-      return action.get();
-    } catch (Exception undeclared) {
-      if (undeclared instanceof InterruptedException) {
-        thread.interrupt();
-      }
-      throw new IllegalStateException("The Spark job that reads footers failed", undeclared);
-    } finally {
-      thread.setContextClassLoader(engineLoader);
-    }
+    return new ContextLoader(ExecutorFooters.class.getClassLoader())
+        .call(
+            () -> {
+              try {
+                return action.get();
+              } catch (Exception undeclared) {
+                if (undeclared instanceof InterruptedException) {
+                  Thread.currentThread().interrupt();
+                }
+                throw new IllegalStateException(
+                    "The Spark job that reads footers failed", undeclared);
+              }
+            });
   }
 
   /**

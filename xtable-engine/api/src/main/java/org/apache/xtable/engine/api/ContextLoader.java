@@ -2,7 +2,10 @@ package org.apache.xtable.engine.api;
 
 import java.util.concurrent.Callable;
 
-/** Hive and the AWS SDK load classes by name, through the thread's context loader. */
+/**
+ * Runs work with a given class loader as the thread's context loader, through which Hadoop, Hive,
+ * Spark and the format libraries load classes by name.
+ */
 public final class ContextLoader {
   private final ClassLoader loader;
 
@@ -10,6 +13,7 @@ public final class ContextLoader {
     this.loader = loader;
   }
 
+  /** Wraps a checked exception in an {@link IllegalStateException}. */
   public <T> T call(Callable<T> work) {
     Thread thread = Thread.currentThread();
     ClassLoader previous = thread.getContextClassLoader();

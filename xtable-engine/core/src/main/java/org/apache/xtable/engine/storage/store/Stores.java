@@ -11,6 +11,7 @@ import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure;
@@ -113,16 +114,16 @@ public final class Stores {
   }
 
   private FileSystem open(Path path) {
-    Thread thread = Thread.currentThread();
-    ClassLoader engineLoader = thread.getContextClassLoader();
     // Hadoop finds file systems through the context loader once, for the whole JVM.
-    thread.setContextClassLoader(configuration.getClassLoader());
-    try {
-      return StoreFailure.guard(() -> path.getFileSystem(configuration));
-    } catch (IOException e) {
-      throw new StorageException("open the file system of", new Location(path.toString()), e);
-    } finally {
-      thread.setContextClassLoader(engineLoader);
-    }
+    return new ContextLoader(configuration.getClassLoader())
+        .call(
+            () -> {
+              try {
+                return StoreFailure.guard(() -> path.getFileSystem(configuration));
+              } catch (IOException e) {
+                throw new StorageException(
+                    "open the file system of", new Location(path.toString()), e);
+              }
+            });
   }
 }
