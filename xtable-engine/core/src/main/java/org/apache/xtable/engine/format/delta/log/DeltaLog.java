@@ -280,7 +280,7 @@ public final class DeltaLog {
    * digest, because a replay keeps one for every file since the checkpoint, live or not.
    */
   private UUID identity(JsonNode action) {
-    String vector = VectorDescriptors.uniqueId(action.path("deletionVector"));
+    String vector = VectorFiles.uniqueId(action.path("deletionVector"));
     return UUID.nameUUIDFromBytes((locate(action) + "\n" + vector).getBytes(UTF_8));
   }
 

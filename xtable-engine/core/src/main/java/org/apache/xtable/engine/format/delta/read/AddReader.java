@@ -14,7 +14,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
-import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -41,7 +41,7 @@ public final class AddReader {
   private final StatisticsReader statistics;
 
   /** Null for a mirror, whose statistics are wanted as they stand. */
-  private final @Nullable LogDoubts doubts;
+  private final @Nullable UntrustedStatistics doubts;
 
   public AddReader(TableContext table, DeltaLog log, DeltaSnapshot snapshot) {
     this(table, log, snapshot, true);
@@ -60,7 +60,7 @@ public final class AddReader {
     this.protocol = snapshot.protocol();
     this.definition = DeltaSchemaReader.read(snapshot);
     this.statistics = new StatisticsReader(definition.schema(), snapshot, isSource);
-    this.doubts = isSource ? new LogDoubts(definition) : null;
+    this.doubts = isSource ? new UntrustedStatistics(definition) : null;
   }
 
   public boolean fits(DeltaSnapshot other) {
@@ -79,8 +79,8 @@ public final class AddReader {
         vector.path("cardinality").asLong() == 0
             ? null
             : new RowDeletes(
-                VectorDescriptors.uniqueId(vector),
-                () -> VectorDescriptors.read(table.storage(), table.basePath(), vector));
+                VectorFiles.uniqueId(vector),
+                () -> VectorFiles.read(table.storage(), table.basePath(), vector));
     long time = add.path("modificationTime").asLong();
     Partition partition = partition(add);
     String stated = add.path("stats").asText("");

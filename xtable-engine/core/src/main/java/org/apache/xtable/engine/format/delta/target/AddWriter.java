@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
-import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
@@ -35,7 +35,7 @@ final class AddWriter {
   private final DeltaLayout layout;
   private final long version;
   private final PendingFiles pending;
-  private final DeltaReader reader;
+  private final DeltaReaderModel reader;
   private final FileCheck check;
   private final StatisticsWriter statistics;
   private final Batch vectors;
@@ -47,7 +47,7 @@ final class AddWriter {
     this.layout = layout;
     this.version = version;
     this.pending = pending;
-    this.reader = new DeltaReader(layout);
+    this.reader = new DeltaReaderModel(layout);
     this.check = new FileCheck(table.footers(), layout.schema(), reader);
     this.vectors = new Batch(table.memory());
     this.statistics = new StatisticsWriter(layout);
@@ -73,7 +73,7 @@ final class AddWriter {
     try {
       add = describe(file);
       narrower = reader.narrowerTypes(check.check(file));
-    } catch (Misfit | HeldException problem) {
+    } catch (FileDoesNotFitException | HeldException problem) {
       if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
         throw problem;
       }
@@ -113,7 +113,7 @@ final class AddWriter {
     }
     add.set(
         "deletionVector",
-        VectorDescriptors.write(pending, root, MirrorVectors.newName(version), deleted));
+        VectorFiles.write(pending, root, MirrorVectors.newName(version), deleted));
     add.putObject("tags").put(DELETES_TAG, deletes.id());
     return Optional.of(add);
   }
@@ -154,8 +154,8 @@ final class AddWriter {
         .orElse(null);
   }
 
-  private Misfit unfit(DataFile file, PartitionField field) {
-    return new Misfit(
+  private FileDoesNotFitException unfit(DataFile file, PartitionField field) {
+    return new FileDoesNotFitException(
         DeltaHolds.UNWRITABLE_PARTITION_VALUE.held(field.column(), file.location()),
         Optional.of(layout.withoutPartitionField(field)));
   }

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
-import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -59,7 +59,7 @@ final class CommitWriter {
   private static String key(JsonNode action) {
     return action.path("path").asText()
         + "\n"
-        + VectorDescriptors.uniqueId(action.path("deletionVector"));
+        + VectorFiles.uniqueId(action.path("deletionVector"));
   }
 
   /** The parts of an add action that its remove action repeats. */

@@ -5,7 +5,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
@@ -106,9 +106,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     } catch (RuntimeException problem) {
       if (version < 0) {
         EmptyFolders.delete(
-            table,
-            table.mirrorRoot().child(VectorDescriptors.MIRROR_FOLDER),
-            log.folder().location());
+            table, table.mirrorRoot().child(VectorFiles.MIRROR_FOLDER), log.folder().location());
       }
       throw problem;
     }
@@ -136,7 +134,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
                 current.get(),
                 commit -> commit.applyDifference(() -> vectors.at(head.orElseThrow()))),
             false);
-      } catch (Misfit misfit) {
+      } catch (FileDoesNotFitException misfit) {
         LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), misfit.getMessage());
       }
     }
@@ -152,7 +150,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
         boolean created =
             create(storage, change, unchanged.orElse(layout), commit -> commit.restate(liveFiles));
         return new Attempt(created, liveFiles.isEmpty() || (needsRepair && version >= 0));
-      } catch (Misfit misfit) {
+      } catch (FileDoesNotFitException misfit) {
         layout = unchanged.isPresent() ? layout : misfit.nextLayout();
         unchanged = Optional.empty();
       }

@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
-import org.apache.xtable.engine.format.delta.log.VectorDescriptors;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Cursor;
@@ -46,7 +46,7 @@ final class MirrorVectors {
     Storage storage = table.storage();
     Location root = table.mirrorRoot();
     Set<Location> unneeded =
-        storage.list(root.child(VectorDescriptors.MIRROR_FOLDER)).stream()
+        storage.list(root.child(VectorFiles.MIRROR_FOLDER)).stream()
             .map(FileInfo::location)
             .filter(file -> NAME.matcher(file.name()).matches() && versionOf(file) <= oldestKept)
             .collect(toCollection(HashSet::new));
@@ -61,7 +61,7 @@ final class MirrorVectors {
       log.forEachAdd(
           oldestKept,
           add ->
-              VectorDescriptors.mirrorFile(storage, root, add.path("deletionVector"))
+              VectorFiles.mirrorFile(storage, root, add.path("deletionVector"))
                   .ifPresent(unneeded::remove));
     } catch (RuntimeException problem) {
       // Another driver has expired that version, or it is the damage that a rebuild left behind.

@@ -45,7 +45,8 @@ final class TableActions {
 
   Map<String, JsonNode> afterDifference(AddWriter adds) {
     if (!adds.narrowerTypes().isEmpty()) {
-      throw Misfit.endedByRestating("A new file holds a narrower type than its column's.");
+      throw FileDoesNotFitException.endedByRestating(
+          "A new file holds a narrower type than its column's.");
     }
     DeltaSnapshot before = parent.orElseThrow();
     Set<String> features = features(adds);
@@ -55,7 +56,7 @@ final class TableActions {
       metadata = metadata(features, Map.of(), adds);
     } catch (HeldException overAFeature) {
       // A restatement drops the features that no file needs any more.
-      throw Misfit.endedByRestating(overAFeature.getMessage());
+      throw FileDoesNotFitException.endedByRestating(overAFeature.getMessage());
     }
     if (features.contains(DeltaLayout.TYPE_WIDENING)) {
       // The layout continues only while such a schema stays the same, so its type changes do too.

@@ -18,10 +18,10 @@ import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
 /** How Delta reads a Parquet file under one layout. */
-final class DeltaReader implements MirrorReader {
+final class DeltaReaderModel implements MirrorReader {
   private final DeltaLayout layout;
 
-  DeltaReader(DeltaLayout layout) {
+  DeltaReaderModel(DeltaLayout layout) {
     this.layout = layout;
   }
 
@@ -99,7 +99,7 @@ final class DeltaReader implements MirrorReader {
     return narrower;
   }
 
-  private Misfit misfit(HeldException ifNoMappingFits) {
-    return new Misfit(ifNoMappingFits, layout.withNextMapping());
+  private FileDoesNotFitException misfit(HeldException ifNoMappingFits) {
+    return new FileDoesNotFitException(ifNoMappingFits, layout.withNextMapping());
   }
 }

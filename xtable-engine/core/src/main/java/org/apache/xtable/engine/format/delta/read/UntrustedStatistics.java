@@ -13,7 +13,7 @@ import org.apache.xtable.engine.parquet.DoubtedColumns;
 /**
  * Which of an add action's statistics some writer gets wrong. An action does not name its writer.
  */
-final class LogDoubts {
+final class UntrustedStatistics {
   /** delta-rs turns decimals into doubles, which keep this many digits. */
   private static final int DIGITS_OF_A_DOUBLE = 15;
 
@@ -24,7 +24,7 @@ final class LogDoubts {
   private final DoubtedColumns inSeveralRowGroups;
   private final DoubtedColumns besideVector;
 
-  LogDoubts(TableDefinition definition) {
+  UntrustedStatistics(TableDefinition definition) {
     // Arrow's writers leave NaN out of a maximum, and Spark sorts it highest.
     Predicate<DataType> isInexact =
         type ->

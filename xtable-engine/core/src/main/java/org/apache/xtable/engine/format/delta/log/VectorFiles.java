@@ -18,14 +18,14 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads and writes the deletion vectors that a file action's descriptor points at. */
-public final class VectorDescriptors {
+public final class VectorFiles {
   /** Inside the log, so that no format's maintenance sees them and they go with the mirror. */
   public static final String MIRROR_FOLDER = LogFolder.NAME + "/_vectors";
 
   private static final int ENCODED_UUID_LENGTH = 20;
   private static final byte FILE_FORMAT_VERSION = 1;
 
-  private VectorDescriptors() {}
+  private VectorFiles() {}
 
   /** Empty text for an action with no vector. */
   public static String uniqueId(JsonNode descriptor) {

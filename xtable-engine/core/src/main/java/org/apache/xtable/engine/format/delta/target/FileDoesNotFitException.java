@@ -5,23 +5,23 @@ import java.util.function.Supplier;
 import org.apache.xtable.engine.hold.HeldException;
 
 /** A file does not read correctly under a layout. Another layout may fit it. */
-final class Misfit extends RuntimeException {
+final class FileDoesNotFitException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final transient Supplier<DeltaLayout> next;
 
-  Misfit(HeldException held, Optional<DeltaLayout> alternative) {
+  FileDoesNotFitException(HeldException held, Optional<DeltaLayout> alternative) {
     this(held.getMessage(), () -> alternative.orElseThrow(() -> held));
   }
 
-  private Misfit(String message, Supplier<DeltaLayout> next) {
+  private FileDoesNotFitException(String message, Supplier<DeltaLayout> next) {
     super(message);
     this.next = next;
   }
 
   /** For a commit of a difference, which the mirror answers by listing all files again. */
-  static Misfit endedByRestating(String cause) {
-    return new Misfit(
+  static FileDoesNotFitException endedByRestating(String cause) {
+    return new FileDoesNotFitException(
         cause,
         () -> {
           throw new IllegalStateException(cause);
