@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /** Looks at the files of a table on local disk. */
-final class TableFiles {
+public final class TableFiles {
   private TableFiles() {}
 
   /** The children of a folder whose names match, sorted. */
-  static List<Path> list(Path folder, String name) {
+  public static List<Path> list(Path folder, String name) {
     try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.getFileName().toString().matches(name)).sorted().toList();
     } catch (IOException e) {
@@ -28,7 +28,7 @@ final class TableFiles {
   }
 
   /** Every file under a folder, with its checksum. */
-  static Map<Path, Long> checksums(Path folder) {
+  public static Map<Path, Long> checksums(Path folder) {
     Map<Path, Long> checksums = new TreeMap<>();
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -42,7 +42,7 @@ final class TableFiles {
     return checksums;
   }
 
-  static String text(Path file) {
+  public static String text(Path file) {
     try {
       return new String(Files.readAllBytes(file), UTF_8);
     } catch (IOException e) {
@@ -50,7 +50,7 @@ final class TableFiles {
     }
   }
 
-  static JsonNode json(String text) {
+  public static JsonNode json(String text) {
     try {
       return new ObjectMapper().readTree(text);
     } catch (IOException e) {
@@ -59,12 +59,12 @@ final class TableFiles {
   }
 
   /** The actions of one kind, such as {@code add}, in a Delta commit. */
-  static List<JsonNode> deltaActions(Path commit, String kind) {
+  public static List<JsonNode> deltaActions(Path commit, String kind) {
     return text(commit).lines().map(line -> json(line).get(kind)).filter(a -> a != null).toList();
   }
 
   /** Also drops Hadoop's checksum of the file. */
-  static void overwrite(Path file, byte[] content) {
+  public static void overwrite(Path file, byte[] content) {
     try {
       Files.write(file, content);
       Files.deleteIfExists(file.resolveSibling("." + file.getFileName() + ".crc"));

@@ -12,7 +12,7 @@ import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.judge.Read;
 
 /** Time travel, as each format spells it. */
-final class Versions {
+public final class Versions {
   private static final Pattern HUDI_COMMIT =
       Pattern.compile("(\\d+)(_\\d+)?\\.(replace|delta)?commit");
 
@@ -22,7 +22,7 @@ final class Versions {
    * The states of a table that go by a version's name. An Iceberg snapshot has several if the
    * schema changed while it was current, and those are told apart by their metadata files.
    */
-  static List<Read> named(Read table, String version) {
+  public static List<Read> named(Read table, String version) {
     if (table.format() != ICEBERG) {
       return List.of(at(table, version));
     }
@@ -34,12 +34,12 @@ final class Versions {
         .toList();
   }
 
-  static Read at(Read table, String version) {
+  public static Read at(Read table, String version) {
     return table.option(table.format() == HUDI ? "as.of.instant" : "versionAsOf", version);
   }
 
   /** The file that holds a table's newest commit. */
-  static Path newestCommit(Format format, Path table) {
+  public static Path newestCommit(Format format, Path table) {
     List<Path> commits =
         switch (format) {
           case DELTA -> TableFiles.list(table.resolve("_delta_log"), "\\d+\\.json");
@@ -53,7 +53,7 @@ final class Versions {
     return commits.get(commits.size() - 1);
   }
 
-  static String newest(Format format, Path table) {
+  public static String newest(Format format, Path table) {
     Path commit = newestCommit(format, table);
     return format == ICEBERG
         ? currentSnapshot(commit)

@@ -1,0 +1,168 @@
+package org.apache.xtable.it.exactness.columns;
+
+import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.harness.Format.DELTA;
+import static org.apache.xtable.it.harness.Format.HUDI;
+import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.it.exactness.Versions;
+import org.apache.xtable.it.exactness.fixture.DeltaEdits;
+import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.exactness.random.RandomRows;
+import org.apache.xtable.it.harness.Format;
+
+/** Files and names that two readers would take differently, and the remedy for each. */
+class ITColumnBinding {
+  private static final String EXPIRE =
+      "CALL ice.system.expire_snapshots(table => '$t', older_than => TIMESTAMP'2100-01-01', retain_last => 1, clean_expired_metadata => true)";
+
+  @Sources(value = ICEBERG, since = "3.5")
+  void aSchemaNumberThatIsUsedAgainIsANewSchema(SourceTable table) {
+    table.create("id INT").insert("(1)").sql("ALTER TABLE $t ADD COLUMN c STRING").sync();
+    table.sql("ALTER TABLE $t DROP COLUMN c", EXPIRE, "ALTER TABLE $t ADD COLUMN d INT");
+
+    table.assertMirrors();
+    assertThat(Versions.newestCommit(DELTA, table.path()))
+        .content()
+        .doesNotContain("columnMapping");
+  }
+
+  @Sources(value = ICEBERG, since = "3.5")
+  void droppedValuesStayGoneOnceTheirSchemaHasExpired(SourceTable table) {
+    table.create("id INT").sql("ALTER TABLE $t ADD COLUMN c STRING").insert("(1, 'erased')");
+    table.sql("ALTER TABLE $t DROP COLUMN c").insert("(2)").sql(EXPIRE).sync();
+    table.sql("ALTER TABLE $t ADD COLUMN c STRING").insert("(3, 'new')");
+
+    table.assertMirrors(held(HUDI, "by name"));
+    table.followRemedy(HUDI, "by name").assertMirrors();
+  }
+
+  @Sources(value = ICEBERG, since = "3.5")
+  void aColumnRenamedAndBackIsFoundOnceItsSchemasHaveExpired(SourceTable table) {
+    table.create("id INT, a STRING").sql("ALTER TABLE $t RENAME COLUMN a TO b").insert("(1, 'x')");
+    table.sql("ALTER TABLE $t RENAME COLUMN b TO a").insert("(2, 'y')").sql(EXPIRE);
+
+    table.assertMirrors(held(HUDI, "by name"));
+  }
+
+  @Sources(value = DELTA, since = "4.0")
+  void aDefaultHoldsWhileAFileLacksItsColumn(SourceTable table) {
+    String name = table.path().getFileName().toString();
+    table.sql(
+        "CREATE TABLE " + name + " (id INT) USING parquet LOCATION '$path'",
+        "INSERT INTO " + name + " VALUES (1)",
+        "ALTER TABLE " + name + " ADD COLUMN n INT DEFAULT 42",
+        "INSERT INTO " + name + " VALUES (2, 7)",
+        "CONVERT TO DELTA " + name);
+
+    table.assertMirrors(held(ICEBERG, "default"), held(HUDI, "default"));
+    table.followRemedy(ICEBERG, "default").assertMirrors();
+    assertThat(table.contents().rows()).containsExactly("id=1, n=42", "id=2, n=7");
+  }
+
+  @Sources(ICEBERG)
+  void anImportedNameInOtherCaseHolds(SourceTable table) {
+    table.create("id INT, username STRING");
+    importFile(table, "optional int32 id; optional binary userName (STRING);", Map.of());
+
+    table.assertMirrors(held(DELTA, "username"), held(HUDI, "username"));
+    table.followRemedy(DELTA, "name mapping").assertMirrors();
+    assertThat(table.query("SELECT count(username) > 0 FROM $t")).containsExactly("true");
+  }
+
+  @Sources(ICEBERG)
+  void aStructThatHasLostAllStoredFieldsHolds(SourceTable table) {
+    table.create("id INT, s STRUCT<a: INT>").insert("(1, named_struct('a', 1)), (2, NULL)").sync();
+    table.sql("ALTER TABLE $t ADD COLUMN s.b INT", "ALTER TABLE $t DROP COLUMN s.a");
+
+    table.assertMirrors(held(DELTA, "lost every field"), held(HUDI, "lost every field"));
+    table.followRemedy(DELTA, "lost every field").assertMirrors();
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void namesThatIcebergKeepsHoldIt(SourceTable table) {
+    table.create("id INT, _deleted BOOLEAN, _file STRING").insert("(1, true, 'a.csv')");
+
+    table.assertMirrors(held(ICEBERG, "keeps for itself"));
+    table.followRemedy(ICEBERG, "keeps for itself").assertMirrors(held(HUDI, "by name"));
+    table.followRemedy(HUDI, "by name").assertMirrors();
+  }
+
+  @Sources(ICEBERG)
+  void aColumnCalledMetadataHoldsDeltaOnlyBesideRowDeletes(SourceTable table) {
+    table.mergeOnRead().create("id INT, _metadata STRING").insert("(1, 'a'), (2, 'b')").sync();
+    table.sql("DELETE FROM $t WHERE id = 2");
+
+    table.followRemedy(DELTA, "_metadata").assertMirrors(held(HUDI, "by name|deleted by position"));
+  }
+
+  @Sources(ICEBERG)
+  void twinsInLetterCaseHold(SourceTable table) {
+    table.setting("spark.sql.caseSensitive", "true");
+    table.createAs("SELECT 1 id, named_struct('Mode', 'up', 'mode', 2) s");
+    table.setting("spark.sql.caseSensitive", "false");
+
+    table.followRemedy(HUDI, "letter case").assertMirrors();
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void aDottedNameBesideAStructHoldsIceberg(SourceTable table) {
+    table.createAs("SELECT 1 `box.w`, named_struct('w', 2) box");
+
+    table.assertMirrors(held(ICEBERG, "dot in its name"), held(HUDI, "Avro"));
+    table.followRemedy(ICEBERG, "dot in its name").assertMirrors();
+  }
+
+  @Sources(
+      value = DELTA,
+      since = "3.5",
+      each = {"repeated int32 x;", "optional binary x;", "optional int96 x;"})
+  void anEncodingThatOnlySparkReadsHoldsIceberg(SourceTable table, String column) {
+    String type =
+        column.contains("int32") ? "ARRAY<INT>" : column.contains("int96") ? "TIMESTAMP" : "STRING";
+    table.create("id INT, x " + type);
+    // Spark 3.0 wrote INT96 in the Julian calendar, and left no mark but its version.
+    importFile(table, "optional int32 id; " + column, Map.of("org.apache.spark.version", "3.0.3"));
+
+    String cause = "two-level|holds it as binary|Julian";
+    table.followRemedy(ICEBERG, cause).assertMirrors();
+  }
+
+  @Sources(ICEBERG)
+  void julianDatesThatIcebergImportedHoldTheMirrorsThatConvertThem(SourceTable table) {
+    table.create("id INT, day DATE");
+    importFile(
+        table,
+        "optional int32 id; optional int32 day (DATE);",
+        Map.of("org.apache.spark.version", "2.4.8"));
+
+    table.assertMirrors(held(DELTA, "Julian"), held(HUDI, "Julian"));
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void aClusteredTableIsRewrittenByAnOverwrite(SourceTable table) {
+    table.sql("CREATE TABLE $t (id INT, x STRING) USING delta CLUSTER BY (id)");
+    importFile(table, "optional int32 id; optional binary x;", Map.of());
+
+    table.followRemedy(ICEBERG, "streams on it stop").assertMirrors();
+  }
+
+  private static void importFile(SourceTable table, String columns, Map<String, String> marks) {
+    Path folder = table.path().resolve(table.format() == Format.DELTA ? "" : "data");
+    Path file = folder.resolve("imported.parquet");
+    new RandomRows(new Random(1), !marks.isEmpty())
+        .write(file, MessageTypeParser.parseMessageType("message row {" + columns + "}"), marks);
+    if (table.format() == DELTA) {
+      DeltaEdits.addFile(table, file);
+    } else {
+      table.sql(
+          "CALL ice.system.add_files(table => '$t', source_table => '`parquet`.`" + folder + "`')");
+    }
+  }
+}

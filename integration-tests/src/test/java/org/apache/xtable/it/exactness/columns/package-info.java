@@ -1,0 +1,2 @@
+/** Types, names, statistics and changes of schema. */
+package org.apache.xtable.it.exactness.columns;

@@ -1,0 +1,124 @@
+package org.apache.xtable.it.exactness.files;
+
+import static org.apache.xtable.it.harness.Format.DELTA;
+import static org.apache.xtable.it.harness.Format.HUDI;
+import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.exactness.fixture.Sources;
+
+/** Runs the statements that end each hold of a Hudi source or mirror, as its error gives them. */
+class ITHudiRemedies {
+  @Sources(
+      value = HUDI,
+      each = {"6", "9"},
+      since = "3.5")
+  void compactionEndsAHoldForLogs(SourceTable table, String version) {
+    table
+        .mergeOnRead()
+        .property("hoodie.write.table.version", version)
+        .property("hoodie.table.version", version)
+        .setting("hoodie.metadata.enable", "false");
+    table
+        .create("id INT, name STRING")
+        .insert("(1, 'a'), (2, 'b')")
+        .sql("UPDATE $t SET name = 'c' WHERE id = 1");
+    if (version.equals("6")) {
+      table
+          .setting("hoodie.compact.inline.max.delta.commits", "1")
+          .sql("SCHEDULE COMPACTION ON $t");
+      table
+          .setting("hoodie.compact.inline.max.delta.commits", "5")
+          .sql("DELETE FROM $t WHERE id = 2");
+    }
+    List<String> rows = table.query("SELECT id, name FROM $t");
+
+    table.followRemedy(DELTA, "log files").assertMirrors();
+
+    assertThat(table.query("SELECT id, name FROM $t")).isEqualTo(rows);
+    assertThat(table.path().resolve(".hoodie/hoodie.properties"))
+        .content()
+        .contains("hoodie.table.version=" + version);
+  }
+
+  @Sources(value = HUDI, since = "3.5")
+  void clusteringIsNotAdvisedWhereItWouldLoseValues(SourceTable table) {
+    table
+        .setting("hoodie.schema.on.read.enable", "true")
+        .setting("hoodie.datasource.write.schema.allow.auto.evolution.column.drop", "true");
+    table.create("id INT, a STRING, b STRING").insert("(1, 'dropped', 'kept')");
+    table.sql("ALTER TABLE $t DROP COLUMN a", "ALTER TABLE $t RENAME COLUMN b TO a");
+
+    assertThat(table.mirrors().sync().get(DELTA).problem())
+        .contains("shares a name", "Do not cluster")
+        .doesNotContain("To end the hold");
+
+    // If this fails, a new release has mended its clustering, and the advice can go.
+    table.sql("CALL run_clustering(table => '$t')");
+    assertThat(table.query("SELECT a FROM $t")).containsExactly("dropped");
+  }
+
+  @Sources(value = HUDI, since = "3.5")
+  void clusteringEndsAHoldForAFloatThatBecameADouble(SourceTable table) {
+    Map<String, String> options =
+        Map.of(
+            "hoodie.table.name",
+            "floats",
+            "hoodie.parquet.small.file.limit",
+            "0",
+            "hoodie.metadata.record.index.enable",
+            "true",
+            "hoodie.datasource.write.recordkey.field",
+            "id");
+    table
+        .save("SELECT 1 AS id, 0.1F AS f", "append", options)
+        .save("SELECT 2 AS id, 0.2D AS f", "append", options);
+    List<String> values = valuesOf(table);
+
+    table.followRemedy(DELTA, "float").assertMirrors();
+
+    assertThat(valuesOf(table)).isEqualTo(values);
+    assertThat(table.path().resolve(".hoodie/metadata/record_index")).isDirectory();
+  }
+
+  private static List<String> valuesOf(SourceTable table) {
+    String path = table.path().toString();
+    return table.call(
+        spark ->
+            spark.read().format("hudi").load(path).select("id", "f").collectAsList().stream()
+                .map(row -> row.mkString("|"))
+                .sorted()
+                .toList());
+  }
+
+  @Sources({DELTA, ICEBERG})
+  void aRewriteEndsAHoldForDeletedRows(SourceTable table) {
+    assumeTrue(table.targets().contains(HUDI));
+    table.mergeOnRead().create("id INT").insert("(1), (2)").sql("DELETE FROM $t WHERE id = 1");
+
+    table.followRemedy(HUDI, "deleted by position").assertMirrors();
+  }
+
+  @Sources(DELTA)
+  void aRewriteEndsAHoldForRandomFolders(SourceTable table) {
+    table.property("delta.randomizeFilePrefixes", "true").partitionedBy("part");
+    table.create("id INT, part STRING").insert("(1, 'a'), (2, 'b')");
+
+    table.followRemedy(HUDI, "not in the data files").assertMirrors();
+  }
+
+  @Sources(ICEBERG)
+  void aRewriteEndsAHoldForFilesElsewhere(SourceTable table) {
+    assumeTrue(table.targets().contains(HUDI));
+    table
+        .property("write.data.path", table.path() + "-elsewhere")
+        .create("id INT")
+        .insert("(1), (2)");
+
+    table.followRemedy(HUDI, "outside").assertMirrors();
+  }
+}

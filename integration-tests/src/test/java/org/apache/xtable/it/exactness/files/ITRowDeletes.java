@@ -1,0 +1,134 @@
+package org.apache.xtable.it.exactness.files;
+
+import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.harness.Format.DELTA;
+import static org.apache.xtable.it.harness.Format.HUDI;
+import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.xtable.it.exactness.fixture.DeltaEdits;
+import org.apache.xtable.it.exactness.fixture.Expectation;
+import org.apache.xtable.it.exactness.fixture.IcebergEdits;
+import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.harness.BundleSync;
+import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.judge.Contents;
+import org.apache.xtable.it.judge.Read;
+
+/** Rows that the source deletes without rewriting their file. */
+class ITRowDeletes {
+  private static final Expectation HUDI_IS_HELD = held(HUDI, "delet");
+
+  @Sources(value = DELTA, since = "3.4")
+  void deletionVectorsGrowOnOneFile(SourceTable table) {
+    writeTwoFiles(table);
+    table.sql("DELETE FROM $t WHERE id < 100").assertMirrors(HUDI_IS_HELD);
+
+    table.sql("DELETE FROM $t WHERE id BETWEEN 950 AND 999");
+    BundleSync.Result iceberg = table.assertMirrors(HUDI_IS_HELD).get(ICEBERG);
+    assertThat(table.query("SELECT count(*) FROM $t")).containsExactly("860");
+    if (iceberg != null) {
+      assertThat(iceberg.filesAdded()).as("only the changed file is touched").isLessThan(2);
+    }
+
+    table.compact().assertMirrors();
+  }
+
+  @Sources(value = DELTA, since = "3.4")
+  void inlineDeletionVectorsApply(SourceTable table) {
+    table.mergeOnRead().create("id INT").insert("(0), (1), (2), (3), (4)");
+    DeltaEdits.deleteInline(table, 0, 4);
+    assertThat(table.contents().rows()).containsExactly("id=1", "id=2", "id=3");
+    table.assertMirrors(HUDI_IS_HELD);
+  }
+
+  @Sources(value = DELTA, since = "3.4")
+  void restoreBringsDeletedRowsBack(SourceTable table) {
+    table.mergeOnRead().partitionedBy("part").create("id INT, part STRING");
+    table.insert("(1, 'a b'), (2, 'a b'), (3, '50%'), (4, '50%')");
+    table.sql("DELETE FROM $t WHERE id IN (1, 4)").assertMirrors(HUDI_IS_HELD);
+    table.sql("RESTORE TABLE $t TO VERSION AS OF 1").assertMirrors();
+  }
+
+  @Sources(
+      value = ICEBERG,
+      since = "3.5",
+      each = {"2", "3"})
+  void positionDeletesAndVectorsApply(SourceTable table, String formatVersion) {
+    writeTwoFiles(table.property("format-version", formatVersion));
+    table.sql("DELETE FROM $t WHERE id < 100").assertMirrors(HUDI_IS_HELD);
+
+    table.sql("UPDATE $t SET name = 'updated' WHERE id BETWEEN 990 AND 1001");
+    table.assertMirrors(HUDI_IS_HELD);
+
+    table.compact().assertMirrors();
+  }
+
+  @Sources(ICEBERG)
+  void deleteFilesThatSpanDataFilesApply(SourceTable table) {
+    table.mergeOnRead().property("format-version", "2");
+    table.property("write.delete.granularity", "partition");
+    table.partitionedBy("part").create("id INT, part STRING");
+    table.insert("(1, 'a b'), (2, 'a b'), (3, 'a b'), (4, '50%'), (5, '50%')");
+    table.insert("(6, 'a b'), (7, 'a b'), (8, 'a b')");
+    table.sql("DELETE FROM $t WHERE id IN (1, 6, 4)", "DELETE FROM $t WHERE id IN (3, 8)");
+    table.assertMirrors(HUDI_IS_HELD);
+
+    table.sql(
+        "CALL ice.system.rewrite_position_delete_files(table => '$t', options => map('rewrite-all', 'true'))");
+    table.assertMirrors(HUDI_IS_HELD);
+  }
+
+  @Sources(ICEBERG)
+  void equalityDeletesHoldUntilCompaction(SourceTable table) {
+    table.property("format-version", "2").create("id INT, name STRING");
+    table.insert("(1, 'a'), (2, 'b')").sync().insert("(3, 'c')");
+    String lastExpressible = table.version();
+    IcebergEdits.deleteByEquality(table, 2);
+    assertThat(table.contents().rows()).hasSize(2);
+
+    assertThat(table.assertMirrors(held(DELTA, "equality"), held(HUDI, "equality")).values())
+        .allSatisfy(result -> assertThat(result.sourceVersion()).isEqualTo(lastExpressible));
+
+    table.followRemedy(DELTA, "equality").assertMirrors();
+  }
+
+  @Sources(ICEBERG)
+  void deleteFilesInOrcHoldUntilTheyAreApplied(SourceTable table) {
+    table.mergeOnRead().property("write.delete.format.default", "orc").create("id INT");
+    table.insert("(1), (2)").sql("DELETE FROM $t WHERE id = 1");
+
+    table.followRemedy(DELTA, "orc format").assertMirrors();
+  }
+
+  @Sources(HUDI)
+  void logFilesHoldUntilCompaction(SourceTable table) {
+    table.mergeOnRead().partitionedBy("part").create("id INT, name STRING, part STRING");
+    table.insert("(1, 'a', 'x'), (2, 'b', 'x'), (3, 'c', 'y')").assertMirrors();
+
+    table.sql("UPDATE $t SET name = 'updated' WHERE id = 1");
+    table.assertMirrors(held(DELTA, "log file.*compact"), held(ICEBERG, "log file.*compact"));
+
+    table.compact().assertMirrors();
+  }
+
+  @Sources(HUDI)
+  void readOptimizedMirrorsShowBaseFiles(SourceTable table) {
+    table.mergeOnRead().syncedWith(spec -> spec.readOptimized(true)).create("id INT, name STRING");
+    table.insert("(1, 'a'), (2, 'b')").sql("DELETE FROM $t WHERE id = 1").sync();
+
+    Read baseFiles = table.read(HUDI).option("hoodie.datasource.query.type", "read_optimized");
+    Contents mirrored =
+        table.judge().assertMirrored(baseFiles, table.targets().toArray(Format[]::new));
+    assertThat(mirrored.rows()).hasSize(2);
+  }
+
+  private static void writeTwoFiles(SourceTable table) {
+    table.mergeOnRead().create("id BIGINT, name STRING");
+    table.sql(
+        "INSERT INTO $t SELECT id, concat('n', id) FROM range(0, 1000, 1, 1)",
+        "INSERT INTO $t SELECT id, concat('n', id) FROM range(1000, 1010, 1, 1)");
+    table.sync();
+  }
+}

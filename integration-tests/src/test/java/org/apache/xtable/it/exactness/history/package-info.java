@@ -1,0 +1,2 @@
+/** Versions over time: rollbacks, replaced tables, time travel and maintenance. */
+package org.apache.xtable.it.exactness.history;

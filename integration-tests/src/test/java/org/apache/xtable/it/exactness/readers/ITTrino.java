@@ -1,0 +1,128 @@
+package org.apache.xtable.it.exactness.readers;
+
+import static org.apache.xtable.it.harness.Format.DELTA;
+import static org.apache.xtable.it.harness.Format.HUDI;
+import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.xtable.it.exactness.TableFiles;
+import org.apache.xtable.it.exactness.Versions;
+import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.harness.Build;
+import org.apache.xtable.it.harness.ForkedJvm;
+import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.harness.SparkLine;
+import org.apache.xtable.it.harness.Workspace;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** Trino is stricter about Iceberg's specification than Spark is, so it is a second judge. */
+@EnabledIfSystemProperty(named = "xtable.trino", matches = "true", disabledReason = "needs -Ptrino")
+class ITTrino {
+  private static final SparkLine LINE = SparkLine.SPARK_3_5;
+
+  /** These mean the same to Spark and to Trino. */
+  private static final List<String> QUERIES =
+      List.of(
+          "SELECT id, name, amount, day, info.n, part FROM $t",
+          "SELECT count(*) FROM $t",
+          "SELECT min(id), max(id), min(amount), max(name) FROM $t",
+          "SELECT id FROM $t WHERE ts = TIMESTAMP '2024-01-01 00:00:00.000500 UTC'",
+          "SELECT id FROM $t WHERE amount < -1.00 AND day > DATE '1969-12-30'",
+          "SELECT id FROM $t WHERE name IS NULL",
+          "SELECT id FROM $t WHERE info.n = 3",
+          "SELECT id FROM $t WHERE part = 'New York'",
+          "SELECT id FROM $t WHERE part IS NULL",
+          "SELECT id, numbers[1] FROM $t WHERE numbers IS NOT NULL");
+
+  @Test
+  void readsIcebergMirrorsAsSparkReadsTheirSources() throws IOException {
+    assertThat(System.getenv("JAVA25_HOME")).as("JAVA25_HOME, a JDK for Trino").isNotBlank();
+    Map<String, SourceTable> tables = new LinkedHashMap<>();
+    tables.put("hudi", write(table(HUDI)));
+    tables.put("position_deletes", write(table(DELTA).mergeOnRead()));
+    tables.put(
+        "vectors",
+        write(table(DELTA).mergeOnRead().syncedWith(spec -> spec.icebergFormatVersion(3))));
+    SourceTable mapped = table(DELTA).property("delta.columnMapping.mode", "name");
+    write(mapped.property("delta.enableIcebergCompatV2", "true"));
+    mapped.sql("ALTER TABLE $t RENAME COLUMN name TO old", "ALTER TABLE $t ADD COLUMN name STRING");
+    tables.put("renamed", mapped);
+
+    Map<String, String> expected = new LinkedHashMap<>();
+    tables.forEach(
+        (name, table) -> {
+          table.mirrors().sync();
+          expected.put(registration(name, table), "[]");
+          for (String query : QUERIES) {
+            // Trino counts array elements from 1.
+            List<String> rows = table.query(query.replace("[1]", "[0]"));
+            expected.put(query.replace("$t", name), rows.stream().sorted().toList().toString());
+          }
+        });
+
+    List<String> statements = List.copyOf(expected.keySet());
+    List<String> answers = askTrino(statements);
+    SoftAssertions.assertSoftly(
+        softly -> {
+          for (int i = 0; i < statements.size(); i++) {
+            String statement = statements.get(i);
+            softly.assertThat(answers.get(i)).as(statement).isEqualTo(expected.get(statement));
+          }
+        });
+  }
+
+  private static SourceTable table(Format format) {
+    return new SourceTable(LINE, format, "trino").partitionedBy("part");
+  }
+
+  private static SourceTable write(SourceTable table) {
+    table.create(
+        "id INT, name STRING, amount DECIMAL(20, 2), day DATE, ts TIMESTAMP, info STRUCT<n: INT>, "
+            + "numbers ARRAY<INT>, part STRING");
+    table.insert(
+        """
+        (1, 'a', 1.00, NULL, NULL, NULL, NULL, 'New York'),
+        (2, 'Zürich', -1.25, DATE'1969-12-31', TIMESTAMP'2024-01-01 00:00:00.000500',
+          named_struct('n', 2), array(7, 8), 'New York'),
+        (3, NULL, 9.99, DATE'2024-02-29', NULL, named_struct('n', 3), NULL, NULL),
+        (4, 'd', NULL, NULL, NULL, NULL, NULL, NULL), (5, 'e', 0.00, NULL, NULL, NULL, NULL, 'New York')
+        """);
+    table.mirrors().sync();
+    table.sql("DELETE FROM $t WHERE id IN (1, 4)").mirrors().sync();
+    return table.sql("DELETE FROM $t WHERE id = 5");
+  }
+
+  private static String registration(String name, SourceTable table) {
+    Path metadata = Versions.newestCommit(ICEBERG, table.path());
+    String location = TableFiles.json(TableFiles.text(metadata)).get("location").asText();
+    return "CALL iceberg.system.register_table('mirrors', '%s', '%s')".formatted(name, location);
+  }
+
+  private static List<String> askTrino(List<String> statements) throws IOException {
+    Path folder = Workspace.newFolder("trino");
+    Files.write(folder.resolve("statements"), statements);
+    List<String> command =
+        List.of(
+            Path.of(System.getenv("JAVA25_HOME"), "bin", "java").toString(),
+            "-Xmx3g",
+            "-XX:TieredStopAtLevel=1",
+            "--add-modules=jdk.incubator.vector",
+            "-cp",
+            LINE.folder("trino").resolve("*").toString(),
+            Build.root().resolve("integration-tests/src/test/trino/TrinoQueries.java").toString(),
+            "statements",
+            "answers");
+    try (ForkedJvm trino = ForkedJvm.start(command, Map.of(), folder)) {
+      trino.awaitSuccess();
+    }
+    return Files.readAllLines(folder.resolve("answers"));
+  }
+}
