@@ -3,6 +3,8 @@ package org.apache.xtable.engine.storage.io;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.model.Location;
 
 /** A storage call failed. The message names the call and the path. */
@@ -33,6 +35,18 @@ public final class StorageException extends UncheckedIOException {
   public static boolean isDamage(Throwable problem) {
     return problem instanceof MalformedException
         || (problem instanceof StorageException && isMissingFile(problem));
+  }
+
+  /** Runs a read, and returns empty if it meets {@linkplain #isDamage damage}. */
+  public static <T> Optional<T> unlessDamaged(Supplier<T> read) {
+    try {
+      return Optional.of(read.get());
+    } catch (RuntimeException problem) {
+      if (!isDamage(problem)) {
+        throw problem;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Looks through whatever a library wrapped around the failure. */
