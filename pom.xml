@@ -143,6 +143,20 @@
   </build>
 
   <profiles>
+    <!-- The benchmarks depend on other modules' test jars, which exist only if tests are compiled. -->
+    <profile>
+      <id>benchmarks</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <modules>
+        <module>benchmarks/engine</module>
+        <module>benchmarks/spark</module>
+      </modules>
+    </profile>
     <profile>
       <id>lint</id>
       <build>

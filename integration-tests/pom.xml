@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>integration-tests</artifactId>
-  <description>Runs the built bundles in forked Spark JVMs. It must stay the reactor's last module.</description>
+  <description>Runs the built bundles in forked Spark JVMs. It must come after them in the reactor.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.bench.SyntheticTable;
+import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SourceTable;

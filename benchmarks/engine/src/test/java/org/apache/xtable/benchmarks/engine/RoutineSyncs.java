@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.benchmarks.engine;
 
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 
 /** One-file commits on a small and a large table, taking turns so that both meet the same noise. */

@@ -1,11 +1,10 @@
-package org.apache.xtable.it.scale;
+package org.apache.xtable.benchmarks.spark;
 
 import static java.util.stream.Collectors.joining;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,10 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.SparkLaunch;
-import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +21,6 @@ import org.junit.jupiter.api.Test;
  * What the bundle adds to a whole job's wall time. Run by {@code scripts/bench}, not by the build.
  */
 class JobBenchmark {
-  private static final SparkLine LINE = SparkLine.SPARK_3_5;
   private static final int RUNS = Integer.getInteger("xtable.bench.runs", 5);
   private static final String LISTENER = "org.apache.xtable.spark.XTableSyncListener";
 
@@ -38,7 +34,7 @@ class JobBenchmark {
     List<Double> plainReads = new ArrayList<>();
     List<Double> mirroredReads = new ArrayList<>();
     String parquet = Workspace.newPath("orders").toString();
-    try (LiveSpark writer = LiveSpark.start(SparkLaunch.on(LINE))) {
+    try (LiveSpark writer = LiveSpark.start(BenchmarkModule.spark())) {
       writer.session().run(spark -> spark.range(0, 10, 1, 1).write().parquet(parquet));
     }
     String declared =
@@ -61,8 +57,8 @@ class JobBenchmark {
       plainReads.add(seconds(launch(), List.of(), "read", parquet));
       mirroredReads.add(seconds(mirrored(launch(), declared), List.of(), "read", parquet));
     }
-    Files.write(
-        Build.root().resolve("integration-tests/target/job-benchmark.md"),
+    BenchmarkModule.report(
+        JobBenchmark.class,
         List.of(
             "",
             "### Whole jobs: median wall time to exit (range)",
@@ -75,7 +71,7 @@ class JobBenchmark {
 
   /** With the compiler that real jobs have. */
   private static SparkLaunch launch() {
-    return SparkLaunch.on(LINE).jvmOptions("-XX:TieredStopAtLevel=4");
+    return BenchmarkModule.spark().jvmOptions("-XX:TieredStopAtLevel=4");
   }
 
   private static SparkLaunch mirrored(SparkLaunch launch, String tables) {

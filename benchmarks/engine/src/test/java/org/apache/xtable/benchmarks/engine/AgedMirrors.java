@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.benchmarks.engine;
 
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +12,7 @@ import java.util.Map;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.HudiReader;
+import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.Folders;
 
 /** A mirror after 2,000 small commits, against a fresh one of the same files. */

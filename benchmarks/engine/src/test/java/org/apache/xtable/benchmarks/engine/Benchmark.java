@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.benchmarks.engine;
 
 import java.io.IOException;
 import java.nio.file.Path;

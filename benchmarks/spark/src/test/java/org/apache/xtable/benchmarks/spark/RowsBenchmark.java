@@ -1,17 +1,14 @@
-package org.apache.xtable.it.scale;
+package org.apache.xtable.benchmarks.spark;
 
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.Session;
 import org.apache.xtable.it.harness.SparkLaunch;
-import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
 import org.junit.jupiter.api.Test;
 
@@ -22,15 +19,15 @@ class RowsBenchmark {
   @Test
   void run() throws IOException {
     SparkLaunch launch =
-        SparkLaunch.on(SparkLine.SPARK_3_5)
+        BenchmarkModule.spark()
             .writing(DELTA)
             .part("iceberg")
             .withBundle()
             .extension("org.apache.xtable.spark.XTableExtensions")
             .jvmOptions("-XX:TieredStopAtLevel=4");
     try (LiveSpark spark = LiveSpark.start(launch)) {
-      Files.write(
-          Build.root().resolve("integration-tests/target/rows-benchmark.md"),
+      BenchmarkModule.report(
+          RowsBenchmark.class,
           List.of(
               "| Rows | `verify` with `rows` | Plain scans |",
               "|---|---|---|",

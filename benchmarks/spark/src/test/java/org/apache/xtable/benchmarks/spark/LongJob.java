@@ -1,4 +1,4 @@
-package org.apache.xtable.it.scale;
+package org.apache.xtable.benchmarks.spark;
 
 import java.lang.management.ManagementFactory;
 import org.apache.spark.sql.SparkSession;

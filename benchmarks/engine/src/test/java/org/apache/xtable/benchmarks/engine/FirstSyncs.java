@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.benchmarks.engine;
 
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +8,8 @@ import java.util.List;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.synthetic.SyntheticDelta;
+import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.Engines;
 
 /** A first sync against the source's own listing, and a comparison of whole file lists. */

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.benchmarks.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.Engines;
 
 /** The tables of one benchmark run, by format and size. */

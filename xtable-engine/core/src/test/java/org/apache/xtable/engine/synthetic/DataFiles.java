@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.engine.synthetic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

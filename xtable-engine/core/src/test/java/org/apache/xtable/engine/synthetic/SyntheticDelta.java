@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.engine.synthetic;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.Operation;
@@ -33,7 +33,7 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
 
 /** Created as one checkpoint. Appends go through Delta Kernel's own transaction. */
-final class SyntheticDelta implements SyntheticTable {
+public final class SyntheticDelta implements SyntheticTable {
   private static final DefaultEngine KERNEL = DefaultEngine.create(Engines.HADOOP);
   private static final int SMALL_TABLE = 10_000;
   private static final int CHECKPOINT_INTERVAL = 10;
@@ -149,7 +149,7 @@ final class SyntheticDelta implements SyntheticTable {
     return list(false);
   }
 
-  long list(boolean withFooters) throws IOException {
+  public long list(boolean withFooters) throws IOException {
     Snapshot snapshot = table.getLatestSnapshot(KERNEL);
     StructType schema = snapshot.getSchema();
     long count = 0;

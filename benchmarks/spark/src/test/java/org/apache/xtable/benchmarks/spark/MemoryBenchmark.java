@@ -1,16 +1,12 @@
-package org.apache.xtable.it.scale;
+package org.apache.xtable.benchmarks.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
-import org.apache.xtable.it.harness.SparkLaunch;
-import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +20,7 @@ class MemoryBenchmark {
     Path folder = Workspace.newPath("long");
     String table = Format.ICEBERG_CATALOG + "." + folder.getFileName();
     String output =
-        LiveSpark.tuned(SparkLaunch.on(SparkLine.SPARK_3_5).writing(Format.ICEBERG).withBundle())
+        LiveSpark.tuned(BenchmarkModule.spark().writing(Format.ICEBERG).withBundle())
             .conf("spark.sql.queryExecutionListeners", "org.apache.xtable.spark.XTableSyncListener")
             .conf("spark.xtable.tables", folder.toString())
             .conf("spark.xtable.targets", "DELTA,HUDI")
@@ -45,8 +41,6 @@ class MemoryBenchmark {
             .lines()
             .filter(line -> line.startsWith(LongJob.MARK))
             .map(line -> line.substring(LongJob.MARK.length()));
-    Files.write(
-        Build.root().resolve("integration-tests/target/memory-benchmark.md"),
-        Stream.concat(header, rows).toList());
+    BenchmarkModule.report(MemoryBenchmark.class, Stream.concat(header, rows).toList());
   }
 }

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.bench;
+package org.apache.xtable.engine.synthetic;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
