@@ -18,6 +18,7 @@ import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;

@@ -14,6 +14,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.xtable.engine.api.FooterWorkers;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.SparkAdapter;
 import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.JobSettings;

@@ -2,6 +2,7 @@ package org.apache.xtable.spark.sync;
 
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package org.apache.xtable.spark.trigger;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
-import org.apache.xtable.spark.sync.RecentMap;
 import org.apache.xtable.spark.table.QueryActivity;
 import org.apache.xtable.spark.table.TableAddress;
 

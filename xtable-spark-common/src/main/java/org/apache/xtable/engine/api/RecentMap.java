@@ -1,4 +1,4 @@
-package org.apache.xtable.spark.sync;
+package org.apache.xtable.engine.api;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
