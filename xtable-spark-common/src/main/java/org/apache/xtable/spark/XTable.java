@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
+import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -32,6 +33,7 @@ import org.apache.xtable.spark.table.TableAddress;
  * <p>What is not given here comes from the session's {@code spark.xtable.*} settings. Instances are
  * immutable, and may be kept and shared between threads.
  */
+@PublicApi
 public final class XTable {
   private final JobSession session;
   private final TableAddress address;

@@ -4,6 +4,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
+import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.spark.cli.CommandLine;
 import org.apache.xtable.spark.compatibility.Adapters;
 import org.apache.xtable.spark.compatibility.IncompatibleRuntimeException;
@@ -15,6 +16,7 @@ import org.apache.xtable.spark.sync.SparkJobSession;
 import org.jspecify.annotations.Nullable;
 
 /** The command line, for spark-submit. Starts Spark itself only when it has to. */
+@PublicApi
 public final class XTableSparkSync {
   private final SparkAdapter adapter = Adapters.load();
   private final SparkConf conf = new SparkConf();

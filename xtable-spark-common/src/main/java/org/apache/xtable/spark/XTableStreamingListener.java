@@ -2,18 +2,22 @@ package org.apache.xtable.spark;
 
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.streaming.StreamingQueryListener;
+import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.spark.trigger.DriverRuntime;
 
 /**
  * Does what {@link XTableSyncListener} does, for {@code
  * spark.sql.streaming.streamingQueryListeners}. Naming both changes nothing.
  */
+@PublicApi
 public final class XTableStreamingListener extends StreamingQueryListener {
+  @PublicApi
   public XTableStreamingListener() {
     DriverRuntime.start();
   }
 
   /** Spark prefers this one. */
+  @PublicApi
   public XTableStreamingListener(SparkConf conf) {
     DriverRuntime.hideSecrets(conf);
     DriverRuntime.start();

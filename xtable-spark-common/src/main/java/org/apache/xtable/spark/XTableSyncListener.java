@@ -5,6 +5,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.util.QueryExecutionListener;
+import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.spark.trigger.DriverRuntime;
 
 /**
@@ -12,12 +13,15 @@ import org.apache.xtable.spark.trigger.DriverRuntime;
  * spark.sql.queryExecutionListeners} or, for a job that uses only RDDs, in {@code
  * spark.extraListeners}. One instance serves every session and stream of the driver.
  */
+@PublicApi
 public final class XTableSyncListener extends SparkListener implements QueryExecutionListener {
+  @PublicApi
   public XTableSyncListener() {
     DriverRuntime.start();
   }
 
   /** Spark prefers this one, and for an extra listener calls it before it logs its settings. */
+  @PublicApi
   public XTableSyncListener(SparkConf conf) {
     DriverRuntime.hideSecrets(conf);
     DriverRuntime.start();

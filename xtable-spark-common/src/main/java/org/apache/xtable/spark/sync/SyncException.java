@@ -1,9 +1,11 @@
 package org.apache.xtable.spark.sync;
 
 import java.util.List;
+import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.engine.api.SyncResult;
 
 /** A requested sync left a mirror held or failed, or found no table. */
+@PublicApi
 public final class SyncException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

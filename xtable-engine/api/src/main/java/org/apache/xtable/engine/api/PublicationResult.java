@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** What one sync did to one catalog entry. */
 public final class PublicationResult {
   /** How a publication ended. */
+  @PublicApi
   public enum Status {
     PUBLISHED,
     UP_TO_DATE,
@@ -23,15 +24,18 @@ public final class PublicationResult {
   }
 
   /** The entry's dotted name, which starts with the catalog's. */
+  @PublicApi
   public String entry() {
     return entry;
   }
 
+  @PublicApi
   public Status status() {
     return status;
   }
 
   /** Names the table, the cause and the remedy of a failure. It holds no secret. */
+  @PublicApi
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
   }

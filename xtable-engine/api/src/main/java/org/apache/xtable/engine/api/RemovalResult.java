@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** What removing one mirror did. */
 public final class RemovalResult {
   /** How a removal ended. */
+  @PublicApi
   public enum Status {
     REMOVED,
     NO_MIRROR,
@@ -22,15 +23,18 @@ public final class RemovalResult {
     this.problem = problem;
   }
 
+  @PublicApi
   public TableFormat target() {
     return target;
   }
 
+  @PublicApi
   public Status status() {
     return status;
   }
 
   /** Names the table, the cause and the remedy of a failure. */
+  @PublicApi
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
   }

@@ -39,32 +39,39 @@ public final class SyncResult {
     return new Builder(target, status, location);
   }
 
+  @PublicApi
   public TableFormat target() {
     return target;
   }
 
+  @PublicApi
   public SyncStatus status() {
     return status;
   }
 
   /** The source version that the mirror equals now. Empty when there is no mirror. */
+  @PublicApi
   public Optional<String> sourceVersion() {
     return Optional.ofNullable(sourceVersion);
   }
 
+  @PublicApi
   public long filesAdded() {
     return filesAdded;
   }
 
+  @PublicApi
   public long filesRemoved() {
     return filesRemoved;
   }
 
+  @PublicApi
   public Duration duration() {
     return duration;
   }
 
   /** The path that a reader of the target format loads. */
+  @PublicApi
   public String location() {
     return location;
   }
@@ -72,6 +79,7 @@ public final class SyncResult {
   /**
    * The stable code of the hold, such as {@code HUDI_LOG_FILES}. Empty unless the mirror is held.
    */
+  @PublicApi
   public Optional<String> code() {
     return Optional.ofNullable(code);
   }
@@ -80,21 +88,25 @@ public final class SyncResult {
    * Names the table, the cause and the remedy. A current mirror has none, unless the sync discarded
    * another writer's commits.
    */
+  @PublicApi
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
   }
 
   /** The exception behind a failure, for a stack trace. */
+  @PublicApi
   public Optional<Throwable> cause() {
     return Optional.ofNullable(cause);
   }
 
   /** One per catalog entry. They do not change the mirror's own status. A dry run has none. */
+  @PublicApi
   public List<PublicationResult> publications() {
     return publications;
   }
 
   /** What went wrong with each entry that could not be published. */
+  @PublicApi
   public List<String> publicationProblems() {
     List<String> problems = new ArrayList<>();
     publications.forEach(publication -> publication.problem().ifPresent(problems::add));

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.api;
 
 /** How a sync left one mirror. */
+@PublicApi
 public enum SyncStatus {
   /** The mirror already equalled the source's current version. */
   UP_TO_DATE,

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.api;
 
 /** A table format. Each can be a source, and most can be a mirror. */
+@PublicApi
 public enum TableFormat {
   HUDI("Hudi", true),
   ICEBERG("Iceberg", true),

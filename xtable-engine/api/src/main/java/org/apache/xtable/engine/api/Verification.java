@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What comparing one mirror with its source found. */
 public final class Verification {
   /** Only {@link #EQUAL} is a proof. */
+  @PublicApi
   public enum Verdict {
     EQUAL,
     DIFFERENT,
@@ -70,30 +71,36 @@ public final class Verification {
     return Optional.ofNullable(versions);
   }
 
+  @PublicApi
   public TableFormat target() {
     return target;
   }
 
+  @PublicApi
   public Verdict verdict() {
     return verdict;
   }
 
   /** The source version that the mirror names. */
+  @PublicApi
   public Optional<String> sourceVersion() {
     return Optional.ofNullable(sourceVersion);
   }
 
   /** How many data files were compared. */
+  @PublicApi
   public long files() {
     return files;
   }
 
   /** The rows of those files in the source, without the deleted ones. */
+  @PublicApi
   public long rows() {
     return rows;
   }
 
   /** One sentence for each difference, up to a limit, and then one that counts the rest. */
+  @PublicApi
   public List<String> problems() {
     return problems;
   }
