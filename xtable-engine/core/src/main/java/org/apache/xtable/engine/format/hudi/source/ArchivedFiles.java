@@ -25,13 +25,14 @@ final class ArchivedFiles {
     void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action);
   }
 
-  private final SourceTable table;
+  private final LoadedTable table;
   private final Listing listing;
   private final Map<String, Boolean> leftoverInstants = new HashMap<>();
 
-  ArchivedFiles(SourceTable table) {
+  ArchivedFiles(LoadedTable table) {
     this.table = table;
-    this.listing = IndexedListing.of(table).orElseGet(() -> new FolderListing(table.context()));
+    this.listing =
+        MetadataTableListing.of(table).orElseGet(() -> new FolderListing(table.context()));
   }
 
   void forEachFolder(Consumer<List<SliceFile>> action) {
@@ -61,7 +62,7 @@ final class ArchivedFiles {
    * that has made files keeps markers for them until it has completed.
    */
   private boolean isLeftOverFromArchival(String time) {
-    Location markers = SourceTable.metadataFolder(table.context()).child(".temp/" + time);
+    Location markers = LoadedTable.metadataFolder(table.context()).child(".temp/" + time);
     return !table.listArchive().isEmpty()
         && table.context().storage().list(markers).isEmpty()
         && table.reload().timeline().isPending(time);

@@ -17,11 +17,11 @@ import org.apache.xtable.engine.spi.SourceVersion;
 
 /** The versions before one of a Hudi source. */
 final class HudiHistory implements History {
-  private final SourceTable table;
+  private final LoadedTable table;
   private final List<TimelineFile> commits;
 
   /** The commits are in the timeline's order. */
-  HudiHistory(SourceTable table, List<TimelineFile> commits) {
+  HudiHistory(LoadedTable table, List<TimelineFile> commits) {
     this.table = table;
     this.commits = commits;
   }

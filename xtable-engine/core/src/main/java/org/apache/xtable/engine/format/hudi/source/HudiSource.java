@@ -20,7 +20,7 @@ public final class HudiSource implements Source {
 
   private final TableContext context;
   private final ParsedCommits commits;
-  private @Nullable SourceTable lastRead;
+  private @Nullable LoadedTable lastRead;
 
   public HudiSource(TableContext context) {
     this.context = context;
@@ -34,7 +34,7 @@ public final class HudiSource implements Source {
 
   @Override
   public Optional<SourceVersion> head(SyncRequest request) {
-    SourceTable table = load().orElse(null);
+    LoadedTable table = load().orElse(null);
     lastRead = table;
     if (table == null) {
       return Optional.empty();
@@ -72,13 +72,13 @@ public final class HudiSource implements Source {
         .isPresent();
   }
 
-  private static boolean reachesBackTo(SourceTable table, String time) {
+  private static boolean reachesBackTo(LoadedTable table, String time) {
     return table.timeline().writeTimes().floor(time) != null || !table.listArchive().isEmpty();
   }
 
-  private Optional<SourceTable> load() {
-    return TableProperties.read(context.storage(), SourceTable.metadataFolder(context))
-        .map(properties -> new SourceTable(context, properties, commits));
+  private Optional<LoadedTable> load() {
+    return TableProperties.read(context.storage(), LoadedTable.metadataFolder(context))
+        .map(properties -> new LoadedTable(context, properties, commits));
   }
 
   private static void requireKnown(TableProperties properties) {

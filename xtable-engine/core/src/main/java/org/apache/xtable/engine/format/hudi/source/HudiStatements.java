@@ -49,12 +49,12 @@ final class HudiStatements implements Statements {
   /** The bucket index finds a key's file group by the number at the start of its id. */
   private static final Pattern BUCKET_ID = Pattern.compile("0000\\d{4}-.*");
 
-  private final SourceTable table;
+  private final LoadedTable table;
   private final TableProperties properties;
   private final List<String> name;
 
   /** The name is empty for a table that was given by its path. */
-  HudiStatements(SourceTable table, List<String> name) {
+  HudiStatements(LoadedTable table, List<String> name) {
     this.table = table;
     this.properties = table.properties();
     this.name = name;
@@ -164,7 +164,7 @@ final class HudiStatements implements Statements {
   private boolean hasBuckets() {
     Set<FileGroup> groups = newestGroups();
     Location hashing =
-        SourceTable.metadataFolder(table.context())
+        LoadedTable.metadataFolder(table.context())
             .child(".bucket_index/consistent_hashing_metadata");
     return properties.get("hoodie.index.type").filter("BUCKET"::equalsIgnoreCase).isPresent()
         || !table.context().storage().list(hashing).isEmpty()

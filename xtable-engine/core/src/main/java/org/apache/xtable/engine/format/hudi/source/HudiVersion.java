@@ -34,19 +34,19 @@ final class HudiVersion implements SourceVersion {
    */
   private static final String BOOTSTRAP_INSTANT = "00000000000001";
 
-  private final SourceTable table;
+  private final LoadedTable table;
   private final List<TimelineFile> commits;
   private final NavigableMap<String, TimelineFile> commitsByTime = new TreeMap<>();
   private @Nullable SourceSchema schema;
 
   /** The commits are in the timeline's order. */
-  HudiVersion(SourceTable table, List<TimelineFile> commits) {
+  HudiVersion(LoadedTable table, List<TimelineFile> commits) {
     this.table = table;
     this.commits = commits;
     commits.forEach(commit -> commitsByTime.put(commit.time(), commit));
   }
 
-  SourceTable table() {
+  LoadedTable table() {
     return table;
   }
 
@@ -73,7 +73,7 @@ final class HudiVersion implements SourceVersion {
   SourceSchema schema() {
     if (schema == null) {
       if (table.mergesLogs()) {
-        new PendingLogs(this).requireNoneInActiveCommits();
+        new UncompactedLogs(this).requireNoneInActiveCommits();
       }
       schema = new SourceSchema(this);
     }

@@ -27,15 +27,15 @@ final class LiveFiles {
   private static final int GROUPS_PER_PATH = 2;
 
   private final HudiVersion version;
-  private final SourceTable table;
-  private final PendingLogs pendingLogs;
+  private final LoadedTable table;
+  private final UncompactedLogs logs;
   private final Map<FileGroup, SliceFile> active = new HashMap<>();
   private final Set<FileGroup> replaced = new HashSet<>();
 
   LiveFiles(HudiVersion version) {
     this.version = version;
     this.table = version.table();
-    this.pendingLogs = new PendingLogs(version);
+    this.logs = new UncompactedLogs(version);
     table.readAhead(version.commitsByTime().values());
     for (TimelineFile commit : version.commitsByTime().values()) {
       CommitMetadata metadata = table.metadata(commit);
@@ -75,7 +75,7 @@ final class LiveFiles {
           .filter(SliceFile::isLog)
           .forEach(
               log ->
-                  pendingLogs.requireCompacted(
+                  logs.requireCompacted(
                       log, active.getOrDefault(log.group(), newest.get(log.group()))));
     }
     newest.values().forEach(action);
@@ -83,7 +83,7 @@ final class LiveFiles {
 
   /** A file that was cleaned while the folders were being listed would be missed in silence. */
   private void requireNothingCleaned() {
-    SourceTable now = table.reload();
+    LoadedTable now = table.reload();
     Optional<String> oldestLater =
         now.timeline().commits().stream()
             .map(TimelineFile::time)

@@ -39,7 +39,7 @@ final class SchemaHistory {
    * Gives each field its earlier names. Holds a version in which names cannot tell fields apart.
    */
   static List<Field> withStoredNames(List<Field> fields, HudiVersion version) {
-    SourceTable table = version.table();
+    LoadedTable table = version.table();
     Optional<JsonNode> current =
         version.commitsByTime().descendingMap().values().stream()
             .findFirst()
@@ -59,7 +59,7 @@ final class SchemaHistory {
 
   /** Table services and writers without the setting record none, so older commits are searched. */
   private static Optional<String> newestSchema(HudiVersion version, TimelineFile newest) {
-    SourceTable table = version.table();
+    LoadedTable table = version.table();
     Optional<String> recorded = table.metadata(newest).extra("latest_schema");
     if (recorded.isPresent() || table.schemaFiles().isEmpty()) {
       return recorded;
@@ -70,7 +70,7 @@ final class SchemaHistory {
   }
 
   /** The newest file repeats every earlier schema. */
-  private void load(SourceTable table, JsonNode current) {
+  private void load(LoadedTable table, JsonNode current) {
     List<Location> files = table.schemaFiles();
     if (!files.isEmpty()) {
       table

@@ -45,7 +45,7 @@ public final class SourceSchema {
   private final Set<ColumnPath> millisecondColumns;
 
   SourceSchema(HudiVersion version) {
-    SourceTable table = version.table();
+    LoadedTable table = version.table();
     AvroColumns columns = new AvroColumns(avroSchema(version));
     List<Field> fields = new ArrayList<>();
     if (table.properties().flag(TableProperties.META_FIELDS, true)) {
@@ -75,7 +75,7 @@ public final class SourceSchema {
   }
 
   private static Schema avroSchema(HudiVersion version) {
-    SourceTable table = version.table();
+    LoadedTable table = version.table();
     for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
       Optional<Schema> schema = parse(table.metadata(commit).extra(CommitMetadata.SCHEMA_KEY));
       if (schema.isPresent()) {
@@ -97,7 +97,7 @@ public final class SourceSchema {
 
   /** Flink's changelog mode adds a column that no recorded schema has, to merge-on-read tables. */
   private static boolean newestFileHasOperationColumn(HudiVersion version) {
-    SourceTable table = version.table();
+    LoadedTable table = version.table();
     if (!table.properties().get(TableProperties.TYPE).equals(Optional.of("MERGE_ON_READ"))) {
       return false;
     }

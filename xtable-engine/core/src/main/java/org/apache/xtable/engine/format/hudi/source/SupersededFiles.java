@@ -24,12 +24,12 @@ final class SupersededFiles {
    */
   private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000";
 
-  private final SourceTable table;
+  private final LoadedTable table;
   private final Set<String> listedFolders = new HashSet<>();
   private final Map<FileGroup, List<SliceFile>> archivedByGroup = new HashMap<>();
   private @Nullable ArchivedFiles archivedFiles;
 
-  SupersededFiles(SourceTable table) {
+  SupersededFiles(LoadedTable table) {
     this.table = table;
   }
 

@@ -11,10 +11,10 @@ import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class CommitPlan {
   private final List<MirrorFile> described;
   private boolean revivesFiles;
   private boolean coversFolders;
-  private Guards guards = Guards.NONE;
+  private GuardFiles guards = GuardFiles.NONE;
 
   /**
    * Plans a commit.
@@ -63,12 +63,12 @@ final class CommitPlan {
     return commit;
   }
 
-  CommitPlan with(Guards changed) {
+  CommitPlan with(GuardFiles changed) {
     guards = changed;
     return this;
   }
 
-  Guards guards() {
+  GuardFiles guards() {
     return guards;
   }
 
@@ -89,30 +89,30 @@ final class CommitPlan {
   }
 
   void writeTo(StagedCommit.Entries archive) throws IOException {
-    MirrorShape shape = commit.shape();
+    MirrorConfig config = commit.config();
     String time = commit.time();
-    MetadataTable metadataTable = new MetadataTable(shape);
+    MetadataTable metadataTable = new MetadataTable(config);
     boolean replacesTable =
         folder.properties().isPresent() || !folder.listing().timeline().files().isEmpty();
-    String retainedFrom = commit.generation().retainedFrom();
+    String retainedFrom = commit.compaction().retainedFrom();
     boolean cleans =
-        parent == null ? replacesTable : !retainedFrom.equals(parent.generation().retainedFrom());
+        parent == null ? replacesTable : !retainedFrom.equals(parent.compaction().retainedFrom());
     WrittenSizes sizes = WrittenSizes.keptBy(commit, parent, folder.listing(), !cleans);
     StagedCommit.Entries entries = sizes.counting(archive);
     guards.writeTo(archive);
     if (parent == null) {
       if (replacesTable) {
-        entries.add(TableProperties.FILE_NAME, shape.propertiesDuringRebuild()::writeTo);
+        entries.add(TableProperties.FILE_NAME, config.propertiesDuringRebuild()::writeTo);
       }
       metadataTable.create(time, entries);
-    } else if (parent.shape().escapesValues() != shape.escapesValues()) {
-      entries.add(TableProperties.FILE_NAME, shape.properties()::writeTo);
+    } else if (parent.config().escapesValues() != config.escapesValues()) {
+      entries.add(TableProperties.FILE_NAME, config.properties()::writeTo);
     }
 
     if (cleans) {
       String cleanTime = MirrorListing.justBefore(time);
       entries.add(
-          shape.instantFile(cleanTime, TimelineFile.CLEAN),
+          config.instantFile(cleanTime, TimelineFile.CLEAN),
           TimelineRecords.clean(cleanTime, commit));
     }
 
@@ -124,26 +124,26 @@ final class CommitPlan {
     metadataTable.write(commit, listings(), statistics.get(), entries);
     if (commit.writesBase()) {
       entries.add(
-          MirrorShape.INDEX_DEFINITIONS, commit.generation().statistics().indexDefinition());
+          MirrorConfig.INDEX_DEFINITIONS, commit.compaction().statistics().indexDefinition());
     }
 
-    TimelineRecords records = new TimelineRecords(shape);
+    TimelineRecords records = new TimelineRecords(config);
     if (removed.isEmpty()) {
       archive.add(
-          shape.instantFile(time, TimelineFile.COMMIT),
+          config.instantFile(time, TimelineFile.COMMIT),
           records.commit(commit.recording(sizes), added));
     } else {
       entries.add(
-          shape.instantFile(time, TimelineFile.SAVEPOINT),
+          config.instantFile(time, TimelineFile.SAVEPOINT),
           TimelineRecords.savepoint(time, removed));
       archive.add(
-          shape.instantFile(time, TimelineFile.REPLACE_COMMIT),
+          config.instantFile(time, TimelineFile.REPLACE_COMMIT),
           records.replaceCommit(commit.recording(sizes), added, removed));
     }
   }
 
   private FileListings listings() {
-    FileListings listings = new FileListings(commit.shape(), new NullPartitions(commit));
+    FileListings listings = new FileListings(commit.config(), new NullPartitions(commit));
     if (commit.writesBase()) {
       index.folders().forEach(listings::addFolder);
 
@@ -164,7 +164,7 @@ final class CommitPlan {
       if (!commit.writesBase()) {
         index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
       }
-      if (commit.shape().isPartitioned()) {
+      if (commit.config().isPartitioned()) {
         index.addFolder(FileIndex.folderOf(file.path()));
       }
     }

@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
-import org.apache.xtable.engine.format.hudi.target.state.Generation;
+import org.apache.xtable.engine.format.hudi.target.state.LastCompaction;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
@@ -63,15 +63,15 @@ final class CommitPlanner {
         head != null
             && head.sizes().isPresent()
             && !change.mustRestate()
-            && head.generation().definitionDigest().equals(digest)
-            && head.shape().tableVersion() == context.spec().hudiTableVersion();
+            && head.compaction().definitionDigest().equals(digest)
+            && head.config().tableVersion() == context.spec().hudiTableVersion();
     int maxLogs =
         Math.max(MIN_LOGS, Math.min(MAX_LOGS, index.entries().size() / FILES_PER_LOG_ALLOWED));
     Optional<CommitPlan> log =
         head != null
                 && sameDefinition
                 && head.logNumber() < maxLogs
-                && hasRoomForHistory(head.generation().retainedFrom(), 2)
+                && hasRoomForHistory(head.compaction().retainedFrom(), 2)
             ? log(change, schema, head)
             : Optional.empty();
     return log.orElseGet(() -> restate(change, schema, digest, sameDefinition));
@@ -93,11 +93,11 @@ final class CommitPlanner {
         file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
-    Generation generation = parent.generation();
+    LastCompaction compaction = parent.compaction();
     boolean fits =
         hasRoom.getAsBoolean()
-            && intake.layout().fits(parent.shape())
-            && generation.statistics().indexed().containsAll(intake.boundedColumns(parent.shape()))
+            && intake.layout().fits(parent.config())
+            && compaction.statistics().indexed().containsAll(intake.boundedColumns(parent.config()))
             && removed.stream().allMatch(this::isLive)
             && added.stream()
                 .map(MirrorFile::path)
@@ -109,15 +109,15 @@ final class CommitPlanner {
     String time = folder.listing().nextTime();
     MirrorCommit commit =
         new MirrorCommit(
-            time, parent.time(), change.cursor(), schema, generation, parent.logNumber() + 1);
+            time, parent.time(), change.cursor(), schema, compaction, parent.logNumber() + 1);
     return Optional.of(
         new CommitPlan(commit, parent, folder, index, added, removed, intake.columnNames(), added)
             .coveringFolders(change.skipsVersions())
-            .with(Guards.of(commit, newlyFilled(added, parent), Set.of())));
+            .with(GuardFiles.of(commit, newlyFilled(added, parent), Set.of())));
   }
 
   private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
-    return parent.shape().isPartitioned()
+    return parent.config().isPartitioned()
         ? added.stream()
             .map(file -> FileIndex.folderOf(file.path()))
             .filter(name -> !index.hasLiveFilesIn(name))
@@ -136,29 +136,29 @@ final class CommitPlanner {
         new FileIntake(context, change.definition(), path -> sameDefinition && isLive(path));
     change.forEachFile(intake::add, intake::needsFooter);
     List<MirrorFile> files = intake.files();
-    MirrorShape shape =
+    MirrorConfig config =
         intake
             .layout()
             .choose(
-                MirrorShape.named(context.spec(), folder.properties()),
-                Optional.ofNullable(head).map(MirrorCommit::shape),
+                MirrorConfig.named(context.spec(), folder.properties()),
+                Optional.ofNullable(head).map(MirrorCommit::config),
                 !files.isEmpty());
-    MirrorCommit parent = head != null && continues(head.shape(), shape) ? head : null;
+    MirrorCommit parent = head != null && continues(head.config(), config) ? head : null;
 
     String time = folder.listing().nextTime();
-    Generation generation =
-        new Generation(
-            shape,
+    LastCompaction compaction =
+        new LastCompaction(
+            config,
             time,
-            parent == null ? time : parent.generation().base(),
+            parent == null ? time : parent.compaction().time(),
             parent == null ? time : retainedFrom(parent),
             digest,
-            (parent == null ? StatisticsColumns.NONE : parent.generation().statistics())
-                .with(intake.boundedColumns(shape), intake.columnNames()));
+            (parent == null ? StatisticsColumns.NONE : parent.compaction().statistics())
+                .with(intake.boundedColumns(config), intake.columnNames()));
     MirrorCommit commit =
-        new MirrorCommit(time, folder.listing().headTime(), change.cursor(), schema, generation, 0);
+        new MirrorCommit(time, folder.listing().headTime(), change.cursor(), schema, compaction, 0);
 
-    FileIndex next = parent == null ? new FileIndex(time) : retainedIndex(generation);
+    FileIndex next = parent == null ? new FileIndex(time) : retainedIndex(compaction);
     Set<String> unmatched = new HashSet<>(next.entries().keySet());
     unmatched.removeIf(path -> !isLive(path));
     List<MirrorFile> added = new ArrayList<>();
@@ -203,23 +203,23 @@ final class CommitPlanner {
   CommitPlan expireHistory() {
     MirrorCommit parent = requireNonNull(head);
     String time = folder.listing().nextTime();
-    Generation old = parent.generation();
-    Generation generation =
-        new Generation(old.shape(), time, old.base(), time, "", old.statistics());
+    LastCompaction old = parent.compaction();
+    LastCompaction compaction =
+        new LastCompaction(old.config(), time, old.time(), time, "", old.statistics());
     MirrorCommit commit =
-        new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), generation, 0);
-    FileIndex next = retainedIndex(generation);
+        new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), compaction, 0);
+    FileIndex next = retainedIndex(compaction);
     return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), List.of())
         .with(guardsOfBase(commit, next, next.foldersWithFiles()));
   }
 
-  private Guards guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
+  private GuardFiles guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
     Set<String> emptied = index.foldersWithFiles();
     emptied.removeAll(next.foldersWithFiles());
-    return Guards.of(commit, filled, emptied);
+    return GuardFiles.of(commit, filled, emptied);
   }
 
-  private static boolean continues(MirrorShape current, MirrorShape next) {
+  private static boolean continues(MirrorConfig current, MirrorConfig next) {
     return current.tableVersion() == next.tableVersion()
         && current.partitionColumns().equals(next.partitionColumns());
   }
@@ -253,14 +253,14 @@ final class CommitPlanner {
         || context.memory().hasRoomForFiles(SMALL_HISTORY_PART * history);
   }
 
-  private FileIndex retainedIndex(Generation generation) {
-    FileIndex retained = new FileIndex(generation.base());
+  private FileIndex retainedIndex(LastCompaction compaction) {
+    FileIndex retained = new FileIndex(compaction.time());
     index.folders().forEach(retained::addFolder);
     index
         .entries()
         .forEach(
             (path, entry) -> {
-              if (entry.isNeededFrom(generation.retainedFrom())) {
+              if (entry.isNeededFrom(compaction.retainedFrom())) {
                 retained.put(path, entry);
               }
             });

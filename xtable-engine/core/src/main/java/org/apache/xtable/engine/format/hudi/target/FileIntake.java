@@ -11,8 +11,8 @@ import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -58,7 +58,7 @@ final class FileIntake {
     this.columns = definition.schema().fields();
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
     this.columnCheck =
-        new FileCheck(context.footers(), definition.schema(), new HudiSparkReader(definition));
+        new FileCheck(context.footers(), definition.schema(), new HudiReaderModel(definition));
     this.layout = new FolderLayout(definition);
     this.givesAllBounds = context.spec().hudiDataSkipping();
     this.partitionColumns = Set.copyOf(layout.columns());
@@ -146,9 +146,9 @@ final class FileIntake {
   }
 
   /** The columns that some file has bounds for, and that the mirror reads from the files. */
-  Set<String> boundedColumns(MirrorShape shape) {
+  Set<String> boundedColumns(MirrorConfig config) {
     Set<String> names = new HashSet<>(boundedColumns);
-    shape.partitionColumns().forEach(names::remove);
+    config.partitionColumns().forEach(names::remove);
     return names;
   }
 }

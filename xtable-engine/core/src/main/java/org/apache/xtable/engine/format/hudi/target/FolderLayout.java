@@ -14,7 +14,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -68,28 +68,28 @@ final class FolderLayout {
     anyEscaped |= folder.contains("%");
   }
 
-  /** Whether the observed files can join a mirror of a given shape. */
-  boolean fits(MirrorShape shape) {
-    return shape.isPartitioned()
-        ? firstMisplaced == null && (shape.escapesValues() || !anyEscaped)
+  /** Whether the observed files can join a mirror of a given config. */
+  boolean fits(MirrorConfig config) {
+    return config.isPartitioned()
+        ? firstMisplaced == null && (config.escapesValues() || !anyEscaped)
         : firstNeedingPartition == null;
   }
 
   /**
-   * The shape for the observed files, which are all that there are. A mirror keeps the shape it has
-   * where it can, because changing it takes a rebuild.
+   * The config for the observed files, which are all that there are. A mirror keeps the config it
+   * has where it can, because changing it takes a rebuild.
    */
-  MirrorShape choose(MirrorShape named, Optional<MirrorShape> current, boolean hasFiles) {
+  MirrorConfig choose(MirrorConfig named, Optional<MirrorConfig> current, boolean hasFiles) {
     boolean wanted =
         !definition.filesHoldPartitionColumns()
-            || current.map(MirrorShape::isPartitioned).orElse(hasFiles);
+            || current.map(MirrorConfig::isPartitioned).orElse(hasFiles);
     boolean possible =
         !identities.isEmpty()
             && firstMisplaced == null
             && identities.stream().allMatch(field -> field.column().isTopLevel());
     if (wanted && possible) {
       return named.partitionedBy(
-          columns(), anyEscaped || current.filter(MirrorShape::escapesValues).isPresent());
+          columns(), anyEscaped || current.filter(MirrorConfig::escapesValues).isPresent());
     }
     if (firstNeedingPartition != null) {
       throw misplaced(Objects.requireNonNullElse(firstMisplaced, firstNeedingPartition));

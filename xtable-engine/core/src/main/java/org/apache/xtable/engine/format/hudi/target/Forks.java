@@ -26,15 +26,15 @@ final class Forks {
     List<String> times =
         folder.retainedCommits(head).stream().map(TimelineFile::time).collect(toList());
     long sinceBase =
-        times.stream().filter(time -> time.compareTo(head.generation().base()) > 0).count();
+        times.stream().filter(time -> time.compareTo(head.compaction().time()) > 0).count();
     return sinceBase != head.logNumber()
         || (times.size() > 1 && !times.get(times.size() - 2).equals(head.parent()));
   }
 
   /** What a writer that died while unpacking has left of the commit that was replaced. */
   private static boolean hasStrayIndexFiles(MirrorFolder folder, MirrorCommit head) {
-    Set<String> stray = new MetadataTable(head.shape()).commitTimes(folder);
-    stray.removeIf(time -> time.compareTo(head.generation().base()) < 0);
+    Set<String> stray = new MetadataTable(head.config()).commitTimes(folder);
+    stray.removeIf(time -> time.compareTo(head.compaction().time()) < 0);
     stray.removeAll(folder.listing().timeline().writeTimes());
     // They may belong to a commit that is under way, or has been made since the folder was listed.
     return !stray.isEmpty() && folder.isAtRestAt(head);

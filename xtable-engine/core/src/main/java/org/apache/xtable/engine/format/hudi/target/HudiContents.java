@@ -89,7 +89,7 @@ final class HudiContents implements MirrorContents {
     String[] levels = FileIndex.folderOf(path).split("/", -1);
     List<PartitionField> fields = new ArrayList<>();
     List<Optional<Value>> values = new ArrayList<>();
-    for (String name : head.shape().partitionColumns()) {
+    for (String name : head.config().partitionColumns()) {
       ColumnPath column = ColumnPath.of(name);
       String text = levels[fields.size()].substring((name + "=").length());
       fields.add(PartitionField.identity(column));

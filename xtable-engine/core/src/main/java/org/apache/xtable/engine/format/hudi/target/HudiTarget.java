@@ -10,8 +10,8 @@ import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
@@ -82,7 +82,7 @@ public final class HudiTarget implements Target {
    * other stores, each driver checks the metadata table once.
    */
   private Optional<String> damageIn(MirrorFolder current, MirrorCommit head, SyncMode mode) {
-    MirrorCheck check = new MirrorCheck(current, head);
+    DamageCheck check = new DamageCheck(current, head);
     boolean isRoutine = wasSound && mode != SyncMode.FULL;
     Optional<String> damage =
         isRoutine && !context.storage().isLocal(location) ? check.quickly() : check.thoroughly();
@@ -115,7 +115,7 @@ public final class HudiTarget implements Target {
         }
         boolean follows =
             expectedParent == null
-                ? commit.time().equals(head.generation().retainedFrom())
+                ? commit.time().equals(head.compaction().retainedFrom())
                 : commit.parent().equals(expectedParent);
         if (!follows) {
           return false;
@@ -176,7 +176,7 @@ public final class HudiTarget implements Target {
                 MirrorDescription.ofHudi(
                     head.time(),
                     head.fields(),
-                    head.shape().partitionColumns(),
+                    head.config().partitionColumns(),
                     () ->
                         new HudiMirrorSnapshot(
                                 current, head, SyncMode.INCREMENTAL, Optional.empty())
@@ -188,7 +188,7 @@ public final class HudiTarget implements Target {
   @Override
   public boolean remove() {
     boolean existed = withdraw();
-    Guards.deleteAll(context.storage(), context.mirrorRoot());
+    GuardFiles.deleteAll(context.storage(), context.mirrorRoot());
     if (existed) {
       context.storage().deleteTree(location);
     }
@@ -211,8 +211,8 @@ public final class HudiTarget implements Target {
     // Readers are stopped first, so that none meets half a table.
     Location properties = location.child(TableProperties.FILE_NAME);
     if (current.properties().isPresent()) {
-      MirrorShape shape = MirrorShape.named(context.spec(), current.properties());
-      context.storage().replace(properties, shape.propertiesDuringRebuild()::writeTo);
+      MirrorConfig config = MirrorConfig.named(context.spec(), current.properties());
+      context.storage().replace(properties, config.propertiesDuringRebuild()::writeTo);
     }
     for (FileInfo child : current.listing().files().values()) {
       if (!child.location().equals(properties)) {

@@ -132,10 +132,10 @@ public final class StagedCommit {
     if (leadsUpwards(path)) {
       throw new DamagedException(location(), null);
     }
-    if (path.equals(Guards.ENTRY)) {
+    if (path.equals(GuardFiles.ENTRY)) {
       String entry = new String(content.readAllBytes(), UTF_8);
       try {
-        Guards.unpack(entry, storage, folder.parent());
+        GuardFiles.unpack(entry, storage, folder.parent());
       } catch (MalformedException e) {
         throw new DamagedException(location(), e);
       }

@@ -25,9 +25,9 @@ import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.Content;
 
@@ -38,10 +38,10 @@ public final class TimelineRecords {
 
   private static final int CLEAN_FORMAT_VERSION = 2;
 
-  private final MirrorShape shape;
+  private final MirrorConfig config;
 
-  public TimelineRecords(MirrorShape shape) {
-    this.shape = shape;
+  public TimelineRecords(MirrorConfig config) {
+    this.config = config;
   }
 
   /** A commit that names no files. */
@@ -68,7 +68,7 @@ public final class TimelineRecords {
             .set(
                 CommitMetadata.REPLACED,
                 removed.stream()
-                    .flatMap(path -> FileListings.groupsOf(path, shape).stream())
+                    .flatMap(path -> FileListings.groupsOf(path, config).stream())
                     .collect(groupingBy(FileGroup::folder, mapping(FileGroup::id, toList())))));
   }
 
@@ -90,7 +90,7 @@ public final class TimelineRecords {
       return writes;
     }
     for (MirrorFile file : added) {
-      FileGroup group = FileListings.groupsOf(file.path(), shape).get(0);
+      FileGroup group = FileListings.groupsOf(file.path(), config).get(0);
       GenericRecord write = new GenericData.Record(HoodieWriteStat.getClassSchema());
       write.put("fileId", group.id());
       // A rollback deletes this path, and the marker makes it one that does not exist.
@@ -108,7 +108,7 @@ public final class TimelineRecords {
 
   private Content encode(GenericRecordBuilder builder) {
     GenericRecord record = builder.build();
-    if (shape.hasCompletionTimes()) {
+    if (config.hasCompletionTimes()) {
       return AvroFiles.of(record);
     }
     ObjectNode json = (ObjectNode) Json.parse(record.toString());
@@ -147,7 +147,7 @@ public final class TimelineRecords {
             .set("startCleanTime", time)
             .set("timeTakenInMillis", 0L)
             .set("totalFilesDeleted", 0)
-            .set("earliestCommitToRetain", commit.generation().retainedFrom())
+            .set("earliestCommitToRetain", commit.compaction().retainedFrom())
             .set("lastCompletedCommitTimestamp", commit.parent())
             .set("partitionMetadata", Map.of())
             .set("version", CLEAN_FORMAT_VERSION)

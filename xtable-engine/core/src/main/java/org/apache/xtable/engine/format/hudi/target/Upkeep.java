@@ -48,7 +48,7 @@ final class Upkeep {
     boolean unfinished = folder.isUnfinished();
     List<Location> finished = finished();
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
-      new MetadataTable(head.shape()).deleteBefore(head.generation().previousBase(), folder);
+      new MetadataTable(head.config()).deleteBefore(head.compaction().previousTime(), folder);
     }
     // Oldest first: Hudi takes any instant before the timeline's first for a committed one.
     for (TimelineFile file : expired(head)) {
@@ -58,11 +58,11 @@ final class Upkeep {
         storage.delete(location.parent().child("." + location.name() + ".crc"));
       }
     }
-    if (unfinished && !head.shape().hasCompletionTimes()) {
+    if (unfinished && !head.config().hasCompletionTimes()) {
       storage.deleteTree(folder.location().child(MirrorListing.TIMELINE_FOLDER));
     }
     if (unfinished) {
-      Guards.createOwnFolder(folder, head.time());
+      GuardFiles.createOwnFolder(folder, head.time());
     }
     Location propertiesFile = folder.location().child(TableProperties.FILE_NAME);
     newProperties(head)
@@ -73,13 +73,13 @@ final class Upkeep {
 
   private Optional<TableProperties> newProperties(MirrorCommit head) {
     if (folder.isUnfinished()) {
-      return Optional.of(head.shape().properties());
+      return Optional.of(head.config().properties());
     }
     return folder
         .properties()
         .filter(found -> !listing.hasStagedCommit())
         .flatMap(
-            found -> Optional.of(head.shape().completing(found)).filter(it -> !it.equals(found)));
+            found -> Optional.of(head.config().completing(found)).filter(it -> !it.equals(found)));
   }
 
   /** The instants before the retained ones, and every clean but the last. */
@@ -90,7 +90,7 @@ final class Upkeep {
             file ->
                 file.is(TimelineFile.CLEAN)
                     ? file.time().compareTo(lastClean) < 0
-                    : file.time().compareTo(head.generation().retainedFrom()) < 0)
+                    : file.time().compareTo(head.compaction().retainedFrom()) < 0)
         .collect(toList());
   }
 

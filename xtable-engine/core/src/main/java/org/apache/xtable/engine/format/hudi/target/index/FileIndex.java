@@ -76,8 +76,8 @@ public final class FileIndex {
   public static FileIndex load(MirrorFolder folder, MirrorCommit head, MemoryAccount memory) {
     FileIndex index = new FileIndex(head.time());
     List<TimelineFile> commits = folder.retainedCommits(head);
-    FileListings listings = new FileListings(head.shape(), new NullPartitions(head));
-    new MetadataTable(head.shape())
+    FileListings listings = new FileListings(head.config(), new NullPartitions(head));
+    new MetadataTable(head.config())
         .readListings(
             folder,
             head,

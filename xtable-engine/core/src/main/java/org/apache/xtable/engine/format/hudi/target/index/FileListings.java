@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -59,18 +59,18 @@ public final class FileListings {
       Pattern.compile(
           "(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER, Pattern.DOTALL);
 
-  private final MirrorShape shape;
+  private final MirrorConfig config;
   private final NullPartitions nullPartitions;
   private final Set<String> foldersWithFiles = new HashSet<>();
   private final Map<String, List<Map.Entry<String, Long>>> records = new HashMap<>();
   private final Set<String> partitions = new HashSet<>();
   private final Map<String, String> escapedSubfolders = new HashMap<>();
 
-  public FileListings(MirrorShape shape, NullPartitions nullPartitions) {
-    this.shape = shape;
+  public FileListings(MirrorConfig config, NullPartitions nullPartitions) {
+    this.config = config;
     this.nullPartitions = nullPartitions;
     records.put(PARTITIONS_KEY, new ArrayList<>());
-    if (!shape.isPartitioned()) {
+    if (!config.isPartitioned()) {
       record(ROOT_KEY);
     }
   }
@@ -81,20 +81,20 @@ public final class FileListings {
   }
 
   /** The file groups that stand for a file. */
-  public static List<FileGroup> groupsOf(String path, MirrorShape shape) {
+  public static List<FileGroup> groupsOf(String path, MirrorConfig config) {
     FileGroup inFolder = new FileGroup(FileIndex.folderOf(path), FileIndex.nameOf(path));
-    return shape.isPartitioned() || inFolder.folder().isEmpty()
+    return config.isPartitioned() || inFolder.folder().isEmpty()
         ? List.of(inFolder)
         : List.of(new FileGroup("", path), inFolder);
   }
 
   /** The key under which Hudi 1.2 looks for a file's partition. */
-  static String partitionKey(String path, MirrorShape shape) {
-    return shape.isPartitioned() ? FileIndex.folderOf(path) : ROOT_KEY;
+  static String partitionKey(String path, MirrorConfig config) {
+    return config.isPartitioned() ? FileIndex.folderOf(path) : ROOT_KEY;
   }
 
   public List<Map.Entry<String, Long>> addFolder(String folder) {
-    if (shape.escapesValues() && !records.containsKey(folder)) {
+    if (config.escapesValues() && !records.containsKey(folder)) {
       addDecoys(folder);
     }
     // Readers take "." for the root only when it stands alone in the list of partitions.
@@ -135,7 +135,7 @@ public final class FileListings {
    */
   public void coverFoldersIn(Storage storage, Location root, Set<String> listed) {
     List<String> folders = List.of("");
-    for (String column : shape.partitionColumns()) {
+    for (String column : config.partitionColumns()) {
       folders =
           Parallel.map(
                   folders, folder -> storage.list(folder.isEmpty() ? root : root.child(folder)))
@@ -157,7 +157,7 @@ public final class FileListings {
     if (foldersWithFiles.add(folder)) {
       nullPartitions.twinOf(folder).ifPresent(twin -> addTwin(folder, twin));
     }
-    if (!shape.isPartitioned() && !folder.isEmpty()) {
+    if (!config.isPartitioned() && !folder.isEmpty()) {
       if (escapedSubfolders.isEmpty()) {
         record(ROOT_KEY).add(Map.entry(OLD_READER_STOP, 1L));
       }
@@ -182,16 +182,16 @@ public final class FileListings {
   }
 
   void readInto(FileIndex index, String key, Map<String, Long> files) {
-    if (shape.isPartitioned() && key.equals(PARTITIONS_KEY)) {
+    if (config.isPartitioned() && key.equals(PARTITIONS_KEY)) {
       files.keySet().stream()
           .filter(folder -> !folder.contains(DECOY_LEVEL))
           .forEach(index::addFolder);
       return;
     }
-    if (!shape.isPartitioned() && !key.equals(ROOT_KEY)) {
+    if (!config.isPartitioned() && !key.equals(ROOT_KEY)) {
       return;
     }
-    String prefix = shape.isPartitioned() ? key + "/" : "";
+    String prefix = config.isPartitioned() ? key + "/" : "";
     Map<String, String> sharedTimes = new HashMap<>();
     files.forEach(
         (name, size) -> {

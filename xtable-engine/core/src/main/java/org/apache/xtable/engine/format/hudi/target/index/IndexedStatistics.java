@@ -16,8 +16,8 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.hudi.io.hfile.KeyValue;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -35,22 +35,22 @@ public final class IndexedStatistics {
 
   private final GenericDatumReader<GenericRecord> reader =
       new GenericDatumReader<>(MetadataRecords.SCHEMA);
-  private final MirrorShape shape;
+  private final MirrorConfig config;
   private final Map<ColumnPath, Field> indexedColumns = new HashMap<>();
   private final Map<String, Map<String, GenericRecord>> recordsByFileKey = new HashMap<>();
 
   public IndexedStatistics(
       MirrorFolder folder, MirrorCommit head, TableSchema schema, Set<String> paths) {
-    this.shape = head.shape();
+    this.config = head.config();
     for (Field field : schema.fields()) {
-      if (head.generation().statistics().indexed().contains(field.name())
-          && !shape.partitionColumns().contains(field.name())) {
+      if (head.compaction().statistics().indexed().contains(field.name())
+          && !config.partitionColumns().contains(field.name())) {
         indexedColumns.put(ColumnPath.of(field.name()), field);
       }
     }
     paths.forEach(
-        path -> recordsByFileKey.put(StatisticsRecords.fileKey(path, shape), new HashMap<>()));
-    new MetadataTable(shape)
+        path -> recordsByFileKey.put(StatisticsRecords.fileKey(path, config), new HashMap<>()));
+    new MetadataTable(config)
         .read(
             MetadataTable.STATISTICS,
             folder,
@@ -78,7 +78,7 @@ public final class IndexedStatistics {
   /** Where the records give no row count, Hudi takes the file's own. */
   public FileMetrics of(String path, LongSupplier rowsInFile) {
     Map<String, GenericRecord> records =
-        requireNonNull(recordsByFileKey.get(StatisticsRecords.fileKey(path, shape)));
+        requireNonNull(recordsByFileKey.get(StatisticsRecords.fileKey(path, config)));
     long statedRows =
         records.values().stream().mapToLong(record -> count(record, "valueCount")).max().orElse(0);
     long rows = statedRows > LEAST_VALUE_COUNT ? statedRows : rowsInFile.getAsLong();

@@ -26,9 +26,9 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.StagedCommit;
 import org.apache.xtable.engine.format.hudi.target.TimelineRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -51,14 +51,14 @@ public final class MetadataTable {
   private static final Pattern SLICE_TIME = Pattern.compile("_(\\d+)\\.(?:hfile|log)");
   private static final int TIME_OF_DAY_START = 8;
 
-  private final MirrorShape shape;
+  private final MirrorConfig config;
 
-  public MetadataTable(MirrorShape shape) {
-    this.shape = shape;
+  public MetadataTable(MirrorConfig config) {
+    this.config = config;
   }
 
   public void create(String time, StagedCommit.Entries entries) throws IOException {
-    entries.add(TIMELINE + TableProperties.FILE_NAME, shape.metadataTableProperties()::writeTo);
+    entries.add(TIMELINE + TableProperties.FILE_NAME, config.metadataTableProperties()::writeTo);
     for (String partition : FILE_IDS.keySet()) {
       entries.add(ROOT + partition + "/" + PARTITION_MARKER, partitionMarker(baseTime(time), 1));
     }
@@ -72,7 +72,7 @@ public final class MetadataTable {
     try {
       return TableProperties.readFile(
               folder.storage(), folder.location().child(TIMELINE + TableProperties.FILE_NAME))
-          .equals(Optional.of(shape.metadataTableProperties()));
+          .equals(Optional.of(config.metadataTableProperties()));
     } catch (MalformedException cut) {
       return false;
     }
@@ -90,18 +90,18 @@ public final class MetadataTable {
       throws IOException {
     Content files = HFiles.of(output -> append(listings, output));
     Content ranges = HFiles.of(statistics::appendTo);
-    TimelineRecords records = new TimelineRecords(shape);
+    TimelineRecords records = new TimelineRecords(config);
     String time = commit.time();
     if (commit.writesBase()) {
       entries.add(basePath(FILES, time), files);
       entries.add(basePath(STATISTICS, time), ranges);
       entries.add(
-          TIMELINE + shape.instantFile(baseTime(time), TimelineFile.COMMIT),
+          TIMELINE + config.instantFile(baseTime(time), TimelineFile.COMMIT),
           records.commit(
               "COMPACT", Map.of(CommitMetadata.SCHEMA_KEY, MetadataRecords.SCHEMA_TEXT)));
       return;
     }
-    String base = commit.generation().base();
+    String base = commit.compaction().time();
     entries.add(
         logPath(FILES, base, commit.logNumber(), time),
         LogBlock.holding(files, time, MetadataRecords.SCHEMA_TEXT));
@@ -111,7 +111,7 @@ public final class MetadataTable {
           LogBlock.holding(ranges, time, MetadataRecords.SCHEMA_TEXT));
     }
     entries.add(
-        TIMELINE + shape.instantFile(time, TimelineFile.DELTA_COMMIT),
+        TIMELINE + config.instantFile(time, TimelineFile.DELTA_COMMIT),
         records.commit("UPSERT_PREPPED", Map.of()));
   }
 
@@ -184,7 +184,7 @@ public final class MetadataTable {
 
   private List<Location> sliceFiles(
       String partition, MirrorFolder folder, MirrorCommit head, List<TimelineFile> commits) {
-    String base = head.generation().base();
+    String base = head.compaction().time();
     List<Location> files =
         new ArrayList<>(List.of(folder.location().child(basePath(partition, base))));
     for (TimelineFile commit : commits) {
@@ -216,7 +216,7 @@ public final class MetadataTable {
   /** What storage has of the instants from the head's base on. */
   public long instantBytes(MirrorFolder folder, MirrorCommit head) {
     return timeline(folder).files().stream()
-        .filter(file -> file.time().compareTo(head.generation().base()) >= 0)
+        .filter(file -> file.time().compareTo(head.compaction().time()) >= 0)
         .filter(file -> file.time().compareTo(baseTime(head.time())) <= 0)
         .mapToLong(file -> file.file().size())
         .sum();
@@ -227,7 +227,7 @@ public final class MetadataTable {
     return new Timeline(
         folder
             .storage()
-            .list(shape.hasCompletionTimes() ? root.child(MirrorListing.TIMELINE_FOLDER) : root));
+            .list(config.hasCompletionTimes() ? root.child(MirrorListing.TIMELINE_FOLDER) : root));
   }
 
   /** A base file, or the one block of a log. */
@@ -282,7 +282,7 @@ public final class MetadataTable {
    * them, Hudi 1.x would match logs with base files by modification times.
    */
   private String baseTime(String time) {
-    return shape.hasCompletionTimes() ? time : time + "001";
+    return config.hasCompletionTimes() ? time : time + "001";
   }
 
   private String basePath(String partition, String time) {
@@ -290,7 +290,7 @@ public final class MetadataTable {
   }
 
   private String logPath(String partition, String base, int number, String time) {
-    String instant = shape.hasCompletionTimes() ? time : baseTime(base);
+    String instant = config.hasCompletionTimes() ? time : baseTime(base);
     // The token keeps the name apart from that of a log whose commit someone has deleted.
     String token = "0-0-" + time.substring(TIME_OF_DAY_START);
     return String.format(

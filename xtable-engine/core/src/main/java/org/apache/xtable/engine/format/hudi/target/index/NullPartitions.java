@@ -47,7 +47,7 @@ public final class NullPartitions {
   private final Set<String> nullLevels;
 
   public NullPartitions(MirrorCommit commit) {
-    List<String> columns = commit.shape().partitionColumns();
+    List<String> columns = commit.config().partitionColumns();
     this.nullLevels =
         columns.isEmpty()
             ? Set.of()

@@ -15,8 +15,8 @@ import org.apache.hudi.common.util.hash.FileIndexID;
 import org.apache.hudi.common.util.hash.PartitionIndexID;
 import org.apache.xtable.engine.format.hudi.table.HFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 
 /** The records of the metadata table's {@code column_stats} partition, for some files. */
@@ -50,7 +50,7 @@ public final class StatisticsRecords {
       if (file.hasRanges()) {
         String partitionId =
             partitionIds.computeIfAbsent(
-                FileListings.partitionKey(file.path(), commit.shape()),
+                FileListings.partitionKey(file.path(), commit.config()),
                 key -> new PartitionIndexID(key).asBase64EncodedString());
         String name = FileIndex.nameOf(file.path());
         filesByKey.add(new KeyedFile(partitionId + fileId(name), name, file));
@@ -60,12 +60,12 @@ public final class StatisticsRecords {
   }
 
   boolean isEmpty() {
-    return filesByKey.isEmpty() || commit.generation().statistics().indexed().isEmpty();
+    return filesByKey.isEmpty() || commit.compaction().statistics().indexed().isEmpty();
   }
 
   /** Keys are hashes of the column, the partition and the file, in that order. */
   void appendTo(HFiles.Appender output) throws IOException {
-    StatisticsColumns columns = commit.generation().statistics();
+    StatisticsColumns columns = commit.compaction().statistics();
     SortedMap<String, String> columnsById = new TreeMap<>();
     columns.indexed().forEach(column -> columnsById.put(columnId(column), column));
     if (commit.writesBase()) {
@@ -101,8 +101,8 @@ public final class StatisticsRecords {
   }
 
   /** What follows the column's id in the key of each of a file's records. */
-  static String fileKey(String path, MirrorShape shape) {
-    return new PartitionIndexID(FileListings.partitionKey(path, shape)).asBase64EncodedString()
+  static String fileKey(String path, MirrorConfig config) {
+    return new PartitionIndexID(FileListings.partitionKey(path, config)).asBase64EncodedString()
         + fileId(FileIndex.nameOf(path));
   }
 

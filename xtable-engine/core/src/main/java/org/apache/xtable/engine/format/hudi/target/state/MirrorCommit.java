@@ -27,7 +27,7 @@ public final class MirrorCommit {
   private final String parent;
   private final Cursor cursor;
   private final String schema;
-  private final Generation generation;
+  private final LastCompaction compaction;
   private final int logNumber;
   private @Nullable WrittenSizes sizes;
 
@@ -36,13 +36,13 @@ public final class MirrorCommit {
       String parent,
       Cursor cursor,
       String schema,
-      Generation generation,
+      LastCompaction compaction,
       int logNumber) {
     this.time = time;
     this.parent = parent;
     this.cursor = cursor;
     this.schema = schema;
-    this.generation = generation;
+    this.compaction = compaction;
     this.logNumber = logNumber;
   }
 
@@ -60,7 +60,7 @@ public final class MirrorCommit {
                       Json.required(state, "parent").asText(),
                       cursor,
                       required(metadata, CommitMetadata.SCHEMA_KEY),
-                      Generation.fromJson(state),
+                      LastCompaction.fromJson(state),
                       Json.required(state, "log").asInt());
               return state.has(SIZES)
                   ? commit.recording(WrittenSizes.fromJson(state.get(SIZES)))
@@ -84,7 +84,7 @@ public final class MirrorCommit {
         cursor.position().version(),
         STATE_KEY,
         Json.write(
-            generation
+            compaction
                 .toJson()
                 .put("parent", parent)
                 .put("log", logNumber)
@@ -92,7 +92,7 @@ public final class MirrorCommit {
   }
 
   public MirrorCommit recording(WrittenSizes written) {
-    MirrorCommit commit = new MirrorCommit(time, parent, cursor, schema, generation, logNumber);
+    MirrorCommit commit = new MirrorCommit(time, parent, cursor, schema, compaction, logNumber);
     commit.sizes = written;
     return commit;
   }
@@ -123,15 +123,15 @@ public final class MirrorCommit {
     return new AvroColumns(new Schema.Parser().parse(schema)).fields();
   }
 
-  public Generation generation() {
-    return generation;
+  public LastCompaction compaction() {
+    return compaction;
   }
 
-  public MirrorShape shape() {
-    return generation.shape();
+  public MirrorConfig config() {
+    return compaction.config();
   }
 
-  /** Counts the commits since the generation's base, which is 0. */
+  /** Counts the commits since the compaction's base, which is 0. */
   public int logNumber() {
     return logNumber;
   }

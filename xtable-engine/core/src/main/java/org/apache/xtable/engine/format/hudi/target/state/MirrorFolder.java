@@ -180,8 +180,8 @@ public final class MirrorFolder {
     return properties
         .map(
             found ->
-                MirrorShape.isBeingRebuilt(found)
-                    || (ours != null && found.isCutFrom(ours.shape().properties())))
+                MirrorConfig.isBeingRebuilt(found)
+                    || (ours != null && found.isCutFrom(ours.config().properties())))
         .orElse(true);
   }
 
@@ -201,9 +201,9 @@ public final class MirrorFolder {
   private boolean isUndisturbed(MirrorCommit commit) {
     List<TimelineFile> retained =
         listing.timeline().files().stream()
-            .filter(file -> file.time().compareTo(commit.generation().retainedFrom()) >= 0)
+            .filter(file -> file.time().compareTo(commit.compaction().retainedFrom()) >= 0)
             .collect(toList());
-    return properties.filter(commit.shape()::agreesWith).isPresent()
+    return properties.filter(commit.config()::agreesWith).isPresent()
         && listing.foreignInstants().isEmpty()
         && timesOf(retained, TimelineFile.REPLACE_COMMIT)
             .equals(timesOf(retained, TimelineFile.SAVEPOINT));
@@ -216,7 +216,7 @@ public final class MirrorFolder {
   /** The commits that time travel can reach, oldest first. */
   public List<TimelineFile> retainedCommits(MirrorCommit newest) {
     return listing.timeline().commits().stream()
-        .filter(file -> file.time().compareTo(newest.generation().retainedFrom()) >= 0)
+        .filter(file -> file.time().compareTo(newest.compaction().retainedFrom()) >= 0)
         .collect(toList());
   }
 }

@@ -99,7 +99,7 @@ public final class WrittenSizes {
   }
 
   public Optional<String> faultInMetadataTable(MirrorFolder folder, MirrorCommit head) {
-    MetadataTable table = new MetadataTable(head.shape());
+    MetadataTable table = new MetadataTable(head.config());
     return compare(Group.FILE_LISTS, table.sliceBytes(MetadataTable.FILES, folder, head), folder)
         .or(
             () ->
@@ -130,7 +130,7 @@ public final class WrittenSizes {
   private static long instantBytes(MirrorCommit commit, MirrorListing listing) {
     return listing.timeline().files().stream()
         .filter(file -> !file.is(TimelineFile.CLEAN))
-        .filter(file -> file.time().compareTo(commit.generation().retainedFrom()) >= 0)
+        .filter(file -> file.time().compareTo(commit.compaction().retainedFrom()) >= 0)
         .filter(file -> file.time().compareTo(commit.time()) <= 0)
         .filter(file -> !(file.isWrite() && file.time().equals(commit.time())))
         .mapToLong(file -> file.file().size())

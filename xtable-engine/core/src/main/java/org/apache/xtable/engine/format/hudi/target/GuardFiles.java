@@ -12,8 +12,8 @@ import java.util.Set;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Json;
@@ -29,11 +29,11 @@ import org.apache.xtable.engine.storage.io.MalformedException;
  * rows. Now each partition's folder shows them one, on which they fail, and whose name is the
  * remedy.
  */
-final class Guards {
+final class GuardFiles {
   /** The entry of a staged commit that names the folders, so that any writer can finish it. */
   static final String ENTRY = ".xtable-guards";
 
-  static final Guards NONE = new Guards("", Set.of(), Set.of(), Set.of());
+  static final GuardFiles NONE = new GuardFiles("", Set.of(), Set.of(), Set.of());
 
   /** A partition that even a mirror with no files has. Such readers skip {@code .hoodie}. */
   private static final String OWN_FOLDER = ".hoodie-guard";
@@ -53,7 +53,7 @@ final class Guards {
   private final Set<String> ofNulls;
   private final Set<String> emptied;
 
-  private Guards(String time, Set<String> guarded, Set<String> ofNulls, Set<String> emptied) {
+  private GuardFiles(String time, Set<String> guarded, Set<String> ofNulls, Set<String> emptied) {
     this.time = time;
     this.guarded = guarded;
     this.ofNulls = ofNulls;
@@ -66,20 +66,20 @@ final class Guards {
    * @param filled the folders that may have none yet
    * @param emptied those in which the mirror no longer lists any file
    */
-  static Guards of(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
-    MirrorShape shape = commit.shape();
+  static GuardFiles of(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
+    MirrorConfig config = commit.config();
     // No release that can read a later table version lists folders by default.
-    boolean hasOldReaders = !shape.hasCompletionTimes();
-    if (!shape.isPartitioned()) {
+    boolean hasOldReaders = !config.hasCompletionTimes();
+    if (!config.isPartitioned()) {
       return hasOldReaders && commit.writesBase()
-          ? new Guards(commit.time(), Set.of(""), Set.of(), Set.of())
+          ? new GuardFiles(commit.time(), Set.of(""), Set.of(), Set.of())
           : NONE;
     }
     Set<String> ofNulls =
         filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
     return hasOldReaders
-        ? new Guards(commit.time(), filled, ofNulls, emptied)
-        : new Guards(commit.time(), Set.of(), ofNulls, Set.of());
+        ? new GuardFiles(commit.time(), filled, ofNulls, emptied)
+        : new GuardFiles(commit.time(), Set.of(), ofNulls, Set.of());
   }
 
   void writeTo(StagedCommit.Entries entries) throws IOException {

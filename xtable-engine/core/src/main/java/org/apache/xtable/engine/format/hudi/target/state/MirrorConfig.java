@@ -19,7 +19,7 @@ import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.spi.Json;
 
 /** What a mirror's {@code hoodie.properties} says, which no commit can change atomically. */
-public final class MirrorShape {
+public final class MirrorConfig {
   public static final String INDEX_DEFINITIONS = ".index_defs/index.json";
 
   /** As the table's type, this stops every reader, with a message that shows the text. */
@@ -38,7 +38,7 @@ public final class MirrorShape {
   private final boolean escapesValues;
 
   /** The database is empty for none. */
-  MirrorShape(
+  MirrorConfig(
       int tableVersion,
       String name,
       String database,
@@ -51,12 +51,12 @@ public final class MirrorShape {
     this.escapesValues = escapesValues;
   }
 
-  /** The unpartitioned shape of a mirror, which keeps the names of the table that is there. */
-  public static MirrorShape named(TableSpec spec, Optional<TableProperties> existing) {
+  /** The unpartitioned config of a mirror, which keeps the names of the table that is there. */
+  public static MirrorConfig named(TableSpec spec, Optional<TableProperties> existing) {
     // Hudi 1.x refuses to read a table whose name the session's catalog gives to another format's,
     // as it does the source's.
     String name = spec.name().replaceAll("[^A-Za-z0-9_]", "_") + "_hudi";
-    return new MirrorShape(
+    return new MirrorConfig(
         spec.hudiTableVersion(),
         existing.flatMap(properties -> properties.get(TableProperties.NAME)).orElse(name),
         existing
@@ -67,8 +67,8 @@ public final class MirrorShape {
         false);
   }
 
-  static MirrorShape fromJson(JsonNode json) {
-    return new MirrorShape(
+  static MirrorConfig fromJson(JsonNode json) {
+    return new MirrorConfig(
         Json.required(json, "tableVersion").asInt(),
         Json.required(json, "name").asText(),
         Json.required(json, "database").asText(),
@@ -90,8 +90,8 @@ public final class MirrorShape {
     return json;
   }
 
-  public MirrorShape partitionedBy(List<String> columns, boolean escaped) {
-    return new MirrorShape(tableVersion, name, database, columns, escaped);
+  public MirrorConfig partitionedBy(List<String> columns, boolean escaped) {
+    return new MirrorConfig(tableVersion, name, database, columns, escaped);
   }
 
   public int tableVersion() {

@@ -3,19 +3,19 @@ package org.apache.xtable.engine.format.hudi.target;
 import java.util.Optional;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorShape;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** Finds files of a mirror that are cut or lost, as after a power cut. Each fault is a sentence. */
-final class MirrorCheck {
+final class DamageCheck {
   private final MirrorFolder folder;
   private final MirrorCommit head;
 
-  MirrorCheck(MirrorFolder folder, MirrorCommit head) {
+  DamageCheck(MirrorFolder folder, MirrorCommit head) {
     this.folder = folder;
     this.head = head;
   }
@@ -36,14 +36,14 @@ final class MirrorCheck {
   }
 
   private Optional<String> faultInDefinitions() {
-    Location file = folder.location().child(MirrorShape.INDEX_DEFINITIONS);
+    Location file = folder.location().child(MirrorConfig.INDEX_DEFINITIONS);
     try {
       Json.required(
           Json.parse(folder.storage().readText(file).orElse("")), StatisticsColumns.DEFINITIONS);
     } catch (MalformedException cut) {
       return Optional.of(file + " is missing or cut.");
     }
-    return new MetadataTable(head.shape()).hasProperties(folder)
+    return new MetadataTable(head.config()).hasProperties(folder)
         ? Optional.empty()
         : Optional.of(
             "The properties of the metadata table in "

@@ -8,32 +8,32 @@ import org.apache.xtable.engine.spi.Json;
  * What holds from one compaction of a mirror's metadata table to the next. The commit that compacts
  * writes base files, and each later one adds a log to them.
  */
-public final class Generation {
-  private final MirrorShape shape;
-  private final String base;
-  private final String previousBase;
+public final class LastCompaction {
+  private final MirrorConfig config;
+  private final String time;
+  private final String previousTime;
   private final String retainedFrom;
   private final String definitionDigest;
   private final StatisticsColumns statistics;
 
-  public Generation(
-      MirrorShape shape,
-      String base,
-      String previousBase,
+  public LastCompaction(
+      MirrorConfig config,
+      String time,
+      String previousTime,
       String retainedFrom,
       String definitionDigest,
       StatisticsColumns statistics) {
-    this.shape = shape;
-    this.base = base;
-    this.previousBase = previousBase;
+    this.config = config;
+    this.time = time;
+    this.previousTime = previousTime;
     this.retainedFrom = retainedFrom;
     this.definitionDigest = definitionDigest;
     this.statistics = statistics;
   }
 
-  static Generation fromJson(JsonNode json) {
-    return new Generation(
-        MirrorShape.fromJson(Json.required(json, "shape")),
+  static LastCompaction fromJson(JsonNode json) {
+    return new LastCompaction(
+        MirrorConfig.fromJson(Json.required(json, "shape")),
         Json.required(json, "base").asText(),
         Json.required(json, "previousBase").asText(),
         Json.required(json, "retainedFrom").asText(),
@@ -44,27 +44,27 @@ public final class Generation {
   ObjectNode toJson() {
     ObjectNode json =
         Json.object()
-            .put("base", base)
-            .put("previousBase", previousBase)
+            .put("base", time)
+            .put("previousBase", previousTime)
             .put("retainedFrom", retainedFrom)
             .put("definition", definitionDigest);
-    json.set("shape", shape.toJson());
+    json.set("shape", config.toJson());
     json.set("statistics", statistics.toJson());
     return json;
   }
 
-  public MirrorShape shape() {
-    return shape;
+  public MirrorConfig config() {
+    return config;
   }
 
   /** The commit that wrote the base files. */
-  public String base() {
-    return base;
+  public String time() {
+    return time;
   }
 
   /** The oldest base that is kept, for readers that are still planning a query. */
-  public String previousBase() {
-    return previousBase;
+  public String previousTime() {
+    return previousTime;
   }
 
   /** The oldest commit that time travel can reach. */

@@ -23,7 +23,7 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A source table's properties and timeline at one moment, which its versions share. */
-final class SourceTable {
+final class LoadedTable {
   private final TableContext context;
   private final TableProperties properties;
   private final Timeline timeline;
@@ -31,7 +31,7 @@ final class SourceTable {
   private @Nullable List<Location> schemaFiles;
 
   /** Lists the timeline. */
-  SourceTable(TableContext context, TableProperties properties, ParsedCommits commits) {
+  LoadedTable(TableContext context, TableProperties properties, ParsedCommits commits) {
     this.context = context;
     this.properties = properties;
     this.commits = commits;
@@ -44,8 +44,8 @@ final class SourceTable {
   }
 
   /** The same table with its timeline as it is now. */
-  SourceTable reload() {
-    return new SourceTable(context, properties, commits);
+  LoadedTable reload() {
+    return new LoadedTable(context, properties, commits);
   }
 
   TableContext context() {

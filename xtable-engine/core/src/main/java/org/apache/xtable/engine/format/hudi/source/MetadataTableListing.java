@@ -31,8 +31,8 @@ import org.apache.xtable.engine.storage.io.StorageException;
  * A source's files, as its metadata table lists them. The logs' changes are kept in memory, and the
  * base file's records are streamed past them.
  */
-final class IndexedListing implements ArchivedFiles.Listing {
-  private final SourceTable table;
+final class MetadataTableListing implements ArchivedFiles.Listing {
+  private final LoadedTable table;
   private final Location folder;
   private final Storage storage;
   private final SliceFile base;
@@ -45,7 +45,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
 
   private long changedNames;
 
-  private IndexedListing(SourceTable table, Location folder, SliceFile base) {
+  private MetadataTableListing(LoadedTable table, Location folder, SliceFile base) {
     this.table = table;
     this.folder = folder;
     this.storage = table.context().storage();
@@ -56,12 +56,12 @@ final class IndexedListing implements ArchivedFiles.Listing {
    * Empty if the table has no metadata table, or one with no base file yet. Hudi archives no commit
    * that the base file lacks.
    */
-  static Optional<ArchivedFiles.Listing> of(SourceTable table) {
+  static Optional<ArchivedFiles.Listing> of(LoadedTable table) {
     if (!table.properties().list(TableProperties.INDEXES).contains(MetadataTable.FILES)) {
       return Optional.empty();
     }
     Storage storage = table.context().storage();
-    Location root = SourceTable.metadataFolder(table.context()).child("metadata");
+    Location root = LoadedTable.metadataFolder(table.context()).child("metadata");
     Location metadata = root.child(TableProperties.METADATA_FOLDER);
     TableProperties properties = TableProperties.read(storage, metadata).orElse(null);
     if (properties == null) {
@@ -88,7 +88,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
     }
     // A compaction takes in the logs that were complete when it was requested.
     Map<String, String> loggedAt = properties.hasCompletionTimes() ? completionTimes : Map.of();
-    IndexedListing listing = new IndexedListing(table, folder, base);
+    MetadataTableListing listing = new MetadataTableListing(table, folder, base);
     listing.readLogs(
         files.stream()
             .filter(SliceFile::isLog)
@@ -135,7 +135,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
             (key, sizes) -> {
               changes.computeIfAbsent(key, absent -> new HashMap<>()).putAll(sizes);
               changedNames += sizes.size();
-              table.context().memory().keepFiles(IndexedListing.class, changedNames);
+              table.context().memory().keepFiles(MetadataTableListing.class, changedNames);
             });
   }
 
@@ -184,7 +184,7 @@ final class IndexedListing implements ArchivedFiles.Listing {
   }
 
   private Map<String, Long> merged(String key, Map<String, Long> inBase) {
-    table.context().memory().keepFiles(IndexedListing.class, changedNames + inBase.size());
+    table.context().memory().keepFiles(MetadataTableListing.class, changedNames + inBase.size());
     Map<String, Long> sizes = new HashMap<>(deletedKeys.contains(key) ? Map.of() : inBase);
     sizes.putAll(changes.getOrDefault(key, Map.of()));
     sizes.values().removeIf(size -> size == ListingRecords.DELETED);

@@ -23,15 +23,15 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a version of a merge-on-read table that has rows in log files. */
-final class PendingLogs {
+final class UncompactedLogs {
   private static final String INSTANT_COLUMN = "instantTime";
   private static final String COMPLETION_COLUMN = "completionTime";
 
   private final HudiVersion version;
-  private final SourceTable table;
+  private final LoadedTable table;
   private @Nullable Map<String, String> archivedCompletionTimes;
 
-  PendingLogs(HudiVersion version) {
+  UncompactedLogs(HudiVersion version) {
     this.version = version;
     this.table = version.table();
   }
@@ -52,7 +52,7 @@ final class PendingLogs {
             Map.entry(loggedAt, log),
             BinaryOperator.maxBy(Map.Entry.comparingByKey()));
       }
-      table.context().memory().keepFiles(PendingLogs.class, newestLogs.size());
+      table.context().memory().keepFiles(UncompactedLogs.class, newestLogs.size());
     }
     for (TimelineFile commit : version.commitsByTime().values()) {
       newestLogs.values().removeIf(log -> supersedes(commit, log.getValue().group(), log.getKey()));

@@ -20,11 +20,11 @@ import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
 /** How Hudi reads a mirror's Parquet file in Spark. */
-final class HudiSparkReader implements MirrorReader {
+final class HudiReaderModel implements MirrorReader {
   private final TableDefinition definition;
   private final TableSchema schema;
 
-  HudiSparkReader(TableDefinition definition) {
+  HudiReaderModel(TableDefinition definition) {
     this.definition = definition;
     this.schema = definition.schema();
   }
