@@ -23,7 +23,7 @@ import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
@@ -189,7 +189,7 @@ class HudiTargetTest {
     driver(version).sync(2, IN_FOLDERS, A, B);
     for (String path : List.of(A, B)) {
       HoodieMetadataColumnStats id =
-          HudiReader.statistics(folder, FileIndex.folderOf(path), FileIndex.nameOf(path), "id")
+          HudiReader.statistics(folder, TableLayout.folderOf(path), TableLayout.nameOf(path), "id")
               .orElseThrow();
       assertThat(id.getMinValue()).isEqualTo(new LongWrapper(1L));
       assertThat(id.getMaxValue()).isEqualTo(new LongWrapper(9L));
@@ -347,7 +347,7 @@ class HudiTargetTest {
   private List<String> guards() {
     return Folders.contents(folder).keySet().stream()
         .filter(path -> path.matches("(.*/)?\\.set-hoodie.*"))
-        .map(FileIndex::folderOf)
+        .map(TableLayout::folderOf)
         .toList();
   }
 

@@ -10,8 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
-import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.TableContext;
@@ -21,7 +20,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 final class FolderListing implements ArchivedFiles.Listing {
   private static final int FOLDERS_AT_ONCE = 32;
   private static final Set<String> NOT_PARTITIONS =
-      Set.of(TableProperties.METADATA_FOLDER, "_delta_log", "_iceberg");
+      Set.of(TableLayout.METADATA_FOLDER, "_delta_log", "_iceberg");
 
   private final TableContext context;
 
@@ -59,10 +58,10 @@ final class FolderListing implements ArchivedFiles.Listing {
   private static List<String> visit(
       String folder, List<FileInfo> listing, Consumer<List<SliceFile>> action) {
     Set<String> names = listing.stream().map(file -> file.location().name()).collect(toSet());
-    if (!folder.isEmpty() && names.contains(TableProperties.METADATA_FOLDER)) {
+    if (!folder.isEmpty() && names.contains(TableLayout.METADATA_FOLDER)) {
       return List.of(); // Another table lives in this one's folder.
     }
-    if (names.stream().anyMatch(name -> name.startsWith(MetadataTable.PARTITION_MARKER))) {
+    if (names.stream().anyMatch(name -> name.startsWith(TableLayout.PARTITION_MARKER))) {
       action.accept(SliceFile.allOf(folder, listing));
     }
     return listing.stream()

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.xtable.engine.format.hudi.table.AvroFiles;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
@@ -40,7 +41,7 @@ final class LoadedTable {
   }
 
   static Location metadataFolder(TableContext context) {
-    return context.basePath().child(TableProperties.METADATA_FOLDER);
+    return context.basePath().child(TableLayout.METADATA_FOLDER);
   }
 
   /** The same table with its timeline as it is now. */

@@ -18,10 +18,9 @@ import java.util.function.Predicate;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
-import org.apache.xtable.engine.format.hudi.target.index.FileListings;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -57,12 +56,12 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
    * that the base file lacks.
    */
   static Optional<ArchivedFiles.Listing> of(LoadedTable table) {
-    if (!table.properties().list(TableProperties.INDEXES).contains(MetadataTable.FILES)) {
+    if (!table.properties().list(TableProperties.INDEXES).contains(TableLayout.FILES)) {
       return Optional.empty();
     }
     Storage storage = table.context().storage();
-    Location root = LoadedTable.metadataFolder(table.context()).child("metadata");
-    Location metadata = root.child(TableProperties.METADATA_FOLDER);
+    Location root = LoadedTable.metadataFolder(table.context()).child(TableLayout.METADATA_TABLE);
+    Location metadata = root.child(TableLayout.METADATA_FOLDER);
     TableProperties properties = TableProperties.read(storage, metadata).orElse(null);
     if (properties == null) {
       return Optional.empty();
@@ -73,7 +72,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     timeline
         .commits()
         .forEach(commit -> completionTimes.put(commit.time(), commit.completionTime()));
-    Location folder = root.child(MetadataTable.FILES);
+    Location folder = root.child(TableLayout.FILES);
     List<SliceFile> files = SliceFile.allOf("", storage.list(folder));
     SliceFile base =
         files.stream()
@@ -147,9 +146,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
   @Override
   public void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action) {
     Set<String> keys =
-        folders.stream()
-            .map(name -> name.isEmpty() ? FileListings.ROOT_KEY : name)
-            .collect(toSet());
+        folders.stream().map(name -> name.isEmpty() ? TableLayout.ROOT_KEY : name).collect(toSet());
     read(keys::contains, (records, each) -> records.forEachOf(keys, each), action);
   }
 
@@ -177,9 +174,9 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
 
   private Set<String> partitionKeys(ListingRecords records) {
     Map<String, Long> inBase = new HashMap<>();
-    records.forEachOf(Set.of(FileListings.PARTITIONS_KEY), (key, names) -> inBase.putAll(names));
-    Set<String> keys = new HashSet<>(merged(FileListings.PARTITIONS_KEY, inBase).keySet());
-    keys.add(FileListings.ROOT_KEY);
+    records.forEachOf(Set.of(TableLayout.PARTITIONS_KEY), (key, names) -> inBase.putAll(names));
+    Set<String> keys = new HashSet<>(merged(TableLayout.PARTITIONS_KEY, inBase).keySet());
+    keys.add(TableLayout.ROOT_KEY);
     return keys;
   }
 
@@ -193,7 +190,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
 
   /** The metadata table has no file times, so the time of its own base file stands in. */
   private List<SliceFile> files(String key, Map<String, Long> inBase) {
-    String partition = key.equals(FileListings.ROOT_KEY) ? "" : key;
+    String partition = key.equals(TableLayout.ROOT_KEY) ? "" : key;
     return merged(key, inBase).entrySet().stream()
         .flatMap(
             file ->

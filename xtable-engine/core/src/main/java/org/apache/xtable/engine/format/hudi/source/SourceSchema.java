@@ -1,5 +1,9 @@
 package org.apache.xtable.engine.format.hudi.source;
 
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.META_COLUMNS;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.OPERATION_COLUMN;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.isMetaColumn;
+
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -28,17 +32,8 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** The columns and partitioning of one version, as Hudi's Spark reader presents them. */
-public final class SourceSchema {
+final class SourceSchema {
   static final String CREATE_SCHEMA = "hoodie.table.create.schema";
-  static final List<String> META_COLUMNS =
-      List.of(
-          "_hoodie_commit_time",
-          "_hoodie_commit_seqno",
-          "_hoodie_record_key",
-          "_hoodie_partition_path",
-          "_hoodie_file_name");
-
-  private static final String OPERATION_COLUMN = "_hoodie_operation";
 
   private final TableDefinition definition;
   private final SourcePartitioning partitioning;
@@ -68,10 +63,6 @@ public final class SourceSchema {
             new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift),
             partitioning.fields(),
             !partitioning.readsFolders());
-  }
-
-  public static boolean isMetaColumn(String name) {
-    return META_COLUMNS.contains(name) || name.equals(OPERATION_COLUMN);
   }
 
   private static Schema avroSchema(HudiVersion version) {

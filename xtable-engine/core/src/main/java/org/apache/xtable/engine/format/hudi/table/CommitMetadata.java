@@ -1,9 +1,14 @@
 package org.apache.xtable.engine.format.hudi.table;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,17 +22,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.hudi.avro.model.HoodieCommitMetadata;
+import org.apache.hudi.avro.model.HoodieReplaceCommitMetadata;
+import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** What one completed write did. It is stored as JSON up to table version 6, and then as Avro. */
 public final class CommitMetadata {
-  public static final String WRITES = "partitionToWriteStats";
-  public static final String REPLACED = "partitionToReplaceFileIds";
-  public static final String EXTRA = "extraMetadata";
-  public static final String OPERATION = "operationType";
+  private static final String WRITES = "partitionToWriteStats";
+  private static final String REPLACED = "partitionToReplaceFileIds";
+  private static final String EXTRA = "extraMetadata";
+  private static final String OPERATION = "operationType";
   public static final String SCHEMA_KEY = "schema";
 
   private static final ObjectMapper MAPPER = new ObjectMapper();
@@ -75,6 +85,36 @@ public final class CommitMetadata {
       throw e.in(file.location());
     }
     return commit;
+  }
+
+  /**
+   * Encodes a commit, which is a replace commit if it replaces any file group.
+   *
+   * @param writes by partition, a {@code HoodieWriteStat} for each new file
+   */
+  public static Content encode(
+      boolean asAvro,
+      String operation,
+      Map<String, String> extra,
+      Map<String, List<GenericRecord>> writes,
+      List<FileGroup> replaced) {
+    GenericRecordBuilder builder =
+        replaced.isEmpty()
+            ? new GenericRecordBuilder(HoodieCommitMetadata.getClassSchema())
+            : new GenericRecordBuilder(HoodieReplaceCommitMetadata.getClassSchema())
+                .set(
+                    REPLACED,
+                    replaced.stream()
+                        .collect(groupingBy(FileGroup::folder, mapping(FileGroup::id, toList()))));
+    builder.set(WRITES, writes).set(EXTRA, extra).set(OPERATION, operation);
+    GenericRecord record = builder.set("compacted", operation.equals("COMPACT")).build();
+    if (asAvro) {
+      return AvroFiles.of(record);
+    }
+    ObjectNode json = (ObjectNode) Json.parse(record.toString());
+    json.remove("version");
+    json.path(WRITES).forEach(list -> list.forEach(write -> ((ObjectNode) write).removeNulls()));
+    return Content.of(Json.write(json));
   }
 
   private void load(GenericRecord record) {
@@ -139,7 +179,8 @@ public final class CommitMetadata {
     }
     String sizeText = Objects.requireNonNullElse(write.apply("fileSizeInBytes"), "0");
     long size = MalformedException.parsing(null, () -> Long.parseLong(sizeText));
-    SliceFile file = SliceFile.of(folder, lastPart(path), size, modificationTime).orElse(null);
+    SliceFile file =
+        SliceFile.of(folder, TableLayout.nameOf(path), size, modificationTime).orElse(null);
     if (file == null) {
       return;
     }
@@ -154,12 +195,8 @@ public final class CommitMetadata {
     }
     String previousName = write.apply("prevBaseFile");
     if (previousName != null && !previousName.isEmpty()) {
-      previousNames.putIfAbsent(file.group(), lastPart(previousName));
+      previousNames.putIfAbsent(file.group(), TableLayout.nameOf(previousName));
     }
-  }
-
-  private static String lastPart(String path) {
-    return path.substring(path.lastIndexOf('/') + 1);
   }
 
   public long namedFiles() {

@@ -12,9 +12,7 @@ import org.apache.hudi.io.SeekableDataInputStream;
 import org.apache.hudi.io.hfile.HFileReader;
 import org.apache.hudi.io.hfile.HFileReaderImpl;
 import org.apache.hudi.io.hfile.KeyValue;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** The sorted key-value files of a metadata table. */
@@ -23,30 +21,12 @@ public final class HFiles {
   public static final Comparator<String> KEY_ORDER =
       Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
 
-  /** Takes records in the order of their keys. */
-  public interface Appender {
-    void append(byte[] key, byte[] record) throws IOException;
-  }
-
-  /** Supplies a file's records. */
-  public interface Records {
-    void appendTo(Appender output) throws IOException;
-  }
-
   /** Takes the records of a file that is read. */
   public interface Visitor {
     void visit(KeyValue record) throws IOException;
   }
 
   private HFiles() {}
-
-  public static Content of(Records records) {
-    return output -> {
-      HFileOutput file = new HFileOutput(output);
-      records.appendTo(file);
-      file.finish(MetadataRecords.SCHEMA_TEXT);
-    };
-  }
 
   public static SeekableDataInputStream seekable(FSDataInputStream input) {
     return new SeekableDataInputStream(input) {

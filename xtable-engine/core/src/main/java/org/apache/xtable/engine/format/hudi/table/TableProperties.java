@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The contents of a table's {@code hoodie.properties}. */
 public final class TableProperties {
-  public static final String METADATA_FOLDER = ".hoodie";
+
   public static final String FILE_NAME = "hoodie.properties";
 
   public static final String NAME = "hoodie.table.name";

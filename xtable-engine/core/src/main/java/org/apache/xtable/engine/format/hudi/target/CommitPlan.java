@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.hudi.target;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
@@ -10,6 +11,7 @@ import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
+import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
@@ -88,7 +90,7 @@ final class CommitPlan {
     return revivesFiles;
   }
 
-  void writeTo(StagedCommit.Entries archive) throws IOException {
+  void writeTo(CommitFiles archive) throws IOException {
     MirrorConfig config = commit.config();
     String time = commit.time();
     MetadataTable metadataTable = new MetadataTable(config);
@@ -98,7 +100,7 @@ final class CommitPlan {
     boolean cleans =
         parent == null ? replacesTable : !retainedFrom.equals(parent.compaction().retainedFrom());
     WrittenSizes sizes = WrittenSizes.keptBy(commit, parent, folder.listing(), !cleans);
-    StagedCommit.Entries entries = sizes.counting(archive);
+    CommitFiles entries = sizes.counting(archive);
     guards.writeTo(archive);
     if (parent == null) {
       if (replacesTable) {
@@ -127,19 +129,15 @@ final class CommitPlan {
           MirrorConfig.INDEX_DEFINITIONS, commit.compaction().statistics().indexDefinition());
     }
 
-    TimelineRecords records = new TimelineRecords(config);
-    if (removed.isEmpty()) {
-      archive.add(
-          config.instantFile(time, TimelineFile.COMMIT),
-          records.commit(commit.recording(sizes), added));
-    } else {
+    if (!removed.isEmpty()) {
       entries.add(
           config.instantFile(time, TimelineFile.SAVEPOINT),
           TimelineRecords.savepoint(time, removed));
-      archive.add(
-          config.instantFile(time, TimelineFile.REPLACE_COMMIT),
-          records.replaceCommit(commit.recording(sizes), added, removed));
     }
+    String action = removed.isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
+    archive.add(
+        config.instantFile(time, action),
+        TimelineRecords.commit(commit.recording(sizes), added, removed));
   }
 
   private FileListings listings() {
@@ -165,7 +163,7 @@ final class CommitPlan {
         index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
       }
       if (commit.config().isPartitioned()) {
-        index.addFolder(FileIndex.folderOf(file.path()));
+        index.addFolder(TableLayout.folderOf(file.path()));
       }
     }
     removed.forEach(path -> index.replace(path, commit.time()));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.LastCompaction;
@@ -102,7 +103,7 @@ final class CommitPlanner {
             && added.stream()
                 .map(MirrorFile::path)
                 .allMatch(
-                    path -> index.countNamesakes(path) == 0 && names.add(FileIndex.nameOf(path)));
+                    path -> index.countNamesakes(path) == 0 && names.add(TableLayout.nameOf(path)));
     if (!fits) {
       return Optional.empty();
     }
@@ -119,7 +120,7 @@ final class CommitPlanner {
   private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
     return parent.config().isPartitioned()
         ? added.stream()
-            .map(file -> FileIndex.folderOf(file.path()))
+            .map(file -> TableLayout.folderOf(file.path()))
             .filter(name -> !index.hasLiveFilesIn(name))
             .collect(toSet())
         : Set.of();

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
@@ -123,7 +123,7 @@ final class FileIntake {
                             hasDataPath,
                             Remedy.outsideSql(
                                 "Set dataPath to a folder that holds all data files.")));
-    String name = FileIndex.nameOf(path);
+    String name = TableLayout.nameOf(path);
     // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
     if (!name.contains(".parquet")
         || name.contains(FileListings.SUBFOLDER_MARKER)

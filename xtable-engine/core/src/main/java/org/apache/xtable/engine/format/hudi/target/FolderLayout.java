@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.DataType;
@@ -60,7 +60,7 @@ final class FolderLayout {
     if (firstNeedingPartition == null && !notInFile.isEmpty()) {
       firstNeedingPartition = path;
     }
-    String folder = FileIndex.folderOf(path);
+    String folder = TableLayout.folderOf(path);
     if (firstMisplaced == null
         && !(identities.containsAll(notInFile) && spells(folder, partition))) {
       firstMisplaced = path;

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
+import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
@@ -46,7 +48,7 @@ final class GuardFiles {
 
   /** In the order of deletion, which leaves no marker without the guard that shows it is ours. */
   private static final List<String> NAMES =
-      List.of(MetadataTable.PARTITION_MARKER, HIDDEN_GUARD, NullPartitions.EMPTY_FILE);
+      List.of(TableLayout.PARTITION_MARKER, HIDDEN_GUARD, NullPartitions.EMPTY_FILE);
 
   private final String time;
   private final Set<String> guarded;
@@ -82,7 +84,7 @@ final class GuardFiles {
         : new GuardFiles(commit.time(), Set.of(), ofNulls, Set.of());
   }
 
-  void writeTo(StagedCommit.Entries entries) throws IOException {
+  void writeTo(CommitFiles entries) throws IOException {
     if (!guarded.isEmpty() || !ofNulls.isEmpty()) {
       ObjectNode json = Json.object().put("time", time);
       guarded.forEach(json.putArray("guarded")::add);
@@ -117,7 +119,7 @@ final class GuardFiles {
               GUARD_TEXT);
           if (!folder.isEmpty()) {
             storage.createCopy(
-                root.child(folder + "/" + MetadataTable.PARTITION_MARKER),
+                root.child(folder + "/" + TableLayout.PARTITION_MARKER),
                 MetadataTable.partitionMarker(time, folder.split("/", -1).length));
           }
         });
@@ -129,7 +131,7 @@ final class GuardFiles {
     mirror
         .storage()
         .createCopy(
-            folder.child(MetadataTable.PARTITION_MARKER), MetadataTable.partitionMarker(time, 1));
+            folder.child(TableLayout.PARTITION_MARKER), MetadataTable.partitionMarker(time, 1));
   }
 
   /** Once the commit shows. A guard would keep the source's upkeep from deleting its folder. */
@@ -142,7 +144,7 @@ final class GuardFiles {
     Parallel.forEach(
         List.copyOf(emptied),
         folder -> {
-          storage.delete(root.child(folder + "/" + MetadataTable.PARTITION_MARKER));
+          storage.delete(root.child(folder + "/" + TableLayout.PARTITION_MARKER));
           storage.delete(root.child(folder + "/" + HIDDEN_GUARD));
         });
     // Another writer may have filled one of them again, and found its guard still there.

@@ -12,6 +12,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.IndexedStatistics;
@@ -86,7 +87,7 @@ final class HudiContents implements MirrorContents {
   }
 
   private Partition partition(String path) {
-    String[] levels = FileIndex.folderOf(path).split("/", -1);
+    String[] levels = TableLayout.folderOf(path).split("/", -1);
     List<PartitionField> fields = new ArrayList<>();
     List<Optional<Value>> values = new ArrayList<>();
     for (String name : head.config().partitionColumns()) {

@@ -1,31 +1,18 @@
 package org.apache.xtable.engine.format.hudi.target;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.spi.CommitOutcome;
-import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
-import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.io.StorageException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,98 +26,63 @@ public final class HudiTarget implements Target {
 
   private final TableContext context;
   private final Location location;
-  private @Nullable MirrorFolder folder;
-  private @Nullable FileIndex index;
-  private boolean upkeepIsDone;
+  private final MirrorCache cache;
+
+  /** Whether the last read found no damage, so that the next needs only a quick check. */
   private boolean wasSound;
 
   public HudiTarget(TableContext context) {
     this.context = context;
-    this.location = context.mirrorRoot().child(TableProperties.METADATA_FOLDER);
+    this.location = context.mirrorRoot().child(TableLayout.METADATA_FOLDER);
+    this.cache = new MirrorCache(context.storage(), location);
   }
 
   @Override
   public MirrorSnapshot read(SyncMode mode) {
-    MirrorFolder current = look(mode == SyncMode.FULL ? null : folder);
-    current.requireNoForeignTable();
-    if (mode != SyncMode.FULL) {
-      if (!current.listing().hasStagedCommit() && !current.hasDamagedHead()) {
-        current.requireReadableHead();
+    boolean isFull = mode == SyncMode.FULL;
+    MirrorFolder folder = cache.read(isFull);
+    folder.requireNoForeignTable();
+    if (!isFull && !folder.listing().hasStagedCommit()) {
+      if (!folder.hasDamagedHead()) {
+        folder.requireReadableHead();
       }
-      current.requireNoForeignCommit();
-    }
-    if (mode != SyncMode.FULL && current.hasDamagedHead() && !current.listing().hasStagedCommit()) {
-      String damage =
-          current.listing().head().orElseThrow().file().location() + " is cut or malformed.";
-      return new HudiMirrorSnapshot(
-          current, current.commitBeforeHead().orElse(null), mode, Optional.of(damage));
+      folder.requireNoForeignCommit();
+      if (folder.hasDamagedHead()) {
+        Location file = folder.listing().head().orElseThrow().file().location();
+        Optional<String> damage = Optional.of(file + " is cut or malformed.");
+        MirrorCommit before = folder.commitBeforeHead().orElse(null);
+        return new HudiMirrorSnapshot(context, cache, folder, mode, before, damage);
+      }
     }
     Optional<MirrorCommit> head =
-        current.trustedHead().filter(commit -> mode != SyncMode.FULL || isIntact(current, commit));
-    if (head.filter(commit -> Forks.existAt(current, commit)).isPresent()) {
+        folder
+            .trustedHead()
+            .filter(commit -> !isFull || new DamageCheck(folder, commit).isReadable(cache));
+    if (head.isPresent() && new DamageCheck(folder, head.get()).hasLostWrite()) {
       LOG.warn(
           "Table {}: the HUDI mirror has lost a write, and has to be rebuilt",
           context.spec().name());
       head = Optional.empty();
     }
-    return new HudiMirrorSnapshot(
-        current, head.orElse(null), mode, head.flatMap(commit -> damageIn(current, commit, mode)));
+    Optional<String> damage = head.flatMap(commit -> damageIn(folder, commit, wasSound && !isFull));
+    return new HudiMirrorSnapshot(context, cache, folder, mode, head.orElse(null), damage);
   }
 
   /**
-   * A local disk is where a power cut shortens files, and where calls cost next to nothing. On
-   * other stores, each driver checks the metadata table once.
+   * On a local disk every sync checks the metadata table, because a power cut shortens files there
+   * and calls are cheap. On other stores each driver checks it once.
    */
-  private Optional<String> damageIn(MirrorFolder current, MirrorCommit head, SyncMode mode) {
-    DamageCheck check = new DamageCheck(current, head);
-    boolean isRoutine = wasSound && mode != SyncMode.FULL;
+  private Optional<String> damageIn(MirrorFolder folder, MirrorCommit head, boolean isRoutine) {
+    DamageCheck check = new DamageCheck(folder, head);
     Optional<String> damage =
         isRoutine && !context.storage().isLocal(location) ? check.quickly() : check.thoroughly();
-    if (damage.isEmpty()
-        && !isRoutine
-        && head.sizes().isEmpty()
-        && !isIntact(current, head)
-        && current.isAtRestAt(head)) {
+    // A commit of cursor format 1 records no sizes, so only reading its files can show damage.
+    boolean mustRead = damage.isEmpty() && !isRoutine && head.sizes().isEmpty();
+    if (mustRead && !check.isReadable(cache) && folder.isAtRestAt(head)) {
       damage = Optional.of("Some of the files in " + location + " cannot be read.");
     }
     wasSound = damage.isEmpty();
     return damage;
-  }
-
-  private MirrorFolder look(@Nullable MirrorFolder earlier) {
-    upkeepIsDone = false;
-    folder = MirrorFolder.read(context.storage(), location, earlier);
-    return folder;
-  }
-
-  private boolean isIntact(MirrorFolder current, MirrorCommit head) {
-    index = null;
-    try {
-      String expectedParent = null;
-      for (TimelineFile file : current.retainedCommits(head)) {
-        CommitMetadata metadata = CommitMetadata.read(context.storage(), file.file());
-        MirrorCommit commit = MirrorCommit.of(file.time(), metadata).orElse(null);
-        if (commit == null) {
-          return false;
-        }
-        boolean follows =
-            expectedParent == null
-                ? commit.time().equals(head.compaction().retainedFrom())
-                : commit.parent().equals(expectedParent);
-        if (!follows) {
-          return false;
-        }
-        expectedParent = commit.time();
-      }
-      index = FileIndex.load(current, head, context.memory());
-      return true;
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      LOG.debug("The Hudi mirror of {} is damaged", context.spec().name(), problem);
-      return false;
-    }
   }
 
   @Override
@@ -151,38 +103,29 @@ public final class HudiTarget implements Target {
 
   @Override
   public boolean maintain(SyncMode mode, boolean isDue) {
-    if (folder == null || upkeepIsDone || !new Upkeep(folder).isDue()) {
+    if (!cache.needsUpkeep()) {
       return false;
     }
-    keepUp();
+    cache.runUpkeep();
     return true;
-  }
-
-  /** Looks again first: what was read may be stale by now, and upkeep deletes. */
-  private MirrorFolder keepUp() {
-    MirrorFolder now = look(folder);
-    new Upkeep(now).run();
-    upkeepIsDone = true;
-    return now;
   }
 
   @Override
   public Optional<MirrorDescription> describe() {
-    MirrorFolder current = look(folder);
-    return current
-        .trustedHead()
-        .map(
-            head ->
-                MirrorDescription.ofHudi(
-                    head.time(),
-                    head.fields(),
-                    head.config().partitionColumns(),
-                    () ->
-                        new HudiMirrorSnapshot(
-                                current, head, SyncMode.INCREMENTAL, Optional.empty())
-                            .files()
-                            .livePartitions(context.mirrorRoot()),
-                    location));
+    MirrorFolder folder = cache.read(false);
+    return folder.trustedHead().map(head -> describe(folder, head));
+  }
+
+  private MirrorDescription describe(MirrorFolder folder, MirrorCommit head) {
+    HudiMirrorSnapshot snapshot =
+        new HudiMirrorSnapshot(
+            context, cache, folder, SyncMode.INCREMENTAL, head, Optional.empty());
+    return MirrorDescription.ofHudi(
+        head.time(),
+        head.fields(),
+        head.config().partitionColumns(),
+        () -> snapshot.index().livePartitions(context.mirrorRoot()),
+        location);
   }
 
   @Override
@@ -201,10 +144,9 @@ public final class HudiTarget implements Target {
    */
   @Override
   public boolean withdraw() {
-    MirrorFolder current = look(null);
+    MirrorFolder current = cache.read(true);
     current.requireNoForeignTable();
-    folder = null;
-    index = null;
+    cache.forget();
     if (current.listing().isEmpty()) {
       return false;
     }
@@ -220,163 +162,5 @@ public final class HudiTarget implements Target {
       }
     }
     return true;
-  }
-
-  private final class HudiMirrorSnapshot implements MirrorSnapshot {
-    private final MirrorFolder read;
-
-    /** The commit that tells the mirror's version. */
-    private final @Nullable MirrorCommit named;
-
-    /** The same, unless the mirror is damaged and has to be rebuilt. */
-    private final @Nullable MirrorCommit head;
-
-    private final SyncMode mode;
-    private final Optional<String> damage;
-
-    /**
-     * Has the same live files, once a commit has expired the history that this one was read from.
-     */
-    private @Nullable HudiMirrorSnapshot afterExpiry;
-
-    HudiMirrorSnapshot(
-        MirrorFolder read, @Nullable MirrorCommit named, SyncMode mode, Optional<String> damage) {
-      this.read = read;
-      this.named = named;
-      this.head = damage.isPresent() ? null : named;
-      this.damage = damage;
-      this.mode = mode;
-    }
-
-    @Override
-    public Optional<Cursor> cursor() {
-      return Optional.ofNullable(named)
-          .map(commit -> damage.isPresent() ? commit.cursor().asOutdated() : commit.cursor());
-    }
-
-    @Override
-    public MirrorContents contents() {
-      return new HudiContents(context, read, requireNonNull(named), damage);
-    }
-
-    @Override
-    public void forEachFile(BiConsumer<Location, Optional<String>> action) {
-      (afterExpiry == null ? this : afterExpiry)
-          .files()
-          .entries()
-          .forEach(
-              (path, entry) -> {
-                if (entry.isLive()) {
-                  action.accept(context.mirrorRoot().child(path), Optional.empty());
-                }
-              });
-    }
-
-    private FileIndex files() {
-      if (head == null) {
-        return new FileIndex(MirrorCommit.NO_PARENT);
-      }
-      if (index == null || !index.time().equals(head.time())) {
-        try {
-          index = FileIndex.load(read, head, context.memory());
-        } catch (RuntimeException problem) {
-          throw StorageException.isDamage(problem) ? read.damaged(problem) : problem;
-        }
-      }
-      return index;
-    }
-
-    private CommitPlanner planner() {
-      return new CommitPlanner(context, read, head, files());
-    }
-
-    @Override
-    public void check(Change change) {
-      new StagedCommit(context.storage().discardingWrites(), location, read.listing().headTime())
-          .stage(planner().plan(change));
-    }
-
-    @Override
-    public CommitOutcome commit(Change change) {
-      return CommitOutcome.of(() -> tryCommit(change), false);
-    }
-
-    private boolean tryCommit(Change change) {
-      StagedCommit staged =
-          new StagedCommit(context.storage(), location, read.listing().headTime());
-      if (read.listing().hasStagedCommit()) {
-        finishForAnother(staged);
-        return false;
-      }
-      if (head != null && read.isUnfinished()) {
-        keepUp();
-      }
-      try {
-        files();
-      } catch (MalformedException unreadable) {
-        // Other writers may have compacted what this one was about to read.
-        if (read.hasMoved()) {
-          return false;
-        }
-        throw unreadable;
-      }
-      CommitPlan plan = planner().plan(change);
-      damage.ifPresent(
-          found ->
-              LOG.warn(
-                  "Table {}: the HUDI mirror is being rebuilt. {}", context.spec().name(), found));
-      if (!plan.revivesFiles()) {
-        return apply(plan, staged);
-      }
-      // A replace commit hides a file for as long as it is on the timeline, even if it comes back.
-      CommitPlan expiry = planner().expireHistory();
-      if (!apply(expiry, staged)) {
-        return false;
-      }
-      MirrorFolder expired = look(folder);
-      afterExpiry = new HudiMirrorSnapshot(expired, expiry.commit(), mode, Optional.empty());
-      return expired.listing().headTime().equals(expiry.commit().time())
-          && afterExpiry.tryCommit(change);
-    }
-
-    /** The writer that staged the commit may be dead, and nothing can pass its commit. */
-    private void finishForAnother(StagedCommit staged) {
-      try {
-        staged.publish();
-      } catch (StagedCommit.DamagedException problem) {
-        if (mode != SyncMode.FULL) {
-          throw read.damaged(problem);
-        }
-        staged.discard();
-      }
-      keepUp();
-    }
-
-    private boolean apply(CommitPlan plan, StagedCommit staged) {
-      if (!staged.stage(plan)) {
-        return false;
-      }
-      try {
-        boolean published = staged.publish();
-        if (published) {
-          index = plan.indexAfterCommit();
-        }
-        MirrorFolder now = keepUp();
-        if (published) {
-          plan.guards().deleteFromEmptiedFolders(now, plan.commit());
-        }
-        return published || wasPublishedByAnother(plan.commit(), now);
-      } catch (StorageException problem) {
-        throw new CommitUnknownException(staged.location(), problem);
-      }
-    }
-
-    private boolean wasPublishedByAnother(MirrorCommit commit, MirrorFolder now) {
-      return now.listing().timeline().commits().stream()
-          .filter(file -> file.time().equals(commit.time()))
-          .map(file -> CommitMetadata.read(context.storage(), file.file()))
-          .anyMatch(
-              metadata -> metadata.extra(Cursor.KEY).equals(Optional.of(commit.cursor().toJson())));
-    }
   }
 }

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.xtable.engine.format.hudi.source.SourceSchema;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.hold.ColumnNames;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.mirror.CheckedColumns;
@@ -43,7 +43,7 @@ final class MirrorSchema {
   }
 
   private static boolean isReserved(String name) {
-    return SourceSchema.isMetaColumn(name) || name.equals(ColumnNames.SPARK_ROW_INDEX);
+    return TableLayout.isMetaColumn(name) || name.equals(ColumnNames.SPARK_ROW_INDEX);
   }
 
   /** Changes whenever a file might be read differently, or need other statistics. */

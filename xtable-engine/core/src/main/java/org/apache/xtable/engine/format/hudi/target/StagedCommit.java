@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.Set;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -17,10 +16,10 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +29,9 @@ import org.jspecify.annotations.Nullable;
  * named by time, so two writers would never collide on one; they do on this name. Whoever finds the
  * archive may unpack it, and every step of that can be repeated.
  */
-public final class StagedCommit {
-  private static final String PREFIX = ".xtable-commit-after-";
-  private static final Set<String> REPLACED_NAMES = Set.of(TableProperties.FILE_NAME, "index.json");
+final class StagedCommit {
 
-  /** Receives a commit's files, in the order in which they are to appear. */
-  public interface Entries {
-    /** The path starts at {@code .hoodie}. */
-    void add(String path, Content content) throws IOException;
-  }
+  private static final Set<String> REPLACED_NAMES = Set.of(TableProperties.FILE_NAME, "index.json");
 
   /** The archive is not one that was staged in full. */
   static final class DamagedException extends RuntimeException {
@@ -53,25 +46,15 @@ public final class StagedCommit {
   private final Location folder;
   private final String parent;
 
-  StagedCommit(Storage storage, Location folder, String parent) {
+  /** Stands for the commit on top of the head that the mirror had when it was read. */
+  StagedCommit(Storage storage, MirrorFolder mirror) {
     this.storage = storage;
-    this.folder = folder;
-    this.parent = parent;
-  }
-
-  public static String fileName(String parent) {
-    return PREFIX + parent;
-  }
-
-  /** The parent that a file's name gives, if the file is a staged commit. */
-  static Optional<String> parentOf(String fileName) {
-    return Optional.of(fileName)
-        .filter(name -> name.startsWith(PREFIX))
-        .map(name -> name.substring(PREFIX.length()));
+    this.folder = mirror.location();
+    this.parent = mirror.listing().headTime();
   }
 
   Location location() {
-    return folder.child(fileName(parent));
+    return folder.child(MirrorListing.STAGED_PREFIX + parent);
   }
 
   /** Returns false if another writer has staged a commit on the same parent. */

@@ -4,93 +4,57 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
-import org.apache.hudi.avro.model.HoodieCommitMetadata;
-import org.apache.hudi.avro.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.avro.model.HoodieSavepointMetadata;
 import org.apache.hudi.avro.model.HoodieSavepointPartitionMetadata;
 import org.apache.hudi.avro.model.HoodieWriteStat;
 import org.apache.xtable.engine.format.hudi.table.AvroFiles;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.Content;
 
 /** The contents of a mirror's instants. */
-public final class TimelineRecords {
+final class TimelineRecords {
   /** Every reader parses the newest commit, and takes the files from the metadata table anyway. */
   private static final int MAX_NAMED_WRITES = 10_000;
 
   private static final int CLEAN_FORMAT_VERSION = 2;
 
-  private final MirrorConfig config;
+  private TimelineRecords() {}
 
-  public TimelineRecords(MirrorConfig config) {
-    this.config = config;
+  static Content commit(MirrorCommit commit, List<MirrorFile> added, List<String> removed) {
+    MirrorConfig config = commit.config();
+    return CommitMetadata.encode(
+        config.hasCompletionTimes(),
+        removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE",
+        commit.extraMetadata(),
+        writes(commit, added),
+        removed.stream()
+            .flatMap(path -> FileListings.groupsOf(path, config).stream())
+            .collect(toList()));
   }
 
-  /** A commit that names no files. */
-  public Content commit(String operation, Map<String, String> extra) {
-    return encode(record(HoodieCommitMetadata.getClassSchema(), operation, extra, Map.of()));
-  }
-
-  Content commit(MirrorCommit commit, List<MirrorFile> added) {
-    return encode(
-        record(
-            HoodieCommitMetadata.getClassSchema(),
-            "BULK_INSERT",
-            commit.extraMetadata(),
-            writes(commit, added)));
-  }
-
-  Content replaceCommit(MirrorCommit commit, List<MirrorFile> added, List<String> removed) {
-    return encode(
-        record(
-                HoodieReplaceCommitMetadata.getClassSchema(),
-                "INSERT_OVERWRITE",
-                commit.extraMetadata(),
-                writes(commit, added))
-            .set(
-                CommitMetadata.REPLACED,
-                removed.stream()
-                    .flatMap(path -> FileListings.groupsOf(path, config).stream())
-                    .collect(groupingBy(FileGroup::folder, mapping(FileGroup::id, toList())))));
-  }
-
-  private static GenericRecordBuilder record(
-      Schema schema,
-      String operation,
-      Map<String, String> extra,
-      Map<String, List<GenericRecord>> writes) {
-    return new GenericRecordBuilder(schema)
-        .set(CommitMetadata.WRITES, writes)
-        .set("compacted", operation.equals("COMPACT"))
-        .set(CommitMetadata.EXTRA, extra)
-        .set(CommitMetadata.OPERATION, operation);
-  }
-
-  private Map<String, List<GenericRecord>> writes(MirrorCommit commit, List<MirrorFile> added) {
+  private static Map<String, List<GenericRecord>> writes(
+      MirrorCommit commit, List<MirrorFile> added) {
     Map<String, List<GenericRecord>> writes = new HashMap<>();
     if (added.size() > MAX_NAMED_WRITES) {
       return writes;
     }
     for (MirrorFile file : added) {
-      FileGroup group = FileListings.groupsOf(file.path(), config).get(0);
+      FileGroup group = FileListings.groupsOf(file.path(), commit.config()).get(0);
       GenericRecord write = new GenericData.Record(HoodieWriteStat.getClassSchema());
       write.put("fileId", group.id());
       // A rollback deletes this path, and the marker makes it one that does not exist.
@@ -106,23 +70,11 @@ public final class TimelineRecords {
     return writes;
   }
 
-  private Content encode(GenericRecordBuilder builder) {
-    GenericRecord record = builder.build();
-    if (config.hasCompletionTimes()) {
-      return AvroFiles.of(record);
-    }
-    ObjectNode json = (ObjectNode) Json.parse(record.toString());
-    json.remove("version");
-    json.path(CommitMetadata.WRITES)
-        .forEach(writes -> writes.forEach(write -> ((ObjectNode) write).removeNulls()));
-    return Content.of(Json.write(json));
-  }
-
   /** Hudi's cleaner deletes replaced files, except those that a savepoint names. */
   static Content savepoint(String time, List<String> paths) {
     Map<String, GenericRecord> partitions = new HashMap<>();
     paths.stream()
-        .collect(groupingBy(FileIndex::folderOf, mapping(FileIndex::nameOf, toList())))
+        .collect(groupingBy(TableLayout::folderOf, mapping(TableLayout::nameOf, toList())))
         .forEach(
             (folder, names) ->
                 partitions.put(

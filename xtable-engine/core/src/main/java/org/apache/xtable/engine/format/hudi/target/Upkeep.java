@@ -12,7 +12,6 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * What is left to do once a commit is on the timeline. All of it follows from the head, so any
@@ -36,7 +35,7 @@ final class Upkeep {
             head ->
                 newProperties(head).isPresent()
                     || !expired(head).isEmpty()
-                    || !finished().isEmpty())
+                    || !listing.finishedStagedCommits().isEmpty())
         .isPresent();
   }
 
@@ -46,7 +45,7 @@ final class Upkeep {
       return;
     }
     boolean unfinished = folder.isUnfinished();
-    List<Location> finished = finished();
+    List<Location> finished = listing.finishedStagedCommits();
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
       new MetadataTable(head.config()).deleteBefore(head.compaction().previousTime(), folder);
     }
@@ -91,19 +90,6 @@ final class Upkeep {
                 file.is(TimelineFile.CLEAN)
                     ? file.time().compareTo(lastClean) < 0
                     : file.time().compareTo(head.compaction().retainedFrom()) < 0)
-        .collect(toList());
-  }
-
-  /** The staged commits that the head has passed. */
-  private List<Location> finished() {
-    String head = listing.headTime();
-    return listing.files().values().stream()
-        .map(FileInfo::location)
-        .filter(
-            file ->
-                StagedCommit.parentOf(file.name())
-                    .filter(parent -> parent.compareTo(head) < 0)
-                    .isPresent())
         .collect(toList());
   }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
@@ -63,9 +65,9 @@ public final class FileIndex {
   /** Linked, so that a pass over all of them reads memory in order. */
   private final Map<String, Entry> entries = new LinkedHashMap<>();
 
-  private final Tally byName = new Tally(FileIndex::nameOf, entry -> true);
+  private final Tally byName = new Tally(TableLayout::nameOf, entry -> true);
   private final Set<String> folders = new HashSet<>();
-  private final Tally liveByFolder = new Tally(FileIndex::folderOf, Entry::isLive);
+  private final Tally liveByFolder = new Tally(TableLayout::folderOf, Entry::isLive);
   private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
   private String time;
 
@@ -112,6 +114,16 @@ public final class FileIndex {
     return Collections.unmodifiableMap(entries);
   }
 
+  /** Gives the path and size of each file that no commit has replaced. */
+  public void forEachLive(ObjLongConsumer<String> action) {
+    entries.forEach(
+        (path, entry) -> {
+          if (entry.isLive()) {
+            action.accept(path, entry.size);
+          }
+        });
+  }
+
   /** The partitions of a partitioned mirror, emptied ones included. */
   public Set<String> folders() {
     return Collections.unmodifiableSet(folders);
@@ -123,7 +135,7 @@ public final class FileIndex {
 
   /** The folders of the listed files, live or replaced. */
   public Set<String> foldersWithFiles() {
-    return entries.keySet().stream().map(FileIndex::folderOf).collect(Collectors.toSet());
+    return entries.keySet().stream().map(TableLayout::folderOf).collect(Collectors.toSet());
   }
 
   /** The folders of a partitioned mirror that hold live files, by the values in their names. */
@@ -170,15 +182,7 @@ public final class FileIndex {
 
   /** How many listed files, in whatever folders, have a path's file name. */
   public int countNamesakes(String path) {
-    return byName.counts().getOrDefault(nameOf(path), 0);
-  }
-
-  public static String nameOf(String path) {
-    return path.substring(path.lastIndexOf('/') + 1);
-  }
-
-  public static String folderOf(String path) {
-    return path.substring(0, Math.max(path.lastIndexOf('/'), 0));
+    return byName.counts().getOrDefault(TableLayout.nameOf(path), 0);
   }
 
   /**

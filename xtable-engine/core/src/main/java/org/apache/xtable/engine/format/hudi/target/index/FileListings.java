@@ -2,6 +2,8 @@ package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.PARTITIONS_KEY;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.ROOT_KEY;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -29,8 +32,6 @@ import org.apache.xtable.engine.storage.Storage;
  * between can be given neither, and are made to fail where they would find no rows.
  */
 public final class FileListings {
-  public static final String PARTITIONS_KEY = "__all_partitions__";
-  public static final String ROOT_KEY = ".";
   public static final String SUBFOLDER_MARKER = "_fg%3D";
 
   private static final String EXTERNAL_MARKER = "_hudiext";
@@ -82,7 +83,7 @@ public final class FileListings {
 
   /** The file groups that stand for a file. */
   public static List<FileGroup> groupsOf(String path, MirrorConfig config) {
-    FileGroup inFolder = new FileGroup(FileIndex.folderOf(path), FileIndex.nameOf(path));
+    FileGroup inFolder = new FileGroup(TableLayout.folderOf(path), TableLayout.nameOf(path));
     return config.isPartitioned() || inFolder.folder().isEmpty()
         ? List.of(inFolder)
         : List.of(new FileGroup("", path), inFolder);
@@ -90,7 +91,7 @@ public final class FileListings {
 
   /** The key under which Hudi 1.2 looks for a file's partition. */
   static String partitionKey(String path, MirrorConfig config) {
-    return config.isPartitioned() ? FileIndex.folderOf(path) : ROOT_KEY;
+    return config.isPartitioned() ? TableLayout.folderOf(path) : ROOT_KEY;
   }
 
   public List<Map.Entry<String, Long>> addFolder(String folder) {
@@ -152,8 +153,8 @@ public final class FileListings {
 
   /** Takes each path at most once. */
   public void add(String path, long size, String addedAt) {
-    String folder = FileIndex.folderOf(path);
-    addFolder(folder).add(Map.entry(externalName(FileIndex.nameOf(path), addedAt), size));
+    String folder = TableLayout.folderOf(path);
+    addFolder(folder).add(Map.entry(externalName(TableLayout.nameOf(path), addedAt), size));
     if (foldersWithFiles.add(folder)) {
       nullPartitions.twinOf(folder).ifPresent(twin -> addTwin(folder, twin));
     }

@@ -15,6 +15,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.hudi.io.hfile.KeyValue;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
@@ -52,11 +53,7 @@ public final class IndexedStatistics {
         path -> recordsByFileKey.put(StatisticsRecords.fileKey(path, config), new HashMap<>()));
     new MetadataTable(config)
         .read(
-            MetadataTable.STATISTICS,
-            folder,
-            head,
-            folder.retainedCommits(head),
-            this::keepIfWanted);
+            TableLayout.STATISTICS, folder, head, folder.retainedCommits(head), this::keepIfWanted);
   }
 
   private void keepIfWanted(KeyValue entry) throws IOException {

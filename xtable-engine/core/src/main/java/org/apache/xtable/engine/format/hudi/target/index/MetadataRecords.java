@@ -16,6 +16,7 @@ import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.hudi.avro.model.HoodieMetadataRecord;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -84,7 +85,7 @@ public final class MetadataRecords {
     return encode(
         () -> {
           encoder.writeString("");
-          encoder.writeInt(key.equals(FileListings.PARTITIONS_KEY) ? PARTITION_LIST : FILE_LIST);
+          encoder.writeInt(key.equals(TableLayout.PARTITIONS_KEY) ? PARTITION_LIST : FILE_LIST);
           encoder.writeIndex(PRESENT);
           encoder.writeMapStart();
           encoder.setItemCount(files.size());

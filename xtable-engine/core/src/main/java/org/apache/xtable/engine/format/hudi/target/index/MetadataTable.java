@@ -2,6 +2,9 @@ package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toCollection;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.FILES;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.PARTITION_MARKER;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.STATISTICS;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,15 +23,16 @@ import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HFiles;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.format.hudi.target.StagedCommit;
-import org.apache.xtable.engine.format.hudi.target.TimelineRecords;
+import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
+import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -39,13 +43,8 @@ import org.apache.xtable.engine.storage.io.StorageException;
 
 /** The table inside a mirror from which Hudi's readers learn its files and their statistics. */
 public final class MetadataTable {
-  public static final String FILES = "files";
-  public static final String STATISTICS = "column_stats";
-  public static final String PARTITION_MARKER = ".hoodie_partition_metadata";
-
-  public static final String ROOT = "metadata/";
-
-  private static final String TIMELINE = ROOT + TableProperties.METADATA_FOLDER + "/";
+  private static final String ROOT = TableLayout.METADATA_TABLE + "/";
+  private static final String TIMELINE = ROOT + TableLayout.METADATA_FOLDER + "/";
   private static final Map<String, String> FILE_IDS =
       Map.of(FILES, "files-0000-0", STATISTICS, "col-stats-0000-0");
   private static final Pattern SLICE_TIME = Pattern.compile("_(\\d+)\\.(?:hfile|log)");
@@ -57,7 +56,7 @@ public final class MetadataTable {
     this.config = config;
   }
 
-  public void create(String time, StagedCommit.Entries entries) throws IOException {
+  public void create(String time, CommitFiles entries) throws IOException {
     entries.add(TIMELINE + TableProperties.FILE_NAME, config.metadataTableProperties()::writeTo);
     for (String partition : FILE_IDS.keySet()) {
       entries.add(ROOT + partition + "/" + PARTITION_MARKER, partitionMarker(baseTime(time), 1));
@@ -83,22 +82,18 @@ public final class MetadataTable {
    * name carries its instant and nothing that a retained version needs is dropped.
    */
   public void write(
-      MirrorCommit commit,
-      FileListings listings,
-      StatisticsRecords statistics,
-      StagedCommit.Entries entries)
+      MirrorCommit commit, FileListings listings, StatisticsRecords statistics, CommitFiles entries)
       throws IOException {
-    Content files = HFiles.of(output -> append(listings, output));
-    Content ranges = HFiles.of(statistics::appendTo);
-    TimelineRecords records = new TimelineRecords(config);
+    Content files = HFileOutput.of(output -> append(listings, output));
+    Content ranges = HFileOutput.of(statistics::appendTo);
+
     String time = commit.time();
     if (commit.writesBase()) {
       entries.add(basePath(FILES, time), files);
       entries.add(basePath(STATISTICS, time), ranges);
       entries.add(
           TIMELINE + config.instantFile(baseTime(time), TimelineFile.COMMIT),
-          records.commit(
-              "COMPACT", Map.of(CommitMetadata.SCHEMA_KEY, MetadataRecords.SCHEMA_TEXT)));
+          instant("COMPACT", Map.of(CommitMetadata.SCHEMA_KEY, MetadataRecords.SCHEMA_TEXT)));
       return;
     }
     String base = commit.compaction().time();
@@ -112,10 +107,15 @@ public final class MetadataTable {
     }
     entries.add(
         TIMELINE + config.instantFile(time, TimelineFile.DELTA_COMMIT),
-        records.commit("UPSERT_PREPPED", Map.of()));
+        instant("UPSERT_PREPPED", Map.of()));
   }
 
-  private static void append(FileListings listings, HFiles.Appender output) throws IOException {
+  private Content instant(String operation, Map<String, String> extra) {
+    return CommitMetadata.encode(
+        config.hasCompletionTimes(), operation, extra, Map.of(), List.of());
+  }
+
+  private static void append(FileListings listings, HFileOutput output) throws IOException {
     MetadataRecords records = new MetadataRecords();
     SortedMap<String, List<Map.Entry<String, Long>>> sorted = new TreeMap<>(HFiles.KEY_ORDER);
     sorted.putAll(listings.records());
@@ -195,16 +195,22 @@ public final class MetadataTable {
     return files;
   }
 
-  /** The partition of a base file or log, by its path from {@code .hoodie}. */
-  public static Optional<String> partitionOfSlice(String path) {
-    return FILE_IDS.keySet().stream()
-        .filter(
-            partition -> path.startsWith(ROOT + partition + "/") && SLICE_TIME.matcher(path).find())
-        .findFirst();
+  /** Describes a difference between this table's files and the sizes that the head recorded. */
+  public Optional<String> faultIn(WrittenSizes sizes, MirrorFolder folder, MirrorCommit head) {
+    return sizes
+        .faultIn(WrittenSizes.Group.FILE_LISTS, sliceBytes(FILES, folder, head), folder)
+        .or(
+            () ->
+                sizes.faultIn(
+                    WrittenSizes.Group.STATISTICS, sliceBytes(STATISTICS, folder, head), folder))
+        .or(
+            () ->
+                sizes.faultIn(
+                    WrittenSizes.Group.METADATA_TIMELINE, instantBytes(folder, head), folder));
   }
 
-  /** What storage has of the base file and the logs that readers of the head need. */
-  public long sliceBytes(String partition, MirrorFolder folder, MirrorCommit head) {
+  /** The stored size of the base file and the logs that readers of the head need. */
+  private long sliceBytes(String partition, MirrorFolder folder, MirrorCommit head) {
     Set<Location> needed =
         Set.copyOf(sliceFiles(partition, folder, head, folder.retainedCommits(head)));
     return folder.storage().list(folder.location().child(ROOT + partition)).stream()
@@ -214,7 +220,7 @@ public final class MetadataTable {
   }
 
   /** What storage has of the instants from the head's base on. */
-  public long instantBytes(MirrorFolder folder, MirrorCommit head) {
+  private long instantBytes(MirrorFolder folder, MirrorCommit head) {
     return timeline(folder).files().stream()
         .filter(file -> file.time().compareTo(head.compaction().time()) >= 0)
         .filter(file -> file.time().compareTo(baseTime(head.time())) <= 0)
@@ -223,7 +229,7 @@ public final class MetadataTable {
   }
 
   private Timeline timeline(MirrorFolder folder) {
-    Location root = folder.location().child(ROOT + TableProperties.METADATA_FOLDER);
+    Location root = folder.location().child(ROOT + TableLayout.METADATA_FOLDER);
     return new Timeline(
         folder
             .storage()
@@ -252,7 +258,7 @@ public final class MetadataTable {
   /** Deletes older slices and instants, and any index that another writer has added. */
   public void deleteBefore(String time, MirrorFolder folder) {
     Storage storage = folder.storage();
-    for (FileInfo partition : storage.list(folder.location().child("metadata"))) {
+    for (FileInfo partition : storage.list(folder.location().child(TableLayout.METADATA_TABLE))) {
       String name = partition.location().name();
       if (FILE_IDS.containsKey(name)) {
         List<FileInfo> slices = storage.list(partition.location());
@@ -265,11 +271,11 @@ public final class MetadataTable {
                 storage.delete(file.location());
               }
             });
-      } else if (!name.equals(TableProperties.METADATA_FOLDER)) {
+      } else if (!name.equals(TableLayout.METADATA_FOLDER)) {
         storage.deleteTree(partition.location());
       }
     }
-    Location timeline = folder.location().child(ROOT + TableProperties.METADATA_FOLDER);
+    Location timeline = folder.location().child(ROOT + TableLayout.METADATA_FOLDER);
     MirrorListing listing = new MirrorListing(storage, timeline);
     storage.deleteLeftovers(listing.allFiles());
     listing.timeline().files().stream()

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import org.apache.hudi.common.util.hash.ColumnIndexID;
 import org.apache.hudi.common.util.hash.FileIndexID;
 import org.apache.hudi.common.util.hash.PartitionIndexID;
-import org.apache.xtable.engine.format.hudi.table.HFiles;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
@@ -52,7 +52,7 @@ public final class StatisticsRecords {
             partitionIds.computeIfAbsent(
                 FileListings.partitionKey(file.path(), commit.config()),
                 key -> new PartitionIndexID(key).asBase64EncodedString());
-        String name = FileIndex.nameOf(file.path());
+        String name = TableLayout.nameOf(file.path());
         filesByKey.add(new KeyedFile(partitionId + fileId(name), name, file));
       }
     }
@@ -64,7 +64,7 @@ public final class StatisticsRecords {
   }
 
   /** Keys are hashes of the column, the partition and the file, in that order. */
-  void appendTo(HFiles.Appender output) throws IOException {
+  void appendTo(HFileOutput output) throws IOException {
     StatisticsColumns columns = commit.compaction().statistics();
     SortedMap<String, String> columnsById = new TreeMap<>();
     columns.indexed().forEach(column -> columnsById.put(columnId(column), column));
@@ -87,8 +87,7 @@ public final class StatisticsRecords {
     }
   }
 
-  private void appendFiles(String columnId, String column, HFiles.Appender output)
-      throws IOException {
+  private void appendFiles(String columnId, String column, HFileOutput output) throws IOException {
     int position = schemaColumns.indexOf(column);
     byte[] name = column.getBytes(UTF_8);
     byte[] id = columnId.getBytes(UTF_8);
@@ -103,7 +102,7 @@ public final class StatisticsRecords {
   /** What follows the column's id in the key of each of a file's records. */
   static String fileKey(String path, MirrorConfig config) {
     return new PartitionIndexID(FileListings.partitionKey(path, config)).asBase64EncodedString()
-        + fileId(FileIndex.nameOf(path));
+        + fileId(TableLayout.nameOf(path));
   }
 
   static String columnId(String column) {

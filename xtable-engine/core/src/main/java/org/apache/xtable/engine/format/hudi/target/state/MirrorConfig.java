@@ -13,9 +13,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.format.hudi.target.index.FileListings;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.spi.Json;
 
 /** What a mirror's {@code hoodie.properties} says, which no commit can change atomically. */
@@ -110,7 +109,7 @@ public final class MirrorConfig {
     return !partitionColumns.isEmpty();
   }
 
-  /** Set only when a folder needs it, as it calls for decoys among the {@link FileListings}. */
+  /** Set only when a folder needs it, as it calls for decoys among the file listings. */
   public boolean escapesValues() {
     return escapesValues;
   }
@@ -136,8 +135,8 @@ public final class MirrorConfig {
         "org.apache.hudi.keygen."
             + (isPartitioned() ? generator : "Nonpartitioned")
             + "KeyGenerator");
-    values.put(TableProperties.INDEXES, MetadataTable.STATISTICS + "," + MetadataTable.FILES);
-    values.put(INDEX_DEFINITIONS_PATH, TableProperties.METADATA_FOLDER + "/" + INDEX_DEFINITIONS);
+    values.put(TableProperties.INDEXES, TableLayout.STATISTICS + "," + TableLayout.FILES);
+    values.put(INDEX_DEFINITIONS_PATH, TableLayout.METADATA_FOLDER + "/" + INDEX_DEFINITIONS);
     return new TableProperties(values);
   }
 

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.format.hudi.target.StagedCommit;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -25,6 +25,9 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 /** The files of a mirror's {@code .hoodie} at one moment. */
 public final class MirrorListing {
   public static final String TIMELINE_FOLDER = "timeline";
+
+  /** The name of a staged commit's archive is this, followed by the time of its parent. */
+  public static final String STAGED_PREFIX = ".xtable-commit-after-";
 
   private static final DateTimeFormatter INSTANT =
       new DateTimeFormatterBuilder()
@@ -82,7 +85,16 @@ public final class MirrorListing {
 
   /** Whether a commit on top of the head is decided, but not yet written out in full. */
   public boolean hasStagedCommit() {
-    return files.containsKey(StagedCommit.fileName(headTime()));
+    return files.containsKey(STAGED_PREFIX + headTime());
+  }
+
+  /** The staged commits that are no longer needed, because the head is newer than their parents. */
+  public List<Location> finishedStagedCommits() {
+    String current = STAGED_PREFIX + headTime();
+    return files.values().stream()
+        .map(FileInfo::location)
+        .filter(file -> file.name().startsWith(STAGED_PREFIX) && file.name().compareTo(current) < 0)
+        .collect(toList());
   }
 
   /** Hudi's own writers announce each instant before they complete it, and we never do. */

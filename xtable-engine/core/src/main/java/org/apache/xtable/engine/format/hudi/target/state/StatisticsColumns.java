@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.Content;
 
@@ -67,10 +67,10 @@ public final class StatisticsColumns {
     ObjectNode json = Json.object();
     ObjectNode index =
         json.putObject(DEFINITIONS)
-            .putObject(MetadataTable.STATISTICS)
-            .put("indexName", MetadataTable.STATISTICS)
-            .put("indexType", MetadataTable.STATISTICS)
-            .put("indexFunction", MetadataTable.STATISTICS)
+            .putObject(TableLayout.STATISTICS)
+            .put("indexName", TableLayout.STATISTICS)
+            .put("indexType", TableLayout.STATISTICS)
+            .put("indexFunction", TableLayout.STATISTICS)
             .put("version", "V1");
     index.putObject("indexOptions");
     indexed.forEach(index.putArray("sourceFields")::add);

@@ -6,10 +6,8 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
-import org.apache.xtable.engine.format.hudi.target.StagedCommit;
-import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
-import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WrittenSizes {
   /** The keys are stored. */
-  private enum Group {
+  public enum Group {
     FILE_LISTS("fileLists", "lists of files"),
     STATISTICS("statistics", "column statistics"),
     METADATA_TIMELINE("metadataTimeline", "metadata table's instants"),
@@ -33,6 +31,9 @@ public final class WrittenSizes {
       this.description = description;
     }
   }
+
+  private static final Map<String, Group> BY_PARTITION =
+      Map.of(TableLayout.FILES, Group.FILE_LISTS, TableLayout.STATISTICS, Group.STATISTICS);
 
   private final Map<Group, Long> bytes = new EnumMap<>(Group.class);
 
@@ -69,7 +70,7 @@ public final class WrittenSizes {
   }
 
   /** Adds each file that passes to its group. */
-  public StagedCommit.Entries counting(StagedCommit.Entries entries) {
+  public CommitFiles counting(CommitFiles entries) {
     return (path, content) ->
         entries.add(
             path,
@@ -82,48 +83,32 @@ public final class WrittenSizes {
   }
 
   private static Optional<Group> groupOf(String path) {
-    if (TimelineFile.isInstant(FileIndex.nameOf(path))) {
+    String name = TableLayout.nameOf(path);
+    if (TimelineFile.isInstant(name)) {
       return Optional.of(
-          path.startsWith(MetadataTable.ROOT) ? Group.METADATA_TIMELINE : Group.TIMELINE);
+          path.startsWith(TableLayout.METADATA_TABLE + "/")
+              ? Group.METADATA_TIMELINE
+              : Group.TIMELINE);
     }
-    return MetadataTable.partitionOfSlice(path)
-        .map(
-            partition ->
-                partition.equals(MetadataTable.FILES) ? Group.FILE_LISTS : Group.STATISTICS);
+    String partition = TableLayout.nameOf(TableLayout.folderOf(path));
+    return name.equals(TableLayout.PARTITION_MARKER)
+        ? Optional.empty()
+        : Optional.ofNullable(BY_PARTITION.get(partition));
   }
 
   /** Makes no storage call. */
   public Optional<String> faultInTimeline(MirrorFolder folder, MirrorCommit head) {
     MirrorListing listing = folder.listing();
-    return compare(Group.TIMELINE, instantBytes(head, listing) + cleanBytes(head, listing), folder);
+    return faultIn(Group.TIMELINE, instantBytes(head, listing) + cleanBytes(head, listing), folder);
   }
 
-  public Optional<String> faultInMetadataTable(MirrorFolder folder, MirrorCommit head) {
-    MetadataTable table = new MetadataTable(head.config());
-    return compare(Group.FILE_LISTS, table.sliceBytes(MetadataTable.FILES, folder, head), folder)
-        .or(
-            () ->
-                compare(
-                    Group.STATISTICS,
-                    table.sliceBytes(MetadataTable.STATISTICS, folder, head),
-                    folder))
-        .or(() -> compare(Group.METADATA_TIMELINE, table.instantBytes(folder, head), folder));
-  }
-
-  private Optional<String> compare(Group group, long found, MirrorFolder folder) {
+  /** Describes the difference, if a group's files now have another size than was written. */
+  public Optional<String> faultIn(Group group, long found, MirrorFolder folder) {
     long written = bytes.getOrDefault(group, 0L);
+    String fault = "The %s in %s have %s bytes, but were written with %s.";
     return found == written
         ? Optional.empty()
-        : Optional.of(
-            "The "
-                + group.description
-                + " in "
-                + folder.location()
-                + " have "
-                + found
-                + " bytes, but were written with "
-                + written
-                + ".");
+        : Optional.of(String.format(fault, group.description, folder.location(), found, written));
   }
 
   /** All that are retained, but for the commit's own file, which cannot hold its own size. */

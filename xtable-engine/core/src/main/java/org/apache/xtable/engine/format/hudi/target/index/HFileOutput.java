@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.hudi.table;
+package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,13 +21,14 @@ import org.apache.hadoop.io.WritableUtils;
 import org.apache.hudi.io.compress.CompressionCodec;
 import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.Content;
 
 /**
  * Writes a version 3 HFile with a one-level index. Hudi's own writer compresses on one thread at
  * gzip's default level, which would be most of a first sync, for a file that is 3% smaller.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
-final class HFileOutput implements HFiles.Appender {
+final class HFileOutput {
   private static final int BLOCK_BYTES = 128 * 1024;
   private static final int BLOCKS_AT_ONCE = 8;
   private static final int HEADER_BYTES = 33;
@@ -53,12 +54,25 @@ final class HFileOutput implements HFiles.Appender {
   private long keyBytes;
   private long valueBytes;
 
+  /** Supplies a file's records. */
+  interface Records {
+    void appendTo(HFileOutput output) throws IOException;
+  }
+
+  static Content of(Records records) {
+    return output -> {
+      HFileOutput file = new HFileOutput(output);
+      records.appendTo(file);
+      file.finish(MetadataRecords.SCHEMA_TEXT);
+    };
+  }
+
   HFileOutput(OutputStream output) {
     this.output = new DataOutputStream(output);
   }
 
-  @Override
-  public void append(byte[] key, byte[] record) throws IOException {
+  /** Takes records in the order of their keys. */
+  void append(byte[] key, byte[] record) throws IOException {
     lastKey = key;
     byte version = 0;
     ByteBuffer block =

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.hudi.table;
+package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,0 +1,176 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.CommitOutcome;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.MirrorContents;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.io.CommitUnknownException;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Hudi mirror as it was read, and the commits that can be made on top of that. */
+final class HudiMirrorSnapshot implements MirrorSnapshot {
+  private static final Logger LOG = LoggerFactory.getLogger(HudiMirrorSnapshot.class);
+
+  private final TableContext context;
+  private final MirrorCache cache;
+  private final MirrorFolder folder;
+  private final SyncMode mode;
+  private final Optional<String> damage;
+
+  /** The commit that tells the mirror's version, even if the mirror is damaged. */
+  private final @Nullable MirrorCommit newest;
+
+  /** The commit to build on. Null if the mirror has to be built anew. */
+  private final @Nullable MirrorCommit head;
+
+  /** Set once a commit has expired the files that this snapshot lists its data files from. */
+  private @Nullable HudiMirrorSnapshot afterExpiry;
+
+  HudiMirrorSnapshot(
+      TableContext context,
+      MirrorCache cache,
+      MirrorFolder folder,
+      SyncMode mode,
+      @Nullable MirrorCommit newest,
+      Optional<String> damage) {
+    this.context = context;
+    this.cache = cache;
+    this.folder = folder;
+    this.mode = mode;
+    this.damage = damage;
+    this.newest = newest;
+    this.head = damage.isPresent() ? null : newest;
+  }
+
+  @Override
+  public Optional<Cursor> cursor() {
+    return Optional.ofNullable(newest)
+        .map(commit -> damage.isPresent() ? commit.cursor().asOutdated() : commit.cursor());
+  }
+
+  @Override
+  public MirrorContents contents() {
+    return new HudiContents(context, folder, requireNonNull(newest), damage);
+  }
+
+  @Override
+  public void forEachFile(BiConsumer<Location, Optional<String>> action) {
+    FileIndex index = (afterExpiry == null ? this : afterExpiry).index();
+    index.forEachLive(
+        (path, size) -> action.accept(context.mirrorRoot().child(path), Optional.empty()));
+  }
+
+  FileIndex index() {
+    try {
+      return head == null ? new FileIndex(MirrorCommit.NO_PARENT) : cache.indexAt(folder, head);
+    } catch (RuntimeException problem) {
+      throw StorageException.isDamage(problem) ? folder.damaged(problem) : problem;
+    }
+  }
+
+  private CommitPlanner planner() {
+    return new CommitPlanner(context, folder, head, index());
+  }
+
+  @Override
+  public void check(Change change) {
+    new StagedCommit(context.storage().discardingWrites(), folder).stage(planner().plan(change));
+  }
+
+  @Override
+  public CommitOutcome commit(Change change) {
+    // No upkeep is left for later: a commit runs it, since readers need what it writes.
+    return CommitOutcome.of(() -> tryCommit(change), false);
+  }
+
+  private boolean tryCommit(Change change) {
+    StagedCommit staged = new StagedCommit(context.storage(), folder);
+    if (folder.listing().hasStagedCommit()) {
+      finishForAnother(staged);
+      return false;
+    }
+    if (head != null && folder.isUnfinished()) {
+      cache.runUpkeep();
+    }
+    CommitPlanner planner;
+    try {
+      planner = planner();
+    } catch (MalformedException unreadable) {
+      // Other writers may have compacted away the files that the index is loaded from.
+      if (folder.hasMoved()) {
+        return false;
+      }
+      throw unreadable;
+    }
+    CommitPlan plan = planner.plan(change);
+    String table = context.spec().name();
+    damage.ifPresent(how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
+    if (!plan.revivesFiles()) {
+      return apply(plan, staged);
+    }
+    // A replace commit hides a file for as long as it is on the timeline, even if a later commit
+    // adds the file again. So the history has to go first.
+    CommitPlan expiry = planner.expireHistory();
+    if (!apply(expiry, staged)) {
+      return false;
+    }
+    MirrorFolder now = cache.read(false);
+    afterExpiry =
+        new HudiMirrorSnapshot(context, cache, now, mode, expiry.commit(), Optional.empty());
+    return now.listing().headTime().equals(expiry.commit().time()) && afterExpiry.tryCommit(change);
+  }
+
+  /**
+   * The writer that staged a commit may be dead, and no other can commit until that one is done.
+   */
+  private void finishForAnother(StagedCommit staged) {
+    try {
+      staged.publish();
+    } catch (StagedCommit.DamagedException problem) {
+      if (mode != SyncMode.FULL) {
+        throw folder.damaged(problem);
+      }
+      staged.discard();
+    }
+    cache.runUpkeep();
+  }
+
+  private boolean apply(CommitPlan plan, StagedCommit staged) {
+    if (!staged.stage(plan)) {
+      return false;
+    }
+    try {
+      if (!staged.publish()) {
+        return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
+      }
+      cache.remember(plan.indexAfterCommit());
+      plan.guards().deleteFromEmptiedFolders(cache.runUpkeep(), plan.commit());
+      return true;
+    } catch (StorageException problem) {
+      throw new CommitUnknownException(staged.location(), problem);
+    }
+  }
+
+  private boolean wasPublishedByAnother(MirrorCommit commit, MirrorFolder now) {
+    return now.listing().timeline().commits().stream()
+        .filter(file -> file.time().equals(commit.time()))
+        .flatMap(file -> CommitMetadata.read(now.storage(), file.file()).extra(Cursor.KEY).stream())
+        .anyMatch(commit.cursor().toJson()::equals);
+  }
+}

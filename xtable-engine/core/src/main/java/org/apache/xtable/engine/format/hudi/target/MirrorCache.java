@@ -1,0 +1,63 @@
+package org.apache.xtable.engine.format.hudi.target;
+
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** What a target remembers of its mirror between calls, so that it reads only what has changed. */
+final class MirrorCache {
+  private final Storage storage;
+  private final Location location;
+  private @Nullable MirrorFolder folder;
+  private @Nullable FileIndex index;
+
+  /** Whether upkeep has run since the last listing, which then still shows what it deleted. */
+  private boolean isTidied;
+
+  MirrorCache(Storage storage, Location location) {
+    this.storage = storage;
+    this.location = location;
+  }
+
+  /** Lists the mirror. Unless {@code afresh}, a file that has not changed is not read again. */
+  MirrorFolder read(boolean afresh) {
+    isTidied = false;
+    folder = MirrorFolder.read(storage, location, afresh ? null : folder);
+    return folder;
+  }
+
+  boolean needsUpkeep() {
+    return folder != null && !isTidied && new Upkeep(folder).isDue();
+  }
+
+  /** Lists the mirror again first, because upkeep must not delete on the word of an old listing. */
+  MirrorFolder runUpkeep() {
+    MirrorFolder now = read(false);
+    new Upkeep(now).run();
+    isTidied = true;
+    return now;
+  }
+
+  FileIndex indexAt(MirrorFolder read, MirrorCommit head) {
+    if (index == null || !index.time().equals(head.time())) {
+      index = FileIndex.load(read, head, storage.memory());
+    }
+    return index;
+  }
+
+  void remember(FileIndex committed) {
+    index = committed;
+  }
+
+  void forgetIndex() {
+    index = null;
+  }
+
+  void forget() {
+    folder = null;
+    index = null;
+  }
+}
