@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.catalog;
 
 import static org.apache.xtable.engine.api.PublicationResult.Status.PUBLISHED;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -12,8 +13,8 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.SyncResult;
-import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
@@ -102,7 +103,7 @@ abstract class IcebergCatalogContract<E extends Entries> extends CatalogContract
     List<String> rows = source.rows();
     source.setUnsupportedColumn(true);
 
-    SyncResult result = Engines.assertStatus(Engines.sync(table), SyncStatus.HELD);
+    SyncResult result = assertHeld(Engines.sync(table), Holds.UNSUPPORTED_TYPE);
 
     assertThat(result.publications())
         .extracting(PublicationResult::status)

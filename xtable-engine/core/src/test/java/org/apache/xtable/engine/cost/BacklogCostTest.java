@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.cost;
 
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
@@ -191,7 +192,8 @@ class BacklogCostTest {
             newDriver(TableFormat.DELTA),
             SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_FILE));
 
-    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
+        .contains("XTableSparkSync");
   }
 
   private SourceTable mirrored(TableFormat format, TableFormat... targets) {

@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.cost;
 
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +19,9 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.HudiReader;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
@@ -111,8 +113,9 @@ class HeapLimitTest {
   @Test
   void aHudiMirrorsBoundsNeedNoRoom() throws IOException {
     create(TableFormat.ICEBERG, 100);
-    assertTooLarge(Engines.sync(open(TableFormat.HUDI), withRoomFor(330)));
-    assertStatus(Engines.sync(open(TableFormat.HUDI), withRoomFor(345)), SYNCED);
+    TableSpec.Builder spec = Engines.spec(folder, TableFormat.HUDI).hudiDataSkipping(true);
+    assertTooLarge(Engines.sync(Engines.open(spec), withRoomFor(330)));
+    assertStatus(Engines.sync(Engines.open(spec), withRoomFor(345)), SYNCED);
   }
 
   @Test
@@ -155,6 +158,7 @@ class HeapLimitTest {
   }
 
   private static void assertTooLarge(SyncResult result) {
-    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
+        .contains("XTableSparkSync");
   }
 }

@@ -1,9 +1,9 @@
 package org.apache.xtable.engine.cost;
 
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +22,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
@@ -203,7 +204,7 @@ class LargeSyncTest {
         .hasSize(2)
         .allSatisfy(
             result ->
-                assertThat(assertStatus(result, HELD).problem().orElseThrow())
+                assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
                     .contains("Table orders", "XTableSparkSync"));
     assertThat(Folders.contents(root)).isEqualTo(before);
     mirror.sync(SyncRequest.INCREMENTAL).forEach(result -> assertStatus(result, SYNCED));
@@ -217,12 +218,12 @@ class LargeSyncTest {
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.ICEBERG));
     SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(100_000);
 
-    assertStatus(Engines.sync(mirror, small), HELD);
+    assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
     assertThat(CountingFileSystem.takeCalls())
         .isNotEmpty()
         .noneMatch(call -> call.endsWith("snappy.parquet"));
 
-    assertStatus(Engines.sync(mirror, small), HELD);
+    assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
     assertThat(CountingFileSystem.takeCalls())
         .isNotEmpty()
         .noneMatch(call -> call.matches("open .*_delta_log.*"));
@@ -242,7 +243,8 @@ class LargeSyncTest {
             Engines.open(Engines.spec(table.location(), target)),
             SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
 
-    assertThat(assertStatus(result, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
+        .contains("XTableSparkSync");
     assertThat(Folders.contents(root)).isEqualTo(before);
   }
 
@@ -255,7 +257,8 @@ class LargeSyncTest {
 
     SyncResult inJob = Engines.sync(mirror, SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
 
-    assertThat(assertStatus(inJob, HELD).problem().orElseThrow()).contains("XTableSparkSync");
+    assertThat(assertHeld(inJob, Holds.TOO_LARGE).problem().orElseThrow())
+        .contains("XTableSparkSync");
     assertThat(assertStatus(Engines.sync(mirror), SYNCED).filesAdded()).isZero();
   }
 

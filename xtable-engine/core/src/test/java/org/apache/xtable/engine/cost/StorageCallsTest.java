@@ -3,6 +3,7 @@ package org.apache.xtable.engine.cost;
 import static java.util.stream.Collectors.joining;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
@@ -105,10 +107,10 @@ class StorageCallsTest {
     Engines.assertStatus(Engines.sync(mirror), SYNCED);
     source.deleteRows(1);
     LongStream.range(10, 30).forEach(id -> source.append("b", id));
-    Engines.assertStatus(Engines.sync(mirror), SyncStatus.HELD);
+    assertHeld(Engines.sync(mirror), HudiHolds.ROW_DELETES);
     CountingFileSystem.takeCalls();
 
-    Engines.assertStatus(Engines.sync(mirror), SyncStatus.HELD);
+    assertHeld(Engines.sync(mirror), HudiHolds.ROW_DELETES);
 
     assertThat(CountingFileSystem.takeCalls())
         .hasSizeBetween(1, 6)

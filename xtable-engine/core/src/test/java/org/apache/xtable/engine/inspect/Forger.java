@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.delta.source.DeltaSource;
 import org.apache.xtable.engine.format.delta.target.DeltaTarget;
 import org.apache.xtable.engine.format.hudi.target.HudiTarget;
@@ -55,15 +56,10 @@ final class Forger implements Change {
   private final Target target;
   private final Cursor cursor;
 
-  Forger(SourceTable source, TableFormat format) {
+  Forger(SourceTable source, TableFormat format, TableSpec.Builder spec) {
     Path folder = source.folder();
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
-    table =
-        new TableContext(
-            Engines.spec(folder, format).build(),
-            storage,
-            storage.tableFolder(),
-            storage.tableFolder());
+    table = new TableContext(spec.build(), storage, storage.tableFolder(), storage.tableFolder());
     Source reader =
         source.format() == TableFormat.DELTA ? new DeltaSource(table) : new IcebergSource(table);
     SourceVersion head = reader.head(SyncRequest.INCREMENTAL).orElseThrow();

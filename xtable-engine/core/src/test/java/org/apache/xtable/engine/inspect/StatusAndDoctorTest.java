@@ -25,6 +25,7 @@ import org.apache.xtable.engine.api.MirrorStatus.State;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -79,6 +80,7 @@ class StatusAndDoctorTest {
     Map<String, UUID> before = Folders.contents(folder);
     MirrorStatus held = inspector.status().get(0);
     assertThat(held.state()).isEqualTo(State.HELD);
+    assertThat(held.code()).contains(Holds.UNSUPPORTED_TYPE.code());
     assertThat(held.mirrorVersion()).contains(first);
     assertThat(held.reason().orElseThrow())
         .contains("Column unsupported", "off the table's targets");

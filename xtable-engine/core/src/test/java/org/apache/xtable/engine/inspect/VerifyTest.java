@@ -20,6 +20,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.api.Verification.Verdict;
 import org.apache.xtable.engine.model.DataFile;
@@ -40,6 +41,7 @@ class VerifyTest {
   private SourceTable source;
   private TableFormat target;
   private MirroredTable table;
+  private boolean hasHudiBounds;
 
   @BeforeEach
   void chooseFolder(@TempDir Path temporary) {
@@ -53,10 +55,20 @@ class VerifyTest {
   private void mirror(TableFormat from, TableFormat to) {
     source = SourceTable.create(from, folder);
     target = to;
-    table = Engines.open(Engines.spec(folder, to));
+    table = Engines.open(spec());
     source.append("a", 10, 20, 30);
     source.append("b", 40);
     sync(SyncRequest.INCREMENTAL);
+  }
+
+  private TableSpec.Builder spec() {
+    TableSpec.Builder spec = Engines.spec(folder, target);
+    return hasHudiBounds ? spec.hudiDataSkipping(true) : spec;
+  }
+
+  private void mirrorWithBounds(TableFormat format) {
+    hasHudiBounds = true;
+    mirror(format);
   }
 
   private void sync(SyncRequest request) {
@@ -81,14 +93,21 @@ class VerifyTest {
   }
 
   private void assertCaught(Consumer<Forger> lie, String... words) {
-    Forger forger = new Forger(source, target);
+    Forger forger = new Forger(source, target, spec());
     lie.accept(forger);
     forger.commit();
     assertDiffers(words);
   }
 
   @ParameterizedTest
-  @CsvSource({"DELTA,ICEBERG", "DELTA,HUDI", "ICEBERG,DELTA", "ICEBERG,HUDI", "HUDI,DELTA"})
+  @CsvSource({
+    "DELTA,ICEBERG",
+    "DELTA,HUDI",
+    "ICEBERG,DELTA",
+    "ICEBERG,HUDI",
+    "HUDI,DELTA",
+    "HUDI,ICEBERG"
+  })
   void provesTheVersionThatAMirrorNamesAndWritesNothing(TableFormat from, TableFormat to) {
     mirror(from, to);
     String named = source.version();
@@ -105,7 +124,7 @@ class VerifyTest {
   @ParameterizedTest
   @EnumSource(TableFormat.class)
   void catchesEachLieAndPassesAfterARepair(TableFormat format) {
-    mirror(format);
+    mirrorWithBounds(format);
 
     assertCaught(forger -> forger.setSize(99_999), "The size of", "99999 bytes in the mirror");
     assertCaught(forger -> forger.setMetrics(7, 10, 30, 0), "row count", "7 in the mirror, but 3");
@@ -143,8 +162,8 @@ class VerifyTest {
   @ParameterizedTest
   @EnumSource(TableFormat.class)
   void allowsBoundsThatAreWide(TableFormat format) {
-    mirror(format);
-    Forger forger = new Forger(source, target);
+    mirrorWithBounds(format);
+    Forger forger = new Forger(source, target, spec());
     forger.setMetrics(3, 0, 100, 0);
     forger.commit();
 
@@ -224,7 +243,7 @@ class VerifyTest {
     "HUDI, .*/metadata/.hoodie/hoodie.properties"
   })
   void catchesLostMetadata(TableFormat format, String pattern) throws IOException {
-    mirror(format);
+    mirrorWithBounds(format);
     Files.delete(find(pattern));
 
     assertDiffers("metadata");
@@ -254,7 +273,7 @@ class VerifyTest {
     mirror(format);
     LongStream.range(0, 4).forEach(id -> source.append("c", id));
     sync(SyncRequest.INCREMENTAL);
-    Forger forger = new Forger(source, target);
+    Forger forger = new Forger(source, target, spec());
     forger.files.remove(0);
     forger.commit();
 

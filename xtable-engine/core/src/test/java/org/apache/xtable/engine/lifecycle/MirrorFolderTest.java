@@ -1,11 +1,11 @@
 package org.apache.xtable.engine.lifecycle;
 
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.apache.xtable.engine.testing.MirroredSource.FULL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,6 +23,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.MirroredSource;
@@ -59,12 +60,13 @@ class MirrorFolderTest {
     Path taken = owner.source().folder();
     MirroredTable intruder =
         Engines.open(withRow(target, "b", 2).spec().dataPath(taken.toString()));
-    assertThat(sync(intruder, HELD).problem().orElseThrow()).contains("another table's folder");
+    assertThat(assertHeld(Engines.sync(intruder), Holds.DATA_PATH_TAKEN).problem().orElseThrow())
+        .contains("another table's folder");
     owner.sync(SYNCED);
     Map<String, UUID> before = Folders.contents(taken);
 
     for (SyncRequest request : List.of(SyncRequest.INCREMENTAL, FULL)) {
-      SyncResult held = assertStatus(Engines.sync(intruder, request), HELD);
+      SyncResult held = assertHeld(Engines.sync(intruder, request), Holds.DATA_PATH_TAKEN);
       assertThat(held.problem().orElseThrow()).contains("a mirror of the table at file:");
       assertThat(held.sourceVersion()).isEmpty();
     }
@@ -80,7 +82,7 @@ class MirrorFolderTest {
     MirroredSource first = withRow(target, "a", 1);
     MirroredTable second = Engines.open(withRow(target, "b", 2).spec().dataPath(shared));
     sync(Engines.open(first.spec().dataPath(shared)), SYNCED);
-    sync(second, HELD);
+    assertHeld(Engines.sync(second), Holds.DATA_PATH_TAKEN);
     assertThat(TableReader.rows(target, shared)).containsExactly("1|a");
 
     Folders.delete(first.source().folder());
@@ -149,7 +151,8 @@ class MirrorFolderTest {
     table.source().expireHistory();
     List<Path> before = tree(temporary);
 
-    assertStatus(Engines.sync(table.open(), SyncRequest.INCREMENTAL.withMemoryLimit(1)), HELD);
+    assertHeld(
+        Engines.sync(table.open(), SyncRequest.INCREMENTAL.withMemoryLimit(1)), Holds.TOO_LARGE);
 
     assertThat(tree(temporary)).isEqualTo(before);
   }
@@ -205,7 +208,8 @@ class MirrorFolderTest {
     Files.copy(pointer.resolve("v1.metadata.json"), pointer.resolve("v2.metadata.json"));
     table.source().append("a", 2);
 
-    assertThat(sync(driver, HELD).problem().orElseThrow()).contains("Something else committed");
+    assertThat(assertHeld(Engines.sync(driver), Holds.FOREIGN_COMMIT).problem().orElseThrow())
+        .contains("Something else committed");
 
     assertStatus(Engines.sync(driver, FULL), SYNCED);
     table.assertExact();

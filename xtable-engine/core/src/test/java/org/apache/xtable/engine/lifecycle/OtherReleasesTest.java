@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.lifecycle;
 
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.apache.xtable.engine.testing.MirroredSource.FULL;
@@ -17,6 +16,7 @@ import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.MirroredSource;
 import org.junit.jupiter.api.Test;
@@ -54,7 +54,7 @@ class OtherReleasesTest {
     Map<String, UUID> before = Folders.contents(folder);
 
     for (SyncRequest request : List.of(SyncRequest.INCREMENTAL, FULL)) {
-      assertThat(table.sync(request, HELD).problem().orElseThrow())
+      assertThat(table.assertHeld(request, Holds.NEWER_MIRROR).problem().orElseThrow())
           .contains("Table orders", "newer release (cursor format 3)", "Upgrade");
     }
     assertThat(Folders.contents(folder)).isEqualTo(before);
@@ -68,7 +68,8 @@ class OtherReleasesTest {
     table.relabelCursors(3);
     Files.delete(folder.resolve("_delta_log/%020d.json".formatted(0)));
 
-    assertThat(table.sync(FULL, HELD).problem().orElseThrow()).contains("newer release");
+    assertThat(table.assertHeld(FULL, Holds.NEWER_MIRROR).problem().orElseThrow())
+        .contains("newer release");
   }
 
   @ParameterizedTest
@@ -96,7 +97,7 @@ class OtherReleasesTest {
     table.relabelCursors(1);
     makeUnsupported(table, "note");
 
-    assertThat(table.sync(HELD).sourceVersion()).contains(exact);
+    assertThat(table.assertHeld(Holds.UNSUPPORTED_TYPE).sourceVersion()).contains(exact);
     assertThat(table.mirrorRows()).containsExactly("1|a");
   }
 
@@ -110,12 +111,13 @@ class OtherReleasesTest {
     assertThat(stateOf(table)).isEqualTo(MirrorStatus.State.HELD);
     assertThat(Folders.contents(folder)).isEqualTo(before);
 
-    SyncResult result = table.sync(HELD);
+    SyncResult result = table.assertHeld(Holds.UNSUPPORTED_TYPE);
 
     assertThat(result.sourceVersion()).isEmpty();
     assertThat(result.problem().orElseThrow()).contains("is withdrawn", "Column id");
     assertThatException().isThrownBy(table::mirrorRows);
-    assertThat(table.sync(HELD).problem().orElseThrow()).contains("no version written");
+    assertThat(table.assertHeld(Holds.UNSUPPORTED_TYPE).problem().orElseThrow())
+        .contains("no version written");
 
     table.editMetadata("(\"type\\\\?\":\\\\?\")(variant|time)", "$1long");
     table.sync(SYNCED);

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.lifecycle;
 
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
@@ -23,6 +22,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
@@ -165,7 +165,8 @@ class RestatementTest {
 
     iceberg().updateProperties().remove(TableProperties.WRITE_METADATA_LOCATION).commit();
     iceberg().newAppend().appendFile(foreign).commit();
-    assertThat(table.sync(HELD).problem().orElseThrow()).contains("7 added rows", "mode => 'FULL'");
+    assertThat(table.assertHeld(Holds.FOREIGN_COMMIT).problem().orElseThrow())
+        .contains("7 added rows", "mode => 'FULL'");
     SyncResult rebuilt = table.sync(FULL, SYNCED);
 
     assertThat(rebuilt.problem().orElseThrow()).contains("is rebuilt without", "7 added rows");

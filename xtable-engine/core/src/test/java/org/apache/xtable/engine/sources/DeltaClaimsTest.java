@@ -25,6 +25,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
+import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.testing.ColumnFile;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.ForeignDeltaTable;
@@ -214,7 +215,8 @@ class DeltaClaimsTest {
   @CsvSource({"boolean,maybe", "byte,300", "'decimal(3,2)',10.5", "'decimal(5,2)',-1.-50"})
   void aPartitionValueThatIsNotOfItsTypeHoldsTheMirror(String type, String text) {
     new ForeignDeltaTable(folder, "long", type).addRow(1, text);
-    assertThat(sync(SyncStatus.HELD).problem().orElseThrow())
-        .contains("'" + text + "' of column p");
+    SyncResult held = sync(SyncStatus.HELD);
+    assertThat(held.code()).contains(DeltaHolds.INVALID_PARTITION_VALUE.code());
+    assertThat(held.problem().orElseThrow()).contains("'" + text + "' of column p");
   }
 }

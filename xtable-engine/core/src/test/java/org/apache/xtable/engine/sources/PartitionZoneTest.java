@@ -19,6 +19,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.ForeignDeltaTable;
 import org.apache.xtable.engine.testing.TableReader;
@@ -120,7 +121,7 @@ class PartitionZoneTest {
             .replace(
                 "formatVersion\\\":2,\\\"sourceFormat", "formatVersion\\\":1,\\\"sourceFormat"));
 
-    sync(jobIn(PARIS), SyncStatus.HELD);
+    Engines.assertHeld(Engines.sync(Engines.open(jobIn(PARIS))), Holds.PARTITION_ZONE_CHANGED);
     assertThat(instants()).containsExactly(NOON_IN_TOKYO);
 
     sync(jobIn(TOKYO), SyncStatus.SYNCED);

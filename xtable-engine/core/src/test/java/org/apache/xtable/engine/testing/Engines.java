@@ -11,6 +11,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.hold.HoldReason;
 
 /** Opens tables in the engine, as a job would. */
 public final class Engines {
@@ -19,9 +20,9 @@ public final class Engines {
 
   private Engines() {}
 
-  /** A Hudi mirror gets all of its bounds, which takes the most work and the most files. */
+  /** Has the default settings. A test that is about another setting adds it. */
   public static TableSpec.Builder spec(Object folder, TableFormat... targets) {
-    return TableSpec.builder("orders", folder.toString(), List.of(targets)).hudiDataSkipping(true);
+    return TableSpec.builder("orders", folder.toString(), List.of(targets));
   }
 
   public static MirroredTable open(TableSpec.Builder spec) {
@@ -53,6 +54,14 @@ public final class Engines {
       throw new AssertionError(
           "Expected " + status + " but was " + result, result.cause().orElse(null));
     }
+    return result;
+  }
+
+  /** Checks that the mirror is held, and for this reason. */
+  public static SyncResult assertHeld(SyncResult result, HoldReason reason) {
+    assertThat(assertStatus(result, SyncStatus.HELD).code())
+        .as("%s", result)
+        .contains(reason.code());
     return result;
   }
 

@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.hold.HoldReason;
 
 /** A source with one mirror, which a new driver takes up for each sync. */
 public record MirroredSource(SourceTable source, TableFormat target) {
@@ -40,6 +41,14 @@ public record MirroredSource(SourceTable source, TableFormat target) {
 
   public SyncResult sync(SyncRequest request, SyncStatus expected) {
     return assertStatus(Engines.sync(open(), request), expected);
+  }
+
+  public SyncResult assertHeld(HoldReason reason) {
+    return assertHeld(SyncRequest.INCREMENTAL, reason);
+  }
+
+  public SyncResult assertHeld(SyncRequest request, HoldReason reason) {
+    return Engines.assertHeld(Engines.sync(open(), request), reason);
   }
 
   public List<String> mirrorRows() {

@@ -16,6 +16,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.StorageException;
@@ -74,6 +76,14 @@ class HudiTargetFaultsTest {
     return folder;
   }
 
+  /** The source version that the mirror's newest complete commit claims to equal. */
+  private static String namedVersion(Path folder) throws IOException {
+    HoodieTimeline commits =
+        HudiReader.metaClient(folder).getCommitsTimeline().filterCompletedInstants();
+    return TimelineUtils.getCommitMetadata(commits.lastInstant().get(), commits)
+        .getMetadata("xtable.sourceVersion");
+  }
+
   /** Returns false once the sync gets through with so many writes to spare. */
   private static boolean diesAfter(
       int writes, Path folder, int version, Consumer<MirrorDriver> sync) {
@@ -102,8 +112,11 @@ class HudiTargetFaultsTest {
     int writes = 0;
     for (boolean died = true; died; writes++) {
       Path folder = mirrorOf(version, B);
+
       died = diesAfter(writes, folder, version, dying -> dying.sync(3, IN_FOLDERS, next));
-      assertThat(HudiReader.files(folder)).as("after %d", writes).isIn(List.of(B), List.of(next));
+      assertThat(HudiReader.files(folder))
+          .as("after %d", writes)
+          .containsExactly(namedVersion(folder).equals("3") ? next : B);
 
       new MirrorDriver(spec(folder, version)).sync(3, IN_FOLDERS, next);
       assertThat(HudiReader.files(folder)).as("after %d", writes).containsExactly(next);
@@ -129,7 +142,7 @@ class HudiTargetFaultsTest {
       } else {
         assertThat(HudiReader.files(folder))
             .as("after %d", writes)
-            .isIn(List.of(B), List.of(moved));
+            .containsExactly(refusals == 0 ? B : moved);
       }
 
       new MirrorDriver(spec(folder, 6)).sync(3, IN_FILES, moved);

@@ -52,6 +52,11 @@ class HudiTargetTest {
         Engines.spec(folder).hudiTableVersion(tableVersion).retainedVersions(3));
   }
 
+  private MirrorDriver driverWithBounds(int tableVersion) {
+    return new MirrorDriver(
+        Engines.spec(folder).hudiTableVersion(tableVersion).hudiDataSkipping(true));
+  }
+
   private void assertReads(String... paths) {
     assertThat(HudiReader.files(folder)).containsExactlyInAnyOrder(paths);
   }
@@ -185,8 +190,8 @@ class HudiTargetTest {
   @ParameterizedTest
   @ValueSource(ints = {6, 9})
   void recordsStatisticsInBaseFilesAndLogs(int version) {
-    driver(version).sync(1, IN_FOLDERS, A);
-    driver(version).sync(2, IN_FOLDERS, A, B);
+    driverWithBounds(version).sync(1, IN_FOLDERS, A);
+    driverWithBounds(version).sync(2, IN_FOLDERS, A, B);
     for (String path : List.of(A, B)) {
       HoodieMetadataColumnStats id =
           HudiReader.statistics(folder, TableLayout.folderOf(path), TableLayout.nameOf(path), "id")
@@ -199,8 +204,8 @@ class HudiTargetTest {
 
   @Test
   void givesNoStatisticsToFilesThatShareAName() {
-    driver(6).sync(1, IN_FOLDERS, A, B);
-    driver(6).sync(2, IN_FOLDERS, A, B, "part=b/1.parquet");
+    driverWithBounds(6).sync(1, IN_FOLDERS, A, B);
+    driverWithBounds(6).sync(2, IN_FOLDERS, A, B, "part=b/1.parquet");
     assertThat(HudiReader.statistics(folder, "part=a", "1.parquet", "id")).isEmpty();
     assertThat(HudiReader.statistics(folder, "part=b", "1.parquet", "id")).isEmpty();
     assertThat(HudiReader.statistics(folder, "part=New York", "2.parquet", "id")).isPresent();
@@ -422,8 +427,7 @@ class HudiTargetTest {
     driver.sync(2, IN_FOLDERS, A, "part=a/2.parquet");
     assertThat(CountingFileSystem.takeCalls().stream().map(call -> call.split(" ", 2)[0]))
         .containsExactly(
-            ("list create rename open list create rename create rename create rename create rename"
-                    + " list open delete")
+            "list create rename open list create rename create rename create rename list open delete"
                 .split(" ", -1));
   }
 }

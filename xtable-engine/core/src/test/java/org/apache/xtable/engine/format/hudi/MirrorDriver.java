@@ -73,12 +73,18 @@ final class MirrorDriver {
                   .filter(at -> Integer.parseInt(at.position().version()) >= version)
                   .isPresent();
       if (isThere
-          || mirror.commit(FakeSource.change(mirror, version, definition, files)).status()
-              == CommitOutcome.Status.APPLIED) {
+          || isApplied(mirror.commit(FakeSource.change(mirror, version, definition, files)))) {
         target.maintain(SyncMode.INCREMENTAL, true);
         return;
       }
     }
     throw new AssertionError("Every commit was lost");
+  }
+
+  private static boolean isApplied(CommitOutcome outcome) {
+    if (outcome.failure().isPresent()) {
+      throw outcome.failure().get();
+    }
+    return outcome.status() == CommitOutcome.Status.APPLIED;
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi;
 
+import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +13,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,7 +51,7 @@ class ReadOptimizedTest {
               Engines.open(Engines.spec(folder, TableFormat.DELTA)),
               SyncRequest.INCREMENTAL.withMode(mode));
 
-      assertThat(assertStatus(held, SyncStatus.HELD).sourceVersion()).contains(reached);
+      assertThat(assertHeld(held, HudiHolds.LOG_FILES).sourceVersion()).contains(reached);
       assertThat(TableReader.rows(TableFormat.DELTA, folder.toString()))
           .containsExactly("1|a", "2|b");
     }
