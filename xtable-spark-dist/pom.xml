@@ -24,6 +24,7 @@
     <module>spark_2.13</module>
     <!-- After every bundle. -->
     <module>checks</module>
+    <module>released-api</module>
   </modules>
 
   <profiles>
