@@ -2,6 +2,7 @@ package org.apache.xtable.engine;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.CatalogConnection;
@@ -39,12 +40,13 @@ public final class DefaultEngine implements Engine {
   public MirroredTable open(
       TableSpec table, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
     Configuration configuration = copy(hadoopSettings, jobLoader);
-    TableSync sync = new TableSync(table, configuration, FORMATS);
+
     Publisher publisher = new Publisher(catalog -> new Catalogs(configuration).client(catalog));
+    TableSync sync = new TableSync(table, configuration, FORMATS, Optional.of(publisher));
     return new MirroredTable() {
       @Override
       public List<SyncResult> sync(SyncRequest request) {
-        return inEngine(() -> sync.syncAndPublish(request, publisher));
+        return inEngine(() -> sync.sync(request));
       }
 
       @Override

@@ -79,7 +79,7 @@ class BlameTest {
                 });
 
     SyncResult result =
-        new TableSync(Engines.spec(folder, to).build(), Engines.HADOOP, buggy)
+        new TableSync(Engines.spec(folder, to).build(), Engines.HADOOP, buggy, Optional.empty())
             .sync(SyncRequest.INCREMENTAL.withMode(SyncMode.FULL))
             .get(0);
 

@@ -9,21 +9,34 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.spi.FormatProvider;
+import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.SourceCommit;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Rendezvous;
 import org.apache.xtable.engine.testing.SourceTable;
@@ -71,6 +84,66 @@ class TwoMirrorsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void onlyTheCallersThreadUsesTheSource(TableFormat format) {
+    SourceTable source = SourceTable.create(format, folder);
+    Set<Thread> users = ConcurrentHashMap.newKeySet();
+    Formats watched =
+        new Formats(
+            each ->
+                new FormatProvider() {
+                  private final FormatProvider real = Formats.providerOf(each);
+
+                  @Override
+                  public Source source(TableContext table) {
+                    return (Source) watch(real.source(table), users);
+                  }
+
+                  @Override
+                  public Optional<Function<TableContext, Target>> target() {
+                    return real.target();
+                  }
+                });
+    TableSync sync =
+        new TableSync(
+            Engines.spec(folder, TableFormat.values()).build(),
+            Engines.HADOOP,
+            watched,
+            Optional.empty());
+
+    for (long id = 1; id <= 2; id++) {
+      source.append("a", id);
+      source.overwrite("a", id + 2);
+      assertCurrent(source, sync.sync(SyncRequest.INCREMENTAL));
+    }
+
+    assertThat(users).containsExactly(Thread.currentThread());
+  }
+
+  /** Notes each thread that calls a source, or a version, commit or history that comes from it. */
+  private static Object watch(Object value, Set<Thread> users) {
+    if (value instanceof Optional<?> optional) {
+      return optional.map(present -> watch(present, users));
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(element -> watch(element, users)).toList();
+    }
+    Class<?>[] types =
+        Stream.of(Source.class, SourceVersion.class, SourceCommit.class, History.class)
+            .filter(type -> type.isInstance(value))
+            .toArray(Class<?>[]::new);
+    return types.length == 0
+        ? value
+        : Proxy.newProxyInstance(
+            Source.class.getClassLoader(),
+            types,
+            (proxy, method, arguments) -> {
+              users.add(Thread.currentThread());
+              return watch(method.invoke(value, arguments), users);
+            });
+  }
+
   @Test
   void aHeldMirrorLeavesTheListingToTheOther() {
     SourceTable source = SourceTable.create(TableFormat.ICEBERG, folder);
@@ -99,6 +172,24 @@ class TwoMirrorsTest {
 
     assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
         .isEqualTo(Map.of(TableFormat.ICEBERG, FAILED, TableFormat.HUDI, FAILED));
+  }
+
+  @Test
+  void aFooterThatOnlyOneMirrorNeedsFailsOnlyThatOne() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    Engines.assertStatus(
+        Engines.sync(Engines.open(Engines.spec(folder, TableFormat.ICEBERG))), SYNCED);
+    source.append("b", 2);
+    hook =
+        call -> {
+          if (call.path().toString().matches(".*/part=a/.*\\.parquet")) {
+            throw new IOException("injected");
+          }
+        };
+
+    assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
+        .isEqualTo(Map.of(TableFormat.ICEBERG, SYNCED, TableFormat.HUDI, FAILED));
   }
 
   @Test

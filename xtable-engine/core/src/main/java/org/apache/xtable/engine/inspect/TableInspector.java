@@ -48,7 +48,7 @@ public final class TableInspector implements Inspector {
       // The dry run meets the same problem, and words it.
       standings.clear();
     }
-    return new TableSync(spec, configuration, formats)
+    return new TableSync(spec, configuration, formats, Optional.empty())
         .sync(request.withDryRun(true)).stream()
             .map(result -> standings.getOrDefault(result.target(), Standing.UNKNOWN).given(result))
             .collect(toList());

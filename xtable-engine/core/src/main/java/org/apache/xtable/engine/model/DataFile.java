@@ -20,6 +20,10 @@ public final class DataFile {
   private @Nullable Partition partition;
   private @Nullable FileMetrics metrics;
   private long heapBytes;
+  private volatile @Nullable Layout layout;
+
+  /** The columns that a file's footer declares. Only the package {@code parquet} looks inside. */
+  public interface Layout {}
 
   /** The metrics are computed on first use. */
   public DataFile(
@@ -65,6 +69,15 @@ public final class DataFile {
 
   public boolean hasMetricsInFooter() {
     return hasMetricsInFooter;
+  }
+
+  /** Present once the footer has been read. It travels with the file to each mirror's thread. */
+  public Optional<Layout> layout() {
+    return Optional.ofNullable(layout);
+  }
+
+  public void remember(Layout fromFooter) {
+    layout = fromFooter;
   }
 
   public Location location() {

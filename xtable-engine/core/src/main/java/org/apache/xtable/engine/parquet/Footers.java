@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -42,11 +44,12 @@ public final class Footers {
 
   private final Storage storage;
   private final Map<Location, Parsed> recent = new LinkedHashMap<>();
-  private final Map<Location, StoredColumn> recentColumns = new LinkedHashMap<>();
+
   private final Map<String, byte[]> fromWorkers = new HashMap<>();
   private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
   private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
+  private @Nullable StoredColumn lastColumns;
   private long readSoFar;
   private long recentBytes;
   private volatile boolean parsesWholeFooters;
@@ -75,7 +78,7 @@ public final class Footers {
     recent.clear();
     recentBytes = 0;
     parsesWholeFooters = false;
-    recentColumns.clear();
+    lastColumns = null;
     fromWorkers.clear();
     parser = new FooterParser();
   }
@@ -93,29 +96,26 @@ public final class Footers {
     return parsed.footer;
   }
 
-  public synchronized StoredColumn columnsOf(DataFile file) {
-    StoredColumn known = recentColumns.get(file.location());
-    if (known != null) {
-      return known;
-    }
+  /** Takes no lock for a file that has its columns already, as each that a mirror is given has. */
+  public StoredColumn columnsOf(DataFile file) {
+    return file.layout().map(StoredColumn.class::cast).orElseGet(() -> readColumns(file));
+  }
+
+  private synchronized StoredColumn readColumns(DataFile file) {
     byte[] fetched = fromWorkers.get(file.location().toString());
-    return fetched == null || file.hasMetricsInFooter()
-        ? of(file).columns()
-        : parseColumns(file.location(), fetched);
+    return attach(
+        file,
+        fetched == null || file.hasMetricsInFooter()
+            ? of(file).columns()
+            : parseColumns(file.location(), fetched));
   }
 
-  /** Whether reading a file's footer ahead would gain nothing. */
-  public synchronized boolean isAtHand(DataFile file) {
-    return recentColumns.containsKey(file.location())
-        || recent.containsKey(file.location())
-        || fromWorkers.containsKey(file.location().toString());
-  }
-
-  public synchronized void rememberColumns(Location file, StoredColumn columns) {
-    if (recentColumns.size() >= REMEMBERED) {
-      recentColumns.remove(recentColumns.keySet().iterator().next());
-    }
-    recentColumns.put(file, columns);
+  /** Files with equal columns share one object, since thousands of them may wait in a queue. */
+  private StoredColumn attach(DataFile file, StoredColumn columns) {
+    StoredColumn shared = columns.equals(lastColumns) ? requireNonNull(lastColumns) : columns;
+    lastColumns = shared;
+    file.remember(shared);
+    return shared;
   }
 
   /** How many files {@link #readAhead} takes. */
@@ -175,7 +175,7 @@ public final class Footers {
     Location location = file.location();
     if (!file.hasMetricsInFooter()) {
       StoredColumn columns = parseColumns(location, bytesOf(location, file.size(), null));
-      return () -> rememberColumns(location, columns);
+      return () -> attach(file, columns);
     }
     if (!memory().mayBuffer(this, parsedBytes.get())) {
       // These are larger than those that sized the batch. The rest are read when asked for.

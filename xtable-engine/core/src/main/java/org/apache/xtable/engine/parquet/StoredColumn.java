@@ -19,11 +19,12 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 
 /** A column as a Parquet file holds it, with the wrapper groups of lists and maps taken out. */
-public final class StoredColumn {
+public final class StoredColumn implements DataFile.Layout {
   private final Type type;
   private final List<String> parquetPath;
   private final boolean julian;

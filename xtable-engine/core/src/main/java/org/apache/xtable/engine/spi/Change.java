@@ -28,11 +28,11 @@ public interface Change {
   boolean mustRestate();
 
   /**
-   * Streams the difference. May be called more than once. The callbacks run one at a time, though
-   * not always on the caller's thread.
+   * Streams the difference. May be called more than once. The sink is called one file at a time,
+   * perhaps on another thread, while the source reads on.
    *
    * @param needsFooter tells the added files whose footers the target will ask for, so that those
-   *     are read many at a time
+   *     are read many at a time. It runs on the source's thread, at the same time as the sink.
    */
   void replay(FileChangeSink sink, Predicate<DataFile> needsFooter);
 

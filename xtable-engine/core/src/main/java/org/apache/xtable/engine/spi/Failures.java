@@ -3,7 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import org.apache.xtable.engine.api.TableFormat;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
@@ -36,13 +36,14 @@ public final class Failures {
   /**
    * The cause and the remedy, as whole sentences.
    *
-   * @param mirror the format of the mirror that was being synced, if one was
+   * @param isMirrorsFile tells the files of the mirror that was being synced, if one was
    */
-  public static String explain(Throwable problem, @Nullable TableFormat mirror) {
-    return describe(problem) + advice(problem, mirror).map(text -> " " + text).orElse("");
+  public static String explain(Throwable problem, @Nullable Predicate<Location> isMirrorsFile) {
+    return describe(problem) + advice(problem, isMirrorsFile).map(text -> " " + text).orElse("");
   }
 
-  private static Optional<String> advice(Throwable problem, @Nullable TableFormat mirror) {
+  private static Optional<String> advice(
+      Throwable problem, @Nullable Predicate<Location> isMirrorsFile) {
     if (problem instanceof HeldException
         || problem instanceof TooLargeException
         || problem instanceof CannotSyncException
@@ -54,7 +55,7 @@ public final class Failures {
           problem instanceof MalformedException
               ? ((MalformedException) problem).file()
               : Optional.of(((StorageException) problem).location());
-      return Optional.of(adviceOnDamage(file.orElse(null), mirror));
+      return Optional.of(adviceOnDamage(file.orElse(null), isMirrorsFile));
     }
     if (problem instanceof StorageException
         || problem instanceof CommitUnknownException
@@ -69,24 +70,13 @@ public final class Failures {
         "This is a bug in XTable Spark Runtime. Report it with the stack trace from the driver's log.");
   }
 
-  private static String adviceOnDamage(@Nullable Location file, @Nullable TableFormat mirror) {
-    if (file == null || mirror == null) {
+  private static String adviceOnDamage(
+      @Nullable Location file, @Nullable Predicate<Location> isMirrorsFile) {
+    if (file == null || isMirrorsFile == null) {
       return "If the file is a mirror's, a sync in FULL mode rebuilds it. Otherwise check that the source's own reader can read the table.";
     }
-    return isMetadataOf(mirror, file)
+    return isMirrorsFile.test(file)
         ? "The mirror is damaged, and a sync in FULL mode rebuilds it."
         : "The file is the source's. Check that the source's own reader can read the table.";
-  }
-
-  private static boolean isMetadataOf(TableFormat format, Location file) {
-    String path = file + "/";
-    switch (format) {
-      case DELTA:
-        return path.contains("/_delta_log/");
-      case HUDI:
-        return path.contains("/.hoodie/");
-      default:
-        return path.contains("/_iceberg/") || file.name().endsWith(".metadata.json");
-    }
   }
 }

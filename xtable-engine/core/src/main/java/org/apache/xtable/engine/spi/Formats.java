@@ -1,8 +1,10 @@
 package org.apache.xtable.engine.spi;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -34,6 +36,14 @@ public final class Formats {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("The engine has no provider " + name, e);
     }
+  }
+
+  /** Names all formats in a sentence, as in "Hudi, Iceberg or Delta". */
+  public static String anyOfAll() {
+    return Arrays.stream(TableFormat.values())
+        .map(TableFormat::title)
+        .collect(joining(", "))
+        .replaceFirst(", (\\w+)$", " or $1");
   }
 
   public Source source(TableFormat format, TableContext table) {

@@ -6,12 +6,10 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.model.ChangeKind;
-import org.apache.xtable.engine.model.Position;
-import org.apache.xtable.engine.spi.SourceCommit;
-import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.sync.change.Fold;
+import org.apache.xtable.engine.sync.change.Version;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +31,7 @@ final class CatchUp {
   }
 
   /** Returns why the head is held, if it is. */
-  Optional<HeldException> to(SourceVersion head) {
+  Optional<HeldException> to(Version head) {
     if (mode == SyncMode.FULL) {
       heldVersions.clear();
     } else if (hasReached(head) || mirror.positionIn(head).filter(head::isBehind).isPresent()) {
@@ -54,7 +52,7 @@ final class CatchUp {
     return held;
   }
 
-  private boolean hasReached(SourceVersion version) {
+  private boolean hasReached(Version version) {
     return mirror
         .resumePosition(version)
         .filter(at -> at.equals(version.position()) || version.isBehind(at))
@@ -62,11 +60,10 @@ final class CatchUp {
   }
 
   /** Returns false if the commits cannot be applied one by one, though some may have been. */
-  private boolean applyBacklog(SourceVersion head) {
+  private boolean applyBacklog(Version head) {
     try {
       restateBeforeRewrites(head);
-      Optional<List<SourceCommit>> backlog =
-          mirror.resumePosition(head).flatMap(head::commitsSince);
+      Optional<List<Fold>> backlog = mirror.resumePosition(head).flatMap(head::backlogSince);
       backlog.ifPresent(mirror::apply);
       return backlog.isPresent() && mirror.isAt(head);
     } catch (HeldException held) {
@@ -80,7 +77,7 @@ final class CatchUp {
   }
 
   /** Straight to the head, a compaction would be an overwrite, which ends the mirror's streams. */
-  private void restateBeforeRewrites(SourceVersion head) {
+  private void restateBeforeRewrites(Version head) {
     if (mirror.isDryRun() || mirror.resumePosition(head).isPresent()) {
       return;
     }
@@ -88,10 +85,8 @@ final class CatchUp {
       if (mirror
           .positionIn(head)
           .filter(at -> !at.equals(head.position()))
-          .flatMap(head::commitsSince)
-          .orElse(List.of())
-          .stream()
-          .anyMatch(commit -> commit.kind() == ChangeKind.REWRITE)) {
+          .filter(head::hasRewriteSince)
+          .isPresent()) {
         versionOfMirror(head).ifPresent(version -> mirror.applyComparison(version, true));
       }
     } catch (MalformedException damage) {
@@ -99,12 +94,12 @@ final class CatchUp {
     }
   }
 
-  private void holdAtNewestBefore(SourceVersion head) {
+  private void holdAtNewestBefore(Version head) {
     if (settleBefore(head, older -> !wouldGoBack(head, older))
         || mirror.resumePosition(head).isPresent()) {
       return;
     }
-    Optional<SourceVersion> own = ifReadable(() -> versionOfMirror(head));
+    Optional<Version> own = ifReadable(() -> versionOfMirror(head));
     if (ifReadable(() -> own.filter(version -> compare(version, true).isEmpty())).isPresent()) {
       return;
     }
@@ -115,12 +110,12 @@ final class CatchUp {
   }
 
   /** Whether the mirror is now at the newest of the allowed older versions that it can take. */
-  private boolean settleBefore(SourceVersion start, Predicate<SourceVersion> isAllowed) {
+  private boolean settleBefore(Version start, Predicate<Version> isAllowed) {
     return ifReadable(
             () -> {
-              Optional<SourceVersion> older = start.previous();
+              Optional<Version> older = start.previous();
               for (int tried = 0; tried < MAX_OLDER_VERSIONS && older.isPresent(); tried++) {
-                SourceVersion version = older.get();
+                Version version = older.get();
                 if (hasReached(version) || heldVersions.wasSearchedFrom(version, mirror.cursor())) {
                   return older;
                 }
@@ -138,25 +133,18 @@ final class CatchUp {
   }
 
   /** Whether a version precedes the mirror's own, which the source has not rolled back. */
-  private boolean wouldGoBack(SourceVersion head, SourceVersion older) {
+  private boolean wouldGoBack(Version head, Version older) {
     return mirror
         .positionIn(head)
-        .filter(at -> older.isBehind(at) || (!leadsTo(at, older) && leadsTo(at, head)))
+        .filter(at -> older.isBehind(at) || (!older.descendsFrom(at) && head.descendsFrom(at)))
         .isPresent();
   }
 
-  private static boolean leadsTo(Position earlier, SourceVersion version) {
-    return version.history().commitTimesSince(earlier).isPresent();
+  private Optional<Version> versionOfMirror(Version head) {
+    return mirror.positionIn(head).filter(head::descendsFrom).flatMap(head::ancestorAt);
   }
 
-  private Optional<SourceVersion> versionOfMirror(SourceVersion head) {
-    return mirror
-        .positionIn(head)
-        .filter(at -> leadsTo(at, head))
-        .flatMap(head.history()::versionAt);
-  }
-
-  private static Optional<SourceVersion> ifReadable(Supplier<Optional<SourceVersion>> older) {
+  private static Optional<Version> ifReadable(Supplier<Optional<Version>> older) {
     try {
       return older.get();
     } catch (HeldException held) {
@@ -167,7 +155,7 @@ final class CatchUp {
     return Optional.empty();
   }
 
-  private Optional<HeldException> compare(SourceVersion version, boolean mayBeCleaned) {
+  private Optional<HeldException> compare(Version version, boolean mayBeCleaned) {
     Optional<HeldException> known = heldVersions.reasonFor(version);
     if (known.isPresent()) {
       return known;

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
 
 /** The versions that a mirror has refused, so that a held table is not compared again and again. */
@@ -16,11 +16,11 @@ final class HeldVersions {
   private final Map<Position, HeldException> reasons = new LinkedHashMap<>();
   private Map.@Nullable Entry<Position, Optional<Cursor>> lastSearch;
 
-  Optional<HeldException> reasonFor(SourceVersion version) {
+  Optional<HeldException> reasonFor(Version version) {
     return Optional.ofNullable(reasons.get(version.position()));
   }
 
-  void add(SourceVersion version, HeldException reason) {
+  void add(Version version, HeldException reason) {
     if (reasons.size() == REMEMBERED) {
       reasons.remove(reasons.keySet().iterator().next());
     }
@@ -28,11 +28,11 @@ final class HeldVersions {
   }
 
   /** Notes where the search for a version before this one has left the mirror. */
-  void searchedFrom(SourceVersion version, Optional<Cursor> mirror) {
+  void searchedFrom(Version version, Optional<Cursor> mirror) {
     lastSearch = Map.entry(version.position(), mirror);
   }
 
-  boolean wasSearchedFrom(SourceVersion version, Optional<Cursor> mirror) {
+  boolean wasSearchedFrom(Version version, Optional<Cursor> mirror) {
     return Map.entry(version.position(), mirror).equals(lastSearch);
   }
 

@@ -4,17 +4,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSettings;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
-import org.apache.xtable.engine.spi.SourceCommit;
-import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.sync.change.Comparison;
@@ -22,6 +19,8 @@ import org.apache.xtable.engine.sync.change.CountedChange;
 import org.apache.xtable.engine.sync.change.Difference;
 import org.apache.xtable.engine.sync.change.Fold;
 import org.apache.xtable.engine.sync.change.NetChanges;
+import org.apache.xtable.engine.sync.change.SourceThread;
+import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
 
 /** Commits changes to one mirror, or in a dry run only checks them. */
@@ -31,35 +30,46 @@ final class MirrorWriter {
     private static final long serialVersionUID = 1L;
   }
 
+  /** Storage failed during a commit. Only reading the mirror again shows if it was applied. */
+  static final class UnknownCommit extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    final transient CountedChange change;
+    final transient CommitOutcome outcome;
+
+    UnknownCommit(CountedChange change, CommitOutcome outcome) {
+      this.change = change;
+      this.outcome = outcome;
+    }
+  }
+
+  private final SyncContext sync;
   private final TableContext table;
   private final MirrorSettings settings;
   private final Target target;
-  private final SourceReader source;
-  private final SourceVersion head;
-  private final SyncRequest request;
+  private final SourceThread source;
+  private final Version head;
   private final SyncReport report;
   private Optional<Cursor> cursor;
   private boolean hasCommitted;
-  private @Nullable MirrorSnapshot mirror;
-  private @Nullable CountedChange lastAttempt;
+
+  /** Null after a commit, until the mirror is read again. */
+  private @Nullable MirrorSnapshot snapshot;
 
   MirrorWriter(
-      TableContext table,
-      TableFormat format,
-      Target target,
-      MirrorSnapshot mirror,
-      SourceReader source,
-      SourceVersion head,
-      SyncRequest request,
+      SyncContext sync,
+      KeptMirror mirror,
+      MirrorSnapshot snapshot,
+      SourceThread source,
+      Version head,
       SyncReport report) {
-    this.table = table;
-    this.settings = MirrorSettings.of(table, source.format(), format);
-    this.target = target;
-    this.mirror = mirror;
-    this.cursor = mirror.cursor();
+    this.sync = sync;
+    this.table = sync.table();
+    this.settings = MirrorSettings.of(table, sync.sourceFormat(), mirror.format());
+    this.target = mirror.target();
+    this.snapshot = snapshot;
+    this.cursor = snapshot.cursor();
     this.source = source;
     this.head = head;
-    this.request = request;
     this.report = report;
   }
 
@@ -67,7 +77,7 @@ final class MirrorWriter {
     return cursor;
   }
 
-  boolean isAt(SourceVersion version) {
+  boolean isAt(Version version) {
     return hasOurSettings() && positionIn(version).equals(Optional.of(version.position()));
   }
 
@@ -76,25 +86,26 @@ final class MirrorWriter {
   }
 
   boolean isDryRun() {
-    return request.dryRun();
+    return sync.request().dryRun();
   }
 
-  /** Where the mirror stands, if it was made from a version's table. */
-  Optional<Position> positionIn(SourceVersion version) {
+  /** The mirror's position. Empty if the mirror was made from another table than the version's. */
+  Optional<Position> positionIn(Version version) {
     return cursor
-        .filter(new Cursor(source.format(), version.position(), settings)::hasSourceOf)
+        .filter(new Cursor(sync.sourceFormat(), version.position(), settings)::hasSourceOf)
         .map(Cursor::position);
   }
 
-  /** The same, if its entries can be built upon. */
-  Optional<Position> resumePosition(SourceVersion version) {
-    boolean isTrusted = (request.mode() != SyncMode.FULL || hasCommitted) && hasOurSettings();
+  /** Like {@link #positionIn}, but also empty if all of the mirror has to be written again. */
+  Optional<Position> resumePosition(Version version) {
+    boolean isTrusted =
+        (sync.request().mode() != SyncMode.FULL || hasCommitted) && hasOurSettings();
     return positionIn(version).filter(at -> isTrusted);
   }
 
   /**
-   * Whether a hold of the mirror's own version shows that an earlier release wrote it wrongly. A
-   * hold over log files does not, if that release was asked to leave them out.
+   * Whether the mirror must be wrong if its own version is held now: an earlier release wrote it,
+   * and knew fewer holds. It need not be if that release was told to leave out Hudi's log files.
    */
   boolean isRefutedByAHold() {
     return cursor
@@ -104,51 +115,39 @@ final class MirrorWriter {
   }
 
   void requireSameZoneAsEarlierRelease() {
-    if (source.format() != TableFormat.ICEBERG
+    if (settings.partitionTimeZone().isPresent()
         && positionIn(head).isPresent()
         && cursor
             .filter(at -> at.isOutdated() && at.settings().partitionTimeZone().isEmpty())
             .isPresent()) {
-      PartitionZones.requireSameValues(table, mirror(), head);
+      PartitionZones.requireSameValues(table, snapshot(), head);
     }
   }
 
   /** Takes the mirror away from its readers, until a version can be written again. */
   void withdraw() {
-    if (!request.dryRun()) {
-      // No commit guards a removal, so a look just before it has to do.
-      mirror = null;
-      source.outOfTurn(this::mirror);
-      source.outOfTurn(target::withdraw);
-      mirror = null;
+    if (!isDryRun()) {
+      // A removal cannot be conditional, so we check just before it that nobody has committed.
+      snapshot = null;
+      snapshot();
+      target.withdraw();
+      snapshot = null;
       report.withdrawn();
     }
     cursor = Optional.empty();
   }
 
-  void apply(List<SourceCommit> backlog) {
-    applyEach(Fold.of(backlog, table.memory()));
-  }
-
-  private void applyEach(List<Fold> folds) {
+  void apply(List<Fold> backlog) {
     // A dry run cannot move the mirror, so it leaves several steps to one comparison.
-    if (request.dryRun() && folds.size() > 1) {
+    if (isDryRun() && backlog.size() > 1) {
       return;
     }
-    for (Fold fold : folds) {
-      SourceVersion version = fold.version();
+    for (Fold fold : backlog) {
+      Version version = fold.version();
       try {
-        commit(
-            new CountedChange(
-                table,
-                cursorAt(version),
-                version,
-                fold.kind(),
-                Difference.of(cursor.orElseThrow().position(), fold, source.reads()),
-                false,
-                this::stream));
+        commit(version, fold.kind(), fold.between(cursor.orElseThrow().position(), version), false);
       } catch (NetChanges.Overflow overflow) {
-        applyEach(fold.halves());
+        apply(fold.halves());
       }
     }
   }
@@ -158,98 +157,65 @@ final class MirrorWriter {
    *
    * @param mayBeCleaned whether the version is so old that its files may have been deleted
    */
-  void applyComparison(SourceVersion version, boolean mayBeCleaned) {
+  void applyComparison(Version version, boolean mayBeCleaned) {
     boolean mustRestate = resumePosition(version).isEmpty();
     Consumer<DataFile> checkNewFile =
         mayBeCleaned ? file -> table.storage().require(file.location()) : file -> {};
-    Comparison comparison =
-        new Comparison(
-            table.memory(), mirror(), version, source.reads(), mustRestate, checkNewFile);
-    Optional<String> foreignCommits = mirror().foreignCommits();
+    Optional<String> foreignCommits = snapshot().foreignCommits();
     commit(
-        new CountedChange(
-            table,
-            cursorAt(version),
-            version,
-            ChangeKind.OVERWRITE,
-            comparison,
-            mustRestate,
-            this::stream));
+        version,
+        ChangeKind.OVERWRITE,
+        new Comparison(table.memory(), snapshot(), version, mustRestate, checkNewFile),
+        mustRestate);
     foreignCommits.ifPresent(report::discarded);
   }
 
-  /** Whether the commit whose outcome was unknown shows in the mirror as read since. */
-  boolean confirmUnknownCommit(MirrorSnapshot reread) {
-    if (lastAttempt == null || !reread.cursor().equals(Optional.of(lastAttempt.cursor()))) {
-      return false;
+  private void commit(
+      Version version, ChangeKind kind, Difference difference, boolean mustRestate) {
+    TableDefinition definition = version.definition();
+    Cursor next =
+        new Cursor(sync.sourceFormat(), version.position(), settings.storedFor(definition));
+    CountedChange change =
+        new CountedChange(
+            table.memory(), next, definition, kind, difference, mustRestate, this::requireSource);
+    if (isDryRun()) {
+      snapshot().check(change);
+      report.applied(change, false);
+    } else {
+      CommitOutcome outcome = snapshot().commit(change);
+      snapshot = null;
+      if (outcome.status() != CommitOutcome.Status.APPLIED) {
+        throw outcome.status() == CommitOutcome.Status.LOST
+            ? new LostCommit()
+            : new UnknownCommit(change, outcome);
+      }
+      report.applied(change, outcome.makesUpkeepDue());
     }
-    report.applied(lastAttempt);
-    return true;
-  }
-
-  private void commit(CountedChange change) {
-    if (!source.outOfTurn(() -> write(change))) {
-      throw new LostCommit();
-    }
-    cursor = Optional.of(change.cursor());
+    cursor = Optional.of(next);
     hasCommitted = true;
-    report.applied(change);
   }
 
-  /** Returns false if another writer came first. */
-  private boolean write(CountedChange change) {
-    if (request.dryRun()) {
-      mirror().check(change);
-      return true;
-    }
-    lastAttempt = change;
-    CommitOutcome outcome = mirror().commit(change);
-    mirror = null;
-    report.upkeepIsDue |= outcome.makesUpkeepDue() && outcome.status() != CommitOutcome.Status.LOST;
-    outcome
-        .failure()
-        .ifPresent(
-            unknown -> {
-              throw unknown;
-            });
-    return outcome.status() == CommitOutcome.Status.APPLIED;
-  }
-
-  /** A target streams a change while it writes, which is out of turn. */
-  private void stream(Runnable files) {
-    source.inTurn(
-        () -> {
-          files.run();
-          requireSource();
-        });
-  }
-
-  private MirrorSnapshot mirror() {
-    if (mirror == null) {
-      mirror = target.read(request.mode());
-      if (!mirror.cursor().equals(cursor)) {
+  private MirrorSnapshot snapshot() {
+    if (snapshot == null) {
+      snapshot = target.read(sync.request().mode());
+      if (!isAtCursorOf(snapshot)) {
         throw new LostCommit();
       }
     }
-    return mirror;
+    return snapshot;
   }
 
   /**
-   * Runs just before a commit, so that we rarely write into the folder of a dropped table. It goes
-   * by the head, since a Delta table that was replaced has another id in its earlier versions.
+   * Runs just before a commit, so that we rarely write into the folder of a dropped table. It asks
+   * about the head, since a Delta table that was replaced has another id in its earlier versions.
    */
   private void requireSource() {
-    if (!source.stillExists(head)) {
+    if (!source.stillExists(head.position())) {
       throw new LostCommit();
     }
   }
 
   private boolean hasOurSettings() {
     return cursor.filter(at -> !at.isOutdated() && at.settings().serve(settings)).isPresent();
-  }
-
-  private Cursor cursorAt(SourceVersion version) {
-    return new Cursor(
-        source.format(), version.position(), settings.storedFor(version.definition()));
   }
 }

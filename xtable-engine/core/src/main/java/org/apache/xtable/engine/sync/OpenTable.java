@@ -1,11 +1,14 @@
 package org.apache.xtable.engine.sync;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
@@ -28,7 +31,7 @@ public final class OpenTable {
   private final DataPathCheck dataPathCheck;
   private final @Nullable String metadataFile;
   private final Map<TableFormat, Source> sources = new EnumMap<>(TableFormat.class);
-  private final Map<TableFormat, MirrorSync> mirrors = new EnumMap<>(TableFormat.class);
+  private final Map<TableFormat, KeptMirror> mirrors = new EnumMap<>(TableFormat.class);
   private @Nullable TableFormat detected;
 
   public OpenTable(TableSpec spec, Configuration configuration, Formats formats) {
@@ -89,24 +92,37 @@ public final class OpenTable {
     return formats.detect(format -> source(format).exists());
   }
 
-  /**
-   * Looks at the folder again, as a table may have been created anew in another format.
-   *
-   * @return whether the format has changed
-   */
-  boolean detectAgain(SyncRequest request) {
-    Optional<TableFormat> before = sourceFormat(request);
+  /** Gathers all that a sync needs. Empty when the format is not set and the folder is no table. */
+  Optional<SyncContext> prepare(SyncRequest asked) {
+    SyncRequest request = complete(asked);
+    return sourceFormat(request)
+        .map(
+            format ->
+                new SyncContext(
+                    context, request, format, source(format), mirrors(Optional.of(format))));
+  }
+
+  /** Looks at the folder again, as the table may have been created anew in another format. */
+  boolean hasNewFormat(SyncContext sync) {
     detected = null;
-    return !sourceFormat(request).equals(before);
+    return !sourceFormat(sync.request()).equals(Optional.of(sync.sourceFormat()));
   }
 
   Source source(TableFormat format) {
     return sources.computeIfAbsent(format, key -> formats.source(key, context));
   }
 
-  MirrorSync mirror(TableFormat format) {
+  List<KeptMirror> mirrors(Optional<TableFormat> sourceFormat) {
+    return targets(context.spec(), sourceFormat).map(this::mirror).collect(toList());
+  }
+
+  KeptMirror mirror(TableFormat format) {
     return mirrors.computeIfAbsent(
-        format,
-        key -> new MirrorSync(context, key, dataPathCheck, () -> formats.target(key, context)));
+        format, key -> new KeptMirror(context, key, formats, dataPathCheck));
+  }
+
+  /** One list of targets can serve tables of any format, so the source's own format is skipped. */
+  static Stream<TableFormat> targets(TableSpec spec, Optional<TableFormat> sourceFormat) {
+    return spec.targets().stream().filter(target -> !sourceFormat.equals(Optional.of(target)));
   }
 }

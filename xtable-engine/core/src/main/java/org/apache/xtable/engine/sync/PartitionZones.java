@@ -14,8 +14,8 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
-import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.sync.change.Version;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +58,7 @@ final class PartitionZones {
    * A cursor of format 1 has no zone, so only the mirror's values show whether this sync would move
    * them. Which of the two zones is right, only the table's owner knows.
    */
-  static void requireSameValues(TableContext table, MirrorSnapshot mirror, SourceVersion head) {
+  static void requireSameValues(TableContext table, MirrorSnapshot mirror, Version head) {
     List<PartitionField> timestamps;
     try {
       timestamps = head.definition().timestampPartitions();
@@ -75,7 +75,7 @@ final class PartitionZones {
         .forEachFile(
             file -> mirrored.size() < SAMPLED_FILES,
             file -> mirrored.put(file.location(), file.partition()));
-    head.forEachFile(
+    head.visitFiles(
         file -> {
           Partition before = mirrored.get(file.location());
           if (before != null

@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.sync;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncResult;
@@ -12,8 +12,10 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
+import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.change.CountedChange;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class SyncReport {
   private final TableSpec table;
   private final TableFormat target;
-  private Supplier<Optional<Statements>> statements = Optional::empty;
+
   private long elapsedNanos;
   private @Nullable String sourceVersion;
   private @Nullable String withdrawnVersion;
   private @Nullable String discarded;
   private boolean changed;
-  boolean upkeepIsDue;
+  private boolean isUpkeepDue;
   private long filesAdded;
   private long filesRemoved;
 
@@ -36,8 +38,8 @@ final class SyncReport {
     this.target = target;
   }
 
-  void wordRemediesWith(Supplier<Optional<Statements>> ofSource) {
-    statements = ofSource;
+  TableFormat target() {
+    return target;
   }
 
   void addTimeSince(long startNanos) {
@@ -48,7 +50,8 @@ final class SyncReport {
     sourceVersion = cursor.map(at -> at.position().version()).orElse(null);
   }
 
-  void applied(CountedChange change) {
+  void applied(CountedChange change, boolean makesUpkeepDue) {
+    isUpkeepDue |= makesUpkeepDue;
     mirrorIsAt(Optional.of(change.cursor()));
     changed = true;
     filesAdded += change.filesAdded();
@@ -65,6 +68,10 @@ final class SyncReport {
         subject() + " is rebuilt without what something else committed (" + foreignCommits + ").";
   }
 
+  boolean isUpkeepDue() {
+    return isUpkeepDue;
+  }
+
   boolean hasChanged() {
     return changed;
   }
@@ -77,63 +84,56 @@ final class SyncReport {
   SyncResult noSource() {
     return result(SyncStatus.NO_SOURCE)
         .problem(
-            "Table "
-                + table.name()
-                + ": "
-                + table.basePath()
-                + " holds no Hudi, Iceberg or Delta table. Check the path, or write the table first.")
+            String.format(
+                "Table %s: %s holds no %s table. Check the path, or write the table first.",
+                table.name(), table.basePath(), Formats.anyOfAll()))
         .build();
   }
 
-  SyncResult stoppedBy(Throwable problem) {
+  /** The predicate tells the mirror's own files from the source's. */
+  SyncResult stoppedBy(
+      Throwable problem, Supplier<Optional<Statements>> sql, Predicate<Location> isMirrorsFile) {
     if (problem instanceof TooLargeException) {
-      return stoppedBy(((TooLargeException) problem).hold());
+      return held(((TooLargeException) problem).hold(), Optional.empty());
     }
     if (problem instanceof HeldException) {
-      String state =
-          sourceVersion == null
-              ? " is held, with no version written. "
-              : " is held at source version " + sourceVersion + ". ";
-      if (withdrawnVersion != null) {
-        state =
-            " is withdrawn, and its readers fail: an earlier release wrote it at source version "
-                + withdrawnVersion
-                + ", and no version can be mirrored exactly. ";
-      }
-      String warning =
-          sourceVersion == null
-              ? ""
-              : " A held mirror is readable only until the source cleans up the files of that version.";
-      return result(SyncStatus.HELD)
-          .code(((HeldException) problem).code())
-          .problem(subject() + state + messageOf(problem) + warning + statementsFor(problem))
-          .build();
+      return held((HeldException) problem, sql.get());
     }
     return result(SyncStatus.FAILED)
         .problem(
             subject()
                 + " could not be synced. "
-                + Failures.explain(problem, target)
+                + Failures.explain(problem, isMirrorsFile)
                 + " The next sync tries again.")
         .cause(problem)
         .build();
   }
 
-  private String messageOf(Throwable problem) {
-    return statements
-        .get()
-        .filter(sql -> problem instanceof HeldException)
-        .map(sql -> ((HeldException) problem).messageFor(sql))
-        .orElseGet(() -> String.valueOf(problem.getMessage()));
-  }
-
-  /** They come last, with no full stop, so that the rest of the line can be pasted. */
-  private String statementsFor(Throwable problem) {
-    List<String> sql =
-        problem instanceof HeldException
-            ? statements.get().map(((HeldException) problem)::statements).orElse(List.of())
-            : List.of();
-    return sql.isEmpty() ? "" : " To end the hold, run: " + String.join("; ", sql);
+  private SyncResult held(HeldException hold, Optional<Statements> sql) {
+    StringBuilder message = new StringBuilder(subject());
+    if (withdrawnVersion != null) {
+      message.append(
+          " is withdrawn, and its readers fail: an earlier release wrote it at source version "
+              + withdrawnVersion
+              + ", and no version can be mirrored exactly. ");
+    } else {
+      message.append(
+          sourceVersion == null
+              ? " is held, with no version written. "
+              : " is held at source version " + sourceVersion + ". ");
+    }
+    message.append(sql.map(hold::messageFor).orElseGet(hold::getMessage));
+    if (sourceVersion != null) {
+      message.append(
+          " A held mirror is readable only until the source cleans up the files of that version.");
+    }
+    // The statements come last, with no full stop, so that the rest of the line can be pasted.
+    sql.map(hold::statements)
+        .filter(statements -> !statements.isEmpty())
+        .ifPresent(
+            statements ->
+                message.append(" To end the hold, run: ").append(String.join("; ", statements)));
+    return result(SyncStatus.HELD).code(hold.code()).problem(message.toString()).build();
   }
 
   RemovalResult removalFailed(RuntimeException problem) {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -23,187 +22,207 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Formats;
-import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.sync.change.SourceThread;
+import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Syncs all mirrors of one table, and turns whatever goes wrong into a result. */
+/**
+ * Syncs all mirrors of one table, and turns whatever goes wrong into a result. {@link #pass} has
+ * the steps of a sync, in order.
+ */
 public final class TableSync {
   private static final Logger LOG = LoggerFactory.getLogger(TableSync.class);
-  private static final int MAX_ROUNDS = 3;
+  private static final int MAX_PASSES = 3;
 
   private final TableSpec spec;
   private final Configuration configuration;
   private final Formats formats;
+  private final Optional<Publisher> publisher;
   private @Nullable OpenTable openTable;
-
-  /** The source's head as this sync read it. */
-  private @Nullable Position lastRead;
 
   /** The source version that mirrors were last written for. */
   private @Nullable Position lastWritten;
 
-  public TableSync(TableSpec spec, Configuration configuration, Formats formats) {
+  public TableSync(
+      TableSpec spec, Configuration configuration, Formats formats, Optional<Publisher> publisher) {
     this.spec = spec;
     this.configuration = configuration;
     this.formats = formats;
+    this.publisher = publisher;
   }
 
-  /** The request's limits stay in force until the next sync, or the end of publishing. */
-  public synchronized List<SyncResult> sync(SyncRequest asked) {
+  public synchronized List<SyncResult> sync(SyncRequest request) {
     try {
       OpenTable table = open();
-      SyncRequest request = table.complete(asked);
       table.context().serve(request);
-      try (MemoryAccount.Membership unused = table.context().memory().joinDriver()) {
-        for (int round = 0; round < MAX_ROUNDS; round++) {
-          Optional<List<SyncResult>> results = syncRound(table, request);
-          if (results.isPresent()) {
-            if (!spec.publications().isEmpty()) {
-              table.context().storage().flush();
-            }
-            return results.get();
-          }
+      for (int passes = 0; passes < MAX_PASSES; passes++) {
+        Optional<SyncContext> sync = table.prepare(request);
+        Optional<List<SyncResult>> results =
+            sync.isEmpty()
+                ? Optional.of(forEachTarget(Optional.empty(), SyncReport::noSource))
+                : pass(table, sync.get());
+        if (results.isPresent()) {
+          return results.get();
         }
       }
       throw new CannotSyncException(
           "The table is being dropped and created again faster than it can be read");
     } catch (RuntimeException | Error problem) {
-      return forEachTarget(spec.sourceFormat(), report -> report.stoppedBy(problem));
-    }
-  }
-
-  /** Publishes after every mirror's commit, so that a slow catalog delays none. */
-  public synchronized List<SyncResult> syncAndPublish(SyncRequest request, Publisher publisher) {
-    try {
-      List<SyncResult> results = sync(request);
-      publisher.startSync();
-      return results.stream()
-          .map(result -> request.dryRun() ? result : published(result, publisher, request))
-          .collect(toList());
+      return forEachTarget(
+          spec.sourceFormat(),
+          report ->
+              report.stoppedBy(
+                  problem,
+                  Optional::empty,
+                  file -> openTable != null && openTable.mirror(report.target()).owns(file)));
     } finally {
+      // Lets go of the request's executors, and of the footers that were read.
       if (openTable != null) {
         openTable.context().serve(SyncRequest.INCREMENTAL);
       }
     }
   }
 
+  /** Empty if the source was dropped or replaced meanwhile, which calls for another pass. */
+  private Optional<List<SyncResult>> pass(OpenTable table, SyncContext sync) {
+    List<MirrorRun> runs =
+        sync.mirrors().stream().map(mirror -> new MirrorRun(sync, mirror)).collect(toList());
+    SourceThread source = new SourceThread(sync.table(), sync.source(), sync.request());
+    Optional<Version> head;
+    try (MemoryAccount.Membership unused = sync.table().memory().joinDriver()) {
+      // The cursors are read first, so that no mirror is ever ahead of the head that we see.
+      Parallel.forEach(runs, MirrorRun::readCursor);
+      try {
+        head = source.head();
+      } catch (RuntimeException problem) {
+        return withUnreadableHead(table, sync, runs, problem);
+      }
+      if (head.isEmpty()) {
+        return withoutHead(table, sync);
+      }
+      commitAndMaintain(sync, runs, source, head.get());
+      if (wasDroppedUnderUs(sync, runs, head.get().position())) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(publish(sync, runs, head.get().position()));
+  }
+
+  private static void commitAndMaintain(
+      SyncContext sync, List<MirrorRun> runs, SourceThread source, Version head) {
+    PartitionZones.choose(
+        sync.table(), head.position(), runs.stream().flatMap(run -> run.lastCursor().stream()));
+    source.serve(
+        runs.stream()
+            .<Runnable>map(run -> () -> run.commitAndMaintain(source, head))
+            .collect(toList()));
+  }
+
+  private boolean wasDroppedUnderUs(SyncContext sync, List<MirrorRun> runs, Position head) {
+    if (sync.request().dryRun() || runs.stream().noneMatch(MirrorRun::mayHaveWritten)) {
+      return false;
+    }
+    lastWritten = head;
+    return takeBackIfDropped(sync, head);
+  }
+
+  /** What we wrote into a dropped table's folder would fail the job's next CREATE. */
+  private boolean takeBackIfDropped(SyncContext sync, Position written) {
+    if (sync.source().stillExists(written)) {
+      return false;
+    }
+    lastWritten = null;
+    sync.mirrors().forEach(mirror -> mirror.remove().problem().ifPresent(LOG::debug));
+    return true;
+  }
+
+  /** Runs after every mirror's commit, so that a slow catalog delays none of them. */
+  private List<SyncResult> publish(
+      SyncContext sync, List<MirrorRun> runs, @Nullable Position head) {
+    if (publisher.isEmpty() || sync.request().dryRun() || spec.publications().isEmpty()) {
+      return runs.stream().map(MirrorRun::result).collect(toList());
+    }
+    // A catalog must not name a commit that a power cut can still undo.
+    sync.table().storage().flush();
+    publisher.get().startSync();
+    return runs.stream().map(run -> publish(sync, run, head)).collect(toList());
+  }
+
   /** A held mirror is published too, at the version that it has. */
-  private SyncResult published(SyncResult result, Publisher publisher, SyncRequest request) {
+  private SyncResult publish(SyncContext sync, MirrorRun run, @Nullable Position head) {
+    SyncResult result = run.result();
     if (result.status() == SyncStatus.FAILED || result.sourceVersion().isEmpty()) {
       return result;
     }
-    MirrorSync mirror = open().mirror(result.target());
     List<PublicationResult> entries =
-        publisher.publish(open().context(), result.target(), mirror::describe, request.mode());
-    // Publishing writes into the table's folder, which may have been dropped.
-    if (entries.stream().anyMatch(entry -> entry.status() != PublicationResult.Status.UP_TO_DATE)
-        && sourceIsGone(request)) {
-      mirror.remove().problem().ifPresent(LOG::debug);
+        publisher
+            .orElseThrow()
+            .publish(
+                sync.table(),
+                result.target(),
+                run.mirror().target()::describe,
+                sync.request().mode());
+    // Publishing writes into the table's folder, which may have been dropped meanwhile.
+    if (head != null
+        && entries.stream().anyMatch(entry -> entry.status() != PublicationResult.Status.UP_TO_DATE)
+        && isGone(sync.source(), head)) {
+      run.mirror().remove().problem().ifPresent(LOG::debug);
     }
     return result.with(entries);
   }
 
-  private boolean sourceIsGone(SyncRequest request) {
+  private boolean isGone(Source source, Position head) {
     try {
-      return open()
-          .sourceFormat(request)
-          .filter(format -> lastRead != null && !open().source(format).stillExists(lastRead))
-          .isPresent();
+      return !source.stillExists(head);
     } catch (RuntimeException unreadable) {
       LOG.debug("Cannot tell whether {} still exists", spec.name(), unreadable);
       return false;
     }
   }
 
-  /** Empty if the source was dropped or replaced meanwhile. */
-  private Optional<List<SyncResult>> syncRound(OpenTable table, SyncRequest request) {
-    lastRead = null;
-    Optional<TableFormat> format = table.sourceFormat(request);
-    if (format.isEmpty()) {
-      return Optional.of(forEachTarget(format, SyncReport::noSource));
+  private Optional<List<SyncResult>> withUnreadableHead(
+      OpenTable table, SyncContext sync, List<MirrorRun> runs, RuntimeException problem) {
+    if (problem instanceof HeldException && table.hasNewFormat(sync)) {
+      return Optional.empty();
     }
-    // Mirrors are read before the source, so that no mirror is ever ahead of the head we saw.
-    List<MirrorSync.Run> runs =
-        Parallel.map(
-            targets(format).map(table::mirror).collect(toList()), mirror -> mirror.start(request));
-    SourceReader source =
-        new SourceReader(
-            format.get(), table.source(format.get()), request, table.context().footers());
-    runs.forEach(run -> run.wordRemediesFor(source));
-    Optional<SourceVersion> head;
-    try {
-      head = source.head();
-    } catch (HeldException held) {
-      return table.detectAgain(request) ? Optional.empty() : Optional.of(stopped(runs, held));
-    } catch (RuntimeException failure) {
-      return Optional.of(stopped(runs, failure));
-    }
-    if (head.isEmpty()) {
-      // A folder is deleted file by file, so the check after our last write may have come too soon.
-      if (!request.dryRun()
-          && lastWritten != null
-          && !table.source(format.get()).stillExists(lastWritten)) {
-        takeBack(table, format);
-      }
-      return table.detectAgain(request)
-          ? Optional.empty()
-          : Optional.of(withoutSource(table, format.get()));
-    }
-    lastRead = head.get().position();
-    PartitionZones.choose(
-        table.context(), lastRead, runs.stream().flatMap(run -> run.lastCursor().stream()));
-    List<SyncResult> results = MirrorThreads.finish(runs, source, head.get());
-    if (request.dryRun() || runs.stream().allMatch(MirrorSync.Run::wroteNothing)) {
-      return Optional.of(results);
-    }
-    lastWritten = head.get().position();
-    if (source.stillExists(head.get())) {
-      return Optional.of(results);
-    }
-    takeBack(table, format);
-    return Optional.empty();
+    runs.forEach(run -> run.stop(problem));
+    return Optional.of(publish(sync, runs, null));
   }
 
-  /** What we wrote into a dropped table's folder would fail the job's next CREATE. */
-  private void takeBack(OpenTable table, Optional<TableFormat> sourceFormat) {
-    lastWritten = null;
-    targets(sourceFormat)
-        .map(target -> table.mirror(target).remove())
-        .forEach(removal -> removal.problem().ifPresent(LOG::debug));
-  }
-
-  private static List<SyncResult> stopped(List<MirrorSync.Run> runs, RuntimeException problem) {
-    return runs.stream().map(run -> run.stoppedBy(problem)).collect(toList());
-  }
-
-  private List<SyncResult> withoutSource(OpenTable table, TableFormat expected) {
+  private Optional<List<SyncResult>> withoutHead(OpenTable table, SyncContext sync) {
+    // A folder is deleted file by file, so the check after our last write may have come too soon.
+    if (!sync.request().dryRun() && lastWritten != null) {
+      takeBackIfDropped(sync, lastWritten);
+    }
+    if (table.hasNewFormat(sync)) {
+      return Optional.empty();
+    }
     List<TableFormat> found = table.formatsInFolder();
-    if (!found.isEmpty() && !found.contains(expected)) {
-      throw Holds.WRONG_SOURCE_FORMAT.held(expected, table.context().basePath(), found.get(0));
+    if (!found.isEmpty() && !found.contains(sync.sourceFormat())) {
+      throw Holds.WRONG_SOURCE_FORMAT.held(
+          sync.sourceFormat(), sync.table().basePath(), found.get(0));
     }
-    return forEachTarget(Optional.of(expected), SyncReport::noSource);
+    return Optional.of(forEachTarget(Optional.of(sync.sourceFormat()), SyncReport::noSource));
   }
 
   public synchronized List<RemovalResult> removeMirrors() {
     try {
       OpenTable table = open();
-      return targets(table.sourceFormat(table.complete(SyncRequest.INCREMENTAL)))
-          .map(target -> table.mirror(target).remove())
+      return table.mirrors(table.sourceFormat(table.complete(SyncRequest.INCREMENTAL))).stream()
+          .map(KeptMirror::remove)
           .collect(toList());
     } catch (RuntimeException problem) {
-      return targets(spec.sourceFormat())
-          .map(target -> new SyncReport(spec, target).removalFailed(problem))
-          .collect(toList());
+      return forEachTarget(spec.sourceFormat(), report -> report.removalFailed(problem));
     }
   }
 
   public synchronized Map<String, String> sourceProperties() {
-    OpenTable table = open();
-    return table
-        .sourceFormat(table.complete(SyncRequest.INCREMENTAL))
-        .map(format -> table.source(format).properties())
+    return open()
+        .prepare(SyncRequest.INCREMENTAL)
+        .map(sync -> sync.source().properties())
         .orElse(Map.of());
   }
 
@@ -214,13 +233,9 @@ public final class TableSync {
     return openTable;
   }
 
-  private Stream<TableFormat> targets(Optional<TableFormat> sourceFormat) {
-    return spec.targets().stream().filter(target -> !sourceFormat.equals(Optional.of(target)));
-  }
-
-  private List<SyncResult> forEachTarget(
-      Optional<TableFormat> sourceFormat, Function<SyncReport, SyncResult> result) {
-    return targets(sourceFormat)
+  private <R> List<R> forEachTarget(
+      Optional<TableFormat> sourceFormat, Function<SyncReport, R> result) {
+    return OpenTable.targets(spec, sourceFormat)
         .map(target -> result.apply(new SyncReport(spec, target)))
         .collect(toList());
   }

@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.toList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.util.EnumSet;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +35,7 @@ import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.sync.change.SourceThread;
 
 /** Loads the classes of a first sync, by a dry run of a one-row table in a temporary folder. */
 public final class WarmUp implements Source, SourceVersion {
@@ -69,7 +71,14 @@ public final class WarmUp implements Source, SourceVersion {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    TableSpec spec = TableSpec.builder("warm-up", folder, EnumSet.allOf(TableFormat.class)).build();
+    TableSpec spec =
+        TableSpec.builder(
+                "warm-up",
+                folder,
+                Arrays.stream(TableFormat.values())
+                    .filter(TableFormat::canBeMirror)
+                    .collect(toList()))
+            .build();
     OpenTable open = new OpenTable(spec, configuration, formats);
     TableContext table = open.context();
     try {
@@ -85,13 +94,18 @@ public final class WarmUp implements Source, SourceVersion {
                       rows -> rows.accept(new SimpleGroup(STORED).append("id", 1L))));
       WarmUp source = new WarmUp(table, table.storage().require(location));
       SyncRequest dryRun = SyncRequest.INCREMENTAL.withDryRun(true);
-      SourceReader reader = new SourceReader(TableFormat.DELTA, source, dryRun, table.footers());
-      return spec.targets().stream()
-          .map(open::mirror)
-          // One at a time, as the job is at work too.
-          .map(mirror -> List.of(mirror.start(dryRun)))
-          .flatMap(run -> MirrorThreads.finish(run, reader, source).stream())
-          .collect(toList());
+      SyncContext sync =
+          new SyncContext(table, dryRun, TableFormat.DELTA, source, open.mirrors(Optional.empty()));
+      SourceThread reader = new SourceThread(table, source, dryRun);
+      List<SyncResult> results = new ArrayList<>();
+      // One mirror at a time, as the job is at work too.
+      for (KeptMirror mirror : sync.mirrors()) {
+        MirrorRun run = new MirrorRun(sync, mirror);
+        run.readCursor();
+        run.commitAndMaintain(reader, reader.share(source));
+        results.add(run.result());
+      }
+      return results;
     } finally {
       table.storage().deleteTree(table.basePath());
     }

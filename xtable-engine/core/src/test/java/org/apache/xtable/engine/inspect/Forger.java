@@ -128,7 +128,7 @@ final class Forger implements Change {
 
   void commit() {
     // A target that looked at the footers would notice some lies.
-    files.forEach(file -> table.footers().rememberColumns(file.location(), columns));
+    files.forEach(file -> file.remember(columns));
     assertThat(target.read(SyncMode.FULL).commit(this).status())
         .isEqualTo(CommitOutcome.Status.APPLIED);
     target.maintain(SyncMode.FULL, false);

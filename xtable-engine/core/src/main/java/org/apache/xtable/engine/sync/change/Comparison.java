@@ -11,8 +11,8 @@ import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
-import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,64 +26,67 @@ public final class Comparison implements Difference {
 
   private final MemoryAccount memory;
   private final MirrorSnapshot mirror;
-  private final SourceVersion version;
-  private final SharedReads reads;
+  private final Version version;
   private final boolean isRestating;
   private final Consumer<DataFile> checkNewFile;
 
   public Comparison(
       MemoryAccount memory,
       MirrorSnapshot mirror,
-      SourceVersion version,
-      SharedReads reads,
+      Version version,
       boolean isRestating,
       Consumer<DataFile> checkNewFile) {
     this.memory = memory;
     this.mirror = mirror;
     this.version = version;
-    this.reads = reads;
+
     this.isRestating = isRestating;
     this.checkNewFile = checkNewFile;
   }
 
   @Override
+  public boolean skipsVersions() {
+    return true;
+  }
+
+  @Override
   public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
-    try {
-      Map<Location, String> mirrored = mirroredFiles();
-      compare(
-          mirrored,
-          sink,
-          file -> {},
-          file -> !mirrored.containsKey(file.location()) && needsFooter.test(file));
-    } finally {
-      memory.release(this);
-    }
+    compare(
+        sink,
+        unmatched ->
+            version.list(
+                changed -> SplitSink.onlyAdds(file -> match(file, unmatched, changed)),
+                needsFooter,
+                sink));
   }
 
   @Override
   public void replayWithAllFiles(
-      FileChangeSink sink, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+      FileChangeSink counter, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+    compare(
+        counter,
+        unmatched ->
+            version.list(
+                all ->
+                    SplitSink.onlyAdds(
+                        file -> {
+                          all.add(file);
+                          match(file, unmatched, counter);
+                        }),
+                needsFooter,
+                SplitSink.onlyAdds(action)));
+  }
+
+  /** The listing strikes off each file that the source still has, and the rest are removed. */
+  private void compare(FileChangeSink sink, Consumer<Map<Location, String>> listing) {
     try {
-      compare(mirroredFiles(), sink, action, needsFooter);
+      Map<Location, String> unmatched = mirroredFiles();
+      requireRoomForNewFiles(unmatched.size());
+      listing.accept(unmatched);
+      unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
     } finally {
       memory.release(this);
     }
-  }
-
-  private void compare(
-      Map<Location, String> unmatched,
-      FileChangeSink sink,
-      Consumer<DataFile> action,
-      Predicate<DataFile> needsFooter) {
-    requireRoomForNewFiles(unmatched.size());
-    Consumer<DataFile> each = action.andThen(file -> match(file, unmatched, sink));
-    // Mirrors that share a listing have their paths in memory at the same time.
-    if (memory.hasRoomForFiles((long) reads.mirrors() * unmatched.size())) {
-      reads.forEachFile(version, each, needsFooter);
-    } else {
-      FilePipeline.run(version, memory, each);
-    }
-    unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
   }
 
   private void match(DataFile file, Map<Location, String> unmatched, FileChangeSink sink) {
@@ -96,16 +99,17 @@ public final class Comparison implements Difference {
     }
   }
 
-  /** Counting takes seconds, where reading footers up to the limit can take an hour. */
+  /** Counts the files first. That takes seconds, and reading their footers can take an hour. */
   private void requireRoomForNewFiles(long mirrored) {
     if (version.mayHaveMoreFilesThan(memory.maxFiles() + mirrored)) {
       AtomicLong beyondMirror = new AtomicLong(-mirrored);
-      version.forEachFile(file -> memory.requireRoomForFiles(beyondMirror.incrementAndGet()));
+      version.visitFiles(file -> memory.requireRoomForFiles(beyondMirror.incrementAndGet()));
     }
   }
 
   private Map<Location, String> mirroredFiles() {
-    // A restatement needs the old entries only for the reported counts, and the room for itself.
+    // A restatement uses the old entries only to report counts, so they get a small part of the
+    // memory.
     long most = isRestating ? memory.maxFiles() / PART_FOR_COUNTS : Long.MAX_VALUE;
     Map<Location, String> files = new HashMap<>();
     try {

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.sync.change;
 
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -9,36 +10,34 @@ import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.SourceVersion;
-import org.apache.xtable.engine.spi.TableContext;
 
 /** A change that counts the files which pass through it. */
 public final class CountedChange implements Change {
-  private final TableContext table;
+  private final MemoryAccount memory;
   private final Cursor cursor;
   private final TableDefinition definition;
   private final ChangeKind kind;
   private final Difference difference;
   private final boolean mustRestate;
-  private final Consumer<Runnable> streaming;
+  private final Runnable afterStreaming;
   private long filesAdded;
   private long filesRemoved;
 
   public CountedChange(
-      TableContext table,
+      MemoryAccount memory,
       Cursor cursor,
-      SourceVersion version,
+      TableDefinition definition,
       ChangeKind kind,
       Difference difference,
       boolean mustRestate,
-      Consumer<Runnable> streaming) {
-    this.table = table;
+      Runnable afterStreaming) {
+    this.memory = memory;
     this.cursor = cursor;
-    this.definition = version.definition();
+    this.definition = definition;
     this.kind = kind;
     this.difference = difference;
     this.mustRestate = mustRestate;
-    this.streaming = streaming;
+    this.afterStreaming = afterStreaming;
   }
 
   @Override
@@ -67,30 +66,15 @@ public final class CountedChange implements Change {
   }
 
   @Override
-  public void replay(FileChangeSink sink, Predicate<DataFile> targetNeedsFooter) {
-    Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
-    ReadAhead added = new ReadAhead(table.footers(), needsFooter, sink::add);
-    streaming.accept(
-        () -> {
-          difference.replay(
-              counting(new SplitSink(added, sink::changeDeletes, sink::remove)), needsFooter);
-          added.flush();
-        });
+  public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+    difference.replay(counting(sink), needsFooter);
+    afterStreaming.run();
   }
 
   @Override
-  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> targetNeedsFooter) {
-    Predicate<DataFile> needsFooter = orForMetrics(targetNeedsFooter);
-    ReadAhead all = new ReadAhead(table.footers(), needsFooter, action);
-    streaming.accept(
-        () -> {
-          difference.replayWithAllFiles(counting(SplitSink.onlyAdds(file -> {})), all, needsFooter);
-          all.flush();
-        });
-  }
-
-  private static Predicate<DataFile> orForMetrics(Predicate<DataFile> needsFooter) {
-    return file -> file.hasMetricsInFooter() || needsFooter.test(file);
+  public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+    difference.replayWithAllFiles(counting(SplitSink.onlyAdds(file -> {})), action, needsFooter);
+    afterStreaming.run();
   }
 
   /** A file whose deletes changed counts as both removed and added. */
@@ -124,6 +108,6 @@ public final class CountedChange implements Change {
   private void count(int adds, int removes) {
     filesAdded += adds;
     filesRemoved += removes;
-    table.memory().requireRoomForFiles(Math.max(filesAdded, filesRemoved));
+    memory.requireRoomForFiles(Math.max(filesAdded, filesRemoved));
   }
 }

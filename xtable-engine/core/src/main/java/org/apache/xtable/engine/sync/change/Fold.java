@@ -2,30 +2,33 @@ package org.apache.xtable.engine.sync.change;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.SourceCommit;
-import org.apache.xtable.engine.spi.SourceVersion;
 
-/** Consecutive commits of one kind and one definition, taken as one. */
-public final class Fold implements SourceCommit {
+/** Consecutive commits of one kind and one definition, which become one commit of a mirror. */
+public final class Fold {
+  private final SourceThread source;
   private final List<SourceCommit> commits;
-  private final MemoryAccount memory;
 
-  private Fold(List<SourceCommit> commits, MemoryAccount memory) {
-    this.memory = memory;
+  private Fold(SourceThread source, List<SourceCommit> commits) {
+    this.source = source;
     this.commits = commits;
   }
 
-  /** Kinds stay apart, so that a mirror's incremental readers see appends as appends. */
-  public static List<Fold> of(List<SourceCommit> backlog, MemoryAccount memory) {
+  /** Kinds stay apart, so that a stream which reads the mirror sees appends as appends. */
+  static List<Fold> of(SourceThread source, List<SourceCommit> backlog) {
     List<Fold> folds = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= backlog.size(); end++) {
       if (end == backlog.size() || !foldable(backlog.get(end - 1), backlog.get(end))) {
-        folds.add(new Fold(backlog.subList(start, end), memory));
+        folds.add(new Fold(source, backlog.subList(start, end)));
         start = end;
       }
     }
@@ -42,49 +45,64 @@ public final class Fold implements SourceCommit {
     }
   }
 
-  /** For a fold whose sum overflows, which that of a single commit never does. */
+  /** Splits a fold that is too large to sum in memory. A single commit needs no summing. */
   public List<Fold> halves() {
     int middle = commits.size() / 2;
     return List.of(
-        new Fold(commits.subList(0, middle), memory),
-        new Fold(commits.subList(middle, commits.size()), memory));
+        new Fold(source, commits.subList(0, middle)),
+        new Fold(source, commits.subList(middle, commits.size())));
   }
 
-  @Override
-  public SourceVersion version() {
-    return commits.get(commits.size() - 1).version();
+  /** The version that the last of the commits leads to. */
+  public Version version() {
+    return source.ask(() -> source.share(last().version()));
   }
 
-  /** Whether a file may come and go within it. */
-  boolean skipsVersions() {
-    return commits.size() > 1 && kind() == ChangeKind.OVERWRITE;
-  }
-
-  @Override
   public ChangeKind kind() {
-    return commits.get(0).kind();
+    return source.ask(commits.get(0)::kind);
   }
 
-  @Override
-  public void replay(FileChangeSink sink) {
-    if (commits.size() == 1) {
-      commits.get(0).replay(sink);
-    } else if (!commits.get(commits.size() - 1).replayFrom(commits.get(0), sink)) {
-      replayEach(sink);
+  /** The sum of the commits, which lead from a mirror's position to {@link #version}. */
+  public Difference between(Position from, Version to) {
+    return new Difference() {
+      @Override
+      public boolean skipsVersions() {
+        return commits.size() > 1 && kind() == ChangeKind.OVERWRITE;
+      }
+
+      @Override
+      public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
+        source.stream(
+            new Query(List.of(from, to.position()), Fold.this::sum, all -> all, needsFooter), sink);
+      }
+
+      @Override
+      public void replayWithAllFiles(
+          FileChangeSink counter, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
+        to.list(all -> all, needsFooter, SplitSink.onlyAdds(action));
+        source.run(() -> sum(counter));
+      }
+    };
+  }
+
+  private SourceCommit last() {
+    return commits.get(commits.size() - 1);
+  }
+
+  private void sum(FileChangeSink sink) {
+    if (commits.size() > 1 && last().replayFrom(commits.get(0), sink)) {
+      return;
     }
-  }
-
-  private void replayEach(FileChangeSink sink) {
-    if (kind() == ChangeKind.APPEND) {
+    if (commits.size() == 1 || kind() == ChangeKind.APPEND) {
       commits.forEach(commit -> commit.replay(sink));
       return;
     }
-    NetChanges net = new NetChanges(memory);
+    NetChanges net = new NetChanges(source.memory());
     try {
       commits.forEach(commit -> commit.replay(net));
       net.drainTo(sink);
     } finally {
-      memory.release(net);
+      source.memory().release(net);
     }
   }
 }

@@ -8,7 +8,6 @@ import org.apache.xtable.engine.format.hudi.target.HudiTarget;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.parquet.StoredColumns;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -19,7 +18,6 @@ import org.apache.xtable.engine.testing.Engines;
 /** One process that keeps a Hudi mirror of a {@link FakeSource}. */
 final class MirrorDriver {
   private final Location root;
-  private final Footers footers;
   private final HudiTarget target;
 
   MirrorDriver(TableSpec.Builder spec) {
@@ -31,7 +29,6 @@ final class MirrorDriver {
     Storage storage = new Storage(hadoop, spec.basePath());
     this.root = storage.tableFolder();
     TableContext table = new TableContext(spec, storage, root, root);
-    this.footers = table.footers();
     this.target = new HudiTarget(table);
   }
 
@@ -53,8 +50,7 @@ final class MirrorDriver {
 
   /** Stands in for the footer of a file that does not exist. */
   DataFile withFooter(DataFile file) {
-    footers.rememberColumns(
-        file.location(), StoredColumns.of("optional int64 id; optional binary part (STRING);"));
+    file.remember(StoredColumns.of("optional int64 id; optional binary part (STRING);"));
     return file;
   }
 

@@ -1,0 +1,93 @@
+package org.apache.xtable.engine.sync;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.xtable.engine.api.RemovalResult;
+import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
+import org.jspecify.annotations.Nullable;
+
+/** One mirror of a table, and what this driver remembers of it from one sync to the next. */
+final class KeptMirror {
+  private final TableContext table;
+  private final TableFormat format;
+  private final Formats formats;
+  private final DataPathCheck dataPathCheck;
+  private final HeldVersions heldVersions = new HeldVersions();
+  private @Nullable Target target;
+
+  /** The inputs of the last sync that did not fit in memory, since finding that out is slow. */
+  private Map.@Nullable Entry<List<?>, TooLargeException> tooLarge;
+
+  KeptMirror(TableContext table, TableFormat format, Formats formats, DataPathCheck dataPathCheck) {
+    this.table = table;
+    this.format = format;
+    this.formats = formats;
+    this.dataPathCheck = dataPathCheck;
+  }
+
+  TableFormat format() {
+    return format;
+  }
+
+  HeldVersions heldVersions() {
+    return heldVersions;
+  }
+
+  /** Made on first use, so that a target which cannot be loaded fails only its own mirror. */
+  Target target() {
+    if (target == null) {
+      target = formats.target(format, table);
+    }
+    return target;
+  }
+
+  MirrorSnapshot read(SyncMode mode) {
+    MirrorSnapshot snapshot = target().read(mode);
+    dataPathCheck.requireOwn(snapshot.cursor());
+    return snapshot;
+  }
+
+  /** Runs a sync, unless the last one with the same inputs did not fit in memory. */
+  void unlessTooLarge(List<?> inputs, Runnable sync) {
+    if (tooLarge != null && inputs.equals(tooLarge.getKey())) {
+      throw tooLarge.getValue();
+    }
+    try {
+      sync.run();
+    } catch (TooLargeException problem) {
+      tooLarge = Map.entry(inputs, problem);
+      throw problem;
+    }
+  }
+
+  /** Whether a file is part of this mirror's metadata, so that a full sync would replace it. */
+  boolean owns(Location file) {
+    Location folder = target().folder();
+    return file.equals(folder)
+        || file.relativeTo(folder).isPresent()
+        || (file.name().endsWith(".json")
+            && target().pointerFolder().equals(Optional.of(file.parent())));
+  }
+
+  RemovalResult remove() {
+    try {
+      if (dataPathCheck.applies()) {
+        read(SyncMode.FULL);
+      }
+      return new RemovalResult(
+          format,
+          target().remove() ? RemovalResult.Status.REMOVED : RemovalResult.Status.NO_MIRROR,
+          null);
+    } catch (RuntimeException problem) {
+      return new SyncReport(table.spec(), format).removalFailed(problem);
+    }
+  }
+}

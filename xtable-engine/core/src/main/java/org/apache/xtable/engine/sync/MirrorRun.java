@@ -1,0 +1,158 @@
+package org.apache.xtable.engine.sync;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.MirrorSnapshot;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.sync.change.SourceThread;
+import org.apache.xtable.engine.sync.change.Version;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One mirror's part in a sync. Its steps keep whatever goes wrong, for the result to report. */
+final class MirrorRun {
+  private static final Logger LOG = LoggerFactory.getLogger(MirrorRun.class);
+  private static final int MAX_LOST_COMMITS = 100;
+  private static final int MAX_UNKNOWN_COMMITS = 2;
+
+  private final SyncContext sync;
+  private final SyncRequest request;
+  private final KeptMirror mirror;
+  private final SyncReport report;
+  private @Nullable MirrorSnapshot first;
+  private @Nullable Throwable problem;
+  private boolean upkeepWrote;
+
+  MirrorRun(SyncContext sync, KeptMirror mirror) {
+    this.sync = sync;
+    this.request = sync.request();
+    this.mirror = mirror;
+    this.report = new SyncReport(sync.table().spec(), mirror.format());
+  }
+
+  KeptMirror mirror() {
+    return mirror;
+  }
+
+  void readCursor() {
+    step(() -> first = read());
+  }
+
+  /** The cursor of our last commit, as the run first read it. */
+  Optional<Cursor> lastCursor() {
+    return Optional.ofNullable(first).flatMap(MirrorSnapshot::lastCursor);
+  }
+
+  /** Commits what the mirror lacks, and then does its upkeep. A held mirror gets upkeep too. */
+  void commitAndMaintain(SourceThread source, Version head) {
+    MirrorSnapshot from = first;
+    if (from == null) {
+      return;
+    }
+    step(
+        () -> {
+          List<?> inputs =
+              List.of(
+                  from.cursor(),
+                  head.position(),
+                  request.mode(),
+                  request.dryRun(),
+                  request.memoryLimit());
+          mirror.unlessTooLarge(inputs, () -> commitAloneIfNeeded(from, source, head));
+          source.stopReading();
+          upkeepWrote =
+              !request.dryRun() && mirror.target().maintain(request.mode(), report.isUpkeepDue());
+        });
+  }
+
+  boolean mayHaveWritten() {
+    return problem != null || upkeepWrote || report.hasChanged();
+  }
+
+  void stop(Throwable cause) {
+    problem = cause;
+  }
+
+  SyncResult result() {
+    return problem == null
+        ? report.current()
+        : report.stoppedBy(problem, () -> sync.source().statements(request), mirror::owns);
+  }
+
+  private void step(Runnable work) {
+    long start = System.nanoTime();
+    try {
+      work.run();
+    } catch (RuntimeException | Error failure) {
+      stop(failure);
+    }
+    report.addTimeSince(start);
+  }
+
+  /** Two mirrors whose file lists do not fit in memory together go one after the other. */
+  private void commitAloneIfNeeded(MirrorSnapshot from, SourceThread source, Version head) {
+    try {
+      commit(from, source, head);
+    } catch (TooLargeException tooLarge) {
+      if (!tooLarge.mayFitAlone() || !source.awaitOtherMirrors()) {
+        throw tooLarge;
+      }
+      commit(read(), source, source.head().orElseThrow(() -> tooLarge));
+    }
+  }
+
+  /** After a commit that was lost or is unknown, reads the mirror and the source again. */
+  private void commit(MirrorSnapshot from, SourceThread source, Version firstHead) {
+    MirrorSnapshot current = from;
+    Version head = firstHead;
+    int unknownCommits = 0;
+    for (int attempt = 0; attempt < MAX_LOST_COMMITS; attempt++) {
+      MirrorWriter writer = new MirrorWriter(sync, mirror, current, source, head, report);
+      try {
+        new CatchUp(writer, mirror.heldVersions(), request.mode()).to(head).ifPresent(this::stop);
+        return;
+      } catch (MirrorWriter.LostCommit lost) {
+        LOG.debug(
+            "Another writer committed to the {} mirror of {} first",
+            mirror.format(),
+            sync.table().spec().name());
+        current = read();
+      } catch (MirrorWriter.UnknownCommit unknown) {
+        current = read();
+        // The cursor tells whether it was applied, was not made, or was lost to another writer.
+        if (current.cursor().equals(Optional.of(unknown.change.cursor()))) {
+          report.applied(unknown.change, unknown.outcome.makesUpkeepDue());
+        } else if (writer.isAtCursorOf(current) && ++unknownCommits == MAX_UNKNOWN_COMMITS) {
+          throw unknown.outcome.failure().orElseThrow();
+        }
+      } catch (RuntimeException failure) {
+        if (!StorageException.isMissingFile(failure)) {
+          throw failure;
+        }
+        // Another driver may have gone so far ahead that it has expired the version that we read.
+        current = read();
+        if (writer.isAtCursorOf(current)) {
+          throw failure;
+        }
+      }
+      head =
+          source
+              .head()
+              .orElseThrow(() -> new CannotSyncException("The source was dropped during the sync"));
+    }
+    throw new CannotSyncException(
+        "Other writers committed first " + MAX_LOST_COMMITS + " times in a row");
+  }
+
+  private MirrorSnapshot read() {
+    MirrorSnapshot snapshot = mirror.read(request.mode());
+    report.mirrorIsAt(snapshot.cursor());
+    return snapshot;
+  }
+}

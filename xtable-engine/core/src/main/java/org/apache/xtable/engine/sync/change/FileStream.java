@@ -1,0 +1,180 @@
+package org.apache.xtable.engine.sync.change;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.SplitSink;
+import org.apache.xtable.engine.parquet.Footers;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One read of a listing or a change, on the source's thread, for all the mirrors that asked for it.
+ * It reads each file's footer and statistics before it queues the file, so that the mirrors'
+ * threads never call into the source. A mirror that fails drops out, and the others go on.
+ */
+final class FileStream {
+  private static final Logger LOG = LoggerFactory.getLogger(FileStream.class);
+
+  private final Footers footers;
+  private final List<Outlet> outlets;
+
+  /** Files whose footers have not been read yet. They wait so that many are read at once. */
+  private final Queue<DataFile> waiting = new ArrayDeque<>();
+
+  private long waitingBytes;
+
+  FileStream(Footers footers, List<Subscription> subscriptions) {
+    this.footers = footers;
+    this.outlets = subscriptions.stream().map(Outlet::new).collect(toList());
+  }
+
+  void run() {
+    Throwable failure = null;
+    try {
+      outlets
+          .get(0)
+          .subscription
+          .query()
+          .read(
+              new SplitSink(
+                  this::add,
+                  file -> offer(sink -> sink.changeDeletes(file)),
+                  (file, partition) -> offer(sink -> sink.remove(file, partition))));
+      readFooters();
+    } catch (Throwable problem) {
+      failure = problem;
+    }
+    for (Outlet outlet : outlets) {
+      outlet.close(failure);
+    }
+    footers.memory().release(this);
+  }
+
+  private void add(DataFile file) {
+    offer(sink -> sink.add(file));
+    if (outlets.stream().anyMatch(outlet -> file.equals(outlet.waiting.peekLast()))) {
+      waiting.add(file);
+      waitingBytes += file.heapBytes();
+      if (waiting.size() >= footers.batchSize()
+          || !footers.memory().mayBuffer(this, waitingBytes)) {
+        readFooters();
+      }
+    }
+  }
+
+  private void offer(Consumer<FileChangeSink> call) {
+    boolean isWanted = false;
+    for (Outlet outlet : outlets) {
+      outlet.ifOpen(() -> call.accept(outlet.filter));
+      isWanted |= outlet.isOpen;
+    }
+    if (!isWanted) {
+      throw new CancellationException("No mirror needs the other files");
+    }
+  }
+
+  private void readFooters() {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    try {
+      footers.readAhead(List.copyOf(waiting));
+    } catch (RuntimeException problem) {
+      boolean isOfOneFile =
+          problem instanceof StorageException || problem instanceof MalformedException;
+      if (isOfOneFile && outlets.size() > 1) {
+        LOG.debug("Reading the footers one by one, to see which mirror needs the bad one", problem);
+      } else {
+        outlets.stream()
+            .filter(outlet -> !outlet.waiting.isEmpty())
+            .forEach(outlet -> outlet.close(problem));
+      }
+    }
+    // A file grows when its footer is parsed, so each is let go as soon as it is queued.
+    while (!waiting.isEmpty()) {
+      DataFile file = waiting.remove();
+      outlets.forEach(outlet -> outlet.ifOpen(() -> outlet.queueIfWaiting(file)));
+    }
+    waitingBytes = 0;
+  }
+
+  /** Where the stream meets one subscription. */
+  private final class Outlet implements FileChangeSink {
+    private final Subscription subscription;
+    private final FileChangeSink filter;
+
+    /** Those of the stream's waiting files that this mirror wants, in the same order. */
+    private final ArrayDeque<DataFile> waiting = new ArrayDeque<>();
+
+    private boolean isOpen = true;
+
+    Outlet(Subscription subscription) {
+      this.subscription = subscription;
+      this.filter = subscription.query().filtering(this);
+    }
+
+    @Override
+    public void add(DataFile file) {
+      if (subscription.query().needsFooter(file)) {
+        waiting.add(file);
+      } else {
+        queue(file, sink -> sink.add(file));
+      }
+    }
+
+    @Override
+    public void changeDeletes(DataFile file) {
+      queue(file, sink -> sink.changeDeletes(file));
+    }
+
+    @Override
+    public void remove(Location file, Partition partition) {
+      subscription.put(sink -> sink.remove(file, partition), MemoryAccount.BYTES_PER_FILE);
+    }
+
+    void queueIfWaiting(DataFile file) {
+      if (file.equals(waiting.peek())) {
+        footers.columnsOf(waiting.remove());
+        queue(file, sink -> sink.add(file));
+      }
+    }
+
+    private void queue(DataFile file, Consumer<FileChangeSink> call) {
+      file.metrics();
+      subscription.put(call, file.heapBytes());
+    }
+
+    void ifOpen(Runnable work) {
+      try {
+        if (subscription.isCancelled()) {
+          close(null);
+        } else if (isOpen) {
+          work.run();
+        }
+      } catch (Throwable problem) {
+        close(problem);
+      }
+    }
+
+    void close(@Nullable Throwable failure) {
+      if (isOpen) {
+        isOpen = false;
+        waiting.clear();
+        subscription.end(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,259 @@
+package org.apache.xtable.engine.sync.change;
+
+import static java.util.stream.Collectors.toList;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.spi.TableContext;
+
+/**
+ * The one thread that reads the source during a sync, since sources are not thread-safe. It is the
+ * thread that called the sync. Each mirror runs on a thread of its own, asks this one its
+ * questions, and takes files from a queue that this one fills. A lone mirror needs no second thread
+ * until it lists the whole table.
+ */
+public final class SourceThread {
+  /** How long a request for files waits for the other mirrors, one of which may be stuck. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  private final Thread owner = Thread.currentThread();
+  private final Source source;
+  private final SyncRequest request;
+  private final TableContext table;
+  private final List<Thread> started = new ArrayList<>();
+  private boolean wasInterrupted;
+  private boolean hasLostPatience;
+
+  // The mirrors' threads share the fields below, under this object's lock.
+  private final Queue<Runnable> questions = new ArrayDeque<>();
+  private final List<Subscription> subscriptions = new ArrayList<>();
+
+  /** The threads of the mirrors that may still ask for files. */
+  private final Set<Thread> readers = new HashSet<>();
+
+  private int running;
+
+  public SourceThread(TableContext table, Source source, SyncRequest request) {
+    this.table = table;
+    this.source = source;
+    this.request = request;
+  }
+
+  /** Runs the mirrors side by side, and serves them until all have ended. */
+  public void serve(List<Runnable> mirrors) {
+    if (mirrors.size() == 1) {
+      mirrors.get(0).run();
+      return;
+    }
+    try {
+      startAll(mirrors);
+    } finally {
+      for (Optional<Runnable> work = awaitWork(); work.isPresent(); work = awaitWork()) {
+        work.get().run();
+      }
+      joinAll();
+    }
+  }
+
+  /** Reads the source's newest version again. */
+  public Optional<Version> head() {
+    return ask(() -> source.head(request).map(this::share));
+  }
+
+  public boolean stillExists(Position position) {
+    return ask(() -> source.stillExists(position));
+  }
+
+  /** Makes a version safe to use from any thread. */
+  public Version share(SourceVersion version) {
+    return new Version(this, version);
+  }
+
+  /** Says that the calling mirror will ask for no more files, so that the others need not wait. */
+  public synchronized void stopReading() {
+    readers.remove(Thread.currentThread());
+    notifyAll();
+  }
+
+  /**
+   * Waits until the other mirrors have committed, so that the caller has all of the table's memory.
+   *
+   * @return false if the caller is the only mirror
+   */
+  public synchronized boolean awaitOtherMirrors() {
+    if (isOwner()) {
+      return false;
+    }
+    stopReading();
+    try {
+      while (!readers.isEmpty()) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The sync was interrupted");
+    }
+    readers.add(Thread.currentThread());
+    memory().releaseKept();
+    return true;
+  }
+
+  MemoryAccount memory() {
+    return table.memory();
+  }
+
+  /** Runs a question on this thread, and returns its answer or throws its failure. */
+  <T> T ask(Supplier<T> question) {
+    if (isOwner()) {
+      return question.get();
+    }
+    FutureTask<T> answer = new FutureTask<>(question::get);
+    synchronized (this) {
+      questions.add(answer);
+      notifyAll();
+    }
+    return Parallel.resultOf(answer);
+  }
+
+  void run(Runnable work) {
+    ask(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Returns once the sink has had all of the query's files. */
+  void stream(Query query, FileChangeSink sink) {
+    Subscription subscription = new Subscription(memory(), query, sink, this::interruptMirrors);
+    if (!isOwner()) {
+      synchronized (this) {
+        subscriptions.add(subscription);
+        notifyAll();
+      }
+      subscription.takeAll();
+    } else if (query.isOfListing()) {
+      // Reading a listing and writing it cost about the same, so a second thread halves the time.
+      start(subscription::takeAll);
+      feed(List.of(subscription));
+      joinAll();
+    } else {
+      subscription.bypassQueue();
+      feed(List.of(subscription));
+    }
+    subscription.rethrowFailure();
+  }
+
+  private boolean isOwner() {
+    return Thread.currentThread().equals(owner);
+  }
+
+  /** Holds the lock, so that every mirror is counted before the first one asks for files. */
+  private synchronized void startAll(List<Runnable> mirrors) {
+    for (Runnable mirror : mirrors) {
+      readers.add(
+          start(
+              () -> {
+                try {
+                  mirror.run();
+                } finally {
+                  end();
+                }
+              }));
+      running++;
+    }
+  }
+
+  private synchronized void end() {
+    running--;
+    stopReading();
+  }
+
+  /** A pool cannot promise a thread. A new one also has the caller's user and Spark job group. */
+  private Thread start(Runnable work) {
+    Thread thread = new Thread(work, "xtable-mirror");
+    thread.setDaemon(true);
+    thread.start();
+    started.add(thread);
+    return thread;
+  }
+
+  /** Requests for files wait for each other, so that mirrors can share one read. */
+  private synchronized Optional<Runnable> awaitWork() {
+    long nanosLeft = PATIENCE.toNanos();
+    while (questions.isEmpty() && running > 0) {
+      if (!subscriptions.isEmpty() && (subscriptions.size() >= readers.size() || hasLostPatience)) {
+        List<Subscription> next = takeNextSubscriptions();
+        return Optional.of(() -> feed(next));
+      }
+      boolean isWaitedFor = !subscriptions.isEmpty();
+      long start = System.nanoTime();
+      try {
+        TimeUnit.NANOSECONDS.timedWait(this, nanosLeft);
+      } catch (InterruptedException e) {
+        interruptMirrors();
+      }
+      nanosLeft -= isWaitedFor ? System.nanoTime() - start : 0;
+      hasLostPatience |= nanosLeft <= 0;
+    }
+    return Optional.ofNullable(questions.poll());
+  }
+
+  /** Changes come first, so that a small commit does not wait for another mirror's listing. */
+  private List<Subscription> takeNextSubscriptions() {
+    Subscription first =
+        subscriptions.stream()
+            .filter(waiting -> !waiting.query().isOfListing())
+            .findFirst()
+            .orElse(subscriptions.get(0));
+    List<Subscription> next =
+        subscriptions.stream()
+            .filter(waiting -> waiting.query().readsTheSameAs(first.query()))
+            .collect(toList());
+    subscriptions.removeAll(next);
+    return next;
+  }
+
+  private void feed(List<Subscription> alike) {
+    new FileStream(table.footers(), alike).run();
+  }
+
+  /** Passes the caller's interrupt on. This thread has to serve the mirrors until they stop. */
+  private void interruptMirrors() {
+    wasInterrupted = true;
+    hasLostPatience = true;
+    started.forEach(Thread::interrupt);
+  }
+
+  private void joinAll() {
+    for (Thread thread : started) {
+      while (thread.isAlive()) {
+        try {
+          thread.join();
+        } catch (InterruptedException e) {
+          interruptMirrors();
+        }
+      }
+    }
+    if (wasInterrupted) {
+      owner.interrupt();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package org.apache.xtable.engine.sync.change;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.SourceVersion;
+
+/** A {@link SourceVersion} that any thread may use, since each call runs on the source's thread. */
+public final class Version {
+  private final SourceThread source;
+  private final SourceVersion version;
+  private final Position position;
+
+  Version(SourceThread source, SourceVersion version) {
+    this.source = source;
+    this.version = version;
+    this.position = source.ask(version::position);
+  }
+
+  public Position position() {
+    return position;
+  }
+
+  public TableDefinition definition() {
+    return source.ask(version::definition);
+  }
+
+  public boolean isBehind(Position other) {
+    return source.ask(() -> version.isBehind(other));
+  }
+
+  public Optional<Version> previous() {
+    return source.ask(() -> version.previous().map(source::share));
+  }
+
+  /** Whether the source's history leads from an earlier position to this version. */
+  public boolean descendsFrom(Position earlier) {
+    return source.ask(() -> version.history().commitTimesSince(earlier).isPresent());
+  }
+
+  /** Empty if the source can no longer read that version. */
+  public Optional<Version> ancestorAt(Position earlier) {
+    return source.ask(() -> version.history().versionAt(earlier).map(source::share));
+  }
+
+  /** The commits that lead here from an earlier position. Empty if they cannot be read. */
+  public Optional<List<Fold>> backlogSince(Position earlier) {
+    return source.ask(() -> version.commitsSince(earlier).map(commits -> Fold.of(source, commits)));
+  }
+
+  public boolean hasRewriteSince(Position earlier) {
+    return source.ask(
+        () ->
+            version.commitsSince(earlier).orElse(List.of()).stream()
+                .anyMatch(commit -> commit.kind() == ChangeKind.REWRITE));
+  }
+
+  /** Runs an action for each file, on the source's thread, and reads no footer ahead. */
+  public void visitFiles(Consumer<DataFile> action) {
+    source.run(() -> version.forEachFile(action));
+  }
+
+  boolean mayHaveMoreFilesThan(long count) {
+    return source.ask(() -> version.mayHaveMoreFilesThan(count));
+  }
+
+  /** Gives the sink what a filter makes of the listing, in which each file comes as an add. */
+  void list(
+      UnaryOperator<FileChangeSink> filter, Predicate<DataFile> needsFooter, FileChangeSink sink) {
+    source.stream(
+        new Query(List.of(position), all -> version.forEachFile(all::add), filter, needsFooter),
+        sink);
+  }
+}
