@@ -8,7 +8,7 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $value }} mirrors of {{ $labels.app }} are held"
-          description: A held mirror breaks once the source cleans up its files. The driver's XTable tab has the remedy.
+          description: A held mirror breaks once the source cleans up its files. xtable_holds has the code, and the driver's XTable tab the remedy.
       - alert: XTableSyncFailing
         expr: xtable_mirrors_failed > 0
         for: 10m

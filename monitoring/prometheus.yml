@@ -30,6 +30,14 @@ scrape_configs:
         target_label: quantile
         replacement: 0.$1
       - source_labels: [__name__]
+        regex: metrics_.+_driver_xtable_holds_(.+)_Value
+        target_label: code
+        replacement: $1
+      - source_labels: [__name__]
+        regex: metrics_.+_driver_xtable_holds_.+_Value
+        target_label: __name__
+        replacement: xtable_holds
+      - source_labels: [__name__]
         regex: metrics_.+_driver_xtable_(syncs|files)_.+_Count
         target_label: __name__
         replacement: xtable_${1}_total

@@ -101,7 +101,7 @@ class ITExit {
         submit(faulty(Fault.ERROR).conf("spark.xtable.sync.async", "false"), db, Exit.RETURN)) {
       assertThat(job.awaitSuccess())
           .contains(ExitJob.DONE, "OutOfMemoryError: injected", "left behind: " + db.name("t"))
-          .containsOnlyOnce("The DELTA mirror of");
+          .containsOnlyOnce("the DELTA mirror could not be synced");
     }
     assertThat(new Judge(LiveSpark.shared(LINE)).contents(db.source("t")).rows()).hasSize(3);
   }

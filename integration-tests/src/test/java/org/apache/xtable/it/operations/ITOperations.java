@@ -127,12 +127,13 @@ class ITOperations {
     assertThat(sql("CALL xtable.status()"))
         .satisfiesExactly(
             row ->
-                assertThat(row).matches(".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null"),
+                assertThat(row)
+                    .matches(".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null\\|null"),
             row -> assertThat(row).contains("/orders|DELTA|CURRENT|"),
             row ->
                 assertThat(row)
                     .matches(
-                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*"),
+                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*\\|HUDI_ROW_DELETES"),
             row -> assertThat(row).contains("/returns|DELTA|CURRENT|"));
     assertThat(sql("CALL xtable.verify()"))
         .map(row -> row.replaceAll(".*/(\\w+\\|\\w+\\|\\w+)\\|\\d+(\\|\\d+\\|\\d+).*", "$1$2"))
@@ -164,6 +165,8 @@ class ITOperations {
         command.output().lines().filter(text -> text.startsWith("{")).findFirst().orElseThrow();
     assertThat(new ObjectMapper().readTree(json).findValuesAsText("state"))
         .containsExactly("CURRENT", "CURRENT", "HELD", "CURRENT");
+    assertThat(new ObjectMapper().readTree(json).findValuesAsText("code"))
+        .containsExactly("null", "null", "HUDI_ROW_DELETES", "null");
   }
 
   @Test
@@ -183,6 +186,7 @@ class ITOperations {
             "returns",
             "HUDI",
             "HELD",
+            "HUDI_ROW_DELETES",
             "deleted by position",
             "orders",
             "UP TO DATE",
@@ -198,6 +202,19 @@ class ITOperations {
         .isEqualTo(metric("duration_millis_Count"));
     assertThat(metric("mirrors_known_Value")).isEqualTo(4);
     assertThat(metric("mirrors_failed_Value")).isZero();
+    assertThat(metric("holds_HUDI_ROW_DELETES_Value")).isEqualTo(1);
+  }
+
+  @Test
+  @Order(1)
+  void theLogAndADryRunGiveTheHoldsCode() {
+    job.jvm().awaitOutput("[HUDI_ROW_DELETES] Table ");
+    assertThat(
+            sql("CALL xtable.sync('" + database.resolve("returns") + "', 'HUDI', dry_run => true)"))
+        .singleElement()
+        .asString()
+        .startsWith("HUDI|HELD|")
+        .endsWith("|HUDI_ROW_DELETES");
   }
 
   @Test
@@ -215,6 +232,9 @@ class ITOperations {
       assertThat(prometheus.awaitSeries("xtable_syncs_total"))
           .map(labels -> labels.path("outcome").asText())
           .containsExactlyInAnyOrder("synced", "up_to_date", "held", "failed", "no_source");
+      assertThat(prometheus.awaitSeries("xtable_holds"))
+          .map(labels -> labels.path("code").asText())
+          .containsExactly("HUDI_ROW_DELETES");
       assertThat(prometheus.ruleQueries())
           .isNotEmpty()
           .map(rule -> rule.replaceFirst(" > \\d+$", ""))

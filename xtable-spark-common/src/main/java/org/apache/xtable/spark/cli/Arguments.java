@@ -80,9 +80,13 @@ final class Arguments {
   }
 
   Optional<Inspection> inspection() {
-    return Arrays.stream(Inspection.values())
-        .filter(inspection -> has(Flag.valueOf(inspection.name())))
-        .findFirst();
+    if (has(Flag.VERIFY)) {
+      return Optional.of(Inspection.verify(has(Flag.ROWS)));
+    }
+    if (has(Flag.STATUS)) {
+      return Optional.of(Inspection.status());
+    }
+    return has(Flag.DOCTOR) ? Optional.of(Inspection.doctor()) : Optional.empty();
   }
 
   private void exclude(Flag flag, Flag... others) {

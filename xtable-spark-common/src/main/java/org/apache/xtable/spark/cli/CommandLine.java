@@ -1,5 +1,8 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -11,15 +14,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Row;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
-import org.apache.xtable.spark.inspect.Inquiry;
 import org.apache.xtable.spark.inspect.Inspection;
+import org.apache.xtable.spark.result.Column;
+import org.apache.xtable.spark.result.Layout;
+import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.Values;
@@ -107,20 +111,19 @@ public final class CommandLine {
     if (inspection.isPresent()) {
       return inspect(inspection.get(), arguments, pass, resolve);
     }
-    Function<Dataset, List<Outcome>> work =
-        table -> work(table, resolve.apply(table), arguments.has(Flag.REMOVE), request);
-
+    Function<Dataset, List<ResultRow>> work =
+        table -> work(table.toString(), resolve.apply(table), arguments.has(Flag.REMOVE), request);
     List<Dataset> tables = Dataset.of(arguments, job.hadoopConfiguration());
-    List<Outcome> outcomes = pass.run(tables, work);
-    print(outcomes, arguments);
+    List<ResultRow> rows = pass.run(tables, work, CommandLine::failed);
+    print(Layout.SYNC, rows, arguments);
     while (arguments.has(Flag.CONTINUOUS_MODE)) {
       TimeUnit.SECONDS.sleep(pause);
       tables = reread(arguments, tables);
-      List<Outcome> previous = outcomes;
-      outcomes = pass.run(tables, work);
-      print(news(outcomes, previous), arguments);
+      List<ResultRow> previous = rows;
+      rows = pass.run(tables, work, CommandLine::failed);
+      print(Layout.SYNC, news(rows, previous), arguments);
     }
-    return exitCode(outcomes);
+    return exitCode(rows);
   }
 
   private int inspect(
@@ -134,26 +137,35 @@ public final class CommandLine {
             ? Dataset.of(arguments, job.hadoopConfiguration())
             : inspection.declaredTables(job).stream()
                 .map(address -> new Dataset(address, arguments.tableSettings()))
-                .collect(Collectors.toList());
-    Inquiry inquiry = new Inquiry(arguments.has(Flag.ROWS));
-    List<Row> rows = new ArrayList<>(inspection.ofJob(job));
+                .collect(toList());
+    List<ResultRow> rows = new ArrayList<>(inspection.ofJob(job));
     rows.addAll(
         pass.run(
             tables,
-            table -> inspection.ofTable(table.toString(), resolve.apply(table), inquiry),
-            (table, failure) -> inspection.ofFailure(table.toString(), failure)));
-    InspectionReport report = new InspectionReport(inspection, rows);
-    out.println(arguments.has(Flag.JSON) ? report.json() : report.text());
-    return report.exitCode();
+            table -> inspection.ofTable(table.toString(), resolve.apply(table)),
+            inspection::ofFailure));
+    print(inspection.layout(), rows, arguments);
+    return exitCode(rows);
   }
 
-  private static List<Outcome> work(
-      Dataset table, RequestedTable found, boolean remove, SyncRequest request) {
-    Stream<Outcome> outcomes =
-        remove
-            ? found.tryRemove().stream().map(result -> Outcome.of(table, result))
-            : found.trySync(request).stream().flatMap(result -> Outcome.of(table, result));
-    return outcomes.collect(Collectors.toList());
+  private static List<ResultRow> work(
+      String name, RequestedTable table, boolean remove, SyncRequest request) {
+    List<ResultRow> rows = new ArrayList<>();
+    if (remove) {
+      table.tryRemove().forEach(result -> rows.add(ResultRow.of(name, result)));
+      return rows;
+    }
+    for (SyncResult result : table.trySync(request)) {
+      rows.add(ResultRow.of(name, result));
+      result.publications().forEach(entry -> rows.add(ResultRow.of(name, result.target(), entry)));
+    }
+    return rows;
+  }
+
+  private static ResultRow failed(String table, Throwable cause) {
+    return ResultRow.failed(
+        table,
+        String.valueOf(cause instanceof InvalidSettingException ? cause.getMessage() : cause));
   }
 
   private List<Dataset> reread(Arguments arguments, List<Dataset> lastGood) {
@@ -166,35 +178,31 @@ public final class CommandLine {
   }
 
   /** Leaves out the mirrors that were current already, and the problems that were just printed. */
-  private static List<Outcome> news(List<Outcome> outcomes, List<Outcome> previous) {
-    Function<Outcome, String> summary =
-        outcome ->
-            outcome.table()
-                + outcome.target()
-                + outcome.entry()
-                + outcome.status()
-                + outcome.problem();
-    Set<String> known = previous.stream().map(summary).collect(Collectors.toSet());
-    return outcomes.stream()
-        .filter(outcome -> !outcome.is(SyncStatus.UP_TO_DATE))
-        .filter(outcome -> outcome.is(SyncStatus.SYNCED) || !known.contains(summary.apply(outcome)))
-        .collect(Collectors.toList());
+  private static List<ResultRow> news(List<ResultRow> rows, List<ResultRow> previous) {
+    Function<ResultRow, List<?>> summary =
+        row ->
+            Stream.of(Column.TABLE, Column.TARGET, Column.ENTRY, Column.STATUS, Column.PROBLEM)
+                .map(row::get)
+                .collect(toList());
+    Set<List<?>> known = previous.stream().map(summary).collect(toSet());
+    return rows.stream()
+        .filter(row -> !row.is(SyncStatus.UP_TO_DATE))
+        .filter(row -> row.is(SyncStatus.SYNCED) || !known.contains(summary.apply(row)))
+        .collect(toList());
   }
 
-  private void print(List<Outcome> outcomes, Arguments arguments) {
-    boolean dryRun = arguments.has(Flag.DRY_RUN);
-    if (!outcomes.isEmpty()) {
-      out.println(
-          arguments.has(Flag.JSON) ? Report.json(outcomes, dryRun) : Report.text(outcomes, dryRun));
+  private void print(Layout layout, List<ResultRow> rows, Arguments arguments) {
+    if (!rows.isEmpty()) {
+      Report report = new Report(layout, rows, arguments.has(Flag.DRY_RUN));
+      out.println(arguments.has(Flag.JSON) ? report.json() : report.text());
     }
   }
 
-  private static int exitCode(List<Outcome> outcomes) {
-    if (outcomes.stream()
-        .anyMatch(one -> one.is(SyncStatus.FAILED) || one.is(SyncStatus.NO_SOURCE))) {
+  private static int exitCode(List<ResultRow> rows) {
+    if (rows.stream().anyMatch(ResultRow::isFailure)) {
       return FAILED;
     }
-    return outcomes.stream().anyMatch(one -> one.is(SyncStatus.HELD)) ? HELD : SUCCESS;
+    return rows.stream().anyMatch(row -> row.is(SyncStatus.HELD)) ? HELD : SUCCESS;
   }
 
   private void addHadoopSettings(String file) {

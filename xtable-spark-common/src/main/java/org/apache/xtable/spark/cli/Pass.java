@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time. One's failure does not stop the rest. */
@@ -29,21 +30,16 @@ final class Pass {
     this.progress = progress;
   }
 
-  /** Returns the outcomes in the order of the tables. */
-  List<Outcome> run(List<Dataset> tables, Function<Dataset, List<Outcome>> work)
-      throws InterruptedException {
-    return run(tables, work, Outcome::failed);
-  }
-
-  <R> List<R> run(
+  /** Returns the rows in the order of the tables. */
+  List<ResultRow> run(
       List<Dataset> tables,
-      Function<Dataset, List<R>> work,
-      BiFunction<Dataset, Throwable, R> failed)
+      Function<Dataset, List<ResultRow>> work,
+      BiFunction<String, Throwable, ResultRow> failed)
       throws InterruptedException {
     Set<Dataset> running = ConcurrentHashMap.newKeySet();
     ExecutorService pool = Executors.newFixedThreadPool(parallelism);
     try {
-      List<CompletableFuture<List<R>>> results = new ArrayList<>();
+      List<CompletableFuture<List<ResultRow>>> results = new ArrayList<>();
       for (Dataset table : tables) {
         results.add(
             CompletableFuture.supplyAsync(() -> attempt(table, work, failed, running), pool));
@@ -70,16 +66,16 @@ final class Pass {
     }
   }
 
-  private static <R> List<R> attempt(
+  private static List<ResultRow> attempt(
       Dataset table,
-      Function<Dataset, List<R>> work,
-      BiFunction<Dataset, Throwable, R> failed,
+      Function<Dataset, List<ResultRow>> work,
+      BiFunction<String, Throwable, ResultRow> failed,
       Set<Dataset> running) {
     running.add(table);
     try {
       return work.apply(table);
     } catch (RuntimeException | Error e) {
-      return Collections.singletonList(failed.apply(table, e));
+      return Collections.singletonList(failed.apply(table.toString(), e));
     } finally {
       running.remove(table);
     }

@@ -1,116 +1,103 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.spark.result.Column;
+import org.apache.xtable.spark.result.Layout;
+import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.sync.SyncLog;
 
-/** Words the outcomes of one pass, for people or for programs. */
+/** Prints result rows as text for people, or as JSON for programs. */
 final class Report {
-  private Report() {}
+  private final List<Column> columns;
+  private final List<ResultRow> rows;
+  private final Layout layout;
+  private final boolean dryRun;
 
-  /** An aligned table, and then each problem in full. */
-  static String text(List<Outcome> outcomes, boolean dryRun) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(
-        Arrays.asList("TABLE", "TARGET", "STATUS", "SOURCE VERSION", "ADDED", "REMOVED", "TIME"));
-    outcomes.forEach(outcome -> rows.add(cells(outcome)));
-    List<String> lines = aligned(rows);
-    for (Outcome outcome : outcomes) {
-      String mirror = outcome.table() + outcome.target().map(target -> " to " + target).orElse("");
-      outcome
-          .problem()
-          .ifPresent(
-              problem -> {
-                lines.add("");
-                lines.add(SyncLog.oneLine(outcome.status() + " " + mirror + ": " + problem));
-              });
-    }
-    if (dryRun) {
-      lines.add("");
-      lines.add("This was a dry run. Nothing was written.");
-    }
-    return String.join(System.lineSeparator(), lines);
+  Report(Layout layout, List<ResultRow> rows, boolean dryRun) {
+    this.layout = layout;
+    this.columns = layout.columnsWithTable();
+    this.rows = rows;
+    this.dryRun = dryRun;
   }
 
-  static List<String> aligned(List<List<String>> rows) {
-    List<String> columns = new ArrayList<>();
-    for (int column = 0; column < rows.get(0).size(); column++) {
-      int index = column;
-      int width = rows.stream().mapToInt(row -> row.get(index).length()).max().orElse(1);
-      columns.add("%-" + width + "s");
-    }
-    List<String> lines = new ArrayList<>();
-    rows.forEach(row -> lines.add(String.format(String.join("  ", columns), row.toArray()).trim()));
-    return lines;
-  }
-
-  private static List<String> cells(Outcome outcome) {
-    Optional<SyncResult> sync = outcome.sync();
+  /** An aligned table, and then each explanation in full. The doctor has only explanations. */
+  String text() {
+    List<String> explanations =
+        rows.stream().flatMap(row -> row.explanations().stream()).collect(toList());
     return Stream.of(
-            Optional.of(outcome.table()),
-            outcome
-                .target()
-                .map(target -> target + outcome.entry().map(entry -> " as " + entry).orElse("")),
-            Optional.of(outcome.status()),
-            sync.flatMap(SyncResult::sourceVersion),
-            sync.map(result -> String.valueOf(result.filesAdded())),
-            sync.map(result -> String.valueOf(result.filesRemoved())),
-            sync.map(result -> result.duration().toMillis() + " ms"))
-        .map(cell -> SyncLog.oneLine(cell.orElse("-")))
-        .collect(Collectors.toList());
+            layout == Layout.DOCTOR ? "" : table(),
+            String.join(System.lineSeparator(), explanations),
+            dryRun ? "This was a dry run. Nothing was written." : "")
+        .filter(paragraph -> !paragraph.isEmpty())
+        .collect(joining(System.lineSeparator() + System.lineSeparator()));
   }
 
-  /** One line, so that the passes of continuous mode form JSON Lines. */
-  static String json(List<Outcome> outcomes, boolean dryRun) {
-    return outcomes.stream()
-        .map(Report::json)
-        .collect(Collectors.joining(",", "{\"dry_run\":" + dryRun + ",\"results\":[", "]}"));
+  private String table() {
+    List<List<String>> byColumn = new ArrayList<>();
+    for (Column column : columns) {
+      column.heading().ifPresent(heading -> byColumn.add(padded(heading, column)));
+    }
+    return IntStream.rangeClosed(0, rows.size())
+        .mapToObj(
+            line -> byColumn.stream().map(cells -> cells.get(line)).collect(joining("  ")).trim())
+        .collect(joining(System.lineSeparator()));
   }
 
-  private static String json(Outcome outcome) {
-    Optional<SyncResult> sync = outcome.sync();
-    return Stream.of(
-            string("table", Optional.of(outcome.table())),
-            string("target", outcome.target()),
-            string("status", Optional.of(outcome.status())),
-            string("source_version", sync.flatMap(SyncResult::sourceVersion)),
-            number("files_added", sync.map(SyncResult::filesAdded)),
-            number("files_removed", sync.map(SyncResult::filesRemoved)),
-            number("duration_ms", sync.map(result -> result.duration().toMillis())),
-            string("location", sync.map(SyncResult::location)),
-            string("problem", outcome.problem()))
-        .collect(
-            Collectors.joining(
-                ",",
-                "{",
-                outcome.entry().map(entry -> "," + string("entry", outcome.entry())).orElse("")
-                    + "}"));
+  private List<String> padded(String heading, Column column) {
+    List<String> cells = new ArrayList<>();
+    cells.add(heading);
+    rows.forEach(row -> cells.add(SyncLog.oneLine(cell(row, column))));
+    String format = "%-" + cells.stream().mapToInt(String::length).max().orElse(1) + "s";
+    cells.replaceAll(cell -> String.format(format, cell));
+    return cells;
   }
 
-  private static String number(String name, Optional<Long> value) {
-    return quote(name) + ":" + value.map(String::valueOf).orElse("null");
+  private static String cell(ResultRow row, Column column) {
+    Object value = row.get(column);
+    if (value == null) {
+      return "-";
+    }
+    if (column == Column.TARGET && row.get(Column.ENTRY) != null) {
+      return value + " as " + row.get(Column.ENTRY);
+    }
+    return column == Column.DURATION_MS ? value + " ms" : value.toString();
   }
 
-  private static String string(String name, Optional<String> value) {
-    return quote(name) + ":" + value.map(Report::quote).orElse("null");
-  }
-
-  /** Writes only ASCII, which survives any encoding of standard output. */
-  static String quote(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
-    for (int i = 0; i < text.length(); i++) {
-      char character = text.charAt(i);
-      if (character < ' ' || character > '~') {
-        quoted.append(String.format("\\u%04x", (int) character));
-      } else {
-        quoted.append(character == '"' || character == '\\' ? "\\" : "").append(character);
+  /**
+   * One line, so that the passes of continuous mode form JSON Lines. It is all ASCII, which
+   * survives any encoding of standard output.
+   */
+  String json() {
+    ObjectMapper mapper = JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+    ObjectNode report = mapper.createObjectNode();
+    if (layout == Layout.SYNC) {
+      report.put("dry_run", dryRun);
+    }
+    ArrayNode results = report.putArray("results");
+    for (ResultRow row : rows) {
+      ObjectNode result = results.addObject();
+      columns.forEach(column -> result.putPOJO(column.toString(), row.get(column)));
+      if (row.get(Column.ENTRY) != null) {
+        result.putPOJO(Column.ENTRY.toString(), row.get(Column.ENTRY));
       }
     }
-    return quoted.append('"').toString();
+    try {
+      return mapper.writeValueAsString(report);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -7,34 +7,39 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Histogram;
 import com.codahale.metrics.MetricRegistry;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.spark.metrics.source.Source;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 
 /**
- * Our source in Spark's metrics system. No name holds a table, so the number of series is fixed,
- * and all are there when Spark copies them at registration.
+ * Our source in Spark's metrics system. No name holds a table, so the number of series does not
+ * grow with the job.
  */
 public final class SyncMetrics implements Source {
+  private final Activity activity;
   private final MetricRegistry registry = new MetricRegistry();
   private final Map<SyncStatus, Counter> syncs = new EnumMap<>(SyncStatus.class);
+  private final Set<String> codesSeen = new HashSet<>();
   private final Counter filesAdded = registry.counter("files.added");
   private final Counter filesRemoved = registry.counter("files.removed");
   private final Counter totalMillis = registry.counter("sync.millis");
   private final Histogram durations = registry.histogram("duration.millis");
 
   SyncMetrics(Activity activity) {
+    this.activity = activity;
     for (SyncStatus status : SyncStatus.values()) {
       syncs.put(status, registry.counter("syncs." + status.name().toLowerCase(Locale.ROOT)));
     }
     gauge("mirrors.known", () -> (long) activity.mirrors().size());
-    gauge("mirrors.held", () -> count(activity, SyncStatus.HELD));
-    gauge("mirrors.failed", () -> count(activity, SyncStatus.FAILED));
-    gauge(
-        "mirrors.unpublished",
-        () -> activity.mirrors().stream().filter(MirrorActivity::isUnpublished).count());
+    gauge("mirrors.held", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.HELD));
+    gauge("mirrors.failed", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.FAILED));
+    gauge("mirrors.unpublished", () -> mirrors(MirrorActivity::isUnpublished));
     gauge("lag.seconds", () -> activity.longestLag().toMillis() / 1000);
   }
 
@@ -42,11 +47,21 @@ public final class SyncMetrics implements Source {
     registry.register(name, gauge);
   }
 
-  private static long count(Activity activity, SyncStatus status) {
-    return activity.mirrors().stream().filter(mirror -> mirror.result().status() == status).count();
+  private long mirrors(Predicate<MirrorActivity> counted) {
+    return activity.mirrors().stream().filter(counted).count();
   }
 
   void count(SyncResult result) {
+    // A hold's gauge appears with its first use. Spark's registry follows additions to ours.
+    result
+        .code()
+        .filter(codesSeen::add)
+        .ifPresent(
+            code ->
+                gauge(
+                    "holds." + code,
+                    () -> mirrors(mirror -> mirror.result().code().equals(Optional.of(code)))));
+
     requireNonNull(syncs.get(result.status())).inc();
     filesAdded.inc(result.filesAdded());
     filesRemoved.inc(result.filesRemoved());

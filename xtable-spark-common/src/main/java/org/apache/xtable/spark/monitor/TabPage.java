@@ -54,6 +54,7 @@ public final class TabPage {
                 "Source Version",
                 "Lag",
                 "Last Sync",
+                "Code",
                 "Reason"));
     if (!recent.isEmpty()) {
       parts.add(tag("h4", "Sync Duration"));
@@ -122,6 +123,7 @@ public final class TabPage {
             .map(since -> duration(Duration.between(since, activity.now())))
             .orElse(tag("td sorttable_customkey=\"0\"", "none")),
         time(mirror.endedAt()),
+        tag("td", result.code().orElse("")),
         tag(
             "td",
             reason.length() > LONGEST_REASON

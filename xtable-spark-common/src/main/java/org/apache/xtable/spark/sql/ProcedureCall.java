@@ -1,17 +1,24 @@
 package org.apache.xtable.spark.sql;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.spark.inspect.Inquiry;
+import org.apache.xtable.spark.inspect.Inspection;
+import org.apache.xtable.spark.result.Column;
+import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
@@ -19,6 +26,7 @@ import org.apache.xtable.spark.settings.Spelling;
 import org.apache.xtable.spark.settings.Values;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
+import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.TableAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -69,33 +77,84 @@ public final class ProcedureCall {
   }
 
   public StructType columns() {
-    return procedure.columns();
+    StructType schema = new StructType();
+    for (Column column : procedure.columns()) {
+      schema = schema.add(column.toString(), column.type());
+    }
+    return schema;
   }
 
   /** Blocks until the procedure is done. */
   public List<Row> run(JobSession session, Mirrors mirrors) {
-    TableAddress table = argument("table", Values::address).orElse(null);
-    if (table == null && procedure.needsTable()) {
-      throw invalid("needs a table: its name or its path, as a string.");
-    }
     SettingValues targets =
         argument("targets", Function.identity())
             .map(text -> SettingValues.NONE.with(Settings.TARGETS, text, origin("targets")))
             .orElse(SettingValues.NONE);
+    return results(session, table -> new RequestedTable(session, mirrors, table, targets)).stream()
+        .map(row -> RowFactory.create(procedure.columns().stream().map(row::get).toArray()))
+        .collect(toList());
+  }
+
+  private List<ResultRow> results(
+      JobSession session, Function<TableAddress, RequestedTable> resolve) {
+    switch (procedure) {
+      case STATUS:
+        return inspect(Inspection.status(), session, resolve);
+      case VERIFY:
+        return allEqual(inspect(Inspection.verify(flag("rows")), session, resolve));
+      case DOCTOR:
+        return inspect(Inspection.doctor(), session, resolve);
+      case SYNC:
+      case REMOVE:
+        return change(resolve);
+    }
+    throw new AssertionError(procedure);
+  }
+
+  private List<ResultRow> change(Function<TableAddress, RequestedTable> resolve) {
+    TableAddress address =
+        argument("table", Values::address)
+            .orElseThrow(() -> invalid("needs a table: its name or its path, as a string."));
     SyncRequest request =
         SyncRequest.INCREMENTAL
             .withMode(argument("mode", Values::mode).orElse(SyncMode.INCREMENTAL))
-            .withDryRun(argument("dry_run", Values::flag).orElse(false));
-    return procedure
-        .run(
-            new Invocation(
-                session,
-                mirrors,
-                table,
-                targets,
-                request,
-                new Inquiry(argument("rows", Values::flag).orElse(false))))
-        .collect(Collectors.toList());
+            .withDryRun(flag("dry_run"));
+    RequestedTable table = resolve.apply(address);
+    String name = address.toString();
+    return procedure == Procedure.REMOVE
+        ? table.remove().stream().map(result -> ResultRow.of(name, result)).collect(toList())
+        : table.sync(request).stream().map(result -> ResultRow.of(name, result)).collect(toList());
+  }
+
+  /** Inspects the given table, or else every declared one. A table that fails gets a row. */
+  private List<ResultRow> inspect(
+      Inspection inspection, JobSession session, Function<TableAddress, RequestedTable> resolve) {
+    List<TableAddress> tables =
+        argument("table", Values::address)
+            .map(Collections::singletonList)
+            .orElseGet(() -> inspection.declaredTables(session));
+    List<ResultRow> rows = new ArrayList<>(inspection.ofJob(session));
+    for (TableAddress table : tables) {
+      try {
+        rows.addAll(inspection.ofTable(table.toString(), resolve.apply(table)));
+      } catch (RuntimeException e) {
+        rows.add(inspection.ofFailure(table.toString(), e));
+      }
+    }
+    return rows;
+  }
+
+  private static List<ResultRow> allEqual(List<ResultRow> rows) {
+    if (rows.stream().anyMatch(ResultRow::isFailure)) {
+      throw new IllegalStateException(
+          "Not every mirror is proved equal to its source. A sync in FULL mode rebuilds one that differs.\n"
+              + rows.stream().flatMap(row -> row.explanations().stream()).collect(joining("\n")));
+    }
+    return rows;
+  }
+
+  private boolean flag(String parameter) {
+    return argument(parameter, Values::flag).orElse(false);
   }
 
   private <T> Optional<T> argument(String parameter, Function<String, T> parser) {

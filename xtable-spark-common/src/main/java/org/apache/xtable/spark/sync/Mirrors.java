@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.Engine;
@@ -82,10 +82,12 @@ public final class Mirrors {
     } catch (RuntimeException | Error e) {
       return forEachTarget(
           table,
-          SyncStatus.FAILED,
-          result ->
-              result
-                  .problem("The sync of " + table + " stopped on " + e + "." + remedyFor(e))
+          target ->
+              result(table, target, SyncStatus.FAILED)
+                  .problem(
+                      String.format(
+                          "Table %s: the %s mirror could not be synced. The sync stopped on %s.%s",
+                          table, target, e, remedyFor(e)))
                   .cause(e));
     }
   }
@@ -156,7 +158,8 @@ public final class Mirrors {
             .filter(now -> now.location().equals(entry.get().location()));
     if (!current.isPresent()) {
       String problem = "The catalog no longer has " + table + " at " + table.location() + ".";
-      return forEachTarget(table, SyncStatus.NO_SOURCE, result -> result.problem(problem));
+      return forEachTarget(
+          table, target -> result(table, target, SyncStatus.NO_SOURCE).problem(problem));
     }
     return syncWithHandle(
         table,
@@ -209,15 +212,20 @@ public final class Mirrors {
   private static String remedyFor(Throwable failure) {
     return failure instanceof OutOfMemoryError
         ? " Give the driver more memory, or sync this table with XTableSparkSync."
-        : " Its mirrors stay at their last version until a later sync succeeds.";
+        : " The mirror stays at its last version until a later sync succeeds.";
   }
 
   private static List<SyncResult> forEachTarget(
-      SourceTable table, SyncStatus status, UnaryOperator<SyncResult.Builder> details) {
+      SourceTable table, Function<TableFormat, SyncResult.Builder> result) {
     return table.targets().stream()
-        .map(target -> SyncResult.builder(target, status, table.location().toString()))
-        .map(result -> details.apply(result).build())
+        .map(result)
+        .map(SyncResult.Builder::build)
         .collect(Collectors.toList());
+  }
+
+  private static SyncResult.Builder result(
+      SourceTable table, TableFormat target, SyncStatus status) {
+    return SyncResult.builder(target, status, table.location().toString());
   }
 
   /** The engine's handle on a table, and what it was opened with. */

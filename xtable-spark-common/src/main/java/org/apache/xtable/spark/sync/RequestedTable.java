@@ -44,7 +44,7 @@ public final class RequestedTable {
         results.stream()
             .filter(result -> !SyncLog.isCurrent(result))
             .filter(result -> !(request.dryRun() && result.status() == SyncStatus.HELD))
-            .map(SyncResult::toString)
+            .map(result -> result.code().map(code -> "[" + code + "] ").orElse("") + result)
             .collect(Collectors.toList());
     if (!problems.isEmpty()) {
       throw new SyncException(

@@ -1,5 +1,8 @@
 package org.apache.xtable.spark.sync;
 
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.RecentMap;
@@ -24,7 +27,7 @@ public final class SyncLog {
 
   static void logIfCurrent(SourceTable table, SyncResult result) {
     if (result.status() == SyncStatus.SYNCED) {
-      result.problem().map(SyncLog::oneLine).ifPresent(LOG::warn);
+      result.problem().ifPresent(problem -> LOG.warn(oneLine(withFullName(table, problem))));
       LOG.info(
           "Synced {} to {} at source version {}: {} files added, {} removed, in {} ms",
           oneLine(table.toString()),
@@ -47,30 +50,39 @@ public final class SyncLog {
                     oneLine(publication.entry())));
   }
 
-  public void record(SourceTable table, SyncResult result) {
-    String subject = result.target() + " " + table.location().identity();
-    if (result.status() == SyncStatus.HELD || result.status() == SyncStatus.FAILED) {
-      problem(
-          subject,
-          String.format(
-              "The %s mirror of %s %s: %s",
-              result.target(),
-              table,
-              result.status() == SyncStatus.HELD ? "is held" : "failed to sync",
-              result.problem().orElse("")),
-          result.cause().orElse(null));
-    } else {
-      resolved(subject);
-      logIfCurrent(table, result);
-    }
-    for (PublicationResult publication : result.publications()) {
-      String entry = subject + " " + publication.entry();
-      if (publication.problem().isPresent()) {
-        problem(entry, publication.problem().get(), null);
+  /** Logs one sync of a table. A failure that several mirrors share has its stack trace once. */
+  public void record(SourceTable table, List<SyncResult> results) {
+    Set<Throwable> traced = new HashSet<>();
+    for (SyncResult result : results) {
+      String mirror = result.target() + " " + table.location().identity();
+      if (result.status() == SyncStatus.HELD || result.status() == SyncStatus.FAILED) {
+        // The code comes first, because a hold's message may end in SQL for the user to paste.
+        String code = result.code().map(held -> "[" + held + "] ").orElse("");
+        problem(
+            mirror,
+            code + withFullName(table, result.problem().orElse("")),
+            result.cause().filter(traced::add).orElse(null));
       } else {
-        resolved(entry);
+        resolved(mirror);
+        logIfCurrent(table, result);
+      }
+      for (PublicationResult publication : result.publications()) {
+        String entry = mirror + " " + publication.entry();
+        if (publication.problem().isPresent()) {
+          problem(entry, withFullName(table, publication.problem().get()), null);
+        } else {
+          resolved(entry);
+        }
       }
     }
+  }
+
+  /** The engine calls a table by the last part of its name, which a job's tables may share. */
+  private static String withFullName(SourceTable table, String problem) {
+    String start = "Table " + table.shortName() + ":";
+    return problem.startsWith(start)
+        ? "Table " + table + ":" + problem.substring(start.length())
+        : problem;
   }
 
   /** Logs an error, unless it is the one that was last logged for the subject. */
@@ -88,7 +100,7 @@ public final class SyncLog {
     problem(message, message, null);
   }
 
-  public void resolved(String subject) {
+  private void resolved(String subject) {
     lastProblems.remove(subject);
   }
 

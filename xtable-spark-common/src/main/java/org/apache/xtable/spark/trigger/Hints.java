@@ -1,8 +1,10 @@
 package org.apache.xtable.spark.trigger;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.time.Duration;
 import java.util.Collection;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -150,11 +152,9 @@ final class Hints {
   }
 
   private boolean sync(TableAddress address, SourceTable table) {
-    Set<SyncStatus> statuses = EnumSet.noneOf(SyncStatus.class);
-    for (SyncResult result : mirrors.sync(table, SyncRequest.INCREMENTAL)) {
-      log.record(table, result);
-      statuses.add(result.status());
-    }
+    List<SyncResult> results = mirrors.sync(table, SyncRequest.INCREMENTAL);
+    log.record(table, results);
+    Set<SyncStatus> statuses = results.stream().map(SyncResult::status).collect(toSet());
     if (statuses.contains(SyncStatus.NO_SOURCE)) {
       mirrored.remove(address);
     } else {

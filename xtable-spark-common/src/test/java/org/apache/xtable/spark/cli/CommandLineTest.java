@@ -70,9 +70,9 @@ class CommandLineTest {
     assertThat(cli.out())
         .isEqualToNormalizingNewlines(
             """
-            TABLE  TARGET   STATUS  SOURCE VERSION  ADDED  REMOVED  TIME
-            /w/t/  ICEBERG  SYNCED  0               3      1        12 ms
-            /w/t/  DELTA    SYNCED  0               3      1        12 ms
+            TABLE  TARGET   STATUS  SOURCE VERSION  ADDED  REMOVED  TIME   CODE
+            /w/t/  ICEBERG  SYNCED  0               3      1        12 ms  -
+            /w/t/  DELTA    SYNCED  0               3      1        12 ms  -
             """);
   }
 
@@ -110,13 +110,27 @@ class CommandLineTest {
 
     assertThat(cli.run("--basepath", path, "--targets", "HUDI", "--json", "--dry-run")).isZero();
 
-    assertThat(cli.out()).hasLineCount(1);
+    assertThat(cli.out()).hasLineCount(1).matches("\\p{ASCII}+");
     JsonNode report = new ObjectMapper().readTree(cli.out());
     assertThat(report.get("dry_run").booleanValue()).isTrue();
     assertThat(report.at("/results/0/table").textValue()).isEqualTo(path);
     assertThat(report.at("/results/0/files_added").intValue()).isEqualTo(3);
     assertThat(report.at("/results/0/problem").isNull()).isTrue();
     assertThat(engine.lastSync().request().dryRun()).isTrue();
+  }
+
+  @Test
+  void onlyAHeldMirrorHasACode() throws Exception {
+    engine.behaviour =
+        (table, target) -> table.name().equals("a") ? SyncStatus.HELD : SyncStatus.SYNCED;
+
+    cli.run("-d", datasets("a", "b"), "--json");
+    assertThat(new ObjectMapper().readTree(cli.out()).findValues("code"))
+        .map(JsonNode::textValue)
+        .containsExactly("HUDI_LOG_FILES", null);
+
+    cli.run("-d", datasets("a", "b"));
+    assertThat(cli.out()).containsPattern("/w/a +DELTA +HELD .* HUDI_LOG_FILES\\R");
   }
 
   @Test
@@ -173,6 +187,9 @@ class CommandLineTest {
               Eventually.holds(
                   () -> progress.toString(StandardCharsets.UTF_8).contains("[" + table + "]"));
               return List.of();
+            },
+            (table, failure) -> {
+              throw new AssertionError(failure);
             });
 
     assertThat(progress.toString(StandardCharsets.UTF_8))

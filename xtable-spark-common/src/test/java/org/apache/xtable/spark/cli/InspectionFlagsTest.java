@@ -22,9 +22,9 @@ class InspectionFlagsTest {
 
     assertThat(command.out().lines())
         .containsExactly(
-            "TABLE         TARGET  STATE    SOURCE VERSION  MIRROR VERSION  LAG COMMITS  LAG SECONDS",
-            "/lake/orders  DELTA   CURRENT  7               7               0            0",
-            "/lake/held    DELTA   HELD     7               4               3            90",
+            "TABLE         TARGET  STATE    SOURCE VERSION  MIRROR VERSION  LAG COMMITS  LAG SECONDS  CODE",
+            "/lake/orders  DELTA   CURRENT  7               7               0            0            -",
+            "/lake/held    DELTA   HELD     7               4               3            90           UNSUPPORTED_TYPE",
             "",
             "HELD /lake/held DELTA: A \"variant\" column.");
     assertThat(command.engine.syncs).isEmpty();
@@ -37,7 +37,7 @@ class InspectionFlagsTest {
 
     assertThat(command.out().replace('"', '\'').lines())
         .containsExactly(
-            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.'}]}",
+            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.','code':null}]}",
             "{'results':[{'table':'/lake/held','target':'HUDI','verdict':'DIFFERENT','source_version':'4','files':2,'rows':9,'problems':['One.','Two.']}]}");
   }
 

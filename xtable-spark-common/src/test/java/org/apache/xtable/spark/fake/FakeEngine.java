@@ -149,7 +149,11 @@ public final class FakeEngine implements Engine {
     }
     SyncResult.Builder result = SyncResult.builder(target, status, table.basePath());
     if (status != SyncStatus.SYNCED && status != SyncStatus.UP_TO_DATE) {
-      return result.problem("Version " + version + " of " + table.name() + " is trouble.").build();
+      if (status == SyncStatus.HELD) {
+        result.code("HUDI_LOG_FILES");
+      }
+      String problem = "Table %s: the %s mirror is %s. Version %d of %1$s is trouble.";
+      return result.problem(problem.formatted(table.name(), target, status, version)).build();
     }
     mirroredVersions.put(table.basePath(), version);
     return result.sourceVersion("" + version).files(3, 1).duration(Duration.ofMillis(12)).build();

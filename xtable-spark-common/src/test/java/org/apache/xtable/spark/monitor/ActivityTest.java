@@ -9,6 +9,7 @@ import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.codahale.metrics.MetricRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,6 +45,9 @@ class ActivityTest {
   private static SyncResult result(TableFormat target, SyncStatus status, String problem) {
     SyncResult.Builder result =
         SyncResult.builder(target, status, "/t").duration(Duration.ofMillis(40));
+    if (status == HELD) {
+      result.code("HUDI_LOG_FILES");
+    }
     return (status == SYNCED
             ? result.files(3, 1)
             : status == UP_TO_DATE ? result : result.problem(problem))
@@ -81,6 +85,21 @@ class ActivityTest {
                     "sync.millis")
                 .map(this::counter))
         .containsExactly(2L, 1L, 1L, 6L, 2L, 160L);
+  }
+
+  @Test
+  void aHoldsGaugeReachesTheRegistryThatOursWasAddedTo() {
+    MetricRegistry sparks = new MetricRegistry();
+    sparks.register("xtable", activity.metrics().metricRegistry());
+
+    sync("a", HELD);
+    sync("b", HELD);
+    sync("c", FAILED);
+    assertThat(sparks.getGauges().get("xtable.holds.HUDI_LOG_FILES").getValue()).isEqualTo(2L);
+
+    sync("a", SYNCED);
+    sync("b", SYNCED);
+    assertThat(gauge("holds.HUDI_LOG_FILES")).isEqualTo("0");
   }
 
   @Test
@@ -122,8 +141,8 @@ class ActivityTest {
 
   @Test
   void manyTablesAddNoSeriesAndPushNoHeldMirrorOut() {
-    Set<String> names = activity.metrics().metricRegistry().getNames();
     sync("held", HELD);
+    Set<String> names = activity.metrics().metricRegistry().getNames();
 
     IntStream.range(0, Activity.KEPT_TABLES + 50).forEach(number -> sync("t" + number, SYNCED));
 
@@ -172,6 +191,7 @@ class ActivityTest {
             "Mirrors (4)",
             ">y<",
             "HELD",
+            ">HUDI_LOG_FILES<",
             "Why y.",
             ">z<",
             "FAILED",

@@ -43,7 +43,8 @@ class ProcedureCallTest {
   void syncReturnsOneRowPerTarget() {
     assertThat(call("SYNC", "db.t", "delta, iceberg, hudi", "Mode=full"))
         .containsExactly(
-            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null", "DELTA|SYNCED|0|3|1|12|file:/w/t|null");
+            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null|null",
+            "DELTA|SYNCED|0|3|1|12|file:/w/t|null|null");
     assertThat(engine.lastSync().request().mode()).isEqualTo(SyncMode.FULL);
     assertThat(engine.lastSync().request().dryRun()).isFalse();
   }
@@ -77,11 +78,20 @@ class ProcedureCallTest {
   }
 
   @Test
+  void theErrorOfAHeldSyncHasTheCode() {
+    engine.behaviour = (table, target) -> SyncStatus.HELD;
+
+    assertThatThrownBy(() -> call("sync", "db.t", "DELTA"))
+        .hasMessageContaining("[HUDI_LOG_FILES] DELTA HELD");
+  }
+
+  @Test
   void aDryRunReturnsHolds() {
     engine.behaviour = (table, target) -> SyncStatus.HELD;
 
     assertThat(call("sync", "db.t", "DELTA", "dry_run=true"))
-        .containsExactly("DELTA|HELD|null|0|0|0|file:/w/t|Version 0 of t is trouble.");
+        .containsExactly(
+            "DELTA|HELD|null|0|0|0|file:/w/t|Table t: the DELTA mirror is HELD. Version 0 of t is trouble.|HUDI_LOG_FILES");
   }
 
   @Test

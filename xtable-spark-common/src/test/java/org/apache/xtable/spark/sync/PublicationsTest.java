@@ -122,7 +122,7 @@ class PublicationsTest {
 
     try (CapturedLog log = new CapturedLog()) {
       for (int i = 0; i < 3; i++) {
-        engine.mirrors.sync(table, INCREMENTAL).forEach(result -> syncLog.record(table, result));
+        syncLog.record(table, engine.mirrors.sync(table, INCREMENTAL));
       }
       assertThat(log.errors())
           .singleElement()

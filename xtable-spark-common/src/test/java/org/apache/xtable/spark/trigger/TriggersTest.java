@@ -271,7 +271,7 @@ class TriggersTest {
     assertThat(engine.syncs).hasSize(12);
     assertThat(log.errors())
         .containsExactly(
-            "ERROR The ICEBERG mirror of file:/w/t is held: Version 1 of t is trouble.");
+            "ERROR [HUDI_LOG_FILES] Table file:/w/t: the ICEBERG mirror is HELD. Version 1 of t is trouble.");
 
     engine.behaviour = (table, target) -> SyncStatus.SYNCED;
     write("/w/t");

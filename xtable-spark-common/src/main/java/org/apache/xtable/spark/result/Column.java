@@ -1,0 +1,69 @@
+package org.apache.xtable.spark.result;
+
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** A column of a result. In SQL and JSON, its name is the constant's in lower case. */
+public enum Column {
+  TABLE(Kind.TEXT, "TABLE"),
+  TARGET(Kind.TEXT, "TARGET"),
+  CHECK(Kind.TEXT, null),
+  STATUS(Kind.OUTCOME, "STATUS"),
+  STATE(Kind.OUTCOME, "STATE"),
+  VERDICT(Kind.OUTCOME, "VERDICT"),
+  SEVERITY(Kind.OUTCOME, null),
+  SOURCE_VERSION(Kind.TEXT, "SOURCE VERSION"),
+  MIRROR_VERSION(Kind.TEXT, "MIRROR VERSION"),
+  FILES_ADDED(Kind.NUMBER, "ADDED"),
+  FILES_REMOVED(Kind.NUMBER, "REMOVED"),
+  DURATION_MS(Kind.NUMBER, "TIME"),
+  LAG_COMMITS(Kind.NUMBER, "LAG COMMITS"),
+  LAG_SECONDS(Kind.NUMBER, "LAG SECONDS"),
+  FILES(Kind.NUMBER, "FILES"),
+  ROWS(Kind.NUMBER, "ROWS"),
+  LOCATION(Kind.TEXT, null),
+  PROBLEM(Kind.EXPLANATION, null),
+  REASON(Kind.EXPLANATION, null),
+  DETAIL(Kind.EXPLANATION, null),
+  PROBLEMS(Kind.EXPLANATIONS, null),
+  CODE(Kind.TEXT, "CODE"),
+  /** Only the command line reports catalog entries, each in a row of its own. */
+  ENTRY(Kind.TEXT, null);
+
+  /** Every row has an outcome and explanations, which each procedure names in its own way. */
+  enum Kind {
+    TEXT,
+    NUMBER,
+    OUTCOME,
+    EXPLANATION,
+    EXPLANATIONS
+  }
+
+  final Kind kind;
+  private final @Nullable String heading;
+
+  Column(Kind kind, @Nullable String heading) {
+    this.kind = kind;
+    this.heading = heading;
+  }
+
+  /** Empty for a column that the command line's aligned table leaves out. */
+  public Optional<String> heading() {
+    return Optional.ofNullable(heading);
+  }
+
+  public DataType type() {
+    if (kind == Kind.EXPLANATIONS) {
+      return DataTypes.createArrayType(DataTypes.StringType);
+    }
+    return kind == Kind.NUMBER ? DataTypes.LongType : DataTypes.StringType;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,158 @@
+package org.apache.xtable.spark.result;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.api.Finding;
+import org.apache.xtable.engine.api.MirrorStatus;
+import org.apache.xtable.engine.api.MirrorStatus.State;
+import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.RemovalResult;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.Verification;
+import org.apache.xtable.engine.api.Verification.Verdict;
+import org.apache.xtable.spark.sync.SyncLog;
+import org.jspecify.annotations.Nullable;
+
+/** One row of a result, for SQL and the command line alike. A column with no value is null. */
+public final class ResultRow {
+  private final String outcome;
+  private final boolean isFailure;
+  private final Map<Column, Object> values = new EnumMap<>(Column.class);
+  private final List<String> explanations = new ArrayList<>();
+
+  private ResultRow(@Nullable String table, Enum<?> outcome, boolean isFailure) {
+    this.outcome = outcome.name();
+    this.isFailure = isFailure;
+    if (table != null) {
+      values.put(Column.TABLE, table);
+    }
+  }
+
+  public static ResultRow of(String table, SyncResult sync) {
+    SyncStatus status = sync.status();
+    return new ResultRow(
+            table, status, status == SyncStatus.FAILED || status == SyncStatus.NO_SOURCE)
+        .with(Column.TARGET, sync.target().name())
+        .with(Column.SOURCE_VERSION, sync.sourceVersion())
+        .with(Column.FILES_ADDED, sync.filesAdded())
+        .with(Column.FILES_REMOVED, sync.filesRemoved())
+        .with(Column.DURATION_MS, sync.duration().toMillis())
+        .with(Column.LOCATION, sync.location())
+        .with(Column.CODE, sync.code())
+        .because(sync.problem());
+  }
+
+  public static ResultRow of(String table, TableFormat target, PublicationResult entry) {
+    return new ResultRow(table, entry.status(), entry.status() == PublicationResult.Status.FAILED)
+        .with(Column.TARGET, target.name())
+        .with(Column.ENTRY, entry.entry())
+        .because(entry.problem());
+  }
+
+  public static ResultRow of(String table, RemovalResult removal) {
+    return new ResultRow(table, removal.status(), removal.status() == RemovalResult.Status.FAILED)
+        .with(Column.TARGET, removal.target().name())
+        .because(removal.problem());
+  }
+
+  public static ResultRow of(String table, MirrorStatus mirror) {
+    State state = mirror.state();
+    return new ResultRow(table, state, state == State.FAILED || state == State.NO_SOURCE)
+        .with(Column.TARGET, mirror.target().name())
+        .with(Column.SOURCE_VERSION, mirror.sourceVersion())
+        .with(Column.MIRROR_VERSION, mirror.mirrorVersion())
+        .with(Column.LAG_COMMITS, mirror.lag().map(MirrorStatus.Lag::commits))
+        .with(Column.LAG_SECONDS, mirror.lag().map(lag -> lag.time().toMillis() / 1000))
+        .with(Column.CODE, mirror.code())
+        .because(mirror.reason());
+  }
+
+  public static ResultRow of(String table, Verification result) {
+    ResultRow row = new ResultRow(table, result.verdict(), result.verdict() != Verdict.EQUAL);
+    row.explanations.addAll(result.problems());
+    return row.with(Column.TARGET, result.target().name())
+        .with(Column.SOURCE_VERSION, result.sourceVersion())
+        .with(Column.FILES, result.files())
+        .with(Column.ROWS, result.rows());
+  }
+
+  /** Makes the row of a doctor's finding. One about the job itself has no table. */
+  public static ResultRow of(@Nullable String table, Finding finding) {
+    return new ResultRow(table, finding.severity(), finding.severity() == Finding.Severity.ERROR)
+        .with(Column.CHECK, finding.check())
+        .because(Optional.of(finding.detail()));
+  }
+
+  /** Makes the row of a table that failed before any of its mirrors was reached. */
+  public static ResultRow failed(String table, String reason) {
+    return new ResultRow(table, SyncStatus.FAILED, true).because(Optional.of(reason));
+  }
+
+  /** Makes the same row as {@link #failed}, in the words of a verification. */
+  public static ResultRow unverified(String table, String reason) {
+    return new ResultRow(table, Verdict.UNVERIFIED, true)
+        .with(Column.FILES, 0L)
+        .with(Column.ROWS, 0L)
+        .because(Optional.of(reason));
+  }
+
+  private ResultRow with(Column column, Object value) {
+    values.put(column, value);
+    return this;
+  }
+
+  private ResultRow with(Column column, Optional<?> value) {
+    value.ifPresent(present -> values.put(column, present));
+    return this;
+  }
+
+  private ResultRow because(Optional<String> explanation) {
+    explanation.ifPresent(explanations::add);
+    return this;
+  }
+
+  /** Returns a String, a Long or an array of String, as {@link Column#type} says. */
+  public @Nullable Object get(Column column) {
+    switch (column.kind) {
+      case OUTCOME:
+        return outcome;
+      case EXPLANATION:
+        return explanations.isEmpty() ? null : explanations.get(0);
+      case EXPLANATIONS:
+        return explanations.toArray(new String[0]);
+      default:
+        return values.get(column);
+    }
+  }
+
+  /** Compares by name, so that HELD also matches a status row, and UP_TO_DATE a catalog entry. */
+  public boolean is(SyncStatus status) {
+    return outcome.equals(status.name());
+  }
+
+  public boolean isFailure() {
+    return isFailure;
+  }
+
+  /** Each explanation as one line, which starts with the outcome and with what the row is about. */
+  public List<String> explanations() {
+    String subject =
+        Stream.of(outcome, get(Column.TABLE), get(Column.TARGET), get(Column.CHECK))
+            .filter(Objects::nonNull)
+            .map(String::valueOf)
+            .collect(joining(" "));
+    return explanations.stream()
+        .map(text -> SyncLog.oneLine(subject + ": " + text))
+        .collect(toList());
+  }
+}
