@@ -8,7 +8,7 @@ import org.apache.xtable.engine.spi.TableContext;
 
 /** A client of one catalog. It serves one caller at a time, and is not used after a failure. */
 public interface Catalog {
-  /** How one round of publishing ended. */
+  /** How one attempt of publishing ended. */
   enum Outcome {
     UNCHANGED,
     WRITTEN,
@@ -20,7 +20,7 @@ public interface Catalog {
    * Reads the entry, then the mirror, and writes the entry provided that it is still as read. In
    * that order, the mirror is never older than the entry that it replaces.
    */
-  Outcome publish(PublishAttempt round);
+  Outcome publish(PublishAttempt attempt);
 
   /**
    * Reads the entry, and changes nothing.

@@ -35,6 +35,10 @@ public final class CatalogException extends RuntimeException {
             + " spark.xtable.hudiEntryMayDeleteSource=true.");
   }
 
+  static CatalogException mirrorRemoved() {
+    return new CatalogException("The mirror was removed meanwhile.", "Sync the table again.");
+  }
+
   public static CatalogException missingOption(CatalogSpec catalog, String option) {
     return new CatalogException(
         "The catalog has no " + option + ".",

@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -49,7 +51,7 @@ public final class GuardedConnection implements CatalogConnection {
   }
 
   /** Like {@link #call}, but fails at once after a timeout, so that a sync waits out only one. */
-  synchronized <T> T callUnlessSilent(BiFunction<Catalog, TimedCall, T> work) {
+  synchronized <T> T callUnlessTimedOut(BiFunction<Catalog, TimedCall, T> work) {
     if (timeout != null) {
       throw new IllegalStateException(timeout);
     }
@@ -79,13 +81,12 @@ public final class GuardedConnection implements CatalogConnection {
     if (problem instanceof CatalogException || problem instanceof TooLargeException) {
       return Secrets.hide(spec, String.valueOf(problem.getMessage()));
     }
-    StringBuilder text = new StringBuilder();
-    Stream.<Throwable>iterate(problem, Objects::nonNull, Throwable::getCause)
-        .limit(MAX_CAUSES)
-        .filter(cause -> !String.valueOf(cause.getCause()).equals(cause.getMessage()))
-        .map(cause -> Secrets.hide(spec, cause.toString()).lines().findFirst().orElse(""))
-        .distinct()
-        .forEach(line -> text.append(text.length() == 0 ? "" : ", caused by ").append(line));
-    return text + ". Check that the catalog is up, and its address, credentials and permissions.";
+    return Stream.<Throwable>iterate(problem, Objects::nonNull, Throwable::getCause)
+            .limit(MAX_CAUSES)
+            .filter(cause -> !String.valueOf(cause.getCause()).equals(cause.getMessage()))
+            .map(cause -> Secrets.hide(spec, cause.toString()).lines().findFirst().orElse(""))
+            .distinct()
+            .collect(joining(", caused by "))
+        + ". Check that the catalog is up, and its address, credentials and permissions.";
   }
 }

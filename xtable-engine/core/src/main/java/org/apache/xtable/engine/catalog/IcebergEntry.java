@@ -2,7 +2,9 @@ package org.apache.xtable.engine.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -15,7 +17,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -28,6 +29,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
@@ -45,16 +47,16 @@ public final class IcebergEntry {
   /** How many of its newest copies an entry keeps, for readers and writers that are under way. */
   private static final int KEPT_VERSIONS = 5;
 
-  private final PublishAttempt round;
+  private final PublishAttempt attempt;
   private final Storage storage;
   private final Location root;
   private final @Nullable TableMetadata existing;
 
   /** Takes what the entry holds now, or null if there is no entry or its file is gone. */
-  public IcebergEntry(PublishAttempt round, @Nullable TableMetadata existing) {
-    this.round = round;
-    this.storage = round.table().storage();
-    this.root = round.table().mirrorRoot();
+  public IcebergEntry(PublishAttempt attempt, @Nullable TableMetadata existing) {
+    this.attempt = attempt;
+    this.storage = attempt.table().storage();
+    this.root = attempt.table().mirrorRoot();
     this.existing = existing;
     Snapshot current = existing == null ? null : existing.currentSnapshot();
     if (current != null
@@ -64,15 +66,16 @@ public final class IcebergEntry {
           "Something else committed snapshot "
               + current.snapshotId()
               + " to the entry, which is read-only.",
-          "Stop that writer. " + CatalogException.anotherName(round.publication()));
+          "Stop that writer. " + CatalogException.anotherName(attempt.publication()));
     }
   }
 
   /** An entry that names a metadata file. */
-  public static IcebergEntry at(PublishAttempt round, Optional<String> file) {
-    Storage storage = round.table().storage();
+  public static IcebergEntry at(PublishAttempt attempt, Optional<String> file) {
+    Storage storage = attempt.table().storage();
     return new IcebergEntry(
-        round, file.map(storage::locate).flatMap(location -> read(storage, location)).orElse(null));
+        attempt,
+        file.map(storage::locate).flatMap(location -> read(storage, location)).orElse(null));
   }
 
   private static Optional<TableMetadata> read(Storage storage, Location file) {
@@ -95,11 +98,7 @@ public final class IcebergEntry {
   /** The mirror's metadata, with the properties and column comments that only the entry has. */
   public TableMetadata updatedTo(MirrorDescription mirror, Map<String, String> ownProperties) {
     TableMetadata source =
-        read(storage, mirror.metadataFile())
-            .orElseThrow(
-                () ->
-                    new CatalogException(
-                        "The mirror was removed meanwhile.", "Sync the table again."));
+        read(storage, mirror.metadataFile()).orElseThrow(CatalogException::mirrorRemoved);
     Map<String, String> properties = new HashMap<>();
     Schema schema = source.schema();
     if (existing != null) {
@@ -142,15 +141,14 @@ public final class IcebergEntry {
     Location folder = IcebergFolders.published(root);
     Location copy = folder.child(version + tag + UUID.randomUUID() + ".metadata.json");
     storage.createIfAbsent(copy, Content.of(TableMetadataParser.toJson(metadata)));
-    NavigableMap<Long, List<Location>> older = new TreeMap<>();
-    for (FileInfo file : storage.list(folder)) {
-      Matcher name = Pattern.compile("(\\d{1,9})" + tag + ".*").matcher(file.location().name());
-      if (name.matches()) {
-        older
-            .computeIfAbsent(Long.parseLong(name.group(1)), key -> new ArrayList<>())
-            .add(file.location());
-      }
-    }
+    Pattern ownCopy = Pattern.compile("\\d{1,9}" + tag + ".*");
+    NavigableMap<Long, List<Location>> older =
+        storage.list(folder).stream()
+            .map(FileInfo::location)
+            .filter(file -> ownCopy.matcher(file.name()).matches())
+            .collect(
+                groupingBy(
+                    file -> Long.valueOf(file.name().split("-", 2)[0]), TreeMap::new, toList()));
     if (existing != null && existing.currentSnapshot() != null) {
       older.remove(existing.currentSnapshot().sequenceNumber());
     }
@@ -163,7 +161,7 @@ public final class IcebergEntry {
 
   /** Tells this entry's copies from those of the mirror's other entries. */
   private String entryId() {
-    Publication entry = round.publication();
+    Publication entry = attempt.publication();
     Stream<String> address =
         Stream.of("uri", "warehouse", "region", "catalog-id")
             .map(key -> entry.catalog().option(key).orElse(""));
@@ -171,7 +169,6 @@ public final class IcebergEntry {
         String.join(
             ".", entry.catalog().name(), String.join(".", entry.namespace()), entry.table());
     String identity = name + " " + address.collect(joining(" "));
-    return Long.toHexString(
-        UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).getMostSignificantBits());
+    return Long.toHexString(TextDigest.of(identity).getMostSignificantBits());
   }
 }

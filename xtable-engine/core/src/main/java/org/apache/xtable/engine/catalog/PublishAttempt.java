@@ -1,16 +1,15 @@
 package org.apache.xtable.engine.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
@@ -38,6 +37,11 @@ public final class PublishAttempt {
     this.thorough = thorough;
   }
 
+  /** The next attempt, after one that met another writer. */
+  PublishAttempt repeated() {
+    return new PublishAttempt(publication, table, mirror, call, /* thorough= */ true);
+  }
+
   public Publication publication() {
     return publication;
   }
@@ -53,33 +57,26 @@ public final class PublishAttempt {
 
   /** Reads the mirror as it is now. */
   public MirrorDescription readMirror() {
-    MirrorDescription now =
-        call.offTheClock(mirror)
-            .orElseThrow(
-                () ->
-                    new CatalogException(
-                        "The mirror was removed meanwhile.", "Sync the table again."));
-    lastRead = now;
-    return now;
+    lastRead = call.withoutTimeout(mirror).orElseThrow(CatalogException::mirrorRemoved);
+    return lastRead;
   }
 
   public Map<List<String>, Location> partitionsOf(MirrorDescription description) {
-    return call.offTheClock(description::partitions);
+    return call.withoutTimeout(description::partitions);
   }
 
   /**
    * Keeps other drivers out while writes are made that the catalog cannot make conditional. Follows
    * a read of the mirror. The work has to read again whatever its writes depend on.
    */
-  public <T> T inTurn(Supplier<T> work) {
+  public <T> T exclusively(Supplier<T> work) {
     // Not the catalog's name, which each job chooses for itself.
     String entry = String.join(".", publication.namespace()) + "." + publication.table();
     Location name =
         requireNonNull(lastRead)
             .folder()
-            .child(
-                "entry-" + UUID.nameUUIDFromBytes(entry.toLowerCase(Locale.ROOT).getBytes(UTF_8)));
-    Storage.Turn turn = call.offTheClock(() -> table.storage().takeTurn(name));
+            .child("entry-" + TextDigest.of(entry.toLowerCase(Locale.ROOT)));
+    Storage.Turn turn = call.withoutTimeout(() -> table.storage().takeTurn(name));
     try (turn) {
       return work.get();
     }

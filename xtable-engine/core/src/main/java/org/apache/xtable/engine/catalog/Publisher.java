@@ -19,7 +19,7 @@ import org.apache.xtable.engine.spi.TableContext;
 
 /** Keeps the catalog entries of one table's mirrors. */
 public final class Publisher {
-  private static final int MAX_ROUNDS = 10;
+  private static final int MAX_ATTEMPTS = 10;
 
   private final Function<CatalogSpec, Catalog> clients;
   private final Map<CatalogSpec, GuardedConnection> connections = new HashMap<>();
@@ -28,7 +28,7 @@ public final class Publisher {
     this.clients = clients;
   }
 
-  /** Gives each catalog another chance to answer. */
+  /** Gives each catalog another chance to response. */
   public void startSync() {
     connections.values().forEach(GuardedConnection::forgetTimeout);
   }
@@ -50,20 +50,15 @@ public final class Publisher {
       Publication publication,
       Supplier<Optional<MirrorDescription>> mirror,
       SyncMode mode) {
-    GuardedConnection connection = connectionTo(publication.catalog());
     try {
       Status status =
-          connection.callUnlessSilent(
-              (catalog, call) ->
-                  converge(
-                      catalog,
-                      isRepeat ->
+          connectionTo(publication.catalog())
+              .callUnlessTimedOut(
+                  (catalog, call) ->
+                      converge(
+                          catalog,
                           new PublishAttempt(
-                              publication,
-                              table,
-                              mirror,
-                              call,
-                              isRepeat || mode == SyncMode.FULL)));
+                              publication, table, mirror, call, mode == SyncMode.FULL)));
       return publication.endangersSourceUnasked()
           ? new PublicationResult(publication.toString(), Status.FAILED, danger(table, publication))
           : new PublicationResult(publication.toString(), status, null);
@@ -105,7 +100,7 @@ public final class Publisher {
     try {
       boolean exists =
           connectionTo(entry.catalog())
-              .callUnlessSilent((catalog, call) -> catalog.hasEntry(entry, table));
+              .callUnlessTimedOut((catalog, call) -> catalog.hasEntry(entry, table));
       return Optional.of(
               exists
                   ? danger(table, entry)
@@ -120,17 +115,17 @@ public final class Publisher {
    * Goes again after a write that the mirror has overtaken. Where a catalog cannot make a write
    * conditional, ours may have landed on top of a newer one.
    */
-  private static Status converge(Catalog catalog, Function<Boolean, PublishAttempt> rounds) {
+  private static Status converge(Catalog catalog, PublishAttempt first) {
     Status status = Status.UP_TO_DATE;
-    for (int count = 0; count < MAX_ROUNDS; count++) {
-      PublishAttempt round = rounds.apply(count > 0);
-      Catalog.Outcome outcome = catalog.publish(round);
+    for (int count = 0; count < MAX_ATTEMPTS; count++) {
+      PublishAttempt attempt = count == 0 ? first : first.repeated();
+      Catalog.Outcome outcome = catalog.publish(attempt);
       if (outcome == Catalog.Outcome.UNCHANGED) {
         return status;
       }
       if (outcome == Catalog.Outcome.WRITTEN) {
         status = Status.PUBLISHED;
-        if (!round.isOvertaken()) {
+        if (!attempt.isOvertaken()) {
           return status;
         }
       }
@@ -140,7 +135,7 @@ public final class Publisher {
       return status;
     }
     throw new CatalogException(
-        "Something else changed the entry first, " + MAX_ROUNDS + " times in a row.",
+        "Something else changed the entry first, " + MAX_ATTEMPTS + " times in a row.",
         "Check what else writes to it, and that the name is not a view's.");
   }
 }

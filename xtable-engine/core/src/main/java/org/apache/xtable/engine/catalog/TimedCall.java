@@ -65,7 +65,7 @@ final class TimedCall {
   }
 
   /** Runs a step that uses the caller's objects. The caller cannot give up in the middle of it. */
-  synchronized <T> T offTheClock(Supplier<T> step) {
+  synchronized <T> T withoutTimeout(Supplier<T> step) {
     restartClock();
     try {
       return step.get();

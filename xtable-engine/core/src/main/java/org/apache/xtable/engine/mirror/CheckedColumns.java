@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.mirror;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,12 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Json;
 
@@ -83,9 +82,7 @@ public final class CheckedColumns {
   }
 
   private static String digest(ArrayNode parts) {
-    return Long.toUnsignedString(
-        UUID.nameUUIDFromBytes(Json.write(parts).getBytes(UTF_8)).getLeastSignificantBits(),
-        Character.MAX_RADIX);
+    return TextDigest.shortOf(Json.write(parts), Character.MAX_RADIX);
   }
 
   /**

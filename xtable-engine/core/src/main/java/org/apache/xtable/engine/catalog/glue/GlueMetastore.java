@@ -99,7 +99,7 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public Optional<StoredTable> find(String database, String name) {
+  public Optional<StoredTable<?>> find(String database, String name) {
     try {
       Table table =
           sdk.call(

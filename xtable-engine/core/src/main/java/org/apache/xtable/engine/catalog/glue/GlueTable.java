@@ -3,25 +3,30 @@ package org.apache.xtable.engine.catalog.glue;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.iceberg.relocated.com.google.common.collect.Lists;
 import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
+import org.apache.xtable.engine.catalog.metastore.Metastore.StoredPartition;
 import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.glue.GlueClient;
+import software.amazon.awssdk.services.glue.model.BatchCreatePartitionRequest;
+import software.amazon.awssdk.services.glue.model.BatchDeletePartitionRequest;
+import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequest;
 import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequestEntry;
+import software.amazon.awssdk.services.glue.model.Column;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.ErrorDetail;
+import software.amazon.awssdk.services.glue.model.GetPartitionsRequest;
 import software.amazon.awssdk.services.glue.model.Partition;
-import software.amazon.awssdk.services.glue.model.PartitionError;
 import software.amazon.awssdk.services.glue.model.PartitionInput;
 import software.amazon.awssdk.services.glue.model.PartitionValueList;
 import software.amazon.awssdk.services.glue.model.SerDeInfo;
@@ -30,8 +35,10 @@ import software.amazon.awssdk.services.glue.model.Table;
 import software.amazon.awssdk.services.glue.model.TableInput;
 
 /** One table of Glue, as it was read. */
-final class GlueTable implements Metastore.StoredTable {
+final class GlueTable implements Metastore.StoredTable<Partition> {
   private static final String EXTERNAL = "EXTERNAL_TABLE";
+  private static final String NOT_FOUND = "EntityNotFoundException";
+  private static final String ALREADY_EXISTS = "AlreadyExistsException";
   private static final int DELETE_BATCH_SIZE = 25;
 
   private final ContextLoader sdk;
@@ -69,17 +76,15 @@ final class GlueTable implements Metastore.StoredTable {
         .build();
   }
 
-  private static List<software.amazon.awssdk.services.glue.model.Column> toGlue(
-      List<MetastoreColumn> columns,
-      List<software.amazon.awssdk.services.glue.model.Column> before) {
+  private static List<Column> toGlue(List<MetastoreColumn> columns, List<Column> before) {
     return columns.stream()
         .map(
             column ->
                 before.stream()
                     .filter(old -> old.name().equalsIgnoreCase(column.name()))
                     .findFirst()
-                    .map(old -> old.toBuilder())
-                    .orElseGet(software.amazon.awssdk.services.glue.model.Column::builder)
+                    .map(Column::toBuilder)
+                    .orElseGet(Column::builder)
                     .name(column.name())
                     .type(column.type())
                     .comment(column.comment())
@@ -87,14 +92,19 @@ final class GlueTable implements Metastore.StoredTable {
         .collect(toList());
   }
 
-  private static List<MetastoreColumn> fromGlue(
-      List<software.amazon.awssdk.services.glue.model.Column> columns) {
+  private static List<MetastoreColumn> fromGlue(List<Column> columns) {
     return columns.stream()
         .map(
             column ->
                 new MetastoreColumn(
                     column.name(), Objects.toString(column.type(), ""), column.comment()))
         .collect(toList());
+  }
+
+  private static StoredPartition<Partition> fromGlue(Partition partition) {
+    StorageDescriptor storage = partition.storageDescriptor();
+    return new StoredPartition<>(
+        partition, partition.values(), storage.location(), fromGlue(storage.columns()));
   }
 
   private static StorageDescriptor storageOf(Table table) {
@@ -152,42 +162,38 @@ final class GlueTable implements Metastore.StoredTable {
   }
 
   @Override
-  public Map<List<String>, String> partitions(Runnable progress) {
-    Map<List<String>, String> locations = new HashMap<>();
-    forEachPage(
-        /* withColumns= */ false,
-        progress,
-        page ->
-            page.forEach(
-                partition ->
-                    locations.put(partition.values(), partition.storageDescriptor().location())));
-    return locations;
+  public void forEachPage(boolean withColumns, Consumer<List<StoredPartition<Partition>>> action) {
+    GetPartitionsRequest request =
+        GetPartitionsRequest.builder()
+            .catalogId(catalogId)
+            .databaseName(table.databaseName())
+            .tableName(table.name())
+            .excludeColumnSchema(!withColumns)
+            .build();
+    sdk.run(
+        () ->
+            glue.getPartitionsPaginator(request)
+                .forEach(
+                    page ->
+                        action.accept(
+                            page.partitions().stream()
+                                .map(GlueTable::fromGlue)
+                                .collect(toList()))));
   }
 
   @Override
-  public boolean alignPartitionColumns(Runnable progress) {
-    String wanted = MetastoreColumn.namesAndTypes(content().columns());
-    AtomicBoolean changed = new AtomicBoolean();
-    forEachPage(
-        /* withColumns= */ true,
-        progress,
-        page -> {
-          List<BatchUpdatePartitionRequestEntry> behind =
-              page.stream()
-                  .filter(
-                      partition ->
-                          !wanted.equals(
-                              MetastoreColumn.namesAndTypes(
-                                  fromGlue(partition.storageDescriptor().columns()))))
-                  .map(this::withTableColumns)
-                  .collect(toList());
-          for (int start = 0; start < behind.size(); start += BATCH_SIZE) {
-            progress.run();
-            updatePartitions(behind.subList(start, Math.min(behind.size(), start + BATCH_SIZE)));
-            changed.set(true);
-          }
-        });
-    return changed.get();
+  public void giveTableColumns(List<Partition> partitions) {
+    BatchUpdatePartitionRequest request =
+        BatchUpdatePartitionRequest.builder()
+            .catalogId(catalogId)
+            .databaseName(table.databaseName())
+            .tableName(table.name())
+            .entries(partitions.stream().map(this::withTableColumns).collect(toList()))
+            .build();
+    sdk.call(() -> glue.batchUpdatePartition(request))
+        .errors()
+        .forEach(
+            error -> requireHarmless(error.partitionValueList(), error.errorDetail(), NOT_FOUND));
   }
 
   private BatchUpdatePartitionRequestEntry withTableColumns(Partition partition) {
@@ -204,46 +210,6 @@ final class GlueTable implements Metastore.StoredTable {
         .build();
   }
 
-  private void updatePartitions(List<BatchUpdatePartitionRequestEntry> entries) {
-    requireNone(
-        glue
-            .batchUpdatePartition(
-                request ->
-                    request
-                        .catalogId(catalogId)
-                        .databaseName(table.databaseName())
-                        .tableName(table.name())
-                        .entries(entries))
-            .errors()
-            .stream()
-            .map(
-                failure ->
-                    PartitionError.builder()
-                        .partitionValues(failure.partitionValueList())
-                        .errorDetail(failure.errorDetail())
-                        .build())
-            .collect(toList()),
-        "EntityNotFoundException");
-  }
-
-  private void forEachPage(
-      boolean withColumns, Runnable progress, Consumer<List<Partition>> action) {
-    sdk.run(
-        () ->
-            glue.getPartitionsPaginator(
-                    request ->
-                        request
-                            .catalogId(catalogId)
-                            .databaseName(table.databaseName())
-                            .tableName(table.name())
-                            .excludeColumnSchema(!withColumns))
-                .forEach(
-                    page -> {
-                      progress.run();
-                      action.accept(page.partitions());
-                    }));
-  }
-
   @Override
   public void addPartitions(Map<List<String>, String> locations) {
     List<PartitionInput> inputs = new ArrayList<>();
@@ -254,56 +220,48 @@ final class GlueTable implements Metastore.StoredTable {
                     .values(values)
                     .storageDescriptor(storageOf(table).toBuilder().location(location).build())
                     .build()));
-    requireNone(
-        sdk.call(
-                () ->
-                    glue.batchCreatePartition(
-                        request ->
-                            request
-                                .catalogId(catalogId)
-                                .databaseName(table.databaseName())
-                                .tableName(table.name())
-                                .partitionInputList(inputs)))
-            .errors(),
-        "AlreadyExistsException");
+    BatchCreatePartitionRequest request =
+        BatchCreatePartitionRequest.builder()
+            .catalogId(catalogId)
+            .databaseName(table.databaseName())
+            .tableName(table.name())
+            .partitionInputList(inputs)
+            .build();
+    sdk.call(() -> glue.batchCreatePartition(request))
+        .errors()
+        .forEach(
+            error -> requireHarmless(error.partitionValues(), error.errorDetail(), ALREADY_EXISTS));
   }
 
   @Override
   public void dropPartitions(List<List<String>> partitions) {
-    for (int start = 0; start < partitions.size(); start += DELETE_BATCH_SIZE) {
-      List<PartitionValueList> batch =
-          partitions.stream()
-              .skip(start)
-              .limit(DELETE_BATCH_SIZE)
-              .map(values -> PartitionValueList.builder().values(values).build())
-              .collect(toList());
-      requireNone(
-          sdk.call(
-                  () ->
-                      glue.batchDeletePartition(
-                          request ->
-                              request
-                                  .catalogId(catalogId)
-                                  .databaseName(table.databaseName())
-                                  .tableName(table.name())
-                                  .partitionsToDelete(batch)))
-              .errors(),
-          "EntityNotFoundException");
+    for (List<List<String>> batch : Lists.partition(partitions, DELETE_BATCH_SIZE)) {
+      BatchDeletePartitionRequest request =
+          BatchDeletePartitionRequest.builder()
+              .catalogId(catalogId)
+              .databaseName(table.databaseName())
+              .tableName(table.name())
+              .partitionsToDelete(
+                  batch.stream()
+                      .map(values -> PartitionValueList.builder().values(values).build())
+                      .collect(toList()))
+              .build();
+      sdk.call(() -> glue.batchDeletePartition(request))
+          .errors()
+          .forEach(
+              error -> requireHarmless(error.partitionValues(), error.errorDetail(), NOT_FOUND));
     }
   }
 
-  /** A batch succeeds as a request even when its items fail. */
-  private static void requireNone(List<PartitionError> errors, String harmlessCode) {
-    for (PartitionError error : errors) {
-      if (!harmlessCode.equals(error.errorDetail().errorCode())) {
-        throw new CatalogException(
-            String.format(
-                "Glue refused the partition %s with %s (%s).",
-                error.partitionValues(),
-                error.errorDetail().errorCode(),
-                error.errorDetail().errorMessage()),
-            "Check the job's permissions and the account's quotas.");
-      }
+  /** Glue answers a batch with success even when some of its partitions failed. */
+  private static void requireHarmless(
+      List<String> partition, ErrorDetail error, String harmlessCode) {
+    if (!harmlessCode.equals(error.errorCode())) {
+      throw new CatalogException(
+          String.format(
+              "Glue refused the partition %s with %s (%s).",
+              partition, error.errorCode(), error.errorMessage()),
+          "Check the job's permissions and the account's quotas.");
     }
   }
 }

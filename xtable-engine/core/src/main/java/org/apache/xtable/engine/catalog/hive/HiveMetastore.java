@@ -65,17 +65,13 @@ public final class HiveMetastore implements Metastore {
                 settings.set(key.substring(HADOOP_PREFIX.length()), value);
               }
             });
-    if (isEmbedded(settings)
-        && settings.get("javax.jdo.option.ConnectionURL", "").startsWith("jdbc:derby")) {
+    boolean isEmbedded = settings.get(URIS, "").isBlank();
+    if (isEmbedded && settings.get("javax.jdo.option.ConnectionURL", "").startsWith("jdbc:derby")) {
       // As Spark sets them. The JVM has one database connection factory, which other values reset.
       settings.setBoolean("hive.metastore.schema.verification", false);
       settings.setBoolean("datanucleus.schema.autoCreateAll", true);
     }
     return settings;
-  }
-
-  private static boolean isEmbedded(HiveConf settings) {
-    return settings.get(URIS, "").isBlank();
   }
 
   @Override
@@ -89,7 +85,7 @@ public final class HiveMetastore implements Metastore {
   }
 
   @Override
-  public Optional<StoredTable> find(String database, String table) {
+  public Optional<StoredTable<?>> find(String database, String table) {
     return job.call(
         () -> tables.find(database, table).map(found -> new HiveTable(job, client, tables, found)));
   }

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -19,14 +18,16 @@ import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.relocated.com.google.common.collect.Lists;
 import org.apache.thrift.TException;
 import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
+import org.apache.xtable.engine.catalog.metastore.Metastore.StoredPartition;
 import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 
 /** One table of a Hive Metastore, as it was read. */
-final class HiveTable implements Metastore.StoredTable {
+final class HiveTable implements Metastore.StoredTable<Partition> {
   /** Stops the metastore from listing the folder and recording its size as the table's. */
   private static final String NO_STATISTICS = "DO_NOT_UPDATE_STATS";
 
@@ -174,48 +175,30 @@ final class HiveTable implements Metastore.StoredTable {
   }
 
   @Override
-  public Map<List<String>, String> partitions(Runnable progress) {
-    Map<List<String>, String> locations = new HashMap<>();
-    forEachPage(
-        progress,
-        page ->
-            page.forEach(
-                partition ->
-                    locations.put(partition.getValues(), partition.getSd().getLocation())));
-    return locations;
+  public void forEachPage(boolean withColumns, Consumer<List<StoredPartition<Partition>>> action) {
+    List<String> names = job.call(() -> client.listPartitionNames(database, name, (short) -1));
+    for (List<String> page : Lists.partition(names, PAGE_SIZE)) {
+      action.accept(
+          job.call(() -> client.getPartitionsByNames(database, name, page)).stream()
+              .map(each -> stored(each, withColumns))
+              .collect(toList()));
+    }
+  }
+
+  private static StoredPartition<Partition> stored(Partition partition, boolean withColumns) {
+    StorageDescriptor storage = partition.getSd();
+    return new StoredPartition<>(
+        partition,
+        partition.getValues(),
+        storage.getLocation(),
+        withColumns ? columns(storage.getCols()) : List.of());
   }
 
   @Override
-  public boolean alignPartitionColumns(Runnable progress) {
-    String wanted = MetastoreColumn.namesAndTypes(content().columns());
-    AtomicBoolean changed = new AtomicBoolean();
-    forEachPage(
-        progress,
-        page -> {
-          List<Partition> behind =
-              page.stream()
-                  .filter(
-                      partition ->
-                          !wanted.equals(
-                              MetastoreColumn.namesAndTypes(columns(partition.getSd().getCols()))))
-                  .collect(toList());
-          if (!behind.isEmpty()) {
-            behind.forEach(partition -> partition.getSd().setCols(table.getSd().getCols()));
-            EnvironmentContext context = new EnvironmentContext(Map.of(NO_STATISTICS, "true"));
-            job.run(() -> client.alter_partitions(database, name, behind, context));
-            changed.set(true);
-          }
-        });
-    return changed.get();
-  }
-
-  private void forEachPage(Runnable progress, Consumer<List<Partition>> action) {
-    List<String> names = job.call(() -> client.listPartitionNames(database, name, (short) -1));
-    for (int start = 0; start < names.size(); start += PAGE_SIZE) {
-      progress.run();
-      List<String> page = names.subList(start, Math.min(names.size(), start + PAGE_SIZE));
-      action.accept(job.call(() -> client.getPartitionsByNames(database, name, page)));
-    }
+  public void giveTableColumns(List<Partition> partitions) {
+    partitions.forEach(partition -> partition.getSd().setCols(table.getSd().getCols()));
+    EnvironmentContext context = new EnvironmentContext(Map.of(NO_STATISTICS, "true"));
+    job.run(() -> client.alter_partitions(database, name, partitions, context));
   }
 
   @Override

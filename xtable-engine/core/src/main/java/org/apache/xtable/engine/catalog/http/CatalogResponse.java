@@ -6,11 +6,12 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.xtable.engine.catalog.Catalog.Outcome;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
-/** A catalog's answer to one request. */
+/** A catalog's response to one request. */
 public final class CatalogResponse {
   private static final int MAX_QUOTED_CHARACTERS = 500;
   private static final Pattern MESSAGE =
@@ -68,6 +69,17 @@ public final class CatalogResponse {
         status() == 401 || status() == 403
             ? "Check the catalog's token or credential, and what it is allowed to do."
             : "Check the catalog's uri and warehouse, and the server's log.");
+  }
+
+  /**
+   * Reads the response to a conditional write, where HTTP 409 says that another writer was first.
+   */
+  public Outcome outcomeOfWrite() {
+    if (status() == 409) {
+      return Outcome.LOST;
+    }
+    requireSuccess();
+    return Outcome.WRITTEN;
   }
 
   private String request() {

@@ -71,12 +71,12 @@ public final class Endpoint {
     if (token.isEmpty()) {
       token = credential.map(this::fetchToken);
     }
-    CatalogResponse answer = sendSigned(method, url, body);
-    if (answer.status() == 401 && credential.isPresent()) {
+    CatalogResponse response = sendSigned(method, url, body);
+    if (response.status() == 401 && credential.isPresent()) {
       token = credential.map(this::fetchToken);
-      answer = sendSigned(method, url, body);
+      response = sendSigned(method, url, body);
     }
-    return answer;
+    return response;
   }
 
   private CatalogResponse sendSigned(String method, String url, @Nullable JsonNode body) {

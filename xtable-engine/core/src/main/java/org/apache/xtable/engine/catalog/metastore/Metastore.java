@@ -3,6 +3,7 @@ package org.apache.xtable.engine.catalog.metastore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.xtable.engine.model.Location;
 
 /** A session with a catalog that keeps tables as Hive does. */
@@ -12,7 +13,7 @@ public interface Metastore extends AutoCloseable {
 
   void check();
 
-  Optional<StoredTable> find(String database, String table);
+  Optional<StoredTable<?>> find(String database, String table);
 
   /**
    * Creates an external table, and its database if need be.
@@ -24,8 +25,14 @@ public interface Metastore extends AutoCloseable {
   @Override
   void close();
 
-  /** A table as it was read. Partitions are known by their values. */
-  interface StoredTable {
+  /**
+   * A table as it was read. A partition is identified by the values of its keys.
+   *
+   * @param <P> the client's own type for a partition
+   */
+  interface StoredTable<P> {
+    int BATCH_SIZE = 100;
+
     TableContent content();
 
     /** Whether dropping it leaves its files alone. */
@@ -44,22 +51,32 @@ public interface Metastore extends AutoCloseable {
     /** If not, two drivers that update at once can both find the table unchanged. */
     boolean updatesAtomically();
 
-    /** Returns each partition's location. Calls back after each page. */
-    Map<List<String>, String> partitions(Runnable progress);
+    /** Lists the partitions. Their columns, which make a page much larger, are read on request. */
+    void forEachPage(boolean withColumns, Consumer<List<StoredPartition<P>>> action);
 
-    /**
-     * Gives the table's columns to each partition that has others. Calls back after each page.
-     *
-     * @return whether there was any
-     */
-    boolean alignPartitionColumns(Runnable progress);
+    /** Replaces the columns of at most {@link #BATCH_SIZE} partitions with the table's. */
+    void giveTableColumns(List<P> partitions);
 
     /** Takes at most {@link #BATCH_SIZE}, and skips those that exist. */
     void addPartitions(Map<List<String>, String> locations);
 
     /** Takes at most {@link #BATCH_SIZE}, skips those that are gone, and deletes no file. */
     void dropPartitions(List<List<String>> partitions);
+  }
 
-    int BATCH_SIZE = 100;
+  /** A partition as it was read, with the client's own object, which an update has to repeat. */
+  final class StoredPartition<P> {
+    final P original;
+    final List<String> values;
+    final String location;
+    final List<MetastoreColumn> columns;
+
+    public StoredPartition(
+        P original, List<String> values, String location, List<MetastoreColumn> columns) {
+      this.original = original;
+      this.values = values;
+      this.location = location;
+      this.columns = columns;
+    }
   }
 }

@@ -40,12 +40,15 @@ public final class MetastoreCatalog implements Catalog {
     }
   }
 
-  private static Optional<StoredTable> findOurs(
+  private static Optional<StoredTable<?>> findOurs(
       Metastore metastore, Publication name, TableContext table) {
-    Optional<StoredTable> stored =
-        metastore.find(databaseOf(name), name.table().toLowerCase(Locale.ROOT));
+    Optional<StoredTable<?>> stored = find(metastore, name);
     stored.ifPresent(entry -> requireOurs(entry, name, table));
     return stored;
+  }
+
+  private static Optional<StoredTable<?>> find(Metastore metastore, Publication name) {
+    return metastore.find(databaseOf(name), name.table().toLowerCase(Locale.ROOT));
   }
 
   private static String databaseOf(Publication name) {
@@ -57,23 +60,22 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   @Override
-  public Outcome publish(PublishAttempt round) {
-    Publication name = round.publication();
+  public Outcome publish(PublishAttempt attempt) {
+    Publication name = attempt.publication();
     String database = databaseOf(name);
     String table = name.table().toLowerCase(Locale.ROOT);
     try (Metastore metastore = sessions.get()) {
-      Optional<StoredTable> stored = findOurs(metastore, name, round.table());
+      Optional<StoredTable<?>> stored = findOurs(metastore, name, attempt.table());
       if (stored.isEmpty() && name.endangersSourceUnasked()) {
         throw CatalogException.hudiEntryNotAccepted();
       }
       TableContent existing = stored.map(StoredTable::content).orElse(TableContent.NONE);
-      TableContent wanted = wanted(existing, round, metastore);
+      TableContent wanted = wanted(existing, attempt, metastore);
       boolean changes = !wanted.equals(existing);
       if (changes) {
         boolean written =
             stored.isPresent()
-                ? update(
-                    stored.get(), wanted, round, metastore, () -> metastore.find(database, table))
+                ? update(stored.get(), wanted, attempt, metastore)
                 : metastore.create(
                     database, table, wanted, HiveStorageFormat.valueOf(name.format().name()));
         if (!written) {
@@ -85,45 +87,43 @@ public final class MetastoreCatalog implements Catalog {
         return ofTable;
       }
       Outcome ofPartitions =
-          (changes ? metastore.find(database, table) : stored)
-              .map(entry -> new Partitions(entry, round, metastore).update())
+          (changes ? find(metastore, name) : stored)
+              .map(entry -> new Partitions<>(entry, attempt, metastore).update())
               .orElse(Outcome.LOST);
       return ofPartitions == Outcome.UNCHANGED ? ofTable : ofPartitions;
     }
   }
 
   private static boolean update(
-      StoredTable stored,
-      TableContent wanted,
-      PublishAttempt round,
-      Metastore metastore,
-      Supplier<Optional<StoredTable>> reread) {
+      StoredTable<?> stored, TableContent wanted, PublishAttempt attempt, Metastore metastore) {
     List<MetastoreColumn> keys = stored.content().partitionKeys();
     if (keys.isEmpty() || keys.equals(wanted.partitionKeys())) {
       return stored.updatesAtomically()
           ? stored.update(wanted)
-          : round.inTurn(() -> stored.update(wanted));
+          : attempt.exclusively(() -> stored.update(wanted));
     }
-    return round.inTurn(
+    return attempt.exclusively(
         () -> {
-          if (!reread.get().map(StoredTable::content).equals(Optional.of(stored.content()))) {
+          if (!find(metastore, attempt.publication())
+              .map(StoredTable::content)
+              .equals(Optional.of(stored.content()))) {
             return false;
           }
           // Partitions cannot be dropped once their keys are gone.
-          new Partitions(stored, round, metastore).dropAll();
+          new Partitions<>(stored, attempt, metastore).dropAll();
           return stored.update(wanted.withParameter(Partitions.DIGEST, ""));
         });
   }
 
   private static TableContent wanted(
-      TableContent existing, PublishAttempt round, Metastore metastore) {
-    Location root = round.table().mirrorRoot();
-    MirrorDescription mirror = round.readMirror();
+      TableContent existing, PublishAttempt attempt, Metastore metastore) {
+    Location root = attempt.table().mirrorRoot();
+    MirrorDescription mirror = attempt.readMirror();
     TableContentBuilder content = new TableContentBuilder(existing, mirror);
-    switch (round.publication().format()) {
+    switch (attempt.publication().format()) {
       case ICEBERG:
         Optional<String> file = existing.parameter(TableContent.METADATA_LOCATION);
-        IcebergEntry entry = IcebergEntry.at(round, file);
+        IcebergEntry entry = IcebergEntry.at(attempt, file);
         // The mirror's own metadata files expire, so an entry that names one is moved to a copy.
         boolean isCurrent =
             entry.isAt(mirror) && !file.orElseThrow().matches(".*/v\\d+\\.metadata\\.json");
@@ -140,7 +140,7 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   /** The source's own entry has the same folder, and differs only in its format. */
-  private static void requireOurs(StoredTable stored, Publication name, TableContext table) {
+  private static void requireOurs(StoredTable<?> stored, Publication name, TableContext table) {
     TableContent content = stored.content();
     Location root = table.mirrorRoot();
     // The provider comes first, as a Delta table with UniForm calls its own entry an Iceberg table.

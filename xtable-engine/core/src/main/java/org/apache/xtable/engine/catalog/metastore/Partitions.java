@@ -1,59 +1,63 @@
 package org.apache.xtable.engine.catalog.metastore;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import org.apache.iceberg.relocated.com.google.common.collect.Lists;
 import org.apache.xtable.engine.catalog.Catalog.Outcome;
 import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.PublishAttempt;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredTable;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.MirrorDescription;
 
 /** Keeps the partitions of a Hudi mirror's entry, which Hive, Trino and Athena go by. */
-final class Partitions {
+final class Partitions<P> {
   /**
    * Digests of the partitions and of their columns as last published, which spare most syncs the
    * listing.
    */
   static final String DIGEST = "xtable.partitions";
 
-  private final StoredTable stored;
-  private final PublishAttempt round;
+  private final StoredTable<P> stored;
+  private final PublishAttempt attempt;
   private final Metastore metastore;
 
-  Partitions(StoredTable stored, PublishAttempt round, Metastore metastore) {
+  Partitions(StoredTable<P> stored, PublishAttempt attempt, Metastore metastore) {
     this.stored = stored;
-    this.round = round;
+    this.attempt = attempt;
     this.metastore = metastore;
   }
 
   Outcome update() {
     Optional<String> recorded = stored.content().parameter(DIGEST);
-    MirrorDescription mirror = round.readMirror();
-    return !round.isThorough() && recorded.equals(Optional.of(digest(round.partitionsOf(mirror))))
+    MirrorDescription mirror = attempt.readMirror();
+    return !attempt.isThorough()
+            && recorded.equals(Optional.of(digest(attempt.partitionsOf(mirror))))
         ? Outcome.UNCHANGED
-        : round.inTurn(() -> rewrite(recorded));
+        : attempt.exclusively(() -> rewrite(recorded));
   }
 
   private Outcome rewrite(Optional<String> recorded) {
-    Map<List<String>, String> listed = stored.partitions(round::madeProgress);
+    Map<List<String>, String> listed = locations();
     // Read after the listing, or a partition that another driver just added would look stale.
-    MirrorDescription mirror = round.readMirror();
+    MirrorDescription mirror = attempt.readMirror();
     if (mirror.partitionColumns().size() != stored.content().partitionKeys().size()) {
       return Outcome.LOST;
     }
-    Map<List<String>, Location> live = round.partitionsOf(mirror);
+    Map<List<String>, Location> live = attempt.partitionsOf(mirror);
     Predicate<List<String>> isRight =
         values ->
             live.containsKey(values)
@@ -63,22 +67,15 @@ final class Partitions {
     List<List<String>> stale = listed.keySet().stream().filter(isRight.negate()).collect(toList());
     List<List<String>> missing = live.keySet().stream().filter(isRight.negate()).collect(toList());
     inBatches(stale, stored::dropPartitions);
+    Function<List<String>, String> folderOf =
+        values -> metastore.spell(requireNonNull(live.get(values)));
     inBatches(
         missing,
-        batch ->
-            stored.addPartitions(
-                batch.stream()
-                    .collect(
-                        Collectors.toMap(
-                            values -> values,
-                            values -> metastore.spell(requireNonNull(live.get(values)))))));
+        batch -> stored.addPartitions(batch.stream().collect(toMap(values -> values, folderOf))));
     // Hive and Athena read a partition by its own columns, so a new one would read as null.
     boolean mayDiffer =
-        round.isThorough() || recorded.filter(text -> text.endsWith(columnsDigest())).isEmpty();
-    boolean aligned =
-        mayDiffer
-            && listed.size() > stale.size()
-            && stored.alignPartitionColumns(round::madeProgress);
+        attempt.isThorough() || recorded.filter(text -> text.endsWith(columnsDigest())).isEmpty();
+    boolean aligned = mayDiffer && listed.size() > stale.size() && alignColumns();
     String digest = digest(live);
     if (recorded.equals(Optional.of(digest))) {
       return stale.isEmpty() && missing.isEmpty() && !aligned ? Outcome.UNCHANGED : Outcome.WRITTEN;
@@ -89,15 +86,43 @@ final class Partitions {
   }
 
   void dropAll() {
-    inBatches(
-        new ArrayList<>(stored.partitions(round::madeProgress).keySet()), stored::dropPartitions);
+    inBatches(new ArrayList<>(locations().keySet()), stored::dropPartitions);
   }
 
-  private void inBatches(List<List<String>> partitions, Consumer<List<List<String>>> action) {
-    for (int start = 0; start < partitions.size(); start += StoredTable.BATCH_SIZE) {
-      round.madeProgress();
-      action.accept(
-          partitions.subList(start, Math.min(partitions.size(), start + StoredTable.BATCH_SIZE)));
+  private Map<List<String>, String> locations() {
+    Map<List<String>, String> locations = new HashMap<>();
+    stored.forEachPage(
+        /* withColumns= */ false,
+        page -> {
+          attempt.madeProgress();
+          page.forEach(partition -> locations.put(partition.values, partition.location));
+        });
+    return locations;
+  }
+
+  /** Gives the table's columns to each partition that has others. Returns whether there was any. */
+  private boolean alignColumns() {
+    String wanted = MetastoreColumn.namesAndTypes(stored.content().columns());
+    AtomicBoolean changed = new AtomicBoolean();
+    stored.forEachPage(
+        /* withColumns= */ true,
+        page -> {
+          attempt.madeProgress();
+          List<P> behind =
+              page.stream()
+                  .filter(each -> !wanted.equals(MetastoreColumn.namesAndTypes(each.columns)))
+                  .map(each -> each.original)
+                  .collect(toList());
+          inBatches(behind, stored::giveTableColumns);
+          changed.compareAndSet(false, !behind.isEmpty());
+        });
+    return changed.get();
+  }
+
+  private <T> void inBatches(List<T> partitions, Consumer<List<T>> action) {
+    for (List<T> batch : Lists.partition(partitions, StoredTable.BATCH_SIZE)) {
+      attempt.madeProgress();
+      action.accept(batch);
     }
   }
 
@@ -107,11 +132,11 @@ final class Partitions {
             .map(folder -> CatalogLocations.forCloud(folder.toString()))
             .sorted()
             .collect(joining("\n"));
-    return UUID.nameUUIDFromBytes(folders.getBytes(UTF_8)) + columnsDigest();
+    return TextDigest.of(folders) + columnsDigest();
   }
 
   private String columnsDigest() {
     String columns = MetastoreColumn.namesAndTypes(stored.content().columns());
-    return "/" + UUID.nameUUIDFromBytes(columns.getBytes(UTF_8));
+    return "/" + TextDigest.of(columns);
   }
 }

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.catalog.metastore;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -65,21 +64,17 @@ public final class TableContent {
     return partitionKeys;
   }
 
+  private List<Object> parts() {
+    return List.of(location, parameters, serdeParameters, columns, partitionKeys);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof TableContent)) {
-      return false;
-    }
-    TableContent that = (TableContent) other;
-    return location.equals(that.location)
-        && parameters.equals(that.parameters)
-        && serdeParameters.equals(that.serdeParameters)
-        && columns.equals(that.columns)
-        && partitionKeys.equals(that.partitionKeys);
+    return other instanceof TableContent && parts().equals(((TableContent) other).parts());
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(location, parameters, serdeParameters, columns, partitionKeys);
+    return parts().hashCode();
   }
 }

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.catalog.rest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +23,7 @@ import org.apache.xtable.engine.catalog.http.CatalogResponse;
 import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
@@ -78,7 +78,7 @@ public final class RestCatalog implements Catalog {
   @Override
   public boolean hasEntry(Publication name, TableContext table) {
     CatalogResponse loaded = endpoint.get(table(name));
-    return restsOnLostFile(loaded, table) || ourMetadata(loaded, name, table).isPresent();
+    return namesLostFile(loaded, table) || ourMetadata(loaded, name, table).isPresent();
   }
 
   private static Optional<TableMetadata> ourMetadata(
@@ -97,26 +97,26 @@ public final class RestCatalog implements Catalog {
   }
 
   @Override
-  public Outcome publish(PublishAttempt round) {
-    Publication name = round.publication();
+  public Outcome publish(PublishAttempt attempt) {
+    Publication name = attempt.publication();
     CatalogResponse loaded = endpoint.get(table(name));
-    boolean isUnloadable = restsOnLostFile(loaded, round.table());
+    boolean isUnloadable = namesLostFile(loaded, attempt.table());
     TableMetadata existing =
-        isUnloadable ? null : ourMetadata(loaded, name, round.table()).orElse(null);
-    Location root = round.table().mirrorRoot();
-    IcebergEntry entry = new IcebergEntry(round, existing);
-    MirrorDescription mirror = round.readMirror();
+        isUnloadable ? null : ourMetadata(loaded, name, attempt.table()).orElse(null);
+    Location root = attempt.table().mirrorRoot();
+    IcebergEntry entry = new IcebergEntry(attempt, existing);
+    MirrorDescription mirror = attempt.readMirror();
     if (entry.isAt(mirror)) {
       return Outcome.UNCHANGED;
     }
     TableMetadata wanted = entry.updatedTo(mirror, ownProperties(root));
     String file = entry.store(wanted);
-    round.madeProgress();
+    attempt.madeProgress();
     Publication spare = spareName(name, root);
     if (existing == null && !isUnloadable) {
       // A driver may have been killed in the middle of a replacement.
       drop(spare);
-      return outcome(registerInNamespace(name, file));
+      return registerInNamespace(name, file).outcomeOfWrite();
     }
     Optional<CatalogResponse> relabelled =
         Optional.ofNullable(existing)
@@ -129,16 +129,16 @@ public final class RestCatalog implements Catalog {
     Optional<JsonNode> commit =
         existing == null ? Optional.empty() : TableCommit.between(existing, wanted);
     return commit.isPresent()
-        ? outcome(endpoint.send("POST", table(name), commit.get()))
-        : round.inTurn(
+        ? endpoint.send("POST", table(name), commit.get()).outcomeOfWrite()
+        : attempt.exclusively(
             () ->
-                round.isOvertaken()
+                attempt.isOvertaken()
                     ? Outcome.LOST
-                    : outcome(replace(name, spare, file, isUnloadable)));
+                    : replace(name, spare, file, isUnloadable).outcomeOfWrite());
   }
 
   /** A server cannot load an entry whose file went with the mirror. Its error tells whose it is. */
-  private static boolean restsOnLostFile(CatalogResponse loaded, TableContext table) {
+  private static boolean namesLostFile(CatalogResponse loaded, TableContext table) {
     Location home = IcebergFolders.home(table.mirrorRoot());
     String withoutScheme = home.toString().substring(home.toString().indexOf(':'));
     return loaded
@@ -162,9 +162,9 @@ public final class RestCatalog implements Catalog {
   }
 
   private CatalogResponse registerInNamespace(Publication name, String file) {
-    CatalogResponse answer = register(name, file, false);
-    if (answer.status() != 404) {
-      return answer;
+    CatalogResponse response = register(name, file, false);
+    if (response.status() != 404) {
+      return response;
     }
     for (int depth = 1; depth <= name.namespace().size(); depth++) {
       ObjectNode namespace = Json.object();
@@ -179,7 +179,7 @@ public final class RestCatalog implements Catalog {
 
   /** The digest keeps the name from being anyone else's, and lets a later sync find a leftover. */
   private Publication spareName(Publication name, Location root) {
-    UUID digest = UUID.nameUUIDFromBytes((name.table() + " " + root).getBytes(UTF_8));
+    UUID digest = TextDigest.of(name.table() + " " + root);
     return new Publication(
         name.format(),
         spec,
@@ -217,14 +217,11 @@ public final class RestCatalog implements Catalog {
 
   private CatalogResponse rename(Publication from, Publication to) {
     ObjectNode request = Json.object();
-    Map.of("source", from, "destination", to)
+    from.namespace()
+        .forEach(request.putObject("source").put("name", from.table()).putArray("namespace")::add);
+    to.namespace()
         .forEach(
-            (role, entry) ->
-                entry
-                    .namespace()
-                    .forEach(
-                        request.putObject(role).put("name", entry.table()).putArray("namespace")
-                            ::add));
+            request.putObject("destination").put("name", to.table()).putArray("namespace")::add);
     return endpoint.send("POST", api + "/tables/rename", request);
   }
 
@@ -234,14 +231,6 @@ public final class RestCatalog implements Catalog {
         "POST",
         namespace(name) + "/register",
         overwrite ? request.put("overwrite", true) : request);
-  }
-
-  private static Outcome outcome(CatalogResponse answer) {
-    if (answer.status() == 409) {
-      return Outcome.LOST;
-    }
-    answer.requireSuccess();
-    return Outcome.WRITTEN;
   }
 
   private String namespace(Publication name) {

@@ -64,8 +64,8 @@ public final class UnityCatalog implements Catalog {
   }
 
   private Optional<JsonNode> find(List<String> name) {
-    CatalogResponse answer = endpoint.get(api + "/tables/" + dotted(name));
-    return answer.status() == 404 ? Optional.empty() : Optional.of(answer.json());
+    CatalogResponse response = endpoint.get(api + "/tables/" + dotted(name));
+    return response.status() == 404 ? Optional.empty() : Optional.of(response.json());
   }
 
   private static String dotted(List<String> name) {
@@ -101,10 +101,10 @@ public final class UnityCatalog implements Catalog {
   }
 
   @Override
-  public Outcome publish(PublishAttempt round) {
-    List<String> name = fullName(round.publication().namespace(), round.publication().table());
-    Location root = round.table().mirrorRoot();
-    Optional<JsonNode> found = findOurs(round.publication(), root);
+  public Outcome publish(PublishAttempt attempt) {
+    List<String> name = fullName(attempt.publication().namespace(), attempt.publication().table());
+    Location root = attempt.table().mirrorRoot();
+    Optional<JsonNode> found = findOurs(attempt.publication(), root);
     if (found.isEmpty()) {
       ObjectNode entry =
           Json.object()
@@ -116,52 +116,48 @@ public final class UnityCatalog implements Catalog {
               .put(
                   "storage_location",
                   CatalogLocations.forCloud(new Path(root.toString()).toUri().toString()));
-      return create(entry, new UnityColumns(round.readMirror(), entry).forTablesApi());
+      return create(entry, new UnityColumns(attempt.readMirror(), entry).forTablesApi());
     }
     JsonNode entry = found.get();
-    if (new UnityColumns(round.readMirror(), entry).areInEntry()) {
+    if (new UnityColumns(attempt.readMirror(), entry).areInEntry()) {
       return Outcome.UNCHANGED;
     }
     // Either way of changing columns states all of them anew, and so without their masks.
     if (entry.hasNonNull("row_filter")
         || entry.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask"))) {
-      throw wouldLose("a row filter or a column mask", round);
+      throw wouldLose("a row filter or a column mask", attempt);
     }
-    return update(name, entry, round)
+    return update(name, entry, attempt)
         .orElseGet(
             () ->
-                round.inTurn(
-                    () -> find(name).equals(found) ? replace(name, entry, round) : Outcome.LOST));
+                attempt.exclusively(
+                    () -> find(name).equals(found) ? replace(name, entry, attempt) : Outcome.LOST));
   }
 
   /** The open-source server lets two requests at once create one name twice, which breaks both. */
   private Outcome create(ObjectNode entry, JsonNode columns) {
     synchronized (UnityCatalog.class) {
-      return createAlone(entry, columns);
-    }
-  }
-
-  private Outcome createAlone(ObjectNode entry, JsonNode columns) {
-    entry.set("columns", columns);
-    CatalogResponse answer = endpoint.send("POST", api + "/tables", entry);
-    if (answer.status() == 404) {
-      ObjectNode schema =
-          entry.deepCopy().retain("catalog_name").set("name", entry.get("schema_name"));
-      CatalogResponse created = endpoint.send("POST", api + "/schemas", schema);
-      if (!created.mentions("ALREADY_EXISTS")) {
-        created.requireSuccess();
+      entry.set("columns", columns);
+      CatalogResponse response = endpoint.send("POST", api + "/tables", entry);
+      if (response.status() == 404) {
+        ObjectNode schema =
+            entry.deepCopy().retain("catalog_name").set("name", entry.get("schema_name"));
+        CatalogResponse created = endpoint.send("POST", api + "/schemas", schema);
+        if (!created.mentions("ALREADY_EXISTS")) {
+          created.requireSuccess();
+        }
+        response = endpoint.send("POST", api + "/tables", entry);
       }
-      answer = endpoint.send("POST", api + "/tables", entry);
+      if (response.mentions("ALREADY_EXISTS")) {
+        return Outcome.LOST;
+      }
+      response.requireSuccess();
+      return Outcome.WRITTEN;
     }
-    if (answer.mentions("ALREADY_EXISTS")) {
-      return Outcome.LOST;
-    }
-    answer.requireSuccess();
-    return Outcome.WRITTEN;
   }
 
   /** Changes the columns in place. Empty if the server has no Delta API, or refuses this change. */
-  private Optional<Outcome> update(List<String> name, JsonNode entry, PublishAttempt round) {
+  private Optional<Outcome> update(List<String> name, JsonNode entry, PublishAttempt attempt) {
     String url =
         String.format(
             "%s/delta/v1/catalogs/%s/schemas/%s/tables/%s",
@@ -169,26 +165,21 @@ public final class UnityCatalog implements Catalog {
             Endpoint.escape(name.get(0)),
             Endpoint.escape(name.get(1)),
             Endpoint.escape(name.get(2)));
-    CatalogResponse answer = endpoint.get(url);
-    if (answer.isSuccess()) {
+    CatalogResponse response = endpoint.get(url);
+    if (response.isSuccess()) {
       ObjectNode request = Json.object();
       ArrayNode requirements = request.putArray("requirements");
       requirements.addObject().put("type", "assert-table-uuid").set("uuid", entry.get("table_id"));
       requirements
           .addObject()
           .put("type", "assert-etag")
-          .set("etag", answer.json().at("/metadata/etag"));
-      request.set("updates", new UnityColumns(round.readMirror(), entry).asDeltaApiUpdates());
-      answer = endpoint.send("POST", url, request);
+          .set("etag", response.json().at("/metadata/etag"));
+      request.set("updates", new UnityColumns(attempt.readMirror(), entry).asDeltaApiUpdates());
+      response = endpoint.send("POST", url, request);
     }
-    if (Set.of(400, 404, 405, 501).contains(answer.status())) {
-      return Optional.empty();
-    }
-    if (answer.status() == 409) {
-      return Optional.of(Outcome.LOST);
-    }
-    answer.requireSuccess();
-    return Optional.of(Outcome.WRITTEN);
+    return Set.of(400, 404, 405, 501).contains(response.status())
+        ? Optional.empty()
+        : Optional.of(response.outcomeOfWrite());
   }
 
   /**
@@ -196,18 +187,18 @@ public final class UnityCatalog implements Catalog {
    * governs an entry goes with it, and a later request to put that back may fail. So only an entry
    * that nobody governs is replaced.
    */
-  private Outcome replace(List<String> name, JsonNode entry, PublishAttempt round) {
+  private Outcome replace(List<String> name, JsonNode entry, PublishAttempt attempt) {
     if (!entry.path("owner").asText("").isEmpty()) {
-      throw wouldLose("an owner", round);
+      throw wouldLose("an owner", attempt);
     }
     if (!endpoint
         .get(api + "/permissions/table/" + dotted(name))
         .json()
         .path("privilege_assignments")
         .isEmpty()) {
-      throw wouldLose("grants", round);
+      throw wouldLose("grants", attempt);
     }
-    JsonNode columns = new UnityColumns(round.readMirror(), entry).forTablesApi();
+    JsonNode columns = new UnityColumns(attempt.readMirror(), entry).forTablesApi();
     CatalogResponse dropped = endpoint.send("DELETE", api + "/tables/" + dotted(name), null);
     if (dropped.status() != 404) {
       dropped.requireSuccess();
@@ -232,12 +223,12 @@ public final class UnityCatalog implements Catalog {
     }
   }
 
-  private static CatalogException wouldLose(String what, PublishAttempt round) {
+  private static CatalogException wouldLose(String what, PublishAttempt attempt) {
     return new CatalogException(
         "The mirror's columns have changed, and the entry has "
             + what
             + ", which a change by us could lose. So it keeps its old columns.",
         "Have its owner update the columns in the catalog. Or: "
-            + CatalogException.anotherName(round.publication()));
+            + CatalogException.anotherName(attempt.publication()));
   }
 }

@@ -1,8 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.UUID;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -10,6 +7,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.TextDigest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +55,7 @@ final class SnapshotPosition {
   }
 
   private static String digest(String text) {
-    return Long.toHexString(UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits());
+    return TextDigest.shortOf(text, 16);
   }
 
   /** The earliest tables have no UUID. */

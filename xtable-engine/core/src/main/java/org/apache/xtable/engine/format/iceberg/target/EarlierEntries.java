@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +8,7 @@ import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.model.TextDigest;
 
 /**
  * Tells which of the entries that are written again stand for rows that the mirror had already.
@@ -61,6 +60,6 @@ final class EarlierEntries<F extends ContentFile<F>> {
   }
 
   private UUID digest(F entry) {
-    return UUID.nameUUIDFromBytes(rows.apply(entry).getBytes(UTF_8));
+    return TextDigest.of(rows.apply(entry));
   }
 }
