@@ -5,14 +5,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
+import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between the model's values and the objects that Iceberg holds. */
 public final class IcebergValues {
+  /** The types without parameters that both the model and Iceberg have. */
+  public static final Map<Kind, Type> SIMPLE_TYPES =
+      Map.of(
+          Kind.BOOLEAN, Types.BooleanType.get(),
+          Kind.INT, Types.IntegerType.get(),
+          Kind.LONG, Types.LongType.get(),
+          Kind.FLOAT, Types.FloatType.get(),
+          Kind.DOUBLE, Types.DoubleType.get(),
+          Kind.STRING, Types.StringType.get(),
+          Kind.BINARY, Types.BinaryType.get(),
+          Kind.DATE, Types.DateType.get(),
+          Kind.TIMESTAMP, Types.TimestampType.withZone(),
+          Kind.TIMESTAMP_NTZ, Types.TimestampType.withoutZone());
+
   private IcebergValues() {}
 
   public static Value toModel(Object value) {

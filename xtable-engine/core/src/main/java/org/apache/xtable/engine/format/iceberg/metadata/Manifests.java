@@ -6,6 +6,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -23,6 +25,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -40,6 +43,9 @@ public final class Manifests {
       manifests.forEach(manifest -> read(manifest, visitor));
     }
   }
+
+  private static final Set<TypeID> ORDERED =
+      EnumSet.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.TIMESTAMP, TypeID.STRING);
 
   private final Storage storage;
   private final StorageFileIO io;
@@ -94,6 +100,10 @@ public final class Manifests {
     dataReader(manifests).readAll(manifests, visitor);
   }
 
+  public void forEachDataFile(@Nullable Snapshot snapshot, Consumer<DataFile> action) {
+    forEachDataFile(of(snapshot, ManifestContent.DATA), (file, addedBy) -> action.accept(file));
+  }
+
   public void forEachDeleteFile(List<ManifestFile> manifests, EntryVisitor<DeleteFile> visitor) {
     deleteReader(manifests).readAll(manifests, visitor);
   }
@@ -122,7 +132,7 @@ public final class Manifests {
       Type type = spec.partitionType().fields().get(i).type();
       Object value = partition.get(i, Object.class);
       if (value != null
-          && isOrdered(type)
+          && ORDERED.contains(type.typeId())
           && summary.lowerBound() != null
           && summary.upperBound() != null) {
         Comparator<Object> order = Comparators.forType(type.asPrimitiveType());
@@ -133,15 +143,5 @@ public final class Manifests {
       }
     }
     return true;
-  }
-
-  private static boolean isOrdered(Type type) {
-    return EnumSet.of(
-            Type.TypeID.INTEGER,
-            Type.TypeID.LONG,
-            Type.TypeID.DATE,
-            Type.TypeID.TIMESTAMP,
-            Type.TypeID.STRING)
-        .contains(type.typeId());
   }
 }

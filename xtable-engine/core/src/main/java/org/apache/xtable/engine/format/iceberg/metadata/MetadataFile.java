@@ -11,6 +11,8 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.storage.Storage;
@@ -102,8 +104,15 @@ public final class MetadataFile {
     return file.location() + ", with " + rows + " added rows that the source does not have";
   }
 
+  /** The hold for a mirror whose newest commit, this one, is not ours. */
+  public HeldException foreignCommitHold() {
+    return Holds.FOREIGN_COMMIT
+        .held(describeForeignCommits())
+        .endedBy(sql -> sql.fullSync("ICEBERG"));
+  }
+
   /** Apache XTable signs each snapshot. A table that was written to since is no mirror. */
-  boolean isApacheXTableMirror() {
+  private boolean isApacheXTableMirror() {
     Snapshot current = metadata.currentSnapshot();
     Map<String, String> signed = current == null ? metadata.properties() : current.summary();
     return signed != null && signed.containsKey(Cursor.APACHE_XTABLE_KEY);

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -39,6 +40,15 @@ public final class MetadataFolder {
     return location.child("v" + version + ".metadata.json");
   }
 
+  /** The versions of the numbered files, highest first. */
+  public Stream<Integer> versions() {
+    return numberedFiles().map(MetadataFile::versionOf);
+  }
+
+  private Stream<Location> numberedFiles() {
+    return metadataFiles().stream().map(FileInfo::location).filter(MetadataFile::isNumbered);
+  }
+
   public Location hint() {
     return location.child("version-hint.text");
   }
@@ -50,11 +60,7 @@ public final class MetadataFolder {
     Optional<FileInfo> start =
         unchanged != null
             ? Optional.of(unchanged.file())
-            : metadataFiles().stream()
-                .map(FileInfo::location)
-                .filter(MetadataFile::isNumbered)
-                .findFirst()
-                .flatMap(storage::find);
+            : numberedFiles().findFirst().flatMap(storage::find);
     known =
         start
             .map(file -> newestFrom(file, mayBeCompressed))
@@ -110,31 +116,24 @@ public final class MetadataFolder {
    * files alike, but then one follows another, where a leftover follows a numbered file.
    */
   private boolean isLeftover(FileInfo file) {
-    if (!UNCOMMITTED.matcher(file.location().name()).matches()) {
-      return false;
-    }
-    try {
-      return MetadataFile.read(storage, file).metadata().previousFiles().stream()
-          .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return true;
-    }
+    return UNCOMMITTED.matcher(file.location().name()).matches()
+        && readUnlessDamaged(file).map(this::followsOnlyNumberedFiles).orElse(true);
+  }
+
+  private boolean followsOnlyNumberedFiles(MetadataFile file) {
+    return file.metadata().previousFiles().stream()
+        .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
   }
 
   /** The newest file that can be parsed, which still tells whose table a damaged one is. */
   public Optional<MetadataFile> newestReadable() {
-    for (FileInfo file : metadataFiles()) {
-      try {
-        return Optional.of(MetadataFile.read(storage, file));
-      } catch (RuntimeException problem) {
-        if (!StorageException.isDamage(problem)) {
-          throw problem;
-        }
-      }
-    }
-    return Optional.empty();
+    return metadataFiles().stream()
+        .map(this::readUnlessDamaged)
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  private Optional<MetadataFile> readUnlessDamaged(FileInfo file) {
+    return StorageException.unlessDamaged(() -> MetadataFile.read(storage, file));
   }
 }

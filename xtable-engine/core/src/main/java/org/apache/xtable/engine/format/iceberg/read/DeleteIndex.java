@@ -25,7 +25,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.RowDeletes;
@@ -114,10 +113,6 @@ public final class DeleteIndex {
         && ContentFileUtil.referencedDataFileLocation(file) == null;
   }
 
-  public static HeldException equalityDeletes() {
-    return IcebergHolds.EQUALITY_DELETES.held();
-  }
-
   /** Tells a delete file, or a vector within one, from all others. */
   public static String identity(DeleteFile file) {
     return file.location() + "@" + file.contentOffset();
@@ -176,7 +171,7 @@ public final class DeleteIndex {
             .anyMatch(
                 partition ->
                     newestEqualityDeleteByPartition.getOrDefault(partition, 0L) > sequenceNumber)) {
-      throw equalityDeletes();
+      throw IcebergHolds.EQUALITY_DELETES.held();
     }
     String path = dataFile.location();
     List<DeleteFile> candidates =
@@ -206,7 +201,9 @@ public final class DeleteIndex {
     for (DeleteFile file : files) {
       Map<String, Shelf.Item> shared = sharedFiles.get(file.location());
       if (shared == null) {
-        parts.add(() -> positionsOf(path, PositionDeletes.read(store, file)));
+        parts.add(
+            () ->
+                PositionDeletes.read(store, file).getOrDefault(path, new Roaring64NavigableMap()));
       } else {
         Shelf.Item known = requireNonNull(shared.get(path));
         parts.add(() -> DeletionVectors.fromBytes(known.copy(0, known.bytes().capacity())));
@@ -217,11 +214,6 @@ public final class DeleteIndex {
       parts.forEach(part -> union.or(part.get()));
       return union;
     };
-  }
-
-  private static Roaring64NavigableMap positionsOf(
-      String path, Map<String, Roaring64NavigableMap> byPath) {
-    return byPath.getOrDefault(path, new Roaring64NavigableMap());
   }
 
   private String partitionKey(ContentFile<?> file) {

@@ -38,10 +38,10 @@ public final class EntryReader {
   private final TableMetadata metadata;
   private final List<Column> columns = new ArrayList<>();
   private final IcebergSchemaReader schemaReader;
-  private final Map<Integer, Map<Integer, PartitionField>> identityFieldsBySpec = new HashMap<>();
+  private final Map<Integer, Map<Integer, PartitionField>> fieldsBySpec = new HashMap<>();
 
   /** Null for a mirror, whose statistics are wanted as they stand. */
-  private final @Nullable UntrustedStatistics doubts;
+  private final @Nullable UntrustedStatistics untrusted;
 
   public EntryReader(TableContext table, TableMetadata metadata, Schema schema) {
     this(table, metadata, schema, true);
@@ -61,7 +61,7 @@ public final class EntryReader {
         .schema()
         .scalarFields()
         .forEach((path, field) -> columns.add(new Column(path, field, schema)));
-    this.doubts =
+    this.untrusted =
         isSource ? new UntrustedStatistics(metadata, schemaReader.definition().schema()) : null;
   }
 
@@ -82,7 +82,7 @@ public final class EntryReader {
     long size = file.fileSizeInBytes();
     Partition partition = partition(file);
     RowDeletes rowDeletes = deletes.of(file).orElse(null);
-    DoubtedColumns doubted = doubts == null ? DoubtedColumns.NONE : doubts.of(file);
+    DoubtedColumns doubted = untrusted == null ? DoubtedColumns.NONE : untrusted.of(file);
     if (doubted.isEmpty()) {
       return new DataFile(location, size, commitTime, partition, rowDeletes, () -> claimed);
     }
@@ -100,8 +100,12 @@ public final class EntryReader {
 
   public Partition partition(ContentFile<?> file) {
     Map<Integer, PartitionField> fields =
-        identityFieldsBySpec.computeIfAbsent(
-            file.specId(), id -> schemaReader.identityFields(metadata.spec(id)));
+        fieldsBySpec.computeIfAbsent(
+            file.specId(),
+            id ->
+                untrusted == null
+                    ? schemaReader.allFields(metadata.spec(id))
+                    : schemaReader.identityFields(metadata.spec(id)));
     List<Optional<Value>> values = new ArrayList<>();
     for (int place : fields.keySet()) {
       values.add(

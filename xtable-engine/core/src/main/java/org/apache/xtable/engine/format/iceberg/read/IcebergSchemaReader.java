@@ -1,11 +1,13 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,10 +22,10 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
@@ -79,6 +81,19 @@ public final class IcebergSchemaReader {
     return fields;
   }
 
+  /** Every field of a mirror's spec, including the time transforms of a Hudi source's folders. */
+  Map<Integer, PartitionField> allFields(PartitionSpec spec) {
+    Map<Integer, PartitionField> fields = new TreeMap<>();
+    for (org.apache.iceberg.PartitionField field : spec.fields()) {
+      ColumnPath column =
+          requireNonNull(paths.get(field.sourceId()), "A partition field has no column");
+      String transform = field.transform().toString().toUpperCase(Locale.ROOT);
+      fields.put(
+          fields.size(), new PartitionField(column, PartitionField.Transform.valueOf(transform)));
+    }
+    return fields;
+  }
+
   private List<Field> fields(ColumnPath parent, List<Types.NestedField> fields) {
     return fields.stream().map(field -> field(parent.child(field.name()), field)).collect(toList());
   }
@@ -108,30 +123,11 @@ public final class IcebergSchemaReader {
 
   private DataType type(ColumnPath path, Type type) {
     switch (type.typeId()) {
-      case BOOLEAN:
-        return DataType.of(Kind.BOOLEAN);
-      case INTEGER:
-        return DataType.of(Kind.INT);
-      case LONG:
-        return DataType.of(Kind.LONG);
-      case FLOAT:
-        return DataType.of(Kind.FLOAT);
-      case DOUBLE:
-        return DataType.of(Kind.DOUBLE);
       case DECIMAL:
         return DataType.decimal(
             ((Types.DecimalType) type).precision(), ((Types.DecimalType) type).scale());
-      case STRING:
-        return DataType.of(Kind.STRING);
-      case BINARY:
-        return DataType.of(Kind.BINARY);
       case FIXED:
         return DataType.fixed(((Types.FixedType) type).length());
-      case DATE:
-        return DataType.of(Kind.DATE);
-      case TIMESTAMP:
-        return DataType.of(
-            ((Types.TimestampType) type).shouldAdjustToUTC() ? Kind.TIMESTAMP : Kind.TIMESTAMP_NTZ);
       case STRUCT:
         return DataType.struct(fields(path, type.asNestedType().fields()));
       case LIST:
@@ -140,7 +136,11 @@ public final class IcebergSchemaReader {
         List<Field> parts = fields(path, type.asNestedType().fields());
         return DataType.map(parts.get(0), parts.get(1));
       default:
-        throw Holds.UNSUPPORTED_TYPE.held(path, type.toString());
+        return IcebergValues.SIMPLE_TYPES.entrySet().stream()
+            .filter(simple -> simple.getValue().equals(type))
+            .findFirst()
+            .map(simple -> DataType.of(simple.getKey()))
+            .orElseThrow(() -> Holds.UNSUPPORTED_TYPE.held(path, type.toString()));
     }
   }
 }

@@ -8,7 +8,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
@@ -45,8 +44,8 @@ final class DuplicateFileCheck {
     }
     Set<String> paths = new HashSet<>();
     manifests.forEachDataFile(
-        manifests.of(snapshot, ManifestContent.DATA),
-        (file, addedBy) -> {
+        snapshot,
+        file -> {
           if (repeated.contains(hash(file)) && !paths.add(file.location())) {
             throw IcebergHolds.FILE_LISTED_TWICE
                 .held(file.location())

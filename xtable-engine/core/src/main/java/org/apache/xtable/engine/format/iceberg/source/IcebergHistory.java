@@ -2,15 +2,21 @@ package org.apache.xtable.engine.format.iceberg.source;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.PartitionUnit;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.History;
@@ -21,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The versions before one of an Iceberg source. */
 final class IcebergHistory implements History {
   private final TableMetadata metadata;
-  private final IcebergAddresses addresses;
+  private final Storage storage;
   private final Position newest;
   private final BiFunction<@Nullable Snapshot, Integer, SourceVersion> versions;
 
@@ -32,7 +38,7 @@ final class IcebergHistory implements History {
       Position newest,
       BiFunction<@Nullable Snapshot, Integer, SourceVersion> versions) {
     this.metadata = metadata;
-    this.addresses = new IcebergAddresses(storage, metadata);
+    this.storage = storage;
     this.newest = newest;
     this.versions = versions;
   }
@@ -47,14 +53,60 @@ final class IcebergHistory implements History {
         : Optional.of(versions.apply(snapshot, position.schemaId()));
   }
 
+  /**
+   * Time travel gives a snapshot under the schema that it was written with. Under any other, only a
+   * metadata file in which both were current will do.
+   */
   @Override
   public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
-    return addresses.of(new SnapshotPosition(earlier));
+    SnapshotPosition position = new SnapshotPosition(earlier);
+    if (isCurrentIn(metadata, position)) {
+      return Optional.of(currentIn(metadata));
+    }
+    Snapshot snapshot = metadata.snapshot(position.snapshotId());
+    if (snapshot != null && Objects.equals(snapshot.schemaId(), position.schemaId())) {
+      return Optional.of(
+          new TableVersion(
+              TableFormat.ICEBERG,
+              metadata.metadataFileLocation(),
+              Long.toString(snapshot.snapshotId())));
+    }
+    List<TableMetadata.MetadataLogEntry> log = metadata.previousFiles();
+    for (int i = log.size() - 1; i >= 0; i--) {
+      Optional<TableMetadata> found =
+          storage
+              .find(storage.locate(log.get(i).file()))
+              .map(file -> MetadataFile.read(storage, file).metadata())
+              .filter(then -> isCurrentIn(then, position));
+      if (found.isPresent()) {
+        return found.map(IcebergHistory::currentIn);
+      }
+    }
+    return Optional.empty();
   }
 
+  private static TableVersion currentIn(TableMetadata metadata) {
+    return new TableVersion(TableFormat.ICEBERG, metadata.metadataFileLocation(), null);
+  }
+
+  private static boolean isCurrentIn(TableMetadata metadata, SnapshotPosition position) {
+
+    return position.snapshotId() == SnapshotPosition.idOf(metadata.currentSnapshot())
+        && position.schemaId() == metadata.currentSchemaId();
+  }
+
+  /** Buckets and truncations are left out, as no reader's rows show them. */
   @Override
   public Map<String, PartitionUnit> hiddenPartitioning() {
-    return addresses.partitioning();
+    Map<String, PartitionUnit> units = new LinkedHashMap<>();
+    for (PartitionField field : metadata.spec().fields()) {
+      Types.NestedField column = metadata.schema().asStruct().field(field.sourceId());
+      Stream.of(PartitionUnit.values())
+          .filter(
+              unit -> column != null && unit.name().equalsIgnoreCase(field.transform().toString()))
+          .forEach(unit -> units.put(column.name(), unit));
+    }
+    return units;
   }
 
   @Override

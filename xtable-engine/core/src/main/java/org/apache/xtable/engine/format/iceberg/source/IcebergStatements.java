@@ -20,6 +20,8 @@ import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for an Iceberg source. Spark changes such a table only through a catalog. */
 final class IcebergStatements implements Statements {
+  private static final String ALL_FILES = "'rewrite-all', 'true'";
+
   private final String reference;
   private final List<String> catalogSettings;
 
@@ -71,14 +73,14 @@ final class IcebergStatements implements Statements {
         return inCatalog(
             alter(
                 "UNSET TBLPROPERTIES IF EXISTS ('write.data.path', 'write.folder-storage.path', 'write.object-storage.path')"),
-            rewrite("'rewrite-all', 'true'"));
+            rewrite(ALL_FILES));
       case PARQUET:
         return inCatalog(
             alter(
                 "SET TBLPROPERTIES ('write.format.default' = 'parquet', 'write.delete.format.default' = 'parquet')"),
-            rewrite("'rewrite-all', 'true'"));
+            rewrite(ALL_FILES));
       default:
-        return inCatalog(rewrite("'rewrite-all', 'true'"));
+        return inCatalog(rewrite(ALL_FILES));
     }
   }
 
@@ -111,7 +113,7 @@ final class IcebergStatements implements Statements {
   public List<String> changeType(ColumnPath column, String sqlType) {
     return inCatalog(
         alter("ALTER COLUMN " + identifier(column.names()) + " TYPE " + sqlType),
-        rewrite("'rewrite-all', 'true'"));
+        rewrite(ALL_FILES));
   }
 
   @Override
@@ -138,16 +140,7 @@ final class IcebergStatements implements Statements {
     for (JsonNode field : siblings) {
       if (field.path("field-id").asInt(-1) == fieldId) {
         List<JsonNode> owners =
-            siblings
-                .valueStream()
-                .filter(
-                    other ->
-                        other
-                            .path("names")
-                            .valueStream()
-                            .map(JsonNode::asText)
-                            .anyMatch(storedName::equals))
-                .collect(toList());
+            siblings.valueStream().filter(other -> hasName(other, storedName)).collect(toList());
         if (owners.isEmpty()) {
           ((ObjectNode) field).withArrayProperty("names").add(storedName);
         }
@@ -158,6 +151,10 @@ final class IcebergStatements implements Statements {
       }
     }
     return false;
+  }
+
+  private static boolean hasName(JsonNode field, String name) {
+    return field.path("names").valueStream().map(JsonNode::asText).anyMatch(name::equals);
   }
 
   private String alter(String clause) {

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.idOf;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -96,8 +96,8 @@ final class IcebergVersion implements SourceVersion {
     Manifests manifests = new Manifests(table.storage(), metadata);
     DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
     manifests.forEachDataFile(
-        manifests.of(snapshot, ManifestContent.DATA),
-        (file, addedBy) -> {
+        snapshot,
+        file -> {
           duplicates.add(file);
           action.accept(entries.read(file, deletes, time));
         });
@@ -181,10 +181,6 @@ final class IcebergVersion implements SourceVersion {
 
   private @Nullable Snapshot parentOf(Snapshot child) {
     return child.parentId() == null ? null : metadata.snapshot(child.parentId());
-  }
-
-  private static long idOf(@Nullable Snapshot snapshot) {
-    return snapshot == null ? SnapshotPosition.NO_SNAPSHOT : snapshot.snapshotId();
   }
 
   /** Leads from a snapshot to a descendant, or to itself under another definition. */

@@ -21,6 +21,7 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
@@ -172,7 +173,7 @@ final class SnapshotDifference {
         (file, addedBy) -> {
           if (changed.remove(DeleteIndex.identity(file)) == null) {
             if (file.content() == FileContent.EQUALITY_DELETES) {
-              throw DeleteIndex.equalityDeletes();
+              throw IcebergHolds.EQUALITY_DELETES.held();
             }
             note.accept(file);
           }

@@ -54,6 +54,10 @@ final class SnapshotPosition {
         metadata.lastUpdatedMillis());
   }
 
+  static long idOf(@Nullable Snapshot snapshot) {
+    return snapshot == null ? NO_SNAPSHOT : snapshot.snapshotId();
+  }
+
   private static String digest(String text) {
     return TextDigest.shortOf(text, 16);
   }

@@ -10,7 +10,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
@@ -24,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BasePathPointer {
   private final Storage storage;
+  private final MirrorFolder home;
   private final MetadataFolder folder;
 
   /** The version that the pointer was last seen to name, or 0 if it has to be looked at. */
@@ -32,9 +32,10 @@ final class BasePathPointer {
   /** The newest original that is known to equal its copy. */
   private @Nullable FileInfo copied;
 
-  BasePathPointer(Storage storage, MetadataFolder folder) {
+  BasePathPointer(Storage storage, MirrorFolder home) {
     this.storage = storage;
-    this.folder = folder;
+    this.home = home;
+    this.folder = home.pointerFolder();
   }
 
   /** The newest metadata in the folder, unless it is known to be the copy of a version of ours. */
@@ -59,21 +60,20 @@ final class BasePathPointer {
   }
 
   /** Makes the pointer name a version, with no gap before it. Returns whether anything changed. */
-  boolean update(MirrorFolder home, int version) {
+  boolean update(int version) {
     int from = confirmedVersion;
     if (from == version) {
       return false;
     }
     confirmedVersion = 0;
     boolean onlyTrails = from > 0 && from < version;
-    boolean isStale = onlyTrails || restoreCopies(home) || !hintsName(home, version);
+    boolean isStale = onlyTrails || restoreCopies() || !hintsName(version);
     if (isStale) {
       Content hint = Content.of(Integer.toString(version));
       Parallel.run(
           () -> storage.replace(home.folder().hint(), hint),
           () -> {
-            IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version)
-                .forEach(missing -> copy(home, missing));
+            IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version).forEach(this::copy);
             storage.replace(folder.hint(), hint);
           });
     }
@@ -82,20 +82,20 @@ final class BasePathPointer {
   }
 
   /** Newest first, so that a reader who lists the folder meanwhile is never taken back in time. */
-  private boolean restoreCopies(MirrorFolder home) {
-    Set<Integer> present = versionsIn(folder).collect(toSet());
+  private boolean restoreCopies() {
+    Set<Integer> present = folder.versions().collect(toSet());
     List<Integer> missing =
-        versionsIn(home.folder()).filter(version -> !present.contains(version)).collect(toList());
-    missing.forEach(version -> copy(home, version));
+        home.folder().versions().filter(version -> !present.contains(version)).collect(toList());
+    missing.forEach(this::copy);
     return !missing.isEmpty();
   }
 
   /** Replaces the copies that differ from their originals. */
-  void repair(MirrorFolder home) {
-    versionsIn(home.folder()).forEach(version -> repair(home, version));
+  void repairAll() {
+    home.folder().versions().forEach(this::repair);
   }
 
-  private boolean repair(MirrorFolder home, int version) {
+  private boolean repair(int version) {
     Optional<String> original =
         storage
             .readText(home.folder().file(version))
@@ -108,29 +108,22 @@ final class BasePathPointer {
    * Repairs a lost write: where only a lease guards a commit, a paused writer can replace an
    * original after it was copied. Each is a whole version, so only the newest matters.
    */
-  boolean followReplaced(MirrorFolder home, MetadataFile current) {
+  boolean repairIfReplaced(MetadataFile current) {
     boolean repaired =
         !current.file().equals(copied)
             && storage.mayLoseWrites(folder.location())
-            && repair(home, current.version());
+            && repair(current.version());
     copied = current.file();
     return repaired;
   }
 
-  private boolean hintsName(MirrorFolder home, int version) {
+  private boolean hintsName(int version) {
     return Stream.of(folder, home.folder())
         .allMatch(
             each -> storage.readText(each.hint()).equals(Optional.of(Integer.toString(version))));
   }
 
-  private static Stream<Integer> versionsIn(MetadataFolder metadata) {
-    return metadata.metadataFiles().stream()
-        .map(FileInfo::location)
-        .filter(MetadataFile::isNumbered)
-        .map(MetadataFile::versionOf);
-  }
-
-  private void copy(MirrorFolder home, int version) {
+  private void copy(int version) {
     Optional<String> text = storage.readText(home.folder().file(version));
     if (text.isEmpty()) {
       return;
@@ -143,11 +136,9 @@ final class BasePathPointer {
       // The copy's name was taken first, and readers of the base path get whatever has it.
       MetadataFile found = MetadataFile.read(storage, storage.require(folder.file(version)));
       if (!found.isOurCommit()) {
-        throw Holds.FOREIGN_COMMIT
-            .held(found.describeForeignCommits())
-            .endedBy(sql -> sql.fullSync("ICEBERG"));
+        throw found.foreignCommitHold();
       }
-      repair(home, version);
+      repair(version);
     }
   }
 

@@ -98,10 +98,7 @@ final class EntryWriter {
         valueCounts.put(column.id, metrics.recordCount());
         nullCounts.put(column.id, statistics.nullCount().get());
       }
-      statistics
-          .lower()
-          .flatMap(column::lowerBound)
-          .ifPresent(bound -> lowerBounds.put(column.id, bound));
+      statistics.lower().ifPresent(value -> lowerBounds.put(column.id, column.lowerBound(value)));
       statistics
           .upper()
           .flatMap(column::upperBound)
@@ -136,25 +133,20 @@ final class EntryWriter {
       this.isFloatingPoint = schema.source().field(path).type().isFloatingPoint();
     }
 
-    Optional<ByteBuffer> lowerBound(Value value) {
-      return Optional.of(
-          type.typeId() == Type.TypeID.STRING
-              ? bytes(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND))
-              : bytes(value));
+    ByteBuffer lowerBound(Value value) {
+      return type.typeId() == Type.TypeID.STRING
+          ? bytes(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND))
+          : bytes(IcebergValues.toIceberg(type, value));
     }
 
     Optional<ByteBuffer> upperBound(Value value) {
       return type.typeId() == Type.TypeID.STRING
           ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND).map(this::bytes)
-          : Optional.of(bytes(value));
+          : Optional.of(bytes(IcebergValues.toIceberg(type, value)));
     }
 
-    private ByteBuffer bytes(String text) {
-      return Conversions.toByteBuffer(type, text);
-    }
-
-    private ByteBuffer bytes(Value value) {
-      return Conversions.toByteBuffer(type, IcebergValues.toIceberg(type, value));
+    private ByteBuffer bytes(Object value) {
+      return Conversions.toByteBuffer(type, value);
     }
   }
 }

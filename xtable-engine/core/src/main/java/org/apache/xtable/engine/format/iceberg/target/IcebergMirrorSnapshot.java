@@ -80,7 +80,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public MirrorContents contents() {
-    return new IcebergContents(table, base.orElseThrow());
+    return new IcebergContents(table, base.orElseThrow(), home.pointerFolder());
   }
 
   @Override
@@ -99,8 +99,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
                 file.referencedDataFile(),
                 CommitFiles.deletesIdOf(storage.locate(file.location()))));
     manifests.forEachDataFile(
-        manifests.of(current, ManifestContent.DATA),
-        (file, addedBy) ->
+        current,
+        file ->
             action.accept(
                 storage.locate(file.location()),
                 Optional.ofNullable(deletesIds.get(file.location()))));
@@ -108,8 +108,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public CommitOutcome commit(Change change) {
-    return CommitOutcome.of(
-        () -> tryCommit(change), MirrorUpkeep.isDueBetween(version, version + 1));
+    return CommitOutcome.of(() -> tryCommit(change), MirrorUpkeep.isDueAt(version + 1));
   }
 
   private boolean tryCommit(Change change) {
@@ -173,22 +172,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
               SnapshotWriter writer =
                   new SnapshotWriter(table, plan, change, files, home.manifestIndex());
               Snapshot snapshot = writer.write(next);
-              TableMetadata metadata =
-                  StreamStartGuard.guarded(
-                      writer
-                          .tableForFiles()
-                          .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
-                          .removeSnapshots(
-                              MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec()))
-                          .setProperties(
-                              Map.of(
-                                  MetadataFile.OUR_VERSION_KEY,
-                                  Integer.toString(next),
-                                  // Iceberg refuses every commit by path to a table that sets this.
-                                  TableProperties.WRITE_METADATA_LOCATION,
-                                  files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot()))))
-                          .discardChanges()
-                          .build());
+              TableMetadata metadata = withSnapshot(writer.tableForFiles(), snapshot, plan, files);
               // A step of its own, since naming the file keeps the update time of what it is built
               // from.
               written.add(
@@ -198,5 +182,24 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
               return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
             });
     return written.stream().filter(metadata -> created).findFirst();
+  }
+
+  private TableMetadata withSnapshot(
+      TableMetadata.Builder builder, Snapshot snapshot, MirrorPlan plan, CommitFiles files) {
+    int next = version + 1;
+    Map<String, String> properties =
+        Map.of(
+            MetadataFile.OUR_VERSION_KEY,
+            Integer.toString(next),
+            // Iceberg refuses every commit by path to a table that sets this.
+            TableProperties.WRITE_METADATA_LOCATION,
+            files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot())));
+    return StreamStartGuard.guarded(
+        builder
+            .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
+            .removeSnapshots(MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec()))
+            .setProperties(properties)
+            .discardChanges()
+            .build());
   }
 }

@@ -120,8 +120,7 @@ final class IcebergReaderModel implements MirrorReader {
   private void requirePromotion(
       DataFile file, ColumnPath column, DataType stored, ColumnBinding binding) {
     DataType declared = schema.field(column).type();
-    boolean isInt96 = binding.column(column).isInt96();
-    if (!promotes(stored, declared) || isInt96) {
+    if (!promotes(stored, declared) || binding.column(column).isInt96()) {
       throw Holds.STORED_TYPE.held(column, declared, file.location(), stored);
     }
   }

@@ -7,7 +7,6 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
-import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -28,11 +27,9 @@ public final class IcebergTarget implements Target {
 
   public IcebergTarget(TableContext table) {
     this.table = table;
-    this.pointerFolder =
-        new MetadataFolder(table.storage(), table.mirrorRoot().child(MetadataFolder.NAME));
-    this.pointer = new BasePathPointer(table.storage(), pointerFolder);
-    this.home =
-        new MirrorFolder(table.storage(), IcebergFolders.home(table.mirrorRoot()), pointerFolder);
+    this.home = new MirrorFolder(table.storage(), table.mirrorRoot());
+    this.pointerFolder = home.pointerFolder();
+    this.pointer = new BasePathPointer(table.storage(), home);
   }
 
   @Override
@@ -85,13 +82,9 @@ public final class IcebergTarget implements Target {
   }
 
   private static void requireOurCommit(Optional<MetadataFile> newest, int version) {
-    if (newest.isPresent()
-        && newest.get().version() == version
-        && newest.get().isOurMirror()
-        && !newest.get().isOurCommit()) {
-      throw Holds.FOREIGN_COMMIT
-          .held(newest.get().describeForeignCommits())
-          .endedBy(sql -> sql.fullSync("ICEBERG"));
+    MetadataFile file = newest.filter(each -> each.version() == version).orElse(null);
+    if (file != null && file.isOurMirror() && !file.isOurCommit()) {
+      throw file.foreignCommitHold();
     }
   }
 
@@ -118,10 +111,10 @@ public final class IcebergTarget implements Target {
       return false;
     }
     if (repairsPointer) {
-      pointer.repair(home);
+      pointer.repairAll();
     }
-    boolean movedPointer = pointer.update(home, current.get().version());
-    movedPointer |= pointer.followReplaced(home, current.get());
+    boolean movedPointer = pointer.update(current.get().version());
+    movedPointer |= pointer.repairIfReplaced(current.get());
     // Our hints may have replaced those of a faster driver, and name an old or expired version.
     if (movedPointer && home.hasPassed(current.get().version())) {
 
@@ -131,7 +124,7 @@ public final class IcebergTarget implements Target {
       return true;
     }
     if (isDue) {
-      new MirrorUpkeep(table, home, pointerFolder).deleteUnneededFiles(current.get());
+      new MirrorUpkeep(table, home).deleteUnneededFiles(current.get());
     }
     return movedPointer || repairsPointer;
   }

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.XTableAccess.EntryVisitor;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
@@ -50,6 +51,25 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
 
   private static final long BYTES_PER_COLUMN = 500;
 
+  /** Sums of files, for a snapshot's summary. */
+  static final class Totals {
+    long files;
+    long records;
+    long bytes;
+
+    private void count(ContentFile<?> file) {
+      files++;
+      records += file.recordCount();
+      bytes += file.fileSizeInBytes();
+    }
+  }
+
+  final Totals added = new Totals();
+  final Totals removed = new Totals();
+
+  /** The entries that were written again for the same rows. */
+  final Totals carried = new Totals();
+
   private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
   private final Function<Integer, ManifestWriter<F>> writers;
   private final ManifestIndex index;
@@ -57,10 +77,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private final Function<F, String> dataPath;
   private final List<ManifestFile> kept;
   private final List<ManifestFile> written = new ArrayList<>();
-  private final FileTotals added = new FileTotals();
-  private final FileTotals removed = new FileTotals();
-  private final FileTotals carried = new FileTotals();
-  private @Nullable EarlierEntries<F> restatement;
+  private @Nullable EarlierEntries<F> earlierEntries;
   private @Nullable ManifestGroup<F> carriedEntries;
   private @Nullable ManifestWriter<F> open;
   private int openSpecId;
@@ -88,7 +105,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
 
   void add(F file) {
     Optional<EarlierEntries.Origin> origin =
-        restatement == null ? Optional.empty() : restatement.takeOriginOf(file);
+        earlierEntries == null ? Optional.empty() : earlierEntries.takeOriginOf(file);
     if (origin.isPresent()) {
       carry(file, origin.get());
     } else {
@@ -99,8 +116,8 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
 
   /** Takes all entries out. Those that are not added again are removed in the end. */
   void restate(EarlierEntries<F> earlier) {
-    readers.apply(kept).readAll(kept, earlier::hadEntry);
-    restatement = earlier;
+    readAll(kept, earlier::hadEntry);
+    earlierEntries = earlier;
   }
 
   /** In manifests after the new entries, as a stream counts its way to those from the start. */
@@ -116,12 +133,10 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
 
   private void endRestatement(EarlierEntries<F> earlier) {
     if (earlier.hasUnmatched()) {
-      readers
-          .apply(kept)
-          .readAll(
-              kept,
-              (entry, addedBy) ->
-                  earlier.takeOriginOf(entry).ifPresent(gone -> delete(entry.copyWithoutStats())));
+      readAll(
+          kept,
+          (entry, addedBy) ->
+              earlier.takeOriginOf(entry).ifPresent(gone -> delete(entry.copyWithoutStats())));
     }
     kept.clear();
     if (carriedEntries != null) {
@@ -131,7 +146,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   void removeAll() {
-    readers.apply(kept).readAll(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
+    readAll(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
     kept.clear();
     endManifest();
   }
@@ -229,12 +244,12 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Merges small manifests, and returns all that the snapshot lists. */
   List<ManifestFile> finish() {
     endManifest();
-    if (restatement != null) {
-      endRestatement(restatement);
+    if (earlierEntries != null) {
+      endRestatement(earlierEntries);
     }
     List<ManifestFile> merged = manifestsToMerge();
     kept.removeAll(merged);
-    readers.apply(merged).readAll(merged, this::keep);
+    readAll(merged, this::keep);
     endManifest();
     return Stream.concat(written.stream(), kept.stream()).collect(toList());
   }
@@ -256,17 +271,8 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     return small.subList(0, count);
   }
 
-  FileTotals added() {
-    return added;
-  }
-
-  /** The entries that were written again for the same rows. */
-  FileTotals carried() {
-    return carried;
-  }
-
-  FileTotals removed() {
-    return removed;
+  private void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {
+    readers.apply(manifests).readAll(manifests, visitor);
   }
 
   private void keep(F file, long addedBy) {

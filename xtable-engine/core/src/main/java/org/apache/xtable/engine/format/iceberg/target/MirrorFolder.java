@@ -1,16 +1,17 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
+
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** The folder that a mirror lives in, where its commits are decided. */
@@ -22,11 +23,11 @@ final class MirrorFolder {
   private final ManifestIndex manifestIndex = new ManifestIndex();
   private @Nullable MetadataFile current;
 
-  MirrorFolder(Storage storage, Location location, MetadataFolder pointerFolder) {
+  MirrorFolder(Storage storage, Location mirrorRoot) {
     this.storage = storage;
-    this.location = location;
+    this.location = IcebergFolders.home(mirrorRoot);
     this.folder = new MetadataFolder(storage, location.child(MetadataFolder.NAME));
-    this.pointerFolder = pointerFolder;
+    this.pointerFolder = new MetadataFolder(storage, mirrorRoot.child(MetadataFolder.NAME));
   }
 
   Location location() {
@@ -35,6 +36,10 @@ final class MirrorFolder {
 
   MetadataFolder folder() {
     return folder;
+  }
+
+  MetadataFolder pointerFolder() {
+    return pointerFolder;
   }
 
   ManifestIndex manifestIndex() {
@@ -68,18 +73,11 @@ final class MirrorFolder {
     if (newest.isOurCommit()) {
       return Optional.of(newest).filter(this::holds);
     }
-    try {
-      return newest
-          .ourVersion()
-          .flatMap(version -> storage.find(folder.file(version)))
-          .map(file -> MetadataFile.read(storage, file))
-          .filter(file -> file.cursor().isPresent());
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return Optional.empty();
-    }
+    return newest
+        .ourVersion()
+        .flatMap(version -> storage.find(folder.file(version)))
+        .flatMap(file -> unlessDamaged(() -> MetadataFile.read(storage, file)))
+        .filter(file -> unlessDamaged(file::cursor).flatMap(cursor -> cursor).isPresent());
   }
 
   void forget() {
@@ -123,10 +121,7 @@ final class MirrorFolder {
 
   /** The same sign for a commit that has no parent. */
   private boolean precedesGap(int version) {
-    return folder.metadataFiles().stream()
-            .map(FileInfo::location)
-            .filter(MetadataFile::isNumbered)
-            .anyMatch(file -> MetadataFile.versionOf(file) > version)
+    return folder.versions().anyMatch(other -> other > version)
         && !storage.exists(folder.file(version + 1));
   }
 }

@@ -20,6 +20,7 @@ import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.hold.ColumnNames;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
@@ -145,10 +146,6 @@ final class MirrorSchema {
     return nameMapping;
   }
 
-  boolean usesSourceIds() {
-    return usesSourceIds;
-  }
-
   int id(ColumnPath column) {
     return requireNonNull(ids.get(column));
   }
@@ -218,32 +215,13 @@ final class MirrorSchema {
     List<Types.NestedField> parts =
         fields(path, type.children(), isOptional && type.kind() == DataType.Kind.STRUCT);
     switch (type.kind()) {
-      case BOOLEAN:
-        return Types.BooleanType.get();
       case BYTE:
       case SHORT:
-      case INT:
         return Types.IntegerType.get();
-      case LONG:
-        return Types.LongType.get();
-      case FLOAT:
-        return Types.FloatType.get();
-      case DOUBLE:
-        return Types.DoubleType.get();
       case DECIMAL:
         return Types.DecimalType.of(type.precision(), type.scale());
-      case STRING:
-        return Types.StringType.get();
-      case BINARY:
-        return Types.BinaryType.get();
       case FIXED:
         return Types.FixedType.ofLength(type.length());
-      case DATE:
-        return Types.DateType.get();
-      case TIMESTAMP:
-        return Types.TimestampType.withZone();
-      case TIMESTAMP_NTZ:
-        return Types.TimestampType.withoutZone();
       case LIST:
         Types.NestedField element = parts.get(0);
         return element.isOptional()
@@ -255,8 +233,10 @@ final class MirrorSchema {
         return value.isOptional()
             ? Types.MapType.ofOptional(key.fieldId(), value.fieldId(), key.type(), value.type())
             : Types.MapType.ofRequired(key.fieldId(), value.fieldId(), key.type(), value.type());
-      default:
+      case STRUCT:
         return Types.StructType.of(parts);
+      default:
+        return requireNonNull(IcebergValues.SIMPLE_TYPES.get(type.kind()));
     }
   }
 }

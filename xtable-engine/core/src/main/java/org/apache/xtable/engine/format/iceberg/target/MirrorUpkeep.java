@@ -1,7 +1,10 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -24,7 +27,6 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.io.StorageException;
 
 /** Expires a mirror's old snapshots, and deletes the files of ours that nothing needs any more. */
 final class MirrorUpkeep {
@@ -35,24 +37,24 @@ final class MirrorUpkeep {
   private final MirrorFolder home;
   private final MetadataFolder pointerFolder;
 
-  MirrorUpkeep(TableContext table, MirrorFolder home, MetadataFolder pointerFolder) {
+  MirrorUpkeep(TableContext table, MirrorFolder home) {
     this.table = table;
     this.storage = table.storage();
     this.home = home;
-    this.pointerFolder = pointerFolder;
+    this.pointerFolder = home.pointerFolder();
   }
 
   /** The snapshots that the commit of a version leaves out. */
   static List<Snapshot> snapshotsToExpire(TableMetadata metadata, int version, TableSpec spec) {
-    return version % INTERVAL != 0
+    return !isDueAt(version)
         ? List.of()
         : metadata.snapshots().stream()
             .filter(snapshot -> snapshot.sequenceNumber() <= version - spec.retainedVersions())
             .collect(toList());
   }
 
-  static boolean isDueBetween(int versionBefore, int version) {
-    return version / INTERVAL > versionBefore / INTERVAL;
+  static boolean isDueAt(int version) {
+    return version % INTERVAL == 0;
   }
 
   /** History is a line, so an old file is needed only if the oldest snapshot still lists it. */
@@ -69,13 +71,14 @@ final class MirrorUpkeep {
     if (lastExpired < 1) {
       return;
     }
-    Optional<Set<String>> needed = namesListedBy(current.metadata(), oldest);
+    // Empty if another driver has expired the snapshot meanwhile, or it is damaged.
+    Optional<Set<String>> needed = unlessDamaged(() -> namesListedBy(current.metadata(), oldest));
     needed.ifPresent(names -> names.addAll(namesNeededByCatalogs(lastExpired)));
     List<Location> files =
         Stream.of(metadataFiles, storage.list(home.location().child(CommitFiles.DELETES_FOLDER)))
             .flatMap(List::stream)
             .map(FileInfo::location)
-            .collect(toList());
+            .collect(toCollection(ArrayList::new));
     // Oldest first, which a driver that resumes after a long pause relies on.
     Stream.concat(files.stream(), copies.stream().map(FileInfo::location))
         .filter(MetadataFile::isNumbered)
@@ -88,18 +91,12 @@ final class MirrorUpkeep {
               storage.delete(pointerFolder.file(version));
               storage.delete(home.folder().file(version));
             });
-    Stream<Location> expired =
-        files.stream()
-            .filter(
-                file ->
-                    CommitFiles.versionOf(file)
-                        .filter(version -> version <= lastExpired)
-                        .isPresent());
-    needed.ifPresent(
-        names ->
-            Parallel.forEach(
-                expired.filter(file -> !names.contains(file.name())).collect(toList()),
-                storage::delete));
+    if (needed.isPresent()) {
+      files.removeIf(file -> needed.get().contains(file.name()));
+      files.removeIf(
+          file -> CommitFiles.versionOf(file).filter(version -> version <= lastExpired).isEmpty());
+      Parallel.forEach(files, storage::delete);
+    }
   }
 
   /** A catalog that was out of reach still serves the version that it was last given. */
@@ -108,39 +105,29 @@ final class MirrorUpkeep {
     for (FileInfo copy : storage.list(IcebergFolders.published(table.mirrorRoot()))) {
       if (MetadataFile.isMetadata(copy.location())
           && MetadataFile.versionOf(copy.location()) <= lastExpired) {
-        try {
-          TableMetadata metadata = MetadataFile.read(storage, copy).metadata();
-          Snapshot current = metadata.currentSnapshot();
-          if (current != null && current.manifestListLocation() != null) {
-            names.add(storage.locate(current.manifestListLocation()).name());
-            namesListedBy(metadata, current).ifPresent(names::addAll);
-          }
-        } catch (RuntimeException problem) {
-          if (!StorageException.isDamage(problem)) {
-            throw problem;
-          }
-        }
+        unlessDamaged(() -> MetadataFile.read(storage, copy).metadata())
+            .ifPresent(metadata -> addNamesOfCurrentSnapshot(metadata, names));
       }
     }
     return names;
   }
 
-  /** Empty if another driver has expired the snapshot meanwhile, or it is damaged. */
-  private Optional<Set<String>> namesListedBy(TableMetadata metadata, Snapshot snapshot) {
+  private void addNamesOfCurrentSnapshot(TableMetadata metadata, Set<String> names) {
+    Snapshot current = metadata.currentSnapshot();
+    if (current != null && current.manifestListLocation() != null) {
+      names.add(storage.locate(current.manifestListLocation()).name());
+      unlessDamaged(() -> namesListedBy(metadata, current)).ifPresent(names::addAll);
+    }
+  }
+
+  private Set<String> namesListedBy(TableMetadata metadata, Snapshot snapshot) {
     Manifests manifests = new Manifests(storage, metadata);
     Set<String> names = new HashSet<>();
     Consumer<String> add = path -> names.add(storage.locate(path).name());
-    try {
-      manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
-      List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
-      deletes.forEach(manifest -> add.accept(manifest.path()));
-      manifests.forEachDeleteFile(deletes, (file, addedBy) -> add.accept(file.location()));
-      return Optional.of(names);
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return Optional.empty();
-    }
+    manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
+    List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
+    deletes.forEach(manifest -> add.accept(manifest.path()));
+    manifests.forEachDeleteFile(deletes, (file, addedBy) -> add.accept(file.location()));
+    return names;
   }
 }

@@ -7,7 +7,6 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,7 @@ final class PointerReaderModel {
 
   /** Empty if readers get this version, or one that a sync has committed since. */
   Optional<ReaderLag> lagBehind(MetadataFile current) {
-    int version = hinted().orElseGet(this::highestListed);
+    int version = hinted().orElseGet(() -> folder.versions().findFirst().orElse(0));
     if (!storage.exists(folder.file(version))) {
       String missing = version == 0 ? "metadata file" : folder.file(version).name();
       return lag("find no table, as " + folder.location() + " has no " + missing, null);
@@ -53,23 +52,10 @@ final class PointerReaderModel {
         .map(Integer::parseInt);
   }
 
-  private int highestListed() {
-    return folder.metadataFiles().stream()
-        .map(FileInfo::location)
-        .filter(MetadataFile::isNumbered)
-        .mapToInt(MetadataFile::versionOf)
-        .max()
-        .orElse(0);
-  }
-
   private @Nullable Cursor cursorIn(Location file) {
-    try {
-      return MetadataFile.read(storage, storage.require(file)).cursor().orElse(null);
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return null;
-    }
+    return StorageException.unlessDamaged(
+            () -> MetadataFile.read(storage, storage.require(file)).cursor())
+        .flatMap(cursor -> cursor)
+        .orElse(null);
   }
 }

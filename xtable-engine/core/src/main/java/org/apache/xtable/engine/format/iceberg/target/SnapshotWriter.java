@@ -25,6 +25,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.XTableAccess;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.CheckedColumns;
@@ -235,8 +236,7 @@ final class SnapshotWriter implements FileChangeSink {
   }
 
   private String operation() {
-    boolean onlyAddsRows =
-        data.removed().files() + deletes.removed().files() + deletes.added().files() == 0;
+    boolean onlyAddsRows = data.removed.files + deletes.removed.files + deletes.added.files == 0;
     if (onlyAddsRows && (change.kind() != ChangeKind.REWRITE || table.currentSnapshot() == null)) {
       return DataOperations.APPEND;
     }
@@ -245,23 +245,18 @@ final class SnapshotWriter implements FileChangeSink {
 
   private Map<String, String> summary(
       List<ManifestFile> dataManifests, List<ManifestFile> deleteManifests) {
-    long addedBytes = data.added().bytes() + deletes.added().bytes();
-    long removedBytes = data.removed().bytes() + deletes.removed().bytes();
-    long bytesBefore =
-        table.currentSnapshot() == null
-            ? 0
-            : Long.parseLong(
-                table
-                    .currentSnapshot()
-                    .summary()
-                    .getOrDefault(SnapshotSummary.TOTAL_FILE_SIZE_PROP, "0"));
+    long addedBytes = data.added.bytes + deletes.added.bytes;
+    long removedBytes = data.removed.bytes + deletes.removed.bytes;
+    Map<String, String> before =
+        table.currentSnapshot() == null ? Map.of() : table.currentSnapshot().summary();
+    long bytesBefore = PropertyUtil.propertyAsLong(before, SnapshotSummary.TOTAL_FILE_SIZE_PROP, 0);
     Map<String, Long> counts = new LinkedHashMap<>();
-    counts.put(SnapshotSummary.ADDED_FILES_PROP, data.added().files());
-    counts.put(SnapshotSummary.ADDED_RECORDS_PROP, data.added().records());
-    counts.put(SnapshotSummary.DELETED_FILES_PROP, data.removed().files());
-    counts.put(SnapshotSummary.DELETED_RECORDS_PROP, data.removed().records());
-    counts.put(SnapshotSummary.ADDED_DELETE_FILES_PROP, deletes.added().files());
-    counts.put(SnapshotSummary.REMOVED_DELETE_FILES_PROP, deletes.removed().files());
+    counts.put(SnapshotSummary.ADDED_FILES_PROP, data.added.files);
+    counts.put(SnapshotSummary.ADDED_RECORDS_PROP, data.added.records);
+    counts.put(SnapshotSummary.DELETED_FILES_PROP, data.removed.files);
+    counts.put(SnapshotSummary.DELETED_RECORDS_PROP, data.removed.records);
+    counts.put(SnapshotSummary.ADDED_DELETE_FILES_PROP, deletes.added.files);
+    counts.put(SnapshotSummary.REMOVED_DELETE_FILES_PROP, deletes.removed.files);
     counts.values().removeIf(count -> count == 0);
     counts.put(
         SnapshotSummary.TOTAL_DATA_FILES_PROP,
@@ -275,7 +270,7 @@ final class SnapshotWriter implements FileChangeSink {
     long keptBytes =
         plan.keepsEntries()
             ? bytesBefore - removedBytes
-            : data.carried().bytes() + deletes.carried().bytes();
+            : data.carried.bytes + deletes.carried.bytes;
     counts.put(SnapshotSummary.TOTAL_FILE_SIZE_PROP, keptBytes + addedBytes);
     Map<String, String> summary = new LinkedHashMap<>();
     counts.forEach((key, count) -> summary.put(key, count.toString()));
