@@ -24,7 +24,10 @@ import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.GlueClientBuilder;
 import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
+import software.amazon.awssdk.services.glue.model.DatabaseInput;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.GetTableRequest;
+import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 import software.amazon.awssdk.services.glue.model.Table;
 import software.amazon.awssdk.services.glue.model.TableInput;
 
@@ -100,14 +103,10 @@ public final class GlueMetastore implements Metastore {
 
   @Override
   public Optional<StoredTable<?>> find(String database, String name) {
+    GetTableRequest request =
+        GetTableRequest.builder().catalogId(catalogId).databaseName(database).name(name).build();
     try {
-      Table table =
-          sdk.call(
-                  () ->
-                      glue.getTable(
-                          request ->
-                              request.catalogId(catalogId).databaseName(database).name(name)))
-              .table();
+      Table table = sdk.call(() -> glue.getTable(request)).table();
       return Optional.of(new GlueTable(sdk, glue, catalogId, table));
     } catch (EntityNotFoundException e) {
       return Optional.empty();
@@ -117,17 +116,15 @@ public final class GlueMetastore implements Metastore {
   @Override
   public boolean create(
       String database, String name, TableContent content, HiveStorageFormat format) {
-    Table blank =
-        Table.builder()
-            .name(name)
-            .storageDescriptor(
-                storage ->
-                    storage
-                        .inputFormat(format.input())
-                        .outputFormat(format.output())
-                        .serdeInfo(serde -> serde.serializationLibrary(format.serde())))
+    StorageDescriptor storage =
+        StorageDescriptor.builder()
+            .inputFormat(format.input())
+            .outputFormat(format.output())
+            .serdeInfo(serde -> serde.serializationLibrary(format.serde()))
             .build();
-    TableInput input = GlueTable.withContent(blank, content);
+    TableInput input =
+        GlueTable.withContent(
+            Table.builder().name(name).storageDescriptor(storage).build(), content);
     Runnable createTable =
         () ->
             glue.createTable(
@@ -135,14 +132,12 @@ public final class GlueMetastore implements Metastore {
     try {
       return isNew(createTable);
     } catch (EntityNotFoundException noDatabase) {
+      DatabaseInput created = DatabaseInput.builder().name(database).build();
       boolean unused =
           isNew(
               () ->
                   glue.createDatabase(
-                      request ->
-                          request
-                              .catalogId(catalogId)
-                              .databaseInput(created -> created.name(database))));
+                      request -> request.catalogId(catalogId).databaseInput(created)));
       return isNew(createTable);
     }
   }

@@ -26,6 +26,7 @@ import software.amazon.awssdk.services.glue.model.ConcurrentModificationExceptio
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 import software.amazon.awssdk.services.glue.model.ErrorDetail;
 import software.amazon.awssdk.services.glue.model.GetPartitionsRequest;
+import software.amazon.awssdk.services.glue.model.GetPartitionsResponse;
 import software.amazon.awssdk.services.glue.model.Partition;
 import software.amazon.awssdk.services.glue.model.PartitionInput;
 import software.amazon.awssdk.services.glue.model.PartitionValueList;
@@ -171,14 +172,11 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
             .excludeColumnSchema(!withColumns)
             .build();
     sdk.run(
-        () ->
-            glue.getPartitionsPaginator(request)
-                .forEach(
-                    page ->
-                        action.accept(
-                            page.partitions().stream()
-                                .map(GlueTable::fromGlue)
-                                .collect(toList()))));
+        () -> {
+          for (GetPartitionsResponse page : glue.getPartitionsPaginator(request)) {
+            action.accept(page.partitions().stream().map(GlueTable::fromGlue).collect(toList()));
+          }
+        });
   }
 
   @Override

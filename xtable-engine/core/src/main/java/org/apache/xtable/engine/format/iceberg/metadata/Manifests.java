@@ -61,6 +61,14 @@ public final class Manifests {
     return (long) manifest.addedFilesCount() + manifest.existingFilesCount();
   }
 
+  /** Leaves out manifests without counts, which format version 1 allows. */
+  public static long liveFiles(List<ManifestFile> manifests) {
+    return manifests.stream()
+        .filter(each -> each.addedFilesCount() != null && each.existingFilesCount() != null)
+        .mapToLong(Manifests::liveFiles)
+        .sum();
+  }
+
   public List<ManifestFile> of(@Nullable Snapshot snapshot, ManifestContent content) {
     if (snapshot == null) {
       return List.of();

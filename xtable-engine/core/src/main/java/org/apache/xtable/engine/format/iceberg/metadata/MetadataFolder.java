@@ -55,21 +55,23 @@ public final class MetadataFolder {
 
   /** The newest numbered file. The folder is listed only when the one last seen has changed. */
   public Optional<MetadataFile> latest(boolean mayBeCompressed) {
-    MetadataFile unchanged = known != null && isUnchanged(known) ? known : null;
+    MetadataFile last = known;
     known = null;
+    MetadataFile unchanged = last != null && isUnchanged(last) ? last : null;
     Optional<FileInfo> start =
         unchanged != null
             ? Optional.of(unchanged.file())
             : numberedFiles().findFirst().flatMap(storage::find);
+    Optional<FileInfo> newest = start.map(file -> newestFrom(file, mayBeCompressed));
     known =
-        start
-            .map(file -> newestFrom(file, mayBeCompressed))
-            .map(
-                file ->
-                    unchanged != null && unchanged.file().equals(file)
-                        ? unchanged
-                        : MetadataFile.read(storage, file))
-            .orElse(null);
+        unchanged != null && newest.equals(start)
+            ? unchanged
+            : newest.map(file -> MetadataFile.read(storage, file)).orElse(null);
+    return known();
+  }
+
+  /** The newest file as it was last read or {@linkplain #remember remembered}. */
+  public Optional<MetadataFile> known() {
     return Optional.ofNullable(known);
   }
 

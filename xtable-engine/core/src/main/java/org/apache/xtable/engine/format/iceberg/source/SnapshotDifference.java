@@ -71,20 +71,11 @@ final class SnapshotDifference {
   /** Whether the entries that a replay keeps are sure to fit in memory. */
   boolean fits() {
     long deleteEntries =
-        entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DELETES))
-            + entriesOf(onlyIn(snapshot, ancestor, ManifestContent.DELETES));
+        Manifests.liveFiles(onlyIn(ancestor, snapshot, ManifestContent.DELETES))
+            + Manifests.liveFiles(onlyIn(snapshot, ancestor, ManifestContent.DELETES));
     return memory.hasRoomForFiles(
-        entriesOf(onlyIn(ancestor, snapshot, ManifestContent.DATA))
+        Manifests.liveFiles(onlyIn(ancestor, snapshot, ManifestContent.DATA))
             + DeleteIndex.PATHS_PER_ENTRY * deleteEntries);
-  }
-
-  /** A manifest list of format version 1 need not have counts. */
-  private static long entriesOf(List<ManifestFile> some) {
-    return some.stream()
-        .filter(
-            manifest -> manifest.addedFilesCount() != null && manifest.existingFilesCount() != null)
-        .mapToLong(Manifests::liveFiles)
-        .sum();
   }
 
   void replay(FileChangeSink sink) {

@@ -1,6 +1,8 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.xtable.engine.format.iceberg.read.PositionDeletes.PATH_COLUMN;
+import static org.apache.xtable.engine.format.iceberg.read.PositionDeletes.POSITION_COLUMN;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -8,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -20,12 +23,12 @@ import org.apache.iceberg.puffin.BlobMetadata;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinWriter;
 import org.apache.iceberg.puffin.StandardBlobTypes;
+import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.format.iceberg.metadata.CommitOutputFile;
-import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
@@ -42,9 +45,9 @@ final class DeleteWriter {
           String.format(
               Locale.ROOT,
               "message table { required binary %s (STRING) = %d; required int64 %s = %d; }",
-              PositionDeletes.PATH_COLUMN,
+              PATH_COLUMN,
               PATH_ID,
-              PositionDeletes.POSITION_COLUMN,
+              POSITION_COLUMN,
               MetadataColumns.DELETE_FILE_POS.fieldId()));
 
   /** The specification has a vector inherit its snapshot id and sequence number. */
@@ -53,10 +56,10 @@ final class DeleteWriter {
   private final int formatVersion;
   private final PartitionSpec spec;
   private final CommitFiles files;
-  private final MemoryAccount heap;
+  private final MemoryAccount memory;
 
-  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, MemoryAccount heap) {
-    this.heap = heap;
+  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, MemoryAccount memory) {
+    this.memory = memory;
     this.formatVersion = formatVersion;
     this.spec = spec;
     this.files = files;
@@ -84,19 +87,16 @@ final class DeleteWriter {
     Roaring64NavigableMap positions = deletes.readPositions();
     CommitOutputFile file = files.deletes(deletes, "parquet");
     Binary path = Binary.fromString(dataPath);
+    LongFunction<Group> row =
+        position ->
+            new SimpleGroup(POSITIONS).append(PATH_COLUMN, path).append(POSITION_COLUMN, position);
     try (OutputStream output = file.create()) {
       entry.withFileSizeInBytes(
           ParquetRows.write(
               output,
               POSITIONS,
-              heap,
-              rows ->
-                  positions.forEach(
-                      position ->
-                          rows.accept(
-                              new SimpleGroup(POSITIONS)
-                                  .append(PositionDeletes.PATH_COLUMN, path)
-                                  .append(PositionDeletes.POSITION_COLUMN, position)))));
+              memory,
+              rows -> positions.forEach(at -> rows.accept(row.apply(at)))));
     }
     // Older readers learn from equal bounds that the deletes concern one file.
     Map<Integer, ByteBuffer> bounds = Map.of(PATH_ID, ByteBuffer.wrap(dataPath.getBytes(UTF_8)));

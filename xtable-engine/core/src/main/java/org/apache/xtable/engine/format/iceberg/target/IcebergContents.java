@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

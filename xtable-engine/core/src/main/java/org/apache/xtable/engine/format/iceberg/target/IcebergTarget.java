@@ -37,7 +37,7 @@ public final class IcebergTarget implements Target {
 
     if (mode == SyncMode.FULL) {
       pointer.forget();
-      home.folder().remember(null);
+      home.forget();
     }
     // The pointer comes first: it trails the home, so it is ahead only if someone else wrote it.
     Optional<MetadataFile> atPointer = pointer.inspect();

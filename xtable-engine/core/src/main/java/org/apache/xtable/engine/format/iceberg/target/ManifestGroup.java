@@ -73,7 +73,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
   private final Function<Integer, ManifestWriter<F>> writers;
   private final ManifestIndex index;
-  private final MemoryAccount heap;
+  private final MemoryAccount memory;
   private final Function<F, String> dataPath;
   private final List<ManifestFile> kept;
   private final List<ManifestFile> written = new ArrayList<>();
@@ -88,7 +88,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   ManifestGroup(
       List<ManifestFile> current,
       ManifestIndex index,
-      MemoryAccount heap,
+      MemoryAccount memory,
       Function<F, String> dataPath,
       Function<List<ManifestFile>, Manifests.Reader<F>> readers,
       Function<Integer, ManifestWriter<F>> writers) {
@@ -97,7 +97,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
             .filter(manifest -> liveFiles(manifest) > 0)
             .collect(Collectors.toCollection(ArrayList::new));
     this.index = index;
-    this.heap = heap;
+    this.memory = memory;
     this.dataPath = dataPath;
     this.readers = readers;
     this.writers = writers;
@@ -123,7 +123,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** In manifests after the new entries, as a stream counts its way to those from the start. */
   private void carry(F file, EarlierEntries.Origin origin) {
     if (carriedEntries == null) {
-      carriedEntries = new ManifestGroup<>(List.of(), index, heap, dataPath, readers, writers);
+      carriedEntries = new ManifestGroup<>(List.of(), index, memory, dataPath, readers, writers);
     }
     carriedEntries
         .writerFor(file)
@@ -204,7 +204,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
           if (isRemoved.test(entry)) {
             gone.put(dataPath.apply(entry), entry.copyWithoutStats());
           } else if (staying.getAndIncrement() == writes.size()
-              && heap.mayBuffer(this, liveFiles(manifest) * heapBytesOf(entry))) {
+              && memory.mayBuffer(this, liveFiles(manifest) * heapBytesOf(entry))) {
             F file = entry.copy();
             writes.add(() -> keep(file, addedBy));
           }
@@ -229,7 +229,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
         endManifest();
       }
     }
-    heap.release(this);
+    memory.release(this);
   }
 
   private static long heapBytesOf(ContentFile<?> entry) {

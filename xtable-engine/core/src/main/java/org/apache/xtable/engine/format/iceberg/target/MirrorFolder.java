@@ -12,7 +12,6 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
-import org.jspecify.annotations.Nullable;
 
 /** The folder that a mirror lives in, where its commits are decided. */
 final class MirrorFolder {
@@ -21,7 +20,6 @@ final class MirrorFolder {
   private final MetadataFolder folder;
   private final MetadataFolder pointerFolder;
   private final ManifestIndex manifestIndex = new ManifestIndex();
-  private @Nullable MetadataFile current;
 
   MirrorFolder(Storage storage, Location mirrorRoot) {
     this.storage = storage;
@@ -47,14 +45,12 @@ final class MirrorFolder {
   }
 
   Optional<MetadataFile> read() {
-    current = null;
-    current = folder.latest(false).orElse(null);
-    return current();
+    return folder.latest(/* mayBeCompressed= */ false);
   }
 
   /** The newest metadata as last read or committed. */
   Optional<MetadataFile> current() {
-    return Optional.ofNullable(current);
+    return folder.known();
   }
 
   /** Whether a later version exists, or this one has even expired. */
@@ -81,15 +77,13 @@ final class MirrorFolder {
   }
 
   void forget() {
-    current = null;
     folder.remember(null);
   }
 
   /** Leaves no gap where someone committed through the pointer, as readers stop at a gap. */
   void fillUpTo(int version) {
-    for (int missing = current == null ? version + 1 : current.version() + 1;
-        missing <= version;
-        missing++) {
+    int newest = current().map(MetadataFile::version).orElse(version);
+    for (int missing = newest + 1; missing <= version; missing++) {
       Location copy = folder.file(missing);
       storage
           .readText(pointerFolder.file(missing))
@@ -107,8 +101,7 @@ final class MirrorFolder {
       storage.delete(folder.file(version));
       return false;
     }
-    current = new MetadataFile(storage.require(folder.file(version)), metadata);
-    folder.remember(current);
+    folder.remember(new MetadataFile(storage.require(folder.file(version)), metadata));
     return true;
   }
 

@@ -11,6 +11,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.spi.Json;
@@ -34,10 +35,8 @@ final class MirrorPartitionSpecs {
       String transform = field.transform().name().toLowerCase(Locale.ROOT);
       Optional<org.apache.iceberg.PartitionField> same =
           known.stream()
-              .filter(
-                  other ->
-                      other.sourceId() == sourceId
-                          && other.transform().toString().equals(transform))
+              .filter(other -> other.sourceId() == sourceId)
+              .filter(other -> other.transform().toString().equals(transform))
               .findFirst();
       fields
           .addObject()
@@ -66,10 +65,8 @@ final class MirrorPartitionSpecs {
         .allMatch(
             field -> {
               Types.NestedField sameName = schema.findField(field.name());
-              return table
-                      .schema()
-                      .findType(field.sourceId())
-                      .equals(schema.findType(field.sourceId()))
+              Type before = table.schema().findType(field.sourceId());
+              return before.equals(schema.findType(field.sourceId()))
                   && (sameName == null || sameName.fieldId() == field.sourceId());
             });
   }

@@ -76,7 +76,7 @@ final class SnapshotWriter implements FileChangeSink {
       ManifestIndex index) {
     this.index = index;
     this.storage = context.storage();
-    this.deleteFiles = new Batch(storage.memory());
+    this.deleteFiles = new Batch(context.memory());
     this.memory = context.memory();
     this.plan = plan;
     this.table = plan.table();
@@ -88,13 +88,12 @@ final class SnapshotWriter implements FileChangeSink {
     this.check = new FileCheck(context.footers(), change.definition().schema(), reader);
     this.checked = new CheckedColumns(change.definition(), Field::storedNames);
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
-    this.deleteWriter =
-        new DeleteWriter(table.formatVersion(), table.spec(), files, storage.memory());
+    this.deleteWriter = new DeleteWriter(table.formatVersion(), table.spec(), files, memory);
     this.data =
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DATA),
             index,
-            storage.memory(),
+            memory,
             org.apache.iceberg.DataFile::location,
             manifests::dataReader,
             specId -> XTableAccess.dataManifest(table, specId, files.manifest(), snapshotId));
@@ -102,7 +101,7 @@ final class SnapshotWriter implements FileChangeSink {
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
             index,
-            storage.memory(),
+            memory,
             DeleteFile::referencedDataFile,
             manifests::deleteReader,
             specId -> XTableAccess.deleteManifest(table, specId, files.manifest(), snapshotId));
@@ -164,23 +163,21 @@ final class SnapshotWriter implements FileChangeSink {
 
   private void takeEntriesOut() {
     if (plan.keepsRows()) {
-      data.restate(
-          new EarlierEntries<>(
-              ManifestContent.DATA,
-              file -> storage.locate(file.location()) + "\n" + file.recordCount(),
-              memory));
-      deletes.restate(
-          new EarlierEntries<>(
-              ManifestContent.DELETES,
-              file ->
-                  storage.locate(file.referencedDataFile())
-                      + "\n"
-                      + CommitFiles.deletesIdOf(storage.locate(file.location())),
-              memory));
+      data.restate(new EarlierEntries<>(ManifestContent.DATA, this::rowsOf, memory));
+      deletes.restate(new EarlierEntries<>(ManifestContent.DELETES, this::deletedRowsOf, memory));
     } else {
       data.removeAll();
       deletes.removeAll();
     }
+  }
+
+  private String rowsOf(org.apache.iceberg.DataFile file) {
+    return storage.locate(file.location()) + "\n" + file.recordCount();
+  }
+
+  private String deletedRowsOf(DeleteFile file) {
+    String deletesId = CommitFiles.deletesIdOf(storage.locate(file.location()));
+    return storage.locate(file.referencedDataFile()) + "\n" + deletesId;
   }
 
   @Override
@@ -204,9 +201,7 @@ final class SnapshotWriter implements FileChangeSink {
     removedFiles.add(file);
     filesLosingDeletes.add(file);
     touchedPartitions.add(partition);
-    storage
-        .memory()
-        .keep(SnapshotWriter.class, MemoryAccount.BYTES_PER_FILE * filesLosingDeletes.size());
+    memory.keep(SnapshotWriter.class, MemoryAccount.BYTES_PER_FILE * filesLosingDeletes.size());
   }
 
   private void addDeletes(DataFile file) {
@@ -258,13 +253,9 @@ final class SnapshotWriter implements FileChangeSink {
     counts.put(SnapshotSummary.ADDED_DELETE_FILES_PROP, deletes.added.files);
     counts.put(SnapshotSummary.REMOVED_DELETE_FILES_PROP, deletes.removed.files);
     counts.values().removeIf(count -> count == 0);
-    counts.put(
-        SnapshotSummary.TOTAL_DATA_FILES_PROP,
-        dataManifests.stream().mapToLong(Manifests::liveFiles).sum());
+    counts.put(SnapshotSummary.TOTAL_DATA_FILES_PROP, Manifests.liveFiles(dataManifests));
     counts.put(SnapshotSummary.TOTAL_RECORDS_PROP, liveRows(dataManifests));
-    counts.put(
-        SnapshotSummary.TOTAL_DELETE_FILES_PROP,
-        deleteManifests.stream().mapToLong(Manifests::liveFiles).sum());
+    counts.put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, Manifests.liveFiles(deleteManifests));
     counts.put(SnapshotSummary.TOTAL_POS_DELETES_PROP, liveRows(deleteManifests));
     counts.put(SnapshotSummary.TOTAL_EQ_DELETES_PROP, 0L);
     long keptBytes =
