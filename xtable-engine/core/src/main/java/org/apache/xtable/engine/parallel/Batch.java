@@ -19,9 +19,10 @@ public final class Batch {
   }
 
   /**
-   * The work runs on any thread. Its results are taken in order, by whoever adds or flushes.
+   * Adds work that may run on any thread. The takers run in order, on the thread that adds or
+   * flushes.
    *
-   * @param bytes the heap that the work and its result take until then
+   * @param bytes the heap that the work and its result take until the taker has run
    */
   public <T> void add(long bytes, Supplier<T> work, Consumer<T> taker) {
     if (!heap.mayBuffer(this, waitingBytes + bytes)) {

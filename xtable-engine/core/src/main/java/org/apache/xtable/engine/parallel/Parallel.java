@@ -21,8 +21,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Makes independent storage calls at once, since an object store's cost is its round trips. The
- * caller works too and never waits for a free thread, so a hung store cannot stall another table.
+ * Makes independent storage calls at once, since an object store's cost is in its round trips. The
+ * calling thread works too and never waits for a free one, so one table's hung store cannot stall
+ * another table.
  */
 public final class Parallel {
   private static final int MAX_CALLS = 16;
@@ -55,8 +56,8 @@ public final class Parallel {
   }
 
   /**
-   * Calls for 0, 1, 2 and so on, up to the first that finds nothing. The more it has found, the
-   * more it tries at once, so a short run makes no call in vain.
+   * Calls for 0, 1, 2 and so on, up to the first index that finds nothing. It tries as many at once
+   * as it has found so far, so a short run wastes few calls.
    */
   public static <R> List<R> mapWhilePresent(IntFunction<Optional<R>> call) {
     List<R> found = new ArrayList<>();
@@ -101,16 +102,14 @@ public final class Parallel {
     failures.stream().findFirst().ifPresent(Parallel::rethrow);
   }
 
-  /** Starts work that does no harm if nobody collects it. The supplier waits for its result. */
+  /** Starts work whose result may never be needed. The supplier waits for that result. */
   public static <R> Supplier<R> start(Supplier<R> work) {
     FutureTask<R> task = new FutureTask<>(work::get);
     POOL.execute(task);
     return () -> resultOf(task);
   }
 
-  /**
-   * Waits for work on another thread, even if this one is interrupted, and throws what it threw.
-   */
+  /** Waits for another thread's work, even if interrupted, and throws what the work threw. */
   public static <R> R resultOf(Future<R> work) {
     boolean interrupted = false;
     try {
@@ -154,7 +153,7 @@ public final class Parallel {
     }
   }
 
-  /** Inherits no thread-local, which would keep the job's session alive. */
+  /** The thread inherits no thread-locals, which would keep the job's Spark session alive. */
   private static Thread newThread(Runnable work) {
     Thread thread = new Thread(null, work, "xtable-storage", 0, false);
     thread.setDaemon(true);

@@ -24,7 +24,8 @@ import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.storage.Storage;
 
 /**
- * Spark converts early Julian dates and timestamps as it reads them, and Iceberg's reader does not.
+ * Holds a mirror whose reader would get other dates from a file than the source's does. Spark
+ * converts early dates and timestamps from the Julian calendar as it reads, and Iceberg does not.
  */
 final class CalendarCheck {
   /** From these values on, Spark's two calendars agree. */
@@ -37,7 +38,7 @@ final class CalendarCheck {
 
   private CalendarCheck() {}
 
-  /** For a column in the Julian calendar. The source's bound may spare a read of the footer. */
+  /** Checks a column in the Julian calendar, by the source's lower bound if it has one. */
   static void requireNoEarlyValue(
       DataFile file, ColumnPath path, DataType type, StoredColumn column, Footers footers) {
     Long firstShared = FIRST_SHARED.get(type.kind());
@@ -79,7 +80,7 @@ final class CalendarCheck {
             .withNewFields(only(child.asGroupType(), path.subList(1, path.size())));
   }
 
-  /** Each group on the way has one field. Timestamps are in microseconds. */
+  /** Visits a row that was projected to one column. Timestamps are given in microseconds. */
   private static void forEachValue(Group group, StoredColumn column, LongConsumer action) {
     Type field = group.getType().getType(0);
     for (int i = 0; i < group.getFieldRepetitionCount(0); i++) {

@@ -105,7 +105,7 @@ public final class ColumnBinding {
     return leavesColumnsUnread;
   }
 
-  /** The first field that two readers would fill from different columns, or one from several. */
+  /** The first field that two readers take from different columns, or that matches several. */
   Optional<ColumnPath> firstDifference(ColumnBinding other) {
     return schema.allFields().keySet().stream()
         .filter(
@@ -166,7 +166,7 @@ public final class ColumnBinding {
       case BINARY:
         return stored == Kind.STRING || stored == Kind.FIXED;
       case TIMESTAMP:
-        // The other way round, Spark 3 refuses.
+        // Spark 3 refuses the reverse, a stored TIMESTAMP read as TIMESTAMP_NTZ.
         return stored == Kind.TIMESTAMP_NTZ;
       default:
         return false;
@@ -188,8 +188,9 @@ public final class ColumnBinding {
   }
 
   /**
-   * Spark converts a filter's decimal to the stored width with no check for overflow, and then
-   * skips row groups that match. So a widened column must still fit the way this file stores it.
+   * The hold for a decimal column that was widened past what this file's physical type can store.
+   * Spark casts a filter's value to that type without a check for overflow, and would skip row
+   * groups that match.
    */
   public Optional<HeldException> outgrownDecimal(Location file) {
     return changedTypes().entrySet().stream()

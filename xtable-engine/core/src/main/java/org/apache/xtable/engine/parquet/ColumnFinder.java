@@ -13,7 +13,7 @@ public interface ColumnFinder {
   /** Every column of the stored struct that the reader would take for the field. */
   List<StoredColumn> find(ColumnPath path, Field field, StoredColumn struct);
 
-  /** How the source's own reader does it for one file. */
+  /** The finder that the source's own reader uses for this file. */
   static ColumnFinder ofSource(TableSchema schema, StoredColumn file) {
     if (schema.lookup() != TableSchema.Lookup.BY_NAME && file.hasIds()) {
       return (path, field, struct) -> field.id().map(struct::childrenWithId).orElse(List.of());
@@ -37,7 +37,7 @@ public interface ColumnFinder {
     }
   }
 
-  /** As an Iceberg name mapping does it. */
+  /** Matches names with their case, as an Iceberg name mapping does. */
   static ColumnFinder byExactStoredName() {
     return (path, field, struct) ->
         field.storedNames().stream()

@@ -13,9 +13,7 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.TableSchema;
 
-/**
- * The columns whose statistics in a source's metadata may be wrong, and give way to the footer's.
- */
+/** Columns whose statistics come from the footer, as the source's metadata may be wrong. */
 public final class DoubtedColumns {
   public static final DoubtedColumns NONE = new DoubtedColumns(Set.of());
 
@@ -43,7 +41,7 @@ public final class DoubtedColumns {
     return columns.isEmpty();
   }
 
-  /** A doubted column of which the footer says nothing is left with no statistics. */
+  /** Gives each doubted column the statistics of the footer, or none if that has none. */
   public FileMetrics settle(FileMetrics claimed, Map<ColumnPath, ColumnStatistics> inFooter) {
     if (columns.isEmpty()) {
       return claimed;

@@ -15,8 +15,8 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes sure that a mirror's reader gets from each file what the source's reader does. It goes by
- * the footer alone: a table's history can expire, and says nothing of imported files.
+ * Checks that a mirror's reader gets the same values from each file as the source's reader. Only
+ * the footer can tell, since a table's history can expire and says nothing of imported files.
  */
 public final class FileCheck {
   private final Footers footers;
@@ -34,7 +34,10 @@ public final class FileCheck {
     this.reader = reader;
   }
 
-  /** Returns the columns that both readers take. Like files get the same object in a row. */
+  /**
+   * Returns the columns that both readers take. Consecutive files of one schema get the same
+   * object.
+   */
   public ColumnBinding check(DataFile file) {
     StoredColumn stored = footers.columnsOf(file);
     ColumnBinding binding =
@@ -49,7 +52,7 @@ public final class FileCheck {
     return binding;
   }
 
-  /** Whether a checked file holds a column that no field reads, which a later field might. */
+  /** Whether a checked file has a column that no field reads, but a field added later might. */
   public boolean sawOtherColumns() {
     return sawOtherColumns;
   }
@@ -81,7 +84,10 @@ public final class FileCheck {
     return mirror;
   }
 
-  /** A rewrite would store the nulls that Iceberg reads for a column that it does not find. */
+  /**
+   * The remedy for an imported file in which Iceberg itself does not find a column. The usual one,
+   * a rewrite, would replace the column's values with nulls.
+   */
   private Optional<Remedy> remedyForImport(
       StoredColumn stored, ColumnPath column, ColumnBinding source, ColumnBinding mirror) {
     StoredColumn found = mirror.columns().get(column);
@@ -104,7 +110,7 @@ public final class FileCheck {
     }
   }
 
-  /** Readers, and releases of one reader, differ on whether such a struct is null. */
+  /** Readers disagree on whether a struct is null if the file has none of its fields. */
   private void requireKnownField(DataFile file, ColumnPath column, ColumnBinding binding) {
     if (schema.field(column).type().kind() == Kind.STRUCT
         && schema.field(column).type().children().stream()

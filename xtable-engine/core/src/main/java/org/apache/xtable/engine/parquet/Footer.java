@@ -25,7 +25,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
-/** What a Parquet file says of itself. */
+/** A parsed Parquet footer: the file's schema, properties, row count and statistics. */
 public final class Footer {
   private final StoredColumn columns;
   private final Map<String, String> properties;
@@ -116,8 +116,9 @@ public final class Footer {
   }
 
   /**
-   * Parquet's Java writer lets a NaN into its bounds, and its reader then drops them. Other writers
-   * skip NaN, so their maximum proves nothing. Spark and Hudi, which use the Java one, sign files.
+   * Whether the file's maximum rules out NaN. Parquet's Java writer lets NaN into its bounds, and
+   * the reader then drops those bounds, while other writers skip NaN. The properties checked here
+   * show that Spark or Hudi wrote the file, with the Java writer.
    */
   private boolean showsNaN(DataType type) {
     return !type.isFloatingPoint()
@@ -136,7 +137,7 @@ public final class Footer {
         return stored.kind() == DataType.Kind.TIMESTAMP
             || stored.kind() == DataType.Kind.TIMESTAMP_NTZ;
       default:
-        // Not float to double either: Hudi's reader converts through text.
+        // This excludes a float widened to a double, which Hudi's reader converts through text.
         return stored.equals(declared);
     }
   }

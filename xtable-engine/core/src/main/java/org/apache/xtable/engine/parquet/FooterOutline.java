@@ -4,9 +4,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
 /**
- * Takes the rows out of a footer. What is left, the schema and the writer's properties, is the same
- * for most files of a table, and so has to be parsed only once. Thrift's own way to skip a value
- * costs nearly as much as parsing it.
+ * Cuts the row groups out of a footer's bytes. The rest, the schema and the writer's properties, is
+ * the same for most files of a table, and so is parsed only once. This class walks the bytes
+ * itself, since skipping a value with Thrift costs nearly as much as parsing it.
  */
 final class FooterOutline {
   private static final int ROW_COUNT_FIELD = 3;
@@ -29,9 +29,7 @@ final class FooterOutline {
   private static final int STRUCT = 12;
   private static final int UUID_TYPE = 13;
 
-  /**
-   * A header has a type in its low four bits, and a count or a step of the field id in the rest.
-   */
+  /** A header's low four bits are a type, and the rest a count or the field id's increase. */
   private static final int TYPE_BITS = 4;
 
   private static final int TYPE_MASK = 0xF;
@@ -44,7 +42,7 @@ final class FooterOutline {
     this.footer = footer;
   }
 
-  /** The footer of a like file with no rows. */
+  /** The footer that the file would have if it held no rows. */
   static byte[] of(byte[] footer) throws IOException {
     return new FooterOutline(footer).withoutRows();
   }
@@ -69,7 +67,7 @@ final class FooterOutline {
     return outline.toByteArray();
   }
 
-  /** A field's header holds a boolean's value itself. */
+  /** A boolean field has no bytes to skip, because its header holds the value. */
   private void skipField(int type, int depth) throws IOException {
     if (type != TRUE && type != FALSE) {
       skip(type, depth);
@@ -148,7 +146,7 @@ final class FooterOutline {
     position += (int) count;
   }
 
-  /** Seven bits a byte, lowest first, until one has no top bit. */
+  /** Reads a varint: seven bits a byte, lowest first, up to a byte whose top bit is clear. */
   private long nextNumber() throws IOException {
     long number = 0;
     for (int shift = 0; ; shift += 7) {

@@ -18,10 +18,10 @@ import org.apache.xtable.engine.storage.io.MalformedException;
  * for one serves the others. Thread-safe.
  */
 final class FooterParser {
-  /** Over all remembered schemas, at a few hundred bytes each. */
+  /** The most columns in all remembered schemas together. Each takes a few hundred bytes. */
   private static final int REMEMBERED_COLUMNS = 10_000;
 
-  /** An outline is large and unlike any other if it holds a Bloom filter, as Hudi's do. */
+  /** Few, because an outline with a Bloom filter, such as Hudi's, is large and never recurs. */
   private static final int REMEMBERED_OUTLINES = 8;
 
   private final Map<Map.Entry<MessageType, JulianValues>, StoredColumn> bySchema =
@@ -35,7 +35,7 @@ final class FooterParser {
             () ->
                 new ParquetMetadataConverter()
                     .readParquetMetadata(
-                        // Thrift reads byte by byte, and the JDK's stream locks for each.
+                        // Thrift reads byte by byte, and ByteArrayInputStream locks for each.
                         ByteBufferInputStream.wrap(ByteBuffer.wrap(footer)),
                         ParquetMetadataConverter.NO_FILTER));
     MessageType schema = metadata.getFileMetaData().getSchema();

@@ -4,9 +4,7 @@ import java.util.Map;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/**
- * Which of a file's dates and timestamps Spark takes for Julian, by its {@code DataSourceUtils}.
- */
+/** Which of a file's dates and timestamps are Julian, as Spark's DataSourceUtils decides. */
 enum JulianValues {
   NONE,
   INT96,

@@ -15,8 +15,8 @@ public interface MirrorReader {
   boolean convertsJulianDates();
 
   /**
-   * What to throw if the reader would fill a field from another column than the source's does. The
-   * remedy is given where a rewrite would lose values.
+   * The exception for a field that this reader would take from another column than the source's
+   * does. If {@code ownRemedy} is present it must be used, because a rewrite would lose values.
    */
   RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy);

@@ -6,13 +6,19 @@ import java.io.UncheckedIOException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.io.OutputFile;
@@ -22,6 +28,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.BorrowedOutput;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.MalformedException.Parsing;
 
@@ -32,8 +39,10 @@ public final class ParquetRows {
 
   private static final long SMALLEST_ROW_GROUP_BYTES = 1L << 20;
 
-  /** Parquet first looks at its buffers after 100 rows, and a wide table's are large. */
+  /** Parquet's default of 100 is too many, because a wide table's rows are large. */
   private static final int ROWS_BETWEEN_SIZE_CHECKS = 8;
+
+  private static final int PAGE_SIZE_HINT = 64 * 1024;
 
   private ParquetRows() {}
 
@@ -45,7 +54,7 @@ public final class ParquetRows {
       UnaryOperator<MessageType> projection,
       Consumer<Group> action) {
     try (ParquetFileReader reader =
-        MalformedException.parsing(file, new StoredFile(storage, file, size)::openReader)) {
+        MalformedException.parsing(file, () -> open(storage, file, size))) {
       MessageType stored = reader.getFileMetaData().getSchema();
       MessageType wanted = MalformedException.parsing(file, () -> projection.apply(stored));
       if (wanted.getFieldCount() == 0) {
@@ -74,7 +83,7 @@ public final class ParquetRows {
     }
   }
 
-  /** Writes a file of so few rows that they need not be booked. */
+  /** Writes a file so small that its buffers need not be booked. */
   public static long write(
       OutputStream output, MessageType schema, Consumer<Consumer<Group>> producer)
       throws IOException {
@@ -92,13 +101,13 @@ public final class ParquetRows {
       MemoryAccount heap,
       Consumer<Consumer<Group>> producer)
       throws IOException {
-    StreamFile file = new StreamFile(output);
+    FSDataOutputStream file = new FSDataOutputStream(new BorrowedOutput(output), null);
     long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP_BYTES, heap.lend(file, ROW_GROUP_BYTES));
     try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(file)
+        ExampleParquetWriter.builder(fileOver(file))
             .withConf(new Configuration(false))
             .withType(schema)
-            .withCodecFactory(Codecs.factory())
+            .withCodecFactory(codecs())
             .withCompressionCodec(CompressionCodecName.SNAPPY)
             .withRowGroupSize(rowGroupBytes)
             .withMinRowCountForPageSizeCheck(ROWS_BETWEEN_SIZE_CHECKS)
@@ -117,49 +126,42 @@ public final class ParquetRows {
     return file.getPos();
   }
 
-  private static final class StreamFile extends PositionOutputStream implements OutputFile {
-    private final OutputStream output;
-    private long position;
+  /** Given an empty configuration, Parquet does not parse Hadoop's XML defaults for each file. */
+  private static CompressionCodecFactory codecs() {
+    Configuration configuration = new Configuration(false);
+    configuration.setClassLoader(ParquetRows.class.getClassLoader());
+    return new CodecFactory(configuration, PAGE_SIZE_HINT);
+  }
 
-    StreamFile(OutputStream output) {
-      this.output = output;
-    }
+  static ParquetFileReader open(Storage storage, Location file, long size) throws IOException {
+    return ParquetFileReader.open(
+        new StoredFile(storage, file, size),
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .withCodecFactory(codecs())
+            .build());
+  }
 
-    @Override
-    public PositionOutputStream create(long blockSizeHint) {
-      return this;
-    }
+  private static OutputFile fileOver(FSDataOutputStream output) {
+    return new OutputFile() {
+      @Override
+      public PositionOutputStream create(long blockSizeHint) {
+        return HadoopStreams.wrap(output);
+      }
 
-    @Override
-    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-      return this;
-    }
+      @Override
+      public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+        return create(blockSizeHint);
+      }
 
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
+      @Override
+      public boolean supportsBlockSize() {
+        return false;
+      }
 
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
-
-    @Override
-    public long getPos() {
-      return position;
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      output.write(value);
-      position++;
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws IOException {
-      output.write(bytes, offset, length);
-      position += length;
-    }
+      @Override
+      public long defaultBlockSize() {
+        return 0;
+      }
+    };
   }
 }

@@ -17,8 +17,8 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.storage.io.MalformedException.Parsing;
 
 /**
- * Parquet's reader loads a whole row group, and Spark writes checkpoints in row groups of 128 MB.
- * One that the budget cannot spare is loaded a few pages at a time.
+ * Splits a row group that does not fit in the memory budget into slices of a few pages. Parquet's
+ * reader loads a row group whole, and those of the checkpoints that Spark writes have 128 MB.
  */
 final class RowGroupSlices {
   /** Slices of less than this would cost more in reads than they save. */

@@ -33,7 +33,7 @@ public final class StoredColumn implements DataFile.Layout {
   private final Map<Integer, List<StoredColumn>> childrenById = new HashMap<>(0);
   private final Map<String, List<StoredColumn>> childrenByLowerName = new HashMap<>(0);
 
-  /** A repeated field is a list of itself, unless it is the element of one. */
+  /** A repeated field outside a LIST group is a bare list: it is both list and element. */
   private StoredColumn(
       Type type, List<String> parquetPath, JulianValues julianValues, boolean mayBeBareList) {
     this.type = type;
@@ -113,7 +113,7 @@ public final class StoredColumn implements DataFile.Layout {
     return childrenById.getOrDefault(id, List.of());
   }
 
-  /** Matches as Spark does, which fails where there are several. */
+  /** Ignores case, as Spark does. Spark fails if several columns match. */
   public List<StoredColumn> childrenNamedInAnyCase(String name) {
     return childrenByLowerName.getOrDefault(name.toLowerCase(Locale.ROOT), List.of());
   }

@@ -2,9 +2,6 @@ package org.apache.xtable.engine.parquet;
 
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.conf.PlainParquetConfiguration;
-import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
@@ -21,14 +18,6 @@ final class StoredFile implements InputFile {
     this.storage = storage;
     this.location = location;
     this.size = size;
-  }
-
-  ParquetFileReader openReader() throws IOException {
-    return ParquetFileReader.open(
-        this,
-        ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .withCodecFactory(Codecs.factory())
-            .build());
   }
 
   @Override

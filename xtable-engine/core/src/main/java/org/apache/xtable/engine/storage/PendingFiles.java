@@ -23,7 +23,7 @@ public final class PendingFiles {
     this.storage = storage;
   }
 
-  /** Runs a commit that returns whether it was applied. An unknown outcome deletes nothing. */
+  /** Runs a commit, which returns whether it was applied. If that is unknown, the files stay. */
   public static boolean commit(Storage storage, Predicate<PendingFiles> commit) {
     PendingFiles pending = new PendingFiles(storage);
     boolean keep = false;

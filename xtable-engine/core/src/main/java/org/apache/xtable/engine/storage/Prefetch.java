@@ -2,8 +2,6 @@ package org.apache.xtable.engine.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.EOFException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -11,14 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FSInputStream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.PositionedInput;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
- * Fetches files that will be read one after another several at a time. Large files are left out, as
- * their cost is not in round trips.
+ * Downloads several small files at once, for a reader that opens them one after another. Large
+ * files are left out, because round trips are a small part of their cost.
  */
 final class Prefetch {
   private static final int FILES_AT_ONCE = 16;
@@ -56,7 +54,7 @@ final class Prefetch {
     if (place == order.size() - 1) {
       storage.memory().release(Prefetch.class);
     }
-    return new FSDataInputStream(new BytesInput(requireNonNull(fetched.get(file)).get()));
+    return new FSDataInputStream(PositionedInput.of(requireNonNull(fetched.get(file)).get()));
   }
 
   private List<Location> batchFrom(int first) {
@@ -72,7 +70,7 @@ final class Prefetch {
     return order.subList(first, end);
   }
 
-  /** A failure counts only if the reader gets as far as that file. */
+  /** Keeps a failure until the file is opened, since the reader may stop before that file. */
   private Supplier<byte[]> fetch(Location file) {
     try {
       byte[] bytes = storage.readAll(file);
@@ -81,44 +79,6 @@ final class Prefetch {
       return () -> {
         throw failure;
       };
-    }
-  }
-
-  private static final class BytesInput extends FSInputStream {
-    private final ByteBuffer bytes;
-
-    BytesInput(byte[] bytes) {
-      this.bytes = ByteBuffer.wrap(bytes);
-    }
-
-    @Override
-    public int read() {
-      return bytes.hasRemaining() ? Byte.toUnsignedInt(bytes.get()) : -1;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) {
-      int count = Math.min(length, bytes.remaining());
-      bytes.get(target, offset, count);
-      return count == 0 && length > 0 ? -1 : count;
-    }
-
-    @Override
-    public void seek(long position) throws EOFException {
-      if (position < 0 || position > bytes.limit()) {
-        throw new EOFException("The file has no position " + position);
-      }
-      bytes.position((int) position);
-    }
-
-    @Override
-    public long getPos() {
-      return bytes.position();
-    }
-
-    @Override
-    public boolean seekToNewSource(long position) {
-      return false;
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
@@ -23,9 +24,8 @@ import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.store.AtomicCreation;
-import org.apache.xtable.engine.storage.store.Connector;
-import org.apache.xtable.engine.storage.store.Lease;
+import org.apache.xtable.engine.storage.io.StoreFailure.Action;
+import org.apache.xtable.engine.storage.io.StoreFailure.Call;
 import org.apache.xtable.engine.storage.store.Leftovers;
 import org.apache.xtable.engine.storage.store.Stores;
 import org.jspecify.annotations.Nullable;
@@ -34,36 +34,25 @@ import org.jspecify.annotations.Nullable;
 public final class Storage {
   private static final int MAX_READS_OF_A_CHANGING_FILE = 5;
 
-  private final Configuration jobConfiguration;
   private final Stores stores;
   private final Location tableFolder;
-  private final MemoryAccount heap;
+  private final MemoryAccount memory;
   private final boolean discardsWrites;
   private final @Nullable Prefetch prefetch;
 
   /**
-   * Binds storage to a table.
-   *
-   * @param jobConfiguration has the job's class loader, which a cached file system keeps
+   * Binds storage to a table. The configuration must carry the job's class loader, because Hadoop
+   * caches each file system together with the configuration that first opened it.
    */
   public Storage(Configuration jobConfiguration, String tableFolder) {
-    this(
-        jobConfiguration,
-        new Stores(jobConfiguration, tableFolder),
-        new MemoryAccount(),
-        false,
-        null);
+    this(new Stores(jobConfiguration, tableFolder), new MemoryAccount(), false, null);
   }
 
   private Storage(
-      Configuration jobConfiguration,
-      Stores stores,
-      MemoryAccount heap,
-      boolean discardsWrites,
-      @Nullable Prefetch prefetch) {
-    this.heap = heap;
+      Stores stores, MemoryAccount memory, boolean discardsWrites, @Nullable Prefetch prefetch) {
+    this.memory = memory;
     this.prefetch = prefetch;
-    this.jobConfiguration = jobConfiguration;
+
     this.stores = stores;
     this.tableFolder = stores.tableFolder();
     this.discardsWrites = discardsWrites;
@@ -71,26 +60,26 @@ public final class Storage {
 
   /** Whether a place is on this machine's disk, where a call costs next to nothing. */
   public boolean isLocal(Location location) {
-    return call("look up", location, Connector::isLocal);
+    return stores.connector(location).isLocal();
   }
 
   public Location tableFolder() {
     return tableFolder;
   }
 
-  /** What reading and writing this table may take of the heap. */
+  /** The account in which work on this table books its memory. */
   public MemoryAccount memory() {
-    return heap;
+    return memory;
   }
 
-  /** Whether the path that the table was given by now leads to another folder. */
+  /** Whether a symbolic link in the table's given path now leads to another folder. */
   public boolean linkHasMoved() {
     return stores.links().haveMoved();
   }
 
   /** A view for dry runs, in which every write and delete succeeds and does nothing. */
   public Storage discardingWrites() {
-    return new Storage(jobConfiguration, stores, heap, true, null);
+    return new Storage(stores, memory, true, null);
   }
 
   /** A view for reading some files in order, which fetches several of them at a time. */
@@ -101,7 +90,11 @@ public final class Storage {
     }
     Map<Location, Long> sizes = new LinkedHashMap<>();
     files.forEach(file -> sizes.put(location.apply(file), size.applyAsLong(file)));
-    return new Storage(jobConfiguration, stores, heap, discardsWrites, new Prefetch(this, sizes));
+    return new Storage(stores, memory, discardsWrites, new Prefetch(this, sizes));
+  }
+
+  public boolean discardsWrites() {
+    return discardsWrites;
   }
 
   /** Turns any unescaped spelling of a path into its normal form. */
@@ -145,7 +138,7 @@ public final class Storage {
   }
 
   public Optional<FileInfo> find(Location file) {
-    return call("look up", file, connector -> connector.find(file));
+    return call("look up", file, () -> stores.connector(file).find(file));
   }
 
   /** Like {@link #find}, for a file that has to be there. */
@@ -161,18 +154,18 @@ public final class Storage {
 
   /** A folder's direct children. A folder that does not exist has none. */
   public List<FileInfo> list(Location folder) {
-    return call("list", folder, connector -> connector.list(folder));
+    return call("list", folder, () -> stores.connector(folder).list(folder));
   }
 
   public FSDataInputStream open(Location file) {
     return prefetch != null
         ? prefetch.open(file)
-        : call("read", file, connector -> connector.open(file));
+        : call("read", file, () -> stores.connector(file).open(file));
   }
 
   /** Opens a file of known size for a few reads at given positions, with the fewest calls. */
   public FSDataInputStream openForRanges(Location file, long size) {
-    return call("read", file, connector -> connector.openForRanges(file, size));
+    return call("read", file, () -> stores.connector(file).openForRanges(file, size));
   }
 
   public byte[] readAll(Location file) {
@@ -198,11 +191,10 @@ public final class Storage {
     }
   }
 
-  /** S3A fails if another driver replaces a hint between its HEAD and its GET. */
-  private static boolean wasReplacedMeanwhile(@Nullable Throwable problem) {
-    return problem != null
-        && (problem.getClass().getSimpleName().equals("RemoteFileChangedException")
-            || wasReplacedMeanwhile(problem.getCause()));
+  /** S3A fails if another driver replaces the file between the HEAD and the GET request. */
+  private static boolean wasReplacedMeanwhile(IOException problem) {
+    return Causes.chain(problem).stream()
+        .anyMatch(cause -> cause.getClass().getSimpleName().equals("RemoteFileChangedException"));
   }
 
   public byte[] readRange(Location file, long offset, int length) {
@@ -219,27 +211,25 @@ public final class Storage {
   public OutputStream create(Location file) {
     return discardsWrites
         ? OutputStream.nullOutputStream()
-        : call("write", file, connector -> stores.writes(connector, file).create(file));
+        : call("write", file, () -> stores.create(file));
   }
 
   /**
    * Makes a whole file appear, unless its name is taken. This is what guards every commit. The
-   * content has to be unique to its writer, who takes a file with the same bytes for its own.
+   * content must be unique to its writer, because after an unclear answer from the store, a file
+   * with the same bytes counts as the writer's own.
    *
    * @return false if another writer has the name
    * @throws CommitUnknownException if the file may or may not have been created, or may have
    *     replaced another writer's
    */
   public boolean createIfAbsent(Location file, Content content) {
-    return publish(
-        file,
-        content,
-        publication -> publication.createIfAbsent(content, Lease.termIn(jobConfiguration)));
+    return publish(file, content, () -> stores.creation(file).createIfAbsent(content));
   }
 
-  /** The same for a file that is alike whoever writes it, which spares it a lease. */
+  /** Like {@link #createIfAbsent}, without a lease, for a file that all writers write alike. */
   public boolean createCopy(Location file, Content content) {
-    return publish(file, content, publication -> publication.createCopy(content));
+    return publish(file, content, () -> stores.creation(file).createCopy(content));
   }
 
   /** Replaces a small file, so that readers never see part of it. */
@@ -247,69 +237,45 @@ public final class Storage {
     publish(
         file,
         content,
-        publication -> {
-          publication.replace(content);
+        () -> {
+          stores.creation(file).replace(content);
           return true;
         });
   }
 
   /**
-   * Waits until no other process has the turn of this name, and takes it. It lasts until it is
-   * closed, or for a lease's term. No file of the name is made.
+   * Waits for the lease on a name, to guard work that no storage call can. The lease lasts until it
+   * is closed, or for its term. No file of that name is created.
    */
   public Turn takeTurn(Location name) {
-    return call(
-        "take a lease on",
-        name,
-        connector -> {
-          Lease lease =
-              new Lease(
-                  connector, stores.writes(connector, name), name, Lease.termIn(jobConfiguration));
-          try {
-            lease.takeUnlessFileExists();
-          } catch (IOException e) {
-            lease.close();
-            throw e;
-          }
-          return lease::close;
-        });
+    return call("take a lease on", name, () -> stores.creation(name).takeLease())::close;
   }
 
-  /** The right to do something that no storage call guards. */
+  /** A lease that is held. */
   public interface Turn extends AutoCloseable {
     @Override
     void close();
   }
 
   /**
-   * Whether {@link #createIfAbsent} can be overridden by a paused writer in this place, so that
-   * commits have to be checked against their parents.
+   * Whether a writer that was paused could overwrite what {@link #createIfAbsent} has made here. If
+   * so, each commit has to be checked against its parent.
    */
   public boolean mayLoseWrites(Location folder) {
-    return call("look up", folder, connector -> stores.writes(connector, folder).mayLoseWrites());
+    return call("look up", folder, () -> stores.mayLoseWrites(folder));
   }
 
-  private boolean publish(Location file, Content content, Step<AtomicCreation, Boolean> step) {
-    return call(
-        "write",
-        file,
-        connector -> {
-          if (discardsWrites) {
-            // The content is still produced, so that all of its checks run.
-            content.writeTo(OutputStream.nullOutputStream());
-            return true;
-          }
-          return step.run(new AtomicCreation(connector, stores.writes(connector, file), file));
-        });
-  }
-
-  /** Makes what was written outlast a power cut, before anything outside storage names it. */
-  public void flush() {
-    try {
-      stores.flush();
-    } catch (IOException e) {
-      throw new StorageException("flush", tableFolder, e);
+  private boolean publish(Location file, Content content, Call<Boolean> write) {
+    if (discardsWrites) {
+      // The content is still produced, so that all of its checks run.
+      run("write", file, () -> content.writeTo(OutputStream.nullOutputStream()));
     }
+    return discardsWrites || call("write", file, write);
+  }
+
+  /** Makes local writes outlast a power cut. Call it before a catalog is told of them. */
+  public void flush() {
+    run("flush", tableFolder, stores::flush);
   }
 
   /** Deletes a file, if it is there. */
@@ -318,20 +284,14 @@ public final class Storage {
   }
 
   private void delete(Location location, boolean recursive) {
-    try {
-      if (!discardsWrites) {
-        // A power cut must not keep the delete and undo the commit that allowed it.
-        stores.flush();
-        stores.connector(location).delete(location, recursive);
-      }
-    } catch (IOException e) {
-      throw new StorageException("delete", location, e);
+    if (!discardsWrites) {
+      // Flush first, or a power cut could keep the delete and undo the commit that allowed it.
+      run("delete", location, stores::flush);
+      run("delete", location, () -> stores.connector(location).delete(location, recursive));
     }
   }
 
-  /**
-   * Deletes a folder with all that it holds. Only for a folder that holds nothing of the source.
-   */
+  /** Deletes a folder with all that it holds, which must include nothing of the source. */
   public void deleteTree(Location folder) {
     delete(folder, true);
   }
@@ -347,9 +307,17 @@ public final class Storage {
     Leftovers.abandonedIn(listing).forEach(this::delete);
   }
 
-  private <T> T call(String action, Location location, Step<Connector, T> step) {
+  private static <T> T call(String action, Location location, Call<T> call) {
     try {
-      return step.run(stores.connector(location));
+      return call.run();
+    } catch (IOException e) {
+      throw new StorageException(action, location, e);
+    }
+  }
+
+  private static void run(String action, Location location, Action call) {
+    try {
+      call.run();
     } catch (IOException e) {
       throw new StorageException(action, location, e);
     }
@@ -357,9 +325,5 @@ public final class Storage {
 
   private static String scheme(Location location) {
     return location.toString().substring(0, location.toString().indexOf(':'));
-  }
-
-  private interface Step<S, T> {
-    T run(S subject) throws IOException;
   }
 }

@@ -7,44 +7,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.Spool;
 import org.apache.xtable.engine.storage.io.StorageException;
-import org.apache.xtable.engine.storage.io.StoreFailure;
-import org.apache.xtable.engine.storage.store.AtomicCreation;
-import org.apache.xtable.engine.storage.store.Lease;
-import org.apache.xtable.engine.storage.store.Leftovers;
-import org.apache.xtable.engine.storage.store.LocalWrites;
-import org.apache.xtable.engine.storage.store.Stores;
+import org.apache.xtable.engine.storage.store.WriterRace;
 import org.apache.xtable.engine.testing.Engines;
-import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreCall.Verb;
@@ -56,7 +36,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StorageTest {
-  private static final int WRITERS = 4;
+  private static final int MORE_THAN_A_SPOOL_KEEPS_IN_MEMORY = 5 << 20;
 
   @TempDir Path folder;
 
@@ -70,31 +50,6 @@ class StorageTest {
 
   private static boolean publishes(StoreCall call, String name) {
     return call.path().endsWith(name) && (call.verb() == Verb.CLOSE || call.verb() == Verb.RENAME);
-  }
-
-  private void assertOneWinner(int rounds, BiPredicate<Location, Content> createIfAbsent)
-      throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-    try {
-      for (int round = 0; round < rounds; round++) {
-        Location commit = file("log/" + round);
-        CyclicBarrier start = new CyclicBarrier(WRITERS);
-        Callable<String> writer =
-            () -> {
-              String text = UUID.randomUUID().toString();
-              start.await();
-              return createIfAbsent.test(commit, Content.of(text)) ? text : "";
-            };
-        StringBuilder winners = new StringBuilder();
-        for (Future<String> result : threads.invokeAll(Collections.nCopies(WRITERS, writer))) {
-          winners.append(result.get());
-        }
-        assertThat(folder.resolve("log/" + round)).hasContent(winners.toString());
-      }
-      assertThat(Folders.contents(folder)).hasSize(rounds);
-    } finally {
-      threads.shutdown();
-    }
   }
 
   @Test
@@ -118,36 +73,14 @@ class StorageTest {
   @EnumSource
   void oneOfSeveralWritersGetsAName(StoreKind kind) throws Exception {
     Storage storage = on(kind, call -> {});
-    assertOneWinner(10, storage::createIfAbsent);
+    WriterRace.assertOneWinner(folder, 10, storage::createIfAbsent);
   }
 
   @Test
   void oneWriterGetsANameOnALocalDisk() throws Exception {
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
-    assertOneWinner(50, storage::createIfAbsent);
+    WriterRace.assertOneWinner(folder, 50, storage::createIfAbsent);
     assertThat(storage.mayLoseWrites(file("log"))).isFalse();
-  }
-
-  @Test
-  void oneWriterGetsANameOnADiskWithoutHardLinks() throws Exception {
-    Stores stores = new Stores(Engines.HADOOP, folder.toString());
-    LocalWrites writes =
-        new LocalWrites(
-            stores.tableFolder(),
-            (link, existing) -> {
-              throw new IOException("Operation not permitted");
-            });
-    assertOneWinner(
-        10,
-        (commit, content) -> {
-          try {
-            return new AtomicCreation(stores.connector(commit), writes, commit)
-                .createIfAbsent(content, Lease.DEFAULT_TERM);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
-    assertThat(writes.mayLoseWrites()).isTrue();
   }
 
   @ParameterizedTest
@@ -199,7 +132,7 @@ class StorageTest {
     RuntimeException held = Holds.NOT_PARQUET.held("ORC");
     Content failing =
         output -> {
-          output.write(new byte[Spool.MAX_BYTES_IN_MEMORY + 1]);
+          output.write(new byte[MORE_THAN_A_SPOOL_KEEPS_IN_MEMORY]);
           throw held;
         };
     assertThatThrownBy(() -> on(kind, call -> {}).createIfAbsent(file("commit"), failing))
@@ -209,7 +142,7 @@ class StorageTest {
 
   @Test
   void uploadsAFileThatIsTooLargeForMemory() {
-    byte[] bytes = new byte[2 * Spool.MAX_BYTES_IN_MEMORY + 5000];
+    byte[] bytes = new byte[2 * MORE_THAN_A_SPOOL_KEEPS_IN_MEMORY + 5000];
     new Random(1).nextBytes(bytes);
     on(StoreKind.S3, call -> {})
         .createIfAbsent(
@@ -230,29 +163,11 @@ class StorageTest {
     assertThat(hint).hasContent("new");
   }
 
-  @Test
-  void aDeadWritersLeaseHoldsOthersUpUntilItExpires() throws IOException {
-    Files.createFile(folder.resolve(Leftovers.intentBeside(file("commit")).name()));
-    AtomicInteger listings = new AtomicInteger();
-    Storage storage =
-        on(
-            StoreKind.S3,
-            call -> {
-              if (call.verb() == Verb.LIST) {
-                listings.incrementAndGet();
-              } else if (call.verb() == Verb.CREATE && call.isOfLease() && listings.get() == 2) {
-                SimulatedStore.expireLeases(folder);
-              }
-            });
-    assertThat(storage.createIfAbsent(file("commit"), Content.of("one"))).isTrue();
-    assertThat(listings).hasValue(3);
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"0s", "soon"})
   void namesTheSettingWhenNoLeaseCanBeTaken(String term) {
     Configuration configuration = SimulatedStore.configuration(StoreKind.S3, call -> {});
-    configuration.set(Lease.TERM_KEY, term);
+    configuration.set("xtable.lease.term", term);
     Storage storage = new Storage(configuration, folder.toString());
     assertThatThrownBy(() -> storage.createIfAbsent(file("commit"), Content.of("one")))
         .hasMessageContaining("xtable.lease.term");
@@ -281,76 +196,12 @@ class StorageTest {
   }
 
   @Test
-  void allThatALocalCommitNamesIsOnTheDeviceBeforeItShows() throws IOException {
-    Path commit = folder.resolve("log/commit");
-    Set<String> before = new ConcurrentSkipListSet<>();
-    Set<String> after = new ConcurrentSkipListSet<>();
-    Stores stores = new Stores(Engines.HADOOP, folder.toString());
-    LocalWrites writes =
-        new LocalWrites(
-            stores.tableFolder(),
-            Files::createLink,
-            path ->
-                (Files.exists(commit) ? after : before)
-                    .add(
-                        Files.isDirectory(path)
-                            ? "/" + folder.relativize(path)
-                            : Files.readString(path)));
-    try (OutputStream output = writes.create(file("deletes/vector"))) {
-      Content.of("positions").writeTo(output);
-    }
-
-    new AtomicCreation(stores.connector(file("log/commit")), writes, file("log/commit"))
-        .createIfAbsent(Content.of("actions"), Lease.DEFAULT_TERM);
-
-    assertThat(before).containsExactlyInAnyOrder("positions", "/deletes", "actions", "/log", "/");
-    writes.flush();
-    assertThat(after).containsExactly("/log");
-  }
-
-  @Test
-  void aLocalCommitThatCannotBeFlushedDoesNotShow() {
-    Stores stores = new Stores(Engines.HADOOP, folder.toString());
-    LocalWrites writes =
-        new LocalWrites(
-            stores.tableFolder(),
-            Files::createLink,
-            path -> {
-              throw new IOException("Input/output error");
-            });
-    AtomicCreation commit =
-        new AtomicCreation(stores.connector(file("commit")), writes, file("commit"));
-
-    assertThatThrownBy(() -> commit.createIfAbsent(Content.of("actions"), Lease.DEFAULT_TERM))
-        .isInstanceOf(StoreFailure.class);
-    assertThat(folder).isEmptyDirectory();
-  }
-
-  @Test
   void aShortOrMissingFileIsDamage() throws IOException {
     Files.writeString(folder.resolve("commit"), "{}");
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     assertThatThrownBy(() -> storage.readRange(file("commit"), 0, 3))
         .matches(StorageException::isDamage);
     assertThatThrownBy(() -> storage.open(file("other"))).matches(StorageException::isDamage);
-  }
-
-  @Test
-  void deletesOnlyItsOwnAbandonedFiles() throws IOException {
-    String recent = Leftovers.temporaryBeside(file("commit")).name();
-    Files.createFile(folder.resolve(recent));
-    for (String old :
-        List.of(
-            Leftovers.temporaryBeside(file("commit")).name(),
-            Leftovers.intentBeside(file("commit")).name(),
-            ".theirs.tmp",
-            "commit")) {
-      Files.setLastModifiedTime(
-          Files.createFile(folder.resolve(old)), FileTime.from(Instant.now().minusSeconds(4000)));
-    }
-    Storage storage = new Storage(Engines.HADOOP, folder.toString());
-    storage.deleteLeftovers(storage.list(storage.tableFolder()));
-    assertThat(Folders.contents(folder)).containsOnlyKeys(recent, ".theirs.tmp", "commit");
   }
 
   @Test
@@ -374,8 +225,8 @@ class StorageTest {
   }
 
   @Test
-  void theTurnOfAKilledDriverExpires() throws IOException {
-    Storage.Turn unused = on(StoreKind.HDFS, call -> {}).takeTurn(file("log/turn"));
+  void theLeaseOfAKilledDriverExpires() throws IOException {
+    Storage.Turn unused = on(StoreKind.HDFS, call -> {}).takeTurn(file("log/name"));
     AtomicInteger attempts = new AtomicInteger();
     StoreCall.Hook expiresAtTheSecondTry =
         call -> {
@@ -384,7 +235,7 @@ class StorageTest {
           }
         };
 
-    on(StoreKind.HDFS, expiresAtTheSecondTry).takeTurn(file("log/turn")).close();
+    on(StoreKind.HDFS, expiresAtTheSecondTry).takeTurn(file("log/name")).close();
 
     assertThat(attempts).hasValue(2);
   }

@@ -2,18 +2,18 @@ package org.apache.xtable.engine.storage.io;
 
 import java.io.IOException;
 import java.util.Iterator;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /** A parser met bad bytes or a missing field. No other error says that a file is corrupt. */
-public final class MalformedException extends RuntimeException {
+public final class MalformedException extends RuntimeException implements Causes.SelfExplanatory {
   private static final long serialVersionUID = 1L;
 
   /** A call that does nothing but parse. */
@@ -40,24 +40,22 @@ public final class MalformedException extends RuntimeException {
   }
 
   /**
-   * Runs a library's parser. They throw whatever comes to hand at bad bytes, null pointers
-   * included, so the call must hold none of our own logic.
+   * Runs a library's parser, which may throw any exception at bad bytes, even a null pointer. So
+   * the call must hold none of our own logic, or our bugs would pass for damage.
    */
   public static <T extends @Nullable Object> T parsing(@Nullable Location file, Parsing<T> parser) {
     try {
       return parser.run();
-    } catch (IOException problem) {
-      throw reading(file, problem);
     } catch (MalformedException problem) {
       throw problem.in(file);
-    } catch (HeldException | TooLargeException | CancellationException problem) {
+    } catch (HeldException | TooLargeException | CancellationException | StorageException problem) {
       throw problem;
-    } catch (RuntimeException problem) {
-      throw problem instanceof StorageException ? problem : classify(file, problem);
+    } catch (IOException | RuntimeException problem) {
+      throw reading(file, problem);
     }
   }
 
-  /** Hands over what a library's parser yields. What the action throws is left as it is. */
+  /** Iterates over what a library parses lazily. Exceptions of the action pass unchanged. */
   public static <T> void forEachParsed(Location file, Iterable<T> parsed, Consumer<T> action) {
     Iterator<T> items = parsing(file, parsed::iterator);
     while (parsing(file, items::hasNext)) {
@@ -65,25 +63,16 @@ public final class MalformedException extends RuntimeException {
     }
   }
 
-  /** What an exception means that came from reading a file through a parser. */
-  public static RuntimeException reading(@Nullable Location file, IOException problem) {
-    return classify(file, problem);
-  }
-
-  private static RuntimeException classify(@Nullable Location file, Exception problem) {
+  /** Tells a failed store or a missing file from bad bytes, for a failed read of a file. */
+  public static RuntimeException reading(@Nullable Location file, Exception problem) {
     if (file != null
         && (StorageException.isStoreFailure(problem) || StorageException.isMissingFile(problem))) {
       return new StorageException("read", file, problem);
     }
-    Throwable root = problem;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    return new MalformedException(
-        file, Objects.requireNonNullElse(root.getMessage(), root.toString()), problem);
+    return new MalformedException(file, Causes.reason(problem), problem);
   }
 
-  /** Runs our own code on a file's contents, and names the file in what that finds malformed. */
+  /** Runs our own parser, and adds the file's name to a MalformedException that it throws. */
   public static <T> T within(Location file, Supplier<T> reader) {
     try {
       return reader.get();

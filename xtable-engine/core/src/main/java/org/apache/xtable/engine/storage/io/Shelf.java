@@ -10,7 +10,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 
 /**
  * Keeps bytes that a sync needs later: on the heap while the budget can spare it, and then in
- * temporary files that are mapped into memory. Their disk space goes with the last item.
+ * memory-mapped temporary files. A file's space is freed when its items are garbage collected.
  */
 public final class Shelf {
   private static final int BYTES_PER_SPILL = 4 << 20;
@@ -29,7 +29,7 @@ public final class Shelf {
       this.bytes = ByteBuffer.wrap(bytes);
     }
 
-    /** Shared, so it is read by absolute positions only. */
+    /** All callers get the same buffer, so they must read it by absolute positions only. */
     public ByteBuffer bytes() {
       return bytes;
     }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** Holds a file's bytes until all are there: in memory, or past a few megabytes on local disk. */
 public final class Spool extends OutputStream {
-  public static final int MAX_BYTES_IN_MEMORY = 4 << 20;
+  private static final int MAX_BYTES_IN_MEMORY = 4 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
 
@@ -43,7 +43,7 @@ public final class Spool extends OutputStream {
     newest.reset();
   }
 
-  /** Unix unlinks it at once, so that not even a killed process leaves it behind. */
+  /** On Unix the file is unlinked as it opens, so even a killed process leaves nothing. */
   static FileChannel temporaryFile() throws IOException {
     return FileChannel.open(
         Files.createTempFile("xtable", ".spool"),

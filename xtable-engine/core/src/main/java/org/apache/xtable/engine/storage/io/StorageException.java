@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.model.Location;
 
 /** A storage call failed. The message names the call and the path. */
@@ -28,10 +29,7 @@ public final class StorageException extends UncheckedIOException {
     return isMissingFile(this);
   }
 
-  /**
-   * Whether a read failed for what storage holds, a missing or malformed file, and not for trouble
-   * in reaching it, nor for a bug.
-   */
+  /** Whether a read met a missing or malformed file, as opposed to an outage or a bug. */
   public static boolean isDamage(Throwable problem) {
     return problem instanceof MalformedException
         || (problem instanceof StorageException && isMissingFile(problem));
@@ -60,7 +58,6 @@ public final class StorageException extends UncheckedIOException {
   }
 
   private static boolean isCausedBy(Throwable problem, Class<? extends IOException> type) {
-    return type.isInstance(problem)
-        || (problem.getCause() != null && isCausedBy(problem.getCause(), type));
+    return Causes.chain(problem).stream().anyMatch(type::isInstance);
   }
 }

@@ -7,12 +7,12 @@ import java.io.IOException;
 public final class StoreFailure extends IOException {
   private static final long serialVersionUID = 1L;
 
-  /** A call that goes straight to a file system, or to one of its streams. */
+  /** A call that does input or output. */
   public interface Call<T> {
     T run() throws IOException;
   }
 
-  /** The same, with no result. */
+  /** A {@link Call} with no result. */
   public interface Action {
     void run() throws IOException;
   }
@@ -21,7 +21,7 @@ public final class StoreFailure extends IOException {
     super(cause);
   }
 
-  /** Marks every failure but a missing file. Cloud clients also throw unchecked exceptions. */
+  /** Wraps every failure but a missing file, even the unchecked ones of cloud clients. */
   public static <T> T guard(Call<T> call) throws IOException {
     try {
       return call.run();
@@ -40,7 +40,7 @@ public final class StoreFailure extends IOException {
         });
   }
 
-  /** The marker would only be noise in a message. */
+  /** Shows only the cause, since this class's name would tell a user nothing. */
   @Override
   @SuppressWarnings("OverrideThrowableToString")
   public String toString() {

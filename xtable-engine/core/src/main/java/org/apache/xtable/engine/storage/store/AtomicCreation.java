@@ -3,6 +3,7 @@ package org.apache.xtable.engine.storage.store;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
@@ -14,15 +15,19 @@ public final class AtomicCreation {
   private final Connector connector;
   private final FileWrites writes;
   private final Location file;
+  private final Configuration configuration;
   private final Fingerprint written = new Fingerprint();
 
-  public AtomicCreation(Connector connector, FileWrites writes, Location file) {
+  AtomicCreation(
+      Connector connector, FileWrites writes, Location file, Configuration configuration) {
+    this.configuration = configuration;
     this.connector = connector;
     this.writes = writes;
     this.file = file;
   }
 
-  public boolean createIfAbsent(Content content, Duration leaseTerm) throws IOException {
+  public boolean createIfAbsent(Content content) throws IOException {
+    Duration leaseTerm = Lease.termIn(configuration);
     try (FileWrites.Draft draft = writes.draft(file)) {
       draft.write(written.watching(content));
       return draft.isExclusive() ? publish(draft) : publishUnderLease(draft, leaseTerm);
@@ -36,12 +41,25 @@ public final class AtomicCreation {
     }
   }
 
+  /** Waits for the lease on the file's name, and takes it without creating the file. */
+  public Lease takeLease() throws IOException {
+    Lease lease = new Lease(connector, writes, file, Lease.termIn(configuration));
+    try {
+      lease.takeUnlessFileExists();
+    } catch (IOException e) {
+      lease.close();
+      throw e;
+    }
+    return lease;
+  }
+
   private boolean publishUnderLease(FileWrites.Draft draft, Duration term) throws IOException {
     try (Lease lease = new Lease(connector, writes, file, term)) {
       if (!lease.takeUnlessFileExists()) {
         return false;
       }
-      // A failed request may yet arrive, and a late one may have replaced another writer's file.
+      // Even a failed request may still arrive, and one sent after the lease ran out may have
+      // replaced another writer's file.
       if (!publish(draft) || !lease.isSafe()) {
         throw new CommitUnknownException(
             file, new IOException("Another writer may have taken over its lease"));
@@ -51,8 +69,8 @@ public final class AtomicCreation {
   }
 
   /**
-   * A connector that repeats a request whose answer was lost is refused because of its own first
-   * try. So even a refusal is checked against what the file holds.
+   * Returns whether the file is ours. A connector repeats a request whose answer was lost, and the
+   * store then refuses it because of the first try. So after a refusal the file is read back.
    */
   private boolean publish(FileWrites.Draft draft) {
     try {
@@ -70,7 +88,7 @@ public final class AtomicCreation {
     }
   }
 
-  /** Tries again, as GCS and the renaming stores fail one of two writers that replace at once. */
+  /** Retries, because GCS and the renaming stores fail one of two simultaneous replacements. */
   public void replace(Content content) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     content.writeTo(bytes);

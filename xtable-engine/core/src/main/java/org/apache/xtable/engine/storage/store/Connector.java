@@ -42,7 +42,7 @@ public final class Connector {
     return fileSystem;
   }
 
-  /** The scheme that the connector was written for, which a job may map any other scheme to. */
+  /** The scheme that the connector was written for. A job may register it under any other. */
   String nativeScheme() {
     try {
       return fileSystem.getScheme();
@@ -55,7 +55,7 @@ public final class Connector {
     return isLocal;
   }
 
-  /** Whether a location is one that the JDK's own file calls reach. */
+  /** Whether the JDK's own file calls can reach a location. */
   boolean isOnDisk(Location location) {
     return isLocal() && location.toString().startsWith(LocalWrites.PREFIX);
   }
@@ -104,9 +104,9 @@ public final class Connector {
 
   public FSDataInputStream openForRanges(Location file, long size) throws IOException {
     if (isOnDisk(file)) {
-      return guarded(() -> new FSDataInputStream(LocalReads.open(file)));
+      return guarded(() -> new FSDataInputStream(LocalReads.open(file, size)));
     }
-    // Only for the class itself, as a wrapper's openFile would pass over what its own open does.
+    // Not for a subclass or wrapper of S3A, where openFile would bypass an overridden open.
     return fileSystem.getClass().getName().equals(S3A)
         ? guarded(() -> openWithoutLookup(file, size))
         : open(file);
@@ -146,7 +146,7 @@ public final class Connector {
     }
   }
 
-  /** Deletes a file that does no harm if it stays. */
+  /** Deletes a temporary file, and only logs a failure. */
   void discard(Location file) {
     try {
       delete(file, false);

@@ -7,7 +7,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 
 /** The writes that one kind of store offers. Each makes the folders that it needs. */
-public interface FileWrites {
+interface FileWrites {
   /** Opens a file under a name that no other writer uses. */
   OutputStream create(Location file) throws IOException;
 
@@ -17,7 +17,7 @@ public interface FileWrites {
   /** Whether one writer's file can ever replace the one that another has published. */
   boolean mayLoseWrites();
 
-  /** Used once: written, then published in one of two ways, then closed. */
+  /** A file in the making: it is written, then published or made to replace one, then closed. */
   interface Draft extends Closeable {
     void write(Content content) throws IOException;
 
@@ -30,7 +30,7 @@ public interface FileWrites {
     /** Makes the whole file appear, in place of any that has the name. */
     void replace() throws IOException;
 
-    /** Never fails, which would make an applied commit look failed. */
+    /** Never throws, because that would make an applied commit look failed. */
     @Override
     void close();
   }

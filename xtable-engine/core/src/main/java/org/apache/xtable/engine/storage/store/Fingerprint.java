@@ -1,26 +1,32 @@
 package org.apache.xtable.engine.storage.store;
 
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
-/** The length and checksum of some bytes, by which a writer knows its own file again. */
+/** The length and checksum of some bytes, by which a writer recognizes its own file. */
 final class Fingerprint {
   private final CRC32C checksum = new CRC32C();
   private long length;
 
-  /** The same content, which this fingerprint takes in as it is written. */
+  /** Wraps content, so that writing it also computes this fingerprint. */
   Content watching(Content content) {
-    return output -> content.writeTo(new Tap(output));
+    return output -> {
+      FSDataOutputStream counted =
+          new FSDataOutputStream(new CheckedOutputStream(output, checksum), null);
+      content.writeTo(counted);
+      length = counted.getPos();
+    };
   }
 
-  /** Empty if there is no such file. */
+  /** Whether a stored file has this fingerprint. Empty if there is no such file. */
   Optional<Boolean> matches(Connector connector, Location file) throws IOException {
     Optional<FileInfo> found = connector.find(file);
     if (found.isEmpty() || found.get().size() != length) {
@@ -32,25 +38,5 @@ final class Fingerprint {
     }
     return Optional.of(
         stored.length == length && stored.checksum.getValue() == checksum.getValue());
-  }
-
-  private final class Tap extends FilterOutputStream {
-    Tap(OutputStream output) {
-      super(output);
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      out.write(value);
-      checksum.update(value);
-      length++;
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int count) throws IOException {
-      out.write(bytes, offset, count);
-      checksum.update(bytes, offset, count);
-      length += count;
-    }
   }
 }

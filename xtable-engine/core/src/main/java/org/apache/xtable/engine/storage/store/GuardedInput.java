@@ -7,8 +7,8 @@ import org.apache.hadoop.fs.FSInputStream;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /**
- * Keeps a broken connection from passing for the end of a file. Both can be an {@link
- * EOFException}, at which Avro stops reading without a word.
+ * Turns the failures of a file system's stream into {@link StoreFailure}s. A broken connection can
+ * throw an {@link EOFException}, which Avro would silently take for the end of the file.
  */
 final class GuardedInput extends FSInputStream {
   private final FSDataInputStream input;

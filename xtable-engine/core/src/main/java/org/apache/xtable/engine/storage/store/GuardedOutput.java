@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 
-/** Marks the failures of a file system's stream, so that they do not pass for an encoder's. */
+/** Turns the failures of a file system's stream into {@link StoreFailure}s. */
 final class GuardedOutput extends OutputStream {
   private final OutputStream output;
 

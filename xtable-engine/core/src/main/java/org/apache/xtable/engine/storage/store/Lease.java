@@ -14,15 +14,15 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
- * The right to create one file, on a store that would let two writers do so. Each writes an intent
- * file and then lists the folder. Of two that overlap, at least one sees the other and steps back.
- * Ages are judged by the store's clock alone, so the drivers' clocks need not agree.
+ * The right to create one file, on a store that would let two writers do so. Each writer creates an
+ * intent file and then lists the folder, so of two that overlap, at least one sees the other and
+ * backs off. An intent expires by the store's clock, so the drivers' clocks need not agree.
  */
 public final class Lease implements Closeable {
   /** The Hadoop setting for how long a dead writer's intent holds up the others. */
-  public static final String TERM_KEY = "xtable.lease.term";
+  static final String TERM_KEY = "xtable.lease.term";
 
-  public static final Duration DEFAULT_TERM = Duration.ofSeconds(30);
+  private static final Duration DEFAULT_TERM = Duration.ofSeconds(30);
 
   private static final int TERMS_OF_PATIENCE = 4;
   private static final long FIRST_PAUSE_MILLIS = 50;
@@ -36,7 +36,7 @@ public final class Lease implements Closeable {
   private final Location intent;
   private long announcedNanos;
 
-  public Lease(Connector connector, FileWrites writes, Location file, Duration term) {
+  Lease(Connector connector, FileWrites writes, Location file, Duration term) {
     this.connector = connector;
     this.writes = writes;
     this.file = file;
@@ -45,7 +45,7 @@ public final class Lease implements Closeable {
     this.intent = Leftovers.intentBeside(file);
   }
 
-  public static Duration termIn(Configuration configuration) {
+  static Duration termIn(Configuration configuration) {
     try {
       return Duration.ofMillis(
           configuration.getTimeDuration(
@@ -56,14 +56,15 @@ public final class Lease implements Closeable {
     }
   }
 
-  /** Waits for its turn. Returns false once the file exists. */
-  public boolean takeUnlessFileExists() throws IOException {
+  /** Waits until this writer has the lease. Returns false if the file exists by then. */
+  boolean takeUnlessFileExists() throws IOException {
     long start = System.nanoTime();
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       announcedNanos = System.nanoTime();
       writes.create(intent).close();
       boolean isAlone = isAlone(connector.list(file.parent()));
-      // Asked after the listing, which is no snapshot: a holder withdraws after it has published.
+      // Checked after the listing, which may have missed an intent that its owner deleted after
+      // publishing the file.
       if (connector.find(file).isPresent()) {
         return false;
       }
@@ -83,7 +84,7 @@ public final class Lease implements Closeable {
     }
   }
 
-  /** Half of the term is kept back for the store's coarse clock and for the request in flight. */
+  /** Only half of the term counts, to allow for a coarse store clock and a request in flight. */
   boolean isSafe() {
     return System.nanoTime() - announcedNanos < term.toNanos() / 2;
   }

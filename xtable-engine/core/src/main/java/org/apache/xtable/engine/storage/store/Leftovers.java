@@ -10,8 +10,8 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
- * Names the files that serve one write, and finds those that a killed writer left. No name holds
- * that of the file being written, or Hudi's readers would take one beside a log for a log.
+ * Names temporary and intent files, and finds those that a killed writer left. These names never
+ * contain the real file's name, because Hudi's readers would then take them for log files.
  */
 public final class Leftovers {
   private static final String SUFFIX = ".xtable.tmp";
@@ -19,11 +19,11 @@ public final class Leftovers {
 
   private Leftovers() {}
 
-  public static Location temporaryBeside(Location file) {
+  static Location temporaryBeside(Location file) {
     return file.parent().child("." + UUID.randomUUID() + SUFFIX);
   }
 
-  public static Location intentBeside(Location file) {
+  static Location intentBeside(Location file) {
     return file.parent().child(intentPrefix(file) + UUID.randomUUID() + SUFFIX);
   }
 
@@ -32,7 +32,7 @@ public final class Leftovers {
     return ".intent-" + UUID.nameUUIDFromBytes(file.name().getBytes(UTF_8)) + "-";
   }
 
-  /** The listing's newest file stands in for the store's clock. */
+  /** Our files that are an hour older than the listing's newest, which stands in for a clock. */
   public static List<Location> abandonedIn(List<FileInfo> listing) {
     long now =
         listing.stream()

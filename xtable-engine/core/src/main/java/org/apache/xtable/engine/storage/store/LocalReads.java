@@ -2,7 +2,6 @@ package org.apache.xtable.engine.storage.store;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,13 +12,13 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.fs.FSInputStream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.PositionedInput;
 
 /**
- * The reads of a local disk that a sync makes by the thousand. Hadoop asks the system about each
- * file five times over, and that takes longer than reading a footer.
+ * Lists and opens local files with the JDK. Hadoop's local file system makes about five system
+ * calls about each file, which takes longer than reading its footer.
  */
 final class LocalReads {
   private LocalReads() {}
@@ -34,8 +33,7 @@ final class LocalReads {
     } catch (NoSuchFileException missing) {
       return List.of();
     } catch (NotDirectoryException notAFolder) {
-      // As on every store of Hadoop's, a file lists itself, and so is not taken for an empty
-      // folder.
+      // Hadoop lists a file as itself, which keeps it from passing for an empty folder.
       Path path = LocalWrites.path(folder);
       if (Files.exists(path)) {
         describe(path, folder.child(folder.name())).ifPresent(files::add);
@@ -60,54 +58,12 @@ final class LocalReads {
     }
   }
 
-  /** Has no buffer, so each read is one call. */
-  static FSInputStream open(Location file) throws IOException {
+  static PositionedInput open(Location file, long size) throws IOException {
     try {
-      return new ChannelInput(FileChannel.open(LocalWrites.path(file)));
+      FileChannel channel = FileChannel.open(LocalWrites.path(file));
+      return new PositionedInput(channel::read, size, channel);
     } catch (NoSuchFileException missing) {
       throw new FileNotFoundException(file + " does not exist");
-    }
-  }
-
-  private static final class ChannelInput extends FSInputStream {
-    private final FileChannel channel;
-    private long position;
-
-    ChannelInput(FileChannel channel) {
-      this.channel = channel;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-      int count = channel.read(ByteBuffer.wrap(target, offset, length), position);
-      position += Math.max(count, 0);
-      return count;
-    }
-
-    @Override
-    public void seek(long target) {
-      position = target;
-    }
-
-    @Override
-    public long getPos() {
-      return position;
-    }
-
-    @Override
-    public boolean seekToNewSource(long target) {
-      return false;
-    }
-
-    @Override
-    public void close() throws IOException {
-      channel.close();
     }
   }
 }

@@ -13,14 +13,14 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 
-/** Writes to a local disk, where only a hard link is exclusive between processes. */
-public final class LocalWrites implements FileWrites {
+/** Writes to a local disk. Commits are hard links, since a rename would overwrite. */
+final class LocalWrites implements FileWrites {
   static final String PREFIX = "file:";
 
   private static final int BUFFER_BYTES = 64 * 1024;
 
   /** Makes hard links, which FAT disks and most FUSE mounts refuse to do. */
-  public interface Links {
+  interface Links {
     void create(Path link, Path existing) throws IOException;
   }
 
@@ -30,11 +30,7 @@ public final class LocalWrites implements FileWrites {
   private volatile boolean linkWasMade;
   private volatile boolean linkWasRefused;
 
-  public LocalWrites(Location tableFolder, Links links) {
-    this(tableFolder, links, Unflushed::force);
-  }
-
-  public LocalWrites(Location tableFolder, Links links, Unflushed.Device device) {
+  LocalWrites(Location tableFolder, Links links, Unflushed.Device device) {
     this.unflushed = new Unflushed(device);
     this.tableFolder = tableFolder;
     this.links = links;
@@ -70,12 +66,12 @@ public final class LocalWrites implements FileWrites {
     return linkWasRefused && !linkWasMade;
   }
 
-  /** A new name is flushed only before something relies on it, which halves a commit's waits. */
-  public void flush() throws IOException {
+  /** Flushes new names. Doing so only when something relies on them halves a commit's waits. */
+  void flush() throws IOException {
     unflushed.flushAll();
   }
 
-  /** Never brings back the folder of a dropped table, which would fail the job's next CREATE. */
+  /** Never recreates a dropped table's folder, which would fail the job's next CREATE. */
   private void createFolder(Location folder) throws IOException {
     if (Files.isDirectory(path(folder))) {
       return;
@@ -118,12 +114,12 @@ public final class LocalWrites implements FileWrites {
         content.writeTo(output);
       }
       unflushed.add(path(temporary));
-      // Another process may have linked the commit that this one follows.
+      // The previous commit must be on the device too, and another process may have made it.
       unflushed.add(path(file.parent()));
       unflushed.flushAll();
     }
 
-    /** Tries a link to a spare name, since the reason for a refusal is only text. */
+    /** Tries a link to a spare name first, as Java gives no type to a refusal of all links. */
     @Override
     public boolean isExclusive() {
       if (!linkWasMade) {
@@ -162,7 +158,7 @@ public final class LocalWrites implements FileWrites {
       unflushed.add(path(file.parent()));
     }
 
-    /** Hadoop readers would check our bytes against the checksum of an earlier writer's. */
+    /** Hadoop's readers would check our bytes against a .crc file that an earlier writer left. */
     private void dropStaleChecksum() {
       discard(file.parent().child("." + file.name() + ".crc"));
     }

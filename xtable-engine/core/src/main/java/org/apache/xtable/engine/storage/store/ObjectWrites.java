@@ -18,12 +18,12 @@ import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Writes to an object store, where a file appears whole when its stream is closed. */
 final class ObjectWrites implements FileWrites {
-  /** The capability, and the option, by which hadoop-aws sends the header from 3.4.2 on. */
+  /** The capability and option by which hadoop-aws 3.4.2 and later send If-None-Match. */
   static final String IF_NONE_MATCH = "fs.option.create.conditional.overwrite";
 
   /** How the store is told to refuse a name that is taken. */
   enum Condition {
-    /** It cannot be told. */
+    /** The store has no such condition. */
     NONE,
     /** By {@link #IF_NONE_MATCH}, which some stores that speak S3 ignore. */
     BY_OPTION,
@@ -49,7 +49,7 @@ final class ObjectWrites implements FileWrites {
     return new Upload(file);
   }
 
-  /** A driver with an older connector may share the table with one that sends the header. */
+  /** Also true with the header, since a driver with an older hadoop-aws may share the table. */
   @Override
   public boolean mayLoseWrites() {
     return condition != Condition.ON_CREATE;
@@ -96,7 +96,7 @@ final class ObjectWrites implements FileWrites {
       sendUninterrupted(() -> connector.fileSystem().create(Connector.path(file), true));
     }
 
-    /** An interrupt closes the GCS connector's channel, which stores what it has so far. */
+    /** Uploads on its own thread, as the GCS connector stores a partial file when interrupted. */
     private void sendUninterrupted(StoreFailure.Call<FSDataOutputStream> opening)
         throws IOException {
       Runnable upload =

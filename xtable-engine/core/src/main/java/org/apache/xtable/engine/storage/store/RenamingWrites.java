@@ -66,7 +66,7 @@ final class RenamingWrites implements FileWrites {
       }
     }
 
-    /** One step on HDFS. Elsewhere Hadoop deletes first, and readers cope with a missing hint. */
+    /** Atomic on HDFS. Elsewhere Hadoop deletes first, and readers cope with a missing file. */
     @Override
     public void replace() throws IOException {
       StoreFailure.guardAction(

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.storage.store;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.Map;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Stores {
   public static final Set<String> S3_SCHEMES = Set.of("s3", "s3a", "s3n");
 
-  /** The Hadoop setting by which a user vouches for the rename of a store that we do not know. */
+  /** The Hadoop setting by which a user declares that a store's rename never overwrites. */
   private static final String EXCLUSIVE_RENAME_KEY = "xtable.rename.exclusive";
 
   private static final Set<String> HDFS_SCHEMES = Set.of("hdfs", "webhdfs", "swebhdfs");
@@ -33,14 +34,14 @@ public final class Stores {
   private final SymbolicLinks links;
   private final Location tableFolder;
 
-  /** Kept, since closing it does nothing and Hadoop's cache costs as much as a local read. */
+  /** The local disk's connector. A look-up in Hadoop's cache costs as much as a local read. */
   private volatile @Nullable Connector disk;
 
   public Stores(Configuration configuration, String tableFolder) {
     this.configuration = configuration;
     this.links = new SymbolicLinks(qualify(new Path(tableFolder)));
     this.tableFolder = links.tableFolder();
-    this.localWrites = new LocalWrites(this.tableFolder, Files::createLink);
+    this.localWrites = new LocalWrites(this.tableFolder, Files::createLink, Unflushed::force);
   }
 
   public Location tableFolder() {
@@ -69,7 +70,7 @@ public final class Stores {
       return known;
     }
     FileSystem fileSystem = fileSystem(Connector.path(location));
-    // Checksum files double the calls, and cannot be kept in step with an atomic write.
+    // Skip Hadoop's .crc files: they double the calls, and cannot change atomically with a file.
     Connector connector =
         new Connector(
             fileSystem instanceof ChecksumFileSystem
@@ -81,13 +82,28 @@ public final class Stores {
     return connector;
   }
 
-  public FileWrites writes(Connector connector, Location file) throws IOException {
+  /** Opens a file under a name that no other writer uses. */
+  public OutputStream create(Location file) throws IOException {
+    return writes(connector(file), file).create(file);
+  }
+
+  public AtomicCreation creation(Location file) throws IOException {
+    Connector connector = connector(file);
+    return new AtomicCreation(connector, writes(connector, file), file, configuration);
+  }
+
+  public boolean mayLoseWrites(Location folder) throws IOException {
+    return writes(connector(folder), folder).mayLoseWrites();
+  }
+
+  private FileWrites writes(Connector connector, Location file) throws IOException {
     if (connector.isOnDisk(file)) {
       return localWrites;
     }
     String scheme = connector.nativeScheme();
     if (scheme.equals("gs")) {
-      // Its rename drops the precondition, unless copying by rewrite is turned off.
+      // The GCS connector's rename may overwrite, since it copies without a precondition by
+      // default.
       return new ObjectWrites(connector, ObjectWrites.Condition.ON_CREATE);
     }
     if (connector.has(ObjectWrites.IF_NONE_MATCH, file)) {
@@ -96,7 +112,7 @@ public final class Stores {
     if (S3_SCHEMES.contains(scheme)) {
       return new ObjectWrites(connector, ObjectWrites.Condition.NONE);
     }
-    // ABFS reports ACLs just where the account has the hierarchical namespace.
+    // ABFS renames atomically only with a hierarchical namespace, and only then supports ACLs.
     boolean isExclusive =
         HDFS_SCHEMES.contains(scheme)
             || configuration.getBoolean(EXCLUSIVE_RENAME_KEY, false)
@@ -105,7 +121,7 @@ public final class Stores {
     return new RenamingWrites(connector, isExclusive);
   }
 
-  /** Hadoop's cache is asked each time, as the job may close what it holds. */
+  /** Asks Hadoop's cache each time, because the job may close a cached file system. */
   private FileSystem fileSystem(Path path) {
     URI uri = path.toUri().isAbsolute() ? path.toUri() : FileSystem.getDefaultUri(configuration);
     return configuration.getBoolean("fs." + uri.getScheme() + ".impl.disable.cache", false)
@@ -114,7 +130,7 @@ public final class Stores {
   }
 
   private FileSystem open(Path path) {
-    // Hadoop finds file systems through the context loader once, for the whole JVM.
+    // Hadoop discovers file systems once per JVM, so the context loader must be the job's.
     return new ContextLoader(configuration.getClassLoader())
         .call(
             () -> {

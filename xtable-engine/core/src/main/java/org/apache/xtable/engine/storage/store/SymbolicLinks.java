@@ -1,8 +1,7 @@
 package org.apache.xtable.engine.storage.store;
 
 import java.io.IOException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StorageException;
 
@@ -15,7 +14,7 @@ public final class SymbolicLinks {
 
   private final Location givenFolder;
   private final Location tableFolder;
-  private final Map<Location, Location> folders = new ConcurrentHashMap<>();
+  private final RecentMap<Location, Location> folders = new RecentMap<>(REMEMBERED_FOLDERS);
 
   SymbolicLinks(Location givenFolder) {
     this.givenFolder = givenFolder;
@@ -34,23 +33,13 @@ public final class SymbolicLinks {
     if (!isLocal(location) || location.name().isEmpty()) {
       return location;
     }
-    Location folder = resolveFolder(location.parent());
+    Location parent = location.parent();
+    Location folder = folders.get(parent).orElseGet(() -> resolve(parent));
+    folders.put(parent, folder);
     Location child = folder.child(location.name());
     return child.equals(tableFolder) || child.relativeTo(tableFolder).isPresent()
         ? child
         : real(child);
-  }
-
-  private Location resolveFolder(Location folder) {
-    Location known = folders.get(folder);
-    if (known == null) {
-      known = resolve(folder);
-      if (folders.size() >= REMEMBERED_FOLDERS) {
-        folders.clear();
-      }
-      folders.put(folder, known);
-    }
-    return known;
   }
 
   private static boolean isLocal(Location location) {
@@ -58,7 +47,7 @@ public final class SymbolicLinks {
     return text.startsWith(LocalWrites.PREFIX + "/") && !text.startsWith(LocalWrites.PREFIX + "//");
   }
 
-  /** Unlike a real path, a canonical one may end in parts that do not exist yet. */
+  /** Uses getCanonicalPath, which unlike toRealPath accepts a file that does not exist yet. */
   private static Location real(Location location) {
     if (!isLocal(location)) {
       return location;

@@ -25,7 +25,7 @@ final class Unflushed {
   private static final Logger LOG = LoggerFactory.getLogger(Unflushed.class);
 
   /** Returns once a file's bytes, or a folder's names, are on the device. */
-  public interface Device {
+  interface Device {
     void flush(Path path) throws IOException;
   }
 
@@ -36,7 +36,7 @@ final class Unflushed {
     this.device = device;
   }
 
-  /** Unlike a plain channel, this one is not closed by an interrupt. */
+  /** Uses an asynchronous channel, because an interrupt would close a FileChannel. */
   static void force(Path path) throws IOException {
     try (AsynchronousFileChannel channel =
         AsynchronousFileChannel.open(path, StandardOpenOption.READ)) {
