@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
@@ -72,6 +73,25 @@ class MemoryAccountTest {
 
     memberships.get(0).close();
     assertThat(large).succeedsWithin(Duration.ofSeconds(30));
+  }
+
+  @Test
+  void releasingOnePurposeWakesASyncThatWaitsForIt() throws InterruptedException {
+    MemoryAccount first = newSync();
+    first.keep("paths", 50 * MB);
+    first.keep("entries", MB);
+    MemoryAccount second = newSync();
+    FutureTask<Boolean> large = new FutureTask<>(() -> second.keep("paths", 50 * MB), true);
+    Thread waiter = new Thread(large);
+    waiter.start();
+    while (waiter.isAlive() && waiter.getState() != Thread.State.TIMED_WAITING) {
+      waiter.join(1);
+    }
+    assertThat(large).isNotDone();
+
+    first.release("paths");
+
+    assertThat(large).succeedsWithin(Duration.ofSeconds(10));
   }
 
   @Test
