@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.storage.io.StorageException;
 
@@ -28,10 +29,8 @@ final class Differences {
   }
 
   /**
-   * Reads part of a mirror, for which damage counts as a difference. Trouble in reaching storage
-   * proves nothing, and is thrown.
-   *
-   * @return empty if it is damaged
+   * Reads part of a mirror. Damage counts as a difference, and gives an empty result. A failure to
+   * reach storage proves nothing, and is thrown.
    */
   <T> Optional<T> unlessDamaged(String what, Supplier<T> read) {
     try {
@@ -41,7 +40,7 @@ final class Differences {
       if (!isDamage) {
         throw problem;
       }
-      add(what + " cannot be used: " + Problems.describe(problem));
+      add(what + " cannot be used: " + Causes.describe(problem));
       return Optional.empty();
     }
   }

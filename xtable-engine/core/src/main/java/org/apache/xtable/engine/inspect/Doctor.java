@@ -34,7 +34,8 @@ final class Doctor {
     findings.add(source(head.get()));
     findings.addAll(
         new StorageProbe(table.context().storage(), table.context().mirrorRoot())
-            .examine(table.targets().filter(this::mayWriteTo).collect(toList())));
+            .examine(
+                table.targets().filter(this::mayWriteTo).map(table::target).collect(toList())));
     mirrors.get().forEach(status -> findings.add(mirror(status)));
     return findings;
   }
@@ -65,11 +66,12 @@ final class Doctor {
             Standing.of(table, status.target()).readersLag() ? Severity.WARNING : Severity.OK,
             "The format can express the current version. " + reason);
       default:
-        return new Finding(check, Severity.ERROR, reason);
+        return new Finding(
+            check, Severity.ERROR, status.code().map(code -> code + ": ").orElse("") + reason);
     }
   }
 
-  /** The folder of a mirror that cannot be read may be another table's, and is reported anyway. */
+  /** An unreadable mirror's folder may be another table's, so no probe is written there. */
   private boolean mayWriteTo(TableFormat target) {
     try {
       table.mirror(target);

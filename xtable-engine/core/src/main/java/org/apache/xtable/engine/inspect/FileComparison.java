@@ -32,7 +32,7 @@ final class FileComparison {
     this.differences = differences;
   }
 
-  /** Returns the files that are there, whole. The others are differences. */
+  /** Returns the files that exist with their committed size, and reports the others. */
   List<DataFile> readFooters(List<DataFile> files) {
     List<Optional<FileInfo>> stored =
         Parallel.map(files, file -> table.storage().find(file.location()));
@@ -80,7 +80,7 @@ final class FileComparison {
     return inSource.recordCount() - deleted.getLongCardinality();
   }
 
-  /** A mirror may do without a partition field whose column it can read from the file. */
+  /** A mirror may lack a partition field, if it can read that column from the file. */
   private void comparePartitions(DataFile source, Partition mirrored, ColumnBinding inFile) {
     Partition partition = source.partition();
     for (PartitionField field : mirrored.fields()) {

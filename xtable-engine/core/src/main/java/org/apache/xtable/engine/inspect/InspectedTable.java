@@ -13,6 +13,7 @@ import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
 
 /** A table whose source format is known. */
 final class InspectedTable {
@@ -52,9 +53,13 @@ final class InspectedTable {
     return source.head(request);
   }
 
-  /** To be read before the head, so that it is never ahead of it. */
+  Target target(TableFormat format) {
+    return formats.target(format, context);
+  }
+
+  /** Read this before the head, or a sync in between could leave it ahead of that head. */
   MirrorSnapshot mirror(TableFormat target) {
-    return formats.target(target, context).read(SyncMode.INCREMENTAL);
+    return target(target).read(SyncMode.INCREMENTAL);
   }
 
   /** Empty if the mirror was made from another table, such as one that was dropped since. */

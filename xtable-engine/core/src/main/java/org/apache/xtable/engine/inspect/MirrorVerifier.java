@@ -50,7 +50,7 @@ final class MirrorVerifier {
     this.target = target;
   }
 
-  /** Reads every mirror first, before a sync can take it past the head that a catalog named. */
+  /** Reads all mirrors first, before a sync can move one past the head that a catalog gave. */
   static List<Verification> verifyAll(InspectedTable table) {
     List<Supplier<Verification>> started =
         table.targets().map(target -> new MirrorVerifier(table, target).start()).collect(toList());

@@ -18,9 +18,4 @@ final class Problems {
   static String unreadable(RuntimeException problem) {
     return Failures.explain(problem, null);
   }
-
-  /** As a whole sentence. */
-  static String describe(RuntimeException problem) {
-    return Failures.describe(problem);
-  }
 }

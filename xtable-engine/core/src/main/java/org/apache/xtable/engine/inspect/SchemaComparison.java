@@ -11,7 +11,7 @@ import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.TableSchema;
 
-/** Compares a mirror's columns with its source's, and then knows which of them agree. */
+/** Compares a mirror's columns with its source's, and keeps those that agree. */
 final class SchemaComparison {
   private final TableSchema source;
   private final TableSchema mirror;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The versions of a source and of one mirror, as far as they can be read, and the lag between. */
+/** How far one mirror has followed its source: the version of each, if readable, and the lag. */
 final class Standing {
   static final Standing UNKNOWN = new Standing(null, null, null, null);
 
@@ -44,12 +44,14 @@ final class Standing {
 
   static Standing of(InspectedTable table, TableFormat target) {
     Optional<MirrorSnapshot> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
-    // Only Iceberg's readers go by a copy, and the contents of other mirrors cost more to open.
+    // Readers can lag only where they go by a pointer folder. Other mirrors are not opened for
+    // this.
     Optional<ReaderLag> readerLag =
         ifReadable(
             () ->
                 mirror
-                    .filter(found -> target == TableFormat.ICEBERG && found.cursor().isPresent())
+                    .filter(found -> found.cursor().isPresent())
+                    .filter(found -> table.target(target).pointerFolder().isPresent())
                     .flatMap(found -> found.contents().readerLag()));
     Optional<Cursor> cursor =
         readerLag
@@ -88,7 +90,7 @@ final class Standing {
     return new Lag(missedCommits.size(), Duration.between(oldest, now));
   }
 
-  /** Whether readers get less than the mirror has, which a dry run does not notice. */
+  /** Whether readers see an older version than the mirror's newest, which a dry run misses. */
   boolean readersLag() {
     return readerLag != null;
   }

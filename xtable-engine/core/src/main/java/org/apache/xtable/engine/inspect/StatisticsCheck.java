@@ -22,9 +22,9 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Value;
 
 /**
- * Checks what a mirror claims about one file's columns. A claim is wrong if the source's metadata
- * or the file's footer speaks of it, and neither bears it out. Either alone may be wider than the
- * values, and the source may since have dropped the statistics that the mirror was given.
+ * Checks a mirror's statistics for one file against the source's metadata and the file's footer.
+ * One of the two is enough to confirm a value, since either may have wider bounds than the data,
+ * and the source may have dropped its statistics since the sync. A value that neither has passes.
  */
 final class StatisticsCheck {
   private final DataFile file;

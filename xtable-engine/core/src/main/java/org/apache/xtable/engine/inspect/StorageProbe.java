@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
-import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -25,13 +25,11 @@ final class StorageProbe {
     this.root = mirrorRoot;
   }
 
-  /**
-   * One finding for the mirrors' root, and one for each of these mirrors that cannot be written.
-   */
-  List<Finding> examine(List<TableFormat> mirrors) {
+  /** One finding for the mirrors' root, and one for each mirror that cannot be written. */
+  List<Finding> examine(List<Target> mirrors) {
     List<Finding> findings = new ArrayList<>();
     findings.add(failureIn(root).orElseGet(this::atomicity));
-    for (TableFormat mirror : mirrors) {
+    for (Target mirror : mirrors) {
       try {
         foldersOf(mirror).stream()
             .map(this::failureIn)
@@ -56,16 +54,12 @@ final class StorageProbe {
         : new Finding(CHECK, Severity.OK, root + " is writable, and creates files atomically.");
   }
 
-  /** Those that exist. A sync can create the others wherever it can create a file. */
-  private List<Location> foldersOf(TableFormat mirror) {
+  /** The mirror's existing folders. A sync can create the others where it can create a file. */
+  private List<Location> foldersOf(Target mirror) {
     List<Location> folders = new ArrayList<>();
-    if (mirror == TableFormat.ICEBERG) {
-      addTree(IcebergFolders.home(root), folders);
-      // Not what lies below it, since a Hudi partition may have the same name.
-      storage.find(root.child("metadata")).map(FileInfo::location).ifPresent(folders::add);
-    } else {
-      addTree(root.child(mirror == TableFormat.DELTA ? "_delta_log" : ".hoodie"), folders);
-    }
+    addTree(mirror.folder(), folders);
+    // Its subfolders are left out: a partition of the source may share the pointer folder's name.
+    mirror.pointerFolder().filter(storage::exists).ifPresent(folders::add);
     return folders;
   }
 
@@ -99,7 +93,7 @@ final class StorageProbe {
     return new Finding(
         CHECK,
         Severity.ERROR,
-        Problems.describe(problem)
+        Causes.describe(problem)
             + " Give this user the right to create, read and delete files in "
             + folder
             + " and below it.");

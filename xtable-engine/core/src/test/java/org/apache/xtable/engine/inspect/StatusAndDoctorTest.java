@@ -236,7 +236,9 @@ class StatusAndDoctorTest {
     assertThat(findings)
         .extracting(finding -> finding.check() + " " + finding.severity())
         .containsExactly("source OK", "storage OK", "HUDI mirror ERROR", "ICEBERG mirror OK");
-    assertThat(findings.get(2).detail()).contains("deleted by position", "REORG TABLE");
+    assertThat(findings.get(2).detail())
+        .startsWith("HUDI_ROW_DELETES: ")
+        .contains("deleted by position", "REORG TABLE");
     assertThat(Folders.contents(folder)).isEqualTo(before);
   }
 
