@@ -63,7 +63,7 @@ final class Doctor {
       case MISSING:
         return new Finding(
             check,
-            Standing.of(table, status.target()).readersLag() ? Severity.WARNING : Severity.OK,
+            MirrorProgress.of(table, status.target()).readersLag() ? Severity.WARNING : Severity.OK,
             "The format can express the current version. " + reason);
       default:
         return new Finding(

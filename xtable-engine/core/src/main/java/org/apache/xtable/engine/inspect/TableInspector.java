@@ -36,21 +36,23 @@ public final class TableInspector implements Inspector {
   /** Only a dry run can tell a mirror that is behind from one that is held. */
   @Override
   public List<MirrorStatus> status() {
-    Map<TableFormat, Standing> standings = new EnumMap<>(TableFormat.class);
+    Map<TableFormat, MirrorProgress> standings = new EnumMap<>(TableFormat.class);
     try {
       open()
           .ifPresent(
               table ->
                   table
                       .targets()
-                      .forEach(target -> standings.put(target, Standing.of(table, target))));
+                      .forEach(target -> standings.put(target, MirrorProgress.of(table, target))));
     } catch (RuntimeException problem) {
       // The dry run meets the same problem, and words it.
       standings.clear();
     }
     return new TableSync(spec, configuration, formats, Optional.empty())
         .sync(request.withDryRun(true)).stream()
-            .map(result -> standings.getOrDefault(result.target(), Standing.UNKNOWN).given(result))
+            .map(
+                result ->
+                    standings.getOrDefault(result.target(), MirrorProgress.UNKNOWN).given(result))
             .collect(toList());
   }
 

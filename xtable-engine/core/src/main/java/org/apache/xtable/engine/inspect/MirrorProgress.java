@@ -21,17 +21,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** How far one mirror has followed its source: the version of each, if readable, and the lag. */
-final class Standing {
-  static final Standing UNKNOWN = new Standing(null, null, null, null);
+final class MirrorProgress {
+  static final MirrorProgress UNKNOWN = new MirrorProgress(null, null, null, null);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Standing.class);
+  private static final Logger LOG = LoggerFactory.getLogger(MirrorProgress.class);
 
   private final @Nullable String sourceVersion;
   private final @Nullable String mirrorVersion;
   private final @Nullable Lag lag;
   private final @Nullable ReaderLag readerLag;
 
-  private Standing(
+  private MirrorProgress(
       @Nullable String sourceVersion,
       @Nullable String mirrorVersion,
       @Nullable Lag lag,
@@ -42,7 +42,7 @@ final class Standing {
     this.readerLag = readerLag;
   }
 
-  static Standing of(InspectedTable table, TableFormat target) {
+  static MirrorProgress of(InspectedTable table, TableFormat target) {
     Optional<MirrorSnapshot> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
     // Readers can lag only where they go by a pointer folder. Other mirrors are not opened for
     // this.
@@ -66,10 +66,10 @@ final class Standing {
                         cursor
                             .flatMap(at -> table.positionOf(at, newest))
                             .flatMap(newest.history()::commitTimesSince)));
-    return new Standing(
+    return new MirrorProgress(
         head.map(newest -> newest.position().version()).orElse(null),
         cursor.map(at -> at.position().version()).orElse(null),
-        missed.map(Standing::lag).orElse(null),
+        missed.map(MirrorProgress::lag).orElse(null),
         readerLag.orElse(null));
   }
 
