@@ -78,7 +78,7 @@ public final class TableSpec {
     return Optional.ofNullable(dataPath);
   }
 
-  /** Dotted. A Hudi mirror records it as its database. */
+  /** A name with dots between its parts. A Hudi mirror records it as its database. */
   public Optional<String> namespace() {
     return Optional.ofNullable(namespace);
   }

@@ -22,7 +22,9 @@ public final class ColumnNames {
   private final TableSchema schema;
   private final boolean filesNeedNewNames;
 
-  /** A mirror that finds columns by their names needs a renamed column's files written again. */
+  /**
+   * Pass true for a mirror that finds columns by name, whose remedy must also rewrite the files.
+   */
   public ColumnNames(TableSchema schema, boolean filesNeedNewNames) {
     this.schema = schema;
     this.filesNeedNewNames = filesNeedNewNames;
@@ -69,7 +71,7 @@ public final class ColumnNames {
     if (filesNeedNewNames) {
       statements.addAll(sql.rewriteFiles(Goal.PLAIN_NAMES));
     }
-    // Only a session that minds letter case can name one of two twins.
+    // Only a case-sensitive session can name one of two columns that differ in case alone.
     boolean hasTwins = taken.size() < schema.allFields().size() + columns.size();
     return Statements.under(
         hasTwins ? List.of("spark.sql.caseSensitive=true") : List.of(), statements);

@@ -7,8 +7,8 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to end a hold. Whoever finds the cause seldom knows the source's format or its name, so the
- * statements are worded later. No remedy may lose a value of the source.
+ * How to end a hold. The code that finds the cause seldom knows the source's format or name, so the
+ * statements are written later, when the result is made. No remedy may lose a value of the source.
  */
 public final class Remedy {
   private final String advice;

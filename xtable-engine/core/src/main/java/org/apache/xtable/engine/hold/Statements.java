@@ -12,7 +12,10 @@ import org.apache.xtable.engine.model.ColumnPath;
  * statements to run in order, or none if the format has no safe way.
  */
 public interface Statements {
-  /** What a rewrite has to achieve. Each goal includes the first. */
+  /**
+   * What a rewrite has to achieve. Every goal also achieves {@code PRESENT_SCHEMA} for the files
+   * that it rewrites.
+   */
   enum Goal {
     /** Every file holds each column under its present name, id and type, with no deleted rows. */
     PRESENT_SCHEMA,
@@ -37,7 +40,10 @@ public interface Statements {
 
   List<String> rewriteFiles(Goal goal);
 
-  /** Replaces a hold's own advice, where that would harm this table or fall short. */
+  /**
+   * Other advice than the hold's own, where following that would harm this table or not end the
+   * hold.
+   */
   default Optional<String> adviceOn(Goal goal) {
     return Optional.empty();
   }

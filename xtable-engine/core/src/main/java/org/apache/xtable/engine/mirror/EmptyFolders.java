@@ -6,13 +6,15 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Clears away the folders of a first commit that was not made, which tools take for a table. */
+/** Deletes the folders that a failed first commit has left, since tools take them for a table. */
 public final class EmptyFolders {
   private static final Logger LOG = LoggerFactory.getLogger(EmptyFolders.class);
 
   private EmptyFolders() {}
 
-  /** Takes the innermost first. A failure must not hide why the commit was not made. */
+  /**
+   * Give the innermost folder first. A failure here is only logged, so as not to hide the commit's.
+   */
   public static void delete(TableContext table, Location... folders) {
     try {
       for (Location folder : folders) {

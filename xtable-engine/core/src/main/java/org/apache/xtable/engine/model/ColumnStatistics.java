@@ -4,8 +4,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one column in one file, deleted rows included. Bounds may be wide, never narrow.
- * Spark sorts NaN highest, so a floating-point column has an upper bound only if it holds no NaN.
+ * What is known of one column in one file, deleted rows included. A bound may lie beyond the real
+ * values, but never among them. Spark sorts NaN highest, so a floating-point column has an upper
+ * bound only if it holds no NaN.
  */
 public final class ColumnStatistics {
   private final @Nullable Value lower;

@@ -131,7 +131,7 @@ public final class DataFile {
     return heapBytes;
   }
 
-  /** The most that its deleted positions take of the heap, with the copies that writing makes. */
+  /** An upper limit on the heap that its deleted positions take while a target writes them. */
   public long mostBytesOfDeletes() {
     return deletes == null ? 0 : metrics().recordCount() / 2;
   }

@@ -79,7 +79,8 @@ public final class Field {
   }
 
   /**
-   * The source's lasting number for the field, which is also its Parquet field id if it has one.
+   * The number by which the source knows the field across renames. Files that have Parquet field
+   * ids use the same number.
    */
   public Optional<Integer> id() {
     return Optional.ofNullable(id);

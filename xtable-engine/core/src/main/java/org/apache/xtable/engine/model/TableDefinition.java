@@ -38,7 +38,10 @@ public final class TableDefinition {
         .collect(toList());
   }
 
-  /** Whether a mirror that ignores the partitioning is sure to read the same values. */
+  /**
+   * Whether the data files store the partition columns, so that a mirror may ignore the
+   * partitioning.
+   */
   public boolean filesHoldPartitionColumns() {
     return filesHoldPartitionColumns;
   }

@@ -12,7 +12,7 @@ import org.apache.xtable.engine.model.TableDefinition;
  * restates the mirror: drops all of its entries and writes every file again.
  */
 public interface Change {
-  /** To be stored in the commit. */
+  /** The target stores this in its commit. */
   Cursor cursor();
 
   TableDefinition definition();
@@ -24,7 +24,9 @@ public interface Change {
     return true;
   }
 
-  /** Whether the mirror's entries cannot be trusted, or there are none. */
+  /**
+   * Whether every file has to be written again, as the mirror is new or its entries are in doubt.
+   */
   boolean mustRestate();
 
   /**

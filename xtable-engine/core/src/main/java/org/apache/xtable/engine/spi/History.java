@@ -27,7 +27,7 @@ public interface History {
   /** Empty if the source can no longer read that version. */
   Optional<SourceVersion> versionAt(Position earlier);
 
-  /** When each later commit was made. Empty if the history does not lead here from there. */
+  /** When each later commit was made. Empty if this version does not descend from that one. */
   Optional<List<Instant>> commitTimesSince(Position earlier);
 
   /** How the format's own reader is asked for a version. Empty if it has no way. */
@@ -36,8 +36,8 @@ public interface History {
   }
 
   /**
-   * Top-level columns by whose time the source is partitioned, though its files' partitions do not
-   * tell.
+   * The top-level time columns by which the source is partitioned, where its files' partitions do
+   * not show that.
    */
   default Map<String, PartitionUnit> hiddenPartitioning() {
     return Map.of();

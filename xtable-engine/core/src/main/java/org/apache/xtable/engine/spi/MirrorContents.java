@@ -20,11 +20,11 @@ public interface MirrorContents {
   /** Streams the live files that are wanted. A file that is listed twice comes twice. */
   void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action);
 
-  /** Empty unless readers go by a copy of the metadata, and that copy trails these contents. */
+  /** Present if readers load a copy of the metadata, and that copy is older than these contents. */
   default Optional<ReaderLag> readerLag() {
     return Optional.empty();
   }
 
-  /** Words each fault that is particular to the format, and that its files do not show. */
+  /** Describes each fault of this format's own metadata that comparing files would not find. */
   default void forEachFault(Consumer<String> action) {}
 }

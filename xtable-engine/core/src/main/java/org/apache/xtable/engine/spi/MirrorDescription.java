@@ -64,7 +64,7 @@ public final class MirrorDescription {
     return revision;
   }
 
-  /** With the partition columns. */
+  /** All columns, partition columns included. */
   public List<Field> columns() {
     return columns;
   }
@@ -81,7 +81,7 @@ public final class MirrorDescription {
     return partitions.get();
   }
 
-  /** A folder of the mirror's own, which its upkeep rids of leftovers. */
+  /** A folder of the mirror's own. Its upkeep deletes the temporary files that are left there. */
   public Location folder() {
     return folder;
   }

@@ -27,7 +27,7 @@ public final class MirrorSettings {
   private static final String HUDI_TABLE_VERSION = "hudiTableVersion";
   private static final String HUDI_DATA_SKIPPING = "hudiDataSkipping";
 
-  /** Nothing was escaped, and a path or a date pattern may hold the separator. */
+  /** Format 1 escaped nothing, so a path or a date pattern may contain its separator. */
   private static final Pattern FORMAT_1 =
       Pattern.compile(
           "(?:readOptimized=(?<readOptimized>true|false);(?:partitionSpec=(?<partitionSpec>.*?);)?)?"
@@ -65,12 +65,12 @@ public final class MirrorSettings {
     return new MirrorSettings(values);
   }
 
-  /** What a mirror of this definition stores, which leaves out a zone that shapes nothing. */
+  /** The settings to store. The zone is left out unless the table has timestamp partitions. */
   public MirrorSettings storedFor(TableDefinition definition) {
     return definition.timestampPartitions().isEmpty() ? withoutZone() : this;
   }
 
-  /** Whether a mirror that stores these can be built upon by a sync that has those. */
+  /** Whether a sync that wants the given settings can go on from a mirror that stores these. */
   public boolean serve(MirrorSettings wanted) {
     return equals(wanted) || equals(wanted.withoutZone());
   }

@@ -8,7 +8,9 @@ import org.apache.xtable.engine.model.Location;
 public interface MirrorSnapshot {
   Optional<Cursor> cursor();
 
-  /** That of our last readable commit, whose settings count even if the mirror needs repair. */
+  /**
+   * The cursor of our last readable commit. Its settings still apply if the mirror needs repair.
+   */
   default Optional<Cursor> lastCursor() {
     return cursor();
   }

@@ -31,7 +31,10 @@ public interface Source {
     return Map.of();
   }
 
-  /** Words remedies for the head as last read. Empty if Spark SQL cannot reach the table. */
+  /**
+   * Writes the SQL of remedies, for the head as last read. Empty if Spark SQL cannot reach the
+   * table.
+   */
   default Optional<Statements> statements(SyncRequest request) {
     return Optional.empty();
   }

@@ -39,7 +39,8 @@ public interface SourceVersion {
   }
 
   /**
-   * Whether this version is known to be staler than a position, as one named by a caller can be.
+   * Whether this version is known to be older than a position. That happens when a caller names an
+   * Iceberg metadata file that is no longer current.
    */
   default boolean isBehind(Position position) {
     return false;

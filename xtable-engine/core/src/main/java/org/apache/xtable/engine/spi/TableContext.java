@@ -63,7 +63,7 @@ public final class TableContext {
     return storage.memory();
   }
 
-  /** Takes up a request's limits and workers, and forgets what the last sync read. */
+  /** Applies a request's limits and executors, and forgets what the last sync read. */
   public void serve(SyncRequest request) {
     footers.reset(request);
     storage.memory().reset(request.memoryLimit());

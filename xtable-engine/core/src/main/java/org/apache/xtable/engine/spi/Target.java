@@ -58,7 +58,10 @@ public interface Target {
    */
   boolean remove();
 
-  /** Like {@link #remove}, but leaves whatever it takes for readers to fail loudly. */
+  /**
+   * Like {@link #remove}, but leaves a file behind where readers would otherwise return wrong rows
+   * and not fail.
+   */
   default boolean withdraw() {
     return remove();
   }

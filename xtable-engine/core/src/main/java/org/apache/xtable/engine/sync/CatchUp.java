@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 final class CatchUp {
   private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-  /** Each older version that is tried costs a comparison. */
+  /** A limit, since each older version that is tried takes a comparison of all files. */
   private static final int MAX_OLDER_VERSIONS = 50;
 
   private final MirrorWriter mirror;
@@ -30,7 +30,9 @@ final class CatchUp {
     this.mode = mode;
   }
 
-  /** Returns why the head is held, if it is. */
+  /**
+   * Tries the backlog, then a comparison, then older versions. Returns the hold, if there is one.
+   */
   Optional<HeldException> to(Version head) {
     if (mode == SyncMode.FULL) {
       heldVersions.clear();
@@ -67,16 +69,20 @@ final class CatchUp {
       backlog.ifPresent(mirror::apply);
       return backlog.isPresent() && mirror.isAt(head);
     } catch (HeldException held) {
-      // A later commit may have removed the cause.
+      // A later commit may have removed the cause of the hold, which a comparison will show.
       return false;
     } catch (RuntimeException problem) {
-      // The source may have cleaned up the files of commits in between.
+      // The source may have deleted the files of the commits in between. The head has its own.
       requireMissingFile(problem);
       return false;
     }
   }
 
-  /** Straight to the head, a compaction would be an overwrite, which ends the mirror's streams. */
+  /**
+   * If a mirror has to be restated and its source has compacted files since, restates it at its own
+   * version first. Going straight to the head would show the compaction as an overwrite, and an
+   * overwrite ends every stream that reads the mirror.
+   */
   private void restateBeforeRewrites(Version head) {
     if (mirror.isDryRun() || mirror.resumePosition(head).isPresent()) {
       return;
@@ -103,13 +109,17 @@ final class CatchUp {
     if (ifReadable(() -> own.filter(version -> compare(version, true).isEmpty())).isPresent()) {
       return;
     }
-    // What an earlier release wrote may be wrong, so any exact version is better, and so is none.
+    // An earlier release wrote this version, which we now know cannot be mirrored exactly. So we go
+    // back to an older version, and failing that withdraw the mirror.
     if (mirror.isRefutedByAHold() && !settleBefore(own.orElse(head), older -> true)) {
       mirror.withdraw();
     }
   }
 
-  /** Whether the mirror is now at the newest of the allowed older versions that it can take. */
+  /**
+   * Walks back from a version, and commits the first one that is not held. Returns whether the
+   * mirror ended at such a version.
+   */
   private boolean settleBefore(Version start, Predicate<Version> isAllowed) {
     return ifReadable(
             () -> {
@@ -132,7 +142,10 @@ final class CatchUp {
         .isPresent();
   }
 
-  /** Whether a version precedes the mirror's own, which the source has not rolled back. */
+  /**
+   * Whether the older version comes before the mirror's own. A mirror goes back only if its source
+   * was rolled back.
+   */
   private boolean wouldGoBack(Version head, Version older) {
     return mirror
         .positionIn(head)

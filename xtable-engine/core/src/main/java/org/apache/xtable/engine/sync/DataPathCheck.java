@@ -44,7 +44,10 @@ final class DataPathCheck {
     }
   }
 
-  /** A data path inside a table's folder is copied with it, and the original lives on. */
+  /**
+   * Whether the mirror came here with a copy of the table's folder. It then names the original
+   * table, though it belongs to the copy.
+   */
   private boolean wasCopiedFrom(Location origin) {
     return table.mirrorRoot().relativeTo(table.basePath()).isPresent()
         && origin.relativeTo(table.basePath()).isEmpty();

@@ -9,7 +9,10 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
 
-/** The versions that a mirror has refused, so that a held table is not compared again and again. */
+/**
+ * Remembers which versions were held, so that each sync of a held table need not compare them
+ * again.
+ */
 final class HeldVersions {
   private static final int REMEMBERED = 1000;
 
@@ -27,7 +30,7 @@ final class HeldVersions {
     reasons.put(version.position(), reason);
   }
 
-  /** Notes where the search for a version before this one has left the mirror. */
+  /** Notes that the versions before this one have been tried, and where that left the mirror. */
   void searchedFrom(Version version, Optional<Cursor> mirror) {
     lastSearch = Map.entry(version.position(), mirror);
   }

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Chooses the zone of partition timestamps that have none. Nothing in a source tells it, so mirrors
- * keep the zone that they began with, whoever syncs them later.
+ * Chooses the time zone in which to read partition timestamps that the source stores without one.
+ * The source does not record that zone, so mirrors keep the one that they began with, whoever syncs
+ * them later.
  */
 final class PartitionZones {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionZones.class);
@@ -30,7 +31,10 @@ final class PartitionZones {
 
   private PartitionZones() {}
 
-  /** A new mirror takes its sibling's zone. Those of a table that was dropped do not count. */
+  /**
+   * A new mirror takes the zone of the table's other mirror, unless that is left from a dropped
+   * table.
+   */
   static void choose(TableContext table, Position head, Stream<Cursor> mirrors) {
     TableSpec spec = table.spec();
     if (spec.partitionTimeZone().isPresent()) {
@@ -55,15 +59,16 @@ final class PartitionZones {
   }
 
   /**
-   * A cursor of format 1 has no zone, so only the mirror's values show whether this sync would move
-   * them. Which of the two zones is right, only the table's owner knows.
+   * A cursor of format 1 stores no zone, so this compares some of the mirror's partition values
+   * with those that this sync would write. If they differ, only the table's owner can say which
+   * zone is right.
    */
   static void requireSameValues(TableContext table, MirrorSnapshot mirror, Version head) {
     List<PartitionField> timestamps;
     try {
       timestamps = head.definition().timestampPartitions();
     } catch (HeldException held) {
-      // The sync is about to report that.
+      // The sync meets the same hold next, and reports it.
       return;
     }
     if (timestamps.isEmpty() || table.spec().partitionTimeZone().isPresent()) {

@@ -11,7 +11,7 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
 
-/** A change that counts the files which pass through it. */
+/** The change that a target is given. It counts the files that pass through it, for the result. */
 public final class CountedChange implements Change {
   private final MemoryAccount memory;
   private final Cursor cursor;

@@ -73,7 +73,7 @@ public final class NetChanges implements FileChangeSink {
     drain(added, sink::add);
   }
 
-  /** Lets go of each file, which keeps its statistics once a target has parsed them. */
+  /** Removes each file as it is passed on, since a file grows once its statistics are parsed. */
   private static void drain(Map<Location, DataFile> files, Consumer<DataFile> action) {
     for (Iterator<DataFile> left = files.values().iterator(); left.hasNext(); left.remove()) {
       action.accept(left.next());
