@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -35,9 +36,9 @@ public final class CommitFile {
     this.storage = storage;
     this.file = file;
     if (file.size() <= MAX_KEPT_BYTES) {
-      ActionFiles.read(storage, file, ALL_ACTIONS, this::note);
+      ActionReader.read(storage, file, ALL_ACTIONS, this::note);
     } else {
-      ActionFiles.skim(storage, file, FILE_ACTIONS, "dataChange", this::note);
+      ActionReader.skim(storage, file, FILE_ACTIONS, "dataChange", this::note);
     }
   }
 
@@ -104,9 +105,9 @@ public final class CommitFile {
     if (file.size() <= MAX_KEPT_BYTES) {
       keptFileActions.stream()
           .filter(entry -> entry.getKey().equals(kind))
-          .forEach(entry -> ActionFiles.accept(file, each, kind, entry.getValue()));
+          .forEach(entry -> ActionReader.accept(file, each, kind, entry.getValue()));
     } else {
-      ActionFiles.read(storage, file, Set.of(kind), each);
+      ActionReader.read(storage, file, Set.of(kind), each);
     }
   }
 }

@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.target.Checkpoints;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
@@ -232,7 +233,7 @@ public final class DeltaLog {
     Storage commits = readingAhead(segment.commitsNewestFirst());
     for (FileInfo commit : segment.commitsNewestFirst()) {
       List<UUID> removed = new ArrayList<>();
-      ActionFiles.read(
+      ActionReader.read(
           commits,
           commit,
           Set.of("add", "remove"),
@@ -248,7 +249,7 @@ public final class DeltaLog {
     }
     Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint());
     while (!parts.isEmpty()) {
-      ActionFiles.read(
+      ActionReader.read(
           storage,
           parts.pop(),
           Set.of("add", "sidecar"),
@@ -302,7 +303,7 @@ public final class DeltaLog {
         Stream.concat(segment.commitsNewestFirst().stream().skip(1), segment.checkpoint().stream())
             .iterator();
     while (found.size() < wanted.size() && older.hasNext()) {
-      ActionFiles.read(commits, older.next(), wanted, found::putIfAbsent);
+      ActionReader.read(commits, older.next(), wanted, found::putIfAbsent);
     }
     JsonNode protocol = found.get("protocol");
     JsonNode metadata = found.get("metaData");

@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.xtable.engine.format.delta.log.ActionFiles;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.LogListing;
+import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
@@ -87,7 +87,7 @@ final class CommitChain {
             version, idOf(info), info.path("operationParameters").path(PARENT_KEY).asText());
       }
       List<String> apps = new ArrayList<>();
-      ActionFiles.read(
+      ActionReader.read(
           storage, file, Set.of("txn"), (kind, txn) -> apps.add(txn.path("appId").asText()));
       return new Link(
           version,

@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.format.delta.log.ActionFiles;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogListing;
+import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
@@ -105,7 +105,7 @@ public final class MirrorLog {
   private static Optional<Boolean> isOurs(Storage storage, FileInfo file) {
     List<Boolean> verdicts = new ArrayList<>();
     try {
-      ActionFiles.read(
+      ActionReader.read(
           storage,
           file,
           Set.of("commitInfo", "protocol"),

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.log;
+package org.apache.xtable.engine.format.delta.log.action;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.log;
+package org.apache.xtable.engine.format.delta.log.action;
 
 import static java.util.stream.Collectors.toList;
 
@@ -24,12 +24,12 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** Streams the actions of a commit or checkpoint file, each as its JSON object. */
-public final class ActionFiles {
+public final class ActionReader {
   /** Typed copies of what the text columns hold, and often far wider. */
   private static final Set<String> PARSED_COLUMNS =
       Set.of("stats_parsed", "partitionValues_parsed");
 
-  private ActionFiles() {}
+  private ActionReader() {}
 
   /** Hands over each action of a wanted kind, with that kind's name. */
   public static void read(
@@ -65,7 +65,7 @@ public final class ActionFiles {
    * Streams every action of a commit. Those of some kinds come with one field only, which is much
    * faster.
    */
-  static void skim(
+  public static void skim(
       Storage storage,
       FileInfo commit,
       Set<String> skimmedKinds,
@@ -92,7 +92,7 @@ public final class ActionFiles {
   }
 
   /** Hands over one action, and names its file if the action proves malformed. */
-  static void accept(
+  public static void accept(
       FileInfo file, BiConsumer<String, JsonNode> action, String kind, JsonNode json) {
     try {
       action.accept(kind, json);
