@@ -11,10 +11,9 @@ public enum ColumnMapping {
   public static final String MODE_KEY = "delta.columnMapping.mode";
   public static final String ID_KEY = "delta.columnMapping.id";
   public static final String PHYSICAL_NAME_KEY = "delta.columnMapping.physicalName";
-  public static final String FEATURE = "columnMapping";
 
   public static ColumnMapping of(DeltaSnapshot snapshot) {
-    String mode = snapshot.property(MODE_KEY).orElse("none");
+    String mode = snapshot.metadata().property(MODE_KEY).orElse("none");
     return Arrays.stream(values())
         .filter(mapping -> mapping.name().equalsIgnoreCase(mode))
         .findFirst()

@@ -1,33 +1,34 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
+import org.apache.xtable.engine.format.delta.log.action.FileAction;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
+import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
-/** One commit of a log: what kind of change it is, and its file actions. */
+/** One commit of a log: what kind of change it is, and its actions. */
 public final class CommitFile {
-  private static final Set<String> FILE_ACTIONS = Set.of("add", "remove");
-  private static final Set<String> ALL_ACTIONS =
-      Set.of("add", "remove", "commitInfo", "metaData", "protocol");
-
-  /** A commit up to this size is read once and kept. A larger one is read again when needed. */
+  /** A commit up to this size keeps its file actions. A larger one reads them again when asked. */
   private static final long MAX_KEPT_BYTES = 16 * 1024;
 
   private final Storage storage;
   private final FileInfo file;
-  private final Map<String, JsonNode> tableActions = new HashMap<>();
-  private final List<Map.Entry<String, JsonNode>> keptFileActions = new ArrayList<>();
+  private final List<AddFile> keptAdds = new ArrayList<>();
+  private final List<RemoveFile> keptRemoves = new ArrayList<>();
+  private CommitInfo commitInfo = CommitInfo.NONE;
+  private Optional<Metadata> metadata = Optional.empty();
+  private Optional<Protocol> protocol = Optional.empty();
   private boolean hasAdds;
   private boolean hasRemoves;
   private boolean changesData;
@@ -35,28 +36,35 @@ public final class CommitFile {
   public CommitFile(Storage storage, FileInfo file) {
     this.storage = storage;
     this.file = file;
-    if (file.size() <= MAX_KEPT_BYTES) {
-      ActionReader.read(storage, file, ALL_ACTIONS, this::note);
+    ActionReader reader =
+        new ActionReader()
+            .on(CommitInfo.KIND, action -> commitInfo = action)
+            .on(Metadata.KIND, action -> metadata = Optional.of(action))
+            .on(Protocol.KIND, action -> protocol = Optional.of(action))
+            .on(AddFile.KIND, action -> note(action, keptAdds))
+            .on(RemoveFile.KIND, action -> note(action, keptRemoves));
+    if (isSmall()) {
+      reader.read(storage, file);
     } else {
-      ActionReader.skim(storage, file, FILE_ACTIONS, "dataChange", this::note);
+      reader.skim(storage, file);
     }
   }
 
-  /** About what a commit takes of the heap once it has been read. */
+  /** An estimate of the heap that a commit takes once it has been read. */
   static long heapBytesOf(FileInfo file) {
     return 4 * Math.min(file.size(), MAX_KEPT_BYTES);
   }
 
-  private void note(String kind, JsonNode action) {
-    if (!FILE_ACTIONS.contains(kind)) {
-      tableActions.put(kind, action);
-      return;
-    }
-    hasAdds |= kind.equals("add");
-    hasRemoves |= kind.equals("remove");
-    changesData |= action.path("dataChange").asBoolean(true);
-    if (file.size() <= MAX_KEPT_BYTES) {
-      keptFileActions.add(Map.entry(kind, action));
+  private boolean isSmall() {
+    return file.size() <= MAX_KEPT_BYTES;
+  }
+
+  private <T extends FileAction> void note(T action, List<T> kept) {
+    hasAdds |= action instanceof AddFile;
+    hasRemoves |= action instanceof RemoveFile;
+    changesData |= action.isDataChange();
+    if (isSmall()) {
+      kept.add(action);
     }
   }
 
@@ -64,17 +72,16 @@ public final class CommitFile {
     return file;
   }
 
-  /** A missing node if the commit has none. */
-  public JsonNode commitInfo() {
-    return tableActions.getOrDefault("commitInfo", MissingNode.getInstance());
+  public CommitInfo commitInfo() {
+    return commitInfo;
   }
 
-  public Optional<JsonNode> metadata() {
-    return Optional.ofNullable(tableActions.get("metaData"));
+  public Optional<Metadata> metadata() {
+    return metadata;
   }
 
-  public Optional<JsonNode> protocol() {
-    return Optional.ofNullable(tableActions.get("protocol"));
+  public Optional<Protocol> protocol() {
+    return protocol;
   }
 
   public boolean hasAdds() {
@@ -88,26 +95,24 @@ public final class CommitFile {
     return changesData ? ChangeKind.OVERWRITE : ChangeKind.REWRITE;
   }
 
-  public void forEachAdd(Consumer<JsonNode> action) {
-    if (hasAdds) {
-      forEach("add", action);
-    }
+  public void forEachAdd(Consumer<AddFile> handler) {
+    forEach(AddFile.KIND, hasAdds, keptAdds, handler);
   }
 
-  public void forEachRemove(Consumer<JsonNode> action) {
-    if (hasRemoves) {
-      forEach("remove", action);
-    }
+  public void forEachRemove(Consumer<RemoveFile> handler) {
+    forEach(RemoveFile.KIND, hasRemoves, keptRemoves, handler);
   }
 
-  private void forEach(String kind, Consumer<JsonNode> action) {
-    BiConsumer<String, JsonNode> each = (name, json) -> action.accept(json);
-    if (file.size() <= MAX_KEPT_BYTES) {
-      keptFileActions.stream()
-          .filter(entry -> entry.getKey().equals(kind))
-          .forEach(entry -> ActionReader.accept(file, each, kind, entry.getValue()));
-    } else {
-      ActionReader.read(storage, file, Set.of(kind), each);
+  private <T extends Action> void forEach(
+      Action.Kind<T> kind, boolean hasAny, List<T> kept, Consumer<T> handler) {
+    if (hasAny && !isSmall()) {
+      new ActionReader().on(kind, handler).read(storage, file);
+      return;
+    }
+    try {
+      kept.forEach(handler);
+    } catch (MalformedException problem) {
+      throw problem.in(file.location());
     }
   }
 }

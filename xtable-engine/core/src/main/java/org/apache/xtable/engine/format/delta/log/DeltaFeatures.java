@@ -1,11 +1,28 @@
 package org.apache.xtable.engine.format.delta.log;
 
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
 import java.util.Set;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
 
 /** The table features that we know. Any other may change what a reader returns. */
 public final class DeltaFeatures {
-  public static final int MAX_READER_VERSION = 3;
-  public static final int MAX_WRITER_VERSION = 7;
+  /** Marks our mirrors. No Delta writer knows this writer feature, so none writes or vacuums. */
+  public static final String MIRROR = "xtableMirror";
+
+  public static final String COLUMN_MAPPING = "columnMapping";
+  public static final String DELETION_VECTORS = "deletionVectors";
+  public static final String INVARIANTS = "invariants";
+  public static final String TIMESTAMP_NTZ = "timestampNtz";
+  public static final String TYPE_WIDENING = "typeWidening";
+
+  private static final int MAX_READER_VERSION = 3;
+  private static final int MAX_WRITER_VERSION = 7;
+
+  /** Those of a mirror's features that its readers must support. */
+  private static final Set<String> FOR_READERS =
+      Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING);
 
   private static final Set<String> KNOWN =
       Set.of(
@@ -15,8 +32,8 @@ public final class DeltaFeatures {
           "checkConstraints",
           "checkpointProtection",
           "clustering",
-          "columnMapping",
-          "deletionVectors",
+          COLUMN_MAPPING,
+          DELETION_VECTORS,
           "domainMetadata",
           "generatedColumns",
           "icebergCompatV1",
@@ -25,29 +42,40 @@ public final class DeltaFeatures {
           "icebergWriterCompatV1",
           "identityColumns",
           "inCommitTimestamp",
-          "invariants",
+          INVARIANTS,
           "liquid",
           "materializePartitionColumns",
           "rowTracking",
-          "timestampNtz",
-          "typeWidening",
+          TIMESTAMP_NTZ,
+          TYPE_WIDENING,
           "v2Checkpoint",
           "vacuumProtocolCheck",
           "variantShredding",
           "variantType",
-          DeltaSnapshot.MIRROR_FEATURE);
+          MIRROR);
   private static final Set<String> CATALOG_COMMITS =
       Set.of("catalogManaged", "catalogOwned", "coordinatedCommits", "managedCommit");
 
   private DeltaFeatures() {}
 
-  public static void requireKnown(DeltaSnapshot snapshot) {
-    int reader = snapshot.protocol().path("minReaderVersion").asInt();
-    int writer = snapshot.protocol().path("minWriterVersion").asInt();
+  /** A mirror's protocol, with the lowest reader version that can state its features. */
+  public static Protocol protocolFor(Set<String> features) {
+    List<String> forReaders = features.stream().filter(FOR_READERS::contains).collect(toList());
+    return Protocol.of(
+        forReaders.isEmpty() ? 1 : MAX_READER_VERSION, MAX_WRITER_VERSION, forReaders, features);
+  }
+
+  static boolean marksMirror(Protocol protocol) {
+    return protocol.features().contains(MIRROR);
+  }
+
+  public static void requireKnown(Protocol protocol) {
+    int reader = protocol.readerVersion();
+    int writer = protocol.writerVersion();
     if (reader > MAX_READER_VERSION || writer > MAX_WRITER_VERSION) {
       throw DeltaHolds.UNKNOWN_PROTOCOL.held(reader, writer);
     }
-    for (String feature : snapshot.features()) {
+    for (String feature : protocol.features()) {
       String name = feature.replaceFirst("-preview$", "");
       if (CATALOG_COMMITS.contains(name)) {
         throw DeltaHolds.CATALOG_MANAGED.held(feature);

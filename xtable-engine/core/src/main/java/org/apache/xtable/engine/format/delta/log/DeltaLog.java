@@ -3,30 +3,35 @@ package org.apache.xtable.engine.format.delta.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.FileNotFoundException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
-import org.apache.xtable.engine.format.delta.target.Checkpoints;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.FileAction;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
+import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
+import org.apache.xtable.engine.format.delta.log.action.Sidecar;
+import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -73,7 +78,7 @@ public final class DeltaLog {
     long start = System.nanoTime();
     LogListing listing = new LogListing(storage.list(folder.location()));
     long end = System.nanoTime();
-    newestListed = listing.latestVersion().orElse(-1L);
+    newestListed = listing.latestVersion();
     nextListingNanos =
         listing.allFiles().size() <= FILES_PER_PAGE ? end : end + PAUSE_PER_LISTING * (end - start);
     return listing;
@@ -87,7 +92,8 @@ public final class DeltaLog {
     if (recent.isEmpty()) {
       return head();
     }
-    long claimed = System.nanoTime() - nextListingNanos >= 0 ? newestByListing() : newestByHint();
+    long claimed =
+        System.nanoTime() - nextListingNanos >= 0 ? list().latestVersion() : newestByHint();
     Optional<DeltaSnapshot> head = head();
     if (head.filter(found -> found.version() < claimed).isEmpty()) {
       return head;
@@ -96,15 +102,11 @@ public final class DeltaLog {
     return head();
   }
 
-  private long newestByListing() {
-    return list().latestVersion().orElse(-1L);
-  }
-
   private long newestByHint() {
     try {
-      return Math.max(newestListed, Checkpoints.readLast(storage, folder).path("version").asLong());
+      return Math.max(newestListed, LastCheckpoint.read(storage, folder).version());
     } catch (StorageException beingReplaced) {
-      return newestByListing();
+      return list().latestVersion();
     }
   }
 
@@ -113,7 +115,9 @@ public final class DeltaLog {
     if (recent.isEmpty() || !isUnchanged(recent.lastEntry().getValue())) {
       recent.clear();
       LogListing listing = list();
-      return listing.latestVersion().map(version -> remember(load(listing, version)));
+      return Optional.of(listing.latestVersion())
+          .filter(version -> version >= 0)
+          .map(version -> remember(load(listing, version)));
     }
     Batch commits = new Batch(memory);
     for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
@@ -134,7 +138,7 @@ public final class DeltaLog {
   }
 
   /** Logs lose their oldest commits first, so no commit after an unchanged one has been cleaned. */
-  boolean isUnchanged(DeltaSnapshot snapshot) {
+  private boolean isUnchanged(DeltaSnapshot snapshot) {
     return snapshot
         .commit()
         .map(CommitFile::file)
@@ -146,7 +150,10 @@ public final class DeltaLog {
   public boolean stillExists(String tableId) {
     Optional<DeltaSnapshot> known =
         Optional.ofNullable(recent.lastEntry()).map(Map.Entry::getValue).filter(this::isUnchanged);
-    return known.or(this::head).filter(snapshot -> snapshot.tableId().equals(tableId)).isPresent();
+    return known
+        .or(this::head)
+        .filter(snapshot -> snapshot.metadata().id().equals(tableId))
+        .isPresent();
   }
 
   public void forget() {
@@ -220,7 +227,7 @@ public final class DeltaLog {
   }
 
   /** Streams the add action of each file that is live at a version. */
-  public void forEachAdd(long version, Consumer<JsonNode> action) {
+  public void forEachAdd(long version, Consumer<AddFile> action) {
     try {
       replay(segment(list(), version), action);
     } finally {
@@ -228,60 +235,68 @@ public final class DeltaLog {
     }
   }
 
-  private void replay(LogListing.Segment segment, Consumer<JsonNode> action) {
+  /** Goes from the newest commit back to the checkpoint, so the first action on a file decides. */
+  private void replay(LogListing.Segment segment, Consumer<AddFile> action) {
     Set<UUID> decided = new HashSet<>();
-    Storage commits = readingAhead(segment.commitsNewestFirst());
-    for (FileInfo commit : segment.commitsNewestFirst()) {
-      List<UUID> removed = new ArrayList<>();
-      ActionReader.read(
-          commits,
-          commit,
-          Set.of("add", "remove"),
-          (kind, file) -> {
-            if (kind.equals("remove")) {
-              removed.add(identity(file));
-            } else if (decided.add(identity(file))) {
-              action.accept(file);
-            }
-            memory.keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
-          });
+    List<UUID> removed = new ArrayList<>();
+    Runnable book =
+        () -> memory.keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
+    ActionReader commitReader =
+        new ActionReader()
+            .on(
+                RemoveFile.KIND,
+                remove -> {
+                  removed.add(identity(remove));
+                  book.run();
+                })
+            .on(
+                AddFile.KIND,
+                add -> {
+                  if (decided.add(identity(add))) {
+                    action.accept(add);
+                  }
+                  book.run();
+                });
+    Storage commits = readingAhead(segment.commitsNewestFirst);
+    for (FileInfo commit : segment.commitsNewestFirst) {
+      commitReader.read(commits, commit);
       decided.addAll(removed);
+      removed.clear();
     }
-    Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint());
+    Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint);
+    ActionReader checkpointReader =
+        new ActionReader()
+            .on(
+                Sidecar.KIND,
+                part -> parts.add(storage.require(folder.sidecar(locate(part).name()))))
+            .on(
+                AddFile.KIND,
+                add -> {
+                  if (decided.isEmpty() || !decided.contains(identity(add))) {
+                    action.accept(add);
+                  }
+                });
     while (!parts.isEmpty()) {
-      ActionReader.read(
-          storage,
-          parts.pop(),
-          Set.of("add", "sidecar"),
-          (kind, file) -> {
-            if (kind.equals("sidecar")) {
-              parts.add(storage.require(folder.sidecar(locate(file).name())));
-            } else if (decided.isEmpty() || !decided.contains(identity(file))) {
-              action.accept(file);
-            }
-          });
+      checkpointReader.read(storage, parts.pop());
     }
   }
 
   /** The size of the checkpoint and the commits that make up a version. */
   public long bytesOf(long version) {
-    LogListing.Segment segment = segment(list(), version);
-    return Stream.concat(segment.checkpoint().stream(), segment.commitsNewestFirst().stream())
-        .mapToLong(FileInfo::size)
-        .sum();
+    return segment(list(), version).filesNewestFirst().stream().mapToLong(FileInfo::size).sum();
   }
 
   /** The file that an action names. */
-  public Location locate(JsonNode action) {
-    return DeltaPaths.decode(storage, table, Json.required(action, "path").asText());
+  public Location locate(FileAction action) {
+    return DeltaPaths.decode(storage, table, action.path());
   }
 
   /**
    * What makes two actions concern the same logical file: its path and its deletion vector. A
    * digest, because a replay keeps one for every file since the checkpoint, live or not.
    */
-  private UUID identity(JsonNode action) {
-    String vector = VectorFiles.uniqueId(action.path("deletionVector"));
+  private UUID identity(FileAction action) {
+    String vector = action.vector().map(VectorDescriptor::uniqueId).orElse("");
     return UUID.nameUUIDFromBytes((locate(action) + "\n" + vector).getBytes(UTF_8));
   }
 
@@ -292,26 +307,26 @@ public final class DeltaLog {
         listing.commits().containsKey(version)
             ? new CommitFile(storage, storage.require(folder.commit(version)))
             : null;
-    Map<String, JsonNode> found = new HashMap<>();
+    // Each queue has room for one action, and so keeps only the newest.
+    Queue<Protocol> protocol = new ArrayBlockingQueue<>(1);
+    Queue<Metadata> metadata = new ArrayBlockingQueue<>(1);
     if (commit != null) {
-      commit.protocol().ifPresent(protocol -> found.put("protocol", protocol));
-      commit.metadata().ifPresent(metadata -> found.put("metaData", metadata));
+      commit.protocol().ifPresent(protocol::offer);
+      commit.metadata().ifPresent(metadata::offer);
     }
-    Set<String> wanted = Set.of("protocol", "metaData");
-    Storage commits = readingAhead(segment.commitsNewestFirst());
+    ActionReader reader =
+        new ActionReader().on(Protocol.KIND, protocol::offer).on(Metadata.KIND, metadata::offer);
+    Storage commits = readingAhead(segment.commitsNewestFirst);
     Iterator<FileInfo> older =
-        Stream.concat(segment.commitsNewestFirst().stream().skip(1), segment.checkpoint().stream())
-            .iterator();
-    while (found.size() < wanted.size() && older.hasNext()) {
-      ActionReader.read(commits, older.next(), wanted, found::putIfAbsent);
+        segment.filesNewestFirst().listIterator(segment.commitsNewestFirst.isEmpty() ? 0 : 1);
+    while (protocol.isEmpty() || metadata.isEmpty()) {
+      if (!older.hasNext()) {
+        throw new MalformedException(
+            folder.location(), "version " + version + " has no protocol or no metadata", null);
+      }
+      reader.read(commits, older.next());
     }
-    JsonNode protocol = found.get("protocol");
-    JsonNode metadata = found.get("metaData");
-    if (protocol == null || metadata == null) {
-      throw new MalformedException(
-          folder.location(), "version " + version + " has no protocol or no metadata", null);
-    }
-    return new DeltaSnapshot(version, protocol, metadata, commit);
+    return new DeltaSnapshot(version, protocol.remove(), metadata.remove(), commit);
   }
 
   private Storage readingAhead(List<FileInfo> files) {

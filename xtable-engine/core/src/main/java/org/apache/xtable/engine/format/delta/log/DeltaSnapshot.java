@@ -1,34 +1,22 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toMap;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a log, without its files. */
 public final class DeltaSnapshot {
-  /**
-   * The writer feature that marks a mirror. No Delta writer knows it, so none writes or vacuums.
-   */
-  public static final String MIRROR_FEATURE = "xtableMirror";
-
   private final long version;
-  private final JsonNode protocol;
-  private final JsonNode metadata;
+  private final Protocol protocol;
+  private final Metadata metadata;
   private final @Nullable CommitFile commit;
 
   /** The commit is null when only a checkpoint of the version is left. */
   public DeltaSnapshot(
-      long version, JsonNode protocol, JsonNode metadata, @Nullable CommitFile commit) {
+      long version, Protocol protocol, Metadata metadata, @Nullable CommitFile commit) {
     this.version = version;
     this.protocol = protocol;
     this.metadata = metadata;
@@ -44,11 +32,11 @@ public final class DeltaSnapshot {
     return version;
   }
 
-  public JsonNode protocol() {
+  public Protocol protocol() {
     return protocol;
   }
 
-  public JsonNode metadata() {
+  public Metadata metadata() {
     return metadata;
   }
 
@@ -56,47 +44,21 @@ public final class DeltaSnapshot {
     return Optional.ofNullable(commit);
   }
 
-  public JsonNode commitInfo() {
-    return commit == null ? MissingNode.getInstance() : commit.commitInfo();
+  public CommitInfo commitInfo() {
+    return commit == null ? CommitInfo.NONE : commit.commitInfo();
   }
 
-  public String tableId() {
-    return Json.required(metadata, "id").asText();
-  }
-
-  public Optional<String> property(String key) {
-    return Optional.ofNullable(metadata.path("configuration").path(key).textValue());
-  }
-
-  public Map<String, String> properties() {
-    return metadata
-        .path("configuration")
-        .propertyStream()
-        .collect(toMap(Map.Entry::getKey, property -> property.getValue().asText()));
-  }
-
-  public List<String> partitionColumns() {
-    return texts(metadata.path("partitionColumns"));
-  }
-
-  /** The reader and writer features that the protocol lists. */
-  public Set<String> features() {
-    Set<String> features = new TreeSet<>(texts(protocol.path("readerFeatures")));
-    features.addAll(texts(protocol.path("writerFeatures")));
-    return features;
+  public boolean hasFeature(String feature) {
+    return protocol.features().contains(feature);
   }
 
   public boolean isOurMirror() {
-    return features().contains(MIRROR_FEATURE);
+    return hasFeature(DeltaFeatures.MIRROR);
   }
 
   /** Apache XTable signs each commit. A table written since is no mirror. */
   public boolean isApacheXTableMirror() {
-    return property(Cursor.APACHE_XTABLE_KEY).isPresent()
-        && commitInfo().path("operationParameters").toString().contains("xtable-delta-sync");
-  }
-
-  private static List<String> texts(JsonNode array) {
-    return array.valueStream().map(JsonNode::asText).collect(toList());
+    return metadata.property(Cursor.APACHE_XTABLE_KEY).isPresent()
+        && commitInfo().isByApacheXTable();
   }
 }

@@ -25,7 +25,7 @@ public final class LogFolder {
     return location.child(padded(version) + ".checkpoint.parquet");
   }
 
-  public Location lastCheckpoint() {
+  Location lastCheckpoint() {
     return location.child("_last_checkpoint");
   }
 

@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.delta.log;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,11 +59,11 @@ public final class LogListing {
     return checkpoints;
   }
 
-  public Optional<Long> latestVersion() {
-    return Stream.of(commits, checkpoints)
-        .filter(files -> !files.isEmpty())
-        .map(NavigableMap::lastKey)
-        .max(Long::compare);
+  /** The newest version, or -1 if there is none. */
+  public long latestVersion() {
+    return Math.max(
+        commits.isEmpty() ? -1 : commits.lastKey(),
+        checkpoints.isEmpty() ? -1 : checkpoints.lastKey());
   }
 
   /** The files that make up a version, or empty if some of them are gone. */
@@ -80,20 +82,16 @@ public final class LogListing {
 
   /** A checkpoint, if there is one, and the commits after it. */
   static final class Segment {
-    private final List<FileInfo> checkpoint;
-    private final List<FileInfo> commitsNewestFirst;
+    final List<FileInfo> checkpoint;
+    final List<FileInfo> commitsNewestFirst;
 
     private Segment(List<FileInfo> checkpoint, List<FileInfo> commitsNewestFirst) {
       this.checkpoint = checkpoint;
       this.commitsNewestFirst = commitsNewestFirst;
     }
 
-    List<FileInfo> checkpoint() {
-      return checkpoint;
-    }
-
-    List<FileInfo> commitsNewestFirst() {
-      return commitsNewestFirst;
+    List<FileInfo> filesNewestFirst() {
+      return Stream.concat(commitsNewestFirst.stream(), checkpoint.stream()).collect(toList());
     }
   }
 }

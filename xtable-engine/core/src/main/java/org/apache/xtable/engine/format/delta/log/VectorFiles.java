@@ -1,16 +1,14 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -27,34 +25,21 @@ public final class VectorFiles {
 
   private VectorFiles() {}
 
-  /** Empty text for an action with no vector. */
-  public static String uniqueId(JsonNode descriptor) {
-    if (!descriptor.isObject()) {
-      return "";
-    }
-    return descriptor.path("storageType").asText()
-        + descriptor.path("pathOrInlineDv").asText()
-        + (descriptor.hasNonNull("offset") ? "@" + descriptor.get("offset").asText() : "");
-  }
-
-  public static Roaring64NavigableMap read(Storage storage, Location table, JsonNode descriptor) {
-    int size = Json.required(descriptor, "sizeInBytes").asInt();
+  public static Roaring64NavigableMap read(
+      Storage storage, Location table, VectorDescriptor vector) {
+    int size = vector.sizeInBytes();
     if (size < 0) {
       throw new MalformedException("a deletion vector has the size " + size);
     }
-    if (Json.required(descriptor, "storageType").asText().equals("i")) {
-      return DeletionVectors.fromBytes(
-          Arrays.copyOf(Z85.decode(Json.required(descriptor, "pathOrInlineDv").asText()), size));
+    if (vector.storageType().equals(VectorDescriptor.INLINE)) {
+      return DeletionVectors.fromBytes(Arrays.copyOf(Z85.decode(vector.pathOrBytes()), size));
     }
     return DeletionVectors.read(
-        storage,
-        file(storage, table, descriptor),
-        descriptor.path("offset").asLong(),
-        size + DeletionVectors.FRAME_BYTES);
+        storage, file(storage, table, vector), vector.offset(), size + DeletionVectors.FRAME_BYTES);
   }
 
   /** Writes a vector into a file of its own, and returns its descriptor. */
-  public static ObjectNode write(
+  public static VectorDescriptor write(
       PendingFiles pending, Location table, UUID name, Roaring64NavigableMap positions) {
     Location file = file(table, MIRROR_FOLDER, name);
     byte[] framed = DeletionVectors.toFramedBytes(positions);
@@ -69,26 +54,25 @@ public final class VectorFiles {
             .putLong(name.getMostSignificantBits())
             .putLong(name.getLeastSignificantBits())
             .array();
-    return Json.object()
-        .put("storageType", "u")
-        .put("pathOrInlineDv", MIRROR_FOLDER + Z85.encode(nameBytes))
-        .put("offset", Byte.BYTES)
-        .put("sizeInBytes", framed.length - DeletionVectors.FRAME_BYTES)
-        .put("cardinality", positions.getLongCardinality());
+    return VectorDescriptor.byUuid(
+        MIRROR_FOLDER + Z85.encode(nameBytes),
+        Byte.BYTES,
+        framed.length - DeletionVectors.FRAME_BYTES,
+        positions.getLongCardinality());
   }
 
   /** The vector's file, if we wrote it. */
   public static Optional<Location> mirrorFile(
-      Storage storage, Location table, JsonNode descriptor) {
-    return uniqueId(descriptor).startsWith("u" + MIRROR_FOLDER)
-        ? Optional.of(file(storage, table, descriptor))
+      Storage storage, Location table, VectorDescriptor vector) {
+    return vector.uniqueId().startsWith(VectorDescriptor.BY_UUID + MIRROR_FOLDER)
+        ? Optional.of(file(storage, table, vector))
             .filter(file -> file.parent().equals(table.child(MIRROR_FOLDER)))
         : Optional.empty();
   }
 
-  private static Location file(Storage storage, Location table, JsonNode descriptor) {
-    String text = Json.required(descriptor, "pathOrInlineDv").asText();
-    if (Json.required(descriptor, "storageType").asText().equals("p")) {
+  private static Location file(Storage storage, Location table, VectorDescriptor vector) {
+    String text = vector.pathOrBytes();
+    if (vector.storageType().equals(VectorDescriptor.BY_PATH)) {
       return DeltaPaths.decode(storage, table, text);
     }
     int folderLength = text.length() - ENCODED_UUID_LENGTH;

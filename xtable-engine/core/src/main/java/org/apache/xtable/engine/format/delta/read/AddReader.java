@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.delta.read;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +14,12 @@ import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.FileAction;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
+import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
+import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -27,7 +32,6 @@ import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
 
@@ -35,35 +39,27 @@ import org.jspecify.annotations.Nullable;
 public final class AddReader {
   private final TableContext table;
   private final DeltaLog log;
-  private final JsonNode metadata;
-  private final JsonNode protocol;
+  private final Metadata metadata;
+  private final Protocol protocol;
   private final TableDefinition definition;
   private final StatisticsReader statistics;
 
   /** Null for a mirror, whose statistics are wanted as they stand. */
-  private final @Nullable UntrustedStatistics doubts;
+  private final @Nullable UntrustedStatistics untrusted;
 
-  public AddReader(TableContext table, DeltaLog log, DeltaSnapshot snapshot) {
-    this(table, log, snapshot, true);
-  }
-
-  /** Reads statistics as the format's readers do, right or wrong. */
-  public static AddReader ofMirror(TableContext table, DeltaLog log, DeltaSnapshot snapshot) {
-    return new AddReader(table, log, snapshot, false);
-  }
-
-  private AddReader(TableContext table, DeltaLog log, DeltaSnapshot snapshot, boolean isSource) {
-    DeltaFeatures.requireKnown(snapshot);
+  /** A mirror is read with its statistics as they stand, so that a check can find wrong ones. */
+  public AddReader(TableContext table, DeltaLog log, DeltaSnapshot snapshot, boolean isSource) {
+    DeltaFeatures.requireKnown(snapshot.protocol());
     this.table = table;
     this.log = log;
     this.metadata = snapshot.metadata();
     this.protocol = snapshot.protocol();
     this.definition = DeltaSchemaReader.read(snapshot);
     this.statistics = new StatisticsReader(definition.schema(), snapshot, isSource);
-    this.doubts = isSource ? new UntrustedStatistics(definition) : null;
+    this.untrusted = isSource ? new UntrustedStatistics(definition) : null;
   }
 
-  public boolean fits(DeltaSnapshot other) {
+  public boolean canRead(DeltaSnapshot other) {
     return metadata.equals(other.metadata()) && protocol.equals(other.protocol());
   }
 
@@ -71,24 +67,19 @@ public final class AddReader {
     return definition;
   }
 
-  public DataFile read(JsonNode add) {
+  public DataFile read(AddFile add) {
     Location location = log.locate(add);
-    long size = Json.required(add, "size").asLong();
-    JsonNode vector = add.path("deletionVector");
+    long size = add.size();
     RowDeletes deletes =
-        vector.path("cardinality").asLong() == 0
-            ? null
-            : new RowDeletes(
-                VectorFiles.uniqueId(vector),
-                () -> VectorFiles.read(table.storage(), table.basePath(), vector));
-    long time = add.path("modificationTime").asLong();
+        add.vector().filter(vector -> vector.cardinality() != 0).map(this::deletes).orElse(null);
+    long time = add.modificationTime();
     Partition partition = partition(add);
-    String stated = add.path("stats").asText("");
+    String stated = add.statistics();
     OptionalLong rows = StatisticsReader.rowCount(stated);
     DoubtedColumns doubted =
-        doubts == null
+        untrusted == null
             ? DoubtedColumns.NONE
-            : doubts.of(rows.orElse(0), add.hasNonNull("deletionVector"));
+            : untrusted.of(rows.orElse(0), add.vector().isPresent());
     boolean asksFooter = !doubted.isEmpty() && table.spec().hasMirrorWithBounds();
     Supplier<FileMetrics> inFooter =
         () -> table.footers().of(location, size).metrics(definition.schema());
@@ -107,6 +98,11 @@ public final class AddReader {
         : new DataFile(location, size, time, partition, deletes, metrics);
   }
 
+  private RowDeletes deletes(VectorDescriptor vector) {
+    return new RowDeletes(
+        vector.uniqueId(), () -> VectorFiles.read(table.storage(), table.basePath(), vector));
+  }
+
   /** Readers take these columns from the log, whatever a file holds under their names. */
   private FileMetrics withoutPartitionColumns(FileMetrics metrics) {
     if (definition.partitioning().stream()
@@ -119,26 +115,22 @@ public final class AddReader {
   }
 
   /** A remove action may have no values, or those of an earlier definition. */
-  public Partition partitionOfRemoved(JsonNode remove) {
+  public Partition partitionOfRemoved(RemoveFile remove) {
     boolean hasAll =
-        definition.partitioning().stream()
-            .allMatch(field -> remove.path("partitionValues").has(key(field)));
+        definition.partitioning().stream().allMatch(field -> remove.hasPartitionValue(key(field)));
     return hasAll ? partition(remove) : Partition.NONE;
   }
 
-  private Partition partition(JsonNode action) {
+  private Partition partition(FileAction action) {
     List<Optional<Value>> values = new ArrayList<>();
     for (PartitionField field : definition.partitioning()) {
-      JsonNode stated = action.path("partitionValues").path(key(field));
-      String text = stated.asText("");
+      Optional<String> stated = action.partitionValue(key(field));
       DataType type = definition.schema().field(field.column()).type();
       try {
         values.add(
-            stated.isNull() || stated.isMissingNode()
-                ? Optional.empty()
-                : PartitionValues.parse(type, text, table.partitionZone()));
+            stated.flatMap(text -> PartitionValues.parse(type, text, table.partitionZone())));
       } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-        throw DeltaHolds.INVALID_PARTITION_VALUE.held(text, field.column(), type);
+        throw DeltaHolds.INVALID_PARTITION_VALUE.held(stated.orElse(""), field.column(), type);
       }
     }
     return new Partition(definition.partitioning(), values);

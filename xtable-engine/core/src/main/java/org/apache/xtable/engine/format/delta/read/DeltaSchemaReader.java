@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a Delta table's definition into the model. */
 public final class DeltaSchemaReader {
+  private static final Set<String> UNSORTABLE_TYPES = Set.of("void", "variant");
   private static final Pattern CHAR_TYPE = Pattern.compile("(?i)\\bchar\\((\\d{1,9})\\)");
 
   private final ColumnMapping mapping;
@@ -36,12 +39,12 @@ public final class DeltaSchemaReader {
   }
 
   public static TableDefinition read(DeltaSnapshot snapshot) {
-    String provider = snapshot.metadata().path("format").path("provider").asText("parquet");
+    String provider = snapshot.metadata().fileFormat();
     if (!provider.equalsIgnoreCase("parquet")) {
       throw Holds.NOT_PARQUET.held(provider);
     }
     DeltaSchemaReader reader = new DeltaSchemaReader(ColumnMapping.of(snapshot));
-    JsonNode struct = Json.parse(snapshot.metadata().path("schemaString").asText("{}"));
+    JsonNode struct = Json.parse(snapshot.metadata().schema());
     List<Field> fields = reader.fields(ColumnPath.ROOT, struct);
     if (fields.isEmpty()) {
       throw DeltaHolds.NO_COLUMNS.held();
@@ -52,10 +55,22 @@ public final class DeltaSchemaReader {
             reader.mapping == ColumnMapping.ID ? Lookup.BY_ID : Lookup.BY_NAME,
             reader.drift);
     List<PartitionField> partitioning =
-        snapshot.partitionColumns().stream()
+        snapshot.metadata().partitionColumns().stream()
             .map(name -> partitionField(fields, name))
             .collect(toList());
     return new TableDefinition(schema, partitioning, partitioning.isEmpty());
+  }
+
+  /**
+   * The top-level columns by which rows can be sorted. Works on a schema that no mirror can have.
+   */
+  public static Stream<String> sortableColumns(Metadata metadata) {
+    return Json.parse(metadata.schema())
+        .path("fields")
+        .valueStream()
+        .filter(field -> field.path("type").isTextual())
+        .filter(field -> !UNSORTABLE_TYPES.contains(field.path("type").asText()))
+        .map(field -> field.path("name").asText());
   }
 
   private static PartitionField partitionField(List<Field> fields, String name) {

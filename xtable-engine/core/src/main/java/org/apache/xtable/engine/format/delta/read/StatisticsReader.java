@@ -62,6 +62,7 @@ final class StatisticsReader {
         Math.min(
             DEFAULT_STRING_PREFIX,
             snapshot
+                .metadata()
                 .property("delta.dataSkippingStringPrefixLength")
                 .map(Integer::parseInt)
                 .orElse(DEFAULT_STRING_PREFIX));

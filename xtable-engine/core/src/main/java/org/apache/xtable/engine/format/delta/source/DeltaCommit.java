@@ -48,8 +48,7 @@ final class DeltaCommit implements SourceCommit {
   }
 
   static boolean addsOnlyNewFiles(CommitFile commit) {
-    return !commit.hasAdds()
-        || ADD_ONLY_NEW_FILES.contains(commit.commitInfo().path("operation").asText());
+    return !commit.hasAdds() || ADD_ONLY_NEW_FILES.contains(commit.commitInfo().operation());
   }
 
   @Override

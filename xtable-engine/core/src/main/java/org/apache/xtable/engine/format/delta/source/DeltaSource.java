@@ -5,8 +5,8 @@ import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.LogOwner;
 import org.apache.xtable.engine.format.delta.read.AddReader;
-import org.apache.xtable.engine.format.delta.target.MirrorLog;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
@@ -35,7 +35,7 @@ public final class DeltaSource implements Source {
       return log.head().filter(head -> !isMirror(head)).isPresent();
     } catch (StorageException | MalformedException unreadable) {
       // A damaged mirror must not hide the real source beside it.
-      if (MirrorLog.holdsOurCommits(table.storage(), log)) {
+      if (LogOwner.of(table.storage(), log) == LogOwner.US) {
         return false;
       }
       throw unreadable;
@@ -74,7 +74,7 @@ public final class DeltaSource implements Source {
   public Map<String, String> properties() {
     return log.head()
         .filter(head -> !isMirror(head))
-        .map(DeltaSnapshot::properties)
+        .map(head -> head.metadata().properties())
         .orElse(Map.of());
   }
 
@@ -83,8 +83,8 @@ public final class DeltaSource implements Source {
   }
 
   private AddReader reader(DeltaSnapshot snapshot) {
-    if (lastReader == null || !lastReader.fits(snapshot)) {
-      lastReader = new AddReader(table, log, snapshot);
+    if (lastReader == null || !lastReader.canRead(snapshot)) {
+      lastReader = new AddReader(table, log, snapshot, true);
     }
     return lastReader;
   }

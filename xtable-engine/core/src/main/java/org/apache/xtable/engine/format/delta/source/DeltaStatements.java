@@ -2,22 +2,19 @@ package org.apache.xtable.engine.format.delta.source;
 
 import static org.apache.xtable.engine.hold.Statements.identifier;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.spi.Json;
 
 /** Spark SQL for a Delta source, as its newest version needs it. */
 final class DeltaStatements implements Statements {
-  private static final Set<String> UNORDERED_TYPES = Set.of("void", "variant");
 
   private final Location folder;
   private final List<String> name;
@@ -99,7 +96,7 @@ final class DeltaStatements implements Statements {
   private List<String> rewriteAfter(String... preparations) {
     List<String> statements = new ArrayList<>(List.of(preparations));
     Optional<String> column = orderableColumn();
-    if (head.features().contains("clustering") || column.isEmpty()) {
+    if (head.hasFeature("clustering") || column.isEmpty()) {
       statements.add(overwrite());
     } else {
       statements.addAll(
@@ -115,16 +112,12 @@ final class DeltaStatements implements Statements {
   }
 
   private Optional<String> orderableColumn() {
-    JsonNode schema = Json.parse(head.metadata().path("schemaString").asText("{}"));
-    return schema
-        .path("fields")
-        .valueStream()
-        .filter(field -> field.path("type").isTextual())
-        .filter(field -> !UNORDERED_TYPES.contains(field.path("type").asText()))
-        .map(field -> field.path("name").asText())
+    return DeltaSchemaReader.sortableColumns(head.metadata())
         // Delta does not find a Z-order column whose name needs quoting.
         .filter(column -> identifier(column).equals(column))
-        .filter(column -> head.partitionColumns().stream().noneMatch(column::equalsIgnoreCase))
+        .filter(
+            column ->
+                head.metadata().partitionColumns().stream().noneMatch(column::equalsIgnoreCase))
         .findFirst();
   }
 

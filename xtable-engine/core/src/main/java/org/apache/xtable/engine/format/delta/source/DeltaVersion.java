@@ -51,9 +51,7 @@ final class DeltaVersion implements SourceVersion {
   public Position position() {
     String version = Long.toString(snapshot.version());
     return new Position(
-        snapshot.tableId(),
-        version + "@" + snapshot.commitInfo().path("timestamp").asText(),
-        version);
+        snapshot.metadata().id(), version + "@" + snapshot.commitInfo().timestamp(), version);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -12,6 +10,8 @@ import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
@@ -21,10 +21,8 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.FileCheck;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Turns the model's files into add actions, with their deletion vectors. */
@@ -54,21 +52,19 @@ final class AddWriter {
   }
 
   /** The {@link RowDeletes#id} that an add action was written from. */
-  static Optional<String> deletesId(JsonNode add) {
-    return add.hasNonNull("deletionVector")
-        ? Optional.of(add.path("tags").path(DELETES_TAG).asText("unknown"))
-        : Optional.empty();
+  static Optional<String> deletesId(AddFile add) {
+    return add.vector().map(vector -> add.tag(DELETES_TAG).orElse("unknown"));
   }
 
   /**
    * Hands over a file's action, by {@link #flush} at the latest. A file with no live rows gets
    * none, as its partition would count in Delta's min and max.
    */
-  void write(DataFile file, Consumer<ObjectNode> output) {
+  void write(DataFile file, Consumer<AddFile> output) {
     if (!file.hasRowsBeside(Optional.empty())) {
       return;
     }
-    ObjectNode add;
+    AddFile add;
     Map<ColumnPath, DataType> narrower;
     try {
       add = describe(file);
@@ -79,7 +75,7 @@ final class AddWriter {
       }
       return;
     }
-    Consumer<ObjectNode> keep = output.andThen(action -> note(file, narrower));
+    Consumer<AddFile> keep = output.andThen(action -> note(file, narrower));
     if (file.deletes().isEmpty()) {
       keep.accept(add);
     } else {
@@ -105,29 +101,29 @@ final class AddWriter {
     vectors.flush();
   }
 
-  private Optional<ObjectNode> withVector(ObjectNode add, DataFile file) {
+  private Optional<AddFile> withVector(AddFile add, DataFile file) {
     RowDeletes deletes = file.deletes().orElseThrow();
     Roaring64NavigableMap deleted = deletes.readPositions();
     if (!file.hasRowsBeside(Optional.of(deleted))) {
       return Optional.empty();
     }
-    add.set(
-        "deletionVector",
-        VectorFiles.write(pending, root, MirrorVectors.newName(version), deleted));
-    add.putObject("tags").put(DELETES_TAG, deletes.id());
-    return Optional.of(add);
+    VectorDescriptor vector =
+        VectorFiles.write(pending, root, MirrorVectors.newName(version), deleted);
+    return Optional.of(add.withVector(vector, DELETES_TAG, deletes.id()));
   }
 
-  private ObjectNode describe(DataFile file) {
-    ObjectNode add = Json.object().put("path", DeltaPaths.encode(root, file.location()));
-    ObjectNode partitionValues = add.putObject("partitionValues");
+  private AddFile describe(DataFile file) {
+    Map<String, Optional<String>> partition = new LinkedHashMap<>();
     for (PartitionField field : layout.partitioning()) {
-      partitionValues.put(
+      partition.put(
           layout.physicalName(layout.schema().field(field.column())), partitionValue(file, field));
     }
-    return add.put("size", file.size())
-        .put("modificationTime", file.modificationTime())
-        .put("stats", statistics.write(file.metrics()));
+    return AddFile.of(
+        DeltaPaths.encode(root, file.location()),
+        partition,
+        file.size(),
+        file.modificationTime(),
+        statistics.write(file.metrics()));
   }
 
   FileCheck check() {
@@ -143,18 +139,19 @@ final class AddWriter {
     return narrowerTypes;
   }
 
-  private @Nullable String partitionValue(DataFile file, PartitionField field) {
+  private Optional<String> partitionValue(DataFile file, PartitionField field) {
     if (!file.partition().has(field)) {
-      throw unfit(file, field);
+      throw doesNotFit(file, field);
     }
     DataType type = layout.schema().field(field.column()).type();
     return file.partition()
         .value(field)
-        .map(value -> PartitionValues.format(type, value).orElseThrow(() -> unfit(file, field)))
-        .orElse(null);
+        .map(
+            value ->
+                PartitionValues.format(type, value).orElseThrow(() -> doesNotFit(file, field)));
   }
 
-  private FileDoesNotFitException unfit(DataFile file, PartitionField field) {
+  private FileDoesNotFitException doesNotFit(DataFile file, PartitionField field) {
     return new FileDoesNotFitException(
         DeltaHolds.UNWRITABLE_PARTITION_VALUE.held(field.column(), file.location()),
         Optional.of(layout.withoutPartitionField(field)));

@@ -1,23 +1,22 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
+import org.apache.xtable.engine.format.delta.log.action.Action;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.CheckpointRows;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.Content;
-import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** Writes a mirror's checkpoints. They keep no tombstones, as nothing may vacuum a mirror. */
-public final class Checkpoints {
+final class Checkpoints {
   private static final String TEXT_MAP =
       " (MAP) { repeated group key_value { required binary key (STRING); optional binary value (STRING); } }";
   private static final String TEXT_LIST =
@@ -58,51 +57,25 @@ public final class Checkpoints {
   private Checkpoints() {}
 
   static void write(
-      Storage storage,
-      LogFolder folder,
-      DeltaSnapshot snapshot,
-      Consumer<Consumer<JsonNode>> adds) {
-    AtomicLong actions = new AtomicLong(3);
+      Storage storage, LogFolder folder, DeltaSnapshot snapshot, Consumer<Consumer<AddFile>> adds) {
+    AtomicLong actions = new AtomicLong();
+    Consumer<Consumer<Group>> content =
+        rows -> {
+          Consumer<Action> write =
+              action -> {
+                actions.incrementAndGet();
+                rows.accept(CheckpointRows.toRow(action, SCHEMA));
+              };
+          Stream.of(snapshot.protocol(), snapshot.metadata(), CommitChain.checkpointLabel(snapshot))
+              .forEach(write);
+          adds.accept(write::accept);
+        };
     boolean created =
         storage.createIfAbsent(
             folder.checkpoint(snapshot.version()),
-            output ->
-                ParquetRows.write(
-                    output,
-                    SCHEMA,
-                    storage.memory(),
-                    rows -> {
-                      rows.accept(row("protocol", snapshot.protocol()));
-                      rows.accept(row("metaData", snapshot.metadata()));
-                      rows.accept(row("txn", CommitChain.checkpointLabel(snapshot)));
-                      adds.accept(
-                          add -> {
-                            actions.incrementAndGet();
-                            rows.accept(row("add", add));
-                          });
-                    }));
+            output -> ParquetRows.write(output, SCHEMA, storage.memory(), content));
     if (created) {
-      storage.replace(
-          folder.lastCheckpoint(),
-          Content.of(
-              Json.write(
-                  Json.object().put("version", snapshot.version()).put("size", actions.get()))));
+      LastCheckpoint.write(storage, folder, snapshot.version(), actions.get());
     }
-  }
-
-  /** The hint that names the last checkpoint, or an empty object if it is missing or damaged. */
-  public static JsonNode readLast(Storage storage, LogFolder folder) {
-    String text = storage.readText(folder.lastCheckpoint()).orElse("{}");
-    try {
-      return Json.parse(text);
-    } catch (MalformedException malformed) {
-      return Json.object();
-    }
-  }
-
-  private static Group row(String kind, JsonNode action) {
-    Group row = new SimpleGroup(SCHEMA);
-    CheckpointRows.fill(row.addGroup(kind), action);
-    return row;
   }
 }

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.format.delta.target;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -11,15 +10,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
+import org.apache.xtable.engine.format.delta.log.action.Transaction;
 import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
@@ -44,15 +43,9 @@ final class CommitChain {
     this.log = log;
   }
 
-  static String idOf(JsonNode commitInfo) {
-    return commitInfo.path("txnId").asText();
-  }
-
   /** The {@code txn} action by which a checkpoint names the commit that it was made from. */
-  static JsonNode checkpointLabel(DeltaSnapshot snapshot) {
-    return Json.object()
-        .put("appId", CHECKPOINT_APP_PREFIX + idOf(snapshot.commitInfo()))
-        .put("version", snapshot.version());
+  static Transaction checkpointLabel(DeltaSnapshot snapshot) {
+    return Transaction.of(CHECKPOINT_APP_PREFIX + snapshot.commitInfo().id(), snapshot.version());
   }
 
   /** Checks the files that make up the newest version, and reads each of them only once. */
@@ -80,37 +73,27 @@ final class CommitChain {
 
   private Link read(FileInfo file) {
     long version = Long.parseLong(file.location().name().substring(0, LogFolder.VERSION_DIGITS));
-    try {
-      if (file.location().equals(log.folder().commit(version))) {
-        JsonNode info = Json.parse(firstLine(file)).path("commitInfo");
-        return new Link(
-            version, idOf(info), info.path("operationParameters").path(PARENT_KEY).asText());
-      }
-      List<String> apps = new ArrayList<>();
-      ActionReader.read(
-          storage, file, Set.of("txn"), (kind, txn) -> apps.add(txn.path("appId").asText()));
-      return new Link(
-          version,
-          apps.stream()
-              .filter(app -> app.startsWith(CHECKPOINT_APP_PREFIX))
-              .map(app -> app.substring(CHECKPOINT_APP_PREFIX.length()))
-              .findFirst()
-              .orElse(""),
-          "");
-    } catch (RuntimeException problem) {
-      // Another driver has expired it, or it is damaged, which those who read it report.
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return new Link(version, "", "");
-    }
+    boolean isCommit = file.location().equals(log.folder().commit(version));
+    // Another driver may have expired the file. If it is damaged, whoever needs it reports that.
+    return StorageException.unlessDamaged(
+            () -> isCommit ? readCommit(file, version) : readCheckpoint(file, version))
+        .orElseGet(() -> new Link(version, "", ""));
+  }
+
+  private Link readCheckpoint(FileInfo file, long version) {
+    List<String> apps = new ArrayList<>();
+    new ActionReader().on(Transaction.KIND, txn -> apps.add(txn.appId())).read(storage, file);
+    apps.removeIf(app -> !app.startsWith(CHECKPOINT_APP_PREFIX));
+    return new Link(
+        version, apps.isEmpty() ? "" : apps.get(0).substring(CHECKPOINT_APP_PREFIX.length()), "");
   }
 
   /** Our commits start with their commit info. */
-  private String firstLine(FileInfo file) {
+  private Link readCommit(FileInfo file, long version) {
     try (BufferedReader lines =
         new BufferedReader(new InputStreamReader(storage.open(file.location()), UTF_8))) {
-      return Objects.requireNonNullElse(lines.readLine(), "{}");
+      CommitInfo info = CommitInfo.ofLine(Objects.requireNonNullElse(lines.readLine(), "{}"));
+      return new Link(version, info.id(), info.parameter(PARENT_KEY).orElse(""));
     } catch (IOException e) {
       throw new StorageException("read", file.location(), e);
     }

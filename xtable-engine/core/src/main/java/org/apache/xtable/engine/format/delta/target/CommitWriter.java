@@ -1,17 +1,18 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.function.Supplier;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
-import org.apache.xtable.engine.format.delta.log.VectorFiles;
+import org.apache.xtable.engine.format.delta.log.action.Action;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
+import org.apache.xtable.engine.format.delta.log.action.LogicalFile;
+import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -20,16 +21,15 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.io.StorageException;
-import org.jspecify.annotations.Nullable;
 
 /** Streams one commit of a mirror: its commit info, its file actions, and then what they need. */
 final class CommitWriter {
   /** Removed in place of the files of a damaged log, so that a stream ends and repeats no rows. */
-  private static final String UNKNOWN_FILES = LogFolder.NAME + "/_unknown-files";
+  private static final LogicalFile UNKNOWN_FILES =
+      new LogicalFile(LogFolder.NAME + "/_unknown-files", null);
 
   private final Location root;
   private final Change change;
@@ -55,40 +55,22 @@ final class CommitWriter {
     this.output = output;
   }
 
-  /** What identifies a logical file to Delta's readers, which compare paths as written. */
-  private static String key(JsonNode action) {
-    return action.path("path").asText()
-        + "\n"
-        + VectorFiles.uniqueId(action.path("deletionVector"));
-  }
-
-  /** The parts of an add action that its remove action repeats. */
-  static ObjectNode reference(JsonNode add) {
-    ObjectNode reference = Json.object().put("path", Json.required(add, "path").asText());
-    if (add.hasNonNull("deletionVector")) {
-      reference.set("deletionVector", add.get("deletionVector"));
-    }
-    return reference;
-  }
-
-  void applyDifference(Supplier<Map<Location, JsonNode>> readFilesWithVectors) {
+  void applyDifference(VectorIndex vectors) {
     writeCommitInfo(false);
     boolean dataChange = change.kind() != ChangeKind.REWRITE;
     change.replay(
         new FileChangeSink() {
-          private @Nullable Map<Location, JsonNode> filesWithVectors;
-
           @Override
           public void add(DataFile file) {
-            adds.write(file, add -> write("add", add.put("dataChange", dataChange)));
+            adds.write(file, add -> write(add.withDataChange(dataChange)));
           }
 
           @Override
           public void changeDeletes(DataFile file) {
-            JsonNode before = currentAdd(file.location());
-            // One commit must not both remove and add the same logical file.
-            if (!AddWriter.deletesId(before).equals(file.deletes().map(RowDeletes::id))) {
-              writeRemove(reference(before), dataChange);
+            Optional<String> before = vectors.find(file.location()).flatMap(AddWriter::deletesId);
+            // The protocol forbids a commit to both remove and add a file with the same vector.
+            if (!before.equals(file.deletes().map(RowDeletes::id))) {
+              remove(file.location(), Partition.NONE);
               add(file);
             } else if (file.deletes().isEmpty()) {
               // The mirror may have left the file out while all of its rows were deleted.
@@ -98,15 +80,12 @@ final class CommitWriter {
 
           @Override
           public void remove(Location file, Partition partition) {
-            writeRemove(reference(currentAdd(file)), dataChange);
-          }
-
-          private JsonNode currentAdd(Location file) {
-            if (filesWithVectors == null) {
-              filesWithVectors = readFilesWithVectors.get();
-            }
-            JsonNode add = filesWithVectors.get(file);
-            return add != null ? add : Json.object().put("path", DeltaPaths.encode(root, file));
+            LogicalFile live =
+                vectors
+                    .find(file)
+                    .map(AddFile::logicalFile)
+                    .orElseGet(() -> new LogicalFile(DeltaPaths.encode(root, file), null));
+            write(RemoveFile.of(live, now, dataChange));
           }
         },
         file -> true);
@@ -126,47 +105,35 @@ final class CommitWriter {
         file -> true);
     adds.flush();
     unmatched.ifPresentOrElse(
-        live -> live.forEachLeft(reference -> writeRemove(reference, true)),
-        () -> writeRemove(Json.object().put("path", UNKNOWN_FILES), true));
+        live -> live.forEachLeft(file -> write(RemoveFile.of(file, now, true))),
+        () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
     tableActions.afterRestating(adds).forEach(this::write);
   }
 
   /** A streaming reader has seen the rows of a file that was live already. */
-  private void restate(ObjectNode add, Optional<ObjectNode> before) {
-    before.filter(old -> !key(old).equals(key(add))).ifPresent(old -> writeRemove(old, false));
-    write("add", add.put("dataChange", before.isEmpty()));
+  private void restate(AddFile add, Optional<LogicalFile> before) {
+    before
+        .filter(old -> !old.isSameAs(add.logicalFile()))
+        .ifPresent(old -> write(RemoveFile.of(old, now, false)));
+    write(add.withDataChange(before.isEmpty()));
   }
 
   private void writeCommitInfo(boolean standsAlone) {
-    ObjectNode info =
-        Json.object()
-            .put("timestamp", now)
-            .put("operation", change.kind() == ChangeKind.REWRITE ? "OPTIMIZE" : "WRITE");
-    ObjectNode parameters =
-        info.putObject("operationParameters")
-            .put("mode", change.kind() == ChangeKind.APPEND ? "Append" : "Overwrite")
-            .put(Cursor.SOURCE_VERSION_KEY, change.cursor().position().version())
-            .put(Cursor.KEY, change.cursor().toJson());
+    Map<String, String> parameters = new LinkedHashMap<>();
+    parameters.put("mode", change.kind() == ChangeKind.APPEND ? "Append" : "Overwrite");
+    parameters.put(Cursor.SOURCE_VERSION_KEY, change.cursor().position().version());
+    parameters.put(Cursor.KEY, change.cursor().toJson());
     if (standsAlone) {
       parameters.put(MirrorLog.STANDS_ALONE_KEY, "true");
     }
-    parent.ifPresent(
-        snapshot -> {
-          info.put("readVersion", snapshot.version());
-          parameters.put(CommitChain.PARENT_KEY, CommitChain.idOf(snapshot.commitInfo()));
-        });
-    write(
-        "commitInfo",
-        info.put("engineInfo", "XTable Spark Runtime").put("txnId", UUID.randomUUID().toString()));
+    parent.ifPresent(before -> parameters.put(CommitChain.PARENT_KEY, before.commitInfo().id()));
+    String operation = change.kind() == ChangeKind.REWRITE ? "OPTIMIZE" : "WRITE";
+    write(CommitInfo.of(now, operation, parameters, parent.map(DeltaSnapshot::version)));
   }
 
-  private void writeRemove(ObjectNode reference, boolean dataChange) {
-    write("remove", reference.put("deletionTimestamp", now).put("dataChange", dataChange));
-  }
-
-  private void write(String kind, JsonNode action) {
+  private void write(Action action) {
     try {
-      output.write(Json.toBytes(Json.object().set(kind, action)));
+      output.write(action.toLine());
       output.write('\n');
     } catch (IOException e) {
       throw new StorageException("write a commit to", root.child(LogFolder.NAME), e);

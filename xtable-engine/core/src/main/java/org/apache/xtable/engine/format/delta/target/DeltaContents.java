@@ -28,7 +28,7 @@ final class DeltaContents implements MirrorContents {
     // The mirror's deletion vectors are found from its own root.
     TableContext asSource =
         new TableContext(table.spec(), table.storage(), table.mirrorRoot(), table.mirrorRoot());
-    this.reader = AddReader.ofMirror(asSource, log, snapshot);
+    this.reader = new AddReader(asSource, log, snapshot, false);
   }
 
   @Override

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.format.delta.target;
 
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
+import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.hold.ColumnNames;
@@ -23,12 +23,9 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
-import org.apache.xtable.engine.spi.Json;
 
 /** How a Delta mirror presents a definition: its column mapping and its partition columns. */
 final class DeltaLayout {
-  static final String DELETION_VECTORS = "deletionVectors";
-  static final String TYPE_WIDENING = "typeWidening";
 
   /** Delta's protocol allows these in a name only under column mapping. */
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
@@ -98,15 +95,16 @@ final class DeltaLayout {
         new DeltaLayout(
             definition,
             ColumnMapping.of(mirror),
-            mirror.partitionColumns().stream()
+            mirror.metadata().partitionColumns().stream()
                 .map(name -> PartitionField.identity(ColumnPath.of(name)))
                 .collect(toList()));
-    if (!layout.isAllowed() || !layout.checked.carryOnFrom(mirror.property(CheckedColumns.KEY))) {
+    if (!layout.isAllowed()
+        || !layout.checked.carryOnFrom(mirror.metadata().property(CheckedColumns.KEY))) {
       return Optional.empty();
     }
     // Type changes, and ids that we gave, are worked out only when every file is written.
     boolean evolvesInPlace =
-        layout.mapping != ColumnMapping.NAME && !mirror.features().contains(TYPE_WIDENING);
+        layout.mapping != ColumnMapping.NAME && !mirror.hasFeature(DeltaFeatures.TYPE_WIDENING);
     return Optional.of(layout).filter(same -> evolvesInPlace || layout.hasSchemaOf(mirror));
   }
 
@@ -117,9 +115,7 @@ final class DeltaLayout {
   }
 
   private boolean hasSchemaOf(DeltaSnapshot mirror) {
-    JsonNode before = Json.parse(Json.required(mirror.metadata(), "schemaString").asText());
-    return DeltaSchemaWriter.withoutTypeChanges(before)
-        .equals(new DeltaSchemaWriter(this, Map.of()).write());
+    return DeltaSchemaWriter.isSchemaOf(this, mirror.metadata());
   }
 
   private boolean isAllowed() {

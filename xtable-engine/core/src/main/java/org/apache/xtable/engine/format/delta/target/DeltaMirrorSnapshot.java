@@ -29,9 +29,12 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   private final MirrorLog mirrorLog;
   private final Optional<DeltaSnapshot> head;
   private final long version;
+
+  /** Whether readers may get other files than the cursor stands for. */
   private final boolean needsRepair;
 
-  private DeltaMirrorSnapshot(
+  /** The head is empty if there is no mirror yet (version -1), or if its log cannot be loaded. */
+  DeltaMirrorSnapshot(
       TableContext table,
       DeltaLog log,
       MirrorLog mirrorLog,
@@ -46,24 +49,6 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     this.needsRepair = needsRepair;
   }
 
-  static DeltaMirrorSnapshot at(
-      TableContext table, DeltaLog log, MirrorLog mirrorLog, Optional<DeltaSnapshot> head) {
-    return new DeltaMirrorSnapshot(
-        table, log, mirrorLog, head, head.map(DeltaSnapshot::version).orElse(-1L), false);
-  }
-
-  /** A mirror that can be read, but whose cursor cannot be believed. */
-  static DeltaMirrorSnapshot toRepair(
-      TableContext table, DeltaLog log, MirrorLog mirrorLog, Optional<DeltaSnapshot> head) {
-    return new DeltaMirrorSnapshot(
-        table, log, mirrorLog, head, head.map(DeltaSnapshot::version).orElse(-1L), true);
-  }
-
-  static DeltaMirrorSnapshot damaged(
-      TableContext table, DeltaLog log, MirrorLog mirrorLog, long latestVersion) {
-    return new DeltaMirrorSnapshot(table, log, mirrorLog, Optional.empty(), latestVersion, true);
-  }
-
   @Override
   public Optional<Cursor> cursor() {
     return lastCursor().filter(cursor -> !needsRepair);
@@ -71,13 +56,13 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public Optional<Cursor> lastCursor() {
-    return head.flatMap(snapshot -> MirrorLog.cursorText(snapshot.commitInfo())).map(Cursor::parse);
+    return head.flatMap(snapshot -> snapshot.commitInfo().cursor()).map(Cursor::parse);
   }
 
   @Override
   public Optional<String> foreignCommits() {
     return head.filter(snapshot -> snapshot.isOurMirror() && snapshot.commit().isPresent())
-        .filter(snapshot -> MirrorLog.cursorText(snapshot.commitInfo()).isEmpty())
+        .filter(snapshot -> snapshot.commitInfo().cursor().isEmpty())
         .map(snapshot -> "up to Delta version " + version);
   }
 
@@ -100,9 +85,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   }
 
   private boolean tryCommit(Change change) {
-    Attempt applied;
+    Attempt attempt;
     try {
-      applied = write(change, table.storage());
+      attempt = write(change, table.storage());
     } catch (RuntimeException problem) {
       if (version < 0) {
         EmptyFolders.delete(
@@ -110,7 +95,8 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
       }
       throw problem;
     }
-    return applied.created && mirrorLog.confirm(head, version + 1, applied.standsAlone);
+    return attempt != Attempt.LOST
+        && mirrorLog.confirm(head, version + 1, attempt == Attempt.STANDS_ALONE);
   }
 
   @Override
@@ -124,21 +110,33 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
             ? Optional.empty()
             : head.flatMap(snapshot -> DeltaLayout.continuing(snapshot, change.definition()));
     if (current.isPresent()) {
-      VectorIndex vectors = mirrorLog.vectors();
-      vectors.follow(head.orElseThrow());
+      mirrorLog.vectors().follow(head.orElseThrow());
       try {
-        return new Attempt(
-            create(
+        return create(
                 storage,
                 change,
                 current.get(),
-                commit -> commit.applyDifference(() -> vectors.at(head.orElseThrow()))),
-            false);
-      } catch (FileDoesNotFitException misfit) {
-        LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), misfit.getMessage());
+                commit -> commit.applyDifference(mirrorLog.vectors()))
+            ? Attempt.CREATED
+            : Attempt.LOST;
+      } catch (FileDoesNotFitException | RestatementNeededException reason) {
+        LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), reason.getMessage());
       }
     }
-    Optional<LiveAdds> liveFiles = liveFiles();
+    return restate(change, storage);
+  }
+
+  /** Lists every file again, under one layout after another until all files fit. */
+  private Attempt restate(Change change, Storage storage) {
+    // The live files stay unknown if the log is too damaged to tell them.
+    Optional<LiveAdds> liveFiles =
+        head.isEmpty() && version >= 0
+            ? Optional.empty()
+            : StorageException.unlessDamaged(() -> LiveAdds.read(log, version, table.memory()));
+    Attempt ifCreated =
+        liveFiles.isEmpty() || (needsRepair && version >= 0)
+            ? Attempt.STANDS_ALONE
+            : Attempt.CREATED;
     DeltaLayout layout = DeltaLayout.preferred(change.definition());
     // A change of mapping ends the mirror's streams, so it is kept for as long as it is exact.
     Optional<DeltaLayout> unchanged =
@@ -149,9 +147,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
       try {
         boolean created =
             create(storage, change, unchanged.orElse(layout), commit -> commit.restate(liveFiles));
-        return new Attempt(created, liveFiles.isEmpty() || (needsRepair && version >= 0));
-      } catch (FileDoesNotFitException misfit) {
-        layout = unchanged.isPresent() ? layout : misfit.nextLayout();
+        return created ? ifCreated : Attempt.LOST;
+      } catch (FileDoesNotFitException problem) {
+        layout = unchanged.isPresent() ? layout : problem.nextLayout();
         unchanged = Optional.empty();
       }
     }
@@ -171,30 +169,13 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
                 }));
   }
 
-  /** Empty if the log is too damaged to tell. */
-  private Optional<LiveAdds> liveFiles() {
-    if (head.isEmpty() && version >= 0) {
-      return Optional.empty();
-    }
-    try {
-      return Optional.of(LiveAdds.read(log, version, table.memory()));
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return Optional.empty();
-    }
-  }
-
-  private static final class Attempt {
-    private final boolean created;
-
-    /** The commit lists every file, and its checkpoint cuts off a history that is unsound. */
-    private final boolean standsAlone;
-
-    Attempt(boolean created, boolean standsAlone) {
-      this.created = created;
-      this.standsAlone = standsAlone;
-    }
+  private enum Attempt {
+    /** Another writer took the version first. */
+    LOST,
+    CREATED,
+    /**
+     * The commit lists every file, and needs a checkpoint that hides the damaged history before it.
+     */
+    STANDS_ALONE
   }
 }

@@ -16,10 +16,13 @@ import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
+import org.jspecify.annotations.Nullable;
 
 /** How Delta reads a Parquet file under one layout. */
 final class DeltaReaderModel implements MirrorReader {
   private final DeltaLayout layout;
+  private @Nullable ColumnBinding lastBinding;
+  private Map<ColumnPath, DataType> lastNarrower = Map.of();
 
   DeltaReaderModel(DeltaLayout layout) {
     this.layout = layout;
@@ -46,7 +49,7 @@ final class DeltaReaderModel implements MirrorReader {
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
-    return misfit(
+    return doesNotFit(
         DeltaHolds.NO_MAPPING_FITS
             .held(column, file.location())
             .with(ownRemedy.orElseGet(Remedy::rewriteFiles)));
@@ -71,19 +74,17 @@ final class DeltaReaderModel implements MirrorReader {
       binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
     } else {
       // Only mapping by id keeps filters away from Parquet, which would cut their decimals to size.
-      binding
-          .outgrownDecimal(file.location())
-          .ifPresent(
-              held -> {
-                throw misfit(held);
-              });
+      Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
+      if (outgrown.isPresent()) {
+        throw doesNotFit(outgrown.get());
+      }
     }
   }
 
   /** Under mapping by id, Spark 3 sizes a column's buffer by the file's type, and then fails. */
   private void requireNoSmallInteger(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isSmallInteger()) {
-      throw misfit(
+      throw doesNotFit(
           Holds.STORED_TYPE.held(
               column,
               layout.schema().field(column).type(),
@@ -94,12 +95,16 @@ final class DeltaReaderModel implements MirrorReader {
 
   /** The types that a file holds in place of their columns' wider ones. */
   Map<ColumnPath, DataType> narrowerTypes(ColumnBinding binding) {
-    Map<ColumnPath, DataType> narrower = new LinkedHashMap<>(binding.changedTypes());
-    narrower.keySet().removeIf(binding::isSameToSpark);
-    return narrower;
+    // Files with the same columns share a binding, so the map is built once for a run of them.
+    if (!binding.equals(lastBinding)) {
+      lastNarrower = new LinkedHashMap<>(binding.changedTypes());
+      lastNarrower.keySet().removeIf(binding::isSameToSpark);
+      lastBinding = binding;
+    }
+    return lastNarrower;
   }
 
-  private FileDoesNotFitException misfit(HeldException ifNoMappingFits) {
+  private FileDoesNotFitException doesNotFit(HeldException ifNoMappingFits) {
     return new FileDoesNotFitException(ifNoMappingFits, layout.withNextMapping());
   }
 }

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -37,8 +38,8 @@ final class DeltaSchemaWriter {
             .orElse(0);
   }
 
-  ObjectNode write() {
-    return struct(ColumnPath.ROOT, layout.schema().fields());
+  String write() {
+    return Json.write(struct(ColumnPath.ROOT, layout.schema().fields()));
   }
 
   /** The highest column id that {@link #write} used. */
@@ -102,10 +103,12 @@ final class DeltaSchemaWriter {
     }
   }
 
-  static JsonNode withoutTypeChanges(JsonNode schema) {
-    JsonNode copy = schema.deepCopy();
-    copy.findParents(TYPE_CHANGES_KEY)
+  /** Whether a mirror has the schema that a layout would write, leaving type changes aside. */
+  static boolean isSchemaOf(DeltaLayout layout, Metadata mirror) {
+    JsonNode stored = Json.parse(mirror.schema());
+    stored
+        .findParents(TYPE_CHANGES_KEY)
         .forEach(metadata -> ((ObjectNode) metadata).remove(TYPE_CHANGES_KEY));
-    return copy;
+    return stored.equals(Json.parse(new DeltaSchemaWriter(layout, Map.of()).write()));
   }
 }

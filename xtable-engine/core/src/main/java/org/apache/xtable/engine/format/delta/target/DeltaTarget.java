@@ -8,6 +8,9 @@ import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
+import org.apache.xtable.engine.format.delta.log.LogOwner;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.read.DeltaSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
@@ -47,23 +50,25 @@ public final class DeltaTarget implements Target {
       boolean mayRebuild =
           StorageException.isDamage(problem)
               && (mode == SyncMode.FULL || StorageException.isMissingFile(problem));
-      if (!mayRebuild || !MirrorLog.holdsOurCommits(table.storage(), log)) {
+      if (!mayRebuild || LogOwner.of(table.storage(), log) != LogOwner.US) {
         throw problem;
       }
       mirrorLog.requireKnownRelease();
       log.forget();
-      return DeltaMirrorSnapshot.damaged(
-          table, log, mirrorLog, log.list().latestVersion().orElse(-1L));
+      return new DeltaMirrorSnapshot(
+          table, log, mirrorLog, Optional.empty(), log.list().latestVersion(), true);
     }
     head.ifPresent(snapshot -> requireMirror(snapshot, mode));
-    if (head.filter(mirrorLog::needsRepair).isPresent()) {
+    boolean needsRepair = head.filter(mirrorLog::needsRepair).isPresent();
+    if (needsRepair) {
       LOG.warn(
           "Table {}: the DELTA mirror has lost a write, and has to be restated",
           table.spec().name());
       log.forget();
-      return DeltaMirrorSnapshot.toRepair(table, log, mirrorLog, log.head());
+      head = log.head();
     }
-    return DeltaMirrorSnapshot.at(table, log, mirrorLog, head);
+    long version = head.map(DeltaSnapshot::version).orElse(-1L);
+    return new DeltaMirrorSnapshot(table, log, mirrorLog, head, version, needsRepair);
   }
 
   private void requireMirror(DeltaSnapshot head, SyncMode mode) {
@@ -75,7 +80,7 @@ public final class DeltaTarget implements Target {
     }
     if (mode != SyncMode.FULL
         && head.commit().isPresent()
-        && MirrorLog.cursorText(head.commitInfo()).isEmpty()) {
+        && head.commitInfo().cursor().isEmpty()) {
       throw Holds.FOREIGN_COMMIT
           .held("Delta version " + head.version())
           .endedBy(sql -> sql.fullSync("DELTA"));
@@ -99,8 +104,7 @@ public final class DeltaTarget implements Target {
   @Override
   public Mark mark() {
     Storage storage = table.storage();
-    Location commit =
-        log.folder().commit(Checkpoints.readLast(storage, log.folder()).path("version").asLong());
+    Location commit = log.folder().commit(LastCheckpoint.read(storage, log.folder()).version());
     if (!storage.exists(commit)) {
       return storage.exists(folder()) && describe().isPresent() ? Mark.OURS : Mark.NONE;
     }
@@ -110,7 +114,7 @@ public final class DeltaTarget implements Target {
       if (start.contains('"' + Cursor.KEY + '"')) {
         return Mark.OURS;
       }
-      return start.contains("xtable-delta-sync") ? Mark.POSSIBLE : Mark.NONE;
+      return start.contains(CommitInfo.APACHE_XTABLE_SIGNATURE) ? Mark.POSSIBLE : Mark.NONE;
     } catch (IOException e) {
       throw new StorageException("read", commit, e);
     }
@@ -123,9 +127,9 @@ public final class DeltaTarget implements Target {
         .map(
             head ->
                 MirrorDescription.ofDelta(
-                    head.tableId() + "/" + head.version(),
+                    head.metadata().id() + "/" + head.version(),
                     DeltaSchemaReader.read(head).schema().fields(),
-                    head.partitionColumns(),
+                    head.metadata().partitionColumns(),
                     log.folder().location()));
   }
 
@@ -136,11 +140,8 @@ public final class DeltaTarget implements Target {
     if (!table.storage().exists(folder)) {
       return false;
     }
-    if (!MirrorLog.holdsOurCommits(table.storage(), log)) {
-      Optional<DeltaSnapshot> head = log.head();
-      if (head.isPresent()) {
-        requireMirror(head.get(), SyncMode.FULL);
-      }
+    if (LogOwner.of(table.storage(), log) != LogOwner.US) {
+      log.head().ifPresent(head -> requireMirror(head, SyncMode.FULL));
     }
     table.storage().deleteTree(folder);
     return true;

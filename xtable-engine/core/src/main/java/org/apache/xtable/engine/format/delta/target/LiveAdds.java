@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -9,17 +7,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.LogicalFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
 
-/** A mirror's live files before a restatement, by the rows that each stands for. */
+/** The files that are live in a mirror before a restatement, which pairs them with its own. */
 final class LiveAdds {
   private final DeltaLog log;
-  private final Map<String, ObjectNode> byRows;
+  private final Map<String, LogicalFile> byRows;
 
-  /** A lost write can leave a file live twice. */
-  private final List<ObjectNode> repeated;
+  /** The files that are live more than once, as they can be after a lost write. */
+  private final List<LogicalFile> repeated;
 
-  private LiveAdds(DeltaLog log, Map<String, ObjectNode> byRows, List<ObjectNode> repeated) {
+  private LiveAdds(DeltaLog log, Map<String, LogicalFile> byRows, List<LogicalFile> repeated) {
     this.log = log;
     this.byRows = byRows;
     this.repeated = repeated;
@@ -32,9 +32,8 @@ final class LiveAdds {
       log.forEachAdd(
           version,
           add -> {
-            ObjectNode reference = CommitWriter.reference(add);
-            if (live.byRows.putIfAbsent(live.rowsOf(add), reference) != null) {
-              live.repeated.add(reference);
+            if (live.byRows.putIfAbsent(live.rowsOf(add), add.logicalFile()) != null) {
+              live.repeated.add(add.logicalFile());
             }
             memory.keepFiles(LiveAdds.class, live.byRows.size() + live.repeated.size());
           });
@@ -46,19 +45,20 @@ final class LiveAdds {
     return new LiveAdds(log, new HashMap<>(byRows), repeated);
   }
 
-  /** Takes out the file with the same rows as a new action, however it is spelled. */
-  Optional<ObjectNode> takeSameAs(JsonNode add) {
-    return byRows.isEmpty()
-        ? Optional.empty()
-        : Optional.ofNullable(byRows.remove(rowsOf(add))).map(ObjectNode::deepCopy);
+  /**
+   * Takes out the file that has the same rows as a new action, even if its path is spelled
+   * differently.
+   */
+  Optional<LogicalFile> takeSameAs(AddFile add) {
+    return byRows.isEmpty() ? Optional.empty() : Optional.ofNullable(byRows.remove(rowsOf(add)));
   }
 
-  void forEachLeft(Consumer<ObjectNode> action) {
-    byRows.values().forEach(reference -> action.accept(reference.deepCopy()));
-    repeated.forEach(reference -> action.accept(reference.deepCopy()));
+  void forEachLeft(Consumer<LogicalFile> action) {
+    byRows.values().forEach(action);
+    repeated.forEach(action);
   }
 
-  private String rowsOf(JsonNode add) {
+  private String rowsOf(AddFile add) {
     return log.locate(add) + "\n" + AddWriter.deletesId(add).orElse("");
   }
 }

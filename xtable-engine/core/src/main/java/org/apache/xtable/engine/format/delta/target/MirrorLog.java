@@ -1,17 +1,16 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongPredicate;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
 import org.apache.xtable.engine.format.delta.log.LogListing;
-import org.apache.xtable.engine.format.delta.log.action.ActionReader;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
+import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
@@ -20,7 +19,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /** What follows a commit on a mirror's log: confirming it, checkpoints, and retention. */
-public final class MirrorLog {
+final class MirrorLog {
   /** Marks a commit that removes nothing of what came before, and so needs its checkpoint. */
   static final String STANDS_ALONE_KEY = "xtable.standsAlone";
 
@@ -33,8 +32,6 @@ public final class MirrorLog {
 
   /** Every reader replays all commits since the checkpoint, so large ones get it sooner. */
   private static final long BYTES_BETWEEN_CHECKPOINTS = 128 << 20;
-
-  private static final int COMMITS_TO_RECOGNISE = 5;
 
   private final TableContext table;
   private final Storage storage;
@@ -53,12 +50,8 @@ public final class MirrorLog {
     this.vectors = new VectorIndex(log, table.memory());
   }
 
-  static Optional<String> cursorText(JsonNode commitInfo) {
-    return Optional.ofNullable(commitInfo.path("operationParameters").path(Cursor.KEY).textValue());
-  }
-
-  static boolean standsAlone(JsonNode commitInfo) {
-    return commitInfo.path("operationParameters").has(STANDS_ALONE_KEY);
+  static boolean standsAlone(CommitFile commit) {
+    return commit.commitInfo().parameter(STANDS_ALONE_KEY).isPresent();
   }
 
   VectorIndex vectors() {
@@ -68,60 +61,20 @@ public final class MirrorLog {
   /** Whether readers get other files than a head's cursor stands for. */
   boolean needsRepair(DeltaSnapshot head) {
     boolean lacksCheckpoint =
-        standsAlone(head.commitInfo()) && !storage.exists(log.folder().checkpoint(head.version()));
+        head.commit().filter(MirrorLog::standsAlone).isPresent()
+            && !storage.exists(log.folder().checkpoint(head.version()));
     return lacksCheckpoint || chain.isBroken();
-  }
-
-  /** Recognises our log even when it is too damaged to load. */
-  public static boolean holdsOurCommits(Storage storage, DeltaLog log) {
-    LogListing listing = log.list();
-    Stream<FileInfo> newest =
-        Stream.concat(
-            listing.commits().descendingMap().values().stream().limit(COMMITS_TO_RECOGNISE),
-            listing.checkpoints().descendingMap().values().stream().limit(1).flatMap(List::stream));
-    return newest
-        .map(file -> isOurs(storage, file))
-        .flatMap(Optional::stream)
-        .findFirst()
-        .orElse(false);
   }
 
   /**
    * Holds a log that cannot be loaded, if its newest commit shows that a newer release wrote it.
    */
   void requireKnownRelease() {
-    try {
-      Optional.ofNullable(log.list().commits().lastEntry())
-          .flatMap(newest -> cursorText(new CommitFile(storage, newest.getValue()).commitInfo()))
-          .ifPresent(Cursor::parse);
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-    }
-  }
-
-  /** Empty if the file does not tell. */
-  private static Optional<Boolean> isOurs(Storage storage, FileInfo file) {
-    List<Boolean> verdicts = new ArrayList<>();
-    try {
-      ActionReader.read(
-          storage,
-          file,
-          Set.of("commitInfo", "protocol"),
-          (kind, action) ->
-              verdicts.add(
-                  cursorText(action).isPresent()
-                      || action
-                          .path("writerFeatures")
-                          .toString()
-                          .contains(DeltaSnapshot.MIRROR_FEATURE)));
-    } catch (RuntimeException problem) {
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-    }
-    return verdicts.stream().findFirst();
+    StorageException.unlessDamaged(
+        () ->
+            Optional.ofNullable(log.list().commits().lastEntry())
+                .flatMap(newest -> new CommitFile(storage, newest.getValue()).commitInfo().cursor())
+                .map(Cursor::parse));
   }
 
   /**
@@ -137,8 +90,8 @@ public final class MirrorLog {
     }
     if (standsAlone) {
       CommitFile commit = new CommitFile(storage, storage.require(log.folder().commit(version)));
-      JsonNode protocol = commit.protocol().orElseGet(() -> parent.orElseThrow().protocol());
-      JsonNode metadata = commit.metadata().orElseGet(() -> parent.orElseThrow().metadata());
+      Protocol protocol = commit.protocol().orElseGet(() -> parent.orElseThrow().protocol());
+      Metadata metadata = commit.metadata().orElseGet(() -> parent.orElseThrow().metadata());
       Checkpoints.write(
           storage,
           log.folder(),
@@ -146,7 +99,6 @@ public final class MirrorLog {
           commit::forEachAdd);
       log.forget();
     }
-
     return true;
   }
 
@@ -186,12 +138,12 @@ public final class MirrorLog {
     if (commitsThatFit >= LARGE_TABLE_CHECKPOINT_INTERVAL && isBetweenCheckpoints.test(version)) {
       return false;
     }
-    JsonNode last = Checkpoints.readLast(storage, log.folder());
+    LastCheckpoint last = LastCheckpoint.read(storage, log.folder());
     int interval =
-        last.path("size").asLong() > LARGE_TABLE_FILES
+        last.actionCount() > LARGE_TABLE_FILES
             ? LARGE_TABLE_CHECKPOINT_INTERVAL
             : CHECKPOINT_INTERVAL;
-    long lastVersion = last.path("version").asLong();
+    long lastVersion = last.version();
     isBetweenCheckpoints = other -> other >= lastVersion && other < lastVersion + interval;
     return version - lastVersion >= Math.min(interval, commitsThatFit);
   }
@@ -207,13 +159,8 @@ public final class MirrorLog {
     }
     MirrorVectors.deleteUnneeded(table, log, oldestKept);
     // Oldest first, which readers of the log rely on.
-    listing
-        .commits()
-        .headMap(oldestKept)
-        .values()
-        .forEach(commit -> storage.delete(commit.location()));
-    listing.checkpoints().headMap(oldestKept).values().stream()
-        .flatMap(List::stream)
-        .forEach(part -> storage.delete(part.location()));
+    List<FileInfo> expired = new ArrayList<>(listing.commits().headMap(oldestKept).values());
+    listing.checkpoints().headMap(oldestKept).values().forEach(expired::addAll);
+    expired.forEach(file -> storage.delete(file.location()));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -44,33 +45,32 @@ final class MirrorVectors {
   /** A vector belongs to one add action, so an older one is needed only if it is still live. */
   static void deleteUnneeded(TableContext table, DeltaLog log, long oldestKept) {
     Storage storage = table.storage();
-    Location root = table.mirrorRoot();
-    Set<Location> unneeded =
-        storage.list(root.child(VectorFiles.MIRROR_FOLDER)).stream()
+
+    Set<Location> old =
+        storage.list(table.mirrorRoot().child(VectorFiles.MIRROR_FOLDER)).stream()
             .map(FileInfo::location)
             .filter(file -> NAME.matcher(file.name()).matches() && versionOf(file) <= oldestKept)
             .collect(toCollection(HashSet::new));
-    try {
-      if (unneeded.stream().anyMatch(file -> versionOf(file) < 0)
-          && !isOfThisFormat(log, oldestKept)) {
-        unneeded.removeIf(file -> versionOf(file) < 0);
-      }
-      if (unneeded.isEmpty()) {
-        return;
-      }
+    // The read fails if another driver has expired that version, or a rebuild has left it damaged.
+    StorageException.unlessDamaged(() -> dropNeeded(old, table, log, oldestKept))
+        .ifPresent(files -> Parallel.forEach(files, storage::delete));
+  }
+
+  private static List<Location> dropNeeded(
+      Set<Location> files, TableContext table, DeltaLog log, long oldestKept) {
+    if (files.stream().anyMatch(file -> versionOf(file) < 0) && !isOfThisFormat(log, oldestKept)) {
+      files.removeIf(file -> versionOf(file) < 0);
+    }
+    if (!files.isEmpty()) {
       log.forEachAdd(
           oldestKept,
           add ->
-              VectorFiles.mirrorFile(storage, root, add.path("deletionVector"))
-                  .ifPresent(unneeded::remove));
-    } catch (RuntimeException problem) {
-      // Another driver has expired that version, or it is the damage that a rebuild left behind.
-      if (!StorageException.isDamage(problem)) {
-        throw problem;
-      }
-      return;
+              add.vector()
+                  .flatMap(
+                      vector -> VectorFiles.mirrorFile(table.storage(), table.mirrorRoot(), vector))
+                  .ifPresent(files::remove));
     }
-    Parallel.forEach(new ArrayList<>(unneeded), storage::delete);
+    return new ArrayList<>(files);
   }
 
   /** Below 0 for the random names of cursor format 1. */
@@ -83,7 +83,7 @@ final class MirrorVectors {
   /** If so, no later commit has a vector with a random name. */
   private static boolean isOfThisFormat(DeltaLog log, long version) {
     return log.at(version)
-        .flatMap(snapshot -> MirrorLog.cursorText(snapshot.commitInfo()))
+        .flatMap(snapshot -> snapshot.commitInfo().cursor())
         .filter(text -> !Cursor.parse(text).isOutdated())
         .isPresent();
   }

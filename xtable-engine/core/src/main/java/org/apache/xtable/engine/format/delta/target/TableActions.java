@@ -2,9 +2,8 @@ package org.apache.xtable.engine.format.delta.target;
 
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,26 +11,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.action.Action;
+import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.hold.ColumnNames;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.model.Field;
 
 /** The protocol and metadata actions of a mirror's commit, where they differ from its parent's. */
 final class TableActions {
-  private static final Set<String> READER_FEATURES =
-      Set.of(
-          ColumnMapping.FEATURE,
-          DeltaLayout.DELETION_VECTORS,
-          DeltaLayout.TYPE_WIDENING,
-          "timestampNtz");
+  /** Delta cannot read deletion vectors in a table that has a column of this name. */
+  private static final String RESERVED_BESIDE_VECTORS = "_metadata";
 
   private final TableSpec spec;
   private final DeltaLayout layout;
@@ -43,119 +38,91 @@ final class TableActions {
     this.parent = parent;
   }
 
-  Map<String, JsonNode> afterDifference(AddWriter adds) {
+  /** Keeps all of the parent's features, because a difference does not see the older files. */
+  List<Action> afterDifference(AddWriter adds) {
     if (!adds.narrowerTypes().isEmpty()) {
-      throw FileDoesNotFitException.endedByRestating(
-          "A new file holds a narrower type than its column's.");
+      throw new RestatementNeededException("A new file holds a narrower type than its column's.");
     }
-    DeltaSnapshot before = parent.orElseThrow();
     Set<String> features = features(adds);
-    features.addAll(before.features());
-    ObjectNode metadata;
-    try {
-      metadata = metadata(features, Map.of(), adds);
-    } catch (HeldException overAFeature) {
-      // A restatement drops the features that no file needs any more.
-      throw FileDoesNotFitException.endedByRestating(overAFeature.getMessage());
+    features.addAll(parent.orElseThrow().protocol().features());
+    if (features.contains(DeltaFeatures.DELETION_VECTORS)
+        && layout.schema().allFields().containsKey(ColumnPath.of(RESERVED_BESIDE_VECTORS))) {
+      throw new RestatementNeededException(
+          "A column's name rules out deletion vectors, which may be in use.");
     }
-    if (features.contains(DeltaLayout.TYPE_WIDENING)) {
-      // The layout continues only while such a schema stays the same, so its type changes do too.
-      metadata.set("schemaString", before.metadata().get("schemaString"));
-    }
-    return changed(features, metadata);
+    return changed(features, adds, features.contains(DeltaFeatures.TYPE_WIDENING));
   }
 
-  /** Features that no live file needs any more are dropped, so that older readers work again. */
-  Map<String, JsonNode> afterRestating(AddWriter adds) {
-    Set<String> features = features(adds);
-    return changed(features, metadata(features, adds.narrowerTypes(), adds));
+  /** Drops the features that no live file needs any more, so that older readers work again. */
+  List<Action> afterRestating(AddWriter adds) {
+    if (adds.wroteVector()) {
+      new ColumnNames(layout.schema(), false)
+          .requireNoneReserved(
+              Set.of(RESERVED_BESIDE_VECTORS), "Delta's reader of deletion vectors");
+    }
+    return changed(features(adds), adds, false);
   }
 
-  private Map<String, JsonNode> changed(Set<String> features, JsonNode metadata) {
-    Map<String, JsonNode> actions = new LinkedHashMap<>();
-    if (parent.filter(before -> before.features().equals(features)).isEmpty()) {
-      actions.put("protocol", protocol(features));
+  /**
+   * A difference keeps the text of a schema that records type changes. {@link
+   * DeltaLayout#continuing} has made sure that nothing else in that schema has changed.
+   */
+  private List<Action> changed(Set<String> features, AddWriter adds, boolean keepsSchema) {
+    Optional<Metadata> before = parent.map(DeltaSnapshot::metadata);
+    DeltaSchemaWriter writer = new DeltaSchemaWriter(layout, adds.narrowerTypes());
+    String schema = writer.write();
+    Metadata metadata =
+        Metadata.of(
+            before,
+            spec.name(),
+            keepsSchema ? before.orElseThrow().schema() : schema,
+            layout.partitioning().stream().map(field -> field.column().name()).collect(toList()),
+            properties(features, writer.highestId(), adds));
+    List<Action> actions = new ArrayList<>();
+    if (parent.filter(old -> old.protocol().features().equals(features)).isEmpty()) {
+      actions.add(DeltaFeatures.protocolFor(features));
     }
-    if (parent.filter(before -> before.metadata().equals(metadata)).isEmpty()) {
-      actions.put("metaData", metadata);
+    if (!before.equals(Optional.of(metadata))) {
+      actions.add(metadata);
     }
     return actions;
   }
 
   private Set<String> features(AddWriter adds) {
-    Set<String> features = new TreeSet<>(Set.of(DeltaSnapshot.MIRROR_FEATURE));
+    Collection<Field> fields = layout.schema().allFields().values();
+    Set<String> features = new TreeSet<>(Set.of(DeltaFeatures.MIRROR));
     if (layout.mapping() != ColumnMapping.NONE) {
-      features.add(ColumnMapping.FEATURE);
+      features.add(DeltaFeatures.COLUMN_MAPPING);
     }
     if (adds.wroteVector()) {
-      features.add(DeltaLayout.DELETION_VECTORS);
+      features.add(DeltaFeatures.DELETION_VECTORS);
     }
     if (!adds.narrowerTypes().isEmpty()) {
-      features.add(DeltaLayout.TYPE_WIDENING);
+      features.add(DeltaFeatures.TYPE_WIDENING);
     }
-    if (layout.schema().allFields().values().stream()
-        .anyMatch(field -> field.type().kind() == DataType.Kind.TIMESTAMP_NTZ)) {
-      features.add("timestampNtz");
+    if (fields.stream().anyMatch(field -> field.type().kind() == DataType.Kind.TIMESTAMP_NTZ)) {
+      features.add(DeltaFeatures.TIMESTAMP_NTZ);
     }
-    if (layout.schema().allFields().values().stream().anyMatch(field -> !field.nullable())) {
+    if (fields.stream().anyMatch(field -> !field.nullable())) {
       // Delta counts NOT NULL as an invariant, and refuses to read a table that omits the feature.
-      features.add("invariants");
+      features.add(DeltaFeatures.INVARIANTS);
     }
     return features;
   }
 
-  private static JsonNode protocol(Set<String> features) {
-    List<String> readerFeatures =
-        features.stream().filter(READER_FEATURES::contains).collect(toList());
-    ObjectNode protocol =
-        Json.object()
-            .put(
-                "minReaderVersion", readerFeatures.isEmpty() ? 1 : DeltaFeatures.MAX_READER_VERSION)
-            .put("minWriterVersion", DeltaFeatures.MAX_WRITER_VERSION);
-    readerFeatures.forEach(feature -> protocol.withArrayProperty("readerFeatures").add(feature));
-    features.forEach(feature -> protocol.withArrayProperty("writerFeatures").add(feature));
-    return protocol;
-  }
-
-  private ObjectNode metadata(
-      Set<String> features, Map<ColumnPath, Set<DataType>> narrowerTypes, AddWriter adds) {
-    DeltaSchemaWriter schema = new DeltaSchemaWriter(layout, narrowerTypes);
-    ObjectNode metadata =
-        Json.object()
-            .put(
-                "id",
-                parent.map(DeltaSnapshot::tableId).orElseGet(() -> UUID.randomUUID().toString()))
-            .put(
-                "name",
-                parent
-                    .map(before -> before.metadata().path("name").textValue())
-                    .orElse(spec.name()))
-            .put("schemaString", Json.write(schema.write()))
-            .put(
-                "createdTime",
-                parent
-                    .map(before -> before.metadata().path("createdTime").asLong())
-                    .orElseGet(System::currentTimeMillis));
-    metadata.putObject("format").put("provider", "parquet").putObject("options");
-    ArrayNode partitionColumns = metadata.putArray("partitionColumns");
-    layout.partitioning().forEach(field -> partitionColumns.add(field.column().names().get(0)));
-    ObjectNode configuration =
-        metadata
-            .putObject("configuration")
-            // Before Delta 3.1, VACUUM does not always check the writer features.
-            .put("delta.deletedFileRetentionDuration", "interval 36500 days")
-            .put("delta.dataSkippingNumIndexedCols", "-1")
-            .put(CheckedColumns.KEY, layout.checked().toJson(adds.check()));
+  private Map<String, String> properties(Set<String> features, int highestId, AddWriter adds) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    // Before Delta 3.1, VACUUM may ignore the writer features and delete the source's files.
+    properties.put("delta.deletedFileRetentionDuration", "interval 36500 days");
+    properties.put("delta.dataSkippingNumIndexedCols", "-1");
+    properties.put(CheckedColumns.KEY, layout.checked().toJson(adds.check()));
     if (layout.mapping() != ColumnMapping.NONE) {
-      configuration
-          .put(ColumnMapping.MODE_KEY, layout.mapping().name().toLowerCase(Locale.ROOT))
-          .put("delta.columnMapping.maxColumnId", Integer.toString(schema.highestId()));
+      properties.put(ColumnMapping.MODE_KEY, layout.mapping().name().toLowerCase(Locale.ROOT));
+      properties.put("delta.columnMapping.maxColumnId", Integer.toString(highestId));
     }
-    if (features.contains(DeltaLayout.DELETION_VECTORS)) {
-      new ColumnNames(layout.schema(), false)
-          .requireNoneReserved(Set.of("_metadata"), "Delta's reader of deletion vectors");
-      configuration.put("delta.enableDeletionVectors", "true");
+    if (features.contains(DeltaFeatures.DELETION_VECTORS)) {
+      properties.put("delta.enableDeletionVectors", "true");
     }
-    return metadata;
+    return properties;
   }
 }

@@ -1,13 +1,16 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
+import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,10 @@ final class VectorIndex {
 
   private final DeltaLog log;
   private final MemoryAccount memory;
-  private final Map<Location, JsonNode> adds = new HashMap<>();
+  private final Map<Location, AddFile> adds = new HashMap<>();
+  private @Nullable DeltaSnapshot followed;
+
+  /** The version that the map is complete for, or null if the log has to be read again. */
   private @Nullable DeltaSnapshot indexed;
 
   VectorIndex(DeltaLog log, MemoryAccount memory) {
@@ -30,13 +36,13 @@ final class VectorIndex {
     this.memory = memory;
   }
 
-  /** For the version last given to {@link #follow}, and valid until the next. */
-  Map<Location, JsonNode> at(DeltaSnapshot head) {
+  /** The action of a file that has a vector in the version last given to {@link #follow}. */
+  Optional<AddFile> find(Location file) {
     if (indexed == null) {
-      log.forEachAdd(head.version(), this::put);
-      indexed = head;
+      log.forEachAdd(requireNonNull(followed).version(), this::put);
+      indexed = followed;
     }
-    return adds;
+    return Optional.ofNullable(adds.get(file));
   }
 
   /** Moves on to a version if that takes only its new commits, and otherwise forgets everything. */
@@ -44,11 +50,10 @@ final class VectorIndex {
     Optional<List<CommitFile>> commits =
         Optional.ofNullable(indexed)
             .flatMap(from -> log.rememberedCommits(from, head))
-            .filter(
-                all ->
-                    all.stream().noneMatch(commit -> MirrorLog.standsAlone(commit.commitInfo())));
+            .filter(all -> all.stream().noneMatch(MirrorLog::standsAlone));
     indexed = null;
-    if (!head.features().contains(DeltaLayout.DELETION_VECTORS)) {
+    followed = head;
+    if (!head.hasFeature(DeltaFeatures.DELETION_VECTORS)) {
       adds.clear();
       indexed = head;
     } else if (commits.isPresent()) {
@@ -62,10 +67,10 @@ final class VectorIndex {
     }
   }
 
-  private void put(JsonNode add) {
-    if (add.hasNonNull("deletionVector")) {
+  private void put(AddFile add) {
+    if (add.vector().isPresent()) {
       memory.keepFiles(this, PATHS_PER_ACTION * adds.size());
-      adds.put(log.locate(add), CommitWriter.reference(add).set("tags", add.get("tags")));
+      adds.put(log.locate(add), add.trimmed());
     } else if (!adds.isEmpty()) {
       // A repair adds files again without removing what a lost write had made of them.
       adds.remove(log.locate(add));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
@@ -64,8 +65,14 @@ public final class CheckpointRows {
     }
   }
 
-  /** Copies into a group those parts of the JSON for which its type has columns. */
-  public static void fill(Group group, JsonNode json) {
+  /** An action as a row, with each of its fields for which the schema has a column. */
+  public static Group toRow(Action action, GroupType schema) {
+    Group row = new SimpleGroup(schema);
+    fill(row, action.toRow());
+    return row;
+  }
+
+  private static void fill(Group group, JsonNode json) {
     GroupType type = group.getType();
     if (isList(type)) {
       json.forEach(element -> set(group.addGroup(0), 0, element));

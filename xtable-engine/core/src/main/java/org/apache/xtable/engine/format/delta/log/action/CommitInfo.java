@@ -1,0 +1,70 @@
+package org.apache.xtable.engine.format.delta.log.action;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.Json;
+
+/** The action that describes its commit. The protocol leaves all of its fields to the writer. */
+public final class CommitInfo extends Action {
+  public static final Kind<CommitInfo> KIND = new Kind<>("commitInfo", CommitInfo::new);
+
+  /** Stands in where a commit has no such action. All of its fields are empty. */
+  public static final CommitInfo NONE = new CommitInfo(Json.object());
+
+  /** The text that Apache XTable puts into the parameters of each of its commits. */
+  public static final String APACHE_XTABLE_SIGNATURE = "xtable-delta-sync";
+
+  private static final String TIMESTAMP = "timestamp";
+  private static final String OPERATION = "operation";
+  private static final String PARAMETERS = "operationParameters";
+  private static final String ID = "txnId";
+
+  private CommitInfo(JsonNode json) {
+    super(KIND, json);
+  }
+
+  /** Describes a new commit of ours, under a random id. */
+  public static CommitInfo of(
+      long time, String operation, Map<String, String> parameters, Optional<Long> readVersion) {
+    ObjectNode json = Json.object().put(TIMESTAMP, time).put(OPERATION, operation);
+    parameters.forEach(json.putObject(PARAMETERS)::put);
+    readVersion.ifPresent(version -> json.put("readVersion", version));
+    return new CommitInfo(
+        json.put("engineInfo", "XTable Spark Runtime").put(ID, UUID.randomUUID().toString()));
+  }
+
+  /** Parses one line of a commit. All fields are empty if the line holds another action. */
+  public static CommitInfo ofLine(String line) {
+    return new CommitInfo(Json.parse(line).path(KIND.name));
+  }
+
+  public String id() {
+    return json.path(ID).asText();
+  }
+
+  /** The time as it is written, because writers spell it in different ways. */
+  public String timestamp() {
+    return json.path(TIMESTAMP).asText();
+  }
+
+  public String operation() {
+    return json.path(OPERATION).asText();
+  }
+
+  public Optional<String> parameter(String key) {
+    return Optional.ofNullable(json.path(PARAMETERS).path(key).textValue());
+  }
+
+  /** The mirror's cursor as JSON, which only our own commits hold. */
+  public Optional<String> cursor() {
+    return parameter(Cursor.KEY);
+  }
+
+  public boolean isByApacheXTable() {
+    return json.path(PARAMETERS).toString().contains(APACHE_XTABLE_SIGNATURE);
+  }
+}
