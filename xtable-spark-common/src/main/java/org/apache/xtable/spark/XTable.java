@@ -12,9 +12,9 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.spark.compatibility.Adapters;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
-import org.apache.xtable.spark.settings.Values;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.RequestedTable;
@@ -52,7 +52,7 @@ public final class XTable {
   public static XTable table(SparkSession spark, String nameOrPath) {
     return new XTable(
         new SparkJobSession(spark, Adapters.load(), SparkJobSession.callersClassLoader()),
-        Values.parse(Values::address, nameOrPath, "table"),
+        Parsers.parse(Parsers::address, nameOrPath, "table"),
         SettingValues.NONE,
         SyncRequest.INCREMENTAL);
   }

@@ -8,6 +8,7 @@ import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.spark.cli.CommandLine;
 import org.apache.xtable.spark.compatibility.Adapters;
 import org.apache.xtable.spark.compatibility.IncompatibleRuntimeException;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.settings.Redaction;
 import org.apache.xtable.spark.sync.ConfiguredSession;
 import org.apache.xtable.spark.sync.JobSession;

@@ -2,6 +2,8 @@ package org.apache.xtable.spark;
 
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.streaming.StreamingQueryListener;
+import org.apache.spark.sql.streaming.StreamingQueryListener.QueryProgressEvent;
+import org.apache.spark.sql.streaming.StreamingQueryListener.QueryTerminatedEvent;
 import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.spark.trigger.DriverRuntime;
 

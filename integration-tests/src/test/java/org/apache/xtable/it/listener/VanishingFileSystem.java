@@ -32,6 +32,6 @@ public final class VanishingFileSystem extends LocalFileSystem {
                     frame ->
                         frame
                             .getClassName()
-                            .equals("org.apache.xtable.spark.table.IcebergCatalog")));
+                            .equals("org.apache.xtable.spark.format.IcebergCatalog")));
   }
 }

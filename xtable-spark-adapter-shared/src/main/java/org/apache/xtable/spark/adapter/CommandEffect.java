@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.xtable.spark.table.Fields;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import scala.Product;
 
 /**

@@ -15,12 +15,12 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.ui.SparkUI;
-import org.apache.xtable.spark.SparkAdapter;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.Fields;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
-import org.apache.xtable.spark.table.WriteTarget;
+import org.apache.xtable.spark.table.WrittenFolder;
 import scala.runtime.BoxedUnit;
 
 /** The adapter of the Spark line that this source is compiled against. */
@@ -33,16 +33,16 @@ public final class LineAdapter implements SparkAdapter {
   }
 
   @Override
-  public QueryActivity inspect(LogicalPlan plan, QueryExecution query) {
-    QueryActivity activity = inspect(plan, sessionOf(query));
-    Fields.read(query, "runId", UUID.class).ifPresent(activity::markMicroBatchOf);
-    return activity;
+  public QueryTables inspect(LogicalPlan plan, QueryExecution query) {
+    QueryTables tables = inspect(plan, sessionOf(query));
+    Fields.read(query, "runId", UUID.class).ifPresent(tables::markMicroBatchOf);
+    return tables;
   }
 
-  private QueryActivity inspect(LogicalPlan plan, SparkSession session) {
-    QueryActivity activity = new QueryActivity();
-    new PlanReader(activity, new TableReferences(session, catalogs)).read(plan);
-    return activity;
+  private QueryTables inspect(LogicalPlan plan, SparkSession session) {
+    QueryTables tables = new QueryTables();
+    new PlanReader(tables, new TableReferences(session, catalogs)).read(plan);
+    return tables;
   }
 
   @Override
@@ -68,7 +68,7 @@ public final class LineAdapter implements SparkAdapter {
   @Override
   public void watchAnalysis(
       SparkSessionExtensions extensions,
-      BiConsumer<SparkSession, Supplier<QueryActivity>> onCommand) {
+      BiConsumer<SparkSession, Supplier<QueryTables>> onCommand) {
     extensions.injectCheckRule(
         session ->
             plan -> {
@@ -83,10 +83,10 @@ public final class LineAdapter implements SparkAdapter {
   public void watchWrites(
       SparkSessionExtensions extensions,
       Consumer<SparkSession> onSession,
-      BiConsumer<SparkSession, Supplier<List<WriteTarget>>> onPlan) {
+      BiConsumer<SparkSession, Supplier<List<WrittenFolder>>> onPlan) {
     BiConsumer<SparkSession, LogicalPlan> report =
         (session, plan) ->
-            onPlan.accept(session, () -> new WriteTargets(session, catalogs).of(plan));
+            onPlan.accept(session, () -> new WrittenFolders(session, catalogs).of(plan));
     extensions.injectCheckRule(
         session -> {
           onSession.accept(session);

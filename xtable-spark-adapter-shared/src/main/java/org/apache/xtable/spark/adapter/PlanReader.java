@@ -14,9 +14,10 @@ import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.Fields;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 
@@ -34,11 +35,11 @@ final class PlanReader {
       Pattern.compile("Create|ReplaceTable|Alter|Properties|Location|Rename|Clone|Restore|Convert");
   private static final Pattern FORMAT_PACKAGE = Pattern.compile("\\.(?:hudi|delta|iceberg)\\.");
 
-  private final QueryActivity activity;
+  private final QueryTables tables;
   private final TableReferences references;
 
-  PlanReader(QueryActivity activity, TableReferences references) {
-    this.activity = activity;
+  PlanReader(QueryTables tables, TableReferences references) {
+    this.tables = tables;
     this.references = references;
   }
 
@@ -64,15 +65,15 @@ final class PlanReader {
         visit(command);
       }
     } else if (kind.startsWith("Call")) {
-      new ProcedureTables(references).changedBy(node).forEach(activity::wrote);
+      new ProcedureTables(references).changedBy(node).forEach(tables::wrote);
     } else if (kind.startsWith("WriteToMicroBatch") || kind.equals("WriteToDataSourceV2")) {
-      references.sinkOf(node).ifPresent(activity::wrote);
+      references.sinkOf(node).ifPresent(tables::wrote);
     } else if (node instanceof SaveIntoDataSourceCommand) {
       save((SaveIntoDataSourceCommand) node);
     } else if (node instanceof Command && !CHANGES_NO_TABLE.matcher(kind).find()) {
       command(node, kind);
     } else if (node instanceof LogicalRelation) {
-      references.pathOf((LogicalRelation) node).ifPresent(activity::readFrom);
+      references.pathOf((LogicalRelation) node).ifPresent(tables::readFrom);
     }
   }
 
@@ -86,26 +87,26 @@ final class PlanReader {
     if (CatalogEntry.formatOf(save.dataSource().getClass().getName()).isPresent()) {
       ScalaCollections.toJava(save.options().get("path"))
           .map(TableAddress::ofPath)
-          .ifPresent(activity::wrote);
+          .ifPresent(tables::wrote);
     }
   }
 
   private void command(LogicalPlan command, String kind) {
     if (DROPS_TABLE.matcher(kind).find()) {
-      activity.markRedefinition();
+      tables.markRedefinition();
       return;
     }
     if (REDEFINES_TABLE.matcher(kind).find()) {
-      activity.markRedefinition();
+      tables.markRedefinition();
     }
     Optional<TableAddress> target = references.targetOf(command);
     if (kind.contains("Rename")) {
       target = target.map(old -> renamed(old, command));
     }
     if (target.isPresent()) {
-      activity.wrote(target.get());
+      tables.wrote(target.get());
     } else if (FORMAT_PACKAGE.matcher(command.getClass().getName()).find()) {
-      activity.markUnattributedWrite();
+      tables.markUnattributedWrite();
     }
   }
 

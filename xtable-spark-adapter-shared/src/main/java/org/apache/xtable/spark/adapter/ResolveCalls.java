@@ -18,13 +18,14 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.xtable.spark.SparkAdapter;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.sql.CallSyntax;
 import org.apache.xtable.spark.sql.ProcedureCall;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.SparkJobSession;
-import org.apache.xtable.spark.table.Fields;
 import org.jspecify.annotations.Nullable;
 
 /**

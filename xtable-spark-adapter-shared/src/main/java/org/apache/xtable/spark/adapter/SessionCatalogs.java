@@ -22,9 +22,10 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.Fields;
-import org.apache.xtable.spark.table.IcebergCatalog;
 import org.apache.xtable.spark.table.TableName;
 import scala.Option;
 

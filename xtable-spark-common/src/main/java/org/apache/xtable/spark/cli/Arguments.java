@@ -12,9 +12,9 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.spark.inspect.Inspection;
 import org.apache.xtable.spark.settings.InvalidSettingException;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.Setting;
 import org.apache.xtable.spark.settings.SettingValues;
-import org.apache.xtable.spark.settings.Values;
 
 /** A command line whose flags are known and fit together. */
 final class Arguments {
@@ -29,7 +29,7 @@ final class Arguments {
       if (value.trim().isEmpty()) {
         throw new InvalidSettingException(flag + " needs a value.");
       }
-      boolean present = flag.takesValue() || Values.parse(Values::flag, value, flag.toString());
+      boolean present = flag.takesValue() || Parsers.parse(Parsers::flag, value, flag.toString());
       if (present && values.put(flag, value.trim()) != null) {
         throw new InvalidSettingException(flag + " is given twice.");
       }
@@ -106,7 +106,7 @@ final class Arguments {
   }
 
   <T> Optional<T> value(Flag flag, Function<String, T> parser) {
-    return text(flag).map(text -> Values.parse(parser, text, flag.toString()));
+    return text(flag).map(text -> Parsers.parse(parser, text, flag.toString()));
   }
 
   SettingValues tableSettings() {
@@ -122,7 +122,7 @@ final class Arguments {
 
   SyncRequest request() {
     return SyncRequest.INCREMENTAL
-        .withMode(value(Flag.MODE, Values::mode).orElse(SyncMode.INCREMENTAL))
+        .withMode(value(Flag.MODE, Parsers::mode).orElse(SyncMode.INCREMENTAL))
         .withDryRun(has(Flag.DRY_RUN));
   }
 }

@@ -25,8 +25,8 @@ import org.apache.xtable.spark.result.Column;
 import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.Settings;
-import org.apache.xtable.spark.settings.Values;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.RequestedTable;
@@ -91,29 +91,29 @@ public final class CommandLine {
     SyncRequest request = arguments.request();
     int pause =
         arguments
-            .value(Flag.CONTINUOUS_INTERVAL, Values::positive)
+            .value(Flag.CONTINUOUS_INTERVAL, Parsers::positive)
             .orElse(DEFAULT_INTERVAL_SECONDS);
     int parallelism =
         arguments
-            .value(Flag.PARALLELISM, Values::positive)
+            .value(Flag.PARALLELISM, Parsers::positive)
             .orElse(job.settings().get(Settings.THREADS));
     Optional<IcebergCatalogSession> catalog =
         arguments
             .text(Flag.ICEBERG_CATALOG_CONFIG)
             .map(file -> new IcebergCatalogSession(job, file));
-    Function<Dataset, RequestedTable> resolve =
+    Function<TableArgument, RequestedTable> resolve =
         table ->
             catalog.isPresent()
                 ? table.inCatalog(catalog.get().catalogName()).resolve(catalog.get(), mirrors)
                 : table.resolve(job, mirrors);
-    Pass pass = new Pass(parallelism, PROGRESS_INTERVAL, err);
+    ParallelPass pass = new ParallelPass(parallelism, PROGRESS_INTERVAL, err);
     Optional<Inspection> inspection = arguments.inspection();
     if (inspection.isPresent()) {
       return inspect(inspection.get(), arguments, pass, resolve);
     }
-    Function<Dataset, List<ResultRow>> work =
+    Function<TableArgument, List<ResultRow>> work =
         table -> work(table.toString(), resolve.apply(table), arguments.has(Flag.REMOVE), request);
-    List<Dataset> tables = Dataset.of(arguments, job.hadoopConfiguration());
+    List<TableArgument> tables = TableArgument.of(arguments, job.hadoopConfiguration());
     List<ResultRow> rows = pass.run(tables, work, CommandLine::failed);
     print(Layout.SYNC, rows, arguments);
     while (arguments.has(Flag.CONTINUOUS_MODE)) {
@@ -129,14 +129,14 @@ public final class CommandLine {
   private int inspect(
       Inspection inspection,
       Arguments arguments,
-      Pass pass,
-      Function<Dataset, RequestedTable> resolve)
+      ParallelPass pass,
+      Function<TableArgument, RequestedTable> resolve)
       throws InterruptedException {
-    List<Dataset> tables =
+    List<TableArgument> tables =
         arguments.tableFlags() > 0
-            ? Dataset.of(arguments, job.hadoopConfiguration())
+            ? TableArgument.of(arguments, job.hadoopConfiguration())
             : inspection.declaredTables(job).stream()
-                .map(address -> new Dataset(address, arguments.tableSettings()))
+                .map(address -> new TableArgument(address, arguments.tableSettings()))
                 .collect(toList());
     List<ResultRow> rows = new ArrayList<>(inspection.ofJob(job));
     rows.addAll(
@@ -168,9 +168,9 @@ public final class CommandLine {
         String.valueOf(cause instanceof InvalidSettingException ? cause.getMessage() : cause));
   }
 
-  private List<Dataset> reread(Arguments arguments, List<Dataset> lastGood) {
+  private List<TableArgument> reread(Arguments arguments, List<TableArgument> lastGood) {
     try {
-      return Dataset.of(arguments, job.hadoopConfiguration());
+      return TableArgument.of(arguments, job.hadoopConfiguration());
     } catch (InvalidSettingException e) {
       err.println(SyncLog.oneLine(e.getMessage() + " Going on with the tables as last read."));
       return lastGood;

@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
+import org.apache.xtable.spark.format.IcebergCatalog;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.YamlNode;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.IcebergCatalog;
 import org.apache.xtable.spark.table.TableName;
 
 /** A job whose only catalog is the one that {@code --icebergCatalogConfig} defines. */

@@ -2,7 +2,6 @@ package org.apache.xtable.spark.compatibility;
 
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.package$;
-import org.apache.xtable.spark.SparkAdapter;
 
 /** Picks the adapter for the running Spark and Scala. */
 public final class Adapters {

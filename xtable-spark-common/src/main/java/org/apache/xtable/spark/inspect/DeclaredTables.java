@@ -53,7 +53,7 @@ public final class DeclaredTables {
       FileSystem fileSystem = glob.getFileSystem(hadoop);
       List<String> tables = new ArrayList<>();
       for (FileStatus match : fileSystem.globStatus(glob)) {
-        if (match.isDirectory() && holdsTable(fileSystem, match.getPath())) {
+        if (match.isDirectory() && containsTable(fileSystem, match.getPath())) {
           tables.add(match.getPath().toString());
         }
       }
@@ -64,7 +64,7 @@ public final class DeclaredTables {
     }
   }
 
-  private static boolean holdsTable(FileSystem fileSystem, Path folder) throws IOException {
+  private static boolean containsTable(FileSystem fileSystem, Path folder) throws IOException {
     for (String name : METADATA_FOLDERS) {
       if (fileSystem.exists(new Path(folder, name))) {
         return true;

@@ -19,11 +19,11 @@ final class DurationPlot {
   private static final int WIDEST_BAR = 44;
   private static final int GAP = 2;
 
-  private final List<MirrorActivity> syncs;
+  private final List<SyncRecord> syncs;
   private final long axisMillis;
 
   /** Takes at least one sync, newest first. */
-  DurationPlot(List<MirrorActivity> newestFirst) {
+  DurationPlot(List<SyncRecord> newestFirst) {
     this.syncs = new ArrayList<>(newestFirst);
     Collections.reverse(syncs);
     this.axisMillis = roundUp(syncs.stream().mapToLong(DurationPlot::millis).max().orElse(0));
@@ -38,7 +38,7 @@ final class DurationPlot {
     return Math.max(1, (millis + step - 1) / step) * step;
   }
 
-  private static long millis(MirrorActivity sync) {
+  private static long millis(SyncRecord sync) {
     return sync.result().duration().toMillis();
   }
 
@@ -72,7 +72,7 @@ final class DurationPlot {
         parts.stream());
   }
 
-  private Html bar(MirrorActivity sync, int x, int width) {
+  private Html bar(SyncRecord sync, int x, int width) {
     long height = Math.max(2, millis(sync) * HEIGHT / axisMillis);
     SyncStatus status = sync.result().status();
     String colour =
@@ -110,7 +110,7 @@ final class DurationPlot {
         text);
   }
 
-  private static String time(MirrorActivity sync) {
+  private static String time(SyncRecord sync) {
     return UIUtils.formatDate(sync.endedAt().toEpochMilli());
   }
 }

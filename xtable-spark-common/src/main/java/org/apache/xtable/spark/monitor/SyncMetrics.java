@@ -22,7 +22,7 @@ import org.apache.xtable.engine.api.SyncStatus;
  * grow with the job.
  */
 public final class SyncMetrics implements Source {
-  private final Activity activity;
+  private final SyncHistory history;
   private final MetricRegistry registry = new MetricRegistry();
   private final Map<SyncStatus, Counter> syncs = new EnumMap<>(SyncStatus.class);
   private final Set<String> codesSeen = new HashSet<>();
@@ -31,24 +31,24 @@ public final class SyncMetrics implements Source {
   private final Counter totalMillis = registry.counter("sync.millis");
   private final Histogram durations = registry.histogram("duration.millis");
 
-  SyncMetrics(Activity activity) {
-    this.activity = activity;
+  SyncMetrics(SyncHistory history) {
+    this.history = history;
     for (SyncStatus status : SyncStatus.values()) {
       syncs.put(status, registry.counter("syncs." + status.name().toLowerCase(Locale.ROOT)));
     }
-    gauge("mirrors.known", () -> (long) activity.mirrors().size());
+    gauge("mirrors.known", () -> (long) history.mirrors().size());
     gauge("mirrors.held", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.HELD));
     gauge("mirrors.failed", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.FAILED));
-    gauge("mirrors.unpublished", () -> mirrors(MirrorActivity::isUnpublished));
-    gauge("lag.seconds", () -> activity.longestLag().toMillis() / 1000);
+    gauge("mirrors.unpublished", () -> mirrors(SyncRecord::isUnpublished));
+    gauge("lag.seconds", () -> history.longestLag().toMillis() / 1000);
   }
 
   private void gauge(String name, Gauge<Long> gauge) {
     registry.register(name, gauge);
   }
 
-  private long mirrors(Predicate<MirrorActivity> counted) {
-    return activity.mirrors().stream().filter(counted).count();
+  private long mirrors(Predicate<SyncRecord> counted) {
+    return history.mirrors().stream().filter(counted).count();
   }
 
   void count(SyncResult result) {

@@ -24,18 +24,18 @@ public final class TabPage {
   /** Keeps the page small when many mirrors fail with a long message. */
   private static final int LONGEST_REASON = 2000;
 
-  private final Activity activity;
+  private final SyncHistory history;
 
-  public TabPage(Activity activity) {
-    this.activity = activity;
+  public TabPage(SyncHistory history) {
+    this.history = history;
   }
 
   public String render() {
-    List<MirrorActivity> mirrors = activity.mirrors();
-    List<MirrorActivity> recent = activity.recent();
+    List<SyncRecord> mirrors = history.mirrors();
+    List<SyncRecord> recent = history.recent();
     mirrors.sort(
-        Comparator.comparing((MirrorActivity mirror) -> !mirror.needsAttention())
-            .thenComparing(MirrorActivity::table)
+        Comparator.comparing((SyncRecord mirror) -> !mirror.needsAttention())
+            .thenComparing(SyncRecord::table)
             .thenComparing(mirror -> mirror.result().target()));
     List<Html> parts = new ArrayList<>();
     parts.add(summary(mirrors));
@@ -76,14 +76,14 @@ public final class TabPage {
     return tag("div id=\"xtable\"", parts.stream()).toString();
   }
 
-  private Html summary(List<MirrorActivity> mirrors) {
-    SyncMetrics metrics = activity.metrics();
-    List<String> running = activity.runningTables();
+  private Html summary(List<SyncRecord> mirrors) {
+    SyncMetrics metrics = history.metrics();
+    List<String> running = history.runningTables();
     return tag(
         "ul class=\"list-unstyled\"",
         fact(
             "Mirrors Needing Attention",
-            Long.toString(mirrors.stream().filter(MirrorActivity::needsAttention).count())),
+            Long.toString(mirrors.stream().filter(SyncRecord::needsAttention).count())),
         fact(
             "Syncs",
             Stream.of(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE, SyncStatus.HELD, SyncStatus.FAILED)
@@ -107,7 +107,7 @@ public final class TabPage {
         tag("tbody", rows));
   }
 
-  private Html mirrorRow(MirrorActivity mirror) {
+  private Html mirrorRow(SyncRecord mirror) {
     SyncResult result = mirror.result();
     String reason =
         (result.problem().orElse("") + " " + String.join(" ", result.publicationProblems())).trim();
@@ -120,7 +120,7 @@ public final class TabPage {
         tag("td", result.sourceVersion().orElse("-")),
         mirror
             .behindSince()
-            .map(since -> duration(Duration.between(since, activity.now())))
+            .map(since -> duration(Duration.between(since, history.now())))
             .orElse(tag("td sorttable_customkey=\"0\"", "none")),
         time(mirror.endedAt()),
         tag("td", result.code().orElse("")),
@@ -131,7 +131,7 @@ public final class TabPage {
                 : reason));
   }
 
-  private static Html syncRow(MirrorActivity sync) {
+  private static Html syncRow(SyncRecord sync) {
     SyncResult result = sync.result();
     return tag(
         "tr",
@@ -145,8 +145,8 @@ public final class TabPage {
         duration(result.duration()));
   }
 
-  private static Html badge(MirrorActivity mirror, SyncStatus status) {
-    boolean onlyUnpublished = mirror.isUnpublished() && !MirrorActivity.fellShort(mirror.result());
+  private static Html badge(SyncRecord mirror, SyncStatus status) {
+    boolean onlyUnpublished = mirror.isUnpublished() && !SyncRecord.fellShort(mirror.result());
     return tag(
         "td",
         tag(

@@ -89,7 +89,7 @@ public final class CatalogSettings {
     CatalogSpec.Type type;
     if (own.containsKey(TYPE)) {
       type =
-          Values.parse(Values::catalogType, own.getOrDefault(TYPE, ""), OURS + name + "." + TYPE);
+          Parsers.parse(Parsers::catalogType, own.getOrDefault(TYPE, ""), OURS + name + "." + TYPE);
     } else if (name.equalsIgnoreCase(SESSION_CATALOG)
         && !(format == TableFormat.ICEBERG && isIcebergs(inherited))) {
       type = sessionType(hadoop);
@@ -109,7 +109,7 @@ public final class CatalogSettings {
     }
     Duration timeout =
         Optional.ofNullable(own.get(TIMEOUT))
-            .map(text -> Values.parse(Values::duration, text, OURS + name + "." + TIMEOUT))
+            .map(text -> Parsers.parse(Parsers::duration, text, OURS + name + "." + TIMEOUT))
             .orElse(CatalogSpec.DEFAULT_TIMEOUT);
     return new CatalogSpec(name, type, options, timeout);
   }

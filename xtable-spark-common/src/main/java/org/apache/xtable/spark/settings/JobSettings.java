@@ -105,7 +105,7 @@ public final class JobSettings {
 
   private void declare(String entry) {
     try {
-      TableAddress address = Values.parse(Values::address, entry, Settings.PREFIX + "tables");
+      TableAddress address = Parsers.parse(Parsers::address, entry, Settings.PREFIX + "tables");
       String key = lowerCase(address.lastPart());
       boolean bare = address.name().filter(name -> name.parts().size() == 1).isPresent();
       declare(new Declaration(key, bare ? addressBehind(entry, key) : address, SettingValues.NONE));

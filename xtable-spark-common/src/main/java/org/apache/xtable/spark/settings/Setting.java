@@ -61,6 +61,6 @@ public final class Setting<T> {
    * @param origin where the user wrote it, for the error
    */
   public T parse(String text, String origin) {
-    return Values.parse(parser, text, origin);
+    return Parsers.parse(parser, text, origin);
   }
 }

@@ -31,7 +31,7 @@ public final class Settings {
       declare(
           "enabled",
           Scope.JOB,
-          Values::flag,
+          Parsers::flag,
           "true",
           "`false` turns off every automatic sync. `CALL` and the command line still work.");
 
@@ -39,7 +39,7 @@ public final class Settings {
       declare(
           "tables",
           Scope.JOB,
-          Values::list,
+          Parsers::list,
           null,
           "The tables to mirror, separated by commas: paths, names, patterns or bare keys.");
 
@@ -55,7 +55,7 @@ public final class Settings {
       declare(
           "targets",
           Scope.BOTH,
-          Values::formats,
+          Parsers::formats,
           null,
           "The mirrors to keep: any of `HUDI`, `ICEBERG` and `DELTA`, separated by commas."
               + " The source's own format is skipped.");
@@ -64,7 +64,7 @@ public final class Settings {
       declare(
           "sourceFormat",
           Scope.TABLE,
-          Values::format,
+          Parsers::format,
           null,
           "`HUDI`, `ICEBERG` or `DELTA`. Without it, the catalog or the folder tells.");
 
@@ -80,7 +80,7 @@ public final class Settings {
       declare(
           "sourceTable",
           Scope.TABLE,
-          Values::address,
+          Parsers::address,
           null,
           "The name, or pattern of names, behind a bare key.");
 
@@ -123,7 +123,7 @@ public final class Settings {
       declare(
           "readOptimized",
           Scope.TABLE,
-          Values::flag,
+          Parsers::flag,
           "false",
           "`true` mirrors only the base files of a Hudi merge-on-read table, so that the mirror"
               + " lacks what is still in log files.");
@@ -132,7 +132,7 @@ public final class Settings {
       declare(
           "sweep",
           Scope.TABLE,
-          Values::flag,
+          Parsers::flag,
           "false",
           "`true` checks the table after Spark jobs and at exit even if this driver was not seen"
               + " writing it. For writes outside Spark SQL, such as by Hudi's RDD client.");
@@ -141,7 +141,7 @@ public final class Settings {
       declare(
           "icebergFormatVersion",
           Scope.BOTH,
-          Values.either(2, 3),
+          Parsers.either(2, 3),
           String.valueOf(TableSpec.DEFAULT_ICEBERG_FORMAT_VERSION),
           "The format version of an Iceberg mirror: `2`, or `3` for deletion vectors.");
 
@@ -149,7 +149,7 @@ public final class Settings {
       declare(
           "hudiTableVersion",
           Scope.BOTH,
-          Values.either(6, 9),
+          Parsers.either(6, 9),
           String.valueOf(TableSpec.DEFAULT_HUDI_TABLE_VERSION),
           "The table version of a Hudi mirror: `6`, which Hudi 0.14 and later read, or `9`.");
 
@@ -157,7 +157,7 @@ public final class Settings {
       declare(
           "partitionTimeZone",
           Scope.BOTH,
-          Values::zone,
+          Parsers::zone,
           null,
           "The zone of [partition timestamps](statistics.md#partition-timestamps-without-a-zone) that the source stores without one."
               + " Default: the zone that the mirror has stored, or else `spark.sql.session.timeZone`.");
@@ -166,7 +166,7 @@ public final class Settings {
       declare(
           "hudiDataSkipping",
           Scope.BOTH,
-          Values::flag,
+          Parsers::flag,
           "false",
           "`true` gives a Hudi mirror the bounds of every column, so that readers skip files. Hudi's"
               + " reader then [loses rows under some filters](hudi.md#data-skipping).");
@@ -175,7 +175,7 @@ public final class Settings {
       declare(
           "retainedVersions",
           Scope.BOTH,
-          Values::positive,
+          Parsers::positive,
           String.valueOf(TableSpec.DEFAULT_RETAINED_VERSIONS),
           "How many of a mirror's commits stay readable by time travel, at least. A Hudi mirror"
               + " keeps fewer if their files would not fit in the heap.");
@@ -186,7 +186,7 @@ public final class Settings {
       declare(
           "hudiEntryMayDeleteSource",
           Scope.BOTH,
-          Values::flag,
+          Parsers::flag,
           "false",
           "`true` allows `publish.hudi`, and accepts that a Spark without `XTableExtensions`"
               + " [can delete the source](catalogs.md#hudi-entries) through that entry.");
@@ -195,7 +195,7 @@ public final class Settings {
       declare(
           "sync.async",
           Scope.JOB,
-          Values::flag,
+          Parsers::flag,
           "false",
           "`true` gathers writes that follow each other into one sync, and never makes Spark's"
               + " listener bus wait.");
@@ -204,7 +204,7 @@ public final class Settings {
       declare(
           "sync.debounce",
           Scope.JOB,
-          Values::duration,
+          Parsers::duration,
           "2s",
           "With `sync.async`, how long a table must see no write before it is synced.");
 
@@ -212,7 +212,7 @@ public final class Settings {
       declare(
           "sync.maxDelay",
           Scope.JOB,
-          Values::duration,
+          Parsers::duration,
           "30s",
           "With `sync.async`, the longest that further writes can put off a sync.");
 
@@ -220,7 +220,7 @@ public final class Settings {
       declare(
           "sync.threads",
           Scope.JOB,
-          Values::positive,
+          Parsers::positive,
           "4",
           "How many tables are synced at once. Read when Spark starts.");
 
@@ -228,7 +228,7 @@ public final class Settings {
       declare(
           "sync.sweepInterval",
           Scope.JOB,
-          Values::duration,
+          Parsers::duration,
           "30s",
           "The time between two sweeps while Spark jobs run. Read when Spark starts.");
 
@@ -236,7 +236,7 @@ public final class Settings {
       declare(
           "sync.exitTimeout",
           Scope.JOB,
-          Values::duration,
+          Parsers::duration,
           "10min",
           "How long the driver's exit waits for unfinished syncs. Read when Spark starts.");
 
@@ -244,7 +244,7 @@ public final class Settings {
       declare(
           "sync.heapPercent",
           Scope.JOB,
-          Values::positive,
+          Parsers::positive,
           "25",
           "The share of the driver's heap that a job's syncs may take together. A larger sync is"
               + " held, and left to the command line.");
@@ -253,7 +253,7 @@ public final class Settings {
       declare(
           "sync.driverFooters",
           Scope.JOB,
-          Values::positive,
+          Parsers::positive,
           "10000",
           "How many Parquet footers `CALL xtable.sync` and the command line read on the driver,"
               + " before they hand the rest to the executors.");
@@ -272,7 +272,7 @@ public final class Settings {
           declare(
               "publish." + format.name().toLowerCase(Locale.ROOT),
               Scope.BOTH,
-              Values::list,
+              Parsers::list,
               null,
               "The [catalog entries](catalogs.md) of the `"
                   + format

@@ -20,10 +20,10 @@ import org.apache.xtable.spark.inspect.Inspection;
 import org.apache.xtable.spark.result.Column;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.Spelling;
-import org.apache.xtable.spark.settings.Values;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.RequestedTable;
@@ -113,11 +113,11 @@ public final class ProcedureCall {
 
   private List<ResultRow> change(Function<TableAddress, RequestedTable> resolve) {
     TableAddress address =
-        argument("table", Values::address)
+        argument("table", Parsers::address)
             .orElseThrow(() -> invalid("needs a table: its name or its path, as a string."));
     SyncRequest request =
         SyncRequest.INCREMENTAL
-            .withMode(argument("mode", Values::mode).orElse(SyncMode.INCREMENTAL))
+            .withMode(argument("mode", Parsers::mode).orElse(SyncMode.INCREMENTAL))
             .withDryRun(flag("dry_run"));
     RequestedTable table = resolve.apply(address);
     String name = address.toString();
@@ -130,7 +130,7 @@ public final class ProcedureCall {
   private List<ResultRow> inspect(
       Inspection inspection, JobSession session, Function<TableAddress, RequestedTable> resolve) {
     List<TableAddress> tables =
-        argument("table", Values::address)
+        argument("table", Parsers::address)
             .map(Collections::singletonList)
             .orElseGet(() -> inspection.declaredTables(session));
     List<ResultRow> rows = new ArrayList<>(inspection.ofJob(session));
@@ -154,13 +154,13 @@ public final class ProcedureCall {
   }
 
   private boolean flag(String parameter) {
-    return argument(parameter, Values::flag).orElse(false);
+    return argument(parameter, Parsers::flag).orElse(false);
   }
 
   private <T> Optional<T> argument(String parameter, Function<String, T> parser) {
     return arguments
         .getOrDefault(parameter, Optional.empty())
-        .map(text -> Values.parse(parser, text, origin(parameter)));
+        .map(text -> Parsers.parse(parser, text, origin(parameter)));
   }
 
   private String origin(String parameter) {

@@ -20,7 +20,7 @@ public final class CatalogChecks {
 
   List<Finding> of(SourceTable table, Engine engine) {
     Configuration hadoop = table.session().hadoopConfiguration();
-    Publications publications = new Publications(table, hadoop);
+    PublishSettings publications = new PublishSettings(table, hadoop);
     List<Finding> findings = new ArrayList<>();
     publications
         .refusals()

@@ -26,7 +26,7 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.loader.EngineLoader;
-import org.apache.xtable.spark.monitor.Activity;
+import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.CatalogEntry;
@@ -40,13 +40,13 @@ public final class Mirrors {
   private static final int KEPT_HANDLES = 1000;
 
   private final Supplier<Engine> engine;
-  private final TableTurns turns = new TableTurns();
+  private final TableLocks locks = new TableLocks();
 
   /** Soft, because a handle is only a shortcut and the driver's heap belongs to the job. */
   private final RecentMap<TableLocation, SoftReference<Handle>> handles =
       new RecentMap<>(KEPT_HANDLES);
 
-  private final Activity activity = new Activity(Instant::now);
+  private final SyncHistory history = new SyncHistory(Instant::now);
 
   public Mirrors(Supplier<Engine> engine) {
     this.engine = engine;
@@ -61,18 +61,18 @@ public final class Mirrors {
     return orFailed(
         table,
         () ->
-            turns.take(
+            locks.withLock(
                 table,
                 () ->
                     request.dryRun()
                         ? syncCurrentVersion(table, request)
-                        : syncOnRecord(table, request)));
+                        : syncAndRecord(table, request)));
   }
 
-  private List<SyncResult> syncOnRecord(SourceTable table, SyncRequest request) {
-    activity.began(table.location().identity(), table.toString());
+  private List<SyncResult> syncAndRecord(SourceTable table, SyncRequest request) {
+    history.began(table.location().identity(), table.toString());
     List<SyncResult> results = orFailed(table, () -> syncCurrentVersion(table, request));
-    activity.ended(table.location().identity(), table.targets(), results);
+    history.ended(table.location().identity(), table.targets(), results);
     return results;
   }
 
@@ -93,10 +93,10 @@ public final class Mirrors {
   }
 
   public List<RemovalResult> remove(SourceTable table) {
-    List<RemovalResult> results = turns.take(table, () -> open(table).removeMirrors());
+    List<RemovalResult> results = locks.withLock(table, () -> open(table).removeMirrors());
     results.stream()
         .filter(result -> result.status() != RemovalResult.Status.FAILED)
-        .forEach(result -> activity.forget(table.location().identity(), result.target()));
+        .forEach(result -> history.forget(table.location().identity(), result.target()));
     return results;
   }
 
@@ -127,8 +127,8 @@ public final class Mirrors {
         .holdsMirror(format);
   }
 
-  public Activity activity() {
-    return activity;
+  public SyncHistory history() {
+    return history;
   }
 
   Map<String, String> sourceProperties(SourceTable table) {
@@ -138,7 +138,7 @@ public final class Mirrors {
   /** Starts no sync of some tables while a condition holds, and waits for their running syncs. */
   public void pause(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration longestWait)
       throws InterruptedException {
-    turns.close(tables, asLongAs, longestWait);
+    locks.pause(tables, asLongAs, longestWait);
   }
 
   public void releaseHandles() {
@@ -233,7 +233,7 @@ public final class Mirrors {
     private final SourceTable table;
     private final ZoneId timeZone;
     private final CatalogSettings catalogs;
-    private final Publications publications;
+    private final PublishSettings publications;
     private final MirroredTable mirrored;
 
     Handle(SourceTable table, Engine engine) {
@@ -241,7 +241,7 @@ public final class Mirrors {
       this.table = table;
       this.timeZone = table.session().timeZone();
       this.catalogs = table.session().settings().catalogs();
-      this.publications = new Publications(table, hadoop);
+      this.publications = new PublishSettings(table, hadoop);
       this.mirrored =
           engine.open(table.spec(publications.usable()), hadoop, table.session().classLoader());
     }

@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.xtable.engine.api.FooterWorkers;
 import org.apache.xtable.engine.api.RecentMap;
-import org.apache.xtable.spark.SparkAdapter;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.table.CatalogEntry;

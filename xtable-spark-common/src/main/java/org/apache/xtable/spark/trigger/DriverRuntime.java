@@ -15,10 +15,10 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.xtable.spark.SparkAdapter;
 import org.apache.xtable.spark.compatibility.Adapters;
 import org.apache.xtable.spark.compatibility.IncompatibleRuntimeException;
-import org.apache.xtable.spark.monitor.Activity;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.monitor.TabPage;
 import org.apache.xtable.spark.settings.Redaction;
 import org.apache.xtable.spark.settings.Settings;
@@ -27,7 +27,7 @@ import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.SparkJobSession;
 import org.apache.xtable.spark.sync.SyncLog;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -48,8 +48,8 @@ public final class DriverRuntime {
   private static final String DEFAULT_QUEUE_CAPACITY = "1000000";
 
   private static final SyncLog LOG = new SyncLog();
-  private static final Guard GUARD = new Guard(LOG);
-  private static final WriteGuard WRITES = new WriteGuard(Mirrors.OF_THIS_JVM, GUARD);
+  private static final FailureBarrier BARRIER = new FailureBarrier(LOG);
+  private static final WriteGuard WRITES = new WriteGuard(Mirrors.OF_THIS_JVM, BARRIER);
   private static WeakReference<SparkContext> startedFor = new WeakReference<>(null);
   private static volatile @Nullable DriverRuntime current;
   private static volatile boolean watchesAnalysis;
@@ -60,7 +60,7 @@ public final class DriverRuntime {
   private final MissedEvents missed;
   private final Runnable firstHook = finishing(this::flushAndDrain);
   private final Runnable lastHook = finishing(this::drain);
-  private boolean hintedForProcedures;
+  private boolean syncedForProcedures;
   private boolean ended;
 
   private DriverRuntime(SparkContext context, SparkAdapter adapter, JobSession defaults) {
@@ -71,19 +71,19 @@ public final class DriverRuntime {
             triggers,
             adapter,
             defaults.classLoader(),
-            GUARD,
-            new DropWatch(context, Mirrors.OF_THIS_JVM, GUARD),
+            BARRIER,
+            new DropWatch(context, Mirrors.OF_THIS_JVM, BARRIER),
             this::delivered,
             this::sharedQueueEnded);
     this.missed =
         new MissedEvents(
-            triggers, GUARD, this::dropsOfQueue, events::replay, this::applicationEnded);
+            triggers, BARRIER, this::dropsOfQueue, events::replay, this::applicationEnded);
     triggers.beforeEachSweep(missed::recoverIfDropped);
   }
 
   /** Takes a context's own settings, whether or not it has started. */
   public static void hideSecrets(SparkConf context) {
-    GUARD.run(
+    BARRIER.run(
         "hide its secrets",
         () -> {
           if (SparkContext$.MODULE$.getActive().isEmpty()) {
@@ -96,14 +96,14 @@ public final class DriverRuntime {
   }
 
   private static void hideSecretsOf(SparkSession session) {
-    GUARD.run(
+    BARRIER.run(
         "hide its secrets",
         () -> Redaction.cover(session.sessionState().conf(), session.sparkContext().conf()));
   }
 
   /** Starts mirroring for the active SparkContext, unless that was tried before. */
   public static void start() {
-    GUARD.run(
+    BARRIER.run(
         "start",
         () -> {
           Option<SparkContext> active = SparkContext$.MODULE$.getActive();
@@ -115,7 +115,7 @@ public final class DriverRuntime {
 
   /** Adds our SQL and the guard of mirrors, and starts mirroring with the first session. */
   public static void extend(SparkSessionExtensions extensions) {
-    GUARD.run(
+    BARRIER.run(
         "add its SQL",
         () ->
             loadAdapter()
@@ -142,16 +142,16 @@ public final class DriverRuntime {
     }
     DriverRuntime runtime = current;
     if (runtime != null) {
-      GUARD.run("tell which tables a query wrote", () -> runtime.events.querySucceeded(query));
+      BARRIER.run("tell which tables a query wrote", () -> runtime.events.querySucceeded(query));
     }
   }
 
-  private static void ranDuringAnalysis(SparkSession session, Supplier<QueryActivity> activity) {
+  private static void ranDuringAnalysis(SparkSession session, Supplier<QueryTables> tables) {
     DriverRuntime runtime = current;
     if (runtime != null) {
-      GUARD.run(
+      BARRIER.run(
           "tell which tables a procedure wrote",
-          () -> runtime.events.ranDuringAnalysis(session, activity.get()));
+          () -> runtime.events.ranDuringAnalysis(session, tables.get()));
     }
   }
 
@@ -160,12 +160,12 @@ public final class DriverRuntime {
       return;
     }
     startedFor = new WeakReference<>(context);
-    GUARD.run(
+    BARRIER.run(
         "hide its secrets",
         () -> {
           Redaction.cover(context.conf());
           if (context.isEventLogEnabled()) {
-            context.listenerBus().addToEventLogQueue(new SessionSecrets(context.conf(), GUARD));
+            context.listenerBus().addToEventLogQueue(new SessionSecrets(context.conf(), BARRIER));
           }
         });
     loadAdapter().ifPresent(adapter -> start(context, adapter));
@@ -194,10 +194,10 @@ public final class DriverRuntime {
     hooks.addShutdownHook(runtime.firstHook, BEFORE_SPARK_STOPS, limit, TimeUnit.MILLISECONDS);
     hooks.addShutdownHook(runtime.lastHook, AFTER_SPARK_STOPS, limit, TimeUnit.MILLISECONDS);
 
-    Activity activity = Mirrors.OF_THIS_JVM.activity();
-    GUARD.run(
-        "add its metrics", () -> context.env().metricsSystem().registerSource(activity.metrics()));
-    GUARD.run("add its UI tab", () -> adapter.addTab(context, new TabPage(activity)::render));
+    SyncHistory history = Mirrors.OF_THIS_JVM.history();
+    BARRIER.run(
+        "add its metrics", () -> context.env().metricsSystem().registerSource(history.metrics()));
+    BARRIER.run("add its UI tab", () -> adapter.addTab(context, new TabPage(history)::render));
   }
 
   private static Optional<SparkAdapter> loadAdapter() {
@@ -209,8 +209,8 @@ public final class DriverRuntime {
     }
   }
 
-  private static Runnable finishing(Guard.Action drain) {
-    return () -> GUARD.run("finish its syncs", drain);
+  private static Runnable finishing(FailureBarrier.Action drain) {
+    return () -> BARRIER.run("finish its syncs", drain);
   }
 
   private void flushAndDrain() throws InterruptedException {
@@ -225,19 +225,19 @@ public final class DriverRuntime {
   }
 
   private synchronized void drain() throws InterruptedException {
-    GUARD.run("look for dropped events", missed::recoverIfDropped);
-    GUARD.run("look for procedure calls", this::checkForUnseenProcedures);
+    BARRIER.run("look for dropped events", missed::recoverIfDropped);
+    BARRIER.run("look for procedure calls", this::checkForUnseenProcedures);
     triggers.drain();
     if (events.hasRunningQueries()) {
       // Such a query may still commit, and its event may come too late for the bus.
-      triggers.jobEnded();
+      triggers.scheduleSweep();
     }
   }
 
   private void checkForUnseenProcedures() {
-    if (!watchesAnalysis && !hintedForProcedures && ProcedureRuns.anyInThisJvm()) {
-      hintedForProcedures = true;
-      triggers.hintDeclaredTables();
+    if (!watchesAnalysis && !syncedForProcedures && ProcedureRuns.anyInThisJvm()) {
+      syncedForProcedures = true;
+      triggers.syncDeclaredTables();
     }
   }
 

@@ -16,7 +16,7 @@ import org.apache.spark.sql.catalyst.catalog.RenameTablePreEvent;
 import org.apache.spark.sql.catalyst.catalog.TableEvent;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.xtable.spark.sync.Mirrors;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 
 /**
  * Keeps syncs out of a folder while the job drops or moves it. A file that we added meanwhile would
@@ -28,19 +28,19 @@ final class DropWatch implements ExternalCatalogEventListener {
 
   private final SparkContext context;
   private final Mirrors mirrors;
-  private final Guard guard;
+  private final FailureBarrier barrier;
   private final Map<ExternalCatalogWithListener, Boolean> watched =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  DropWatch(SparkContext context, Mirrors mirrors, Guard guard) {
+  DropWatch(SparkContext context, Mirrors mirrors, FailureBarrier barrier) {
     this.context = context;
     this.mirrors = mirrors;
-    this.guard = guard;
+    this.barrier = barrier;
   }
 
   /** Waits for a write to the catalog, since asking for it earlier would open the metastore. */
-  void watchIfUsed(SparkSession session, QueryActivity activity) {
-    if (activity.written().stream()
+  void watchIfUsed(SparkSession session, QueryTables tables) {
+    if (tables.written().stream()
         .anyMatch(
             table ->
                 table.name().filter(name -> name.first().equals("spark_catalog")).isPresent())) {
@@ -53,7 +53,7 @@ final class DropWatch implements ExternalCatalogEventListener {
 
   @Override
   public void onEvent(ExternalCatalogEvent event) {
-    guard.run("pause its syncs for a DROP", () -> pauseFor(event));
+    barrier.run("pause its syncs for a DROP", () -> pauseFor(event));
   }
 
   private void pauseFor(ExternalCatalogEvent event) throws InterruptedException {

@@ -29,7 +29,7 @@ final class MissedEvents extends SparkListener {
   private static final int MOST_AWAITING_SWEEP = 100;
 
   private final Triggers triggers;
-  private final Guard guard;
+  private final FailureBarrier barrier;
   private final ToLongFunction<String> dropsOfQueue;
   private final Consumer<SparkListenerEvent> replay;
   private final Runnable onApplicationEnd;
@@ -40,12 +40,12 @@ final class MissedEvents extends SparkListener {
 
   MissedEvents(
       Triggers triggers,
-      Guard guard,
+      FailureBarrier barrier,
       ToLongFunction<String> dropsOfQueue,
       Consumer<SparkListenerEvent> replay,
       Runnable onApplicationEnd) {
     this.triggers = triggers;
-    this.guard = guard;
+    this.barrier = barrier;
     this.dropsOfQueue = dropsOfQueue;
     this.replay = replay;
     this.onApplicationEnd = onApplicationEnd;
@@ -60,13 +60,13 @@ final class MissedEvents extends SparkListener {
 
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
-    guard.run(
+    barrier.run(
         "keep track of events",
         () -> {
           if (SparkEvents.mayTellOfWrite(event)) {
             int waiting = keep(event);
             if (waiting > 0 && sharedQueueHasDropped()) {
-              triggers.jobEnded();
+              triggers.scheduleSweep();
               if (waiting > MOST_AWAITING_SWEEP) {
                 replayUndelivered();
               }
@@ -84,11 +84,11 @@ final class MissedEvents extends SparkListener {
 
   @Override
   public void onJobEnd(SparkListenerJobEnd event) {
-    guard.run(
+    barrier.run(
         "schedule a sweep",
         () -> {
           if (sharedQueueHasDropped()) {
-            triggers.jobEnded();
+            triggers.scheduleSweep();
           }
         });
   }
@@ -96,7 +96,7 @@ final class MissedEvents extends SparkListener {
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
     sawEnd.countDown();
-    guard.run(
+    barrier.run(
         "finish its syncs",
         () -> {
           if (sharedQueueHasDropped()) {

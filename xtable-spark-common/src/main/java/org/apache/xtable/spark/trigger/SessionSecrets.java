@@ -12,17 +12,17 @@ import org.apache.xtable.spark.settings.Redaction;
  */
 final class SessionSecrets extends SparkListener {
   private final SparkConf context;
-  private final Guard guard;
+  private final FailureBarrier barrier;
 
-  SessionSecrets(SparkConf context, Guard guard) {
+  SessionSecrets(SparkConf context, FailureBarrier barrier) {
     this.context = context;
-    this.guard = guard;
+    this.barrier = barrier;
   }
 
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     if (event instanceof SparkListenerSQLExecutionStart) {
-      guard.run(
+      barrier.run(
           "hide its secrets",
           () ->
               Redaction.coverInJobs(

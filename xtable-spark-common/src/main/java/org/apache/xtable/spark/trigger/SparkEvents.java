@@ -19,10 +19,10 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 import org.apache.spark.sql.streaming.StreamingQueryListener.QueryProgressEvent;
 import org.apache.spark.sql.streaming.StreamingQueryListener.QueryTerminatedEvent;
 import org.apache.spark.sql.streaming.StreamingQueryProgress;
-import org.apache.xtable.spark.SparkAdapter;
+import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.SparkJobSession;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 
 /** The listener on a SparkContext's shared queue, where it sees the queries of every session. */
 final class SparkEvents extends SparkListener {
@@ -33,10 +33,10 @@ final class SparkEvents extends SparkListener {
   private final Triggers triggers;
   private final SparkAdapter adapter;
   private final ClassLoader jobLoader;
-  private final Guard guard;
+  private final FailureBarrier barrier;
   private final DropWatch drops;
   private final Consumer<SparkListenerEvent> onDelivery;
-  private final Guard.Action onApplicationEnd;
+  private final FailureBarrier.Action onApplicationEnd;
   private final Set<Long> runningQueries = ConcurrentHashMap.newKeySet();
   private WeakReference<QueryExecution> lastEnded = new WeakReference<>(null);
   private boolean lastEndCameFromBus;
@@ -46,33 +46,33 @@ final class SparkEvents extends SparkListener {
       Triggers triggers,
       SparkAdapter adapter,
       ClassLoader jobLoader,
-      Guard guard,
+      FailureBarrier barrier,
       DropWatch drops,
       Consumer<SparkListenerEvent> onDelivery,
-      Guard.Action onApplicationEnd) {
+      FailureBarrier.Action onApplicationEnd) {
     this.onDelivery = onDelivery;
     this.triggers = triggers;
     this.adapter = adapter;
     this.jobLoader = jobLoader;
-    this.guard = guard;
+    this.barrier = barrier;
     this.drops = drops;
     this.onApplicationEnd = onApplicationEnd;
   }
 
   @Override
   public void onJobEnd(SparkListenerJobEnd event) {
-    guard.run("schedule a sweep", triggers::jobEnded);
+    barrier.run("schedule a sweep", triggers::scheduleSweep);
   }
 
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
-    guard.run("finish its syncs", onApplicationEnd);
+    barrier.run("finish its syncs", onApplicationEnd);
   }
 
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
-    guard.run("tell which tables a query wrote", () -> dispatch(event));
-    guard.run("keep track of events", () -> onDelivery.accept(event));
+    barrier.run("tell which tables a query wrote", () -> dispatch(event));
+    barrier.run("keep track of events", () -> onDelivery.accept(event));
   }
 
   boolean hasRunningQueries() {
@@ -94,14 +94,14 @@ final class SparkEvents extends SparkListener {
 
   /** Handles an event that the shared queue has not delivered. Any thread may call it. */
   void replay(SparkListenerEvent event) {
-    guard.run(
+    barrier.run(
         "tell which tables a query wrote",
         () -> {
           if (event instanceof SparkListenerSQLExecutionEnd) {
             SparkListenerSQLExecutionEnd end = (SparkListenerSQLExecutionEnd) event;
             runningQueries.remove(end.executionId());
             if (end.qe() != null) {
-              hintWrites(end.qe(), end.executionFailure().isDefined(), Duration.ZERO);
+              reportWrites(end.qe(), end.executionFailure().isDefined(), Duration.ZERO);
             }
           } else if (event instanceof QueryProgressEvent) {
             microBatchEnded((QueryProgressEvent) event, Duration.ZERO);
@@ -111,10 +111,10 @@ final class SparkEvents extends SparkListener {
         });
   }
 
-  private void microBatchEnded(QueryProgressEvent event, Duration patience)
+  private void microBatchEnded(QueryProgressEvent event, Duration longestWait)
       throws InterruptedException {
     StreamingQueryProgress progress = event.progress();
-    triggers.microBatchEnded(progress.runId(), progress.sink().description(), patience);
+    triggers.microBatchEnded(progress.runId(), progress.sink().description(), longestWait);
   }
 
   private void dispatch(SparkListenerEvent event) throws InterruptedException {
@@ -127,7 +127,7 @@ final class SparkEvents extends SparkListener {
         queryEnded(end.qe(), end.executionFailure().isDefined(), true);
       }
     } else if (event instanceof QueryProgressEvent) {
-      microBatchEnded((QueryProgressEvent) event, patience());
+      microBatchEnded((QueryProgressEvent) event, longestWait());
     } else if (event instanceof QueryTerminatedEvent) {
       triggers.streamEnded(((QueryTerminatedEvent) event).runId());
     }
@@ -163,30 +163,30 @@ final class SparkEvents extends SparkListener {
     }
     lastEnded = new WeakReference<>(query);
     lastEndCameFromBus = fromBus;
-    hintWrites(query, failed, patience());
+    reportWrites(query, failed, longestWait());
   }
 
-  private void hintWrites(QueryExecution query, boolean failed, Duration patience)
+  private void reportWrites(QueryExecution query, boolean failed, Duration longestWait)
       throws InterruptedException {
     // A failed write may have committed. Asking for its analyzed plan could fail again.
     LogicalPlan plan = failed ? query.logical() : query.analyzed();
-    triggers.queryEnded(inspect(plan, query), sessionOf(query), patience);
+    triggers.queryEnded(inspect(plan, query), sessionOf(query), longestWait);
   }
 
-  private QueryActivity inspect(LogicalPlan plan, QueryExecution query) {
-    QueryActivity activity = adapter.inspect(plan, query);
-    guard.run(
-        "watch the session catalog", () -> drops.watchIfUsed(adapter.sessionOf(query), activity));
-    return activity;
+  private QueryTables inspect(LogicalPlan plan, QueryExecution query) {
+    QueryTables tables = adapter.inspect(plan, query);
+    barrier.run(
+        "watch the session catalog", () -> drops.watchIfUsed(adapter.sessionOf(query), tables));
+    return tables;
   }
 
   /** Unlike the others, this is called on the job's own thread, which must not wait. */
-  void ranDuringAnalysis(SparkSession session, QueryActivity activity) throws InterruptedException {
-    triggers.queryEnded(activity, new SparkJobSession(session, adapter, jobLoader), Duration.ZERO);
+  void ranDuringAnalysis(SparkSession session, QueryTables tables) throws InterruptedException {
+    triggers.queryEnded(tables, new SparkJobSession(session, adapter, jobLoader), Duration.ZERO);
   }
 
   /** Waits do not add up: the further the bus is behind already, the less we may hold it. */
-  private Duration patience() {
+  private Duration longestWait() {
     return Triggers.LONGEST_WAIT.minusMillis(lagMillis);
   }
 

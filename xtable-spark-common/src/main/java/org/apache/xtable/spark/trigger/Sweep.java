@@ -5,34 +5,35 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 
 /** Catches the commits that raise no usable event, by hinting tables again after Spark jobs. */
 final class Sweep {
-  private final Hints hints;
+  private final SyncDispatcher dispatcher;
   private final Scheduler scheduler;
-  private final Guard guard;
+  private final FailureBarrier barrier;
   private final Duration interval;
   private final RecentMap<TableAddress, JobSession> tablesRead = new RecentMap<>(1000);
   private final AtomicBoolean sawUnattributedWrite = new AtomicBoolean();
   private volatile JobSession latestSession;
   private volatile Runnable firstStep = () -> {};
   private boolean scheduled;
-  private boolean jobEndedSinceScheduling;
+  private boolean requestedAgain;
 
-  Sweep(Hints hints, Scheduler scheduler, Guard guard, JobSession context) {
-    this.hints = hints;
+  Sweep(
+      SyncDispatcher dispatcher, Scheduler scheduler, FailureBarrier barrier, JobSession context) {
+    this.dispatcher = dispatcher;
     this.scheduler = scheduler;
-    this.guard = guard;
+    this.barrier = barrier;
     this.interval = context.settings().get(Settings.SWEEP_INTERVAL);
     this.latestSession = context;
   }
 
-  void observe(QueryActivity activity, JobSession session) {
+  void observe(QueryTables tables, JobSession session) {
     latestSession = session;
-    activity.read().forEach(table -> tablesRead.put(table, session));
-    if (activity.hasUnattributedWrite()) {
+    tables.read().forEach(table -> tablesRead.put(table, session));
+    if (tables.hasUnattributedWrite()) {
       markUnattributedWrite();
     }
   }
@@ -50,8 +51,8 @@ final class Sweep {
   }
 
   /** A commit comes after its last job, so a sweep follows a whole interval after that job. */
-  synchronized void jobEnded() {
-    jobEndedSinceScheduling = scheduled;
+  synchronized void schedule() {
+    requestedAgain = scheduled;
     if (!scheduled) {
       scheduled = true;
       scheduler.after(interval, this::runScheduled);
@@ -59,11 +60,11 @@ final class Sweep {
   }
 
   private void runScheduled() {
-    guard.run("sweep", this::run);
+    barrier.run("sweep", this::run);
     synchronized (this) {
       scheduled = false;
-      if (jobEndedSinceScheduling) {
-        jobEnded();
+      if (requestedAgain) {
+        schedule();
       }
     }
   }
@@ -73,18 +74,21 @@ final class Sweep {
   }
 
   void run() {
-    guard.run("look for dropped events", firstStep::run);
-    hints.repeat();
+    barrier.run("look for dropped events", firstStep::run);
+    dispatcher.syncAllAgain();
     if (sawUnattributedWrite.getAndSet(false)) {
       tablesRead
           .snapshot()
           .forEach(
               (table, session) -> {
                 tablesRead.remove(table);
-                hints.hint(table, session);
+                dispatcher.mayHaveChanged(table, session);
               });
     }
     JobSession session = latestSession;
-    hints.settingsOf(session).sweptTables().forEach(table -> hints.hint(table, session));
+    dispatcher
+        .settingsOf(session)
+        .sweptTables()
+        .forEach(table -> dispatcher.mayHaveChanged(table, session));
   }
 }

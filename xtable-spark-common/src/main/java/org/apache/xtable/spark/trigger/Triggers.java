@@ -15,7 +15,7 @@ import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.SyncLog;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.StreamingSinks;
 import org.apache.xtable.spark.table.TableAddress;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ final class Triggers {
   private final Mirrors mirrors;
   private final SyncLog log;
   private final Scheduler scheduler;
-  private final Hints hints;
+  private final SyncDispatcher dispatcher;
   private final Sweep sweep;
   private final Duration exitTimeout;
   private final RecentMap<UUID, JobSession> streamSessions = new RecentMap<>(1000);
@@ -43,8 +43,8 @@ final class Triggers {
     this.log = log;
     this.scheduler =
         new Scheduler(settings.get(Settings.THREADS), firstBackoff, context.classLoader());
-    this.hints = new Hints(scheduler, mirrors, log);
-    this.sweep = new Sweep(hints, scheduler, new Guard(log), context);
+    this.dispatcher = new SyncDispatcher(scheduler, mirrors, log);
+    this.sweep = new Sweep(dispatcher, scheduler, new FailureBarrier(log), context);
     this.exitTimeout = settings.get(Settings.EXIT_TIMEOUT);
   }
 
@@ -53,40 +53,41 @@ final class Triggers {
   }
 
   /** Loads the engine in the background while the job's first write runs. */
-  void queryStarted(QueryActivity activity, JobSession session) {
-    if (activity.written().isEmpty()) {
+  void queryStarted(QueryTables query, JobSession session) {
+    if (query.written().isEmpty()) {
       return;
     }
-    JobSettings settings = hints.settingsOf(session);
+    JobSettings settings = dispatcher.settingsOf(session);
     boolean wanted = settings.get(Settings.ENABLED) && !settings.declarations().isEmpty();
     if (wanted && !warmedUp.getAndSet(true)) {
-      scheduler.after(Duration.ZERO, () -> new Guard(log).run("load its engine", mirrors::warmUp));
+      scheduler.after(
+          Duration.ZERO, () -> new FailureBarrier(log).run("load its engine", mirrors::warmUp));
     }
   }
 
   /** Hints what a query wrote. In synchronous mode, waits for the syncs up to {@code patience}. */
-  void queryEnded(QueryActivity activity, JobSession session, Duration patience)
+  void queryEnded(QueryTables query, JobSession session, Duration longestWait)
       throws InterruptedException {
-    sweep.observe(activity, session);
-    activity.streamRun().ifPresent(run -> streamSessions.put(run, session));
-    if (activity.redefinesTables()) {
-      hints.forgetLookups();
+    sweep.observe(query, session);
+    query.streamRun().ifPresent(run -> streamSessions.put(run, session));
+    if (query.redefinesTables()) {
+      dispatcher.forgetLookups();
     }
-    if (activity.hasUnattributedWrite()) {
+    if (query.hasUnattributedWrite()) {
       unattributedWrite();
     }
-    if (!activity.written().isEmpty()) {
-      activity.streamRun().ifPresent(run -> streamsWithKnownSink.put(run, true));
-      written(activity.written(), session, patience);
+    if (!query.written().isEmpty()) {
+      query.streamRun().ifPresent(run -> streamsWithKnownSink.put(run, true));
+      written(query.written(), session, longestWait);
     }
   }
 
-  void microBatchEnded(UUID run, String sinkDescription, Duration patience)
+  void microBatchEnded(UUID run, String sinkDescription, Duration longestWait)
       throws InterruptedException {
     Optional<TableAddress> sink = StreamingSinks.tableOf(sinkDescription);
     if (sink.isPresent() && !streamsWithKnownSink.get(run).isPresent()) {
       JobSession session = streamSessions.get(run).orElseGet(sweep::latestSession);
-      written(Collections.singleton(sink.get()), session, patience);
+      written(Collections.singleton(sink.get()), session, longestWait);
     }
     if (sweep.awaitsUnattributedWrite()) {
       sweep.run();
@@ -100,12 +101,12 @@ final class Triggers {
 
   void unattributedWrite() {
     sweep.markUnattributedWrite();
-    jobEnded();
+    scheduleSweep();
   }
 
-  void jobEnded() {
+  void scheduleSweep() {
     activeSinceDrain.set(true);
-    sweep.jobEnded();
+    sweep.schedule();
   }
 
   /** Runs the action at the start of each sweep. */
@@ -121,31 +122,31 @@ final class Triggers {
             + DriverRuntime.QUEUE_CAPACITY
             + ".");
     activeSinceDrain.set(true);
-    hintDeclaredTables();
+    syncDeclaredTables();
     DeclaredTables.of(session).stream()
         .filter(table -> !table.isPattern())
-        .forEach(table -> hints.hint(table, session));
+        .forEach(table -> dispatcher.mayHaveChanged(table, session));
   }
 
   /** For a write that may have gone to any table. */
-  void hintDeclaredTables() {
+  void syncDeclaredTables() {
     JobSession session = sweep.latestSession();
     for (Declaration declaration : session.settings().declarations()) {
       if (!declaration.address().isPattern()) {
         activeSinceDrain.set(true);
-        hints.hint(declaration.address(), session);
+        dispatcher.mayHaveChanged(declaration.address(), session);
       }
     }
   }
 
-  private void written(Collection<TableAddress> tables, JobSession session, Duration patience)
+  private void written(Collection<TableAddress> tables, JobSession session, Duration longestWait)
       throws InterruptedException {
     activeSinceDrain.set(true);
-    tables.forEach(table -> hints.hint(table, session));
+    tables.forEach(table -> dispatcher.mayHaveChanged(table, session));
     if (exitDeadline == null
-        && patience.toMillis() > 0
+        && longestWait.toMillis() > 0
         && !session.settings().get(Settings.ASYNC)) {
-      hints.await(tables, System.nanoTime() + patience.toNanos());
+      dispatcher.await(tables, System.nanoTime() + longestWait.toNanos());
     }
   }
 
@@ -163,7 +164,7 @@ final class Triggers {
     if (!activeSinceDrain.getAndSet(false)) {
       return;
     }
-    new Guard(log).run("sweep", sweep::run);
+    new FailureBarrier(log).run("sweep", sweep::run);
     Set<String> leftBehind = scheduler.drain(deadline);
     if (!leftBehind.isEmpty()) {
       String why =
@@ -182,6 +183,6 @@ final class Triggers {
   void close() {
     scheduler.close();
     mirrors.releaseHandles();
-    mirrors.activity().reset();
+    mirrors.history().reset();
   }
 }

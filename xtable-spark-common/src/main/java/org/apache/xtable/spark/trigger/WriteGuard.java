@@ -11,30 +11,30 @@ import org.apache.xtable.spark.ReadOnlyMirrorException;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.table.TableLocation;
-import org.apache.xtable.spark.table.WriteTarget;
+import org.apache.xtable.spark.table.WrittenFolder;
 
 /** Refuses a command that would change a mirror, and with it the source that shares its folder. */
 final class WriteGuard {
   private final Mirrors mirrors;
-  private final Guard guard;
+  private final FailureBarrier barrier;
 
-  WriteGuard(Mirrors mirrors, Guard guard) {
+  WriteGuard(Mirrors mirrors, FailureBarrier barrier) {
     this.mirrors = mirrors;
-    this.guard = guard;
+    this.barrier = barrier;
   }
 
   /** Runs on the job's thread. Throws only a refusal: if we cannot tell, the command goes ahead. */
-  void check(Supplier<List<WriteTarget>> targets, JobSession session) {
+  void check(Supplier<List<WrittenFolder>> folders, JobSession session) {
     List<String> refusals = new ArrayList<>();
-    guard.run(
+    barrier.run(
         "tell whether a command writes to a mirror",
         () -> {
-          for (WriteTarget target : targets.get()) {
+          for (WrittenFolder written : folders.get()) {
             Configuration hadoop = session.hadoopConfiguration();
-            TableLocation folder = TableLocation.of(target.folder(), hadoop);
-            if (mirrors.holdsMirror(target.format(), folder, session)) {
-              refusals.add(ofMirror(target, folder));
-            } else if (target.isPublishedEntry() && !holdsHudiTable(folder, hadoop)) {
+            TableLocation folder = TableLocation.of(written.folder(), hadoop);
+            if (mirrors.holdsMirror(written.format(), folder, session)) {
+              refusals.add(ofMirror(written, folder));
+            } else if (written.isPublishedEntry() && !containsHudiTable(folder, hadoop)) {
               refusals.add(ofLeftoverEntry(folder));
             }
           }
@@ -44,7 +44,7 @@ final class WriteGuard {
     }
   }
 
-  private static boolean holdsHudiTable(TableLocation folder, Configuration hadoop) {
+  private static boolean containsHudiTable(TableLocation folder, Configuration hadoop) {
     Path properties = new Path(folder.toString(), ".hoodie/hoodie.properties");
     try {
       return properties.getFileSystem(hadoop).exists(properties);
@@ -53,12 +53,12 @@ final class WriteGuard {
     }
   }
 
-  private static String ofMirror(WriteTarget target, TableLocation folder) {
+  private static String ofMirror(WrittenFolder written, TableLocation folder) {
     return String.format(
         "XTable refused this command, which has changed nothing. The %s table at %s is a read-only"
             + " mirror, and its files are its source's. Write to the source, in its own format. To"
             + " delete only the mirror's metadata, run: CALL xtable.remove('%s', '%1$s')",
-        target.format(), folder, folder.toString().replaceAll("[\\\\']", "\\\\$0"));
+        written.format(), folder, folder.toString().replaceAll("[\\\\']", "\\\\$0"));
   }
 
   private static String ofLeftoverEntry(TableLocation folder) {

@@ -177,10 +177,11 @@ class CommandLineTest {
   @Test
   void aLongPassReportsItsProgress() throws Exception {
     ByteArrayOutputStream progress = new ByteArrayOutputStream();
-    List<Dataset> tables =
-        Dataset.of(new Arguments("-d", datasets("a", "b")), new Configuration(false));
+    List<TableArgument> tables =
+        TableArgument.of(new Arguments("-d", datasets("a", "b")), new Configuration(false));
 
-    new Pass(1, Duration.ofMillis(5), new PrintStream(progress, true, StandardCharsets.UTF_8))
+    new ParallelPass(
+            1, Duration.ofMillis(5), new PrintStream(progress, true, StandardCharsets.UTF_8))
         .run(
             tables,
             table -> {

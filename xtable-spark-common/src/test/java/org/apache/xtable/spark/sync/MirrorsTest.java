@@ -22,8 +22,8 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.fake.Eventually;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
-import org.apache.xtable.spark.settings.Values;
 import org.junit.jupiter.api.Test;
 
 class MirrorsTest {
@@ -32,7 +32,7 @@ class MirrorsTest {
 
   private SourceTable table(String address) {
     return new TableResolver(session, engine.mirrors)
-        .requested(Values.address(address), SettingValues.NONE);
+        .requested(Parsers.address(address), SettingValues.NONE);
   }
 
   @Test

@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
-import org.apache.xtable.spark.settings.Values;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.table.TableAddress;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +34,7 @@ class TableResolverTest {
 
   private Optional<TableSpec> written(String address) {
     return new TableResolver(session, engine.mirrors)
-        .written(Values.address(address))
+        .written(Parsers.address(address))
         .map(table -> table.spec(List.of()));
   }
 
@@ -141,7 +141,7 @@ class TableResolverTest {
   @Test
   void aNameThatWasDroppedIsFoundAtItsKnownPath() {
     session.set("tables=/w/gone");
-    TableAddress write = Values.address("db.gone").withPath("/w/gone");
+    TableAddress write = Parsers.address("db.gone").withPath("/w/gone");
 
     assertThat(new TableResolver(session, engine.mirrors).written(write)).isPresent();
   }

@@ -21,9 +21,9 @@ import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.Eventually;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
-import org.apache.xtable.spark.settings.Values;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.sync.SyncLog;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,14 +54,14 @@ class TriggersTest {
     log.close();
   }
 
-  private static QueryActivity writing(String address) {
-    QueryActivity activity = new QueryActivity();
-    activity.wrote(Values.address(address));
+  private static QueryTables writing(String address) {
+    QueryTables activity = new QueryTables();
+    activity.wrote(Parsers.address(address));
     return activity;
   }
 
-  private void ended(QueryActivity activity) throws InterruptedException {
-    triggers.jobEnded();
+  private void ended(QueryTables activity) throws InterruptedException {
+    triggers.scheduleSweep();
     triggers.queryEnded(activity, session, Eventually.LIMIT);
   }
 
@@ -71,7 +71,7 @@ class TriggersTest {
   }
 
   private void read(String path) throws InterruptedException {
-    QueryActivity activity = new QueryActivity();
+    QueryTables activity = new QueryTables();
     activity.readFrom(TableAddress.ofPath(path));
     triggers.queryStarted(activity, session);
     ended(activity);
@@ -136,7 +136,7 @@ class TriggersTest {
     write("/w/t");
     read("/w/other");
     engine.commit("/w/t");
-    triggers.jobEnded();
+    triggers.scheduleSweep();
 
     Eventually.holds(() -> engine.isCurrent("/w/t"));
     assertThat(engine.syncedPaths()).containsOnly("/w/t");
@@ -146,7 +146,7 @@ class TriggersTest {
   void theSweepIsRateLimited() throws InterruptedException {
     write("/w/t");
     for (int i = 0; i < 100; i++) {
-      triggers.jobEnded();
+      triggers.scheduleSweep();
     }
     triggers.drain();
     triggers.drain();
@@ -167,7 +167,7 @@ class TriggersTest {
   @Test
   void aTableWithSweepIsSyncedWithoutAnyQuery() throws InterruptedException {
     restartWith("tables=/w/rdd,/w/other", "rdd.sweep=true");
-    triggers.jobEnded();
+    triggers.scheduleSweep();
     triggers.drain();
 
     assertThat(engine.syncedPaths()).containsExactly("/w/rdd");
@@ -177,7 +177,7 @@ class TriggersTest {
     MissedEvents missed =
         new MissedEvents(
             triggers,
-            new Guard(new SyncLog()),
+            new FailureBarrier(new SyncLog()),
             queue -> drops.getOrDefault(queue, 0L),
             replayed::add,
             () -> {});
@@ -217,7 +217,7 @@ class TriggersTest {
     Files.createDirectories(folder.resolve("t/_delta_log"));
     restartWith("tables=/w/a," + folder + "/*");
     missedEvents(Map.of("shared", 1L, MissedEvents.QUEUE, 1L), List.of());
-    triggers.jobEnded();
+    triggers.scheduleSweep();
 
     triggers.drain();
 
@@ -229,7 +229,7 @@ class TriggersTest {
   void aMicroBatchIsSyncedOnceWhetherItsPlanOrItsProgressNamesTheSink()
       throws InterruptedException {
     UUID known = new UUID(0, 1);
-    QueryActivity batch = writing("/w/a");
+    QueryTables batch = writing("/w/a");
     batch.markMicroBatchOf(known);
     ended(batch);
     triggers.microBatchEnded(known, "DeltaSink[file:/w/a]", Eventually.LIMIT);
@@ -246,7 +246,7 @@ class TriggersTest {
     assertThat(session.lookups).hasValue(1);
 
     session.table("main.db.t", "/db/t", TableFormat.HUDI, Map.of("xtable.targets", "DELTA"), null);
-    QueryActivity alter = writing("main.db.t");
+    QueryTables alter = writing("main.db.t");
     alter.markRedefinition();
     ended(alter);
     assertThat(engine.syncedPaths()).containsExactly("/db/t");

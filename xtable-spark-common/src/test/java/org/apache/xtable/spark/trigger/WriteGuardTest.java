@@ -14,13 +14,14 @@ import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
 import org.apache.xtable.spark.sync.SyncLog;
-import org.apache.xtable.spark.table.WriteTarget;
+import org.apache.xtable.spark.table.WrittenFolder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class WriteGuardTest {
   private final FakeEngine engine = new FakeEngine();
-  private final WriteGuard guard = new WriteGuard(engine.mirrors, new Guard(new SyncLog()));
+  private final WriteGuard guard =
+      new WriteGuard(engine.mirrors, new FailureBarrier(new SyncLog()));
 
   @Test
   void aFailureOfTheGuardIsLoggedAndLetsTheCommandRun() {
@@ -47,7 +48,8 @@ class WriteGuardTest {
 
   @Test
   void aPublishedEntryIsGuardedAfterItsMirrorIsGone(@TempDir Path folder) throws IOException {
-    List<WriteTarget> entry = List.of(new WriteTarget(TableFormat.HUDI, folder.toString(), true));
+    List<WrittenFolder> entry =
+        List.of(new WrittenFolder(TableFormat.HUDI, folder.toString(), true));
 
     assertThatThrownBy(() -> guard.check(() -> entry, new FakeSession()))
         .isInstanceOf(ReadOnlyMirrorException.class)

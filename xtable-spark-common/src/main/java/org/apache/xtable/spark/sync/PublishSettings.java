@@ -22,7 +22,7 @@ import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.TableName;
 
 /** The catalog entries that a table's settings ask for. A wrong one fails alone. */
-final class Publications {
+final class PublishSettings {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^}]*)}");
 
   private final SourceTable table;
@@ -30,7 +30,7 @@ final class Publications {
   private final Map<TableFormat, List<PublicationResult>> refused =
       new EnumMap<>(TableFormat.class);
 
-  Publications(SourceTable table, Configuration hadoop) {
+  PublishSettings(SourceTable table, Configuration hadoop) {
     this.table = table;
     for (TableFormat format : table.targets()) {
       for (String text :

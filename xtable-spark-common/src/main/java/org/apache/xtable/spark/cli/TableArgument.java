@@ -8,9 +8,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.spark.settings.DatasetFile;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
-import org.apache.xtable.spark.settings.Values;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.RequestedTable;
@@ -18,39 +18,40 @@ import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 
 /** One table that the command line works on. */
-final class Dataset {
+final class TableArgument {
   private final TableAddress address;
   private final SettingValues settings;
 
-  Dataset(TableAddress address, SettingValues settings) {
+  TableArgument(TableAddress address, SettingValues settings) {
     this.address = address;
     this.settings = settings;
   }
 
   /** The table that the flags name, or the tables of the YAML file that they name. */
-  static List<Dataset> of(Arguments arguments, Configuration hadoop) {
+  static List<TableArgument> of(Arguments arguments, Configuration hadoop) {
     SettingValues flags = arguments.tableSettings();
     Optional<String> file = arguments.text(Flag.DATASET_CONFIG);
     if (file.isPresent()) {
       return DatasetFile.read(file.get(), hadoop).stream()
-          .map(table -> new Dataset(table.address(), flags.overriddenBy(table.valuesInFile())))
+          .map(
+              table -> new TableArgument(table.address(), flags.overriddenBy(table.valuesInFile())))
           .collect(Collectors.toList());
     }
     TableAddress address =
         arguments.has(Flag.TABLE)
-            ? arguments.value(Flag.TABLE, Values::address).get()
+            ? arguments.value(Flag.TABLE, Parsers::address).get()
             : arguments.value(Flag.BASE_PATH, TableAddress::ofPath).get();
-    return Collections.singletonList(new Dataset(address, flags));
+    return Collections.singletonList(new TableArgument(address, flags));
   }
 
   /** The same table, named by its namespace and table name in a catalog. */
-  Dataset inCatalog(String catalog) {
+  TableArgument inCatalog(String catalog) {
     List<String> parts = new ArrayList<>(Collections.singletonList(catalog));
     settings
         .find(Settings.NAMESPACE)
         .ifPresent(namespace -> parts.addAll(Arrays.asList(namespace.split("\\.", -1))));
     parts.add(settings.find(Settings.TABLE_NAME).orElseGet(address::lastPart));
-    return new Dataset(TableAddress.ofName(new TableName(parts)), settings);
+    return new TableArgument(TableAddress.ofName(new TableName(parts)), settings);
   }
 
   RequestedTable resolve(JobSession session, Mirrors mirrors) {

@@ -13,19 +13,20 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
+import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
-import org.apache.xtable.spark.settings.Values;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PublicationsTest {
+class PublishSettingsTest {
   private final FakeEngine engine = new FakeEngine();
   private final FakeSession session =
       new FakeSession("targets=ICEBERG,DELTA", "catalog.aws.type=glue", "catalog.lake.type=rest");
 
   private RequestedTable table(String address) {
-    return new RequestedTable(session, engine.mirrors, Values.address(address), SettingValues.NONE);
+    return new RequestedTable(
+        session, engine.mirrors, Parsers.address(address), SettingValues.NONE);
   }
 
   private List<String> entriesOf(String address) {
@@ -117,7 +118,7 @@ class PublicationsTest {
     session.set("publish.delta=pond.sales.orders");
     SourceTable table =
         new TableResolver(session, engine.mirrors)
-            .requested(Values.address("/w/orders"), SettingValues.NONE);
+            .requested(Parsers.address("/w/orders"), SettingValues.NONE);
     SyncLog syncLog = new SyncLog();
 
     try (CapturedLog log = new CapturedLog()) {
@@ -150,7 +151,7 @@ class PublicationsTest {
     session.set("publish.iceberg=lake.a.free,lake.a.taken");
     SourceTable table =
         new TableResolver(session, engine.mirrors)
-            .requested(Values.address("/w/orders"), SettingValues.NONE);
+            .requested(Parsers.address("/w/orders"), SettingValues.NONE);
 
     assertThat(engine.mirrors.checkCatalogs(table, new CatalogChecks()))
         .filteredOn(finding -> finding.severity() == Finding.Severity.ERROR)

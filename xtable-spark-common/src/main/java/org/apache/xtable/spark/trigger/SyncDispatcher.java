@@ -28,7 +28,7 @@ import org.apache.xtable.spark.table.TableName;
  * Turns "this table may have changed" into a sync. The caller's thread does no I/O: a worker first
  * looks the table up, and the answer serves later hints for a while.
  */
-final class Hints {
+final class SyncDispatcher {
   /** How soon a change that another process makes to a table's definition is noticed. */
   private static final long LOOKUP_LIFE = TimeUnit.MINUTES.toNanos(1);
 
@@ -43,7 +43,7 @@ final class Hints {
       new RecentMap<>(REMEMBERED_TABLES);
   private final RecentMap<TableAddress, JobSession> mirrored = new RecentMap<>(REMEMBERED_TABLES);
 
-  Hints(Scheduler scheduler, Mirrors mirrors, SyncLog log) {
+  SyncDispatcher(Scheduler scheduler, Mirrors mirrors, SyncLog log) {
     this.scheduler = scheduler;
     this.mirrors = mirrors;
     this.log = log;
@@ -56,7 +56,7 @@ final class Hints {
     return settings;
   }
 
-  void hint(TableAddress address, JobSession session) {
+  void mayHaveChanged(TableAddress address, JobSession session) {
     JobSettings settings = settingsOf(session);
     if (!settings.get(Settings.ENABLED)) {
       return;
@@ -93,8 +93,8 @@ final class Hints {
   }
 
   /** Hints every table that earlier hints found to be mirrored. */
-  void repeat() {
-    mirrored.snapshot().forEach(this::hint);
+  void syncAllAgain() {
+    mirrored.snapshot().forEach(this::mayHaveChanged);
   }
 
   private static String lookupKey(TableAddress address) {
@@ -102,7 +102,7 @@ final class Hints {
   }
 
   private boolean lookUp(TableAddress address, JobSession session) {
-    return new Guard(log)
+    return new FailureBarrier(log)
         .run(
             "look up " + address,
             () -> {

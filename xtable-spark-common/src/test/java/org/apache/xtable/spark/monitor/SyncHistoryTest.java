@@ -28,18 +28,18 @@ import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.TableAddress;
 import org.junit.jupiter.api.Test;
 
-class ActivityTest {
+class SyncHistoryTest {
   private Instant now = Instant.parse("2027-01-01T00:00:00Z");
-  private Activity activity = new Activity(() -> now);
+  private SyncHistory history = new SyncHistory(() -> now);
 
   private void sync(String table, SyncStatus status) {
     sync(table, status, "Why " + table + ".");
   }
 
   private void sync(String table, SyncStatus status, String problem) {
-    activity.began(table, table);
+    history.began(table, table);
     now = now.plusSeconds(1);
-    activity.ended(table, Set.of(DELTA), List.of(result(DELTA, status, problem)));
+    history.ended(table, Set.of(DELTA), List.of(result(DELTA, status, problem)));
   }
 
   private static SyncResult result(TableFormat target, SyncStatus status, String problem) {
@@ -55,11 +55,11 @@ class ActivityTest {
   }
 
   private String gauge(String name) {
-    return activity.metrics().metricRegistry().getGauges().get(name).getValue().toString();
+    return history.metrics().metricRegistry().getGauges().get(name).getValue().toString();
   }
 
   private long counter(String name) {
-    return activity.metrics().metricRegistry().getCounters().get(name).getCount();
+    return history.metrics().metricRegistry().getCounters().get(name).getCount();
   }
 
   @Test
@@ -90,7 +90,7 @@ class ActivityTest {
   @Test
   void aHoldsGaugeReachesTheRegistryThatOursWasAddedTo() {
     MetricRegistry sparks = new MetricRegistry();
-    sparks.register("xtable", activity.metrics().metricRegistry());
+    sparks.register("xtable", history.metrics().metricRegistry());
 
     sync("a", HELD);
     sync("b", HELD);
@@ -105,36 +105,36 @@ class ActivityTest {
   @Test
   void aMirrorThatACatalogLacksNeedsAttention() {
     sync("a", SYNCED);
-    activity.began("b", "b");
+    history.began("b", "b");
     PublicationResult refused =
         new PublicationResult("lake.db.b", PublicationResult.Status.FAILED, "The catalog is down.");
-    activity.ended("b", Set.of(DELTA), List.of(result(DELTA, SYNCED, "").with(List.of(refused))));
+    history.ended("b", Set.of(DELTA), List.of(result(DELTA, SYNCED, "").with(List.of(refused))));
 
     assertThat(List.of(gauge("mirrors.unpublished"), gauge("mirrors.failed")))
         .containsExactly("1", "0");
-    assertThat(new TabPage(activity).render())
+    assertThat(new TabPage(history).render())
         .containsSubsequence(
             ">b<", "badge-danger\">NOT PUBLISHED", "The catalog is down.", ">a<", "Recent Syncs");
   }
 
   @Test
   void aFirstSyncThatHangsShowsAsLag() {
-    activity.began("a", "db.a");
+    history.began("a", "db.a");
     now = now.plusSeconds(600);
 
     assertThat(gauge("lag.seconds")).isEqualTo("600");
-    assertThat(new TabPage(activity).render()).contains("Syncing Now: </strong>db.a");
+    assertThat(new TabPage(history).render()).contains("Syncing Now: </strong>db.a");
   }
 
   @Test
   void aTargetThatIsTheSourcesOwnFormatIsForgotten() {
-    activity.began("a", "a");
-    activity.ended(
+    history.began("a", "a");
+    history.ended(
         "a",
         Set.of(DELTA, HUDI),
         List.of(result(DELTA, FAILED, "Down."), result(HUDI, FAILED, "Down.")));
-    activity.began("a", "a");
-    activity.ended("a", Set.of(DELTA, HUDI), List.of(result(HUDI, SYNCED, "")));
+    history.began("a", "a");
+    history.ended("a", Set.of(DELTA, HUDI), List.of(result(HUDI, SYNCED, "")));
 
     assertThat(List.of(gauge("mirrors.known"), gauge("mirrors.failed"))).containsExactly("1", "0");
   }
@@ -142,20 +142,20 @@ class ActivityTest {
   @Test
   void manyTablesAddNoSeriesAndPushNoHeldMirrorOut() {
     sync("held", HELD);
-    Set<String> names = activity.metrics().metricRegistry().getNames();
+    Set<String> names = history.metrics().metricRegistry().getNames();
 
-    IntStream.range(0, Activity.KEPT_TABLES + 50).forEach(number -> sync("t" + number, SYNCED));
+    IntStream.range(0, SyncHistory.KEPT_TABLES + 50).forEach(number -> sync("t" + number, SYNCED));
 
-    assertThat(activity.metrics().metricRegistry().getNames()).isEqualTo(names);
-    assertThat(activity.mirrors()).hasSize(Activity.KEPT_TABLES);
-    assertThat(activity.recent()).hasSize(Activity.KEPT_SYNCS);
+    assertThat(history.metrics().metricRegistry().getNames()).isEqualTo(names);
+    assertThat(history.mirrors()).hasSize(SyncHistory.KEPT_TABLES);
+    assertThat(history.recent()).hasSize(SyncHistory.KEPT_SYNCS);
     assertThat(gauge("mirrors.held")).isEqualTo("1");
   }
 
   @Test
   void realSyncsAndRemovalsAreRecordedAndDryRunsAreNot() {
     FakeEngine engine = new FakeEngine();
-    activity = engine.mirrors.activity();
+    history = engine.mirrors.history();
     engine.behaviour =
         (spec, target) -> {
           throw new LinkageError("broken");
@@ -171,7 +171,7 @@ class ActivityTest {
     assertThat(gauge("mirrors.known")).isEqualTo("0");
     table.trySync(SyncRequest.INCREMENTAL);
     assertThat(gauge("mirrors.failed")).isEqualTo("1");
-    assertThat(activity.runningTables()).isEmpty();
+    assertThat(history.runningTables()).isEmpty();
     table.remove();
     assertThat(gauge("mirrors.known")).isEqualTo("0");
   }
@@ -184,7 +184,7 @@ class ActivityTest {
     sync("z", FAILED);
     sync("a", UP_TO_DATE);
 
-    String page = new TabPage(activity).render();
+    String page = new TabPage(history).render();
 
     assertThat(page)
         .containsSubsequence(
@@ -214,7 +214,7 @@ class ActivityTest {
         "Cannot read hdfs://nn:8020/a@b or s3a://key:se/cret@lake/<i>&amp;</i> "
             + "long ".repeat(1000));
 
-    assertThat(new TabPage(activity).render())
+    assertThat(new TabPage(history).render())
         .contains(
             "&lt;b&gt;&quot;a&quot;&lt;/b&gt;",
             "s3a://key:***@lake/&lt;i&gt;&amp;amp;",

@@ -7,7 +7,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that one Spark query may have changed, and those that it read. */
-public final class QueryActivity {
+public final class QueryTables {
   private final Set<TableAddress> written = new LinkedHashSet<>();
   private final Set<TableAddress> read = new LinkedHashSet<>();
   private boolean redefinesTables;

@@ -19,12 +19,12 @@ import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time. One's failure does not stop the rest. */
-final class Pass {
+final class ParallelPass {
   private final int parallelism;
   private final Duration progressInterval;
   private final PrintStream progress;
 
-  Pass(int parallelism, Duration progressInterval, PrintStream progress) {
+  ParallelPass(int parallelism, Duration progressInterval, PrintStream progress) {
     this.parallelism = parallelism;
     this.progressInterval = progressInterval;
     this.progress = progress;
@@ -32,15 +32,15 @@ final class Pass {
 
   /** Returns the rows in the order of the tables. */
   List<ResultRow> run(
-      List<Dataset> tables,
-      Function<Dataset, List<ResultRow>> work,
+      List<TableArgument> tables,
+      Function<TableArgument, List<ResultRow>> work,
       BiFunction<String, Throwable, ResultRow> failed)
       throws InterruptedException {
-    Set<Dataset> running = ConcurrentHashMap.newKeySet();
+    Set<TableArgument> running = ConcurrentHashMap.newKeySet();
     ExecutorService pool = Executors.newFixedThreadPool(parallelism);
     try {
       List<CompletableFuture<List<ResultRow>>> results = new ArrayList<>();
-      for (Dataset table : tables) {
+      for (TableArgument table : tables) {
         results.add(
             CompletableFuture.supplyAsync(() -> attempt(table, work, failed, running), pool));
       }
@@ -67,10 +67,10 @@ final class Pass {
   }
 
   private static List<ResultRow> attempt(
-      Dataset table,
-      Function<Dataset, List<ResultRow>> work,
+      TableArgument table,
+      Function<TableArgument, List<ResultRow>> work,
       BiFunction<String, Throwable, ResultRow> failed,
-      Set<Dataset> running) {
+      Set<TableArgument> running) {
     running.add(table);
     try {
       return work.apply(table);

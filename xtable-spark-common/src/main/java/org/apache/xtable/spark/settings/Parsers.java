@@ -18,10 +18,10 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.table.TableAddress;
 
 /** Reads the types of value that settings, SQL arguments and flags share. */
-public final class Values {
+public final class Parsers {
   private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,6})\\s*(ms|s|m|min|h)");
 
-  private Values() {}
+  private Parsers() {}
 
   /** Applies one of the parsers below, and says in its error where the text came from. */
   public static <T> T parse(Function<String, T> parser, String text, String origin) {

@@ -26,20 +26,20 @@ import org.apache.xtable.engine.api.TableFormat;
 /**
  * What this driver's syncs did, for the UI tab and the metrics. Bounded, and safe for any thread.
  */
-public final class Activity {
+public final class SyncHistory {
   static final int KEPT_TABLES = 1000;
   static final int KEPT_SYNCS = 100;
 
   private final Supplier<Instant> clock;
 
   /** By the table's identity, the one synced longest ago first. */
-  private final Map<String, List<MirrorActivity>> mirrors = new LinkedHashMap<>();
+  private final Map<String, List<SyncRecord>> mirrors = new LinkedHashMap<>();
 
   private final Map<String, RunningSync> running = new LinkedHashMap<>();
-  private final Deque<MirrorActivity> recent = new ArrayDeque<>();
+  private final Deque<SyncRecord> recent = new ArrayDeque<>();
   private SyncMetrics metrics;
 
-  public Activity(Supplier<Instant> clock) {
+  public SyncHistory(Supplier<Instant> clock) {
     this.clock = clock;
     this.metrics = new SyncMetrics(this);
   }
@@ -63,19 +63,19 @@ public final class Activity {
   public synchronized void ended(
       String identity, Set<TableFormat> targets, List<SyncResult> results) {
     RunningSync sync = requireNonNull(running.remove(identity));
-    List<MirrorActivity> table =
+    List<SyncRecord> table =
         new ArrayList<>(mirrors.getOrDefault(identity, Collections.emptyList()));
     for (SyncResult result : results) {
-      Predicate<MirrorActivity> sameTarget = mirror -> mirror.result().target() == result.target();
+      Predicate<SyncRecord> sameTarget = mirror -> mirror.result().target() == result.target();
       Instant behindSince =
           table.stream()
               .filter(sameTarget)
               .findFirst()
-              .flatMap(MirrorActivity::behindSince)
+              .flatMap(SyncRecord::behindSince)
               .orElse(sync.start);
-      MirrorActivity mirror =
-          new MirrorActivity(
-              sync.table, result, now(), MirrorActivity.fellShort(result) ? behindSince : null);
+      SyncRecord mirror =
+          new SyncRecord(
+              sync.table, result, now(), SyncRecord.fellShort(result) ? behindSince : null);
       table.removeIf(sameTarget);
       table.add(mirror);
       remember(mirror);
@@ -95,13 +95,13 @@ public final class Activity {
 
   /** Drops a mirror that was removed. */
   public synchronized void forget(String identity, TableFormat target) {
-    List<MirrorActivity> table = mirrors.get(identity);
+    List<SyncRecord> table = mirrors.get(identity);
     if (table != null) {
       table.removeIf(mirror -> mirror.result().target() == target);
     }
   }
 
-  private void remember(MirrorActivity mirror) {
+  private void remember(SyncRecord mirror) {
     metrics.count(mirror.result());
     if (mirror.result().status() == SyncStatus.SYNCED || mirror.needsAttention()) {
       recent.addFirst(mirror);
@@ -115,7 +115,7 @@ public final class Activity {
   private void forgetOneTable() {
     mirrors.remove(
         mirrors.entrySet().stream()
-            .filter(table -> table.getValue().stream().noneMatch(MirrorActivity::needsAttention))
+            .filter(table -> table.getValue().stream().noneMatch(SyncRecord::needsAttention))
             .map(Map.Entry::getKey)
             .findFirst()
             .orElseGet(() -> mirrors.keySet().iterator().next()));
@@ -125,8 +125,8 @@ public final class Activity {
     return clock.get();
   }
 
-  synchronized List<MirrorActivity> mirrors() {
-    List<MirrorActivity> all = new ArrayList<>();
+  synchronized List<SyncRecord> mirrors() {
+    List<SyncRecord> all = new ArrayList<>();
     mirrors.forEach(
         (identity, table) -> {
           RunningSync sync = running.get(identity);
@@ -136,7 +136,7 @@ public final class Activity {
   }
 
   /** The syncs that changed a mirror or should have, newest first. */
-  synchronized List<MirrorActivity> recent() {
+  synchronized List<SyncRecord> recent() {
     return new ArrayList<>(recent);
   }
 
@@ -149,7 +149,7 @@ public final class Activity {
     return Stream.concat(
             running.values().stream().map(sync -> sync.start),
             mirrors().stream()
-                .map(MirrorActivity::behindSince)
+                .map(SyncRecord::behindSince)
                 .filter(Optional::isPresent)
                 .map(Optional::get))
         .min(Comparator.naturalOrder())

@@ -1,4 +1,4 @@
-package org.apache.xtable.spark.table;
+package org.apache.xtable.spark.format;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -7,6 +7,9 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.TableName;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog of the Iceberg library on the job's class path, which we cannot compile against. */

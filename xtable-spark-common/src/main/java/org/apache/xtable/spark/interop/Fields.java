@@ -1,4 +1,4 @@
-package org.apache.xtable.spark.table;
+package org.apache.xtable.spark.interop;
 
 import java.lang.reflect.Field;
 import java.util.Optional;

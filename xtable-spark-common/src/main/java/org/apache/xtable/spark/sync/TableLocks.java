@@ -12,77 +12,77 @@ import java.util.function.Supplier;
 import org.apache.xtable.spark.table.TableLocation;
 
 /** Admits one caller per table at a time, and none while the job is deleting the table's folder. */
-final class TableTurns {
+final class TableLocks {
   /** The end of a deletion is polled, because its event could be stuck behind the waiting sync. */
   private static final long POLL_MILLIS = 10;
 
   /** A drop inside a longer query, such as a micro-batch, seems to last as long as that query. */
-  private static final Duration LONGEST_CLOSURE = Duration.ofMinutes(2);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
 
-  private final Map<TableLocation, SourceTable> inUse = new HashMap<>();
-  private final List<Closure> closures = new ArrayList<>();
+  private final Map<TableLocation, SourceTable> locked = new HashMap<>();
+  private final List<Pause> pauses = new ArrayList<>();
 
-  private static final class Closure {
+  private static final class Pause {
     private final Predicate<SourceTable> tables;
     private final BooleanSupplier asLongAs;
-    private final Thread closer = Thread.currentThread();
+    private final Thread deleter = Thread.currentThread();
     private final long start = System.nanoTime();
 
-    Closure(Predicate<SourceTable> tables, BooleanSupplier asLongAs) {
+    Pause(Predicate<SourceTable> tables, BooleanSupplier asLongAs) {
       this.tables = tables;
       this.asLongAs = asLongAs;
     }
 
     boolean hasEnded() {
-      return System.nanoTime() - start > LONGEST_CLOSURE.toNanos() || !asLongAs.getAsBoolean();
+      return System.nanoTime() - start > LONGEST_PAUSE.toNanos() || !asLongAs.getAsBoolean();
     }
   }
 
-  <T> T take(SourceTable table, Supplier<T> action) {
-    enter(table);
+  <T> T withLock(SourceTable table, Supplier<T> action) {
+    lock(table);
     try {
       return action.get();
     } finally {
-      leave(table);
+      unlock(table);
     }
   }
 
   /** Lets no caller in to some tables while a condition holds, and waits for those that are in. */
-  synchronized void close(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration limit)
+  synchronized void pause(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration limit)
       throws InterruptedException {
-    dropEndedClosures();
-    closures.add(new Closure(tables, asLongAs));
+    dropEndedPauses();
+    pauses.add(new Pause(tables, asLongAs));
     long deadline = System.nanoTime() + limit.toNanos();
-    while (inUse.values().stream().anyMatch(tables) && deadline - System.nanoTime() > 0) {
+    while (locked.values().stream().anyMatch(tables) && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
   }
 
-  private synchronized void enter(SourceTable table) {
+  private synchronized void lock(SourceTable table) {
     // A thread that asks for a turn is past its own deletion.
-    closures.removeIf(closure -> closure.closer.equals(Thread.currentThread()));
+    pauses.removeIf(pause -> pause.deleter.equals(Thread.currentThread()));
     try {
-      while (isClosed(table) || inUse.containsKey(table.location())) {
+      while (isPaused(table) || locked.containsKey(table.location())) {
         wait(POLL_MILLIS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("Interrupted while waiting for a turn on " + table, e);
     }
-    inUse.put(table.location(), table);
+    locked.put(table.location(), table);
   }
 
-  private synchronized void leave(SourceTable table) {
-    inUse.remove(table.location());
+  private synchronized void unlock(SourceTable table) {
+    locked.remove(table.location());
     notifyAll();
   }
 
-  private boolean isClosed(SourceTable table) {
-    dropEndedClosures();
-    return closures.stream().anyMatch(closure -> closure.tables.test(table));
+  private boolean isPaused(SourceTable table) {
+    dropEndedPauses();
+    return pauses.stream().anyMatch(pause -> pause.tables.test(table));
   }
 
-  private void dropEndedClosures() {
-    closures.removeIf(Closure::hasEnded);
+  private void dropEndedPauses() {
+    pauses.removeIf(Pause::hasEnded);
   }
 }

@@ -23,13 +23,14 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.interop.Fields;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.Fields;
-import org.apache.xtable.spark.table.IcebergCatalog;
 import org.apache.xtable.spark.table.StreamingSinks;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
-import org.apache.xtable.spark.table.WriteTarget;
+import org.apache.xtable.spark.table.WrittenFolder;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -37,7 +38,7 @@ import scala.Option;
  * Finds the folder that a plan would change, if it may be a mirror's. Writes of rows carry their
  * table with them. Only the commands that carry a bare name cost a question to the catalog.
  */
-final class WriteTargets {
+final class WrittenFolders {
   private static final Pattern READING_PROCEDURE =
       Pattern.compile(
           "^(?:Show|Ancestors|Stats|Validate|Help|Export|CopyTo|CommitsCompare|HiveSync|HdfsParquet"
@@ -50,16 +51,16 @@ final class WriteTargets {
   private final SessionCatalogs catalogs;
   private boolean needsOwnedFolder;
 
-  WriteTargets(SparkSession session, SessionCatalogs catalogs) {
+  WrittenFolders(SparkSession session, SessionCatalogs catalogs) {
     this.session = session;
     this.catalogs = catalogs;
   }
 
-  List<WriteTarget> of(LogicalPlan plan) {
+  List<WrittenFolder> of(LogicalPlan plan) {
     return changedBy(plan).collect(toList());
   }
 
-  private Stream<WriteTarget> changedBy(LogicalPlan plan) {
+  private Stream<WrittenFolder> changedBy(LogicalPlan plan) {
     String kind = PlanReader.nameOf(plan);
     if (kind.equals("Union") || kind.equals("WithCTE")) {
       return ScalaCollections.toJava(plan.children()).stream().flatMap(this::changedBy);
@@ -78,7 +79,7 @@ final class WriteTargets {
     return plan instanceof Command ? command(plan) : Stream.empty();
   }
 
-  private Stream<WriteTarget> command(LogicalPlan command) {
+  private Stream<WrittenFolder> command(LogicalPlan command) {
     CommandEffect effect = CommandEffect.of(command);
     needsOwnedFolder = effect == CommandEffect.CHANGES_ENTRY;
     switch (effect) {
@@ -87,7 +88,7 @@ final class WriteTargets {
       case CREATES:
         return created(command).stream();
       case CREATES_OR_CHANGES:
-        Optional<WriteTarget> existing =
+        Optional<WrittenFolder> existing =
             part(command, "table", CatalogTable.class)
                 .map(table -> inMetastore(table.identifier()))
                 .orElseGet(() -> firstTable(command));
@@ -97,7 +98,7 @@ final class WriteTargets {
     }
   }
 
-  private Optional<WriteTarget> created(LogicalPlan create) {
+  private Optional<WrittenFolder> created(LogicalPlan create) {
     Optional<Object> spec = part(create, "tableSpec", Object.class);
     if (spec.isEmpty()) {
       return part(create, "table", CatalogTable.class).flatMap(this::entry);
@@ -112,7 +113,7 @@ final class WriteTargets {
 
   /** Of a command's plans only the first is its target, except in Delta's MERGE. */
   @SuppressWarnings("ReferenceEquality")
-  private Optional<WriteTarget> firstTable(LogicalPlan command) {
+  private Optional<WrittenFolder> firstTable(LogicalPlan command) {
     Optional<LogicalPlan> named = part(command, "target", LogicalPlan.class);
     if (named.isPresent()) {
       return plan(named.get());
@@ -121,7 +122,7 @@ final class WriteTargets {
     for (Object argument : ScalaCollections.toJava(command.productIterator())) {
       Object node = TableReferences.unwrap(argument);
       if (node != input) {
-        Optional<WriteTarget> found = tableIn(node);
+        Optional<WrittenFolder> found = tableIn(node);
         if (found.isPresent() || node instanceof LogicalPlan) {
           return found;
         }
@@ -134,7 +135,7 @@ final class WriteTargets {
         : named(SessionCatalogs.qualify(session, new TableName(typed)));
   }
 
-  private Optional<WriteTarget> tableIn(@Nullable Object node) {
+  private Optional<WrittenFolder> tableIn(@Nullable Object node) {
     if (node instanceof CatalogTable) {
       return entry((CatalogTable) node);
     } else if (node instanceof TableIdentifier) {
@@ -158,7 +159,7 @@ final class WriteTargets {
         .orElseGet(() -> pathIn(node));
   }
 
-  private Optional<WriteTarget> plan(LogicalPlan plan) {
+  private Optional<WrittenFolder> plan(LogicalPlan plan) {
     if (plan instanceof Command) {
       return firstTable(plan);
     } else if (plan instanceof LogicalRelation) {
@@ -188,7 +189,7 @@ final class WriteTargets {
     return isSafe ? Optional.empty() : tableIn(table.get());
   }
 
-  private Optional<WriteTarget> sink(Table sink) {
+  private Optional<WrittenFolder> sink(Table sink) {
     return TableReferences.isIceberg(sink)
         ? tableIn(sink)
         : StreamingSinks.tableOf(sink.toString())
@@ -196,11 +197,11 @@ final class WriteTargets {
             .flatMap(path -> folderOf(sink, path));
   }
 
-  private Optional<WriteTarget> argumentOf(LogicalPlan call, TableAddress table) {
+  private Optional<WrittenFolder> argumentOf(LogicalPlan call, TableAddress table) {
     boolean isHudis = call.getClass().getName().contains(".hudi.");
     if (table.path().isPresent()) {
       return Optional.of(
-          new WriteTarget(
+          new WrittenFolder(
               isHudis ? TableFormat.HUDI : TableFormat.ICEBERG, table.path().get(), false));
     }
     TableName name = table.name().orElseThrow();
@@ -208,11 +209,11 @@ final class WriteTargets {
   }
 
   /** The name starts with the catalog's. */
-  private Optional<WriteTarget> named(TableName name) {
+  private Optional<WrittenFolder> named(TableName name) {
     return named(session.sessionState().catalogManager().catalog(name.first()), name);
   }
 
-  private Optional<WriteTarget> named(CatalogPlugin catalog, TableName name) {
+  private Optional<WrittenFolder> named(CatalogPlugin catalog, TableName name) {
     Optional<CatalogEntry> iceberg =
         IcebergCatalog.behind(catalog)
             .filter(own -> !needsOwnedFolder || own.isHadoops())
@@ -223,13 +224,13 @@ final class WriteTargets {
     return inMetastore(name.parts().subList(1, name.parts().size()));
   }
 
-  private Optional<WriteTarget> inMetastore(List<String> parts) {
+  private Optional<WrittenFolder> inMetastore(List<String> parts) {
     int last = parts.size() - 1;
     return inMetastore(
         new TableIdentifier(parts.get(last), Option.apply(last == 0 ? null : parts.get(last - 1))));
   }
 
-  private Optional<WriteTarget> inMetastore(TableIdentifier name) {
+  private Optional<WrittenFolder> inMetastore(TableIdentifier name) {
     if (name.table().contains("/")) {
       return ScalaCollections.toJava(name.database())
           .filter(format -> !needsOwnedFolder)
@@ -243,7 +244,7 @@ final class WriteTargets {
     }
   }
 
-  private Optional<WriteTarget> entry(CatalogTable table) {
+  private Optional<WrittenFolder> entry(CatalogTable table) {
     if (needsOwnedFolder && !table.tableType().equals(CatalogTableType.MANAGED())) {
       return Optional.empty();
     }
@@ -260,12 +261,12 @@ final class WriteTargets {
                 location.flatMap(
                     folder ->
                         format == TableFormat.HUDI
-                            ? Optional.of(new WriteTarget(format, folder, isPublished))
+                            ? Optional.of(new WrittenFolder(format, folder, isPublished))
                             : at(format, folder)));
   }
 
   /** The folder that one of a format's own classes keeps. */
-  private Optional<WriteTarget> pathIn(@Nullable Object owner) {
+  private Optional<WrittenFolder> pathIn(@Nullable Object owner) {
     if (owner == null || needsOwnedFolder) {
       return Optional.empty();
     }
@@ -276,15 +277,15 @@ final class WriteTargets {
         .flatMap(path -> folderOf(owner, path.toString()));
   }
 
-  private static Optional<WriteTarget> folderOf(Object formatsOwn, String path) {
+  private static Optional<WrittenFolder> folderOf(Object formatsOwn, String path) {
     return CatalogEntry.formatOf(formatsOwn.getClass().getName())
         .flatMap(format -> at(format, path));
   }
 
-  private static Optional<WriteTarget> at(TableFormat format, String location) {
+  private static Optional<WrittenFolder> at(TableFormat format, String location) {
     String folder = ICEBERG_HOME.matcher(location).replaceFirst("");
     return format == TableFormat.ICEBERG && folder.equals(location)
         ? Optional.empty()
-        : Optional.of(new WriteTarget(format, folder, false));
+        : Optional.of(new WrittenFolder(format, folder, false));
   }
 }

@@ -1,4 +1,4 @@
-package org.apache.xtable.spark;
+package org.apache.xtable.spark.compatibility;
 
 import java.util.List;
 import java.util.Optional;
@@ -11,16 +11,16 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.QueryActivity;
+import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
-import org.apache.xtable.spark.table.WriteTarget;
+import org.apache.xtable.spark.table.WrittenFolder;
 
 /** What differs between Spark lines. Each adapter is compiled against its own Spark and Scala. */
 public interface SparkAdapter {
   SparkSession sessionOf(QueryExecution query);
 
   /** Finds the tables in a query's plan, without I/O. */
-  QueryActivity inspect(LogicalPlan plan, QueryExecution query);
+  QueryTables inspect(LogicalPlan plan, QueryExecution query);
 
   /** Completes a name with the session's current catalog and namespace, as SQL would. */
   TableName qualify(SparkSession session, TableName name);
@@ -33,8 +33,7 @@ public interface SparkAdapter {
 
   /** Reports each command that has run during analysis, and so may never raise an event. */
   void watchAnalysis(
-      SparkSessionExtensions extensions,
-      BiConsumer<SparkSession, Supplier<QueryActivity>> onCommand);
+      SparkSessionExtensions extensions, BiConsumer<SparkSession, Supplier<QueryTables>> onCommand);
 
   /**
    * Reports each plan before it runs, on the job's thread, with a way to find what it would change.
@@ -43,7 +42,7 @@ public interface SparkAdapter {
   void watchWrites(
       SparkSessionExtensions extensions,
       Consumer<SparkSession> onSession,
-      BiConsumer<SparkSession, Supplier<List<WriteTarget>>> onPlan);
+      BiConsumer<SparkSession, Supplier<List<WrittenFolder>>> onPlan);
 
   /** Adds the XTable tab, if the context has a UI. The content is HTML, and is sent as it is. */
   void addTab(SparkContext context, Supplier<String> content);

@@ -7,13 +7,13 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.jspecify.annotations.Nullable;
 
 /** How a sync by this driver left one mirror. Immutable. */
-final class MirrorActivity {
+final class SyncRecord {
   private final String table;
   private final SyncResult result;
   private final Instant endedAt;
   private final @Nullable Instant behindSince;
 
-  MirrorActivity(String table, SyncResult result, Instant endedAt, @Nullable Instant behindSince) {
+  SyncRecord(String table, SyncResult result, Instant endedAt, @Nullable Instant behindSince) {
     this.table = table;
     this.result = result;
     this.endedAt = endedAt;
@@ -51,7 +51,7 @@ final class MirrorActivity {
   }
 
   /** The same mirror during a sync, which adds to its lag until it ends. */
-  MirrorActivity syncingSince(Instant start) {
-    return new MirrorActivity(table, result, endedAt, behindSince().orElse(start));
+  SyncRecord syncingSince(Instant start) {
+    return new SyncRecord(table, result, endedAt, behindSince().orElse(start));
   }
 }

@@ -1,19 +1,18 @@
-package org.apache.xtable.spark.adapter;
+package org.apache.xtable.spark.interop;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.xtable.spark.table.Fields;
 
 /** Converts collections in ways that compile against both Scala 2.12 and 2.13. */
-final class ScalaCollections {
+public final class ScalaCollections {
   private ScalaCollections() {}
 
-  static <T> List<T> toJava(scala.collection.Iterable<T> items) {
+  public static <T> List<T> toJava(scala.collection.Iterable<T> items) {
     return toJava(items.iterator());
   }
 
-  static <T> List<T> toJava(scala.collection.Iterator<T> items) {
+  public static <T> List<T> toJava(scala.collection.Iterator<T> items) {
     List<T> list = new ArrayList<>();
     while (items.hasNext()) {
       list.add(items.next());
@@ -21,12 +20,12 @@ final class ScalaCollections {
     return list;
   }
 
-  static <T> Optional<T> toJava(scala.Option<T> option) {
+  public static <T> Optional<T> toJava(scala.Option<T> option) {
     return option.isDefined() ? Optional.ofNullable(option.get()) : Optional.empty();
   }
 
   /** The items of a given type in a field that holds a Scala sequence. */
-  static <T> List<T> inField(Object owner, String field, Class<T> type) {
+  public static <T> List<T> inField(Object owner, String field, Class<T> type) {
     List<T> found = new ArrayList<>();
     Optional<?> items = Fields.read(owner, field, scala.collection.Seq.class);
     if (items.isPresent()) {

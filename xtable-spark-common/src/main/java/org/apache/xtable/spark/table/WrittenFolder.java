@@ -3,12 +3,12 @@ package org.apache.xtable.spark.table;
 import org.apache.xtable.engine.api.TableFormat;
 
 /** A folder that a command is about to change, and the format in which it takes it. */
-public final class WriteTarget {
+public final class WrittenFolder {
   private final TableFormat format;
   private final String folder;
   private final boolean isPublishedEntry;
 
-  public WriteTarget(TableFormat format, String folder, boolean isPublishedEntry) {
+  public WrittenFolder(TableFormat format, String folder, boolean isPublishedEntry) {
     this.format = format;
     this.folder = folder;
     this.isPublishedEntry = isPublishedEntry;

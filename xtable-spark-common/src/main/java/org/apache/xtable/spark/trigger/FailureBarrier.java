@@ -3,7 +3,7 @@ package org.apache.xtable.spark.trigger;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Keeps our failures from Spark, where even a linkage error in a listener stops the job. */
-final class Guard {
+final class FailureBarrier {
   /** Something that we do on a thread of Spark's, or in the background. */
   interface Action {
     void run() throws InterruptedException;
@@ -11,7 +11,7 @@ final class Guard {
 
   private final SyncLog log;
 
-  Guard(SyncLog log) {
+  FailureBarrier(SyncLog log) {
     this.log = log;
   }
 
