@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
-import org.apache.xtable.engine.model.Location;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files of archived commits, which no longer name them. Like Hudi's reader, it takes them from
@@ -19,10 +19,8 @@ import org.apache.xtable.engine.model.Location;
 final class ArchivedFiles {
   /** Gives each partition's base files and logs, of whatever instants. */
   interface Listing {
-    void forEachFolder(Consumer<List<SliceFile>> action);
-
-    /** Passes over any that does not exist. */
-    void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action);
+    /** Reads only the given folders, as far as they exist, or all of them for null. */
+    void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action);
   }
 
   private final LoadedTable table;
@@ -35,16 +33,9 @@ final class ArchivedFiles {
         MetadataTableListing.of(table).orElseGet(() -> new FolderListing(table.context()));
   }
 
-  void forEachFolder(Consumer<List<SliceFile>> action) {
-    listing.forEachFolder(files -> action.accept(archived(files)));
-  }
-
-  void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action) {
-    listing.forEachOf(folders, files -> action.accept(archived(files)));
-  }
-
-  private List<SliceFile> archived(List<SliceFile> files) {
-    return files.stream().filter(this::isArchived).collect(toList());
+  void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
+    listing.forEachFolder(
+        only, files -> action.accept(files.stream().filter(this::isArchived).collect(toList())));
   }
 
   private boolean isArchived(SliceFile file) {
@@ -62,9 +53,8 @@ final class ArchivedFiles {
    * that has made files keeps markers for them until it has completed.
    */
   private boolean isLeftOverFromArchival(String time) {
-    Location markers = LoadedTable.metadataFolder(table.context()).child(".temp/" + time);
     return !table.listArchive().isEmpty()
-        && table.context().storage().list(markers).isEmpty()
+        && table.listMetadata(".temp/" + time).isEmpty()
         && table.reload().timeline().isPending(time);
   }
 }

@@ -15,6 +15,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
+import org.jspecify.annotations.Nullable;
 
 /** A source's files, as its partitions' folders hold them. */
 final class FolderListing implements ArchivedFiles.Listing {
@@ -29,7 +30,11 @@ final class FolderListing implements ArchivedFiles.Listing {
   }
 
   @Override
-  public void forEachFolder(Consumer<List<SliceFile>> action) {
+  public void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
+    if (only != null) {
+      Parallel.map(List.copyOf(only), name -> SliceFile.allOf(name, list(name))).forEach(action);
+      return;
+    }
     Deque<String> waiting = new ArrayDeque<>(List.of(""));
     while (!waiting.isEmpty()) {
       List<String> folders = new ArrayList<>();
@@ -41,12 +46,6 @@ final class FolderListing implements ArchivedFiles.Listing {
         waiting.addAll(visit(folders.get(i), listings.get(i), action));
       }
     }
-  }
-
-  @Override
-  public void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action) {
-    Parallel.map(List.copyOf(folders), folder -> SliceFile.allOf(folder, list(folder)))
-        .forEach(action);
   }
 
   private List<FileInfo> list(String folder) {

@@ -1,8 +1,6 @@
 package org.apache.xtable.engine.format.hudi.source;
 
-import static java.util.stream.Collectors.toList;
-
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
@@ -16,11 +14,10 @@ import org.apache.xtable.engine.spi.SourceVersion;
 final class HudiCommit implements SourceCommit {
   private final HudiVersion version;
   private final ChangeKind kind;
-  private final Collection<SliceFile> added;
+  private final List<SliceFile> added;
   private final List<SliceFile> removed;
 
-  private HudiCommit(
-      HudiVersion version, ChangeKind kind, Collection<SliceFile> added, List<SliceFile> removed) {
+  HudiCommit(HudiVersion version, ChangeKind kind, List<SliceFile> added, List<SliceFile> removed) {
     this.version = version;
     this.kind = kind;
     this.added = added;
@@ -29,18 +26,10 @@ final class HudiCommit implements SourceCommit {
 
   static HudiCommit of(HudiVersion version, CommitMetadata metadata, List<SliceFile> removed) {
     ChangeKind ofRemoval = metadata.isClustering() ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
+    List<SliceFile> added = new ArrayList<>(metadata.baseFiles().values());
+    added.removeIf(file -> metadata.replaced().contains(file.group()));
     return new HudiCommit(
-        version,
-        removed.isEmpty() ? ChangeKind.APPEND : ofRemoval,
-        metadata.baseFiles().values().stream()
-            .filter(file -> !metadata.replaced().contains(file.group()))
-            .collect(toList()),
-        removed);
-  }
-
-  /** The step to a position that differs only because instants were archived or abandoned. */
-  static HudiCommit unchanged(HudiVersion version) {
-    return new HudiCommit(version, ChangeKind.APPEND, List.of(), List.of());
+        version, removed.isEmpty() ? ChangeKind.APPEND : ofRemoval, added, removed);
   }
 
   @Override

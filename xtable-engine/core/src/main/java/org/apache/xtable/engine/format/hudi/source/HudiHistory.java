@@ -1,12 +1,12 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
@@ -15,65 +15,46 @@ import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceVersion;
 
-/** The versions before one of a Hudi source. */
+/** The versions of a Hudi source that came before a given one. */
 final class HudiHistory implements History {
-  private final LoadedTable table;
-  private final List<TimelineFile> commits;
+  private final HudiVersion version;
 
-  /** The commits are in the timeline's order. */
-  HudiHistory(LoadedTable table, List<TimelineFile> commits) {
-    this.table = table;
-    this.commits = commits;
+  HudiHistory(HudiVersion version) {
+    this.version = version;
   }
 
   @Override
   public Optional<SourceVersion> versionAt(Position earlier) {
-    return commitsSince(earlier)
-        .filter(
-            later ->
-                later.stream()
-                    .map(TimelineFile::time)
-                    .min(Comparator.naturalOrder())
-                    .filter(table::mayHaveCleanedUpAfter)
-                    .isEmpty())
-        .map(
-            later ->
-                new HudiVersion(
-                    table,
-                    commits.stream().filter(commit -> !later.contains(commit)).collect(toList())));
+    return version
+        .commitsAfter(earlier)
+        .filter(later -> oldest(later).filter(version.table()::mayHaveCleanedUpAfter).isEmpty())
+        .map(later -> new HudiVersion(version.table(), version.without(later)));
   }
 
-  /** Time travel takes in every commit that began earlier, also one that ended later. */
+  /** Time travel goes by when commits began, so it cannot leave out one that ended late. */
   @Override
   public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
     String instant = CommitSet.parse(earlier.token()).newest().orElse(null);
-    return commitsSince(earlier)
-        .filter(
-            later ->
-                later.stream()
-                    .allMatch(commit -> instant != null && commit.time().compareTo(instant) > 0))
+    Predicate<String> isIncluded = time -> instant == null || time.compareTo(instant) <= 0;
+    return version
+        .commitsAfter(earlier)
+        .filter(later -> oldest(later).filter(isIncluded).isEmpty())
         .map(later -> new TableVersion(TableFormat.HUDI, basePath.toString(), instant));
   }
 
-  /** By the files' times, since an instant's name is in its writer's zone. */
+  /** Takes the times from the commits' files, since an instant's name is in its writer's zone. */
   @Override
   public Optional<List<Instant>> commitTimesSince(Position earlier) {
-    return commitsSince(earlier)
-        .map(
-            later ->
-                later.stream()
-                    .map(commit -> Instant.ofEpochMilli(commit.file().modificationTime()))
-                    .collect(toList()));
+    return version.commitsAfter(earlier).map(HudiHistory::fileTimes);
   }
 
-  private Optional<List<TimelineFile>> commitsSince(Position earlier) {
-    CommitSet seen = CommitSet.parse(earlier.token());
-    boolean leadsHere =
-        seen.leadsTo(commits.stream().map(TimelineFile::time).collect(toSet()), table.timeline())
-            && (seen.newest().isPresent() || table.listArchive().isEmpty());
-    return leadsHere
-        ? Optional.of(
-            commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList()))
-        : Optional.empty();
+  private static List<Instant> fileTimes(List<TimelineFile> commits) {
+    return commits.stream()
+        .map(commit -> Instant.ofEpochMilli(commit.file().modificationTime()))
+        .collect(toList());
+  }
+
+  private static Optional<String> oldest(List<TimelineFile> commits) {
+    return commits.stream().map(TimelineFile::time).min(Comparator.naturalOrder());
   }
 }

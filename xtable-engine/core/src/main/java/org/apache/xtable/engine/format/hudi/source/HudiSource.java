@@ -1,11 +1,13 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
@@ -29,12 +31,12 @@ public final class HudiSource implements Source {
 
   @Override
   public boolean exists() {
-    return load().filter(table -> !table.isMirror()).isPresent();
+    return LoadedTable.load(context, commits).filter(table -> !table.isMirror()).isPresent();
   }
 
   @Override
   public Optional<SourceVersion> head(SyncRequest request) {
-    LoadedTable table = load().orElse(null);
+    LoadedTable table = LoadedTable.load(context, commits).orElse(null);
     lastRead = table;
     if (table == null) {
       return Optional.empty();
@@ -45,12 +47,10 @@ public final class HudiSource implements Source {
     }
     requireKnown(table.properties());
     // A DataFrame's first write creates the table some time before it gives it a schema.
-    boolean hasSchema =
-        !table.timeline().commits().isEmpty()
-            || table.properties().get(SourceSchema.CREATE_SCHEMA).isPresent();
-    return hasSchema
-        ? Optional.of(new HudiVersion(table, table.timeline().commits()))
-        : Optional.empty();
+    List<TimelineFile> all = table.timeline().commits();
+    return all.isEmpty() && table.properties().get(SourceSchema.CREATE_SCHEMA).isEmpty()
+        ? Optional.empty()
+        : Optional.of(new HudiVersion(table, all));
   }
 
   @Override
@@ -62,13 +62,9 @@ public final class HudiSource implements Source {
   /** A Hudi table has no id. One that was created again has no trace of an instant so old. */
   @Override
   public boolean stillExists(Position position) {
-    return load()
-        .filter(
-            table ->
-                CommitSet.parse(position.token())
-                    .newest()
-                    .map(newest -> reachesBackTo(table, newest))
-                    .orElse(true))
+    Optional<String> newest = CommitSet.parse(position.token()).newest();
+    return LoadedTable.load(context, commits)
+        .filter(table -> newest.isEmpty() || reachesBackTo(table, newest.get()))
         .isPresent();
   }
 
@@ -76,17 +72,11 @@ public final class HudiSource implements Source {
     return table.timeline().writeTimes().floor(time) != null || !table.listArchive().isEmpty();
   }
 
-  private Optional<LoadedTable> load() {
-    return TableProperties.read(context.storage(), LoadedTable.metadataFolder(context))
-        .map(properties -> new LoadedTable(context, properties, commits));
-  }
-
   private static void requireKnown(TableProperties properties) {
-    if (!TABLE_VERSIONS.contains(properties.version())) {
-      throw (properties.version() < Collections.max(TABLE_VERSIONS)
-              ? HudiHolds.OLD_VERSION
-              : HudiHolds.UNKNOWN_VERSION)
-          .held(properties.version());
+    int version = properties.version();
+    if (!TABLE_VERSIONS.contains(version)) {
+      boolean isOld = version < Collections.max(TABLE_VERSIONS);
+      throw (isOld ? HudiHolds.OLD_VERSION : HudiHolds.UNKNOWN_VERSION).held(version);
     }
     String tableFormat = properties.get("hoodie.table.format").orElse("native");
     if (!tableFormat.equalsIgnoreCase("native")) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
@@ -19,7 +20,6 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.Location;
 
 /**
  * Spark SQL for a Hudi source. A procedure knows little of how the table's own writers are set up,
@@ -32,6 +32,9 @@ final class HudiStatements implements Statements {
   private static final String COPY =
       "Copy the rows to a new table, or take this format off the targets.";
   private static final String MERGERS = "hoodie.write.record.merge.custom.implementation.classes";
+
+  private static final String NEW_LISTS =
+      "spark.hadoop.parquet.avro.write-old-list-structure=false, which is safe only in a job whose Hudi tables all have version 9";
 
   /** By merge mode, the merger under which a writer uses Spark's rows, and so three-level lists. */
   private static final Map<String, String> SPARK_MERGERS =
@@ -47,7 +50,7 @@ final class HudiStatements implements Statements {
           "record_index", "hoodie.metadata.record.index.enable");
 
   /** The bucket index finds a key's file group by the number at the start of its id. */
-  private static final Pattern BUCKET_ID = Pattern.compile("0000\\d{4}-.*");
+  private static final Predicate<String> BUCKET_ID = Pattern.compile("^0000\\d{4}-").asPredicate();
 
   private final LoadedTable table;
   private final TableProperties properties;
@@ -74,18 +77,9 @@ final class HudiStatements implements Statements {
       return List.of();
     }
     List<String> statements = new ArrayList<>();
-    if (goal == Goal.THREE_LEVEL_LISTS && !name.isEmpty()) {
-      sparkMerger()
-          .ifPresent(
-              merger ->
-                  statements.add(
-                      "ALTER TABLE "
-                          + identifier(name)
-                          + " SET TBLPROPERTIES ("
-                          + literal(MERGERS)
-                          + " = "
-                          + literal(merger)
-                          + ")"));
+    if (goal == Goal.THREE_LEVEL_LISTS && !name.isEmpty() && sparkMerger().isPresent()) {
+      String property = literal(MERGERS) + " = " + literal(sparkMerger().get());
+      statements.add("ALTER TABLE " + identifier(name) + " SET TBLPROPERTIES (" + property + ")");
     }
     if (goal == Goal.GREGORIAN_CALENDAR) {
       statements.add("SET spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED");
@@ -106,25 +100,13 @@ final class HudiStatements implements Statements {
     if (goal == Goal.NO_LOG_FILES || goal == Goal.PARQUET) {
       return Optional.empty();
     }
-    return obstacleTo(goal)
-        .or(
-            () ->
-                Optional.of(
-                    "Rewrite the table's files by clustering, while nothing else writes to it."
-                        + (goal == Goal.THREE_LEVEL_LISTS ? " " + adviceForListWriters() : "")));
-  }
-
-  private String adviceForListWriters() {
-    return sparkMerger()
-        .map(
-            merger ->
-                "Its writers then keep to three levels with the option "
-                    + MERGERS
-                    + "="
-                    + merger
-                    + ".")
-        .orElse(
-            "Its writers then keep to three levels with spark.hadoop.parquet.avro.write-old-list-structure=false, which is safe only in a job whose Hudi tables all have version 9.");
+    String advice = "Rewrite the table's files by clustering, while nothing else writes to it.";
+    if (goal == Goal.THREE_LEVEL_LISTS) {
+      String setting =
+          sparkMerger().map(merger -> "the option " + MERGERS + "=" + merger).orElse(NEW_LISTS);
+      advice += " Its writers then keep to three levels with " + setting + ".";
+    }
+    return Optional.of(obstacleTo(goal).orElse(advice));
   }
 
   private Optional<String> sparkMerger() {
@@ -163,13 +145,9 @@ final class HudiStatements implements Statements {
   /** The index's type is a writer's option, which the table's properties seldom record. */
   private boolean hasBuckets() {
     Set<FileGroup> groups = newestGroups();
-    Location hashing =
-        LoadedTable.metadataFolder(table.context())
-            .child(".bucket_index/consistent_hashing_metadata");
     return properties.get("hoodie.index.type").filter("BUCKET"::equalsIgnoreCase).isPresent()
-        || !table.context().storage().list(hashing).isEmpty()
-        || (!groups.isEmpty()
-            && groups.stream().allMatch(group -> BUCKET_ID.matcher(group.id()).matches()));
+        || !table.listMetadata(".bucket_index/consistent_hashing_metadata").isEmpty()
+        || (!groups.isEmpty() && groups.stream().map(FileGroup::id).allMatch(BUCKET_ID));
   }
 
   private Set<FileGroup> newestGroups() {

@@ -7,15 +7,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Location;
@@ -52,6 +55,11 @@ final class HudiVersion implements SourceVersion {
 
   NavigableMap<String, TimelineFile> commitsByTime() {
     return commitsByTime;
+  }
+
+  /** Parses the commits one by one, as far as the stream is consumed. */
+  Stream<CommitMetadata> newestFirst() {
+    return commitsByTime.descendingMap().values().stream().map(table::metadata);
   }
 
   @Override
@@ -113,19 +121,16 @@ final class HudiVersion implements SourceVersion {
 
   @Override
   public Optional<List<SourceCommit>> commitsSince(Position earlier) {
-    CommitSet seen = CommitSet.parse(earlier.token());
-    if (!seen.leadsTo(commitsByTime.keySet(), table.timeline())
-        || (seen.newest().isEmpty() && !table.listArchive().isEmpty())) {
+    List<TimelineFile> unseen = commitsAfter(earlier).orElse(null);
+    if (unseen == null) {
       return Optional.empty();
     }
-    List<TimelineFile> applied =
-        commits.stream().filter(commit -> seen.includes(commit.time())).collect(toList());
-    if (applied.size() == commits.size()) {
-      return Optional.of(
-          position().equals(earlier) ? List.of() : List.of(HudiCommit.unchanged(this)));
+    if (unseen.isEmpty()) {
+      // The position also moves when instants are archived or abandoned, which changes no file.
+      SourceCommit step = new HudiCommit(this, ChangeKind.APPEND, List.of(), List.of());
+      return Optional.of(position().equals(earlier) ? List.of() : List.of(step));
     }
-    List<TimelineFile> unseen =
-        commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList());
+    List<TimelineFile> applied = without(unseen);
     table.readAhead(unseen);
     List<SourceCommit> steps = new ArrayList<>();
     SupersededFiles superseded = new SupersededFiles(table);
@@ -148,9 +153,26 @@ final class HudiVersion implements SourceVersion {
     return Optional.of(steps);
   }
 
+  /** The commits that an earlier version lacks. Empty if the timeline can no longer tell. */
+  Optional<List<TimelineFile>> commitsAfter(Position earlier) {
+    CommitSet seen = CommitSet.parse(earlier.token());
+    if (!seen.leadsTo(commitsByTime.keySet(), table.timeline())
+        || (seen.newest().isEmpty() && !table.listArchive().isEmpty())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList()));
+  }
+
+  List<TimelineFile> without(List<TimelineFile> later) {
+    List<TimelineFile> earlier = new ArrayList<>(commits);
+    earlier.removeAll(Set.copyOf(later));
+    return earlier;
+  }
+
   @Override
   public History history() {
-    return new HudiHistory(table, commits);
+    return new HudiHistory(this);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.hudi.source;
 
-import static java.util.stream.Collectors.toList;
-
 import java.io.FileNotFoundException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -44,10 +42,8 @@ final class LiveFiles {
         active.putAll(metadata.baseFiles());
       }
       metadata.replaced().forEach(active::remove);
-      table
-          .context()
-          .memory()
-          .keep(LiveFiles.class, active.size() + replaced.size() / GROUPS_PER_PATH);
+      long files = active.size() + replaced.size() / GROUPS_PER_PATH;
+      table.context().memory().keepFiles(LiveFiles.class, files);
     }
     active.keySet().removeAll(replaced);
   }
@@ -56,7 +52,7 @@ final class LiveFiles {
     if (version.commitsByTime().isEmpty()) {
       return;
     }
-    new ArchivedFiles(table).forEachFolder(files -> visitPartition(files, action));
+    new ArchivedFiles(table).forEachFolder(null, files -> visitPartition(files, action));
     requireNothingCleaned();
     active.values().stream()
         .sorted(Comparator.comparing(file -> file.group().folder()))
@@ -64,19 +60,16 @@ final class LiveFiles {
   }
 
   private void visitPartition(List<SliceFile> files, Consumer<SliceFile> action) {
-    List<SliceFile> archived =
-        files.stream().filter(file -> !replaced.contains(file.group())).collect(toList());
     Map<FileGroup, SliceFile> newest = new HashMap<>();
-    archived.stream()
-        .filter(file -> !file.isLog() && !active.containsKey(file.group()))
-        .forEach(file -> newest.merge(file.group(), file, SliceFile::orNewer));
-    if (table.mergesLogs()) {
-      archived.stream()
-          .filter(SliceFile::isLog)
-          .forEach(
-              log ->
-                  logs.requireCompacted(
-                      log, active.getOrDefault(log.group(), newest.get(log.group()))));
+    for (SliceFile file : files) {
+      if (!file.isLog() && !replaced.contains(file.group()) && !active.containsKey(file.group())) {
+        newest.merge(file.group(), file, SliceFile::orNewer);
+      }
+    }
+    for (SliceFile file : files) {
+      if (file.isLog() && !replaced.contains(file.group()) && table.mergesLogs()) {
+        logs.requireCompacted(file, active.getOrDefault(file.group(), newest.get(file.group())));
+      }
     }
     newest.values().forEach(action);
   }

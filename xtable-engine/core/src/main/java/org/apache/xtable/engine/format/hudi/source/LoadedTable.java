@@ -19,6 +19,7 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
@@ -26,22 +27,25 @@ import org.jspecify.annotations.Nullable;
 /** A source table's properties and timeline at one moment, which its versions share. */
 final class LoadedTable {
   private final TableContext context;
+  private final Location metadataFolder;
   private final TableProperties properties;
   private final Timeline timeline;
   private final ParsedCommits commits;
   private @Nullable List<Location> schemaFiles;
 
-  /** Lists the timeline. */
-  LoadedTable(TableContext context, TableProperties properties, ParsedCommits commits) {
+  private LoadedTable(TableContext context, TableProperties properties, ParsedCommits commits) {
     this.context = context;
+    this.metadataFolder = context.basePath().child(TableLayout.METADATA_FOLDER);
     this.properties = properties;
     this.commits = commits;
-    this.timeline =
-        new Timeline(context.storage().list(properties.timelineFolder(metadataFolder(context))));
+    this.timeline = new Timeline(storage().list(properties.timelineFolder(metadataFolder)));
   }
 
-  static Location metadataFolder(TableContext context) {
-    return context.basePath().child(TableLayout.METADATA_FOLDER);
+  /** Reads the properties and lists the timeline. Empty if the folder holds no Hudi table. */
+  static Optional<LoadedTable> load(TableContext context, ParsedCommits commits) {
+    return TableProperties.read(
+            context.storage(), context.basePath().child(TableLayout.METADATA_FOLDER))
+        .map(properties -> new LoadedTable(context, properties, commits));
   }
 
   /** The same table with its timeline as it is now. */
@@ -51,6 +55,15 @@ final class LoadedTable {
 
   TableContext context() {
     return context;
+  }
+
+  Storage storage() {
+    return context.storage();
+  }
+
+  /** Lists a folder below {@code .hoodie}. */
+  List<FileInfo> listMetadata(String folder) {
+    return storage().list(metadataFolder.child(folder));
   }
 
   TableProperties properties() {
@@ -71,8 +84,7 @@ final class LoadedTable {
 
   /** Whether rows in log files count. */
   boolean mergesLogs() {
-    return properties.get(TableProperties.TYPE).equals(Optional.of("MERGE_ON_READ"))
-        && !context.spec().readOptimized();
+    return properties.isMergeOnRead() && !context.spec().readOptimized();
   }
 
   boolean isMirror() {
@@ -88,7 +100,7 @@ final class LoadedTable {
   List<Location> schemaFiles() {
     if (schemaFiles == null) {
       schemaFiles =
-          context.storage().list(metadataFolder(context).child(".schema")).stream()
+          listMetadata(".schema").stream()
               .map(FileInfo::location)
               .filter(file -> file.name().endsWith(".schemacommit"))
               .sorted(Comparator.comparing(Location::name))
@@ -98,7 +110,7 @@ final class LoadedTable {
   }
 
   List<FileInfo> listArchive() {
-    return context.storage().list(properties.archiveFolder(metadataFolder(context)));
+    return storage().list(properties.archiveFolder(metadataFolder));
   }
 
   /** Whether a clean, finished or not, may have deleted files that a commit made obsolete. */
@@ -120,9 +132,9 @@ final class LoadedTable {
       return Optional.empty();
     }
     try (InputStream input = context.storage().open(plan.location())) {
-      return Optional.ofNullable(
-              (GenericRecord) AvroFiles.read(plan.location(), input).get("earliestInstantToRetain"))
-          .map(instant -> AvroFiles.text(instant, "timestamp"));
+      Object instant = AvroFiles.read(plan.location(), input).get("earliestInstantToRetain");
+      return Optional.ofNullable((GenericRecord) instant)
+          .map(it -> AvroFiles.text(it, "timestamp"));
     } catch (IOException e) {
       throw new StorageException("read the Hudi clean plan", plan.location(), e);
     }

@@ -1,9 +1,8 @@
 package org.apache.xtable.engine.format.hudi.source;
 
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.PARTITIONS_KEY;
+import static org.apache.xtable.engine.format.hudi.table.TableLayout.ROOT_KEY;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,8 +13,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.xtable.engine.format.hudi.table.AvroFiles;
+import org.apache.xtable.engine.format.hudi.table.HFileInput;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
@@ -24,16 +26,18 @@ import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source's files, as its metadata table lists them. The logs' changes are kept in memory, and the
  * base file's records are streamed past them.
  */
 final class MetadataTableListing implements ArchivedFiles.Listing {
+  /** In place of a size, for a name that an earlier record listed and that is gone. */
+  private static final long DELETED = -1;
+
   private final LoadedTable table;
   private final Location folder;
-  private final Storage storage;
   private final SliceFile base;
 
   /** By key, what the logs add and delete. */
@@ -47,7 +51,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
   private MetadataTableListing(LoadedTable table, Location folder, SliceFile base) {
     this.table = table;
     this.folder = folder;
-    this.storage = table.context().storage();
+
     this.base = base;
   }
 
@@ -59,8 +63,13 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     if (!table.properties().list(TableProperties.INDEXES).contains(TableLayout.FILES)) {
       return Optional.empty();
     }
-    Storage storage = table.context().storage();
-    Location root = LoadedTable.metadataFolder(table.context()).child(TableLayout.METADATA_TABLE);
+    Storage storage = table.storage();
+    Location root =
+        table
+            .context()
+            .basePath()
+            .child(TableLayout.METADATA_FOLDER)
+            .child(TableLayout.METADATA_TABLE);
     Location metadata = root.child(TableLayout.METADATA_FOLDER);
     TableProperties properties = TableProperties.read(storage, metadata).orElse(null);
     if (properties == null) {
@@ -69,17 +78,14 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     // The timeline comes first, so that each instant which it shows complete has all of its files.
     Timeline timeline = new Timeline(storage.list(properties.timelineFolder(metadata)));
     Map<String, String> completionTimes = new HashMap<>();
-    timeline
-        .commits()
-        .forEach(commit -> completionTimes.put(commit.time(), commit.completionTime()));
+    timeline.commits().forEach(file -> completionTimes.put(file.time(), file.completionTime()));
     Location folder = root.child(TableLayout.FILES);
     List<SliceFile> files = SliceFile.allOf("", storage.list(folder));
     SliceFile base =
         files.stream()
             .filter(file -> !file.isLog() && !timeline.isPending(file.time()))
             .filter(
-                file ->
-                    completionTimes.containsKey(file.time()) || timeline.isBeforeStart(file.time()))
+                it -> completionTimes.containsKey(it.time()) || timeline.isBeforeStart(it.time()))
             .reduce(SliceFile::orNewer)
             .orElse(null);
     if (base == null) {
@@ -87,115 +93,105 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     }
     // A compaction takes in the logs that were complete when it was requested.
     Map<String, String> loggedAt = properties.hasCompletionTimes() ? completionTimes : Map.of();
+    files.removeIf(
+        file ->
+            !file.isLog()
+                || loggedAt.getOrDefault(file.time(), file.time()).compareTo(base.time()) < 0);
+    files.sort(Comparator.comparing(SliceFile::time).thenComparingInt(SliceFile::logNumber));
     MetadataTableListing listing = new MetadataTableListing(table, folder, base);
     listing.readLogs(
-        files.stream()
-            .filter(SliceFile::isLog)
-            .filter(
-                log -> loggedAt.getOrDefault(log.time(), log.time()).compareTo(base.time()) >= 0)
-            .sorted(Comparator.comparing(SliceFile::time).thenComparingInt(SliceFile::logNumber))
-            .collect(toList()),
-        time -> completionTimes.containsKey(time) && !table.timeline().isPending(time));
+        files, time -> completionTimes.containsKey(time) && !table.timeline().isPending(time));
     return Optional.of(listing);
   }
 
   private void readLogs(List<SliceFile> logs, Predicate<String> isCommitted) {
-    List<List<LogBlock>> contents =
-        storage
-            .memory()
-            .whileUsing(
-                logs.stream().mapToLong(SliceFile::size).sum(),
-                () ->
-                    Parallel.map(
-                        logs,
-                        log -> LogBlock.readWhole(storage, log.location(folder), log.size())));
-    List<Map.Entry<Location, LogBlock>> standing = new ArrayList<>();
-    for (int i = 0; i < logs.size(); i++) {
-      for (LogBlock block : contents.get(i)) {
+    Function<SliceFile, List<LogBlock>> read =
+        log -> LogBlock.read(table.storage(), log.location(folder), log.size(), true);
+    long bytes = logs.stream().mapToLong(SliceFile::size).sum();
+    List<LogBlock> standing = new ArrayList<>();
+    for (List<LogBlock> log :
+        table.context().memory().whileUsing(bytes, () -> Parallel.map(logs, read))) {
+      for (LogBlock block : log) {
         if (block.rolledBack().isPresent()) {
-          standing.removeIf(earlier -> earlier.getValue().writtenAt().equals(block.rolledBack()));
+          standing.removeIf(earlier -> earlier.writtenAt().equals(block.rolledBack()));
         } else if (block.writtenAt().filter(isCommitted).isPresent() && !block.repeatsOthers()) {
-          standing.add(Map.entry(logs.get(i).location(folder), block));
+          standing.add(block);
         }
       }
     }
-    standing.forEach(entry -> apply(entry.getKey(), entry.getValue()));
-  }
-
-  private void apply(Location log, LogBlock block) {
-    if (block.deletesKeys()) {
-      List<String> keys = ListingRecords.deletedKeys(log, block);
+    for (LogBlock block : standing) {
+      List<String> keys = block.deletedKeys();
       keys.forEach(changes::remove);
       deletedKeys.addAll(keys);
-      return;
-    }
-    ListingRecords.ofBlock(log, block)
-        .forEach(
-            (key, sizes) -> {
-              changes.computeIfAbsent(key, absent -> new HashMap<>()).putAll(sizes);
-              changedNames += sizes.size();
-              table.context().memory().keepFiles(MetadataTableListing.class, changedNames);
-            });
-  }
-
-  @Override
-  public void forEachFolder(Consumer<List<SliceFile>> action) {
-    read(key -> true, ListingRecords::forEach, action);
-  }
-
-  @Override
-  public void forEachOf(Set<String> folders, Consumer<List<SliceFile>> action) {
-    Set<String> keys =
-        folders.stream().map(name -> name.isEmpty() ? TableLayout.ROOT_KEY : name).collect(toSet());
-    read(keys::contains, (records, each) -> records.forEachOf(keys, each), action);
-  }
-
-  private void read(
-      Predicate<String> isWanted,
-      BiConsumer<ListingRecords, BiConsumer<String, Map<String, Long>>> scan,
-      Consumer<List<SliceFile>> action) {
-    Location file = base.location(folder);
-    try (FSDataInputStream input = storage.open(file)) {
-      ListingRecords records = ListingRecords.ofBaseFile(file, input, base.size());
-      Set<String> unread = partitionKeys(records);
-      unread.removeIf(isWanted.negate());
-      scan.accept(
-          records,
-          (key, sizes) -> {
-            if (unread.remove(key)) {
-              action.accept(files(key, sizes));
-            }
-          });
-      unread.forEach(key -> action.accept(files(key, Map.of())));
-    } catch (IOException e) {
-      throw new StorageException("read", file, e);
+      block
+          .records()
+          .ifPresent(file -> file.forEach(key -> true, file.recordParser(), this::apply));
     }
   }
 
-  private Set<String> partitionKeys(ListingRecords records) {
-    Map<String, Long> inBase = new HashMap<>();
-    records.forEachOf(Set.of(TableLayout.PARTITIONS_KEY), (key, names) -> inBase.putAll(names));
-    Set<String> keys = new HashSet<>(merged(TableLayout.PARTITIONS_KEY, inBase).keySet());
-    keys.add(TableLayout.ROOT_KEY);
-    return keys;
+  private void apply(String key, GenericRecord record) {
+    Map<String, Long> sizes = sizesIn(record);
+    changes.computeIfAbsent(key, absent -> new HashMap<>()).putAll(sizes);
+    changedNames += sizes.size();
+    table.context().memory().keepFiles(MetadataTableListing.class, changedNames);
+  }
+
+  private static Map<String, Long> sizesIn(GenericRecord record) {
+    Map<String, Long> sizes = new HashMap<>();
+    for (Map.Entry<?, ?> file : AvroFiles.map(record, "filesystemMetadata").entrySet()) {
+      GenericRecord info = (GenericRecord) file.getValue();
+      boolean isDeleted = (Boolean) info.get("isDeleted");
+      sizes.put(file.getKey().toString(), isDeleted ? DELETED : (Long) info.get("size"));
+    }
+    return sizes;
+  }
+
+  @Override
+  public void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
+    HFileInput.open(
+        table.storage(), base.location(folder), base.size(), file -> scan(file, only, action));
+  }
+
+  private void scan(HFileInput file, @Nullable Set<String> only, Consumer<List<SliceFile>> action) {
+    HFileInput.Parser<GenericRecord> parser = file.recordParser();
+    Map<String, Long> listed = new HashMap<>();
+    file.forEachOf(Set.of(PARTITIONS_KEY), parser, (key, names) -> listed.putAll(sizesIn(names)));
+    Set<String> unread = new HashSet<>(merged(PARTITIONS_KEY, listed).keySet());
+    unread.add(ROOT_KEY);
+    BiConsumer<String, GenericRecord> visit =
+        (key, record) -> {
+          unread.remove(key);
+          action.accept(files(key, sizesIn(record)));
+        };
+    if (only == null) {
+      file.forEach(unread::contains, parser, visit);
+    } else {
+      unread.removeIf(key -> !only.contains(folderOf(key)));
+      file.forEachOf(Set.copyOf(unread), parser, visit);
+    }
+    // These partitions are only in the logs.
+    unread.forEach(key -> action.accept(files(key, Map.of())));
   }
 
   private Map<String, Long> merged(String key, Map<String, Long> inBase) {
     table.context().memory().keepFiles(MetadataTableListing.class, changedNames + inBase.size());
     Map<String, Long> sizes = new HashMap<>(deletedKeys.contains(key) ? Map.of() : inBase);
     sizes.putAll(changes.getOrDefault(key, Map.of()));
-    sizes.values().removeIf(size -> size == ListingRecords.DELETED);
+    sizes.values().removeIf(size -> size == DELETED);
     return sizes;
   }
 
   /** The metadata table has no file times, so the time of its own base file stands in. */
   private List<SliceFile> files(String key, Map<String, Long> inBase) {
-    String partition = key.equals(TableLayout.ROOT_KEY) ? "" : key;
-    return merged(key, inBase).entrySet().stream()
-        .flatMap(
-            file ->
-                SliceFile.of(partition, file.getKey(), file.getValue(), base.modificationTime())
-                    .stream())
-        .collect(toList());
+    List<SliceFile> files = new ArrayList<>();
+    long time = base.modificationTime();
+    merged(key, inBase)
+        .forEach(
+            (name, size) -> SliceFile.of(folderOf(key), name, size, time).ifPresent(files::add));
+    return files;
+  }
+
+  private static String folderOf(String key) {
+    return key.equals(ROOT_KEY) ? "" : key;
   }
 }

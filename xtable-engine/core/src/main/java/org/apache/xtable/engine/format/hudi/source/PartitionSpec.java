@@ -29,9 +29,8 @@ final class PartitionSpec {
         throw invalid(text, "\"" + entry.trim() + "\" has no type");
       }
       String name = parts[0].trim();
-      ColumnPath column =
-          findColumn(name, schema)
-              .orElseThrow(() -> invalid(text, "the table has no column \"" + name + "\""));
+      String unknown = "the table has no column \"" + name + "\"";
+      ColumnPath column = findColumn(name, schema).orElseThrow(() -> invalid(text, unknown));
       fields.add(new PartitionField(column, transform(text, parts[1].trim())));
       if (parts.length == 3) {
         requirePattern(text, parts[2].trim());
@@ -64,12 +63,9 @@ final class PartitionSpec {
   }
 
   private static CannotSyncException invalid(String text, String problem) {
-    return new CannotSyncException(
-        "In partitionSpec \""
-            + text
-            + "\", "
-            + problem
-            + ". Write column:TYPE[:pattern] with TYPE one of VALUE, YEAR, MONTH, DAY and HOUR,"
-            + " or leave the setting out to have the partitioning inferred.");
+    String message =
+        "In partitionSpec \"%s\", %s. Write column:TYPE[:pattern] with TYPE one of VALUE, YEAR,"
+            + " MONTH, DAY and HOUR, or leave the setting out to have the partitioning inferred.";
+    return new CannotSyncException(String.format(message, text, problem));
   }
 }

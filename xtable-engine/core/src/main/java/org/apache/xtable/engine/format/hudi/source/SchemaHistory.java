@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
-import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -25,6 +24,7 @@ import org.apache.xtable.engine.spi.Json;
  * found under the name that its id had when the file was written.
  */
 final class SchemaHistory {
+  private static final String SCHEMA_KEY = "latest_schema";
   private static final String VERSION_ID = "version_id";
 
   /** For each schema, by the instant that introduced it: the fields of each struct, by its id. */
@@ -39,17 +39,12 @@ final class SchemaHistory {
    * Gives each field its earlier names. Holds a version in which names cannot tell fields apart.
    */
   static List<Field> withStoredNames(List<Field> fields, HudiVersion version) {
-    LoadedTable table = version.table();
-    Optional<JsonNode> current =
-        version.commitsByTime().descendingMap().values().stream()
-            .findFirst()
-            .flatMap(newest -> newestSchema(version, newest))
-            .map(Json::parse);
+    Optional<JsonNode> current = newestSchema(version).map(Json::parse);
     if (current.isEmpty()) {
       return fields;
     }
     SchemaHistory history = new SchemaHistory();
-    history.load(table, current.get());
+    history.load(version.table(), current.get());
     List<Field> named = history.rename(ColumnPath.ROOT, fields, -1, current.get());
     if (!history.ambiguous.isEmpty()) {
       new LiveFiles(version).forEach(history::requireUnambiguous);
@@ -58,26 +53,23 @@ final class SchemaHistory {
   }
 
   /** Table services and writers without the setting record none, so older commits are searched. */
-  private static Optional<String> newestSchema(HudiVersion version, TimelineFile newest) {
-    LoadedTable table = version.table();
-    Optional<String> recorded = table.metadata(newest).extra("latest_schema");
-    if (recorded.isPresent() || table.schemaFiles().isEmpty()) {
+  private static Optional<String> newestSchema(HudiVersion version) {
+    Optional<String> recorded =
+        version.newestFirst().findFirst().flatMap(newest -> newest.extra(SCHEMA_KEY));
+    if (recorded.isPresent()
+        || version.commitsByTime().isEmpty()
+        || version.table().schemaFiles().isEmpty()) {
       return recorded;
     }
-    return version.commitsByTime().descendingMap().values().stream()
-        .flatMap(commit -> table.metadata(commit).extra("latest_schema").stream())
-        .findFirst();
+    return version.newestFirst().flatMap(commit -> commit.extra(SCHEMA_KEY).stream()).findFirst();
   }
 
   /** The newest file repeats every earlier schema. */
   private void load(LoadedTable table, JsonNode current) {
     List<Location> files = table.schemaFiles();
     if (!files.isEmpty()) {
-      table
-          .context()
-          .storage()
-          .readText(files.get(files.size() - 1))
-          .ifPresent(text -> Json.parse(text).path("schemas").forEach(this::add));
+      Optional<String> newest = table.storage().readText(files.get(files.size() - 1));
+      newest.ifPresent(text -> Json.parse(text).path("schemas").forEach(this::add));
     }
     add(current);
     schemas.tailMap(current.path(VERSION_ID).asLong(), false).clear();

@@ -41,7 +41,7 @@ final class SourcePartitioning {
   private static final String SLASHED_DATES =
       "hoodie.datasource.write.slash.separated.date.partitioning";
 
-  private final TableProperties properties;
+  private final boolean hasSlashedDates;
   private final ZoneId writerZone;
   private final List<String> names;
   private final TableSchema schema;
@@ -50,7 +50,7 @@ final class SourcePartitioning {
 
   SourcePartitioning(
       TableProperties properties, TableSpec spec, ZoneId writerZone, List<Field> columns) {
-    this.properties = properties;
+    this.hasSlashedDates = properties.flag(SLASHED_DATES, false);
     this.writerZone = writerZone;
     KeyGenerator generator = new KeyGenerator(properties);
     this.names = generator.partitionColumns();
@@ -80,14 +80,13 @@ final class SourcePartitioning {
       declared.ifPresent(arranged::remove);
       if (generator.dropsColumns() && (declared.isEmpty() || generator.formatsAllAsTime())) {
         arranged.add(Field.of(name, DataType.of(Kind.STRING), true));
-      } else {
+      } else if (declared.isPresent()) {
         // An empty string is written to the folder of nulls.
-        declared.ifPresent(
-            field ->
-                arranged.add(
-                    Field.of(name, field.type(), true)
-                        .withComment(field.comment().orElse(null))
-                        .withStoredNames(field.storedNames())));
+        Field field = declared.get();
+        arranged.add(
+            Field.of(name, field.type(), true)
+                .withComment(field.comment().orElse(null))
+                .withStoredNames(field.storedNames()));
       }
     }
     return arranged;
@@ -148,27 +147,23 @@ final class SourcePartitioning {
 
   private Map<PartitionField, Optional<Value>> folderValues(String folder) {
     Map<PartitionField, Optional<Value>> values = new HashMap<>();
-    if (folderLevels.isEmpty()) {
+    Optional<List<Optional<String>>> texts =
+        readsFolders() ? FolderValues.split(folder, names, hasSlashedDates) : Optional.empty();
+    if (texts.isEmpty()) {
       return values;
     }
-    FolderValues.split(folder, names, properties.flag(SLASHED_DATES, false))
-        .ifPresent(
-            texts ->
-                folderLevels.forEach(
-                    (column, level) -> addParsed(column, texts.get(level), values)));
-    return values;
-  }
-
-  private void addParsed(
-      ColumnPath column, Optional<String> text, Map<PartitionField, Optional<Value>> values) {
-    DataType type = schema.field(column).type();
-    try {
-      values.put(
-          PartitionField.identity(column),
-          text.flatMap(value -> FolderValues.parse(value, type, writerZone)));
-    } catch (IllegalArgumentException notAValue) {
-      // Hudi's own reader fails on such a folder, so the value is left to the file's bounds.
+    for (Map.Entry<ColumnPath, Integer> column : folderLevels.entrySet()) {
+      DataType type = schema.field(column.getKey()).type();
+      Optional<String> text = texts.get().get(column.getValue());
+      try {
+        values.put(
+            PartitionField.identity(column.getKey()),
+            text.flatMap(value -> FolderValues.parse(value, type, writerZone)));
+      } catch (IllegalArgumentException notAValue) {
+        // Hudi's own reader fails on such a folder, so the value is left to the file's bounds.
+      }
     }
+    return values;
   }
 
   private void addSoleValue(

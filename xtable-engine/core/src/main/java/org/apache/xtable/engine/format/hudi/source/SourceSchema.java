@@ -17,7 +17,6 @@ import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -45,7 +44,7 @@ final class SourceSchema {
     List<Field> fields = new ArrayList<>();
     if (table.properties().flag(TableProperties.META_FIELDS, true)) {
       META_COLUMNS.forEach(name -> fields.add(Field.of(name, DataType.of(Kind.STRING), true)));
-      if (newestFileHasOperationColumn(version)) {
+      if (table.properties().isMergeOnRead() && newestFileHasOperationColumn(version)) {
         fields.add(Field.of(OPERATION_COLUMN, DataType.of(Kind.STRING), true));
       }
     }
@@ -58,44 +57,32 @@ final class SourceSchema {
     this.millisecondColumns = columns.millisecondColumns();
     // Any writer may widen a column, and once its commit is archived only the files show it.
     Set<Drift> drift = EnumSet.of(Drift.TYPES, Drift.FLOATS_AS_TEXT);
+    TableSchema schema = new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift);
     this.definition =
-        new TableDefinition(
-            new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift),
-            partitioning.fields(),
-            !partitioning.readsFolders());
+        new TableDefinition(schema, partitioning.fields(), !partitioning.readsFolders());
   }
 
   private static Schema avroSchema(HudiVersion version) {
-    LoadedTable table = version.table();
-    for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
-      Optional<Schema> schema = parse(table.metadata(commit).extra(CommitMetadata.SCHEMA_KEY));
-      if (schema.isPresent()) {
-        return schema.get();
-      }
-    }
-    return parse(table.properties().get(CREATE_SCHEMA))
-        .orElseThrow(() -> HudiHolds.NO_SCHEMA.held());
+    return version
+        .newestFirst()
+        .flatMap(commit -> parse(commit.extra(CommitMetadata.SCHEMA_KEY)).stream())
+        .findFirst()
+        .or(() -> parse(version.table().properties().get(CREATE_SCHEMA)))
+        .orElseThrow(HudiHolds.NO_SCHEMA::held);
   }
 
   private static Optional<Schema> parse(Optional<String> text) {
-    return text.map(
-            json ->
-                new Schema.Parser(NameValidator.NO_VALIDATION)
-                    .setValidateDefaults(false)
-                    .parse(json))
-        .filter(schema -> schema.getType() == Schema.Type.RECORD);
+    Schema.Parser parser =
+        new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+    return text.map(parser::parse).filter(schema -> schema.getType() == Schema.Type.RECORD);
   }
 
   /** Flink's changelog mode adds a column that no recorded schema has, to merge-on-read tables. */
   private static boolean newestFileHasOperationColumn(HudiVersion version) {
-    LoadedTable table = version.table();
-    if (!table.properties().get(TableProperties.TYPE).equals(Optional.of("MERGE_ON_READ"))) {
-      return false;
-    }
-    TableContext context = table.context();
-    return version.commitsByTime().descendingMap().values().stream()
-        .map(commit -> table.metadata(commit).baseFiles().values().stream().findFirst())
-        .flatMap(Optional::stream)
+    TableContext context = version.table().context();
+    return version
+        .newestFirst()
+        .flatMap(commit -> commit.baseFiles().values().stream())
         .findFirst()
         .filter(file -> file.extension().equals("parquet"))
         .flatMap(file -> context.storage().find(file.location(context.basePath())))

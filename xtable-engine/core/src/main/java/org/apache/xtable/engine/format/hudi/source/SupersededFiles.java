@@ -63,12 +63,12 @@ final class SupersededFiles {
     for (TimelineFile other : earlier) {
       noteNewest(other, withoutNamedFile, active);
     }
-    List<FileGroup> archived = new ArrayList<>();
-    for (FileGroup group : withoutNamedFile) {
-      Optional.ofNullable(active.get(group)).ifPresentOrElse(files::add, () -> archived.add(group));
-    }
+    active.keySet().retainAll(withoutNamedFile);
+    files.addAll(active.values());
+    Set<FileGroup> archived = new HashSet<>(withoutNamedFile);
+    archived.removeAll(active.keySet());
     listAhead(archived.stream());
-    archived.forEach(group -> newestArchived(group).ifPresent(files::add));
+    archived.forEach(it -> listed(it).stream().reduce(SliceFile::orNewer).ifPresent(files::add));
     // A clean may have deleted a group's newest file, and left an older one or none.
     return files.stream().anyMatch(this::hasTwin)
             || (!archived.isEmpty() && table.reload().mayHaveCleanedUpAfter(commit.time()))
@@ -105,10 +105,6 @@ final class SupersededFiles {
     }
   }
 
-  private Optional<SliceFile> newestArchived(FileGroup group) {
-    return listed(group).stream().reduce(SliceFile::orNewer);
-  }
-
   /** Where two tasks wrote one file, only the mirror knows which of them it was given. */
   private boolean hasTwin(SliceFile file) {
     return archivedByGroup.getOrDefault(file.group(), List.of()).stream()
@@ -124,14 +120,13 @@ final class SupersededFiles {
     if (archivedFiles == null) {
       archivedFiles = new ArchivedFiles(table);
     }
-    archivedFiles.forEachOf(
-        folders,
-        files ->
-            archivedByGroup.putAll(
-                files.stream()
-                    .filter(file -> !file.isLog())
-                    .collect(groupingBy(SliceFile::group))));
+    archivedFiles.forEachFolder(folders, this::remember);
     listedFolders.addAll(folders);
+  }
+
+  private void remember(List<SliceFile> files) {
+    archivedByGroup.putAll(
+        files.stream().filter(file -> !file.isLog()).collect(groupingBy(SliceFile::group)));
   }
 
   private List<SliceFile> listed(FileGroup group) {

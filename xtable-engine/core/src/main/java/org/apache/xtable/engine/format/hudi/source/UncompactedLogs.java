@@ -18,7 +18,6 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -84,15 +83,16 @@ final class UncompactedLogs {
   /** Up to table version 6, a rollback leaves its blocks in the log and appends a command. */
   private boolean holdsArchivedRows(SliceFile log) {
     // A log grows by appends, so only its folder is sure of its size.
-    Location folder = log.location(table.context().basePath()).parent();
+    Location root = table.context().basePath();
+    List<FileInfo> listing = table.storage().list(log.location(root).parent());
     Set<String> written = new HashSet<>();
     Set<String> rolledBack = new HashSet<>();
-    for (SliceFile other :
-        SliceFile.allOf(log.group().folder(), table.context().storage().list(folder))) {
+    for (SliceFile other : SliceFile.allOf(log.group().folder(), listing)) {
       if (other.isLog()
           && other.group().equals(log.group())
           && other.time().compareTo(log.time()) >= 0) {
-        for (LogBlock block : blocks(other)) {
+        for (LogBlock block :
+            LogBlock.read(table.storage(), other.location(root), other.size(), false)) {
           block.writtenAt().ifPresent(written::add);
           block.rolledBack().ifPresent(rolledBack::add);
         }
@@ -100,11 +100,6 @@ final class UncompactedLogs {
     }
     written.removeIf(time -> !table.timeline().isBeforeStart(time) || rolledBack.contains(time));
     return !written.isEmpty();
-  }
-
-  private List<LogBlock> blocks(SliceFile log) {
-    TableContext context = table.context();
-    return LogBlock.readHeaders(context.storage(), log.location(context.basePath()), log.size());
   }
 
   private String completionTime(SliceFile log) {
@@ -119,7 +114,7 @@ final class UncompactedLogs {
     for (FileInfo file : table.listArchive()) {
       if (file.location().name().endsWith(".parquet")) {
         ParquetRows.read(
-            table.context().storage(),
+            table.storage(),
             file.location(),
             file.size(),
             schema ->

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi.table;
 
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.Objects;
@@ -18,20 +19,18 @@ public final class AvroFiles {
   private AvroFiles() {}
 
   public static GenericRecord read(Location file, InputStream input) {
-    return MalformedException.parsing(
-        file,
-        () -> {
-          try (DataFileStream<GenericRecord> records =
-              new DataFileStream<>(input, new GenericDatumReader<>())) {
-            return records.next();
-          }
-        });
+    return MalformedException.parsing(file, () -> readFirst(input));
+  }
+
+  private static GenericRecord readFirst(InputStream input) throws IOException {
+    try (var records = new DataFileStream<GenericRecord>(input, new GenericDatumReader<>())) {
+      return records.next();
+    }
   }
 
   public static Content of(GenericRecord record) {
     return output -> {
-      try (DataFileWriter<GenericRecord> writer =
-          new DataFileWriter<>(new GenericDatumWriter<GenericRecord>(record.getSchema()))) {
+      try (var writer = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())) {
         writer.create(record.getSchema(), output).append(record);
       }
     };
@@ -43,8 +42,7 @@ public final class AvroFiles {
   }
 
   public static Map<?, ?> map(GenericRecord record, String field) {
-    return record.hasField(field) && record.get(field) != null
-        ? (Map<?, ?>) record.get(field)
-        : Map.of();
+    Object map = record.hasField(field) ? record.get(field) : null;
+    return map == null ? Map.of() : (Map<?, ?>) map;
   }
 }

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -40,7 +39,6 @@ public final class CommitMetadata {
   private static final String OPERATION = "operationType";
   public static final String SCHEMA_KEY = "schema";
 
-  private static final ObjectMapper MAPPER = new ObjectMapper();
   private static final int AVRO_FIRST_BYTE = 'O';
 
   /** A commit in Avro is a single record, which is parsed whole. */
@@ -66,16 +64,12 @@ public final class CommitMetadata {
       int firstByte = input.read();
       input.reset();
       if (firstByte == AVRO_FIRST_BYTE) {
-        storage
+        long heap = HEAP_PER_AVRO_BYTE * file.size();
+        return storage
             .memory()
-            .whileUsing(
-                HEAP_PER_AVRO_BYTE * file.size(),
-                () -> {
-                  commit.load(AvroFiles.read(file.location(), input));
-                  return commit;
-                });
+            .whileUsing(heap, () -> commit.load(AvroFiles.read(file.location(), input)));
       } else if (firstByte >= 0) {
-        try (JsonParser json = MAPPER.createParser(input)) {
+        try (JsonParser json = Json.parser(input)) {
           commit.load(json);
         }
       }
@@ -117,24 +111,20 @@ public final class CommitMetadata {
     return Content.of(Json.write(json));
   }
 
-  private void load(GenericRecord record) {
+  private CommitMetadata load(GenericRecord record) {
     operation = Objects.requireNonNullElse(AvroFiles.text(record, OPERATION), "");
-    AvroFiles.map(record, EXTRA)
-        .forEach((key, value) -> extra.put(key.toString(), value.toString()));
-    AvroFiles.map(record, REPLACED)
-        .forEach(
-            (folder, ids) ->
-                ((List<?>) ids)
-                    .forEach(id -> replaced.add(new FileGroup(folder.toString(), id.toString()))));
-    AvroFiles.map(record, WRITES)
-        .forEach(
-            (folder, writes) ->
-                ((List<?>) writes)
-                    .forEach(
-                        write ->
-                            addWrite(
-                                folder.toString(),
-                                field -> AvroFiles.text((GenericRecord) write, field))));
+    AvroFiles.map(record, EXTRA).forEach((key, text) -> extra.put(key.toString(), text.toString()));
+    for (Map.Entry<?, ?> folder : AvroFiles.map(record, REPLACED).entrySet()) {
+      for (Object id : (List<?>) folder.getValue()) {
+        replaced.add(new FileGroup(folder.getKey().toString(), id.toString()));
+      }
+    }
+    for (Map.Entry<?, ?> folder : AvroFiles.map(record, WRITES).entrySet()) {
+      for (Object write : (List<?>) folder.getValue()) {
+        addWrite(folder.getKey().toString(), field -> AvroFiles.text((GenericRecord) write, field));
+      }
+    }
+    return this;
   }
 
   /** Streams the writes, of which one commit may have millions. */
@@ -146,7 +136,7 @@ public final class CommitMetadata {
       if (json.nextToken() == JsonToken.START_OBJECT && field.equals(WRITES)) {
         loadWrites(json);
       } else {
-        loadField(field, MAPPER.readTree(json));
+        loadField(field, json.<JsonNode>readValueAsTree());
       }
     }
   }
@@ -155,7 +145,7 @@ public final class CommitMetadata {
     for (String folder = json.nextFieldName(); folder != null; folder = json.nextFieldName()) {
       json.nextToken();
       while (json.nextToken() == JsonToken.START_OBJECT) {
-        JsonNode write = MAPPER.readTree(json);
+        JsonNode write = json.readValueAsTree();
         addWrite(folder, field -> write.path(field).asText(null));
       }
     }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi.table;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toList;
 
 import java.math.BigDecimal;
@@ -8,7 +9,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.TemporalAccessor;
@@ -16,9 +16,9 @@ import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Value;
@@ -52,24 +52,23 @@ public final class FolderValues {
     String prefix = columns.get(0) + "=";
     if (columns.size() == 1) {
       String plain = slashesStandForDashes ? folder.replace('/', '-') : folder;
-      return Optional.of(
-          List.of(
-              Optional.of(folder.startsWith(prefix) ? folder.substring(prefix.length()) : plain)));
+      String text = folder.startsWith(prefix) ? afterName(folder) : plain;
+      return Optional.of(List.of(Optional.of(text)));
     }
-    String[] named = folder.split("/(?=[^/]*=)", -1);
-    return folder.startsWith(prefix) && named.length == columns.size()
-        ? Optional.of(
-            Arrays.stream(named).map(level -> Optional.of(afterName(level))).collect(toList()))
-        : Optional.empty();
+    Stream<String> named = Arrays.stream(folder.split("/(?=[^/]*=)", -1));
+    return Optional.of(named.map(level -> Optional.of(afterName(level))).collect(toList()))
+        .filter(texts -> folder.startsWith(prefix) && texts.size() == columns.size());
   }
 
-  private static Optional<String> decode(String level) {
+  /** The text of the value in one level of a path. Empty for the folder of nulls. */
+  public static Optional<String> decode(String level) {
     return Optional.of(afterName(level))
         .filter(text -> !text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH))
         .map(PartitionPathEncodeUtils::unescapePathName);
   }
 
-  private static String afterName(String level) {
+  /** The value in one level of a path, which may start with {@code column=}. Still escaped. */
+  public static String afterName(String level) {
     return level.substring(level.indexOf('=') + 1);
   }
 
@@ -114,11 +113,8 @@ public final class FolderValues {
 
   private static Instant instant(String text, ZoneId zone) {
     TemporalAccessor parsed = TIMESTAMP.parse(text.replace(' ', 'T'));
-    return ZonedDateTime.of(
-            LocalDate.from(parsed),
-            Objects.requireNonNullElse(
-                parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT),
-            Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), zone))
-        .toInstant();
+    LocalTime time = requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIN);
+    ZoneId named = requireNonNullElse(parsed.query(TemporalQueries.zone()), zone);
+    return LocalDate.from(parsed).atTime(time).atZone(named).toInstant();
   }
 }

@@ -1,6 +1,8 @@
 package org.apache.xtable.engine.format.hudi.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
 
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -10,13 +12,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.StreamCorruptedException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hudi.avro.model.HoodieDeleteRecordList;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
@@ -34,27 +41,22 @@ public final class LogBlock {
   private static final int TARGET_INSTANT_HEADER = 1;
   private static final int SCHEMA_HEADER = 2;
   private static final int COMPACTED_BLOCKS_HEADER = 4;
+  private static final int AVRO_DELETE_BLOCK_VERSION = 3;
 
+  private final Location file;
   private final int type;
   private final Map<Integer, String> header;
   private final byte[] content;
 
-  private LogBlock(int type, Map<Integer, String> header, byte[] content) {
-    this.type = type;
-    this.header = header;
-    this.content = content;
+  private LogBlock(Location file, DataInputStream input, boolean withContent) throws IOException {
+    this.file = file;
+    this.type = input.readInt();
+    this.header = readHeader(input);
+    this.content = withContent ? parsing(file, () -> readContent(input)) : new byte[0];
   }
 
-  public static List<LogBlock> readHeaders(Storage storage, Location file, long size) {
-    return read(storage, file, size, false);
-  }
-
-  public static List<LogBlock> readWhole(Storage storage, Location file, long size) {
-    return read(storage, file, size, true);
-  }
-
-  /** Passes over what a failed writer left of a block. */
-  private static List<LogBlock> read(
+  /** Reads a log's whole blocks, and skips what a failed writer left of one. */
+  public static List<LogBlock> read(
       Storage storage, Location file, long size, boolean withContent) {
     List<LogBlock> blocks = new ArrayList<>();
     try (FSDataInputStream input = storage.open(file)) {
@@ -70,14 +72,7 @@ public final class LogBlock {
         }
         if (whole) {
           input.seek(bodyOffset + Integer.BYTES);
-          int type = input.readInt();
-          Map<Integer, String> header = readHeader(input);
-          byte[] content =
-              withContent
-                  ? MalformedException.parsing(
-                      file, () -> input.readNBytes(Math.toIntExact(input.readLong())))
-                  : new byte[0];
-          blocks.add(new LogBlock(type, header, content));
+          blocks.add(new LogBlock(file, input, withContent));
         }
         offset = whole ? bodyOffset + length : nextMagic(input, offset + 1);
       }
@@ -110,6 +105,10 @@ public final class LogBlock {
       header.put(key, new String(input.readNBytes(input.readInt()), UTF_8));
     }
     return header;
+  }
+
+  private static byte[] readContent(DataInputStream input) throws IOException {
+    return input.readNBytes(Math.toIntExact(input.readLong()));
   }
 
   /** A log file with one block, whose content is an HFile. */
@@ -160,21 +159,17 @@ public final class LogBlock {
     // The block's length, its format version and its type.
     input.readFully(new byte[Long.BYTES + 2 * Integer.BYTES]);
     readHeader(input);
-    return input.readNBytes(Math.toIntExact(input.readLong()));
+    return readContent(input);
   }
 
   /** The instant whose rows the block holds. Empty for a command. */
   public Optional<String> writtenAt() {
-    return type == COMMAND_BLOCK
-        ? Optional.empty()
-        : Optional.ofNullable(header.get(INSTANT_HEADER));
+    return Optional.ofNullable(type == COMMAND_BLOCK ? null : header.get(INSTANT_HEADER));
   }
 
   /** The instant that the block rolls back, if it is a command. */
   public Optional<String> rolledBack() {
-    return type == COMMAND_BLOCK
-        ? Optional.ofNullable(header.get(TARGET_INSTANT_HEADER))
-        : Optional.empty();
+    return Optional.ofNullable(type == COMMAND_BLOCK ? header.get(TARGET_INSTANT_HEADER) : null);
   }
 
   /** Whether it only repeats earlier blocks of its slice, as a log compaction's does. */
@@ -182,12 +177,30 @@ public final class LogBlock {
     return header.containsKey(COMPACTED_BLOCKS_HEADER);
   }
 
-  public boolean deletesKeys() {
-    return type == DELETE_BLOCK;
+  /** The records that a metadata table's block adds. Empty for a block that deletes. */
+  public Optional<HFileInput> records() {
+    return type == DELETE_BLOCK ? Optional.empty() : Optional.of(new HFileInput(file, content));
   }
 
-  /** Empty unless the block was read whole. */
-  public byte[] content() {
-    return content;
+  /** The keys whose records the block deletes. */
+  public List<String> deletedKeys() {
+    ByteBuffer bytes = ByteBuffer.wrap(content);
+    // Older delete blocks come from releases that never delete a partition's record.
+    if (type != DELETE_BLOCK || parsing(file, bytes::getInt) < AVRO_DELETE_BLOCK_VERSION) {
+      return List.of();
+    }
+    int length = parsing(file, bytes::getInt);
+    GenericDatumReader<GenericRecord> reader =
+        new GenericDatumReader<>(HoodieDeleteRecordList.getClassSchema());
+    DecoderFactory decoders = DecoderFactory.get();
+    GenericRecord deletes =
+        parsing(
+            file,
+            () ->
+                reader.read(null, decoders.binaryDecoder(content, bytes.position(), length, null)));
+    List<?> records = (List<?>) deletes.get("deleteRecordList");
+    return records.stream()
+        .map(delete -> String.valueOf(((GenericRecord) delete).get("recordKey")))
+        .collect(toList());
   }
 }

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import static java.util.stream.Collectors.toList;
-
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -47,11 +46,12 @@ public final class SliceFile {
   }
 
   public static List<SliceFile> allOf(String folder, List<FileInfo> listing) {
-    return listing.stream()
-        .flatMap(
-            file ->
-                of(folder, file.location().name(), file.size(), file.modificationTime()).stream())
-        .collect(toList());
+    List<SliceFile> files = new ArrayList<>();
+    for (FileInfo file : listing) {
+      of(folder, file.location().name(), file.size(), file.modificationTime())
+          .ifPresent(files::add);
+    }
+    return files;
   }
 
   public FileGroup group() {

@@ -6,12 +6,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringReader;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
@@ -48,7 +46,7 @@ public final class TableProperties {
   /** From this version on, the timeline has its own folder and records completion times. */
   public static final int FIRST_VERSION_WITH_COMPLETION_TIMES = 8;
 
-  private final SortedMap<String, String> values;
+  private final Map<String, String> values;
   private boolean endsMidLine;
 
   public TableProperties(Map<String, String> values) {
@@ -67,20 +65,19 @@ public final class TableProperties {
   public static Optional<TableProperties> readFile(Storage storage, Location file) {
     return storage
         .readText(file)
-        .map(text -> MalformedException.within(file, () -> parse(text)))
+        .map(text -> parse(file, text))
         .filter(properties -> properties.get(NAME).isPresent());
   }
 
-  private static TableProperties parse(String text) {
+  private static TableProperties parse(Location file, String text) {
     Properties properties = new Properties();
     try {
       properties.load(new StringReader(text));
     } catch (IOException | IllegalArgumentException e) {
-      throw new MalformedException(null, String.valueOf(e.getMessage()), e);
+      throw new MalformedException(file, String.valueOf(e.getMessage()), e);
     }
-    Map<String, String> values = new HashMap<>();
-    properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));
-    TableProperties parsed = new TableProperties(values);
+    TableProperties parsed = new TableProperties(Map.of());
+    properties.forEach((key, value) -> parsed.values.put(key.toString(), value.toString()));
     parsed.endsMidLine = !text.endsWith("\n");
     return parsed;
   }
@@ -109,13 +106,15 @@ public final class TableProperties {
   }
 
   public int version() {
-    return get(VERSION)
-        .map(text -> MalformedException.parsing(null, () -> Integer.parseInt(text)))
-        .orElse(0);
+    return MalformedException.parsing(null, () -> Integer.parseInt(get(VERSION).orElse("0")));
   }
 
   public boolean hasCompletionTimes() {
     return version() >= FIRST_VERSION_WITH_COMPLETION_TIMES;
+  }
+
+  public boolean isMergeOnRead() {
+    return get(TYPE).equals(Optional.of("MERGE_ON_READ"));
   }
 
   public boolean isOurMirror() {
@@ -129,17 +128,15 @@ public final class TableProperties {
   }
 
   public Location archiveFolder(Location metadataFolder) {
-    return timelineFolder(metadataFolder)
-        .child(
-            hasCompletionTimes()
-                ? get(HISTORY_PATH).orElse("history")
-                : get(ARCHIVE_FOLDER).orElse("archived"));
+    return hasCompletionTimes()
+        ? timelineFolder(metadataFolder).child(get(HISTORY_PATH).orElse("history"))
+        : metadataFolder.child(get(ARCHIVE_FOLDER).orElse("archived"));
   }
 
   public TableProperties with(String key, String value) {
-    Map<String, String> changed = new HashMap<>(values);
-    changed.put(key, value);
-    return new TableProperties(changed);
+    TableProperties changed = new TableProperties(values);
+    changed.values.put(key, value);
+    return changed;
   }
 
   public void writeTo(OutputStream output) throws IOException {

@@ -1,57 +1,44 @@
 package org.apache.xtable.engine.format.hudi.table;
 
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.jspecify.annotations.Nullable;
 
 /** A table's active timeline at one moment. */
 public final class Timeline {
-  private final List<TimelineFile> files;
-  private final List<TimelineFile> commits;
-  private final NavigableSet<String> writeTimes = new TreeSet<>();
-  private final Set<String> pendingTimes = new HashSet<>();
-  private final @Nullable String start;
+  private final List<TimelineFile> files = new ArrayList<>();
+  private final List<TimelineFile> commits = new ArrayList<>();
+  private final NavigableSet<String> writeTimes;
+  private final Set<String> pendingTimes;
+  private final String start;
 
   public Timeline(List<FileInfo> listing) {
-    this.files =
-        listing.stream()
-            .map(TimelineFile::of)
-            .flatMap(Optional::stream)
-            .sorted(Comparator.comparing(TimelineFile::time))
-            .collect(toList());
-    this.commits =
-        files.stream()
-            .filter(file -> file.isWrite() && file.isCompleted())
-            .sorted(Comparator.comparing(TimelineFile::completionTime))
-            .collect(toList());
-    files.stream().filter(TimelineFile::isWrite).forEach(file -> writeTimes.add(file.time()));
-    Set<String> savepoints =
-        files.stream()
-            .filter(file -> file.is(TimelineFile.SAVEPOINT))
-            .map(TimelineFile::time)
-            .collect(toSet());
-    // Archival may pass over a savepointed commit, which then stands alone before a gap.
-    NavigableSet<String> commitTimes =
-        commits.stream().map(TimelineFile::time).collect(toCollection(TreeSet::new));
-    this.start =
-        commitTimes.stream()
-            .filter(time -> !savepoints.contains(time))
-            .findFirst()
-            .orElse(commitTimes.isEmpty() ? null : commitTimes.last());
-    files.forEach(file -> pendingTimes.add(file.time()));
-    files.stream()
-        .filter(TimelineFile::isCompleted)
-        .forEach(file -> pendingTimes.remove(file.time()));
+    listing.forEach(file -> TimelineFile.of(file).ifPresent(files::add));
+    files.sort(Comparator.comparing(TimelineFile::time));
+    files.stream().filter(file -> file.isWrite() && file.isCompleted()).forEach(commits::add);
+    commits.sort(Comparator.comparing(TimelineFile::completionTime));
+    this.writeTimes = timesOf(TimelineFile::isWrite);
+    this.pendingTimes = timesOf(file -> !file.isCompleted());
+    pendingTimes.removeAll(timesOf(TimelineFile::isCompleted));
+    // Archival may skip a commit that has a savepoint, which then stands alone before a gap.
+    NavigableSet<String> times = timesOf(file -> file.isWrite() && file.isCompleted());
+    String newest = times.isEmpty() ? "" : times.last();
+    times.removeAll(timesOf(file -> file.is(TimelineFile.SAVEPOINT)));
+    this.start = times.isEmpty() ? newest : times.first();
+  }
+
+  public NavigableSet<String> timesOf(Predicate<TimelineFile> isWanted) {
+    return files.stream()
+        .filter(isWanted)
+        .map(TimelineFile::time)
+        .collect(toCollection(TreeSet::new));
   }
 
   /** Every file, oldest instant first. */
@@ -78,6 +65,6 @@ public final class Timeline {
    * Whether an instant is older than the active commits. It is then archived, failed or pending.
    */
   public boolean isBeforeStart(String time) {
-    return start != null && time.compareTo(start) < 0;
+    return time.compareTo(start) < 0;
   }
 }

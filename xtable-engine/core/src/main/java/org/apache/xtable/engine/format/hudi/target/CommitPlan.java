@@ -9,7 +9,6 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
-import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
 import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
@@ -29,17 +28,16 @@ final class CommitPlan {
   private final FileIndex index;
   private final List<MirrorFile> added;
   private final List<String> removed;
-  private final List<String> columns;
   private final List<MirrorFile> described;
+  private final GuardFiles guards;
   private boolean revivesFiles;
   private boolean coversFolders;
-  private GuardFiles guards = GuardFiles.NONE;
 
   /**
    * Plans a commit.
    *
    * @param parent null if the commit starts the mirror anew
-   * @param index all that new base files are to list, or for a log the parent's files
+   * @param index for new base files, all that they are to list; for a log, the parent's files
    * @param described the files whose statistics are to be written
    */
   CommitPlan(
@@ -49,25 +47,20 @@ final class CommitPlan {
       FileIndex index,
       List<MirrorFile> added,
       List<String> removed,
-      List<String> columns,
-      List<MirrorFile> described) {
+      List<MirrorFile> described,
+      GuardFiles guards) {
     this.commit = commit;
     this.parent = parent;
     this.folder = folder;
     this.index = index;
     this.added = added;
     this.removed = removed;
-    this.columns = columns;
     this.described = described;
+    this.guards = guards;
   }
 
   MirrorCommit commit() {
     return commit;
-  }
-
-  CommitPlan with(GuardFiles changed) {
-    guards = changed;
-    return this;
   }
 
   GuardFiles guards() {
@@ -80,8 +73,8 @@ final class CommitPlan {
     return this;
   }
 
-  CommitPlan revivingFiles() {
-    revivesFiles = true;
+  CommitPlan revivingFiles(boolean revives) {
+    revivesFiles = revives;
     return this;
   }
 
@@ -93,7 +86,7 @@ final class CommitPlan {
   void writeTo(CommitFiles archive) throws IOException {
     MirrorConfig config = commit.config();
     String time = commit.time();
-    MetadataTable metadataTable = new MetadataTable(config);
+    MetadataTable metadataTable = new MetadataTable(folder, commit);
     boolean replacesTable =
         folder.properties().isPresent() || !folder.listing().timeline().files().isEmpty();
     String retainedFrom = commit.compaction().retainedFrom();
@@ -106,7 +99,7 @@ final class CommitPlan {
       if (replacesTable) {
         entries.add(TableProperties.FILE_NAME, config.propertiesDuringRebuild()::writeTo);
       }
-      metadataTable.create(time, entries);
+      metadataTable.create(entries);
     } else if (parent.config().escapesValues() != config.escapesValues()) {
       entries.add(TableProperties.FILE_NAME, config.properties()::writeTo);
     }
@@ -118,12 +111,11 @@ final class CommitPlan {
           TimelineRecords.clean(cleanTime, commit));
     }
 
-    Supplier<StatisticsRecords> statistics =
-        () -> new StatisticsRecords(commit, columns, described);
+    Supplier<StatisticsRecords> statistics = () -> new StatisticsRecords(commit, described);
     if (commit.writesBase()) {
       statistics = Parallel.start(statistics);
     }
-    metadataTable.write(commit, listings(), statistics.get(), entries);
+    metadataTable.write(listings(), statistics.get(), entries);
     if (commit.writesBase()) {
       entries.add(
           MirrorConfig.INDEX_DEFINITIONS, commit.compaction().statistics().indexDefinition());
@@ -136,12 +128,11 @@ final class CommitPlan {
     }
     String action = removed.isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
     archive.add(
-        config.instantFile(time, action),
-        TimelineRecords.commit(commit.recording(sizes), added, removed));
+        config.instantFile(time, action), TimelineRecords.commit(commit, sizes, added, removed));
   }
 
   private FileListings listings() {
-    FileListings listings = new FileListings(commit.config(), new NullPartitions(commit));
+    FileListings listings = new FileListings(commit);
     if (commit.writesBase()) {
       index.folders().forEach(listings::addFolder);
 
@@ -160,14 +151,14 @@ final class CommitPlan {
     for (MirrorFile file : added) {
       // A base's index has its files already.
       if (!commit.writesBase()) {
-        index.put(file.path(), new FileIndex.Entry(file.size(), commit.time(), null));
+        index.add(file.path(), file.size(), commit.time());
       }
       if (commit.config().isPartitioned()) {
         index.addFolder(TableLayout.folderOf(file.path()));
       }
     }
     removed.forEach(path -> index.replace(path, commit.time()));
-    index.advanceTo(commit.time());
+
     return index;
   }
 }

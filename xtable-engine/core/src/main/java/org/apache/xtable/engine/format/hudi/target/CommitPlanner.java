@@ -99,7 +99,7 @@ final class CommitPlanner {
         hasRoom.getAsBoolean()
             && intake.layout().fits(parent.config())
             && compaction.statistics().indexed().containsAll(intake.boundedColumns(parent.config()))
-            && removed.stream().allMatch(this::isLive)
+            && removed.stream().allMatch(index::isLive)
             && added.stream()
                 .map(MirrorFile::path)
                 .allMatch(
@@ -111,39 +111,27 @@ final class CommitPlanner {
     MirrorCommit commit =
         new MirrorCommit(
             time, parent.time(), change.cursor(), schema, compaction, parent.logNumber() + 1);
-    return Optional.of(
-        new CommitPlan(commit, parent, folder, index, added, removed, intake.columnNames(), added)
-            .coveringFolders(change.skipsVersions())
-            .with(GuardFiles.of(commit, newlyFilled(added, parent), Set.of())));
+    GuardFiles guards = GuardFiles.of(commit, newlyFilled(added, parent), Set.of());
+    CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
+    return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
 
   private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
-    return parent.config().isPartitioned()
-        ? added.stream()
-            .map(file -> TableLayout.folderOf(file.path()))
-            .filter(name -> !index.hasLiveFilesIn(name))
-            .collect(toSet())
-        : Set.of();
-  }
-
-  private boolean isLive(String path) {
-    FileIndex.Entry entry = index.entries().get(path);
-    return entry != null && entry.isLive();
+    return added.stream()
+        .map(file -> TableLayout.folderOf(file.path()))
+        .filter(name -> parent.config().isPartitioned() && !index.hasLiveFilesIn(name))
+        .collect(toSet());
   }
 
   /** Takes every file and its statistics from the source again, which is also how we compact. */
   private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
     FileIntake intake =
-        new FileIntake(context, change.definition(), path -> sameDefinition && isLive(path));
+        new FileIntake(context, change.definition(), path -> sameDefinition && index.isLive(path));
     change.forEachFile(intake::add, intake::needsFooter);
     List<MirrorFile> files = intake.files();
-    MirrorConfig config =
-        intake
-            .layout()
-            .choose(
-                MirrorConfig.named(context.spec(), folder.properties()),
-                Optional.ofNullable(head).map(MirrorCommit::config),
-                !files.isEmpty());
+    MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
+    Optional<MirrorConfig> current = Optional.ofNullable(head).map(MirrorCommit::config);
+    MirrorConfig config = intake.layout().choose(named, current, !files.isEmpty());
     MirrorCommit parent = head != null && continues(head.config(), config) ? head : null;
 
     String time = folder.listing().nextTime();
@@ -159,45 +147,32 @@ final class CommitPlanner {
     MirrorCommit commit =
         new MirrorCommit(time, folder.listing().headTime(), change.cursor(), schema, compaction, 0);
 
-    FileIndex next = parent == null ? new FileIndex(time) : retainedIndex(compaction);
+    FileIndex next =
+        parent == null ? new FileIndex() : index.retainingFrom(compaction.retainedFrom());
     Set<String> unmatched = new HashSet<>(next.entries().keySet());
-    unmatched.removeIf(path -> !isLive(path));
+    unmatched.removeIf(path -> !index.isLive(path));
     List<MirrorFile> added = new ArrayList<>();
     for (MirrorFile file : files) {
       FileIndex.Entry kept = unmatched.remove(file.path()) ? next.entries().get(file.path()) : null;
       if (kept == null) {
         added.add(file);
       }
-      next.put(
-          file.path(),
-          new FileIndex.Entry(file.size(), kept == null ? time : kept.addedAt(), null));
+      next.add(file.path(), file.size(), kept == null ? time : kept.addedAt());
     }
     // Readers match statistics with files by name alone, whatever the folder.
     List<MirrorFile> described =
         files.stream()
             .filter(file -> file.hasRanges() && next.countNamesakes(file.path()) == 1)
             .collect(toList());
-    CommitPlan plan =
-        new CommitPlan(
-                commit,
-                parent,
-                folder,
-                next,
-                added,
-                List.copyOf(unmatched),
-                intake.columnNames(),
-                described)
-            .with(
-                guardsOfBase(
-                    commit,
-                    next,
-                    parent == null || !sameDefinition
-                        ? next.foldersWithFiles()
-                        : newlyFilled(added, parent)));
-    return parent != null
-            && added.stream().anyMatch(file -> index.entries().containsKey(file.path()))
-        ? plan.revivingFiles()
-        : plan;
+    Set<String> filled =
+        parent == null || !sameDefinition ? next.foldersWithFiles() : newlyFilled(added, parent);
+    GuardFiles guards = guardsOfBase(commit, next, filled);
+    boolean revives =
+        parent != null
+            && added.stream().map(MirrorFile::path).anyMatch(index.entries()::containsKey);
+    return new CommitPlan(
+            commit, parent, folder, next, added, List.copyOf(unmatched), described, guards)
+        .revivingFiles(revives);
   }
 
   /** A commit of the head's own version that expires all others. The next one has to restate. */
@@ -209,9 +184,9 @@ final class CommitPlanner {
         new LastCompaction(old.config(), time, old.time(), time, "", old.statistics());
     MirrorCommit commit =
         new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), compaction, 0);
-    FileIndex next = retainedIndex(compaction);
-    return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), List.of())
-        .with(guardsOfBase(commit, next, next.foldersWithFiles()));
+    FileIndex next = index.retainingFrom(time);
+    GuardFiles guards = guardsOfBase(commit, next, next.foldersWithFiles());
+    return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), guards);
   }
 
   private GuardFiles guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
@@ -252,19 +227,5 @@ final class CommitPlanner {
     // A small history is left alone, as dropping it would take a restatement and gain little.
     return context.memory().hasRoomForFiles(history + PATHS_PER_RESTATED_FILE * live)
         || context.memory().hasRoomForFiles(SMALL_HISTORY_PART * history);
-  }
-
-  private FileIndex retainedIndex(LastCompaction compaction) {
-    FileIndex retained = new FileIndex(compaction.time());
-    index.folders().forEach(retained::addFolder);
-    index
-        .entries()
-        .forEach(
-            (path, entry) -> {
-              if (entry.isNeededFrom(compaction.retainedFrom())) {
-                retained.put(path, entry);
-              }
-            });
-    return retained;
   }
 }

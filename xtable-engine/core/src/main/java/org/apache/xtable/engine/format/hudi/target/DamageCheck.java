@@ -30,7 +30,7 @@ final class DamageCheck {
   DamageCheck(MirrorFolder folder, MirrorCommit head) {
     this.folder = folder;
     this.head = head;
-    this.metadataTable = new MetadataTable(head.config());
+    this.metadataTable = new MetadataTable(folder, head);
   }
 
   /** Describes a fault that the listing of the timeline shows. */
@@ -40,13 +40,9 @@ final class DamageCheck {
 
   /** Checks the metadata table too, which takes some storage calls. */
   Optional<String> thoroughly() {
-    return quickly().or(() -> unlessOvertaken(faultInMetadataTable()));
-  }
-
-  private Optional<String> faultInMetadataTable() {
-    return head.sizes()
-        .flatMap(sizes -> metadataTable.faultIn(sizes, folder, head))
-        .or(this::faultInDefinitions);
+    return quickly()
+        .or(() -> unlessOvertaken(head.sizes().flatMap(metadataTable::faultIn)))
+        .or(() -> unlessOvertaken(faultInDefinitions()));
   }
 
   private Optional<String> faultInDefinitions() {
@@ -58,7 +54,7 @@ final class DamageCheck {
       return Optional.of(file + " is missing or cut.");
     }
     String fault = "The properties of the metadata table in %s are missing or changed.";
-    return metadataTable.hasProperties(folder)
+    return metadataTable.hasProperties()
         ? Optional.empty()
         : Optional.of(String.format(fault, folder.location()));
   }
@@ -115,7 +111,7 @@ final class DamageCheck {
 
   /** Whether the metadata table has files of a commit that never reached the timeline. */
   private boolean hasStrayIndexFiles() {
-    Set<String> stray = metadataTable.commitTimes(folder);
+    Set<String> stray = metadataTable.commitTimes();
     stray.removeIf(time -> time.compareTo(head.compaction().time()) < 0);
     stray.removeAll(folder.listing().timeline().writeTimes());
     // They may belong to a commit that is under way, or has been made since the folder was listed.

@@ -112,17 +112,11 @@ final class FileIntake {
   }
 
   private String pathOf(DataFile file) {
-    String path =
-        file.location()
-            .relativeTo(root)
-            .orElseThrow(
-                () ->
-                    HudiHolds.FILE_OUTSIDE
-                        .held(root, file.location())
-                        .withIf(
-                            hasDataPath,
-                            Remedy.outsideSql(
-                                "Set dataPath to a folder that holds all data files.")));
+    String path = file.location().relativeTo(root).orElse(null);
+    if (path == null) {
+      Remedy widen = Remedy.outsideSql("Set dataPath to a folder that holds all data files.");
+      throw HudiHolds.FILE_OUTSIDE.held(root, file.location()).withIf(hasDataPath, widen);
+    }
     String name = TableLayout.nameOf(path);
     // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
     if (!name.contains(".parquet")

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * names, and answers an equality filter by composing the one name that it expects.
  */
 final class FolderLayout {
+  private static final Set<Kind> NOT_READ_FROM_FOLDERS =
+      Set.of(Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ, Kind.BINARY, Kind.FIXED);
+
   private final TableDefinition definition;
   private final List<PartitionField> identities;
   private @Nullable String firstMisplaced;
@@ -98,15 +101,10 @@ final class FolderLayout {
   }
 
   private HeldException misplaced(String path) {
-    Optional<PartitionField> unreadable =
-        identities.stream()
-            .filter(
-                field ->
-                    Set.of(Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ, Kind.BINARY, Kind.FIXED)
-                        .contains(typeOf(field).kind()))
-            .findFirst();
-    if (unreadable.isPresent()) {
-      return HudiHolds.PARTITION_TYPE.held(unreadable.get().column(), typeOf(unreadable.get()));
+    for (PartitionField field : identities) {
+      if (NOT_READ_FROM_FOLDERS.contains(typeOf(field).kind())) {
+        return HudiHolds.PARTITION_TYPE.held(field.column(), typeOf(field));
+      }
     }
     return HudiHolds.PARTITION_FOLDERS.held(path);
   }

@@ -35,8 +35,6 @@ final class GuardFiles {
   /** The entry of a staged commit that names the folders, so that any writer can finish it. */
   static final String ENTRY = ".xtable-guards";
 
-  static final GuardFiles NONE = new GuardFiles("", Set.of(), Set.of(), Set.of());
-
   /** A partition that even a mirror with no files has. Such readers skip {@code .hoodie}. */
   private static final String OWN_FOLDER = ".hoodie-guard";
 
@@ -73,9 +71,8 @@ final class GuardFiles {
     // No release that can read a later table version lists folders by default.
     boolean hasOldReaders = !config.hasCompletionTimes();
     if (!config.isPartitioned()) {
-      return hasOldReaders && commit.writesBase()
-          ? new GuardFiles(commit.time(), Set.of(""), Set.of(), Set.of())
-          : NONE;
+      Set<String> guarded = hasOldReaders && commit.writesBase() ? Set.of("") : Set.of();
+      return new GuardFiles(commit.time(), guarded, Set.of(), Set.of());
     }
     Set<String> ofNulls =
         filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
@@ -114,13 +111,11 @@ final class GuardFiles {
     Parallel.forEach(
         folders,
         folder -> {
-          storage.createCopy(
-              folder.isEmpty() ? root.child(HIDDEN_GUARD) : root.child(folder + "/" + HIDDEN_GUARD),
-              GUARD_TEXT);
+          Location location = folder.isEmpty() ? root : root.child(folder);
+          storage.createCopy(location.child(HIDDEN_GUARD), GUARD_TEXT);
           if (!folder.isEmpty()) {
-            storage.createCopy(
-                root.child(folder + "/" + TableLayout.PARTITION_MARKER),
-                MetadataTable.partitionMarker(time, folder.split("/", -1).length));
+            Content marker = MetadataTable.partitionMarker(time, folder.split("/", -1).length);
+            storage.createCopy(location.child(TableLayout.PARTITION_MARKER), marker);
           }
         });
   }
@@ -128,10 +123,8 @@ final class GuardFiles {
   static void createOwnFolder(MirrorFolder mirror, String time) {
     Location folder = mirror.location().parent().child(OWN_FOLDER);
     mirror.storage().createCopy(folder.child(GUARD), GUARD_TEXT);
-    mirror
-        .storage()
-        .createCopy(
-            folder.child(TableLayout.PARTITION_MARKER), MetadataTable.partitionMarker(time, 1));
+    Content marker = MetadataTable.partitionMarker(time, 1);
+    mirror.storage().createCopy(folder.child(TableLayout.PARTITION_MARKER), marker);
   }
 
   /** Once the commit shows. A guard would keep the source's upkeep from deleting its folder. */

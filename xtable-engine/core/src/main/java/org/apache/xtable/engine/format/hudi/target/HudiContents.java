@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
@@ -21,6 +21,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
@@ -46,7 +47,7 @@ final class HudiContents implements MirrorContents {
     this.folder = folder;
     this.head = head;
     this.schema = new TableSchema(head.fields(), TableSchema.Lookup.BY_NAME, Set.of());
-    this.index = FileIndex.load(folder, head, table.memory());
+    this.index = FileIndex.load(folder, head);
   }
 
   @Override
@@ -62,45 +63,35 @@ final class HudiContents implements MirrorContents {
   @Override
   public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
     Map<String, Long> sizes = new HashMap<>();
-    index
-        .entries()
-        .forEach(
-            (path, entry) -> {
-              if (entry.isLive() && wanted.test(table.mirrorRoot().child(path))) {
-                sizes.put(path, entry.size());
-              }
-            });
-    IndexedStatistics statistics = new IndexedStatistics(folder, head, schema, sizes.keySet());
-    sizes.forEach(
+    index.forEachLive(
         (path, size) -> {
-          Location location = table.mirrorRoot().child(path);
-          action.accept(
-              new DataFile(
-                  location,
-                  size,
-                  0,
-                  partition(path),
-                  null,
-                  () ->
-                      statistics.of(path, () -> table.footers().of(location, size).recordCount())));
+          if (wanted.test(table.mirrorRoot().child(path))) {
+            sizes.put(path, size);
+          }
         });
+    IndexedStatistics statistics = new IndexedStatistics(folder, head, schema, sizes.keySet());
+    for (Map.Entry<String, Long> file : sizes.entrySet()) {
+      String path = file.getKey();
+      long size = file.getValue();
+      Location location = table.mirrorRoot().child(path);
+      LongSupplier rows = () -> table.footers().of(location, size).recordCount();
+      action.accept(
+          new DataFile(location, size, 0, partition(path), null, () -> statistics.of(path, rows)));
+    }
   }
 
   private Partition partition(String path) {
+    List<String> names = head.config().partitionColumns();
     String[] levels = TableLayout.folderOf(path).split("/", -1);
     List<PartitionField> fields = new ArrayList<>();
     List<Optional<Value>> values = new ArrayList<>();
-    for (String name : head.config().partitionColumns()) {
-      ColumnPath column = ColumnPath.of(name);
-      String text = levels[fields.size()].substring((name + "=").length());
+    for (int i = 0; i < names.size(); i++) {
+      ColumnPath column = ColumnPath.of(names.get(i));
+      DataType type = schema.field(column).type();
       fields.add(PartitionField.identity(column));
       values.add(
-          text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
-              ? Optional.empty()
-              : FolderValues.parse(
-                  PartitionPathEncodeUtils.unescapePathName(text),
-                  schema.field(column).type(),
-                  table.partitionZone()));
+          FolderValues.decode(levels[i])
+              .flatMap(text -> FolderValues.parse(text, type, table.partitionZone())));
     }
     return new Partition(fields, values);
   }
@@ -118,10 +109,8 @@ final class HudiContents implements MirrorContents {
           .filter(new NullPartitions(head)::includes)
           .map(table.mirrorRoot()::child)
           .filter(partition -> !NullPartitions.hasEmptyFile(table.storage(), partition))
-          .forEach(
-              partition ->
-                  action.accept(
-                      partition.child(NullPartitions.EMPTY_FILE) + " is missing or cut."));
+          .map(partition -> partition.child(NullPartitions.EMPTY_FILE) + " is missing or cut.")
+          .forEach(action);
     }
   }
 }

@@ -78,7 +78,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
 
   FileIndex index() {
     try {
-      return head == null ? new FileIndex(MirrorCommit.NO_PARENT) : cache.indexAt(folder, head);
+      return head == null ? new FileIndex() : cache.indexAt(folder, head);
     } catch (RuntimeException problem) {
       throw StorageException.isDamage(problem) ? folder.damaged(problem) : problem;
     }
@@ -159,7 +159,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
       if (!staged.publish()) {
         return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
       }
-      cache.remember(plan.indexAfterCommit());
+      cache.remember(plan.indexAfterCommit(), plan.commit());
       plan.guards().deleteFromEmptiedFolders(cache.runUpkeep(), plan.commit());
       return true;
     } catch (StorageException problem) {

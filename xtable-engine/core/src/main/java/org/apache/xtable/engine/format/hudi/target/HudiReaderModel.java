@@ -1,8 +1,10 @@
 package org.apache.xtable.engine.format.hudi.target;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.hold.Statements.Goal;
@@ -49,35 +51,28 @@ final class HudiReaderModel implements MirrorReader {
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
     Field field = schema.field(column);
+    boolean keptName = field.storedNames().equals(List.of(field.name()));
+    Goal goal = keptName ? Goal.PRESENT_SCHEMA : Goal.PLAIN_NAMES;
+    Remedy rewrite = Remedy.rewriteFiles(HudiHolds.COLUMN_RENAMED.remedy().advice(), goal);
     return HudiHolds.COLUMN_RENAMED
         .held(file.location().name(), column)
-        .with(
-            ownRemedy.orElse(
-                Remedy.rewriteFiles(
-                    HudiHolds.COLUMN_RENAMED.remedy().advice(),
-                    field.storedNames().equals(List.of(field.name()))
-                        ? Goal.PRESENT_SCHEMA
-                        : Goal.PLAIN_NAMES)));
+        .with(ownRemedy.orElse(rewrite));
   }
 
   @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
     binding.columns().forEach(this::requireNoSmallInteger);
-    binding
-        .outgrownDecimal(file.location())
-        .ifPresent(
-            held -> {
-              throw held;
-            });
-    binding
-        .changedTypes()
-        .forEach(
-            (path, type) -> {
-              if (!binding.isSameToSpark(path) && !isWidenedAlike(path, type)) {
-                throw Holds.STORED_TYPE.held(
-                    path, schema.field(path).type(), file.location(), type);
-              }
-            });
+    Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
+    if (outgrown.isPresent()) {
+      throw outgrown.get();
+    }
+    for (Map.Entry<ColumnPath, DataType> changed : binding.changedTypes().entrySet()) {
+      ColumnPath path = changed.getKey();
+      DataType type = changed.getValue();
+      if (!binding.isSameToSpark(path) && !(path.isTopLevel() && isWidenedAlike(path, type))) {
+        throw Holds.STORED_TYPE.held(path, schema.field(path).type(), file.location(), type);
+      }
+    }
     binding.requireDecimalsForSpark(file.location());
   }
 
@@ -95,9 +90,7 @@ final class HudiReaderModel implements MirrorReader {
   /** Hudi converts only top-level columns, and takes a float to a double by way of its text. */
   private boolean isWidenedAlike(ColumnPath path, DataType stored) {
     DataType declared = schema.field(path).type();
-    if (!path.isTopLevel()) {
-      return false;
-    }
+
     switch (declared.kind()) {
       case LONG:
       case DOUBLE:

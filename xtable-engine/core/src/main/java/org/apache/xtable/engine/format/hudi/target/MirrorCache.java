@@ -13,6 +13,7 @@ final class MirrorCache {
   private final Location location;
   private @Nullable MirrorFolder folder;
   private @Nullable FileIndex index;
+  private String indexTime = "";
 
   /** Whether upkeep has run since the last listing, which then still shows what it deleted. */
   private boolean isTidied;
@@ -42,14 +43,16 @@ final class MirrorCache {
   }
 
   FileIndex indexAt(MirrorFolder read, MirrorCommit head) {
-    if (index == null || !index.time().equals(head.time())) {
-      index = FileIndex.load(read, head, storage.memory());
+    if (index != null && indexTime.equals(head.time())) {
+      return index;
     }
-    return index;
+    return remember(FileIndex.load(read, head), head);
   }
 
-  void remember(FileIndex committed) {
-    index = committed;
+  FileIndex remember(FileIndex files, MirrorCommit commit) {
+    index = files;
+    indexTime = commit.time();
+    return files;
   }
 
   void forgetIndex() {

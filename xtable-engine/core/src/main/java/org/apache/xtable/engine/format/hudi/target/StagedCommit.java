@@ -75,8 +75,7 @@ final class StagedCommit {
 
   /** Returns false if the mirror has moved past the parent, by this commit or before it. */
   boolean publish() {
-    try (ZipInputStream archive =
-        new ZipInputStream(new BufferedInputStream(storage.open(location())))) {
+    try (var archive = new ZipInputStream(new BufferedInputStream(storage.open(location())))) {
       // A finished commit's archive is deleted, after which a slow writer can take the name again.
       // One that was open before the parent is seen to be the head cannot be such a latecomer.
       if (!new MirrorListing(storage, folder).headTime().equals(parent)) {

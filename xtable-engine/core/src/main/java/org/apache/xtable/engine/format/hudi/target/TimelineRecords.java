@@ -24,6 +24,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
+import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
 import org.apache.xtable.engine.storage.io.Content;
 
 /** The contents of a mirror's instants. */
@@ -35,12 +36,13 @@ final class TimelineRecords {
 
   private TimelineRecords() {}
 
-  static Content commit(MirrorCommit commit, List<MirrorFile> added, List<String> removed) {
+  static Content commit(
+      MirrorCommit commit, WrittenSizes sizes, List<MirrorFile> added, List<String> removed) {
     MirrorConfig config = commit.config();
     return CommitMetadata.encode(
         config.hasCompletionTimes(),
         removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE",
-        commit.extraMetadata(),
+        commit.extraMetadata(sizes),
         writes(commit, added),
         removed.stream()
             .flatMap(path -> FileListings.groupsOf(path, config).stream())

@@ -29,14 +29,11 @@ final class Upkeep {
   }
 
   boolean isDue() {
-    return folder
-        .trustedHead()
-        .filter(
-            head ->
-                newProperties(head).isPresent()
-                    || !expired(head).isEmpty()
-                    || !listing.finishedStagedCommits().isEmpty())
-        .isPresent();
+    MirrorCommit head = folder.trustedHead().orElse(null);
+    return head != null
+        && (newProperties(head).isPresent()
+            || !expired(head).isEmpty()
+            || !listing.finishedStagedCommits().isEmpty());
   }
 
   void run() {
@@ -47,7 +44,7 @@ final class Upkeep {
     boolean unfinished = folder.isUnfinished();
     List<Location> finished = listing.finishedStagedCommits();
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
-      new MetadataTable(head.config()).deleteBefore(head.compaction().previousTime(), folder);
+      new MetadataTable(folder, head).deleteOutdated();
     }
     // Oldest first: Hudi takes any instant before the timeline's first for a committed one.
     for (TimelineFile file : expired(head)) {
@@ -74,11 +71,10 @@ final class Upkeep {
     if (folder.isUnfinished()) {
       return Optional.of(head.config().properties());
     }
-    return folder
-        .properties()
-        .filter(found -> !listing.hasStagedCommit())
-        .flatMap(
-            found -> Optional.of(head.config().completing(found)).filter(it -> !it.equals(found)));
+    TableProperties found = folder.properties().orElseThrow();
+    return listing.hasStagedCommit()
+        ? Optional.empty()
+        : Optional.of(head.config().completing(found)).filter(it -> !it.equals(found));
   }
 
   /** The instants before the retained ones, and every clean but the last. */

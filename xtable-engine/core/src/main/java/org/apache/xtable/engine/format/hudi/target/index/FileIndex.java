@@ -1,7 +1,10 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,16 +17,15 @@ import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +41,7 @@ public final class FileIndex {
     private final String addedAt;
     private final @Nullable String replacedAt;
 
-    public Entry(long size, String addedAt, @Nullable String replacedAt) {
+    private Entry(long size, String addedAt, @Nullable String replacedAt) {
       this.size = size;
       this.addedAt = addedAt;
       this.replacedAt = replacedAt;
@@ -53,12 +55,8 @@ public final class FileIndex {
       return addedAt;
     }
 
-    public boolean isLive() {
+    private boolean isLive() {
       return replacedAt == null;
-    }
-
-    public boolean isNeededFrom(String time) {
-      return replacedAt == null || replacedAt.compareTo(time) >= 0;
     }
   }
 
@@ -69,30 +67,20 @@ public final class FileIndex {
   private final Set<String> folders = new HashSet<>();
   private final Tally liveByFolder = new Tally(TableLayout::folderOf, Entry::isLive);
   private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
-  private String time;
 
-  public FileIndex(String time) {
-    this.time = time;
-  }
-
-  public static FileIndex load(MirrorFolder folder, MirrorCommit head, MemoryAccount memory) {
-    FileIndex index = new FileIndex(head.time());
-    List<TimelineFile> commits = folder.retainedCommits(head);
-    FileListings listings = new FileListings(head.config(), new NullPartitions(head));
-    new MetadataTable(head.config())
-        .readListings(
-            folder,
-            head,
-            commits,
-            (key, files) -> {
-              memory.keepFiles(FileIndex.class, (long) index.entries.size() + files.size());
-              listings.readInto(index, key, files);
-            });
-    List<TimelineFile> replacing =
-        commits.stream().filter(commit -> commit.is(TimelineFile.REPLACE_COMMIT)).collect(toList());
+  public static FileIndex load(MirrorFolder folder, MirrorCommit head) {
+    FileIndex index = new FileIndex();
+    MetadataTable table = new MetadataTable(folder, head);
+    table.readListings(
+        (key, files) -> {
+          long count = (long) index.entries.size() + files.size();
+          folder.storage().memory().keepFiles(FileIndex.class, count);
+          FileListings.readInto(index, head.config(), key, files);
+        });
+    List<TimelineFile> replacing = new ArrayList<>(folder.retainedCommits(head));
+    replacing.removeIf(commit -> !commit.is(TimelineFile.REPLACE_COMMIT));
     List<Set<FileGroup>> replaced =
-        Parallel.map(
-            replacing, commit -> CommitMetadata.read(folder.storage(), commit.file()).replaced());
+        Parallel.map(replacing, it -> CommitMetadata.read(folder.storage(), it.file()).replaced());
     for (int i = 0; i < replacing.size(); i++) {
       for (FileGroup group : replaced.get(i)) {
         index.replace(group.pathOf(group.id()), replacing.get(i).time());
@@ -101,13 +89,22 @@ public final class FileIndex {
     return index;
   }
 
-  /** The commit that the index stands at. */
-  public String time() {
-    return time;
+  /** A copy without the files that were replaced before a commit. */
+  public FileIndex retainingFrom(String time) {
+    FileIndex retained = new FileIndex();
+    retained.folders.addAll(folders);
+    for (Map.Entry<String, Entry> file : entries.entrySet()) {
+      String replacedAt = file.getValue().replacedAt;
+      if (replacedAt == null || replacedAt.compareTo(time) >= 0) {
+        retained.put(file.getKey(), file.getValue());
+      }
+    }
+    return retained;
   }
 
-  public void advanceTo(String commitTime) {
-    time = commitTime;
+  public boolean isLive(String path) {
+    Entry entry = entries.get(path);
+    return entry != null && entry.isLive();
   }
 
   public Map<String, Entry> entries() {
@@ -135,28 +132,30 @@ public final class FileIndex {
 
   /** The folders of the listed files, live or replaced. */
   public Set<String> foldersWithFiles() {
-    return entries.keySet().stream().map(TableLayout::folderOf).collect(Collectors.toSet());
+    return entries.keySet().stream().map(TableLayout::folderOf).collect(toSet());
   }
 
   /** The folders of a partitioned mirror that hold live files, by the values in their names. */
   public Map<List<String>, Location> livePartitions(Location root) {
-    return liveByFolder.counts().keySet().stream()
-        .collect(Collectors.toMap(FileIndex::valuesIn, root::child));
+    return liveByFolder.counts().keySet().stream().collect(toMap(FileIndex::valuesIn, root::child));
   }
 
   private static List<String> valuesIn(String folder) {
     return Stream.of(folder.split("/", -1))
-        .map(
-            level ->
-                PartitionPathEncodeUtils.unescapePathName(level.substring(level.indexOf('=') + 1)))
-        .collect(Collectors.toList());
+        .map(FolderValues::afterName)
+        .map(PartitionPathEncodeUtils::unescapePathName)
+        .collect(toList());
   }
 
   public void addFolder(String folder) {
     folders.add(folder);
   }
 
-  public void put(String path, Entry entry) {
+  public void add(String path, long size, String addedAt) {
+    put(path, new Entry(size, addedAt, null));
+  }
+
+  private void put(String path, Entry entry) {
     Entry before = entries.put(path, entry);
     byName.follow(path, before, entry);
     liveByFolder.follow(path, before, entry);

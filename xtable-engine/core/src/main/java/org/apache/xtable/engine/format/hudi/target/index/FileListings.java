@@ -1,10 +1,12 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static org.apache.xtable.engine.format.hudi.table.TableLayout.PARTITIONS_KEY;
 import static org.apache.xtable.engine.format.hudi.table.TableLayout.ROOT_KEY;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,11 +18,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.HFileInput;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * The records of the metadata table's {@code files} partition: one for each partition, and one that
@@ -67,9 +72,9 @@ public final class FileListings {
   private final Set<String> partitions = new HashSet<>();
   private final Map<String, String> escapedSubfolders = new HashMap<>();
 
-  public FileListings(MirrorConfig config, NullPartitions nullPartitions) {
-    this.config = config;
-    this.nullPartitions = nullPartitions;
+  public FileListings(MirrorCommit commit) {
+    this.config = commit.config();
+    this.nullPartitions = new NullPartitions(commit);
     records.put(PARTITIONS_KEY, new ArrayList<>());
     if (!config.isPartitioned()) {
       record(ROOT_KEY);
@@ -137,10 +142,11 @@ public final class FileListings {
   public void coverFoldersIn(Storage storage, Location root, Set<String> listed) {
     List<String> folders = List.of("");
     for (String column : config.partitionColumns()) {
-      folders =
+      List<List<FileInfo>> listings =
           Parallel.map(
-                  folders, folder -> storage.list(folder.isEmpty() ? root : root.child(folder)))
-              .stream()
+              folders, folder -> storage.list(folder.isEmpty() ? root : root.child(folder)));
+      folders =
+          listings.stream()
               .flatMap(List::stream)
               .filter(child -> child.isFolder() && child.location().name().startsWith(column + "="))
               .flatMap(child -> child.location().relativeTo(root).stream())
@@ -177,12 +183,14 @@ public final class FileListings {
     addPartition(twin + "/", twin).add(empty);
   }
 
-  /** Each record's key, with the names that it lists and their sizes. */
-  Map<String, List<Map.Entry<String, Long>>> records() {
-    return records;
+  void appendTo(HFileOutput output) throws IOException {
+    MetadataRecords encoder = new MetadataRecords();
+    for (String key : records.keySet().stream().sorted(HFileInput.KEY_ORDER).collect(toList())) {
+      output.append(key.getBytes(UTF_8), encoder.listing(key, record(key)));
+    }
   }
 
-  void readInto(FileIndex index, String key, Map<String, Long> files) {
+  static void readInto(FileIndex index, MirrorConfig config, String key, Map<String, Long> files) {
     if (config.isPartitioned() && key.equals(PARTITIONS_KEY)) {
       files.keySet().stream()
           .filter(folder -> !folder.contains(DECOY_LEVEL))
@@ -199,7 +207,7 @@ public final class FileListings {
           Matcher parts = NAME.matcher(name);
           if (parts.matches() && !parts.group(2).equals(NEVER)) {
             String addedAt = sharedTimes.computeIfAbsent(parts.group(2), time -> time);
-            index.put(prefix + parts.group(1), new FileIndex.Entry(size, addedAt, null));
+            index.add(prefix + parts.group(1), size, addedAt);
           }
         });
   }

@@ -2,20 +2,18 @@ package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.io.DecoderFactory;
-import org.apache.hudi.io.hfile.KeyValue;
-import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
@@ -34,10 +32,10 @@ public final class IndexedStatistics {
   /** The fewest values that a record states, whatever the file holds. */
   private static final long LEAST_VALUE_COUNT = 2;
 
-  private final GenericDatumReader<GenericRecord> reader =
-      new GenericDatumReader<>(MetadataRecords.SCHEMA);
+  private static final int COLUMN_ID_LENGTH = StatisticsRecords.columnId("").length();
+
   private final MirrorConfig config;
-  private final Map<ColumnPath, Field> indexedColumns = new HashMap<>();
+  private final List<Field> indexedColumns = new ArrayList<>();
   private final Map<String, Map<String, GenericRecord>> recordsByFileKey = new HashMap<>();
 
   public IndexedStatistics(
@@ -46,30 +44,21 @@ public final class IndexedStatistics {
     for (Field field : schema.fields()) {
       if (head.compaction().statistics().indexed().contains(field.name())
           && !config.partitionColumns().contains(field.name())) {
-        indexedColumns.put(ColumnPath.of(field.name()), field);
+        indexedColumns.add(field);
       }
     }
     paths.forEach(
         path -> recordsByFileKey.put(StatisticsRecords.fileKey(path, config), new HashMap<>()));
-    new MetadataTable(config)
-        .read(
-            TableLayout.STATISTICS, folder, head, folder.retainedCommits(head), this::keepIfWanted);
+    GenericDatumReader<GenericRecord> reader = new GenericDatumReader<>(MetadataRecords.SCHEMA);
+    Predicate<String> isWanted =
+        key -> recordsByFileKey.containsKey(key.substring(COLUMN_ID_LENGTH));
+    new MetadataTable(folder, head)
+        .readStatistics(file -> file.forEach(isWanted, in -> reader.read(null, in), this::keep));
   }
 
-  private void keepIfWanted(KeyValue entry) throws IOException {
-    String key = entry.getKey().getContentInString();
-    int columnIdLength = StatisticsRecords.columnId("").length();
-    Map<String, GenericRecord> records = recordsByFileKey.get(key.substring(columnIdLength));
-    if (records != null) {
-      GenericRecord record =
-          reader.read(
-              null,
-              DecoderFactory.get()
-                  .binaryDecoder(
-                      entry.getBytes(), entry.getValueOffset(), entry.getValueLength(), null));
-      records.put(
-          key.substring(0, columnIdLength), (GenericRecord) record.get("ColumnStatsMetadata"));
-    }
+  private void keep(String key, GenericRecord record) {
+    requireNonNull(recordsByFileKey.get(key.substring(COLUMN_ID_LENGTH)))
+        .put(key.substring(0, COLUMN_ID_LENGTH), (GenericRecord) record.get("ColumnStatsMetadata"));
   }
 
   /** Where the records give no row count, Hudi takes the file's own. */
@@ -81,12 +70,10 @@ public final class IndexedStatistics {
     long rows = statedRows > LEAST_VALUE_COUNT ? statedRows : rowsInFile.getAsLong();
     Map<ColumnPath, ColumnStatistics> columns = new HashMap<>();
     if (!records.isEmpty()) {
-      indexedColumns.forEach(
-          (column, field) ->
-              columns.put(
-                  column,
-                  statistics(
-                      field.type(), records.get(StatisticsRecords.columnId(field.name())), rows)));
+      for (Field field : indexedColumns) {
+        GenericRecord record = records.get(StatisticsRecords.columnId(field.name()));
+        columns.put(ColumnPath.of(field.name()), statistics(field.type(), record, rows));
+      }
     }
     return new FileMetrics(rows, columns);
   }
@@ -102,36 +89,32 @@ public final class IndexedStatistics {
     }
     // Readers only ask whether no row is null, or all are.
     long nulls = count(record, "nullCount");
-    Optional<Long> nullCount =
-        nulls == count(record, "valueCount")
-            ? Optional.of(rows)
-            : Optional.of(nulls).filter(count -> count == 0);
+    Long noNulls = nulls == 0 ? Long.valueOf(0) : null;
+    Long nullCount = nulls == count(record, "valueCount") ? Long.valueOf(rows) : noNulls;
     return ColumnStatistics.of(
-        type,
-        bound(type, (GenericRecord) record.get("minValue")),
-        bound(type, (GenericRecord) record.get("maxValue")),
-        nullCount.orElse(null));
+        type, bound(type, record, "minValue"), bound(type, record, "maxValue"), nullCount);
   }
 
   private static long count(GenericRecord record, String field) {
     return (Long) record.get(field);
   }
 
-  private static Value bound(DataType type, GenericRecord wrapper) {
+  private static Value bound(DataType type, GenericRecord record, String field) {
+    Object value = ((GenericRecord) record.get(field)).get(0);
     if (type.kind() == Kind.DECIMAL) {
-      ByteBuffer buffer = ((ByteBuffer) wrapper.get(0)).duplicate();
+      ByteBuffer buffer = ((ByteBuffer) value).duplicate();
       byte[] unscaled = new byte[buffer.remaining()];
       buffer.get(unscaled);
       return Value.ofDecimal(
           new BigDecimal(new BigInteger(unscaled), MetadataRecords.DECIMAL_SCALE));
     }
     if (type.kind() == Kind.STRING) {
-      return Value.ofString(wrapper.get(0).toString());
+      return Value.ofString(value.toString());
     }
     if (type.kind() == Kind.BOOLEAN) {
-      return Value.ofBoolean((Boolean) wrapper.get(0));
+      return Value.ofBoolean((Boolean) value);
     }
-    Number number = (Number) wrapper.get(0);
+    Number number = (Number) value;
     return type.isFloatingPoint()
         ? Value.ofDouble(number.doubleValue())
         : Value.ofLong(number.longValue());

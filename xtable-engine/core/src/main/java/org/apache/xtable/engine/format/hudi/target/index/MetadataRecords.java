@@ -11,9 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Decoder;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.hudi.avro.model.HoodieMetadataRecord;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MetadataRecords {
   static final Schema SCHEMA = HoodieMetadataRecord.getClassSchema();
-  public static final String SCHEMA_TEXT = SCHEMA.toString();
+  static final String SCHEMA_TEXT = SCHEMA.toString();
 
   private static final int PARTITION_LIST = 1;
   private static final int FILE_LIST = 2;
@@ -38,14 +37,8 @@ public final class MetadataRecords {
   private static final int PRESENT = 1;
   private static final int DECIMAL_PRECISION = 30;
   static final int DECIMAL_SCALE = 15;
-  private static final Schema BOUND =
-      SCHEMA
-          .getField("ColumnStatsMetadata")
-          .schema()
-          .getTypes()
-          .get(PRESENT)
-          .getField("minValue")
-          .schema();
+  private static final Schema STATISTICS =
+      SCHEMA.getField("ColumnStatsMetadata").schema().getTypes().get(PRESENT);
   private static final Map<Kind, Integer> WRAPPERS =
       Map.of(
           Kind.BOOLEAN, wrapper("Boolean"),
@@ -67,7 +60,8 @@ public final class MetadataRecords {
   }
 
   private static int wrapper(String type) {
-    return BOUND.getIndexNamed("org.apache.hudi.avro.model." + type + "Wrapper");
+    Schema bound = STATISTICS.getField("minValue").schema();
+    return bound.getIndexNamed("org.apache.hudi.avro.model." + type + "Wrapper");
   }
 
   private byte[] encode(Writing writing) {
@@ -101,8 +95,7 @@ public final class MetadataRecords {
   }
 
   /** Reads what {@link #listing} wrote. */
-  static Map<String, Long> readListing(byte[] record, int offset, int length) throws IOException {
-    BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(record, offset, length, null);
+  static Map<String, Long> readListing(Decoder decoder) throws IOException {
     decoder.skipString();
     decoder.readInt();
     decoder.readIndex();

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +22,7 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 
@@ -44,18 +45,15 @@ public final class NullPartitions {
   private static final byte[] EMPTY_PARQUET = emptyParquet();
 
   /** Each as the level of a path at which a string column is null. */
-  private final Set<String> nullLevels;
+  private final Set<String> nullLevels = new HashSet<>();
 
   public NullPartitions(MirrorCommit commit) {
     List<String> columns = commit.config().partitionColumns();
-    this.nullLevels =
-        columns.isEmpty()
-            ? Set.of()
-            : commit.fields().stream()
-                .filter(
-                    field -> columns.contains(field.name()) && field.type().kind() == Kind.STRING)
-                .map(field -> field.name() + "=" + PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
-                .collect(toSet());
+    for (Field field : columns.isEmpty() ? List.<Field>of() : commit.fields()) {
+      if (columns.contains(field.name()) && field.type().kind() == Kind.STRING) {
+        nullLevels.add(field.name() + "=" + PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH);
+      }
+    }
   }
 
   public boolean includes(String folder) {

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,11 +19,12 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
+import org.apache.xtable.engine.model.Field;
 
 /** The records of the metadata table's {@code column_stats} partition, for some files. */
 public final class StatisticsRecords {
   private final MirrorCommit commit;
-  private final List<String> schemaColumns;
+
   private final List<KeyedFile> filesByKey = new ArrayList<>();
   private final MetadataRecords records = new MetadataRecords();
   private final byte[] unknown = records.unknownRange();
@@ -41,17 +43,15 @@ public final class StatisticsRecords {
   }
 
   /** A file with no bounds gets no records, and readers never skip it. */
-  public StatisticsRecords(
-      MirrorCommit commit, List<String> schemaColumns, List<MirrorFile> files) {
+  public StatisticsRecords(MirrorCommit commit, List<MirrorFile> files) {
     this.commit = commit;
-    this.schemaColumns = schemaColumns;
+
     Map<String, String> partitionIds = new HashMap<>();
     for (MirrorFile file : files) {
       if (file.hasRanges()) {
+        String partition = FileListings.partitionKey(file.path(), commit.config());
         String partitionId =
-            partitionIds.computeIfAbsent(
-                FileListings.partitionKey(file.path(), commit.config()),
-                key -> new PartitionIndexID(key).asBase64EncodedString());
+            partitionIds.computeIfAbsent(partition, StatisticsRecords::partitionId);
         String name = TableLayout.nameOf(file.path());
         filesByKey.add(new KeyedFile(partitionId + fileId(name), name, file));
       }
@@ -79,7 +79,7 @@ public final class StatisticsRecords {
       } else {
         // Hudi 0.14 takes every column for indexed, and reads its records in all partitions. Hudi
         // 1.x reads those of real partitions, so it never meets this one.
-        String noFile = new PartitionIndexID("/").asBase64EncodedString() + fileId("");
+        String noFile = partitionId("/") + fileId("");
         output.append(
             (column.getKey() + noFile).getBytes(UTF_8),
             records.statistics(new byte[0], column.getValue().getBytes(UTF_8), unknown));
@@ -88,7 +88,7 @@ public final class StatisticsRecords {
   }
 
   private void appendFiles(String columnId, String column, HFileOutput output) throws IOException {
-    int position = schemaColumns.indexOf(column);
+    int position = commit.fields().stream().map(Field::name).collect(toList()).indexOf(column);
     byte[] name = column.getBytes(UTF_8);
     byte[] id = columnId.getBytes(UTF_8);
     for (KeyedFile keyed : filesByKey) {
@@ -101,12 +101,15 @@ public final class StatisticsRecords {
 
   /** What follows the column's id in the key of each of a file's records. */
   static String fileKey(String path, MirrorConfig config) {
-    return new PartitionIndexID(FileListings.partitionKey(path, config)).asBase64EncodedString()
-        + fileId(TableLayout.nameOf(path));
+    return partitionId(FileListings.partitionKey(path, config)) + fileId(TableLayout.nameOf(path));
   }
 
   static String columnId(String column) {
     return new ColumnIndexID(column).asBase64EncodedString();
+  }
+
+  private static String partitionId(String key) {
+    return new PartitionIndexID(key).asBase64EncodedString();
   }
 
   private static String fileId(String name) {

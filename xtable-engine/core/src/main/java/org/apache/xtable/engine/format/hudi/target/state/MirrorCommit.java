@@ -1,8 +1,7 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +29,7 @@ public final class MirrorCommit {
   private final LastCompaction compaction;
   private final int logNumber;
   private @Nullable WrittenSizes sizes;
+  private @Nullable List<Field> fields;
 
   public MirrorCommit(
       String time,
@@ -48,24 +48,18 @@ public final class MirrorCommit {
 
   /** Empty for another writer's commit. */
   public static Optional<MirrorCommit> of(String time, CommitMetadata metadata) {
-    return metadata
-        .extra(Cursor.KEY)
-        .map(Cursor::parse)
-        .map(
-            cursor -> {
-              JsonNode state = Json.parse(required(metadata, STATE_KEY));
-              MirrorCommit commit =
-                  new MirrorCommit(
-                      time,
-                      Json.required(state, "parent").asText(),
-                      cursor,
-                      required(metadata, CommitMetadata.SCHEMA_KEY),
-                      LastCompaction.fromJson(state),
-                      Json.required(state, "log").asInt());
-              return state.has(SIZES)
-                  ? commit.recording(WrittenSizes.fromJson(state.get(SIZES)))
-                  : commit;
-            });
+    Optional<Cursor> cursor = metadata.extra(Cursor.KEY).map(Cursor::parse);
+    if (cursor.isEmpty()) {
+      return Optional.empty();
+    }
+    JsonNode state = Json.parse(required(metadata, STATE_KEY));
+    String parent = Json.required(state, "parent").asText();
+    String schema = required(metadata, CommitMetadata.SCHEMA_KEY);
+    int log = Json.required(state, "log").asInt();
+    MirrorCommit commit =
+        new MirrorCommit(time, parent, cursor.get(), schema, LastCompaction.fromJson(state), log);
+    commit.sizes = state.has(SIZES) ? WrittenSizes.fromJson(state.get(SIZES)) : null;
+    return Optional.of(commit);
   }
 
   private static String required(CommitMetadata metadata, String key) {
@@ -74,7 +68,9 @@ public final class MirrorCommit {
         .orElseThrow(() -> new MalformedException("the key '" + key + "' is missing"));
   }
 
-  public Map<String, String> extraMetadata() {
+  /** The keys to store in the commit's file. */
+  public Map<String, String> extraMetadata(WrittenSizes written) {
+    ObjectNode state = compaction.toJson().put("parent", parent).put("log", logNumber);
     return Map.of(
         CommitMetadata.SCHEMA_KEY,
         schema,
@@ -83,18 +79,7 @@ public final class MirrorCommit {
         Cursor.SOURCE_VERSION_KEY,
         cursor.position().version(),
         STATE_KEY,
-        Json.write(
-            compaction
-                .toJson()
-                .put("parent", parent)
-                .put("log", logNumber)
-                .set(SIZES, requireNonNull(sizes).toJson())));
-  }
-
-  public MirrorCommit recording(WrittenSizes written) {
-    MirrorCommit commit = new MirrorCommit(time, parent, cursor, schema, compaction, logNumber);
-    commit.sizes = written;
-    return commit;
+        Json.write(state.set(SIZES, written.toJson())));
   }
 
   /** Empty until the commit is written, and for one of cursor format 1. */
@@ -120,7 +105,10 @@ public final class MirrorCommit {
   }
 
   public List<Field> fields() {
-    return new AvroColumns(new Schema.Parser().parse(schema)).fields();
+    if (fields == null) {
+      fields = new AvroColumns(new Schema.Parser().parse(schema)).fields();
+    }
+    return fields;
   }
 
   public LastCompaction compaction() {

@@ -55,13 +55,12 @@ public final class MirrorConfig {
     // Hudi 1.x refuses to read a table whose name the session's catalog gives to another format's,
     // as it does the source's.
     String name = spec.name().replaceAll("[^A-Za-z0-9_]", "_") + "_hudi";
+    TableProperties found = existing.orElse(new TableProperties(Map.of()));
+    String database = found.get(TableProperties.DATABASE).or(spec::namespace).orElse("");
     return new MirrorConfig(
         spec.hudiTableVersion(),
-        existing.flatMap(properties -> properties.get(TableProperties.NAME)).orElse(name),
-        existing
-            .flatMap(properties -> properties.get(TableProperties.DATABASE))
-            .or(spec::namespace)
-            .orElse(""),
+        found.get(TableProperties.NAME).orElse(name),
+        database,
         List.of(),
         false);
   }
@@ -129,12 +128,9 @@ public final class MirrorConfig {
     values.put(TableProperties.DROPS_PARTITION_COLUMNS, String.valueOf(isPartitioned()));
     values.put(HIVE_STYLE, "true");
     values.put(URL_ENCODE, String.valueOf(escapesValues));
-    String generator = partitionColumns.size() == 1 ? "Simple" : "Complex";
-    values.put(
-        TableProperties.KEY_GENERATOR_CLASS,
-        "org.apache.hudi.keygen."
-            + (isPartitioned() ? generator : "Nonpartitioned")
-            + "KeyGenerator");
+    String keyed = partitionColumns.size() == 1 ? "Simple" : "Complex";
+    String generator = (isPartitioned() ? keyed : "Nonpartitioned") + "KeyGenerator";
+    values.put(TableProperties.KEY_GENERATOR_CLASS, "org.apache.hudi.keygen." + generator);
     values.put(TableProperties.INDEXES, TableLayout.STATISTICS + "," + TableLayout.FILES);
     values.put(INDEX_DEFINITIONS_PATH, TableLayout.METADATA_FOLDER + "/" + INDEX_DEFINITIONS);
     return new TableProperties(values);

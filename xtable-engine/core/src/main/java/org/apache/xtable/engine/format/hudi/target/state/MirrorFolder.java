@@ -1,11 +1,12 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
@@ -71,10 +72,8 @@ public final class MirrorFolder {
     if (file != null) {
       try {
         CommitMetadata metadata = CommitMetadata.read(storage, file.file());
-        read.ours =
-            MalformedException.within(
-                    file.file().location(), () -> MirrorCommit.of(file.time(), metadata))
-                .orElse(null);
+        Supplier<Optional<MirrorCommit>> parse = () -> MirrorCommit.of(file.time(), metadata);
+        read.ours = MalformedException.within(file.file().location(), parse).orElse(null);
         read.byApacheXTable = metadata.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
       } catch (RuntimeException problem) {
         if (!StorageException.isDamage(problem)) {
@@ -177,12 +176,9 @@ public final class MirrorFolder {
    */
   public boolean isUnfinished() {
     MirrorCommit ours = head.ours;
-    return properties
-        .map(
-            found ->
-                MirrorConfig.isBeingRebuilt(found)
-                    || (ours != null && found.isCutFrom(ours.config().properties())))
-        .orElse(true);
+    return properties.isEmpty()
+        || MirrorConfig.isBeingRebuilt(properties.get())
+        || (ours != null && properties.get().isCutFrom(ours.config().properties()));
   }
 
   /**
@@ -190,27 +186,24 @@ public final class MirrorFolder {
    * own services has been at work on it.
    */
   public Optional<MirrorCommit> trustedHead() {
-    return Optional.ofNullable(head.ours)
-        .filter(
-            commit ->
-                listing.hasStagedCommit()
-                    ? !isUnfinished()
-                    : isUnfinished() || isUndisturbed(commit));
+    MirrorCommit ours = head.ours;
+    boolean isTrusted =
+        ours != null
+            && (listing.hasStagedCommit()
+                ? !isUnfinished()
+                : isUnfinished() || isUndisturbed(ours));
+    return isTrusted ? Optional.ofNullable(ours) : Optional.empty();
   }
 
   private boolean isUndisturbed(MirrorCommit commit) {
-    List<TimelineFile> retained =
-        listing.timeline().files().stream()
-            .filter(file -> file.time().compareTo(commit.compaction().retainedFrom()) >= 0)
-            .collect(toList());
+    String from = commit.compaction().retainedFrom();
+    Function<String, Set<String>> retained =
+        action -> listing.timeline().timesOf(file -> file.is(action)).tailSet(from);
     return properties.filter(commit.config()::agreesWith).isPresent()
         && listing.foreignInstants().isEmpty()
-        && timesOf(retained, TimelineFile.REPLACE_COMMIT)
-            .equals(timesOf(retained, TimelineFile.SAVEPOINT));
-  }
-
-  private static Set<String> timesOf(List<TimelineFile> files, String action) {
-    return files.stream().filter(file -> file.is(action)).map(TimelineFile::time).collect(toSet());
+        && retained
+            .apply(TimelineFile.REPLACE_COMMIT)
+            .equals(retained.apply(TimelineFile.SAVEPOINT));
   }
 
   /** The commits that time travel can reach, oldest first. */

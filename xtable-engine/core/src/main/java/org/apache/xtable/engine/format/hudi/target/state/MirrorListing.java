@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -99,10 +98,7 @@ public final class MirrorListing {
 
   /** Hudi's own writers announce each instant before they complete it, and we never do. */
   Set<String> foreignInstants() {
-    return timeline.files().stream()
-        .filter(file -> !file.isCompleted())
-        .map(TimelineFile::time)
-        .collect(toSet());
+    return timeline.timesOf(file -> !file.isCompleted());
   }
 
   /** The present, unless clocks disagree. Leaves a millisecond free for the commit's clean. */

@@ -2,6 +2,8 @@ package org.apache.xtable.engine.format.hudi.target.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -9,6 +11,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.storage.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,15 +74,14 @@ public final class WrittenSizes {
 
   /** Adds each file that passes to its group. */
   public CommitFiles counting(CommitFiles entries) {
-    return (path, content) ->
-        entries.add(
-            path,
-            output -> {
-              FSDataOutputStream counted = new FSDataOutputStream(output, null);
-              content.writeTo(counted);
-              counted.flush();
-              groupOf(path).ifPresent(group -> bytes.merge(group, counted.getPos(), Long::sum));
-            });
+    return (path, content) -> entries.add(path, output -> count(path, content, output));
+  }
+
+  private void count(String path, Content content, OutputStream output) throws IOException {
+    FSDataOutputStream counted = new FSDataOutputStream(output, null);
+    content.writeTo(counted);
+    counted.flush();
+    groupOf(path).ifPresent(group -> bytes.merge(group, counted.getPos(), Long::sum));
   }
 
   private static Optional<Group> groupOf(String path) {
