@@ -8,7 +8,7 @@ import org.apache.xtable.engine.spi.TableContext;
 
 /** A client of one catalog. It serves one caller at a time, and is not used after a failure. */
 public interface Catalog {
-  /** How one attempt of publishing ended. */
+  /** How one attempt to publish ended. */
   enum Outcome {
     UNCHANGED,
     WRITTEN,
@@ -17,8 +17,8 @@ public interface Catalog {
   }
 
   /**
-   * Reads the entry, then the mirror, and writes the entry provided that it is still as read. In
-   * that order, the mirror is never older than the entry that it replaces.
+   * Reads the entry, then the mirror, and writes the entry if it is still unchanged. That order
+   * ensures that an entry is never replaced with an older version of the mirror.
    */
   Outcome publish(PublishAttempt attempt);
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Publication;
 
-/** A publication failed for a reason that we can word. */
+/** A call to a catalog failed for a known reason, which the message gives with a remedy. */
 public final class CatalogException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -13,7 +13,7 @@ public final class CatalogException extends RuntimeException {
     super(cause + " " + remedy);
   }
 
-  /** The entry may be the source's, or another table's, so the remedy never touches it. */
+  /** The name holds another table, perhaps the source, so the remedy never suggests dropping it. */
   public static CatalogException foreignEntry(Publication entry, String what) {
     return new CatalogException(
         "The entry exists and is not this mirror's (it is " + what + "), so it was left alone.",

@@ -7,9 +7,7 @@ import org.apache.xtable.engine.model.Location;
 public final class CatalogLocations {
   private CatalogLocations() {}
 
-  /**
-   * Hadoop's {@code s3a} means nothing to Athena, Databricks or a service that vends credentials.
-   */
+  /** Uses {@code s3}, as Athena, Databricks and credential vendors do not know {@code s3a}. */
   public static String forCloud(String location) {
     return location.replaceFirst("^s3[an]://", "s3://");
   }

@@ -15,9 +15,7 @@ import org.apache.xtable.engine.spi.Json;
 public final class ColumnTypes {
   private ColumnTypes() {}
 
-  /**
-   * Hive's type names have no quoting, so other characters in a field's name become underscores.
-   */
+  /** Hive cannot quote a field's name within a type, so special characters become underscores. */
   public static String hiveName(DataType type) {
     List<Field> children = type.children();
     switch (type.kind()) {

@@ -50,7 +50,7 @@ public final class GuardedConnection implements CatalogConnection {
     timeout = null;
   }
 
-  /** Like {@link #call}, but fails at once after a timeout, so that a sync waits out only one. */
+  /** Like {@link #call}, but fails at once after a timeout, so that a sync waits for only one. */
   synchronized <T> T callUnlessTimedOut(BiFunction<Catalog, TimedCall, T> work) {
     if (timeout != null) {
       throw new IllegalStateException(timeout);
@@ -61,7 +61,7 @@ public final class GuardedConnection implements CatalogConnection {
   /** Throws {@link IllegalStateException}, with no cause, as a stack trace could show a secret. */
   private synchronized <T> T call(BiFunction<Catalog, TimedCall, T> work) {
     Catalog kept = client;
-    // After a failure the next call starts afresh, and an abandoned thread keeps the old client.
+    // The client is kept only on success. After a timeout, the abandoned thread may still use it.
     client = null;
     TimedCall call = new TimedCall(spec);
     TimedCall request = new TimedCall(spec);

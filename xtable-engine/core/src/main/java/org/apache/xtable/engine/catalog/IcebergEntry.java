@@ -40,11 +40,11 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Iceberg metadata of one catalog entry. It is a copy of the mirror's, so that it can carry
- * what others added, and can outlive the original while the catalog is out of reach.
+ * The Iceberg metadata of one catalog entry. It is a copy of the mirror's, so that it can keep the
+ * properties and comments that users add, and stays readable after the original has expired.
  */
 public final class IcebergEntry {
-  /** How many of its newest copies an entry keeps, for readers and writers that are under way. */
+  /** How many copies an entry keeps, since readers and writers may still be using earlier ones. */
   private static final int KEPT_VERSIONS = 5;
 
   private final PublishAttempt attempt;
@@ -116,7 +116,7 @@ public final class IcebergEntry {
             .setCurrentSchema(schema, source.lastColumnId())
             .setProperties(properties)
             .build();
-    // A catalog may delete the files in this log, and they are the mirror's own.
+    // The log of earlier files is dropped: they are the mirror's, and a catalog may delete them.
     ObjectNode json = (ObjectNode) Json.parse(TableMetadataParser.toJson(updated));
     return TableMetadataParser.fromJson(json.<ObjectNode>without("metadata-log"));
   }
@@ -134,7 +134,10 @@ public final class IcebergEntry {
     return new Schema(schema.schemaId(), columns, schema.identifierFieldIds());
   }
 
-  /** Writes a copy, which shields its snapshot from upkeep. It comes before the entry's change. */
+  /**
+   * Writes a copy and deletes old ones. Call it before changing the entry, since upkeep spares only
+   * the files that some copy needs.
+   */
   public String store(TableMetadata metadata) {
     long version = metadata.currentSnapshot().sequenceNumber();
     String tag = "-" + entryId() + "-";

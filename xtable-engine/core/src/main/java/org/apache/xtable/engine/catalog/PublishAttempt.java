@@ -15,7 +15,7 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
-/** One try at bringing an entry up to date: what a catalog's client may ask while it does. */
+/** One attempt to update an entry. It gives a client the mirror, a lease and more time. */
 public final class PublishAttempt {
   private final Publication publication;
   private final TableContext table;
@@ -37,7 +37,7 @@ public final class PublishAttempt {
     this.thorough = thorough;
   }
 
-  /** The next attempt, after one that met another writer. */
+  /** The next attempt. It is thorough, since another writer has been at work. */
   PublishAttempt repeated() {
     return new PublishAttempt(publication, table, mirror, call, /* thorough= */ true);
   }
@@ -50,7 +50,7 @@ public final class PublishAttempt {
     return table;
   }
 
-  /** Whether to distrust what the entry says about its own partitions. */
+  /** Whether to list the entry's partitions even if its digest says that they are current. */
   public boolean isThorough() {
     return thorough;
   }
@@ -66,11 +66,11 @@ public final class PublishAttempt {
   }
 
   /**
-   * Keeps other drivers out while writes are made that the catalog cannot make conditional. Follows
-   * a read of the mirror. The work has to read again whatever its writes depend on.
+   * Runs work under a lease, for writes that the catalog cannot make conditional. Call it after
+   * {@link #readMirror}. The work has to read again whatever its writes depend on.
    */
   public <T> T exclusively(Supplier<T> work) {
-    // Not the catalog's name, which each job chooses for itself.
+    // The catalog's name is left out, since two jobs may call the same catalog by different names.
     String entry = String.join(".", publication.namespace()) + "." + publication.table();
     Location name =
         requireNonNull(lastRead)

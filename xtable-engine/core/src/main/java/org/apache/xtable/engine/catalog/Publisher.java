@@ -28,7 +28,7 @@ public final class Publisher {
     this.clients = clients;
   }
 
-  /** Gives each catalog another chance to response. */
+  /** Lets a catalog that timed out in the last sync be called again. */
   public void startSync() {
     connections.values().forEach(GuardedConnection::forgetTimeout);
   }
@@ -76,7 +76,7 @@ public final class Publisher {
     return connections.computeIfAbsent(catalog, spec -> new GuardedConnection(spec, clients));
   }
 
-  /** Such an entry is kept current, since its readers would otherwise miss partitions. */
+  /** A Hudi entry that was not accepted is still updated, or its readers would miss partitions. */
   private static String danger(TableContext table, Publication entry) {
     return String.format(
         "Table %s: the entry %s is kept current, but endangers the source. %s To be rid of the entry,"
@@ -112,8 +112,8 @@ public final class Publisher {
   }
 
   /**
-   * Goes again after a write that the mirror has overtaken. Where a catalog cannot make a write
-   * conditional, ours may have landed on top of a newer one.
+   * Publishes until the entry is current. If the mirror moved during a write, it publishes again:
+   * where writes are not conditional, ours may have replaced another driver's newer one.
    */
   private static Status converge(Catalog catalog, PublishAttempt first) {
     Status status = Status.UP_TO_DATE;
@@ -131,7 +131,7 @@ public final class Publisher {
       }
     }
     if (status == Status.PUBLISHED) {
-      // Whoever keeps moving the mirror publishes next.
+      // The driver that keeps committing to the mirror will publish its newer versions.
       return status;
     }
     throw new CatalogException(

@@ -23,13 +23,16 @@ public final class Secrets {
     return hide(catalog, Optional.empty(), message);
   }
 
-  /** Also hides a token that a server issued. A message must not be cut before this. */
+  /**
+   * Also hides a token that a server issued. Shorten a message only afterwards, or a part of a
+   * secret could remain.
+   */
   public static String hide(CatalogSpec catalog, Optional<String> token, String message) {
     Stream<String> configured =
         catalog.options().entrySet().stream()
             .filter(option -> SECRET_KEY.matcher(option.getKey()).find())
             .map(Map.Entry::getValue)
-            // The end of "id:secret" or "Bearer token" may be quoted alone.
+            // A message may quote only the second part of "id:secret" or "Bearer token".
             .flatMap(value -> Stream.of(value, value.replaceFirst("^[^: ]*[: ]", "")));
     return Stream.concat(configured, token.stream())
         .filter(secret -> !secret.isEmpty())

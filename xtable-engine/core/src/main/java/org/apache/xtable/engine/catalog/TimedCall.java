@@ -64,7 +64,10 @@ final class TimedCall {
     }
   }
 
-  /** Runs a step that uses the caller's objects. The caller cannot give up in the middle of it. */
+  /**
+   * Runs a step that uses the caller's table, which is not thread-safe. Holding the lock keeps the
+   * caller from timing out and using the table at the same time.
+   */
   synchronized <T> T withoutTimeout(Supplier<T> step) {
     restartClock();
     try {
@@ -74,7 +77,7 @@ final class TimedCall {
     }
   }
 
-  /** Also ends work that was given up on. */
+  /** Starts the timeout again. Throws if the caller has given up, which ends the abandoned work. */
   synchronized void restartClock() {
     if (abandoned) {
       throw timedOut();

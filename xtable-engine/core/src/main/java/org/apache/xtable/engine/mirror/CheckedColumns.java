@@ -22,8 +22,8 @@ import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Json;
 
 /**
- * The fields that a mirror's files were checked against. It is stored with the mirror, so that a
- * change of schema that no file can notice, such as most new columns, needs no footers.
+ * The fields that a mirror's files were checked against, as digests stored with the mirror. They
+ * let a change of schema that affects no file, such as most new columns, skip reading footers.
  */
 public final class CheckedColumns {
   public static final String KEY = "xtable.checkedColumns";
@@ -34,7 +34,7 @@ public final class CheckedColumns {
   /** By each top-level field's digest, the digests of the fields below it. */
   private final Map<String, Set<String>> columns = new LinkedHashMap<>();
 
-  /** The fields that a file may not simply lack. */
+  /** The fields that are required or have a default. A file that lacks one needs a check. */
   private final Set<String> needValues = new HashSet<>();
 
   private boolean filesHoldOthers;
@@ -86,8 +86,8 @@ public final class CheckedColumns {
   }
 
   /**
-   * Whether the files that passed under a stored record pass under these fields too. If so, this
-   * record takes over what is known of them.
+   * Whether files that passed the check under a stored record would pass under these fields too. If
+   * so, this record takes over whether any of them holds other columns.
    */
   public boolean carryOnFrom(Optional<String> stored) {
     JsonNode earlier = stored.map(Json::parse).orElseGet(Json::object);
@@ -114,14 +114,14 @@ public final class CheckedColumns {
     return true;
   }
 
-  /** Changes with any field, and with their order. */
+  /** A digest of all fields, which changes with any of them and with their order. */
   public String digest() {
     ArrayNode parts = Json.object().arrayNode().add(table);
     columns.forEach((column, below) -> below.forEach(parts.add(column)::add));
     return digest(parts);
   }
 
-  /** The record to store, once a check has seen every file that is new to it. */
+  /** The record to store, once the check has seen every file that is new to the mirror. */
   public String toJson(FileCheck check) {
     ObjectNode json =
         Json.object()

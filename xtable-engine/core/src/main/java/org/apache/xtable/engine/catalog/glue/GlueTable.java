@@ -54,7 +54,7 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
     this.table = table;
   }
 
-  /** An update replaces the whole definition, so all that is not ours is repeated. */
+  /** Glue's UpdateTable replaces the whole definition, so what others set is repeated. */
   static TableInput withContent(Table table, TableContent content) {
     StorageDescriptor.Builder storage =
         storageOf(table).toBuilder()

@@ -132,8 +132,8 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
       replace(updated);
       return;
     }
-    // Hive compares types by position, as far as both lists go, so it refuses to drop or move a
-    // column. The list is first cut back to where the two agree.
+    // Hive refuses to drop or move a column, since it compares the old and new types by position.
+    // It allows a shorter or longer list, so the list is first cut back to where the two agree.
     int shared = Math.min(before.columns().size(), wanted.columns().size());
     OptionalInt firstChange =
         IntStream.range(0, shared)
@@ -147,7 +147,7 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
     alter(updated);
   }
 
-  /** Renaming the old entry aside could make a metastore move its folder, which is the source's. */
+  /** Does not rename the old entry, as the metastore could then move the source's folder. */
   private void replace(Table updated) throws TException {
     tables.drop(database, name);
     try {

@@ -40,7 +40,7 @@ final class HiveTableRequests {
     }
   }
 
-  /** For a table that {@link #find} has found. Its files stay. */
+  /** Drops a table and leaves its files. Call {@link #find} first, which detects the version. */
   void drop(String database, String name) throws TException {
     if (newer == null) {
       client.dropTable(database, name, /* deleteData= */ false, /* ignoreUnknownTab= */ true);

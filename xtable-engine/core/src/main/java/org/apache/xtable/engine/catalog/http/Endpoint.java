@@ -150,8 +150,8 @@ public final class Endpoint {
   }
 
   /**
-   * A server may close a connection after an error. The JDK repeats only a GET that meets such a
-   * connection, and a DELETE is as safe to repeat.
+   * Sends a DELETE again if the connection fails, since servers may close one after an error. The
+   * JDK's {@code HttpClient} does that for a GET but not for a DELETE, which is as safe to repeat.
    */
   private static HttpResponse<String> transmit(HttpRequest request)
       throws IOException, InterruptedException {

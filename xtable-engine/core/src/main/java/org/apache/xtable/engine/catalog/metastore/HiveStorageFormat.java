@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.catalog.metastore;
 
 /**
- * The classes with which Hive would read an entry. Those for Iceberg and Delta make a reader that
- * knows neither format fail, where Parquet's would return every file in the folder.
+ * The classes with which Hive would read an entry. For Iceberg and Delta they are chosen to make a
+ * plain Hive reader fail. With Parquet's, it would silently read every file in the folder.
  */
 public enum HiveStorageFormat {
   ICEBERG(

@@ -48,7 +48,7 @@ public interface Metastore extends AutoCloseable {
      */
     boolean update(TableContent content);
 
-    /** If not, two drivers that update at once can both find the table unchanged. */
+    /** Whether {@link #update} checks and writes in one step. If not, it needs a lease. */
     boolean updatesAtomically();
 
     /** Lists the partitions. Their columns, which make a page much larger, are read on request. */

@@ -18,7 +18,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 
-/** Publishes to a Hive Metastore or to Glue, which lay out their entries alike. */
+/** Publishes to a Hive Metastore or to Glue, whose entries have the same structure. */
 public final class MetastoreCatalog implements Catalog {
   private final Supplier<Metastore> sessions;
 
@@ -139,7 +139,7 @@ public final class MetastoreCatalog implements Catalog {
     }
   }
 
-  /** The source's own entry has the same folder, and differs only in its format. */
+  /** Checks the format too, since the source's own entry has the same location. */
   private static void requireOurs(StoredTable<?> stored, Publication name, TableContext table) {
     TableContent content = stored.content();
     Location root = table.mirrorRoot();

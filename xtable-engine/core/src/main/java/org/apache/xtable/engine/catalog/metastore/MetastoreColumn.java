@@ -19,7 +19,7 @@ public final class MetastoreColumn {
     this.comment = comment;
   }
 
-  /** What readers go by: all but the comments. */
+  /** The columns as text, without their comments, which do not affect readers. */
   public static String namesAndTypes(List<MetastoreColumn> columns) {
     return columns.stream()
         .map(column -> column.name + " " + column.type.toLowerCase(Locale.ROOT))

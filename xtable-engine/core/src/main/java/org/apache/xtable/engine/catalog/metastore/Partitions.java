@@ -23,11 +23,11 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.MirrorDescription;
 
-/** Keeps the partitions of a Hudi mirror's entry, which Hive, Trino and Athena go by. */
+/** Updates the partitions of a Hudi mirror's entry, from which Hive, Trino and Athena read. */
 final class Partitions<P> {
   /**
-   * Digests of the partitions and of their columns as last published, which spare most syncs the
-   * listing.
+   * The parameter with digests of the partitions and columns as last published. While they match
+   * the mirror, a sync does not list the partitions.
    */
   static final String DIGEST = "xtable.partitions";
 

@@ -11,7 +11,7 @@ import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 
-/** Lays a mirror over what its entry holds, in the shape that each format's readers expect. */
+/** Builds an entry's content as each format's readers expect it, keeping what others added. */
 final class TableContentBuilder {
   static final String TABLE_TYPE = "table_type";
   static final String PROVIDER = "spark.sql.sources.provider";
@@ -41,7 +41,7 @@ final class TableContentBuilder {
     String previous = parameters.put(TableContent.METADATA_LOCATION, metadataFile);
     if (previous != null && !previous.equals(metadataFile)) {
       parameters.put("previous_metadata_location", previous);
-      // What Iceberg's Hive catalog records about a snapshot would be stale.
+      // Iceberg's Hive catalog describes the snapshot in these, and they would now be stale.
       parameters
           .keySet()
           .removeIf(key -> key.startsWith("current-s") || key.equals("snapshot-count"));
@@ -71,7 +71,7 @@ final class TableContentBuilder {
             .flatMap(name -> mirror.columns().stream().filter(field -> field.name().equals(name)))
             .collect(toList());
     parameters.put(PROVIDER, "hudi");
-    // By this, a job's write guard knows the entry even after its mirror was removed.
+    // The write guard recognizes the entry by this, even after its mirror was removed.
     parameters.put("xtable.mirror", "true");
     // Only the metadata table lists a mirror's files, and Athena and Hudi 0.14 skip it by default.
     parameters.put("hudi.metadata-listing-enabled", "TRUE");
@@ -85,7 +85,7 @@ final class TableContentBuilder {
     for (int i = 0; i < keys.size(); i++) {
       parameters.put(SPARK_SCHEMA + ".partCol." + i, keys.get(i).name());
     }
-    // A metastore lets nothing about a key change, not even its comment.
+    // Partition keys get no comment, since a metastore refuses any later change to a key.
     List<MetastoreColumn> partitionKeys =
         columns(keys.stream().map(key -> key.withComment(null)).collect(toList()));
     return new TableContent(location, parameters, serdeParameters, columns(data), partitionKeys);

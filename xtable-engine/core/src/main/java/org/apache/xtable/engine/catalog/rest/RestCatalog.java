@@ -114,7 +114,7 @@ public final class RestCatalog implements Catalog {
     attempt.madeProgress();
     Publication spare = spareName(name, root);
     if (existing == null && !isUnloadable) {
-      // A driver may have been killed in the middle of a replacement.
+      // A driver that was killed while it replaced the entry may have left the spare name behind.
       drop(spare);
       return registerInNamespace(name, file).outcomeOfWrite();
     }
@@ -137,7 +137,10 @@ public final class RestCatalog implements Catalog {
                     : replace(name, spare, file, isUnloadable).outcomeOfWrite());
   }
 
-  /** A server cannot load an entry whose file went with the mirror. Its error tells whose it is. */
+  /**
+   * Whether the server cannot load the entry because its metadata file was deleted with the mirror.
+   * The path in the server's error is then the only proof that the entry is ours.
+   */
   private static boolean namesLostFile(CatalogResponse loaded, TableContext table) {
     Location home = IcebergFolders.home(table.mirrorRoot());
     String withoutScheme = home.toString().substring(home.toString().indexOf(':'));
@@ -150,7 +153,7 @@ public final class RestCatalog implements Catalog {
 
   private static Map<String, String> ownProperties(Location root) {
     return Map.of(
-        // Credentials are vended for the table's location and this path, and the data is only here.
+        // A catalog vends credentials for the table's location and this path, which has the data.
         TableProperties.WRITE_DATA_LOCATION,
         root.toString(),
         // Should anyone write through the entry, their files stay out of the source's partitions.
@@ -177,7 +180,7 @@ public final class RestCatalog implements Catalog {
     return register(name, file, false);
   }
 
-  /** The digest keeps the name from being anyone else's, and lets a later sync find a leftover. */
+  /** A temporary name, whose digest avoids other tables' names and is the same in every sync. */
   private Publication spareName(Publication name, Location root) {
     UUID digest = TextDigest.of(name.table() + " " + root);
     return new Publication(
@@ -188,9 +191,8 @@ public final class RestCatalog implements Catalog {
   }
 
   /**
-   * Overwriting keeps the entry's grants, but not every server can do it. A server may refuse the
-   * successor too, so that is first registered under a spare name, and only then is the entry
-   * dropped.
+   * Tries to overwrite the entry, which keeps its grants. If the server cannot, the new entry is
+   * registered under a spare name first, so that the old one stays if the server refuses the new.
    */
   private CatalogResponse replace(
       Publication name, Publication spare, String file, boolean isUnloadable) {

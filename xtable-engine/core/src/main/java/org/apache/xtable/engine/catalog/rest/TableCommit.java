@@ -22,18 +22,18 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.xtable.engine.spi.Json;
 
-/** The request that takes a REST catalog's table to the mirror's state, if it has not moved. */
+/** Builds the conditional commit that takes a REST catalog's table to the mirror's state. */
 final class TableCommit {
   private TableCommit() {}
 
-  /** Empty if no commit leads there, as when the mirror was rebuilt. */
+  /** Returns empty if no commit can reach that state, as after the mirror was rebuilt. */
   static Optional<JsonNode> between(TableMetadata entry, TableMetadata wanted) {
     return between(entry, wanted, Optional.empty());
   }
 
   /**
-   * The same, if the commit expires snapshots and the mirror has relabelled the oldest that stays,
-   * so that new streams fail at it. That takes adding it again, which not every server allows.
+   * Like {@link #between}, for when the mirror has expired snapshots and labelled the oldest one an
+   * overwrite, to stop new streams. The commit adds that snapshot again, which some servers refuse.
    */
   static Optional<JsonNode> relabelling(TableMetadata entry, TableMetadata wanted) {
     return wanted.snapshots().stream()
@@ -59,7 +59,7 @@ final class TableCommit {
     } catch (ValidationException | IllegalArgumentException misfit) {
       return Optional.empty();
     }
-    // Manifests name their spec by its id, which the server assigns as we just did.
+    // Manifests refer to specs by id, so the server, which numbers them as above, must agree.
     if (!wanted.specs().stream().allMatch(spec -> spec.equals(updated.spec(spec.specId())))) {
       return Optional.empty();
     }
@@ -113,7 +113,8 @@ final class TableCommit {
   }
 
   /**
-   * A comment that someone adds to a column makes a schema, so the entry numbers them its own way.
+   * Gives a snapshot the entry's id for its schema. The ids can differ from the mirror's, since a
+   * comment added through the catalog creates a schema.
    */
   private static Snapshot renumbered(Snapshot snapshot, TableMetadata from, TableMetadata to) {
     Schema schema = requireNonNull(from.schemasById().get(snapshot.schemaId()));
@@ -122,9 +123,7 @@ final class TableCommit {
         Json.write(json.put("schema-id", sameSchemaIn(to, schema).orElseThrow().schemaId())));
   }
 
-  /**
-   * Only a snapshot with no parent may be older than the table's last, and it claims no row ids.
-   */
+  /** Iceberg accepts an old sequence number only without a parent. No new row ids are claimed. */
   private static Snapshot asRoot(Snapshot snapshot, TableMetadata entry) {
     ObjectNode json = (ObjectNode) Json.parse(SnapshotParser.toJson(snapshot));
     json.remove("parent-snapshot-id");

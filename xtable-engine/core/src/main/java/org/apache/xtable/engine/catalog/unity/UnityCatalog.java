@@ -122,7 +122,7 @@ public final class UnityCatalog implements Catalog {
     if (new UnityColumns(attempt.readMirror(), entry).areInEntry()) {
       return Outcome.UNCHANGED;
     }
-    // Either way of changing columns states all of them anew, and so without their masks.
+    // Both ways to change columns replace all of them, which would drop their masks.
     if (entry.hasNonNull("row_filter")
         || entry.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask"))) {
       throw wouldLose("a row filter or a column mask", attempt);
@@ -134,7 +134,10 @@ public final class UnityCatalog implements Catalog {
                     () -> find(name).equals(found) ? replace(name, entry, attempt) : Outcome.LOST));
   }
 
-  /** The open-source server lets two requests at once create one name twice, which breaks both. */
+  /**
+   * Sends one request at a time. The open-source server lets two simultaneous ones create the same
+   * name twice, after which neither works.
+   */
   private Outcome create(ObjectNode entry, JsonNode columns) {
     synchronized (UnityCatalog.class) {
       entry.set("columns", columns);
@@ -183,9 +186,8 @@ public final class UnityCatalog implements Catalog {
   }
 
   /**
-   * Makes the entry anew, with its comment and properties. An external table's files stay. What
-   * governs an entry goes with it, and a later request to put that back may fail. So only an entry
-   * that nobody governs is replaced.
+   * Drops the entry, but not its files, and creates it again with its comment and properties. An
+   * owner or grants would be lost, and restoring them could fail, so such an entry is refused.
    */
   private Outcome replace(List<String> name, JsonNode entry, PublishAttempt attempt) {
     if (!entry.path("owner").asText("").isEmpty()) {

@@ -53,7 +53,7 @@ public final class IcebergValues {
         : Value.ofString(value.toString());
   }
 
-  /** Null for bytes that are no value of the type, as when text was cut inside a character. */
+  /** Returns null if the bytes are not a value of the type, such as text cut inside a character. */
   public static @Nullable Value fromBound(Type type, ByteBuffer bound) {
     if (type.typeId() == Type.TypeID.STRING) {
       byte[] bytes = ByteBuffers.toByteArray(bound);
@@ -65,7 +65,7 @@ public final class IcebergValues {
     return fits(type, bound.remaining()) ? toModel(Conversions.fromByteBuffer(type, bound)) : null;
   }
 
-  /** A bound keeps the length that its column had before it was widened. */
+  /** Allows a shorter length, for a bound that was written before its column was widened. */
   private static boolean fits(Type type, int length) {
     switch (type.typeId()) {
       case BOOLEAN:
@@ -78,7 +78,7 @@ public final class IcebergValues {
       case DOUBLE:
         return length == Integer.BYTES || length == Long.BYTES;
       case TIMESTAMP:
-        // Four bytes are days, from when the column was a date.
+        // A bound of four bytes counts days: it was written while the column was a date.
         return length == Long.BYTES;
       default:
         return length > 0;

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the manifests of one table. Visitors run on the calling thread. */
 public final class Manifests {
-  /** A file is reused for the next entry unless the visitor copies it. */
+  /** Visits live entries. Iceberg reuses the file object, so a visitor must copy to keep it. */
   public interface Reader<F> {
     void read(ManifestFile manifest, EntryVisitor<F> visitor);
 
@@ -82,7 +82,7 @@ public final class Manifests {
                 : snapshot.deleteManifests(io));
   }
 
-  /** For going through some manifests in order, which are fetched several at a time. */
+  /** Returns a reader that fetches these manifests ahead of time. Read them in the list's order. */
   public Reader<DataFile> dataReader(List<ManifestFile> manifests) {
     StorageFileIO ahead = readingAhead(manifests);
     return (manifest, visitor) ->
@@ -129,7 +129,7 @@ public final class Manifests {
     }
   }
 
-  /** False only if the manifest's summary rules out a partition of the given spec. */
+  /** Returns false only if the manifest's range of partition values excludes this partition. */
   public boolean mayHold(ManifestFile manifest, int specId, StructLike partition) {
     if (manifest.partitionSpecId() != specId || manifest.partitions() == null) {
       return true;

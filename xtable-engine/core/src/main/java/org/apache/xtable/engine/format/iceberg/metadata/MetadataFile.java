@@ -21,7 +21,10 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** One metadata file, parsed. */
 public final class MetadataFile {
-  /** The table property that marks a mirror. A commit by anyone else leaves its number behind. */
+  /**
+   * The table property that marks a mirror, and holds the version of our last commit. Other writers
+   * carry it over unchanged, so their commits have a version that differs from it.
+   */
   public static final String OUR_VERSION_KEY = "xtable.metadataVersion";
 
   private static final Pattern NUMBERED =
@@ -49,7 +52,7 @@ public final class MetadataFile {
         && (file.name().endsWith(".metadata.json") || file.name().endsWith(".metadata.json.gz"));
   }
 
-  /** Whether the name is {@code vN}, which only a commit can have. */
+  /** Whether the name is {@code vN}. Iceberg gives a file such a name only by committing it. */
   public static boolean isNumbered(Location file) {
     return NUMBERED.matcher(file.name()).matches();
   }
@@ -111,7 +114,7 @@ public final class MetadataFile {
         .endedBy(sql -> sql.fullSync("ICEBERG"));
   }
 
-  /** Apache XTable signs each snapshot. A table that was written to since is no mirror. */
+  /** Apache XTable marks each of its snapshots, so any other writer's commit ends the mark. */
   private boolean isApacheXTableMirror() {
     Snapshot current = metadata.currentSnapshot();
     Map<String, String> signed = current == null ? metadata.properties() : current.summary();

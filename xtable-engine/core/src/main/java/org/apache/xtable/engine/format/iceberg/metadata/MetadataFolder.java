@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class MetadataFolder {
   public static final String NAME = "metadata";
 
-  /** What a Hadoop table's writer names a new file until it has renamed it to its number. */
+  /** The name of a metadata file until its writer commits, by renaming it to {@code vN}. */
   private static final Pattern UNCOMMITTED =
       Pattern.compile(
           "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(\\.gz)?\\.metadata\\.json");
@@ -53,7 +53,7 @@ public final class MetadataFolder {
     return location.child("version-hint.text");
   }
 
-  /** The newest numbered file. The folder is listed only when the one last seen has changed. */
+  /** Reads the newest numbered file. Lists the folder only if the file last read has changed. */
   public Optional<MetadataFile> latest(boolean mayBeCompressed) {
     MetadataFile last = known;
     known = null;
@@ -99,7 +99,7 @@ public final class MetadataFolder {
     known = metadata;
   }
 
-  /** Every metadata file, numbered or not, highest version first. Leftovers are left out. */
+  /** Lists the metadata files, numbered or not, highest version first, without uncommitted ones. */
   public List<FileInfo> metadataFiles() {
     List<FileInfo> files = storage.list(location);
     boolean hasNumbers = files.stream().map(FileInfo::location).anyMatch(MetadataFile::isNumbered);
@@ -114,8 +114,8 @@ public final class MetadataFolder {
   }
 
   /**
-   * Whether a writer that lost a race, or was killed, left the file. A few catalogs name their
-   * files alike, but then one follows another, where a leftover follows a numbered file.
+   * Whether a writer left the file uncommitted, because it lost a race or was killed. Some catalogs
+   * give committed files such names too, but their predecessors are then not all numbered.
    */
   private boolean isLeftover(FileInfo file) {
     return UNCOMMITTED.matcher(file.location().name()).matches()
@@ -127,7 +127,7 @@ public final class MetadataFolder {
         .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
   }
 
-  /** The newest file that can be parsed, which still tells whose table a damaged one is. */
+  /** The newest file that can be parsed, which tells who owns a table whose newest is damaged. */
   public Optional<MetadataFile> newestReadable() {
     return metadataFiles().stream()
         .map(this::readUnlessDamaged)

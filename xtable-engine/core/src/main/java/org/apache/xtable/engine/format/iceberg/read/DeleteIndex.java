@@ -39,10 +39,10 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 public final class DeleteIndex {
   private static final String ALL_PARTITIONS = "";
 
-  /** A delete file's entry takes as much memory as about this many bare paths. */
+  /** The memory of one delete file's entry, in units of one data file's path. */
   public static final long PATHS_PER_ENTRY = 2;
 
-  /** The most that a bitmap takes for a position, where they are not very far apart. */
+  /** The most memory that a bitmap takes for one position, unless positions are very far apart. */
   private static final long BYTES_PER_POSITION = 4;
 
   private final Storage storage;
@@ -53,12 +53,15 @@ public final class DeleteIndex {
   private final Map<String, List<DeleteFile>> positionDeletesByPath = new HashMap<>();
   private final Map<String, Long> newestEqualityDeleteByPartition = new HashMap<>();
 
-  /** Files that cover several data files have to be read to be indexed, so they are kept. */
+  /**
+   * The positions in <em>shared</em> delete files, which cover several data files. Indexing such a
+   * file means reading it, so its positions are kept to avoid a second read.
+   */
   private final Map<String, Map<String, Shelf.Item>> sharedFiles = new HashMap<>();
 
   private final Shelf shelf;
 
-  /** One for each data file that each delete file names. */
+  /** The number of pairs of a delete file and a data file that the index holds. */
   private long keptEntries;
 
   public DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
@@ -70,7 +73,7 @@ public final class DeleteIndex {
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
   }
 
-  /** For going through every file. Otherwise a manifest is read once a file may need it. */
+  /** Reads every delete manifest now. Otherwise each is read when a data file first needs it. */
   public DeleteIndex readWhole() {
     read(manifest -> true);
     return this;
@@ -93,7 +96,7 @@ public final class DeleteIndex {
     shared.forEach(this::add);
   }
 
-  /** Reads those of some files that {@link #pathsNamedBy} would, many at a time. */
+  /** Reads the shared files among these in parallel, so that {@link #pathsNamedBy} has them. */
   public void readAhead(Collection<DeleteFile> files) {
     Batch batch = new Batch(memory);
     files.stream()
@@ -113,7 +116,7 @@ public final class DeleteIndex {
         && ContentFileUtil.referencedDataFileLocation(file) == null;
   }
 
-  /** Tells a delete file, or a vector within one, from all others. */
+  /** A key that is unique to a delete file, or to one deletion vector within a file. */
   public static String identity(DeleteFile file) {
     return file.location() + "@" + file.contentOffset();
   }
@@ -139,7 +142,7 @@ public final class DeleteIndex {
           .forEach(
               path ->
                   positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
-      // A shared file was counted when it was read.
+      // The memory of a shared file was booked when it was read.
       if (!isShared(file)) {
         countKept(1);
       }
@@ -194,7 +197,7 @@ public final class DeleteIndex {
             positions(path, applied)));
   }
 
-  /** Holds on to no more than its own file needs, as it may outlive the index. */
+  /** The supplier may outlive the index, so it refers only to what this one data file needs. */
   private Supplier<Roaring64NavigableMap> positions(String path, List<DeleteFile> files) {
     Storage store = storage; // A lambda that named the field would keep the index.
     List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();

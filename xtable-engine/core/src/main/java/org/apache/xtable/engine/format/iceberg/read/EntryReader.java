@@ -40,14 +40,14 @@ public final class EntryReader {
   private final IcebergSchemaReader schemaReader;
   private final Map<Integer, Map<Integer, PartitionField>> fieldsBySpec = new HashMap<>();
 
-  /** Null for a mirror, whose statistics are wanted as they stand. */
+  /** Null for a mirror, whose statistics are to be verified and so must not be corrected. */
   private final @Nullable UntrustedStatistics untrusted;
 
   public EntryReader(TableContext table, TableMetadata metadata, Schema schema) {
     this(table, metadata, schema, true);
   }
 
-  /** Reads statistics as the format's readers do, right or wrong. */
+  /** Reads a mirror's entries as they are stored: with all statistics and all partition fields. */
   public static EntryReader ofMirror(TableContext table, TableMetadata metadata) {
     return new EntryReader(table, metadata, metadata.schema(), false);
   }
@@ -76,7 +76,7 @@ public final class EntryReader {
     if (file.keyMetadata() != null) {
       throw IcebergHolds.ENCRYPTED.held(file.location());
     }
-    // Not deferred, as the entry is reused.
+    // The metrics are read at once, since Iceberg reuses this object for the next entry.
     FileMetrics claimed = metrics(file);
     Location location = table.storage().locate(file.location());
     long size = file.fileSizeInBytes();
@@ -117,7 +117,7 @@ public final class EntryReader {
 
   private FileMetrics metrics(ContentFile<?> file) {
     Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
-    // Each of these calls wraps its map anew.
+    // The maps are fetched once for all columns, since each accessor allocates a wrapper.
     Metrics stored =
         new Metrics(
             file.recordCount(),
@@ -133,7 +133,7 @@ public final class EntryReader {
     return new FileMetrics(file.recordCount(), statistics);
   }
 
-  /** A column that can have statistics, with what every entry would have to look up. */
+  /** A column that can have statistics. Its id and types are looked up once, not for each entry. */
   private static final class Column {
     private final ColumnPath path;
     private final DataType type;

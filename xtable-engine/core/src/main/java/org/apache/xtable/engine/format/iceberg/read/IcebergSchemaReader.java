@@ -67,8 +67,8 @@ public final class IcebergSchemaReader {
   }
 
   /**
-   * A spec's identity fields, by their place in it. No other format has the other transforms, and
-   * the statistics of their columns skip files as well as they do.
+   * A spec's identity fields, by their index in it. Other transforms, such as buckets, are left
+   * out: no other format has them, and readers can skip files by the columns' statistics instead.
    */
   Map<Integer, PartitionField> identityFields(PartitionSpec spec) {
     Map<Integer, PartitionField> fields = new TreeMap<>();
@@ -112,7 +112,7 @@ public final class IcebergSchemaReader {
         .orElse(result);
   }
 
-  /** A mapping keeps no order, but the current name is the newest. */
+  /** The model wants the current name last, and Iceberg's mapping keeps no order. */
   private static List<String> mappedNames(@Nullable MappedField mapped, String currentName) {
     return mapped == null
         ? List.of()

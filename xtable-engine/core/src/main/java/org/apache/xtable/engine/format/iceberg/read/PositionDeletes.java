@@ -29,7 +29,7 @@ public final class PositionDeletes {
 
   private PositionDeletes() {}
 
-  /** The deleted positions, by the data file's path as written. */
+  /** Returns the deleted positions by data file, whose path is spelled as in the delete file. */
   static Map<String, Roaring64NavigableMap> read(Storage storage, DeleteFile file) {
     Location location = storage.locate(file.location());
     Map<String, Roaring64NavigableMap> positions = new HashMap<>();

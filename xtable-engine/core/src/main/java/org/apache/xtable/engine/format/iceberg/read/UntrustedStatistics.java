@@ -10,7 +10,7 @@ import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
 
-/** Which of a manifest entry's statistics some writer gets wrong. */
+/** The statistics that some writer of manifests gets wrong, so that footers have to decide. */
 final class UntrustedStatistics {
   /** Marks the metadata that Delta's UniForm derives from a Delta log. */
   private static final String UNIFORM_PROPERTY = "delta-version";
@@ -21,8 +21,8 @@ final class UntrustedStatistics {
   UntrustedStatistics(TableMetadata metadata, TableSchema schema) {
     Predicate<DataType> isDoubted = doubtedTypes(metadata);
     this.always = DoubtedColumns.ofTypes(schema, isDoubted);
-    // A row group with very long values has no bounds. PyIceberg, and Trino's older releases, then
-    // go by the other row groups alone.
+    // Parquet stores no bounds for a row group with very long values. PyIceberg and older Trino
+    // releases then take the file's bounds from the other row groups, which is too narrow.
     this.inSeveralRowGroups =
         DoubtedColumns.ofTypes(
             schema, isDoubted.or(type -> type.kind() == Kind.STRING || type.kind() == Kind.BINARY));
@@ -30,10 +30,11 @@ final class UntrustedStatistics {
 
   private static Predicate<DataType> doubtedTypes(TableMetadata metadata) {
     if (metadata.properties().containsKey(UNIFORM_PROPERTY)) {
-      // It copies Delta's statistics, with their cut timestamps and their other faults.
+      // UniForm copies Delta's statistics, with their truncated timestamps and other faults.
       return type -> true;
     }
-    // An import sets a name mapping, and copies a timestamp's bounds in the file's own unit.
+    // Importing files sets a name mapping. It also copies a timestamp's bounds in the file's own
+    // unit, which may not be Iceberg's microseconds.
     boolean mayHaveImports =
         metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
     return type ->

@@ -27,7 +27,6 @@ final class DuplicateFileCheck {
     this.snapshot = snapshot;
   }
 
-  /** Notes an entry of the snapshot. */
   void add(ContentFile<?> file) {
     hashes.add(hash(file));
   }

@@ -30,7 +30,7 @@ final class DuplicateSuspects {
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-  /** S3 refuses a writer whose clock is further from its own. */
+  /** The most that a writer's clock differs from the store's. S3 refuses requests beyond this. */
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
 
   private static final long BYTES_PER_LOOKUP = 1000;
@@ -71,7 +71,8 @@ final class DuplicateSuspects {
     Location file = storage.locate(entry.location());
     int specId = entry.specId();
     StructLike partition = entry.copyWithoutStats().partition();
-    // Another name may have been written twice, and another store has another clock.
+    // The file's time proves nothing here: a name without a UUID may have been written twice, and a
+    // file outside the data folder may be on a store with another clock.
     if (file.relativeTo(dataFolder).isEmpty() || !UUID.matcher(file.name()).find()) {
       suspect(specId, partition, ANY_TIME);
       return;
@@ -92,7 +93,10 @@ final class DuplicateSuspects {
     return suspects;
   }
 
-  /** A manifest list is written after all the files that it leads to, by the store's own clock. */
+  /**
+   * Looks up when the previous snapshot's manifest list was written. By the store's clock, every
+   * file of that snapshot is at least as old.
+   */
   private void askForTimeOfBefore() {
     String list = before == null ? null : before.manifestListLocation();
     if (list != null && !hasAskedForTimeOfBefore) {
@@ -109,7 +113,8 @@ final class DuplicateSuspects {
   }
 
   /**
-   * A write that overlapped with another commit comes here too, and reads only recent manifests.
+   * Suspects the manifests that may list a file. An ordinary write that overlapped another commit
+   * gets here too, so manifests older than the file are left out to keep that cheap.
    */
   private void suspect(int specId, StructLike partition, long fileTime) {
     List<ManifestFile> found =

@@ -24,7 +24,7 @@ import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
-/** The versions before one of an Iceberg source. */
+/** The earlier versions of an Iceberg source, as far as one metadata file knows them. */
 final class IcebergHistory implements History {
   private final TableMetadata metadata;
   private final Storage storage;
@@ -54,8 +54,8 @@ final class IcebergHistory implements History {
   }
 
   /**
-   * Time travel gives a snapshot under the schema that it was written with. Under any other, only a
-   * metadata file in which both were current will do.
+   * Iceberg's time travel reads a snapshot under the schema that it was written with. For any other
+   * schema, the address has to be a metadata file in which both were current.
    */
   @Override
   public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
@@ -95,7 +95,7 @@ final class IcebergHistory implements History {
         && position.schemaId() == metadata.currentSchemaId();
   }
 
-  /** Buckets and truncations are left out, as no reader's rows show them. */
+  /** Leaves out buckets and truncations, which cannot be checked from the rows that readers get. */
   @Override
   public Map<String, PartitionUnit> hiddenPartitioning() {
     Map<String, PartitionUnit> units = new LinkedHashMap<>();

@@ -60,7 +60,7 @@ public final class IcebergSource implements Source {
     if (!request.catalogName().isEmpty()) {
       return Optional.of(IcebergStatements.byName(request.catalogName(), lastRead.metadata()));
     }
-    // A commit past the table's own catalog would fork the table.
+    // A catalog keeps this table. SQL that committed by path would bypass it and fork the table.
     return request.icebergMetadataFile().isPresent()
         ? Optional.empty()
         : Optional.of(IcebergStatements.ofHadoopTable(table.basePath(), lastRead.metadata()));
@@ -79,7 +79,8 @@ public final class IcebergSource implements Source {
   private Optional<MetadataFile> latestInFolder() {
     Optional<MetadataFile> latest = folder.latest(true);
 
-    // A catalog may have taken over a numbered table, which then stops being current.
+    // A file that is not numbered shows that a catalog commits to this table. The newest numbered
+    // file, if there is one, is then out of date.
     boolean isFirstSight = lastRead == null || latest.isEmpty();
     if (isFirstSight
         && folder.metadataFiles().stream()
@@ -101,7 +102,7 @@ public final class IcebergSource implements Source {
         .isPresent();
   }
 
-  /** Only the identity matters here, so any of the table's files will do. */
+  /** Only the table's identity is needed here, and each of its metadata files has that. */
   private Optional<MetadataFile> newestBesideLastRead() {
     return (lastRead == null
             ? folder

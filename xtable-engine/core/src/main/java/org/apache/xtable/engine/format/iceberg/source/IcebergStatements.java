@@ -25,7 +25,7 @@ final class IcebergStatements implements Statements {
   private final String reference;
   private final List<String> catalogSettings;
 
-  /** The catalog comes first. */
+  /** The parts of the table's name, starting with its catalog. */
   private final List<String> name;
 
   private final TableMetadata head;
@@ -43,7 +43,8 @@ final class IcebergStatements implements Statements {
   }
 
   /**
-   * Declares a catalog over the folder's parent. A session keeps it, so each parent has its own.
+   * Declares a Hadoop catalog over the folder's parent. A Spark session cannot redefine a catalog
+   * that it has loaded, so each parent folder gets its own catalog name.
    */
   static Statements ofHadoopTable(Location folder, TableMetadata head) {
     String catalog = "xtable_" + Integer.toHexString(folder.parent().hashCode());
@@ -85,8 +86,8 @@ final class IcebergStatements implements Statements {
   }
 
   /**
-   * Writes each row again as often as readers return it. Where a file is listed twice, compaction
-   * fails and an update adds rows. What INSERT OVERWRITE replaces depends on the session.
+   * Rewrites the table as readers see it, to end the hold on a file that is listed twice. On such a
+   * table compaction fails and UPDATE adds rows, and INSERT OVERWRITE depends on session settings.
    */
   List<String> replaceRows() {
     String table = identifier(name);

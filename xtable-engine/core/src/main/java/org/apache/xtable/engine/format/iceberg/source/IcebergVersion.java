@@ -59,7 +59,7 @@ final class IcebergVersion implements SourceVersion {
     this.tokensBySchema = tokensBySchema;
   }
 
-  /** A file that a caller named may have been superseded since. */
+  /** The metadata may be stale if a caller named its file, since the table may have moved on. */
   static IcebergVersion current(TableContext table, TableMetadata metadata, boolean mayBeStale) {
     return new IcebergVersion(
         table,
@@ -136,7 +136,7 @@ final class IcebergVersion implements SourceVersion {
     return new IcebergHistory(table.storage(), metadata, position(), this::at);
   }
 
-  /** Before a snapshot came its parent, already under the schema that it was written with. */
+  /** First goes back to the schema that the snapshot was written with, and then to its parent. */
   @Override
   public Optional<SourceVersion> previous() {
     if (snapshot == null) {
@@ -151,7 +151,7 @@ final class IcebergVersion implements SourceVersion {
   @Override
   public boolean isBehind(Position position) {
     SnapshotPosition other = new SnapshotPosition(position);
-    // Any other schema of the same snapshot came after the one that it was written with.
+    // This is the snapshot under the schema it was written with, so any other schema came later.
     boolean hasEarlierSchema =
         schemaId != metadata.currentSchemaId()
             && other.snapshotId() == idOf(snapshot)
@@ -183,7 +183,7 @@ final class IcebergVersion implements SourceVersion {
     return child.parentId() == null ? null : metadata.snapshot(child.parentId());
   }
 
-  /** Leads from a snapshot to a descendant, or to itself under another definition. */
+  /** The change from a snapshot to a descendant, or to the same snapshot under a new definition. */
   private static final class Step implements SourceCommit {
     private final IcebergVersion version;
     private final @Nullable Snapshot from;
@@ -215,7 +215,7 @@ final class IcebergVersion implements SourceVersion {
       difference().ifPresent(difference -> difference.replay(sink));
     }
 
-    /** Steps that each rewrite a few manifests may rewrite those of the whole table together. */
+    /** Declines a sum too large for memory: small steps may add up to all of the manifests. */
     @Override
     public boolean replayFrom(SourceCommit first, FileChangeSink sink) {
       Optional<SnapshotDifference> whole =
@@ -236,9 +236,7 @@ final class IcebergVersion implements SourceVersion {
                       copyOf(added)));
     }
 
-    /**
-     * A snapshot keeps its list of manifests once read, which over a backlog would fill the heap.
-     */
+    /** Iceberg caches a snapshot's manifests in it. Reading a copy keeps a backlog off the heap. */
     private static Snapshot copyOf(Snapshot snapshot) {
       return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
     }

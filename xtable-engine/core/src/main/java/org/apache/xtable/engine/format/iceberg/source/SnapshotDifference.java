@@ -34,8 +34,8 @@ import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What changed between a snapshot and its ancestor, from the manifests that they do not share.
- * Entries marked as deleted are not relied on, as not every writer leaves them.
+ * What changed between a snapshot and its ancestor, found by comparing the manifests that they do
+ * not share. Entries marked as deleted are not used, since some writers omit them.
  */
 final class SnapshotDifference {
   private enum Kept {
@@ -108,8 +108,8 @@ final class SnapshotDifference {
   }
 
   /**
-   * Each path with its sequence number and partition. A rewrite of the manifests drops those of the
-   * whole table.
+   * The sequence number and partition of each file in the manifests that only the ancestor has.
+   * After a rewrite of all manifests that is every file of the table, so the memory is booked.
    */
   private Map<String, Map.Entry<Long, Partition>> filesOfDroppedManifests() {
     Map<String, Map.Entry<Long, Partition>> files = new LinkedHashMap<>();
@@ -124,7 +124,7 @@ final class SnapshotDifference {
     return files;
   }
 
-  /** Finds the files whose deletes changed while their entries stayed where they were. */
+  /** Reports the files whose deletes changed, but whose entries are in manifests that did not. */
   private void replayUntouchedFiles(Map<String, DeleteFile> left, FileChangeSink sink) {
     Predicate<ManifestFile> mayHoldOne =
         manifest ->
@@ -147,7 +147,7 @@ final class SnapshotDifference {
     }
   }
 
-  /** Each path comes with one of its changed delete files, which tells its partition. */
+  /** For each data file whose deletes changed, one such delete file, to tell its partition. */
   private Map<String, DeleteFile> pathsWithChangedDeletes() {
     Map<String, DeleteFile> changed = new HashMap<>();
     Consumer<DeleteFile> note =

@@ -11,8 +11,8 @@ import org.apache.xtable.engine.model.TextDigest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an Iceberg version consists of. A schema, spec or name mapping can change without a new
- * snapshot. They are told by digests, as expiry frees the numbers of schemas and specs for reuse.
+ * The position of an Iceberg version: a snapshot, and the schema, partition spec and name mapping,
+ * which can change without one. These are stored as digests, since Iceberg may reuse expired ids.
  */
 final class SnapshotPosition {
   static final long NO_SNAPSHOT = -1;
@@ -31,7 +31,7 @@ final class SnapshotPosition {
     this.seenAt = Math.max(position.seenAt(), Long.parseLong(parts[1]));
   }
 
-  /** The part of a token that all snapshots share under one schema. */
+  /** The part of a position's token that describes the schema, partition spec and name mapping. */
   static String definitionPart(TableMetadata metadata, Schema schema) {
     String spec = PartitionSpecParser.toJson(metadata.spec());
     String mapping = metadata.property(TableProperties.DEFAULT_NAME_MAPPING, "");
@@ -62,7 +62,7 @@ final class SnapshotPosition {
     return TextDigest.shortOf(text, 16);
   }
 
-  /** The earliest tables have no UUID. */
+  /** The table's UUID, or its location if it was created before Iceberg assigned UUIDs. */
   static String identity(TableMetadata metadata) {
     return metadata.uuid() != null ? metadata.uuid() : metadata.location();
   }
@@ -81,7 +81,10 @@ final class SnapshotPosition {
         && (schemaDigest == null || schemaDigest.equals(digest(SchemaParser.toJson(schema))));
   }
 
-  /** Whether this position was seen in a later metadata file. Writers' clocks may differ. */
+  /**
+   * Whether this position comes from a later metadata file than the given one. Writers' clocks may
+   * differ, so a later time does not count if the file is listed among the earlier ones.
+   */
   boolean isLaterThan(TableMetadata metadata) {
     return seenAt > metadata.lastUpdatedMillis()
         && metadata.previousFiles().stream().noneMatch(file -> file.timestampMillis() == seenAt);

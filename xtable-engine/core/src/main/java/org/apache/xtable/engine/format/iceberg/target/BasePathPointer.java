@@ -26,10 +26,10 @@ final class BasePathPointer {
   private final MirrorFolder home;
   private final MetadataFolder folder;
 
-  /** The version that the pointer was last seen to name, or 0 if it has to be looked at. */
+  /** The version that the pointer was last seen to name, or 0 if it has to be read again. */
   private int confirmedVersion;
 
-  /** The newest original that is known to equal its copy. */
+  /** The newest file in the mirror's own folder whose copy is known to be equal. */
   private @Nullable FileInfo copied;
 
   BasePathPointer(Storage storage, MirrorFolder home) {
@@ -38,7 +38,7 @@ final class BasePathPointer {
     this.folder = home.pointerFolder();
   }
 
-  /** The newest metadata in the folder, unless it is known to be the copy of a version of ours. */
+  /** Reads the pointer's newest metadata. Empty if the hint still names the version last seen. */
   Optional<MetadataFile> inspect() {
     if (confirmedVersion > 0
         && storage
@@ -50,7 +50,7 @@ final class BasePathPointer {
     return folder.newestReadable();
   }
 
-  /** If so, the home has lost versions, and the pointer has to be looked at after all. */
+  /** If so, the mirror's own folder has lost versions, and the pointer has to be read after all. */
   boolean wasAheadOf(int homeVersion) {
     return confirmedVersion > homeVersion;
   }
@@ -81,7 +81,7 @@ final class BasePathPointer {
     return isStale;
   }
 
-  /** Newest first, so that a reader who lists the folder meanwhile is never taken back in time. */
+  /** Copies the newest first, so that a reader who lists the folder meanwhile gets that one. */
   private boolean restoreCopies() {
     Set<Integer> present = folder.versions().collect(toSet());
     List<Integer> missing =
@@ -105,8 +105,9 @@ final class BasePathPointer {
   }
 
   /**
-   * Repairs a lost write: where only a lease guards a commit, a paused writer can replace an
-   * original after it was copied. Each is a whole version, so only the newest matters.
+   * Copies the newest version again if it was replaced. Where only a lease guards commits, a paused
+   * writer can overwrite a file after it was copied. Readers load only the newest, so that
+   * suffices.
    */
   boolean repairIfReplaced(MetadataFile current) {
     boolean repaired =
@@ -133,7 +134,7 @@ final class BasePathPointer {
           .filter(current -> current.version() == version)
           .ifPresent(current -> copied = current.file());
     } else if (!storage.readText(folder.file(version)).orElse(text.get()).equals(text.get())) {
-      // The copy's name was taken first, and readers of the base path get whatever has it.
+      // Another file has the copy's name, and readers of the base path would load that one.
       MetadataFile found = MetadataFile.read(storage, storage.require(folder.file(version)));
       if (!found.isOurCommit()) {
         throw found.foreignCommitHold();
@@ -142,7 +143,7 @@ final class BasePathPointer {
     }
   }
 
-  /** File by file, as a Hudi partition may have the same folder. */
+  /** Deletes file by file, since a Hudi partition named "metadata" would share this folder. */
   void remove() {
     confirmedVersion = 0;
     for (FileInfo file : storage.list(folder.location())) {

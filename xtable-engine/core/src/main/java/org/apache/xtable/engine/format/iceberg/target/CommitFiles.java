@@ -13,8 +13,8 @@ import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
 
 /**
- * Names the files of one commit. Each name starts with the commit's version, which tells upkeep,
- * with no clock, that an unreferenced file can never be committed any more.
+ * Names the files of one commit. Each name starts with the commit's version. Once that version is
+ * taken, upkeep knows without a clock that an unreferenced file can no longer be committed.
  */
 final class CommitFiles {
   static final String DELETES_FOLDER = "deletes";
@@ -63,7 +63,10 @@ final class CommitFiles {
     return file(DELETES_FOLDER, deletes.id() + "." + extension);
   }
 
-  /** Deletes name their data file as text, so all drivers have to spell a path alike. */
+  /**
+   * Spells a path like the table's location. Iceberg matches deletes to data files by the text of
+   * the path, so all drivers must spell it alike.
+   */
   String spell(Location location) {
     return storage.spellLike(location, tableLocation);
   }

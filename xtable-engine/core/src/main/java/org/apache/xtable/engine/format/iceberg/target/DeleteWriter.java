@@ -50,7 +50,7 @@ final class DeleteWriter {
               POSITION_COLUMN,
               MetadataColumns.DELETE_FILE_POS.fieldId()));
 
-  /** The specification has a vector inherit its snapshot id and sequence number. */
+  /** The specification requires -1 as a vector's snapshot id and sequence number. */
   private static final long INHERITED = -1;
 
   private final int formatVersion;
@@ -98,7 +98,7 @@ final class DeleteWriter {
               memory,
               rows -> positions.forEach(at -> rows.accept(row.apply(at)))));
     }
-    // Older readers learn from equal bounds that the deletes concern one file.
+    // Older readers ignore the referenced data file, and take it from equal bounds on the path.
     Map<Integer, ByteBuffer> bounds = Map.of(PATH_ID, ByteBuffer.wrap(dataPath.getBytes(UTF_8)));
     return entry
         .withPath(file.location())

@@ -11,11 +11,11 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.TextDigest;
 
 /**
- * Tells which of the entries that are written again stand for rows that the mirror had already.
- * Those keep the snapshot that first added them, so that a stream does not meet them twice.
+ * The entries that a mirror had before a commit that writes all of them again. An entry for the
+ * same rows keeps the snapshot that first added it, so that a stream does not read them twice.
  */
 final class EarlierEntries<F extends ContentFile<F>> {
-  /** About this many digests with their origins take the memory of one bare path. */
+  /** This many digests with their origins take about the memory of one data file's path. */
   private static final int ORIGINS_PER_PATH = 3;
 
   /** When an entry was first added. */
@@ -48,7 +48,7 @@ final class EarlierEntries<F extends ContentFile<F>> {
     memory.keepFiles(content, unmatched.size() / ORIGINS_PER_PATH);
   }
 
-  /** Each earlier entry is handed out once. */
+  /** Returns the origin of the earlier entry for the same rows, and forgets that entry. */
   Optional<Origin> takeOriginOf(F entry) {
     return unmatched.isEmpty()
         ? Optional.empty()

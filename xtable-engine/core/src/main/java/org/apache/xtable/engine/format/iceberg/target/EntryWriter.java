@@ -42,7 +42,7 @@ final class EntryWriter {
       List<PartitionField> partitioning,
       CommitFiles files) {
     this.schema = schema;
-    // Each entry sets every part again, and a new builder would convert the spec to Avro again.
+    // One builder serves all entries, since creating one converts the spec to Avro, which is slow.
     this.entries = DataFiles.builder(spec);
     this.partitioning = partitioning;
     this.files = files;
@@ -108,7 +108,8 @@ final class EntryWriter {
       }
     }
     for (PartitionField field : partitioning) {
-      // Iceberg takes a null partition for less than any value, unless its counts rule it out.
+      // Iceberg sorts a null partition before every value, so it would match a filter such as "a <
+      // 1". Counts that show all values to be null exclude the file.
       if (field.transform() == PartitionField.Transform.IDENTITY
           && partition.value(field).isEmpty()) {
         valueCounts.put(schema.id(field.column()), metrics.recordCount());
@@ -119,7 +120,7 @@ final class EntryWriter {
         metrics.recordCount(), null, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
   }
 
-  /** A column that can have statistics, with what every entry would have to look up. */
+  /** A column that can have statistics. Its id and type are looked up once, not for each entry. */
   private static final class Column {
     private final ColumnPath path;
     private final int id;

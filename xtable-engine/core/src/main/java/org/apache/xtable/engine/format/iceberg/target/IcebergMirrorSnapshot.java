@@ -41,11 +41,11 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   private final int version;
   private final Optional<Cursor> cursor;
 
-  /** The history to go on from, which leaves out foreign and damaged commits. */
+  /** The last commit of ours, which the next builds on. Foreign and damaged commits are dropped. */
   private final Optional<MetadataFile> lastOfOurs;
 
   /**
-   * Describes what the next commit follows.
+   * Takes the state of the mirror that the next commit will follow.
    *
    * @param base the newest readable metadata, whose id is carried on
    * @param version the highest version in use, which may be that of a damaged or foreign file
@@ -168,13 +168,13 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
             pending -> {
               CommitFiles files =
                   new CommitFiles(storage, pending, home.location(), plan.table().location(), next);
-              // The sequence number doubles as the version, which upkeep relies on.
+              // The snapshot's sequence number is the version, which upkeep relies on.
               SnapshotWriter writer =
                   new SnapshotWriter(table, plan, change, files, home.manifestIndex());
               Snapshot snapshot = writer.write(next);
               TableMetadata metadata = withSnapshot(writer.tableForFiles(), snapshot, plan, files);
-              // A step of its own, since naming the file keeps the update time of what it is built
-              // from.
+              // The location is set in a second build, which then keeps the update time of the
+              // first.
               written.add(
                   TableMetadata.buildFrom(metadata)
                       .withMetadataLocation(files.spell(file))
@@ -191,7 +191,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
         Map.of(
             MetadataFile.OUR_VERSION_KEY,
             Integer.toString(next),
-            // Iceberg refuses every commit by path to a table that sets this.
+            // Keeps the mirror read-only: Iceberg refuses any commit by path to a table with this
+            // set.
             TableProperties.WRITE_METADATA_LOCATION,
             files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot())));
     return StreamStartGuard.guarded(

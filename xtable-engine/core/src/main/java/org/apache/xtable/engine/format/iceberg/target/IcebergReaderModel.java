@@ -16,7 +16,7 @@ import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
-/** How Iceberg reads a Parquet file under a mirror's schema and name mapping. */
+/** A model of how Iceberg's reader binds a Parquet file's columns to a mirror's schema. */
 final class IcebergReaderModel implements MirrorReader {
   private final MirrorSchema mirror;
   private final TableSchema schema;
@@ -47,7 +47,7 @@ final class IcebergReaderModel implements MirrorReader {
     return false;
   }
 
-  /** Whether Spark has to read an accepted file row by row. */
+  /** Whether some accepted file can be read only with Iceberg's vectorized reader turned off. */
   boolean needsRowReader() {
     return needsRowReader;
   }
@@ -80,8 +80,8 @@ final class IcebergReaderModel implements MirrorReader {
   }
 
   /**
-   * That reader takes only top-level columns. It fails on binary of a fixed length, and in 1.5 and
-   * 1.6 it garbles INT96 with nulls once a dictionary overflows.
+   * Iceberg's vectorized reader is used only for top-level columns. It fails on binary of a fixed
+   * length, and in 1.5 and 1.6 it garbles INT96 with nulls once a dictionary overflows.
    */
   private boolean defeatsVectorizedReader(ColumnPath column, ColumnBinding binding) {
     return column.isTopLevel()
@@ -96,14 +96,14 @@ final class IcebergReaderModel implements MirrorReader {
     }
   }
 
-  /** Iceberg's reader takes such a column's Parquet statistics for microseconds. */
+  /** Iceberg filters row groups as if a timestamp's statistics were always in microseconds. */
   private void requireMicroseconds(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isMillisecondTimestamp() && schema.scalarFields().containsKey(column)) {
       throw IcebergHolds.MILLISECONDS.held(file.location(), column);
     }
   }
 
-  /** Iceberg's specification asks for three levels, and its reader runs past the end of a row. */
+  /** Iceberg specifies three-level lists. In a two-level one, its reader runs past a row's end. */
   private static void requireThreeLevels(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isTwoLevelList()) {
       throw IcebergHolds.TWO_LEVEL_LIST.held(file.location(), column);

@@ -39,7 +39,8 @@ public final class IcebergTarget implements Target {
       pointer.forget();
       home.forget();
     }
-    // The pointer comes first: it trails the home, so it is ahead only if someone else wrote it.
+    // The pointer is read first. We write it after the mirror's own folder, so in this order it can
+    // look newer only if someone else wrote it.
     Optional<MetadataFile> atPointer = pointer.inspect();
     atPointer.ifPresent(file -> requireMirror(file, pointerFolder));
     Optional<MetadataFile> atHome;
@@ -115,7 +116,8 @@ public final class IcebergTarget implements Target {
     }
     boolean movedPointer = pointer.update(current.get().version());
     movedPointer |= pointer.repairIfReplaced(current.get());
-    // Our hints may have replaced those of a faster driver, and name an old or expired version.
+    // If a faster driver has committed since, we may have overwritten its version hints with an
+    // older or expired version. They are then written again for the newest.
     if (movedPointer && home.hasPassed(current.get().version())) {
 
       pointer.forget();

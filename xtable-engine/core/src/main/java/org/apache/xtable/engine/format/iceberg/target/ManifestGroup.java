@@ -32,18 +32,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The data manifests, or the delete manifests, of a snapshot that is being written. */
 final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
-  /** Bounds what the removal of one file has to rewrite. */
+  /** Removing a file rewrites its manifest, so this limits the cost of a removal. */
   private static final int MAX_ENTRIES = 2500;
 
-  /**
-   * A reader pays for each manifest, however small, so some are merged when there are this many.
-   */
+  /** Small manifests are merged at this count, since each costs every reader a request. */
   private static final int MAX_SMALL_MANIFESTS = 6;
 
-  /** A manifest joins a merge only if that grows it by a quarter, so entries are seldom copied. */
+  /** A manifest joins a merge only if it grows by a quarter, so that no entry is copied often. */
   private static final int MERGE_RATIO = 4;
 
-  /** A rewritten manifest of fewer entries is not worth a file of its own. */
+  /** Up to this many entries that stay in a rewritten manifest may share a file with others. */
   private static final int FEW_ENTRIES = 256;
 
   /** What the copy of an entry takes of the heap, and what each column's statistics add. */
@@ -84,7 +82,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private int openEntries;
   private IntStream.Builder openHashes = IntStream.builder();
 
-  /** The writers are made by spec id. An entry is found by the path of its data file. */
+  /** A writer is opened for a spec id. An entry is identified by the path of its data file. */
   ManifestGroup(
       List<ManifestFile> current,
       ManifestIndex index,
@@ -114,13 +112,16 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     }
   }
 
-  /** Takes all entries out. Those that are not added again are removed in the end. */
+  /** Starts to write every entry again. Those that are not added again count as removed. */
   void restate(EarlierEntries<F> earlier) {
     readAll(kept, earlier::hadEntry);
     earlierEntries = earlier;
   }
 
-  /** In manifests after the new entries, as a stream counts its way to those from the start. */
+  /**
+   * Writes an entry that the mirror already had. These go in manifests after the new entries, since
+   * a streaming reader finds new files by counting entries from the start.
+   */
   private void carry(F file, EarlierEntries.Origin origin) {
     if (carriedEntries == null) {
       carriedEntries = new ManifestGroup<>(List.of(), index, memory, dataPath, readers, writers);
@@ -191,7 +192,10 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     }
   }
 
-  /** The entries that stay are kept from the search if they fit, and otherwise read again. */
+  /**
+   * Rewrites a manifest without the removed entries. The others are buffered during the search if
+   * they fit in memory, and are otherwise read a second time.
+   */
   private void remove(Manifests.Reader<F> reader, ManifestFile manifest, Predicate<F> isRemoved) {
     List<Runnable> writes = new ArrayList<>();
     AtomicLong staying = new AtomicLong();
@@ -224,7 +228,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
               }
             });
       }
-      // Keeps each manifest's range of partitions as narrow as it was.
+      // Other entries go to a new manifest, so that this one's range of partitions stays narrow.
       if (staying.get() > FEW_ENTRIES) {
         endManifest();
       }

@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Remembers which files each of a mirror's manifests may list, at four bytes a file. A source's
- * files come in no order, so partition summaries alone would send a removal through every manifest.
+ * Remembers hashes of the files that each manifest of a mirror lists, at four bytes a file. Entries
+ * are not sorted by partition, so without it a removal would have to read nearly every manifest.
  */
 final class ManifestIndex {
   private final Map<String, int[]> hashesByManifest = new HashMap<>();

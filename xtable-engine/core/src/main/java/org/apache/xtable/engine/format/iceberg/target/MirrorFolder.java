@@ -13,7 +13,7 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 
-/** The folder that a mirror lives in, where its commits are decided. */
+/** The {@code _iceberg} folder of a mirror. A commit is the creation of a metadata file in it. */
 final class MirrorFolder {
   private final Storage storage;
   private final Location location;
@@ -53,7 +53,7 @@ final class MirrorFolder {
     return folder.known();
   }
 
-  /** Whether a later version exists, or this one has even expired. */
+  /** Whether the mirror has moved on: the next version exists, or this one has expired. */
   boolean hasPassed(int version) {
     List<Boolean> exists =
         Parallel.map(List.of(folder.file(version), folder.file(version + 1)), storage::exists);
@@ -80,7 +80,10 @@ final class MirrorFolder {
     folder.remember(null);
   }
 
-  /** Leaves no gap where someone committed through the pointer, as readers stop at a gap. */
+  /**
+   * Copies in the versions that someone committed in the pointer's folder. Readers look for one
+   * version after another, and would stop at a gap.
+   */
   void fillUpTo(int version) {
     int newest = current().map(MetadataFile::version).orElse(version);
     for (int missing = newest + 1; missing <= version; missing++) {
@@ -92,8 +95,8 @@ final class MirrorFolder {
   }
 
   /**
-   * Takes a new commit back if its parent is gone: its number was free only because retention, or
-   * the table's removal, had cleared it.
+   * Undoes a new commit whose parent is gone. Its version was then free only because upkeep, or the
+   * table's removal, had deleted the real one. Returns whether the commit stands.
    */
   boolean confirm(Optional<MetadataFile> parent, int version, TableMetadata metadata) {
     forget();
@@ -112,7 +115,7 @@ final class MirrorFolder {
         .isEmpty();
   }
 
-  /** The same sign for a commit that has no parent. */
+  /** For a commit without a parent: a gap before later versions shows that its own had expired. */
   private boolean precedesGap(int version) {
     return folder.versions().anyMatch(other -> other > version)
         && !storage.exists(folder.file(version + 1));

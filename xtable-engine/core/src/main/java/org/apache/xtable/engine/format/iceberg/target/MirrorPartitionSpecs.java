@@ -22,7 +22,7 @@ final class MirrorPartitionSpecs {
 
   private MirrorPartitionSpecs() {}
 
-  /** A field that an earlier spec has keeps its id and name. */
+  /** Builds a spec. A field that one of the earlier specs has keeps its id and name. */
   static PartitionSpec of(
       List<PartitionField> partitioning, MirrorSchema schema, List<PartitionSpec> earlier) {
     List<org.apache.iceberg.PartitionField> known =

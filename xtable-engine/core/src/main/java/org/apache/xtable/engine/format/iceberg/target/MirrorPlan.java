@@ -34,7 +34,7 @@ final class MirrorPlan {
     this.keepsEntries = keepsEntries;
   }
 
-  /** Carries on from a mirror, unless its snapshots would be misread under the new definition. */
+  /** Continues a mirror's history. Empty if the new definition would misread its snapshots. */
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
     MirrorSchema schema =
         MirrorSchema.continuing(
@@ -67,7 +67,7 @@ final class MirrorPlan {
     return Optional.of(new MirrorPlan(schema, table, keepsRows, keepsEntries));
   }
 
-  /** Starts a history. Iceberg's own way of creating a table would renumber the fields. */
+  /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
   static MirrorPlan fresh(String uuid, Location home, Change change, TableSpec spec) {
     MirrorSchema schema = MirrorSchema.fresh(change.definition().schema());
     TableMetadata.Builder empty =
@@ -135,7 +135,7 @@ final class MirrorPlan {
     return table;
   }
 
-  /** Whether a file that stays means the same rows to a stream, even if its entry is rewritten. */
+  /** Whether unchanged files still give the same rows, so that streams need not read them again. */
   boolean keepsRows() {
     return keepsRows;
   }

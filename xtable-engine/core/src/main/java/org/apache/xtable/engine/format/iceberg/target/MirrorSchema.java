@@ -57,7 +57,8 @@ final class MirrorSchema {
   private int lastId;
 
   /**
-   * An id would change its meaning. No mapping can even be built then, as it may have an id twice.
+   * Thrown if a field id would change its meaning. It ends the work at once, since Iceberg cannot
+   * even build a mapping that has an id twice.
    */
   private static final class Contradiction extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -103,7 +104,7 @@ final class MirrorSchema {
     return String.join(".", path.names()).toLowerCase(Locale.ROOT);
   }
 
-  /** A reader indexes the mapping by each field's names, joined with dots. */
+  /** Iceberg indexes the mapping by full dotted names, so no two fields may share one. */
   private void requireDistinctStoredNames(String prefix, MappedFields fields, Set<String> taken) {
     for (MappedField field : fields.fields()) {
       for (String name : field.names()) {
@@ -192,7 +193,10 @@ final class MirrorSchema {
     return MappedFields.of(mapped);
   }
 
-  /** Before 1.10.1, Iceberg finds no nulls in a required field, even where its struct is null. */
+  /**
+   * Makes the fields of an optional struct optional too. Before 1.10.1, Iceberg's filters assume
+   * that a required field is never null, even where its struct is.
+   */
   private List<Types.NestedField> fields(
       ColumnPath parent, List<Field> fields, boolean inOptionalStruct) {
     List<Types.NestedField> result = new ArrayList<>();

@@ -57,7 +57,10 @@ final class MirrorUpkeep {
     return version % INTERVAL == 0;
   }
 
-  /** History is a line, so an old file is needed only if the oldest snapshot still lists it. */
+  /**
+   * A mirror's history has no branches, so a file of an expired version is still needed only if the
+   * oldest retained snapshot, or a catalog entry, lists it.
+   */
   void deleteUnneededFiles(MetadataFile current) {
     List<FileInfo> metadataFiles = storage.list(home.folder().location());
     storage.deleteLeftovers(metadataFiles);
@@ -79,7 +82,8 @@ final class MirrorUpkeep {
             .flatMap(List::stream)
             .map(FileInfo::location)
             .collect(toCollection(ArrayList::new));
-    // Oldest first, which a driver that resumes after a long pause relies on.
+    // Versions are deleted oldest first. MirrorFolder.confirm relies on that: if a version's number
+    // is free again, its parent is gone too.
     Stream.concat(files.stream(), copies.stream().map(FileInfo::location))
         .filter(MetadataFile::isNumbered)
         .map(MetadataFile::versionOf)
@@ -99,7 +103,7 @@ final class MirrorUpkeep {
     }
   }
 
-  /** A catalog that was out of reach still serves the version that it was last given. */
+  /** A catalog that could not be reached still serves an old version, whose files must stay. */
   private Set<String> namesNeededByCatalogs(long lastExpired) {
     Set<String> names = new HashSet<>();
     for (FileInfo copy : storage.list(IcebergFolders.published(table.mirrorRoot()))) {

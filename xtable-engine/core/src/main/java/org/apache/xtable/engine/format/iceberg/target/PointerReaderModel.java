@@ -10,7 +10,7 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a mirror's pointer step by step as Iceberg does when it loads a table by path. */
+/** A model of how Iceberg finds the current version when it loads a mirror by its base path. */
 final class PointerReaderModel {
   private final Storage storage;
   private final MetadataFolder folder;

@@ -123,7 +123,7 @@ final class SnapshotWriter implements FileChangeSink {
       deleteFiles.flush();
       List<ManifestFile> dataManifests = data.finish();
       List<ManifestFile> deleteManifests = deletes.finish();
-      // Time travel needs times that only grow, whichever driver's clock gave them.
+      // Time travel needs increasing times, and the last commit may come from a faster clock.
       long time =
           Math.max(
               System.currentTimeMillis(),
@@ -145,7 +145,7 @@ final class SnapshotWriter implements FileChangeSink {
     }
   }
 
-  /** The table with what the written snapshot's files call for. None of it is ever taken back. */
+  /** The table with the properties and specs that the new files need. Later commits keep them. */
   TableMetadata.Builder tableForFiles() {
     TableMetadata.Builder builder =
         TableMetadata.buildFrom(table)

@@ -10,8 +10,9 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.spi.Json;
 
 /**
- * A new stream starts at the oldest snapshot, and reads only what was added from there on. Once
- * earlier ones have expired, that snapshot is labelled an overwrite, at which the stream fails.
+ * Makes a new stream fail instead of missing rows. It would start at the oldest snapshot and read
+ * only what was added since. So once earlier snapshots have expired, the oldest is labelled an
+ * overwrite, which streaming readers refuse.
  */
 final class StreamStartGuard {
   private StreamStartGuard() {}
