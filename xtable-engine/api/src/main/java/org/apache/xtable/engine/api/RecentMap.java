@@ -34,6 +34,10 @@ public final class RecentMap<K, V> {
     return new LinkedHashMap<>(entries);
   }
 
+  public synchronized boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
   public synchronized void clear() {
     entries.clear();
   }

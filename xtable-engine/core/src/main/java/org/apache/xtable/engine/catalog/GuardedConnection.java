@@ -3,14 +3,13 @@ package org.apache.xtable.engine.catalog;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.CatalogTable;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +80,7 @@ public final class GuardedConnection implements CatalogConnection {
     if (problem instanceof CatalogException || problem instanceof TooLargeException) {
       return Secrets.hide(spec, String.valueOf(problem.getMessage()));
     }
-    return Stream.<Throwable>iterate(problem, Objects::nonNull, Throwable::getCause)
+    return Causes.chain(problem).stream()
             .limit(MAX_CAUSES)
             .filter(cause -> !String.valueOf(cause.getCause()).equals(cause.getMessage()))
             .map(cause -> Secrets.hide(spec, cause.toString()).lines().findFirst().orElse(""))

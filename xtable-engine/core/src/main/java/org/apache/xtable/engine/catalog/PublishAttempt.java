@@ -12,7 +12,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.store.Lease;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to update an entry. It gives a client the mirror, a lease and more time. */
@@ -76,8 +76,8 @@ public final class PublishAttempt {
         requireNonNull(lastRead)
             .folder()
             .child("entry-" + TextDigest.of(entry.toLowerCase(Locale.ROOT)));
-    Storage.Turn turn = call.withoutTimeout(() -> table.storage().takeTurn(name));
-    try (turn) {
+    Lease lease = call.withoutTimeout(() -> table.storage().takeLease(name));
+    try (lease) {
       return work.get();
     }
   }

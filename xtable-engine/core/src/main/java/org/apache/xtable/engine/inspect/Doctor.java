@@ -10,12 +10,15 @@ import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** Checks that a table can be read, that each target can express it, and that commits will work. */
 final class Doctor {
-  static final String SOURCE = "source";
+  private static final String SOURCE = "source";
 
   private final InspectedTable table;
 
@@ -27,8 +30,7 @@ final class Doctor {
   List<Finding> examine(Supplier<List<MirrorStatus>> mirrors) {
     Optional<SourceVersion> head = table.head();
     if (head.isEmpty()) {
-      return List.of(
-          new Finding(SOURCE, Severity.WARNING, Problems.noSource(table.context().spec())));
+      return noSource(table.context().spec());
     }
     List<Finding> findings = new ArrayList<>();
     findings.add(source(head.get()));
@@ -38,6 +40,15 @@ final class Doctor {
                 table.targets().filter(this::mayWriteTo).map(table::target).collect(toList())));
     mirrors.get().forEach(status -> findings.add(mirror(status)));
     return findings;
+  }
+
+  static List<Finding> noSource(TableSpec table) {
+    return List.of(new Finding(SOURCE, Severity.WARNING, InspectedTable.noSource(table)));
+  }
+
+  static List<Finding> unreadableSource(RuntimeException problem) {
+    String code = problem instanceof HeldException ? ((HeldException) problem).code() + ": " : "";
+    return List.of(new Finding(SOURCE, Severity.ERROR, code + Failures.explain(problem)));
   }
 
   private Finding source(SourceVersion head) {

@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
@@ -67,5 +68,13 @@ final class InspectedTable {
     return Optional.of(cursor)
         .filter(new Cursor(sourceFormat, head.position(), MirrorSettings.NONE)::hasSourceOf)
         .map(Cursor::position);
+  }
+
+  /** The sentences for a folder that holds no table. */
+  static String noSource(TableSpec table) {
+    return table.basePath()
+        + " holds no "
+        + table.sourceFormat().map(TableFormat::name).orElseGet(Formats::anyOfAll)
+        + " table. Check the path and the source format, or write the table first.";
   }
 }

@@ -22,6 +22,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -63,7 +64,7 @@ final class MirrorVerifier {
           differences.unlessDamaged(METADATA, () -> table.mirror(target));
       return () -> mirror.map(this::finish).orElseGet(this::verdict);
     } catch (RuntimeException problem) {
-      return () -> unverified(Problems.unreadable(problem));
+      return () -> unverified(Failures.explain(problem));
     }
   }
 
@@ -71,7 +72,7 @@ final class MirrorVerifier {
     try {
       return verify(mirror);
     } catch (RuntimeException problem) {
-      return unverified(Problems.unreadable(problem));
+      return unverified(Failures.explain(problem));
     }
   }
 
@@ -84,7 +85,7 @@ final class MirrorVerifier {
     cursor.settings().partitionTimeZone().ifPresent(table.context()::readPartitionsIn);
     SourceVersion head = table.head().orElse(null);
     if (head == null) {
-      return unverified(Problems.noSource(table.context().spec()));
+      return unverified(InspectedTable.noSource(table.context().spec()));
     }
     Optional<SourceVersion> named =
         table

@@ -14,11 +14,12 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
+import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 
-/** Answers for one table, and reads it anew for each question. */
+/** Inspects one table, and reads it anew for each call. */
 public final class TableInspector implements Inspector {
   private final TableSpec spec;
   private final Configuration configuration;
@@ -36,23 +37,23 @@ public final class TableInspector implements Inspector {
   /** Only a dry run can tell a mirror that is behind from one that is held. */
   @Override
   public List<MirrorStatus> status() {
-    Map<TableFormat, MirrorProgress> standings = new EnumMap<>(TableFormat.class);
+    Map<TableFormat, MirrorProgress> progress = new EnumMap<>(TableFormat.class);
     try {
       open()
           .ifPresent(
               table ->
                   table
                       .targets()
-                      .forEach(target -> standings.put(target, MirrorProgress.of(table, target))));
+                      .forEach(target -> progress.put(target, MirrorProgress.of(table, target))));
     } catch (RuntimeException problem) {
-      // The dry run meets the same problem, and words it.
-      standings.clear();
+      // The dry run below meets the same problem, and reports it.
+      progress.clear();
     }
     return new TableSync(spec, configuration, formats, Optional.empty())
         .sync(request.withDryRun(true)).stream()
             .map(
                 result ->
-                    standings.getOrDefault(result.target(), MirrorProgress.UNKNOWN).given(result))
+                    progress.getOrDefault(result.target(), MirrorProgress.UNKNOWN).given(result))
             .collect(toList());
   }
 
@@ -61,9 +62,9 @@ public final class TableInspector implements Inspector {
     try {
       return open()
           .map(MirrorVerifier::verifyAll)
-          .orElseGet(() -> unverified(Problems.noSource(spec)));
+          .orElseGet(() -> unverified(InspectedTable.noSource(spec)));
     } catch (RuntimeException problem) {
-      return unverified(Problems.unreadable(problem));
+      return unverified(Failures.explain(problem));
     }
   }
 
@@ -79,14 +80,9 @@ public final class TableInspector implements Inspector {
     try {
       return open()
           .map(table -> new Doctor(table).examine(this::status))
-          .orElseGet(
-              () ->
-                  List.of(
-                      new Finding(
-                          Doctor.SOURCE, Finding.Severity.WARNING, Problems.noSource(spec))));
+          .orElseGet(() -> Doctor.noSource(spec));
     } catch (RuntimeException problem) {
-      return List.of(
-          new Finding(Doctor.SOURCE, Finding.Severity.ERROR, Problems.unreadable(problem)));
+      return Doctor.unreadableSource(problem);
     }
   }
 

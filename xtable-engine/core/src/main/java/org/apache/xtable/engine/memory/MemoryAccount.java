@@ -14,29 +14,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's part of the heap budget that all syncs of a driver share, in bytes. Thread-safe.
  *
- * <p>What a sync cannot do without is <em>kept</em>, and holds the mirror if it does not fit. What
- * only saves time is <em>lent</em> from what is left, and shrinks. Each amount is booked under a
- * purpose, in place of that purpose's last amount, until it is released or the sync ends.
+ * <p>Memory that a sync cannot do without is <em>kept</em>: if it does not fit, the mirror is held.
+ * Memory that only saves time is <em>lent</em> from what is left, so buffers shrink when little is.
+ * Each amount is booked under a purpose, which is any object, and replaces that purpose's last
+ * amount. It stays booked until it is released or the sync ends.
  */
 public final class MemoryAccount {
   /** A path of ordinary length, with its entry in a hash map. */
   public static final long BYTES_PER_FILE = 400;
 
-  /** This part of the budget is set aside for small syncs, so that they never wait for a large. */
+  /** An eighth of the budget is for small syncs, so that they never wait for a large one. */
   private static final int SMALL_SYNCS_PART = 8;
 
-  /** A buffer gets this part of what is left, so that the next one finds some too. */
+  /** A buffer gets a quarter of what is left, so that the next buffer finds room too. */
   private static final int BUFFER_PART = 4;
 
-  /** Brief work of up to this size is not worth booking. */
-  private static final long TRIFLE = 256 * 1024;
+  private static final long TOO_SMALL_TO_BOOK = 256 * 1024;
 
   /** Any driver can spare this for a moment, however small its budget is set. */
   private static final long NEVER_REFUSED = 16 << 20;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(30);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
-  /** There is one heap, however many sessions and engines a driver has. Guards all shares. */
+  /** Static, as a driver has one heap for all its sessions. Also the lock of every account. */
   private static final Ledger DRIVER = new Ledger();
 
   private final Map<Object, Long> keptByPurpose = new HashMap<>();
@@ -45,13 +45,13 @@ public final class MemoryAccount {
   private long kept;
   private volatile long limit = Long.MAX_VALUE;
 
-  /** Ends a share's part in the driver's budget, and gives back all that it has booked. */
+  /** Closing it gives back all that the account has booked in the driver's budget. */
   public interface Membership extends AutoCloseable {
     @Override
     void close();
   }
 
-  /** Starts anew with a budget, which is that of all syncs together. */
+  /** Releases everything, and sets the budget, which is that of all syncs together. */
   public void reset(long budget) {
     synchronized (DRIVER) {
       moveTo(ledger);
@@ -59,7 +59,7 @@ public final class MemoryAccount {
     }
   }
 
-  /** Counts this share together with those of the driver's other syncs. */
+  /** Counts this account together with those of the driver's other syncs. */
   public Membership joinDriver() {
     moveTo(DRIVER);
     return () -> moveTo(new Ledger());
@@ -75,12 +75,12 @@ public final class MemoryAccount {
   }
 
   /** The most that this table's sync may keep. */
-  public long mostKept() {
+  private long mostKept() {
     return limit - limit / SMALL_SYNCS_PART;
   }
 
-  /** The budget as far as buffers go. Even a sync with no limit leaves them half the heap. */
-  public long mostLent() {
+  /** The budget for buffers. It is at most half of the heap, even for a sync with no limit. */
+  private long mostLent() {
     return Math.min(limit, Runtime.getRuntime().maxMemory() / 2);
   }
 
@@ -117,7 +117,7 @@ public final class MemoryAccount {
   }
 
   /** Throws unless the sync could keep this much, were it to keep nothing else. */
-  public void requireRoomFor(long bytes) {
+  private void requireRoomFor(long bytes) {
     if (bytes > mostKept()) {
       throw tooLarge(false);
     }
@@ -138,7 +138,7 @@ public final class MemoryAccount {
     return files <= mostLent() / BYTES_PER_FILE;
   }
 
-  /** Books nothing, and so suits files that are yet to be read or are booked elsewhere. */
+  /** Throws unless the sync could keep this many files. It books nothing. */
   public void requireRoomForFiles(long files) {
     requireRoomFor(files * BYTES_PER_FILE);
   }
@@ -162,7 +162,7 @@ public final class MemoryAccount {
   }
 
   /** Books memory for a shortcut that needs all of it or none, and may take all that is left. */
-  public boolean tryLend(Object purpose, long bytes) {
+  boolean tryLend(Object purpose, long bytes) {
     synchronized (DRIVER) {
       boolean fits = bytes <= spareBeside(purpose);
       if (fits) {
@@ -173,11 +173,11 @@ public final class MemoryAccount {
   }
 
   /**
-   * Runs brief work that many threads do at once, as soon as its memory can be spared or no other
-   * such work runs. The work must not come back here.
+   * Runs brief work that many threads do at once. Waits until its memory can be spared, or no other
+   * such work runs. The work must not call this method again, which could deadlock.
    */
   public <T> T whileUsing(long bytes, Supplier<T> work) {
-    if (bytes <= TRIFLE) {
+    if (bytes <= TOO_SMALL_TO_BOOK) {
       return work.get();
     }
     if (bytes > NEVER_REFUSED) {
@@ -214,7 +214,7 @@ public final class MemoryAccount {
     }
   }
 
-  /** For a moment when nothing is under way that kept any. */
+  /** Releases all kept memory. No work that kept any may still be running. */
   public void releaseKept() {
     synchronized (DRIVER) {
       keptByPurpose.clear();
@@ -241,14 +241,14 @@ public final class MemoryAccount {
     if (hasRoom.getAsBoolean()) {
       return;
     }
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
     try {
       do {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
           throw new CannotSyncException(
               "Another table's sync has had the memory that this one needs for "
-                  + PATIENCE.toMinutes()
+                  + LONGEST_WAIT.toMinutes()
                   + " minutes.");
         }
         TimeUnit.NANOSECONDS.timedWait(DRIVER, left);
@@ -263,7 +263,7 @@ public final class MemoryAccount {
     return new TooLargeException(Holds.TOO_LARGE.held(mostKept() >> 20), mayFitAlone);
   }
 
-  /** The sums over some shares. */
+  /** The sums over the accounts that share a budget. */
   private static final class Ledger {
     private long kept;
     private long lent;

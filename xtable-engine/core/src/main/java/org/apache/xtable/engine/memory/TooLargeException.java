@@ -2,7 +2,7 @@ package org.apache.xtable.engine.memory;
 
 import org.apache.xtable.engine.hold.HeldException;
 
-/** A sync would not fit in memory. An older version would not either, so none is tried. */
+/** A sync does not fit in memory. Unlike after a hold, no older version is tried. */
 public final class TooLargeException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -15,7 +15,7 @@ public final class TooLargeException extends RuntimeException {
     this.mayFitAlone = mayFitAlone;
   }
 
-  /** Whether only the sum was too large, part of which may be another mirror's. */
+  /** Whether the amount fits by itself, so that it may once the table's other mirror is done. */
   public boolean mayFitAlone() {
     return mayFitAlone;
   }

@@ -1,9 +1,9 @@
 package org.apache.xtable.engine.spi;
 
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
@@ -13,24 +13,13 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** Words a failure by its type: what happened, and whose it is to mend. */
+/** Words a failure of the engine for its user: what happened, and what to do about it. */
 public final class Failures {
   private Failures() {}
 
-  /** The cause, as a whole sentence on one line. */
-  public static String describe(Throwable problem) {
-    boolean isWordedByUs = problem.getClass().getName().startsWith("org.apache.xtable.");
-    String text = isWordedByUs ? String.valueOf(problem.getMessage()) : problem.toString();
-    Throwable root = problem;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    // Libraries name the file, and leave out what went wrong with it.
-    boolean hasReason =
-        problem instanceof MalformedException
-            || text.contains(Objects.requireNonNullElse(root.getMessage(), root.toString()));
-    String line = (hasReason ? text : text + ": " + root).replaceAll("\\s*\\R\\s*", " ");
-    return line.endsWith(".") ? line : line + ".";
+  /** The cause and the remedy, where it is not known whose file a damaged one is. */
+  public static String explain(Throwable problem) {
+    return explain(problem, null);
   }
 
   /**
@@ -39,7 +28,8 @@ public final class Failures {
    * @param isMirrorsFile tells the files of the mirror that was being synced, if one was
    */
   public static String explain(Throwable problem, @Nullable Predicate<Location> isMirrorsFile) {
-    return describe(problem) + advice(problem, isMirrorsFile).map(text -> " " + text).orElse("");
+    return Causes.describe(problem)
+        + advice(problem, isMirrorsFile).map(text -> " " + text).orElse("");
   }
 
   private static Optional<String> advice(

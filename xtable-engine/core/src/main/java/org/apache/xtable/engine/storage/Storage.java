@@ -26,6 +26,7 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure.Action;
 import org.apache.xtable.engine.storage.io.StoreFailure.Call;
+import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.Leftovers;
 import org.apache.xtable.engine.storage.store.Stores;
 import org.jspecify.annotations.Nullable;
@@ -247,14 +248,8 @@ public final class Storage {
    * Waits for the lease on a name, to guard work that no storage call can. The lease lasts until it
    * is closed, or for its term. No file of that name is created.
    */
-  public Turn takeTurn(Location name) {
-    return call("take a lease on", name, () -> stores.creation(name).takeLease())::close;
-  }
-
-  /** A lease that is held. */
-  public interface Turn extends AutoCloseable {
-    @Override
-    void close();
+  public Lease takeLease(Location name) {
+    return call("take a lease on", name, () -> stores.creation(name).takeLease());
   }
 
   /**

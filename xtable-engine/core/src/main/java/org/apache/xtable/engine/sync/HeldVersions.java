@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.sync;
 
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
@@ -16,17 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class HeldVersions {
   private static final int REMEMBERED = 1000;
 
-  private final Map<Position, HeldException> reasons = new LinkedHashMap<>();
+  private final RecentMap<Position, HeldException> reasons = new RecentMap<>(REMEMBERED);
   private Map.@Nullable Entry<Position, Optional<Cursor>> lastSearch;
 
   Optional<HeldException> reasonFor(Version version) {
-    return Optional.ofNullable(reasons.get(version.position()));
+    return reasons.get(version.position());
   }
 
   void add(Version version, HeldException reason) {
-    if (reasons.size() == REMEMBERED) {
-      reasons.remove(reasons.keySet().iterator().next());
-    }
+
     reasons.put(version.position(), reason);
   }
 

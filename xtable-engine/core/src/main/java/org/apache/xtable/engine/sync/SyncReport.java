@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -140,7 +141,7 @@ final class SyncReport {
     return new RemovalResult(
         target,
         RemovalResult.Status.FAILED,
-        subject() + " was not removed. " + Failures.describe(problem));
+        subject() + " was not removed. " + Causes.describe(problem));
   }
 
   private String subject() {

@@ -23,6 +23,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.WriterRace;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SimulatedStore;
@@ -226,7 +227,7 @@ class StorageTest {
 
   @Test
   void theLeaseOfAKilledDriverExpires() throws IOException {
-    Storage.Turn unused = on(StoreKind.HDFS, call -> {}).takeTurn(file("log/name"));
+    Lease unused = on(StoreKind.HDFS, call -> {}).takeLease(file("log/name"));
     AtomicInteger attempts = new AtomicInteger();
     StoreCall.Hook expiresAtTheSecondTry =
         call -> {
@@ -235,7 +236,7 @@ class StorageTest {
           }
         };
 
-    on(StoreKind.HDFS, expiresAtTheSecondTry).takeTurn(file("log/name")).close();
+    on(StoreKind.HDFS, expiresAtTheSecondTry).takeLease(file("log/name")).close();
 
     assertThat(attempts).hasValue(2);
   }
