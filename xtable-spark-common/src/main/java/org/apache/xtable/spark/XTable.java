@@ -1,8 +1,6 @@
 package org.apache.xtable.spark;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -58,14 +56,13 @@ public final class XTable {
   }
 
   public XTable targets(TableFormat... targets) {
-    return setting(
-        Settings.TARGETS.name(),
-        Arrays.stream(targets).map(TableFormat::name).collect(Collectors.joining(",")));
+    return setting(Settings.TARGETS.name(), Parsers.names(targets, ","));
   }
 
   /** Sets a table setting, such as {@code partitionSpec}, by the last part of its name. */
   public XTable setting(String name, String value) {
-    return new XTable(session, address, settings.with(name, value), request);
+    return new XTable(
+        session, address, settings.with(Settings.ofTable(name), value, name), request);
   }
 
   /** {@link SyncMode#FULL} compares everything, and repairs a damaged mirror. */

@@ -17,7 +17,7 @@ public final class XTableExtensions extends AbstractFunction1<SparkSessionExtens
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    DriverRuntime.extend(extensions);
+    DriverRuntime.extend(extensions, ReadOnlyMirrorException::new);
     return BoxedUnit.UNIT;
   }
 }

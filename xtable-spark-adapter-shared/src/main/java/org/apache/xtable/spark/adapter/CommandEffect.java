@@ -1,6 +1,6 @@
 package org.apache.xtable.spark.adapter;
 
-import static org.apache.xtable.spark.adapter.TableReferences.part;
+import static org.apache.xtable.spark.interop.Fields.part;
 
 import java.util.List;
 import java.util.regex.Pattern;

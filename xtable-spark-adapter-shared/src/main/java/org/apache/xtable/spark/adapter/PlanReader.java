@@ -14,9 +14,9 @@ import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
-import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
@@ -33,7 +33,6 @@ final class PlanReader {
   private static final Pattern DROPS_TABLE = Pattern.compile("^Drop(?:Hoodie)?Table");
   private static final Pattern REDEFINES_TABLE =
       Pattern.compile("Create|ReplaceTable|Alter|Properties|Location|Rename|Clone|Restore|Convert");
-  private static final Pattern FORMAT_PACKAGE = Pattern.compile("\\.(?:hudi|delta|iceberg)\\.");
 
   private final QueryTables tables;
   private final TableReferences references;
@@ -84,7 +83,7 @@ final class PlanReader {
   }
 
   private void save(SaveIntoDataSourceCommand save) {
-    if (CatalogEntry.formatOf(save.dataSource().getClass().getName()).isPresent()) {
+    if (SparkFormats.ofClassName(save.dataSource()).isPresent()) {
       ScalaCollections.toJava(save.options().get("path"))
           .map(TableAddress::ofPath)
           .ifPresent(tables::wrote);
@@ -105,7 +104,7 @@ final class PlanReader {
     }
     if (target.isPresent()) {
       tables.wrote(target.get());
-    } else if (FORMAT_PACKAGE.matcher(command.getClass().getName()).find()) {
+    } else if (SparkFormats.ofPackage(command).isPresent()) {
       tables.markUnattributedWrite();
     }
   }

@@ -2,12 +2,10 @@ package org.apache.xtable.spark.adapter;
 
 import java.lang.ref.WeakReference;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
@@ -21,8 +19,8 @@ import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
@@ -121,7 +119,7 @@ final class SessionCatalogs {
     return Optional.ofNullable(properties.get(TableCatalog.PROP_LOCATION))
         .map(
             location ->
-                entry(
+                SparkFormats.entry(
                     name,
                     location,
                     properties.getOrDefault(TableCatalog.PROP_PROVIDER, ""),
@@ -129,26 +127,13 @@ final class SessionCatalogs {
   }
 
   private static Optional<CatalogEntry> entry(TableName name, CatalogTable table) {
-    Map<String, String> properties = new HashMap<>();
-    // Hudi's CREATE TABLE moves some properties into the storage's.
-    Stream.of(table.storage().properties(), table.properties())
-        .flatMap(map -> ScalaCollections.toJava(map.iterator()).stream())
-        .forEach(property -> properties.put(property._1(), property._2()));
+    // Hudi's CREATE TABLE moves some table properties into those of the storage.
+    Map<String, String> properties = ScalaCollections.toMap(table.storage().properties());
+    properties.putAll(ScalaCollections.toMap(table.properties()));
     String provider = ScalaCollections.toJava(table.provider()).orElse("");
     return ScalaCollections.toJava(table.storage().locationUri())
-        .map(location -> entry(name, new Path(location).toString(), provider, properties));
-  }
-
-  private static CatalogEntry entry(
-      TableName name, String location, String provider, Map<String, String> properties) {
-    // These two properties are how a Hive metastore holds an Iceberg table.
-    String metadataFile = properties.get("metadata_location");
-    boolean isIceberg = "ICEBERG".equalsIgnoreCase(properties.get("table_type"));
-    return new CatalogEntry(
-        name,
-        location,
-        isIceberg ? TableFormat.ICEBERG : CatalogEntry.formatOf(provider).orElse(null),
-        properties,
-        isIceberg ? metadataFile : null);
+        .map(
+            location ->
+                SparkFormats.entry(name, new Path(location).toString(), provider, properties));
   }
 }

@@ -1,5 +1,8 @@
 package org.apache.xtable.spark.adapter;
 
+import static org.apache.xtable.spark.interop.Fields.part;
+import static org.apache.xtable.spark.interop.Fields.unwrap;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,15 +19,13 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.format.SparkIceberg;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
-import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.StreamingSinks;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /** Knows the many ways in which a node of a plan refers to a table. */
 final class TableReferences {
@@ -57,11 +58,11 @@ final class TableReferences {
         .flatMap(relation -> part(unwrap(relation), "catalog", CatalogPlugin.class))
         .ifPresent(catalog -> catalogs.rememberSinkCatalog(session, catalog));
     return inFields(write, List.of("relation", "catalogTable"))
-        .or(() -> Fields.read(write, "sink", Object.class).flatMap(TableReferences::describedBy));
-  }
-
-  private static Optional<TableAddress> describedBy(Object sink) {
-    return StreamingSinks.tableOf(sink.toString());
+        .or(
+            () ->
+                Fields.read(write, "sink", Object.class)
+                    .map(Object::toString)
+                    .flatMap(SparkFormats::tableOfSink));
   }
 
   /** The folder of the Hudi or Delta table that a relation reads, or whose log it reads. */
@@ -125,7 +126,7 @@ final class TableReferences {
         part(plan, "catalog", CatalogPlugin.class)
             .flatMap(
                 catalog -> nameParts(plan).map(parts -> parts.within(List.of(catalog.name()))));
-    if (table.isPresent() && isIceberg(table.get())) {
+    if (table.isPresent() && SparkIceberg.isTable(table.get())) {
       // A write to a path, to a branch or by a procedure has an identifier that no catalog knows.
       String ownName = table.get().name();
       return name.filter(known -> !ownName.contains("/") && ownName.endsWith("." + known.last()))
@@ -143,14 +144,9 @@ final class TableReferences {
 
   /** Spares other connectors, such as JDBC, a lookup that would query their servers. */
   private static boolean mayHaveOurFormat(Table table) {
-    return isIceberg(table)
+    return SparkIceberg.isTable(table)
         || PlanReader.nameOf(table).equals("V1Table")
-        || CatalogEntry.formatOf(table.getClass().getName()).isPresent();
-  }
-
-  static boolean isIceberg(Table table) {
-    return table.getClass().getName().contains(".iceberg.")
-        || part(table, "table", Table.class).filter(TableReferences::isIceberg).isPresent();
+        || SparkFormats.ofClassName(table).isPresent();
   }
 
   static Optional<TableName> nameParts(LogicalPlan plan) {
@@ -169,11 +165,11 @@ final class TableReferences {
   private Optional<TableAddress> catalogTable(CatalogTable table) {
     TableAddress name = identifier(table.identifier());
     return ScalaCollections.toJava(table.provider())
-        .flatMap(CatalogEntry::formatOf)
+        .flatMap(SparkFormats::ofProvider)
         .map(
             format ->
                 ScalaCollections.toJava(table.storage().locationUri())
-                    .filter(location -> format != TableFormat.ICEBERG)
+                    .filter(location -> !format.isVersionedByCatalog())
                     .map(location -> name.withPath(new Path(location).toString()))
                     .orElse(name));
   }
@@ -187,26 +183,10 @@ final class TableReferences {
   }
 
   static Optional<TableAddress> folderOf(FileIndex files) {
-    if (CatalogEntry.formatOf(files.getClass().getName()).isEmpty()
-        || files.rootPaths().isEmpty()) {
-      return Optional.empty();
-    }
-    String root = files.rootPaths().head().toString();
-    return Optional.of(TableAddress.ofPath(root.replaceFirst("/_delta_log/.*", "")));
-  }
-
-  /** A field's value, whether or not it is wrapped in an Option. */
-  static <T> Optional<T> part(@Nullable Object owner, String field, Class<T> type) {
-    return Optional.ofNullable(owner)
-        .flatMap(present -> Fields.read(present, field, Object.class))
-        .map(TableReferences::unwrap)
-        .filter(type::isInstance)
-        .map(type::cast);
-  }
-
-  static @Nullable Object unwrap(@Nullable Object value) {
-    return value instanceof Option
-        ? ScalaCollections.toJava((Option<?>) value).orElse(null)
-        : value;
+    return SparkFormats.ofClassName(files)
+        .filter(format -> !files.rootPaths().isEmpty())
+        .map(
+            format ->
+                TableAddress.ofPath(format.folderOfRoot(files.rootPaths().head().toString())));
   }
 }

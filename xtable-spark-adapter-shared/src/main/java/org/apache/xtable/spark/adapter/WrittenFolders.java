@@ -1,7 +1,7 @@
 package org.apache.xtable.spark.adapter;
 
 import static java.util.stream.Collectors.toList;
-import static org.apache.xtable.spark.adapter.TableReferences.part;
+import static org.apache.xtable.spark.interop.Fields.part;
 
 import java.util.List;
 import java.util.Optional;
@@ -24,10 +24,13 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.format.SparkHudi;
+import org.apache.xtable.spark.format.SparkIceberg;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
-import org.apache.xtable.spark.table.StreamingSinks;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 import org.apache.xtable.spark.table.WrittenFolder;
@@ -44,8 +47,7 @@ final class WrittenFolders {
           "^(?:Show|Ancestors|Stats|Validate|Help|Export|CopyTo|CommitsCompare|HiveSync|HdfsParquet"
               + "|RunBootstrap|CreateChangelogView|SnapshotTable|RegisterTable|RewriteTablePath)");
 
-  /** An Iceberg mirror's location ends in this, so other Iceberg tables need no closer look. */
-  private static final Pattern ICEBERG_HOME = Pattern.compile("/_iceberg/*$");
+  private static final SparkFormat ICEBERG = SparkFormats.of(TableFormat.ICEBERG);
 
   private final SparkSession session;
   private final SessionCatalogs catalogs;
@@ -104,11 +106,11 @@ final class WrittenFolders {
       return part(create, "table", CatalogTable.class).flatMap(this::entry);
     }
     return part(spec.get(), "provider", String.class)
-        .flatMap(CatalogEntry::formatOf)
+        .flatMap(SparkFormats::ofProvider)
         .flatMap(
             format ->
                 part(spec.get(), "location", String.class)
-                    .flatMap(location -> at(format, location)));
+                    .flatMap(location -> format.writtenFolder(location, false)));
   }
 
   /** Of a command's plans only the first is its target, except in Delta's MERGE. */
@@ -120,7 +122,7 @@ final class WrittenFolders {
     }
     LogicalPlan input = part(command, "query", LogicalPlan.class).orElse(null);
     for (Object argument : ScalaCollections.toJava(command.productIterator())) {
-      Object node = TableReferences.unwrap(argument);
+      Object node = Fields.unwrap(argument);
       if (node != input) {
         Optional<WrittenFolder> found = tableIn(node);
         if (found.isPresent() || node instanceof LogicalPlan) {
@@ -146,11 +148,11 @@ final class WrittenFolders {
           .flatMap(path -> folderOf(node, path));
     } else if (node instanceof LogicalPlan) {
       return plan((LogicalPlan) node);
-    } else if (node instanceof Table && TableReferences.isIceberg((Table) node)) {
+    } else if (node instanceof Table && SparkIceberg.isTable((Table) node)) {
       // A row-level command wraps its table, and hides the properties.
       Table table = part(node, "table", Table.class).orElse((Table) node);
       return Optional.ofNullable(table.properties().get(TableCatalog.PROP_LOCATION))
-          .flatMap(location -> at(TableFormat.ICEBERG, location));
+          .flatMap(location -> ICEBERG.writtenFolder(location, false));
     }
     return Stream.of("catalogTable", "table", "v1Table")
         .flatMap(field -> part(node, field, CatalogTable.class).stream())
@@ -184,28 +186,30 @@ final class WrittenFolders {
     }
     boolean isSafe =
         needsOwnedFolder
-            && TableReferences.isIceberg(table.get())
+            && SparkIceberg.isTable(table.get())
             && catalog.flatMap(IcebergCatalog::behind).filter(IcebergCatalog::isHadoops).isEmpty();
     return isSafe ? Optional.empty() : tableIn(table.get());
   }
 
   private Optional<WrittenFolder> sink(Table sink) {
-    return TableReferences.isIceberg(sink)
+    return SparkIceberg.isTable(sink)
         ? tableIn(sink)
-        : StreamingSinks.tableOf(sink.toString())
+        : SparkFormats.tableOfSink(sink.toString())
             .flatMap(TableAddress::path)
             .flatMap(path -> folderOf(sink, path));
   }
 
   private Optional<WrittenFolder> argumentOf(LogicalPlan call, TableAddress table) {
-    boolean isHudis = call.getClass().getName().contains(".hudi.");
+    Optional<SparkFormat> owner =
+        ProcedureTables.procedureOf(call).flatMap(SparkFormats::ofPackage);
     if (table.path().isPresent()) {
-      return Optional.of(
-          new WrittenFolder(
-              isHudis ? TableFormat.HUDI : TableFormat.ICEBERG, table.path().get(), false));
+      return owner.map(format -> new WrittenFolder(format.format(), table.path().get(), false));
     }
     TableName name = table.name().orElseThrow();
-    return isHudis ? inMetastore(name.parts()) : named(name);
+    // Hudi's procedures know only the session catalog, so their names do not start with one.
+    return owner.filter(SparkHudi.class::isInstance).isPresent()
+        ? inMetastore(name.parts())
+        : named(name);
   }
 
   /** The name starts with the catalog's. */
@@ -219,7 +223,7 @@ final class WrittenFolders {
             .filter(own -> !needsOwnedFolder || own.isHadoops())
             .flatMap(own -> own.find(name));
     if (iceberg.isPresent() || !name.first().equalsIgnoreCase(SessionCatalogs.SESSION_CATALOG)) {
-      return iceberg.flatMap(entry -> at(TableFormat.ICEBERG, entry.location()));
+      return iceberg.flatMap(entry -> ICEBERG.writtenFolder(entry.location(), false));
     }
     return inMetastore(name.parts().subList(1, name.parts().size()));
   }
@@ -234,8 +238,8 @@ final class WrittenFolders {
     if (name.table().contains("/")) {
       return ScalaCollections.toJava(name.database())
           .filter(format -> !needsOwnedFolder)
-          .flatMap(CatalogEntry::formatOf)
-          .flatMap(format -> at(format, name.table()));
+          .flatMap(SparkFormats::ofProvider)
+          .flatMap(format -> format.writtenFolder(name.table(), false));
     }
     try {
       return entry(session.sessionState().catalog().getTableMetadata(name));
@@ -254,15 +258,9 @@ final class WrittenFolders {
     // Hive's own entries have no provider but a type, or only Hudi's input format.
     return Stream.of(
             table.provider(), table.properties().get("table_type"), table.storage().inputFormat())
-        .flatMap(word -> ScalaCollections.toJava(word).flatMap(CatalogEntry::formatOf).stream())
+        .flatMap(word -> ScalaCollections.toJava(word).flatMap(SparkFormats::ofProvider).stream())
         .findFirst()
-        .flatMap(
-            format ->
-                location.flatMap(
-                    folder ->
-                        format == TableFormat.HUDI
-                            ? Optional.of(new WrittenFolder(format, folder, isPublished))
-                            : at(format, folder)));
+        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, isPublished)));
   }
 
   /** The folder that one of a format's own classes keeps. */
@@ -278,14 +276,7 @@ final class WrittenFolders {
   }
 
   private static Optional<WrittenFolder> folderOf(Object formatsOwn, String path) {
-    return CatalogEntry.formatOf(formatsOwn.getClass().getName())
-        .flatMap(format -> at(format, path));
-  }
-
-  private static Optional<WrittenFolder> at(TableFormat format, String location) {
-    String folder = ICEBERG_HOME.matcher(location).replaceFirst("");
-    return format == TableFormat.ICEBERG && folder.equals(location)
-        ? Optional.empty()
-        : Optional.of(new WrittenFolder(format, folder, false));
+    return SparkFormats.ofClassName(formatsOwn)
+        .flatMap(format -> format.writtenFolder(path, false));
   }
 }

@@ -4,8 +4,10 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.SyncMode;
@@ -13,11 +15,22 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.spark.inspect.Inspection;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
-import org.apache.xtable.spark.settings.Setting;
 import org.apache.xtable.spark.settings.SettingValues;
+import org.apache.xtable.spark.settings.Settings;
 
 /** A command line whose flags are known and fit together. */
 final class Arguments {
+  /** Each of these sets the table setting of the same name. */
+  private static final Set<Flag> TABLE_SETTINGS =
+      EnumSet.of(
+          Flag.TARGETS,
+          Flag.SOURCE_FORMAT,
+          Flag.DATA_PATH,
+          Flag.TABLE_NAME,
+          Flag.NAMESPACE,
+          Flag.PARTITION_SPEC,
+          Flag.READ_OPTIMIZED);
+
   private final Map<Flag, String> values = new EnumMap<>(Flag.class);
 
   Arguments(String... words) {
@@ -111,10 +124,11 @@ final class Arguments {
 
   SettingValues tableSettings() {
     SettingValues settings = SettingValues.NONE;
-    for (Map.Entry<Flag, String> entry : values.entrySet()) {
-      Optional<Setting<?>> setting = entry.getKey().setting();
-      if (setting.isPresent()) {
-        settings = settings.with(setting.get(), entry.getValue(), entry.getKey().toString());
+    for (Map.Entry<Flag, String> flag : values.entrySet()) {
+      if (TABLE_SETTINGS.contains(flag.getKey())) {
+        String typed = flag.getKey().toString();
+        settings =
+            settings.with(Settings.ofTable(typed.substring("--".length())), flag.getValue(), typed);
       }
     }
     return settings;

@@ -1,8 +1,8 @@
 package org.apache.xtable.spark.inspect;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.table.TableAddress;
@@ -19,9 +19,6 @@ import org.apache.xtable.spark.table.TableLocation;
 
 /** Lists the tables that a job's settings declare. */
 public final class DeclaredTables {
-  private static final List<String> METADATA_FOLDERS =
-      Arrays.asList("_delta_log", ".hoodie", "metadata");
-
   private DeclaredTables() {}
 
   /** A pattern of paths gives way to the tables that match it. One of names stays as it is. */
@@ -50,26 +47,18 @@ public final class DeclaredTables {
     // Of Hadoop's wildcards, only the star is one of ours.
     Path glob = new Path(pattern.toString().replaceAll("[\\\\?\\[\\]{}]", "\\\\$0"));
     try {
-      FileSystem fileSystem = glob.getFileSystem(hadoop);
+
       List<String> tables = new ArrayList<>();
-      for (FileStatus match : fileSystem.globStatus(glob)) {
-        if (match.isDirectory() && containsTable(fileSystem, match.getPath())) {
+      for (FileStatus match : glob.getFileSystem(hadoop).globStatus(glob)) {
+        if (match.isDirectory()
+            && SparkFormats.hasMetadata(match.getPath(), hadoop, format -> true)) {
           tables.add(match.getPath().toString());
         }
       }
       return tables;
-    } catch (IOException e) {
+    } catch (IOException | UncheckedIOException e) {
       throw new IllegalStateException(
           "Cannot list " + pattern + ": " + e + ". Check access to storage.", e);
     }
-  }
-
-  private static boolean containsTable(FileSystem fileSystem, Path folder) throws IOException {
-    for (String name : METADATA_FOLDERS) {
-      if (fileSystem.exists(new Path(folder, name))) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.interop;
 import java.lang.reflect.Field;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * Reads fields of the table formats' classes, which we cannot compile against. A field, unlike a
@@ -24,6 +25,22 @@ public final class Fields {
       }
     }
     return Optional.empty();
+  }
+
+  /** Like {@link #read}, and also looks inside a Scala Option. */
+  public static <T> Optional<T> part(@Nullable Object owner, String name, Class<T> type) {
+    return Optional.ofNullable(owner)
+        .flatMap(present -> read(present, name, Object.class))
+        .map(Fields::unwrap)
+        .filter(type::isInstance)
+        .map(type::cast);
+  }
+
+  public static @Nullable Object unwrap(@Nullable Object value) {
+    if (!(value instanceof Option)) {
+      return value;
+    }
+    return ((Option<?>) value).isDefined() ? ((Option<?>) value).get() : null;
   }
 
   private static @Nullable Object value(Field field, Object owner) {

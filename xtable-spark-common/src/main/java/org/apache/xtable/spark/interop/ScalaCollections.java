@@ -1,8 +1,14 @@
 package org.apache.xtable.spark.interop;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import scala.Tuple2;
 
 /** Converts collections in ways that compile against both Scala 2.12 and 2.13. */
 public final class ScalaCollections {
@@ -24,15 +30,21 @@ public final class ScalaCollections {
     return option.isDefined() ? Optional.ofNullable(option.get()) : Optional.empty();
   }
 
+  /** Returns a copy, which the caller may change. */
+  public static <K, V> Map<K, V> toMap(scala.collection.Iterable<Tuple2<K, V>> entries) {
+    Map<K, V> map = new HashMap<>();
+    toJava(entries).forEach(entry -> map.put(entry._1(), entry._2()));
+    return map;
+  }
+
   /** The items of a given type in a field that holds a Scala sequence. */
   public static <T> List<T> inField(Object owner, String field, Class<T> type) {
-    List<T> found = new ArrayList<>();
     Optional<?> items = Fields.read(owner, field, scala.collection.Seq.class);
-    if (items.isPresent()) {
-      toJava((scala.collection.Seq<?>) items.get()).stream()
-          .filter(type::isInstance)
-          .forEach(item -> found.add(type.cast(item)));
-    }
-    return found;
+    return items.isPresent()
+        ? toJava((scala.collection.Seq<?>) items.get()).stream()
+            .filter(type::isInstance)
+            .map(type::cast)
+            .collect(toList())
+        : Collections.emptyList();
   }
 }

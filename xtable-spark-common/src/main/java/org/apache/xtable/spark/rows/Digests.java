@@ -62,7 +62,7 @@ final class Digests {
     return digests;
   }
 
-  static Column column(String name) {
+  private static Column column(String name) {
     return functions.col("`" + name.replace("`", "``") + "`");
   }
 

@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import scala.Option;
-import scala.Tuple2;
 
 /**
  * Makes sessions for readers. The job's own will not do: it may lack a format's extension, and
@@ -26,19 +26,11 @@ final class ReaderSessions {
   static SparkSession beside(SparkSession job, SparkSessionExtensions extensions) {
     SparkSession session = create(job, extensions);
     SQLConf settings = session.sessionState().conf();
-    scala.collection.Iterator<Tuple2<String, String>> inherited =
-        job.sessionState().conf().getAllConfs().iterator();
-    while (inherited.hasNext()) {
-      Tuple2<String, String> setting = inherited.next();
-      settings.setConfString(setting._1(), setting._2());
-    }
-    scala.collection.Iterator<Tuple2<String, String>> all = settings.getAllConfs().iterator();
-    while (all.hasNext()) {
-      String key = all.next()._1();
-      if (NOT_INHERITED.matcher(key).matches()) {
-        settings.unsetConf(key);
-      }
-    }
+    ScalaCollections.toMap(job.sessionState().conf().getAllConfs())
+        .forEach(settings::setConfString);
+    ScalaCollections.toMap(settings.getAllConfs()).keySet().stream()
+        .filter(key -> NOT_INHERITED.matcher(key).matches())
+        .forEach(settings::unsetConf);
     return session;
   }
 

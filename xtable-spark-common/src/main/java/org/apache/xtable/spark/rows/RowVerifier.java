@@ -1,7 +1,5 @@
 package org.apache.xtable.spark.rows;
 
-import static java.util.stream.Collectors.toList;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,16 +8,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.PartitionUnit;
 import org.apache.xtable.engine.api.TableFormat;
@@ -27,7 +20,10 @@ import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.api.Verification.Verdict;
 import org.apache.xtable.engine.api.VersionPair;
-import scala.Option;
+import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.interop.ActiveSession;
+import scala.util.Properties;
 
 /**
  * Compares the rows of one table's mirrors with their source's. The engine says only which versions
@@ -35,6 +31,8 @@ import scala.Option;
  */
 public final class RowVerifier {
   private static final int LONGEST_CAUSE = 500;
+  private static final String MISSING_JAR =
+      "Comparing rows takes the Spark reader of %s, which is not on the class path. Add %s with --packages or --jars.";
 
   private final SparkSession job;
   private final ClassLoader loader;
@@ -59,54 +57,41 @@ public final class RowVerifier {
                   "The source's reader cannot be asked for the version that the mirror names. Sync the table, and verify again."));
     }
     VersionPair pair = ofMetadata.versions().get();
-    List<String> missing =
-        Stream.of(pair.source().format(), pair.mirror().format())
-            .flatMap(
-                format ->
-                    reader(format)
-                        .missingJar()
-                        .map(
-                            jar ->
-                                Stream.of(
-                                    "Comparing rows takes the Spark reader of "
-                                        + format
-                                        + ", which is not on the class path. Add "
-                                        + jar
-                                        + " with --packages or --jars."))
-                        .orElseGet(Stream::empty))
-            .collect(toList());
-    return missing.isEmpty()
-        ? onThisThread(ofMetadata, pair)
-        : ofMetadata.and(Verdict.UNVERIFIED, missing);
-  }
-
-  /** Readers find their session and their classes through the thread, which is the job's. */
-  private Verification onThisThread(Verification ofMetadata, VersionPair pair) {
-    Option<SparkSession> previousSession = SparkSession.getActiveSession();
+    String spark = minorVersion(job.version());
+    String scala = minorVersion(Properties.versionNumberString());
+    List<String> missing = new ArrayList<>();
+    for (TableFormat format : Arrays.asList(pair.source().format(), pair.mirror().format())) {
+      SparkFormats.of(format)
+          .missingJar(spark, scala, loader)
+          .map(jar -> String.format(MISSING_JAR, format, jar))
+          .ifPresent(missing::add);
+    }
+    if (!missing.isEmpty()) {
+      return ofMetadata.and(Verdict.UNVERIFIED, missing);
+    }
     try {
-      List<String> differences = new ContextLoader(loader).call(() -> compare(pair));
+      // Readers find their session and their classes through the thread, which belongs to the job.
+      List<String> differences =
+          ActiveSession.during(job, () -> new ContextLoader(loader).call(() -> compare(pair)));
       return ofMetadata.and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences);
     } catch (ReadFailure failure) {
       return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
-    } finally {
-      if (previousSession.isDefined()) {
-        SparkSession.setActiveSession(previousSession.get());
-      } else {
-        SparkSession.clearActiveSession();
-      }
     }
+  }
+
+  private static String minorVersion(String version) {
+    return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
   }
 
   private List<String> compare(VersionPair pair) {
     TableVersion from = pair.source();
     TableVersion to = pair.mirror();
-    Dataset<Row> loaded = reading(from, pair, () -> reader(from.format()).load(from, pair));
-    Dataset<Row> mirror = reading(to, pair, () -> reader(to.format()).load(to, pair));
-    Dataset<Row> source =
-        from.format() == TableFormat.HUDI ? withStoredTypes(loaded, mirror.schema()) : loaded;
-
-    // Hudi's reader moves partition columns to the end.
-    boolean comparesOrder = from.format() != TableFormat.HUDI && to.format() != TableFormat.HUDI;
+    SparkFormat sourceFormat = SparkFormats.of(from.format());
+    Dataset<Row> loaded = reading(from, pair, () -> load(from, pair));
+    Dataset<Row> mirror = reading(to, pair, () -> load(to, pair));
+    Dataset<Row> source = sourceFormat.withStoredTypes(loaded, mirror.schema());
+    boolean comparesOrder =
+        sourceFormat.keepsColumnOrder() && SparkFormats.of(to.format()).keepsColumnOrder();
     ReadColumns columns = new ReadColumns(source.schema(), mirror.schema(), comparesOrder);
     Map<String, PartitionUnit> partitioning = new LinkedHashMap<>(pair.partitioning());
     partitioning.keySet().retainAll(columns.agreeing());
@@ -129,26 +114,16 @@ public final class RowVerifier {
     return Digests.of(table, columns.agreeing(), partitioning);
   }
 
-  /**
-   * Hudi's reader gives the column of a timestamp key as text, and mirrors as the files hold it.
-   */
-  private static Dataset<Row> withStoredTypes(Dataset<Row> source, StructType mirror) {
-    Map<String, DataType> presented = new HashMap<>();
-    Arrays.stream(source.schema().fields())
-        .forEach(field -> presented.put(field.name(), field.dataType()));
-    Dataset<Row> typed = source;
-    for (StructField column : mirror.fields()) {
-      if (column.dataType() instanceof NumericType
-          && DataTypes.StringType.equals(presented.get(column.name()))) {
-        typed =
-            typed.withColumn(column.name(), Digests.column(column.name()).cast(column.dataType()));
-      }
-    }
-    return typed;
-  }
-
-  private FormatReader reader(TableFormat format) {
-    return new FormatReader(format, job, loader);
+  /** Loads one side of a pair in a new session, which becomes the thread's active one. */
+  private Dataset<Row> load(TableVersion table, VersionPair pair)
+      throws ReflectiveOperationException {
+    SparkFormat format = SparkFormats.of(table.format());
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    format.extendReader(extensions, loader);
+    SparkSession session = ReaderSessions.beside(job, extensions);
+    SparkSession.setActiveSession(session);
+    session.conf().set("spark.sql.session.timeZone", pair.zone().getId());
+    return format.read(session, table, pair, loader);
   }
 
   /** A mirror that its reader refuses differs from a source that can be read. */

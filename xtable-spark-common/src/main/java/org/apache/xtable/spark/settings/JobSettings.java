@@ -157,7 +157,7 @@ public final class JobSettings {
   private void checkPublications(String key, SettingGroup group) {
     Optional<Set<TableFormat>> targets =
         job.values().overriddenBy(group.values()).find(Settings.TARGETS);
-    for (TableFormat format : TableFormat.values()) {
+    for (TableFormat format : Settings.mirrorFormats()) {
       Setting<List<String>> publish = Settings.publish(format);
       boolean namesEntry =
           group.values().find(publish).orElse(Collections.emptyList()).stream()

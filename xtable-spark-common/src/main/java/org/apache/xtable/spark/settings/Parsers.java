@@ -72,11 +72,12 @@ public final class Parsers {
     return constant(CatalogSpec.Type.values(), text);
   }
 
-  static Set<TableFormat> formats(String text) {
+  static Set<TableFormat> targets(String text) {
+    TableFormat[] allowed = Settings.mirrorFormats();
     Set<TableFormat> formats = EnumSet.noneOf(TableFormat.class);
-    list(text.replaceAll("\\s+", ",")).forEach(item -> formats.add(format(item)));
+    list(text.replaceAll("\\s+", ",")).forEach(item -> formats.add(constant(allowed, item)));
     if (formats.isEmpty()) {
-      throw expected("one or more of HUDI, ICEBERG, DELTA", text);
+      throw expected("one or more of " + names(allowed, ", "), text);
     }
     return formats;
   }
@@ -120,9 +121,11 @@ public final class Parsers {
         return constant;
       }
     }
-    throw expected(
-        Arrays.stream(constants).map(Enum::name).collect(Collectors.joining(", ", "one of ", "")),
-        text);
+    throw expected("one of " + names(constants, ", "), text);
+  }
+
+  public static String names(Enum<?>[] constants, String separator) {
+    return Arrays.stream(constants).map(Enum::name).collect(Collectors.joining(separator));
   }
 
   private static InvalidSettingException expected(String what, String text) {

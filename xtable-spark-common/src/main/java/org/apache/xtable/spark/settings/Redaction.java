@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.internal.config.package$;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import scala.Option;
-import scala.Tuple2;
 import scala.util.matching.Regex;
 
 /**
@@ -65,9 +65,7 @@ public final class Redaction {
    */
   public static void coverInJobs(
       scala.collection.immutable.Map<String, String> settings, SparkConf context) {
-    scala.collection.Iterator<Tuple2<String, String>> all = settings.iterator();
-    while (all.hasNext()) {
-      String key = all.next()._1();
+    for (String key : ScalaCollections.toMap(settings).keySet()) {
       if (OUR_SECRET.matcher(key).lookingAt()) {
         context.setIfMissing(key, "");
       }

@@ -2,10 +2,8 @@ package org.apache.xtable.spark.settings;
 
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Values of settings, each of which is known to parse. Immutable. */
@@ -29,18 +27,6 @@ public final class SettingValues {
     }
     setting.parse(text, origin);
     return overriddenBy(new SettingValues(Collections.singletonMap(setting.name(), text.trim())));
-  }
-
-  /** Adds or replaces the value of the table setting with this name. */
-  public SettingValues with(String name, String text) {
-    List<Setting<?>> known = Settings.ofTable();
-    Optional<Setting<?>> setting = Settings.named(name.trim(), known);
-    if (!setting.isPresent()) {
-      List<String> names = known.stream().map(Setting::name).collect(Collectors.toList());
-      throw new InvalidSettingException(
-          name + " is not a table setting. Did you mean " + Spelling.nearest(name, names) + "?");
-    }
-    return with(setting.get(), text, name);
   }
 
   public SettingValues overriddenBy(SettingValues other) {

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.settings;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -55,10 +56,11 @@ public final class Settings {
       declare(
           "targets",
           Scope.BOTH,
-          Parsers::formats,
+          Parsers::targets,
           null,
-          "The mirrors to keep: any of `HUDI`, `ICEBERG` and `DELTA`, separated by commas."
-              + " The source's own format is skipped.");
+          "The mirrors to keep: any of `"
+              + Parsers.names(mirrorFormats(), "`, `")
+              + "`, separated by commas. The source's own format is skipped.");
 
   public static final Setting<TableFormat> SOURCE_FORMAT =
       declare(
@@ -66,7 +68,9 @@ public final class Settings {
           Scope.TABLE,
           Parsers::format,
           null,
-          "`HUDI`, `ICEBERG` or `DELTA`. Without it, the catalog or the folder tells.");
+          "One of `"
+              + Parsers.names(TableFormat.values(), "`, `")
+              + "`. Without it, the catalog or the folder tells.");
 
   static final Setting<TableAddress> BASE_PATH =
       declare(
@@ -260,13 +264,19 @@ public final class Settings {
 
   private Settings() {}
 
+  public static TableFormat[] mirrorFormats() {
+    return Arrays.stream(TableFormat.values())
+        .filter(TableFormat::canBeMirror)
+        .toArray(TableFormat[]::new);
+  }
+
   public static Setting<List<String>> publish(TableFormat format) {
     return Objects.requireNonNull(PUBLISH.get(format));
   }
 
   private static Map<TableFormat, Setting<List<String>>> declarePublishing() {
     Map<TableFormat, Setting<List<String>>> settings = new EnumMap<>(TableFormat.class);
-    for (TableFormat format : TableFormat.values()) {
+    for (TableFormat format : mirrorFormats()) {
       settings.put(
           format,
           declare(
@@ -299,6 +309,17 @@ public final class Settings {
 
   static List<Setting<?>> ofTable() {
     return ALL.stream().filter(Setting::appliesToTable).collect(Collectors.toList());
+  }
+
+  /** Finds a table setting by its name, in any letter case. The error suggests the nearest name. */
+  public static Setting<?> ofTable(String name) {
+    Optional<Setting<?>> setting = named(name.trim(), ofTable());
+    if (!setting.isPresent()) {
+      List<String> names = ofTable().stream().map(Setting::name).collect(Collectors.toList());
+      throw new InvalidSettingException(
+          name + " is not a table setting. Did you mean " + Spelling.nearest(name, names) + "?");
+    }
+    return setting.get();
   }
 
   static Optional<Setting<?>> named(String name, List<Setting<?>> settings) {

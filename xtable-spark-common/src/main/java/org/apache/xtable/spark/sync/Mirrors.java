@@ -25,6 +25,8 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.settings.CatalogSettings;
@@ -147,7 +149,12 @@ public final class Mirrors {
 
   private List<SyncResult> syncCurrentVersion(SourceTable table, SyncRequest request) {
     Optional<CatalogEntry> entry = table.entry();
-    if (!entry.isPresent() || !table.format().equals(Optional.of(TableFormat.ICEBERG))) {
+    if (!entry.isPresent()
+        || !table
+            .format()
+            .map(SparkFormats::of)
+            .filter(SparkFormat::isVersionedByCatalog)
+            .isPresent()) {
       return syncWithHandle(table, request);
     }
     // Asked while we hold the table, or an earlier answer could take the mirrors backwards.

@@ -2,11 +2,9 @@ package org.apache.xtable.spark.sync;
 
 import java.time.ZoneId;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -16,12 +14,12 @@ import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.xtable.engine.api.FooterWorkers;
 import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.interop.ActiveSession;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableName;
-import scala.Option;
-import scala.Tuple2;
 
 /** A live Spark session. */
 public final class SparkJobSession implements JobSession {
@@ -46,15 +44,8 @@ public final class SparkJobSession implements JobSession {
 
   @Override
   public JobSettings settings() {
-    Map<String, String> ours = new HashMap<>();
-    scala.collection.Iterator<Tuple2<String, String>> all =
-        spark.sessionState().conf().getAllConfs().iterator();
-    while (all.hasNext()) {
-      Tuple2<String, String> entry = all.next();
-      if (JobSettings.isOurs(entry._1()) || CatalogSettings.reads(entry._1())) {
-        ours.put(entry._1(), entry._2());
-      }
-    }
+    Map<String, String> ours = ScalaCollections.toMap(spark.sessionState().conf().getAllConfs());
+    ours.keySet().removeIf(key -> !JobSettings.isOurs(key) && !CatalogSettings.reads(key));
     JobSettings settings =
         PARSED.get(ours).orElseGet(() -> new JobSettings(ours, this::hadoopConfiguration));
     PARSED.put(ours, settings);
@@ -81,7 +72,7 @@ public final class SparkJobSession implements JobSession {
     if (UnitySources.cover(this, name)) {
       return Collections.singletonList(name);
     }
-    TableName current = asActive(() -> adapter.qualify(spark, name));
+    TableName current = ActiveSession.during(spark, () -> adapter.qualify(spark, name));
     if (name.parts().size() == 1 || current.equals(name)) {
       return Collections.singletonList(current);
     }
@@ -97,7 +88,7 @@ public final class SparkJobSession implements JobSession {
   public Optional<CatalogEntry> findTable(TableName name) {
     return UnitySources.cover(this, name)
         ? UnitySources.find(this, name)
-        : asActive(() -> adapter.findTable(spark, name));
+        : ActiveSession.during(spark, () -> adapter.findTable(spark, name));
   }
 
   @Override
@@ -117,20 +108,5 @@ public final class SparkJobSession implements JobSession {
         : Optional.of(
             new ExecutorFooters(
                 JavaSparkContext.fromSparkContext(spark.sparkContext()), hadoopConfiguration()));
-  }
-
-  /** Catalogs find their session through the thread. */
-  private <T> T asActive(Supplier<T> action) {
-    Option<SparkSession> previous = SparkSession.getActiveSession();
-    SparkSession.setActiveSession(spark);
-    try {
-      return action.get();
-    } finally {
-      if (previous.isDefined()) {
-        SparkSession.setActiveSession(previous.get());
-      } else {
-        SparkSession.clearActiveSession();
-      }
-    }
   }
 }

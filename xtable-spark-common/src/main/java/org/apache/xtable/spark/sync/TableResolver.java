@@ -1,7 +1,5 @@
 package org.apache.xtable.spark.sync;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,7 +7,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.JobSettings;
@@ -113,7 +112,7 @@ public final class TableResolver {
   private Optional<SettingValues> targetsProperty(Candidate table) {
     SourceTable bare = table.with(SettingValues.NONE);
     Optional<String> text =
-        isDelta(table)
+        keepsOwnProperties(table)
             ? Optional.ofNullable(mirrors.sourceProperties(bare).get(Settings.TARGETS_PROPERTY))
             : bare.entry().flatMap(entry -> entry.property(Settings.TARGETS_PROPERTY));
     String origin = "The property " + Settings.TARGETS_PROPERTY + " of " + bare;
@@ -121,17 +120,16 @@ public final class TableResolver {
         .filter(values -> values.has(Settings.TARGETS));
   }
 
-  /** Delta keeps a table's properties in its log, and the catalog's copy is absent or stale. */
-  private boolean isDelta(Candidate table) {
-    if (table.entry != null) {
-      return table.entry.format().equals(Optional.of(TableFormat.DELTA));
-    }
-    Path log = new Path(table.location.toString(), "_delta_log");
-    try {
-      return log.getFileSystem(hadoop).exists(log);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private boolean keepsOwnProperties(Candidate table) {
+    return table.entry != null
+        ? table
+            .entry
+            .format()
+            .map(SparkFormats::of)
+            .filter(SparkFormat::keepsOwnProperties)
+            .isPresent()
+        : SparkFormats.hasMetadata(
+            new Path(table.location.toString()), hadoop, SparkFormat::keepsOwnProperties);
   }
 
   private Optional<Candidate> locate(TableAddress address) {

@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableName;
@@ -26,12 +27,11 @@ final class UnitySources {
         .findTable(name.parts().subList(1, name.parts().size() - 1), name.last())
         .map(
             table ->
-                new CatalogEntry(
+                SparkFormats.entry(
                     name,
                     readable(table.location(), hadoop),
-                    CatalogEntry.formatOf(table.provider()).orElse(null),
-                    Collections.emptyMap(),
-                    null));
+                    table.provider(),
+                    Collections.emptyMap()));
   }
 
   /** Unity says {@code s3}, which plain Hadoop knows only as {@code s3a}. */

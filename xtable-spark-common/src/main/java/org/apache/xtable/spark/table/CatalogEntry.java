@@ -1,7 +1,5 @@
 package org.apache.xtable.spark.table;
 
-import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.TableFormat;
@@ -26,14 +24,6 @@ public final class CatalogEntry {
     this.format = format;
     this.properties = properties;
     this.icebergMetadataFile = icebergMetadataFile;
-  }
-
-  /** The format behind the name or class name of a Spark data source. */
-  public static Optional<TableFormat> formatOf(String provider) {
-    String lowerCase = provider.toLowerCase(Locale.ROOT);
-    return Arrays.stream(TableFormat.values())
-        .filter(format -> lowerCase.contains(format.name().toLowerCase(Locale.ROOT)))
-        .findFirst();
   }
 
   /** Starts with the catalog. */

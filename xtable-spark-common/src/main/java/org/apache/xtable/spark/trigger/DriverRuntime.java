@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.SparkConf;
@@ -114,25 +115,33 @@ public final class DriverRuntime {
   }
 
   /** Adds our SQL and the guard of mirrors, and starts mirroring with the first session. */
-  public static void extend(SparkSessionExtensions extensions) {
+  public static void extend(
+      SparkSessionExtensions extensions, Function<String, RuntimeException> refusal) {
     BARRIER.run(
         "add its SQL",
-        () ->
-            loadAdapter()
-                .ifPresent(
-                    adapter -> {
-                      adapter.addProcedures(extensions, DriverRuntime::start);
-                      adapter.watchAnalysis(extensions, DriverRuntime::ranDuringAnalysis);
-                      watchesAnalysis = true;
-                      adapter.watchWrites(
-                          extensions,
-                          DriverRuntime::hideSecretsOf,
-                          (session, targets) ->
-                              WRITES.check(
-                                  targets,
-                                  new SparkJobSession(
-                                      session, adapter, SparkJobSession.callersClassLoader())));
-                    }));
+        () -> loadAdapter().ifPresent(adapter -> extend(extensions, refusal, adapter)));
+  }
+
+  private static void extend(
+      SparkSessionExtensions extensions,
+      Function<String, RuntimeException> refusal,
+      SparkAdapter adapter) {
+    adapter.addProcedures(extensions, DriverRuntime::start);
+    adapter.watchAnalysis(extensions, DriverRuntime::ranDuringAnalysis);
+    watchesAnalysis = true;
+    adapter.watchWrites(
+        extensions,
+        DriverRuntime::hideSecretsOf,
+        (session, folders) -> {
+          JobSession job =
+              new SparkJobSession(session, adapter, SparkJobSession.callersClassLoader());
+          WRITES
+              .refusal(folders, job)
+              .ifPresent(
+                  reason -> {
+                    throw refusal.apply(reason);
+                  });
+        });
   }
 
   /** Handles a query ahead of the session's later listeners, so that they see current mirrors. */

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.inspect.DeclaredTables;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.JobSettings;
@@ -16,7 +17,6 @@ import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.sync.SyncLog;
 import org.apache.xtable.spark.table.QueryTables;
-import org.apache.xtable.spark.table.StreamingSinks;
 import org.apache.xtable.spark.table.TableAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +84,7 @@ final class Triggers {
 
   void microBatchEnded(UUID run, String sinkDescription, Duration longestWait)
       throws InterruptedException {
-    Optional<TableAddress> sink = StreamingSinks.tableOf(sinkDescription);
+    Optional<TableAddress> sink = SparkFormats.tableOfSink(sinkDescription);
     if (sink.isPresent() && !streamsWithKnownSink.get(run).isPresent()) {
       JobSession session = streamSessions.get(run).orElseGet(sweep::latestSession);
       written(Collections.singleton(sink.get()), session, longestWait);

@@ -1,13 +1,11 @@
 package org.apache.xtable.spark.trigger;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.xtable.spark.ReadOnlyMirrorException;
+import org.apache.xtable.spark.format.SparkHudi;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
 import org.apache.xtable.spark.table.TableLocation;
@@ -23,8 +21,8 @@ final class WriteGuard {
     this.barrier = barrier;
   }
 
-  /** Runs on the job's thread. Throws only a refusal: if we cannot tell, the command goes ahead. */
-  void check(Supplier<List<WrittenFolder>> folders, JobSession session) {
+  /** Says why a command must not run. If the check itself fails, the command may go ahead. */
+  Optional<String> refusal(Supplier<List<WrittenFolder>> folders, JobSession session) {
     List<String> refusals = new ArrayList<>();
     barrier.run(
         "tell whether a command writes to a mirror",
@@ -34,23 +32,12 @@ final class WriteGuard {
             TableLocation folder = TableLocation.of(written.folder(), hadoop);
             if (mirrors.holdsMirror(written.format(), folder, session)) {
               refusals.add(ofMirror(written, folder));
-            } else if (written.isPublishedEntry() && !containsHudiTable(folder, hadoop)) {
+            } else if (written.isPublishedEntry() && !SparkHudi.tableExists(folder, hadoop)) {
               refusals.add(ofLeftoverEntry(folder));
             }
           }
         });
-    if (!refusals.isEmpty()) {
-      throw new ReadOnlyMirrorException(refusals.get(0));
-    }
-  }
-
-  private static boolean containsHudiTable(TableLocation folder, Configuration hadoop) {
-    Path properties = new Path(folder.toString(), ".hoodie/hoodie.properties");
-    try {
-      return properties.getFileSystem(hadoop).exists(properties);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return refusals.stream().findFirst();
   }
 
   private static String ofMirror(WrittenFolder written, TableLocation folder) {

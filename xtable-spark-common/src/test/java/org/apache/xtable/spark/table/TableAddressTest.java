@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,7 +89,7 @@ class TableAddressTest {
     "org.apache.spark.sql.kafka010.KafkaSourceProvider$KafkaTable@1f,"
   })
   void aSinkIsKnownByItsDescription(String description, String table) {
-    assertThat(StreamingSinks.tableOf(description).map(TableAddress::toString))
+    assertThat(SparkFormats.tableOfSink(description).map(TableAddress::toString))
         .isEqualTo(Optional.ofNullable(table));
   }
 }

@@ -1,15 +1,12 @@
 package org.apache.xtable.spark.trigger;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.spark.ReadOnlyMirrorException;
 import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
@@ -26,11 +23,13 @@ class WriteGuardTest {
   @Test
   void aFailureOfTheGuardIsLoggedAndLetsTheCommandRun() {
     try (CapturedLog log = new CapturedLog()) {
-      guard.check(
-          () -> {
-            throw new NoSuchMethodError("from another Spark");
-          },
-          new FakeSession());
+      assertThat(
+              guard.refusal(
+                  () -> {
+                    throw new NoSuchMethodError("from another Spark");
+                  },
+                  new FakeSession()))
+          .isEmpty();
 
       assertThat(log.errors())
           .singleElement()
@@ -41,7 +40,7 @@ class WriteGuardTest {
 
   @Test
   void aPlanThatWritesNoTableDoesNotLoadTheEngine() {
-    guard.check(List::of, new FakeSession());
+    assertThat(guard.refusal(List::of, new FakeSession())).isEmpty();
 
     assertThat(engine.loads).hasValue(0);
   }
@@ -51,11 +50,10 @@ class WriteGuardTest {
     List<WrittenFolder> entry =
         List.of(new WrittenFolder(TableFormat.HUDI, folder.toString(), true));
 
-    assertThatThrownBy(() -> guard.check(() -> entry, new FakeSession()))
-        .isInstanceOf(ReadOnlyMirrorException.class)
-        .hasMessageContainingAll("mirror that is gone", folder.toString());
+    assertThat(guard.refusal(() -> entry, new FakeSession()).orElseThrow())
+        .contains("mirror that is gone", folder.toString());
 
     Files.createFile(Files.createDirectory(folder.resolve(".hoodie")).resolve("hoodie.properties"));
-    assertThatCode(() -> guard.check(() -> entry, new FakeSession())).doesNotThrowAnyException();
+    assertThat(guard.refusal(() -> entry, new FakeSession())).isEmpty();
   }
 }
