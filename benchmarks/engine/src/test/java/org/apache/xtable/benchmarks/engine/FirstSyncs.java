@@ -4,6 +4,7 @@ import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -17,9 +18,12 @@ final class FirstSyncs {
   private static final int REPEATS = 5;
   private static final int REPEATS_OF_LARGEST = 3;
 
+  /** One row of the table. */
+  record Case(TableFormat source, int size, List<TableFormat> targets) {}
+
   private FirstSyncs() {}
 
-  static void measure(Tables tables) throws IOException, InterruptedException {
+  static void measure(Tables tables) throws IOException {
     Tables.printHeader(
         "First sync: median (mean)",
         "Direction",
@@ -29,6 +33,13 @@ final class FirstSyncs {
         "Ratio",
         "Cold JVM",
         "Full mode");
+    for (Case sync : cases(tables)) {
+      measure(tables, sync.source(), sync.size(), sync.targets().toArray(TableFormat[]::new));
+    }
+  }
+
+  static List<Case> cases(Tables tables) {
+    List<Case> cases = new ArrayList<>();
     for (TableFormat source : TableFormat.values()) {
       for (int size : List.of(tables.largest() / 10, tables.largest())) {
         List<TableFormat> fitting =
@@ -36,14 +47,15 @@ final class FirstSyncs {
                 .filter(target -> size <= tables.large(source, target))
                 .toList();
         for (TableFormat[] targets : Tables.aloneAndTogether(fitting)) {
-          measure(tables, source, size, targets);
+          cases.add(new Case(source, size, List.of(targets)));
         }
       }
     }
+    return cases;
   }
 
   private static void measure(Tables tables, TableFormat source, int size, TableFormat[] targets)
-      throws IOException, InterruptedException {
+      throws IOException {
     SyntheticTable table = tables.get(source, size);
     Timings listings = new Timings();
     Timings syncs = new Timings();

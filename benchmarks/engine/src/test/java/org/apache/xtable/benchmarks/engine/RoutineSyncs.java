@@ -15,10 +15,10 @@ import org.apache.xtable.engine.testing.CountingFileSystem;
 
 /** One-file commits on a small and a large table, taking turns so that both meet the same noise. */
 final class RoutineSyncs {
-  private static final int WARM_UP_COMMITS = 150;
+  static final int WARM_UP_COMMITS = 150;
 
   /** Past retention, so that the timed commits have old versions to expire. */
-  private static final int AGEING_COMMITS = 110;
+  static final int AGEING_COMMITS = 110;
 
   /** Enough to include the upkeep of a large table. */
   private static final int APPENDS = 101;
@@ -30,7 +30,7 @@ final class RoutineSyncs {
 
   private RoutineSyncs() {}
 
-  static void measure(Tables tables) throws IOException, InterruptedException {
+  static void measure(Tables tables) throws IOException {
     Tables.printHeader(
         "One file: median (mean with upkeep)",
         "Direction",
@@ -52,7 +52,7 @@ final class RoutineSyncs {
   }
 
   private static void measure(Tables tables, TableFormat source, TableFormat target)
-      throws IOException, InterruptedException {
+      throws IOException {
     Mirrored practice = new Mirrored(tables.createSmall(source, "file"), target);
     SyntheticTable practiceReference = tables.createSmall(target, "file");
     for (int i = 0; i < WARM_UP_COMMITS; i++) {
@@ -77,7 +77,7 @@ final class RoutineSyncs {
       large.replace(i * (size / REPLACEMENTS) + Tables.targetsOf(source).indexOf(target));
     }
     large.table.append();
-    String coldAppend = Tables.syncInColdJvm(large.table, target);
+    Timings coldAppend = Tables.syncInColdJvm(large.table, target);
     large.table.replace(size - 1 - Tables.targetsOf(source).indexOf(target));
     boolean hasLibrary = target != TableFormat.HUDI;
     Tables.printRow(

@@ -1,8 +1,6 @@
 package org.apache.xtable.benchmarks.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,9 +41,13 @@ record Tables(Path root, int largest) {
   }
 
   SyntheticTable createSmall(TableFormat format, String scheme) throws IOException {
+    return create(format, scheme, SMALL);
+  }
+
+  SyntheticTable create(TableFormat format, String scheme, int size) throws IOException {
     Path folder = root.resolve(format + "-" + UUID.randomUUID());
     SyntheticTable table = SyntheticTable.of(format, folder, scheme + ":" + folder);
-    table.create(SMALL);
+    table.create(size);
     return table;
   }
 
@@ -71,35 +73,17 @@ record Tables(Path root, int largest) {
   }
 
   /** The time of one sync by a new JVM, with the loading of the engine's classes. */
-  static String syncInColdJvm(SyntheticTable table, TableFormat... targets)
-      throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx1g",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Benchmark.class.getName(),
-                "cold",
-                table.location()));
-    Arrays.stream(targets).map(TableFormat::name).forEach(command::add);
-    Process process =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    String time = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    assertThat(process.waitFor()).isZero();
-    return time;
-  }
-
-  static MirroredTable open(SyntheticTable table, TableFormat... targets) {
-    return open(table.location(), targets);
+  static Timings syncInColdJvm(SyntheticTable table, TableFormat... targets) throws IOException {
+    try (EngineProcess cold = new EngineProcess(System.getProperty("java.class.path"))) {
+      Timings timings = new Timings();
+      timings.add(cold.run(EngineWorker.Command.OPEN_AND_SYNC, table, targets));
+      return timings;
+    }
   }
 
   /** With the default settings, unless the environment has {@code HUDI_DATA_SKIPPING=true}. */
-  static MirroredTable open(String location, TableFormat... targets) {
-    return Engines.open(
-        Engines.spec(location, targets)
-            .hudiDataSkipping(Boolean.parseBoolean(System.getenv("HUDI_DATA_SKIPPING"))));
+  static MirroredTable open(SyntheticTable table, TableFormat... targets) {
+    return EngineWorker.open(table.location(), List.of(targets));
   }
 
   static void sync(MirroredTable table, SyncStatus expected) {

@@ -30,8 +30,13 @@ final class Timings {
     nanos.add(elapsedNanos);
   }
 
+  int count() {
+    return nanos.size();
+  }
+
   double medianMillis() {
-    return nanos.stream().sorted().toList().get(nanos.size() / 2) / 1e6;
+    List<Long> sorted = nanos.stream().sorted().toList();
+    return (sorted.get((count() - 1) / 2) + sorted.get(count() / 2)) / 2e6;
   }
 
   double meanMillis() {
