@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.mirror;
 
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -28,60 +30,34 @@ import org.apache.xtable.engine.spi.Json;
 public final class CheckedColumns {
   public static final String KEY = "xtable.checkedColumns";
 
-  private final Function<Field, List<String>> lookupNames;
-  private final String table;
+  /** Limits the remembered digests of all tables together to a few megabytes. */
+  private static final int MAX_REMEMBERED_FIELDS = 5000;
 
-  /** By each top-level field's digest, the digests of the fields below it. */
-  private final Map<String, Set<String>> columns = new LinkedHashMap<>();
+  /** Recent digests, by their inputs. Schemas seldom change, and a wide one is slow to digest. */
+  private static final Map<List<Object>, Digests> REMEMBERED = new ConcurrentHashMap<>();
 
-  /** The fields that are required or have a default. A file that lacks one needs a check. */
-  private final Set<String> needValues = new HashSet<>();
-
+  private final Digests digests;
   private boolean filesHoldOthers;
 
   /**
    * The function gives the names by which the source's or the mirror's reader looks for a field.
    */
   public CheckedColumns(TableDefinition definition, Function<Field, List<String>> lookupNames) {
-    this.lookupNames = lookupNames;
-    ArrayNode parts = Json.object().arrayNode().add(definition.schema().lookup().name());
-    for (PartitionField field : definition.partitioning()) {
-      field.column().names().forEach(parts.add(field.transform().name())::add);
-      parts.add(digest("", definition.schema().field(field.column())));
-    }
-    this.table = digest(parts);
-    for (Field field : definition.schema().fields()) {
-      Set<String> below = new LinkedHashSet<>();
-      columns.put(collect("", field, below), below);
+    List<List<String>> names =
+        definition.schema().allFields().values().stream().map(lookupNames).collect(toList());
+    List<Object> key = List.of(definition, names);
+    Digests known = REMEMBERED.get(key);
+    this.digests = known != null ? known : new Digests(definition, lookupNames);
+    if (known == null && digests.fields <= MAX_REMEMBERED_FIELDS) {
+      int remembered = REMEMBERED.values().stream().mapToInt(other -> other.fields).sum();
+      if (remembered + digests.fields > MAX_REMEMBERED_FIELDS) {
+        REMEMBERED.clear();
+      }
+      REMEMBERED.put(key, digests);
     }
   }
 
-  private String collect(String parent, Field field, Set<String> below) {
-    String own = digest(parent, field);
-    if (field.hasDefault() || !field.nullable()) {
-      needValues.add(own);
-    }
-    field.type().children().forEach(child -> below.add(collect(own, child, below)));
-    return own;
-  }
-
-  private String digest(String parent, Field field) {
-    DataType type = field.type();
-    ArrayNode parts =
-        Json.object()
-            .arrayNode()
-            .add(parent)
-            .add(field.id().orElse(null))
-            .add(type.kind().name())
-            .add(type.precision())
-            .add(type.scale())
-            .add(field.nullable())
-            .add(field.hasDefault());
-    lookupNames.apply(field).forEach(parts::add);
-    return digest(parts);
-  }
-
-  private static String digest(ArrayNode parts) {
+  private static String digestOf(ArrayNode parts) {
     return TextDigest.shortOf(Json.write(parts), Character.MAX_RADIX);
   }
 
@@ -91,15 +67,15 @@ public final class CheckedColumns {
    */
   public boolean carryOnFrom(Optional<String> stored) {
     JsonNode earlier = stored.map(Json::parse).orElseGet(Json::object);
-    if (!earlier.path("table").asText().equals(table)) {
+    if (!earlier.path("table").asText().equals(digests.table)) {
       return false;
     }
     boolean holdOthers = earlier.path("filesHoldOthers").asBoolean();
-    Set<String> added = new HashSet<>(columns.keySet());
-    columns.values().forEach(added::addAll);
+    Set<String> added = new HashSet<>(digests.columns.keySet());
+    digests.columns.values().forEach(added::addAll);
     for (Map.Entry<String, JsonNode> column : earlier.path("columns").properties()) {
       Set<String> below = column.getValue().valueStream().map(JsonNode::asText).collect(toSet());
-      Set<String> belowNow = columns.get(column.getKey());
+      Set<String> belowNow = digests.columns.get(column.getKey());
       if (belowNow != null && !belowNow.containsAll(below)) {
         return false;
       }
@@ -107,7 +83,7 @@ public final class CheckedColumns {
       added.remove(column.getKey());
       added.removeAll(below);
     }
-    if (!added.isEmpty() && (holdOthers || added.stream().anyMatch(needValues::contains))) {
+    if (!added.isEmpty() && (holdOthers || added.stream().anyMatch(digests.needValues::contains))) {
       return false;
     }
     filesHoldOthers = holdOthers;
@@ -116,19 +92,71 @@ public final class CheckedColumns {
 
   /** A digest of all fields, which changes with any of them and with their order. */
   public String digest() {
-    ArrayNode parts = Json.object().arrayNode().add(table);
-    columns.forEach((column, below) -> below.forEach(parts.add(column)::add));
-    return digest(parts);
+    ArrayNode parts = Json.object().arrayNode().add(digests.table);
+    digests.columns.forEach((column, below) -> below.forEach(parts.add(column)::add));
+    return digestOf(parts);
   }
 
   /** The record to store, once the check has seen every file that is new to the mirror. */
   public String toJson(FileCheck check) {
     ObjectNode json =
         Json.object()
-            .put("table", table)
+            .put("table", digests.table)
             .put("filesHoldOthers", filesHoldOthers || check.sawOtherColumns());
-    ObjectNode digests = json.putObject("columns");
-    columns.forEach((column, below) -> below.forEach(digests.putArray(column)::add));
+    ObjectNode stored = json.putObject("columns");
+    digests.columns.forEach((column, below) -> below.forEach(stored.putArray(column)::add));
     return Json.write(json);
+  }
+
+  /** The digests of one definition. Not changed once built, so that threads can share them. */
+  private static final class Digests {
+    final int fields;
+    final String table;
+
+    /** By each top-level field's digest, the digests of the fields below it. */
+    final Map<String, Set<String>> columns = new LinkedHashMap<>();
+
+    /** The fields that are required or have a default. A file that lacks one needs a check. */
+    final Set<String> needValues = new HashSet<>();
+
+    Digests(TableDefinition definition, Function<Field, List<String>> lookupNames) {
+      this.fields = definition.schema().allFields().size();
+      ArrayNode parts = Json.object().arrayNode().add(definition.schema().lookup().name());
+      for (PartitionField field : definition.partitioning()) {
+        field.column().names().forEach(parts.add(field.transform().name())::add);
+        parts.add(digest("", definition.schema().field(field.column()), lookupNames));
+      }
+      this.table = digestOf(parts);
+      for (Field field : definition.schema().fields()) {
+        Set<String> below = new LinkedHashSet<>();
+        columns.put(collect("", field, below, lookupNames), below);
+      }
+    }
+
+    private String collect(
+        String parent, Field field, Set<String> below, Function<Field, List<String>> names) {
+      String own = digest(parent, field, names);
+      if (field.hasDefault() || !field.nullable()) {
+        needValues.add(own);
+      }
+      field.type().children().forEach(child -> below.add(collect(own, child, below, names)));
+      return own;
+    }
+
+    private static String digest(String parent, Field field, Function<Field, List<String>> names) {
+      DataType type = field.type();
+      ArrayNode parts =
+          Json.object()
+              .arrayNode()
+              .add(parent)
+              .add(field.id().orElse(null))
+              .add(type.kind().name())
+              .add(type.precision())
+              .add(type.scale())
+              .add(field.nullable())
+              .add(field.hasDefault());
+      names.apply(field).forEach(parts::add);
+      return digestOf(parts);
+    }
   }
 }

@@ -20,7 +20,7 @@ public final class MetastoreColumn {
   }
 
   /** The columns as text, without their comments, which do not affect readers. */
-  public static String namesAndTypes(List<MetastoreColumn> columns) {
+  static String namesAndTypes(List<MetastoreColumn> columns) {
     return columns.stream()
         .map(column -> column.name + " " + column.type.toLowerCase(Locale.ROOT))
         .collect(joining("\n"));
