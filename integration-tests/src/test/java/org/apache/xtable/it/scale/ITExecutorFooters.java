@@ -18,7 +18,10 @@ import org.apache.xtable.it.harness.Workspace;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A first sync that needs many footers has executors in other JVMs read them. */
+/**
+ * A first sync that needs many footers has executors in other JVMs read them. The task is engine
+ * code, so each executor has to load the engine from the bundle.
+ */
 class ITExecutorFooters {
   private static final SparkLine LINE = SparkLine.SPARK_3_5;
   private static final int FILES = 30;
@@ -65,27 +68,27 @@ class ITExecutorFooters {
             .conf("spark.xtable.orders.targets", "ICEBERG");
     try (LiveSpark job = LiveSpark.start(launch)) {
       job.session().sql("CALL xtable.sync('orders')");
-      job.finish();
+      assertMadeByExecutors(launch, job.finish(), mirror);
     }
-    assertMadeByExecutors(launch, mirror);
   }
 
   @Test
   void theCommandLineSpreadsThemOverExecutors() throws IOException {
     String mirror = Workspace.newPath("by_command_line").toString();
     SparkLaunch launch = cluster();
-    launch
-        .submit(
-            LINE.bundle(),
-            "org.apache.xtable.spark.XTableSparkSync",
-            "--basepath",
-            table,
-            "--datapath",
-            mirror,
-            "--targets",
-            "ICEBERG")
-        .awaitSuccess();
-    assertMadeByExecutors(launch, mirror);
+    String log =
+        launch
+            .submit(
+                LINE.bundle(),
+                "org.apache.xtable.spark.XTableSparkSync",
+                "--basepath",
+                table,
+                "--datapath",
+                mirror,
+                "--targets",
+                "ICEBERG")
+            .awaitSuccess();
+    assertMadeByExecutors(launch, log, mirror);
   }
 
   private static SparkLaunch cluster() throws IOException {
@@ -100,7 +103,9 @@ class ITExecutorFooters {
         .conf("spark.xtable.sync.driverFooters", "5");
   }
 
-  private static void assertMadeByExecutors(SparkLaunch launch, String mirror) throws IOException {
+  private static void assertMadeByExecutors(SparkLaunch launch, String log, String mirror)
+      throws IOException {
+    assertThat(log).doesNotContain("Executors failed on");
     assertThat(entries(mirror)).isEqualTo(byDriver);
     try (Stream<Path> logs = Files.list(launch.folder().resolve("events"))) {
       List<String> events =
@@ -110,9 +115,8 @@ class ITExecutorFooters {
                   .orElseThrow());
       assertThat(events)
           .anyMatch(
-              event ->
-                  event.contains("SparkListenerJobStart") && event.contains("ExecutorFooters"));
-      // An executor that fails returns nothing, so the bytes that came back show the work done.
+              event -> event.contains("SparkListenerJobStart") && event.contains("SparkCluster"));
+      // The bytes that came back show that the executors read the footers.
       long resultBytes =
           events.stream()
               .filter(

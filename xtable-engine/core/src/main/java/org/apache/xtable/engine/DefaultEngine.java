@@ -28,6 +28,7 @@ import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.sync.WarmUp;
+import org.apache.xtable.engine.task.RemoteTask;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -109,6 +110,13 @@ public final class DefaultEngine implements Engine {
     configuration.setClassLoader(jobLoader);
     hadoopSettings.forEach(setting -> configuration.set(setting.getKey(), setting.getValue()));
     return configuration;
+  }
+
+  @Override
+  public byte[] runTask(
+      byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
+    return new ContextLoader(DefaultEngine.class.getClassLoader())
+        .call(() -> RemoteTask.run(part, copy(hadoopSettings, jobLoader)));
   }
 
   @Override

@@ -193,12 +193,12 @@ class TwoMirrorsTest {
   }
 
   @Test
-  void failedWorkersFailBothMirrors() {
+  void failedExecutorsFailBothMirrors() {
     SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
     source.append("a", 1);
     SyncRequest request =
-        SyncRequest.INCREMENTAL.withFooterWorkers(
-            sizes -> {
+        SyncRequest.INCREMENTAL.withCluster(
+            split -> {
               throw new IllegalStateException("injected");
             },
             0);

@@ -11,7 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.xtable.engine.api.FooterWorkers;
+import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableName;
@@ -78,16 +78,16 @@ public final class ConfiguredSession implements JobSession {
     return catalogs.get().spark();
   }
 
-  /** Starts Spark only when a sync does hand footers over. */
+  /** Starts Spark only when a sync has work for executors. */
   @Override
-  public Optional<FooterWorkers> footerWorkers() {
-    FooterWorkers onDemand =
-        files ->
+  public Optional<Cluster> cluster() {
+    Cluster onDemand =
+        split ->
             catalogs
                 .get()
-                .footerWorkers()
-                .map(workers -> workers.read(files))
-                .orElse(Collections.emptyMap());
+                .cluster()
+                .map(cluster -> cluster.run(split))
+                .orElse(Collections.emptyList());
     return hasExecutors ? Optional.of(onDemand) : Optional.empty();
   }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.xtable.engine.api.FooterWorkers;
+import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableName;
@@ -40,7 +40,7 @@ public interface JobSession {
   }
 
   /** The executors, if they can read more than the driver can. */
-  default Optional<FooterWorkers> footerWorkers() {
+  default Optional<Cluster> cluster() {
     return Optional.empty();
   }
 }

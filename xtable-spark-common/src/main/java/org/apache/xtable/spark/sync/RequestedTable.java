@@ -85,10 +85,10 @@ public final class RequestedTable {
   private SyncRequest withExecutors(SyncRequest request) {
     JobSession session = table.session();
     return session
-        .footerWorkers()
+        .cluster()
         .map(
-            workers ->
-                request.withFooterWorkers(workers, session.settings().get(Settings.DRIVER_FOOTERS)))
+            cluster ->
+                request.withCluster(cluster, session.settings().get(Settings.DRIVER_FOOTERS)))
         .orElse(request);
   }
 

@@ -11,7 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.xtable.engine.api.FooterWorkers;
+import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.interop.ActiveSession;
@@ -102,11 +102,11 @@ public final class SparkJobSession implements JobSession {
   }
 
   @Override
-  public Optional<FooterWorkers> footerWorkers() {
+  public Optional<Cluster> cluster() {
     return spark.sparkContext().isLocal()
         ? Optional.empty()
         : Optional.of(
-            new ExecutorFooters(
+            new SparkCluster(
                 JavaSparkContext.fromSparkContext(spark.sparkContext()), hadoopConfiguration()));
   }
 }

@@ -89,6 +89,12 @@ public final class FakeEngine implements Engine {
   }
 
   @Override
+  public byte[] runTask(
+      byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
+    throw new UnsupportedOperationException("This engine gives executors no work");
+  }
+
+  @Override
   public void warmUp() {
     warmUps.incrementAndGet();
   }

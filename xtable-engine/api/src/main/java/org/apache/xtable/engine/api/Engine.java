@@ -22,6 +22,13 @@ public interface Engine {
       Iterable<Map.Entry<String, String>> hadoopSettings,
       ClassLoader jobLoader);
 
+  /**
+   * On an executor, runs one part of the work that a driver's engine gave to its {@link Cluster}.
+   * The other arguments are those of a table.
+   */
+  byte[] runTask(
+      byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader);
+
   /** Loads the classes that a first sync needs. Touches no table. */
   void warmUp();
 }

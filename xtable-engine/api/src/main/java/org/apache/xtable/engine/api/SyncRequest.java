@@ -15,7 +15,7 @@ public final class SyncRequest {
   private @Nullable String icebergMetadataFile;
   private List<String> catalogName = Collections.emptyList();
   private long memoryLimit = Long.MAX_VALUE;
-  private @Nullable FooterWorkers footerWorkers;
+  private @Nullable Cluster cluster;
   private int ownFooterLimit;
 
   private SyncRequest() {}
@@ -27,7 +27,7 @@ public final class SyncRequest {
     copy.icebergMetadataFile = icebergMetadataFile;
     copy.catalogName = catalogName;
     copy.memoryLimit = memoryLimit;
-    copy.footerWorkers = footerWorkers;
+    copy.cluster = cluster;
     copy.ownFooterLimit = ownFooterLimit;
     change.accept(copy);
     return copy;
@@ -57,11 +57,11 @@ public final class SyncRequest {
     return copy(request -> request.memoryLimit = bytes);
   }
 
-  /** Hands footers to the workers once the sync has read a number of them itself. */
-  public SyncRequest withFooterWorkers(FooterWorkers workers, int ownLimit) {
+  /** Lets the sync use executors. It reads {@code ownLimit} footers on the driver first. */
+  public SyncRequest withCluster(Cluster executors, int ownLimit) {
     return copy(
         request -> {
-          request.footerWorkers = workers;
+          request.cluster = executors;
           request.ownFooterLimit = ownLimit;
         });
   }
@@ -87,8 +87,8 @@ public final class SyncRequest {
     return memoryLimit;
   }
 
-  public Optional<FooterWorkers> footerWorkers() {
-    return Optional.ofNullable(footerWorkers);
+  public Optional<Cluster> cluster() {
+    return Optional.ofNullable(cluster);
   }
 
   public int ownFooterLimit() {

@@ -8,14 +8,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -48,11 +49,14 @@ public final class Parallel {
 
   /** Returns the results in the order of the inputs. */
   public static <T, R> List<R> map(List<T> inputs, Function<T, R> call) {
-    AtomicReferenceArray<R> results = new AtomicReferenceArray<>(inputs.size());
-    forEach(
-        IntStream.range(0, inputs.size()).boxed().collect(toList()),
-        index -> results.set(index, call.apply(inputs.get(index))));
-    return IntStream.range(0, inputs.size()).mapToObj(results::get).collect(toList());
+    return mapRange(inputs.size(), index -> call.apply(inputs.get(index)));
+  }
+
+  /** Calls for each index below the count, and returns the results in that order. */
+  public static <R> List<R> mapRange(int count, IntFunction<R> call) {
+    AtomicReferenceArray<R> results = new AtomicReferenceArray<>(count);
+    forEachIndex(count, index -> results.set(index, call.apply(index)));
+    return IntStream.range(0, count).mapToObj(results::get).collect(toList());
   }
 
   /**
@@ -62,9 +66,9 @@ public final class Parallel {
   public static <R> List<R> mapWhilePresent(IntFunction<Optional<R>> call) {
     List<R> found = new ArrayList<>();
     while (true) {
-      int end = found.size() + Math.max(1, Math.min(found.size(), MAX_CALLS));
-      for (Optional<R> result :
-          map(IntStream.range(found.size(), end).boxed().collect(toList()), call::apply)) {
+      int first = found.size();
+      int count = Math.max(1, Math.min(first, MAX_CALLS));
+      for (Optional<R> result : mapRange(count, index -> call.apply(first + index))) {
         if (result.isEmpty()) {
           return found;
         }
@@ -75,37 +79,35 @@ public final class Parallel {
 
   /** Nothing is still running when this returns or throws. A failure stops further calls. */
   public static <T> void forEach(List<T> inputs, Consumer<T> call) {
+    forEachIndex(inputs.size(), index -> call.accept(inputs.get(index)));
+  }
+
+  private static void forEachIndex(int count, IntConsumer call) {
     AtomicInteger next = new AtomicInteger();
+    AtomicReference<Throwable> failure = new AtomicReference<>();
     Runnable work =
         () -> {
           try {
-            for (int index = next.getAndIncrement();
-                index < inputs.size();
-                index = next.getAndIncrement()) {
-              call.accept(inputs.get(index));
+            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+              call.accept(i);
             }
-          } finally {
-            next.set(inputs.size());
+          } catch (Throwable problem) {
+            failure.compareAndSet(null, problem);
+            next.set(count);
           }
         };
-    List<FutureTask<Boolean>> tasks = new ArrayList<>();
-    for (int helper = 1; helper < Math.min(inputs.size(), MAX_CALLS); helper++) {
-      FutureTask<Boolean> task = new FutureTask<>(work, true);
-      tasks.add(task);
-      POOL.execute(task);
+    List<Future<?>> helpers = new ArrayList<>();
+    for (int helper = 1; helper < Math.min(count, MAX_CALLS); helper++) {
+      helpers.add(POOL.submit(work, true));
     }
-    FutureTask<Boolean> own = new FutureTask<>(work, true);
-    own.run();
-    tasks.add(own);
-    List<Throwable> failures = new ArrayList<>();
-    tasks.forEach(task -> failureOf(task).ifPresent(failures::add));
-    failures.stream().findFirst().ifPresent(Parallel::rethrow);
+    work.run();
+    helpers.forEach(Parallel::resultOf);
+    Optional.ofNullable(failure.get()).ifPresent(Parallel::rethrow);
   }
 
   /** Starts work whose result may never be needed. The supplier waits for that result. */
   public static <R> Supplier<R> start(Supplier<R> work) {
-    FutureTask<R> task = new FutureTask<>(work::get);
-    POOL.execute(task);
+    Future<R> task = POOL.submit(work::get);
     return () -> resultOf(task);
   }
 
@@ -142,15 +144,6 @@ public final class Parallel {
     return problem instanceof RuntimeException
         ? (RuntimeException) problem
         : new IllegalStateException(problem);
-  }
-
-  private static Optional<Throwable> failureOf(Future<?> task) {
-    try {
-      resultOf(task);
-      return Optional.empty();
-    } catch (RuntimeException | Error failure) {
-      return Optional.of(failure);
-    }
   }
 
   /** The thread inherits no thread-locals, which would keep the job's Spark session alive. */

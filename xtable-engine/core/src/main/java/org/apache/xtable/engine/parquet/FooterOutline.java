@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.parquet;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import org.apache.xtable.engine.storage.io.MalformedException;
 
 /**
  * Cuts the row groups out of a footer's bytes. The rest, the schema and the writer's properties, is
@@ -43,11 +43,11 @@ final class FooterOutline {
   }
 
   /** The footer that the file would have if it held no rows. */
-  static byte[] of(byte[] footer) throws IOException {
+  static byte[] of(byte[] footer) {
     return new FooterOutline(footer).withoutRows();
   }
 
-  private byte[] withoutRows() throws IOException {
+  private byte[] withoutRows() {
     ByteArrayOutputStream outline = new ByteArrayOutputStream(footer.length);
     int copied = 0;
     long field = 0;
@@ -68,13 +68,13 @@ final class FooterOutline {
   }
 
   /** A boolean field has no bytes to skip, because its header holds the value. */
-  private void skipField(int type, int depth) throws IOException {
+  private void skipField(int type, int depth) {
     if (type != TRUE && type != FALSE) {
       skip(type, depth);
     }
   }
 
-  private void skip(int type, int depth) throws IOException {
+  private void skip(int type, int depth) {
     if (depth > MAX_NESTING) {
       throw malformed();
     }
@@ -113,7 +113,7 @@ final class FooterOutline {
     }
   }
 
-  private void skipList(int depth) throws IOException {
+  private void skipList(int depth) {
     int header = nextByte();
     long count = header >> TYPE_BITS == LONG_LIST ? nextNumber() : header >> TYPE_BITS;
     for (long i = 0; i < count; i++) {
@@ -121,7 +121,7 @@ final class FooterOutline {
     }
   }
 
-  private void skipMap(int depth) throws IOException {
+  private void skipMap(int depth) {
     long count = nextNumber();
     int types = count == 0 ? 0 : nextByte();
     for (long i = 0; i < count; i++) {
@@ -130,7 +130,7 @@ final class FooterOutline {
     }
   }
 
-  private void skipStruct(int depth) throws IOException {
+  private void skipStruct(int depth) {
     for (int header = nextByte(); header != STOP; header = nextByte()) {
       if (header >> TYPE_BITS == 0) {
         nextNumber();
@@ -139,7 +139,7 @@ final class FooterOutline {
     }
   }
 
-  private void skipBytes(long count) throws IOException {
+  private void skipBytes(long count) {
     if (count < 0 || count > footer.length - position) {
       throw malformed();
     }
@@ -147,7 +147,7 @@ final class FooterOutline {
   }
 
   /** Reads a varint: seven bits a byte, lowest first, up to a byte whose top bit is clear. */
-  private long nextNumber() throws IOException {
+  private long nextNumber() {
     long number = 0;
     for (int shift = 0; ; shift += 7) {
       int next = nextByte();
@@ -158,14 +158,14 @@ final class FooterOutline {
     }
   }
 
-  private int nextByte() throws IOException {
+  private int nextByte() {
     if (position == footer.length) {
       throw malformed();
     }
     return Byte.toUnsignedInt(footer[position++]);
   }
 
-  private IOException malformed() {
-    return new IOException("its footer is malformed at byte " + position);
+  private MalformedException malformed() {
+    return new MalformedException("its footer is malformed at byte " + position);
   }
 }

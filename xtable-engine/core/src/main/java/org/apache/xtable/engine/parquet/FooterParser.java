@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.parquet;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Deque;
@@ -49,7 +48,7 @@ final class FooterParser {
             Map.entry(schema, julian), key -> StoredColumn.root(schema, julian)));
   }
 
-  StoredColumn parseColumns(byte[] footer) throws IOException {
+  StoredColumn parseColumns(byte[] footer) {
     byte[] outline = FooterOutline.of(footer);
     for (Map.Entry<byte[], StoredColumn> known : byOutline) {
       if (Arrays.equals(known.getKey(), outline)) {

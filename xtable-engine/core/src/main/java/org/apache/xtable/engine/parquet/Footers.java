@@ -1,8 +1,9 @@
 package org.apache.xtable.engine.parquet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
-import java.io.IOException;
+import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -11,30 +12,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAccumulator;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.xtable.engine.api.FooterBytes;
-import org.apache.xtable.engine.api.FooterWorkers;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.task.DriverRunner;
+import org.apache.xtable.engine.task.ExecutorRunner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet footers, many at a time where it can, and remembers the last few. */
 public final class Footers {
-  private static final int OWN_BATCH = 128;
-  private static final int WORKER_BATCH = 4096;
+  private static final int DRIVER_BATCH = 128;
+  private static final int EXECUTOR_BATCH = 4096;
 
-  /** Workers send whole footers, and Hudi's Bloom filter makes one hundreds of kilobytes long. */
-  private static final int WORKER_BATCH_BYTES = 32 << 20;
+  /** Executors send whole footers, and Hudi's Bloom filter makes one hundreds of kilobytes long. */
+  private static final int EXECUTOR_BATCH_BYTES = 32 << 20;
 
-  private static final int REMEMBERED = 2 * OWN_BATCH;
+  private static final int REMEMBERED = 2 * DRIVER_BATCH;
 
-  /** Until a footer has shown their size, only as many are taken as are read at once anyway. */
+  /** The size of a batch while the size of the footers is still unknown. */
   private static final int FIRST_BATCH = 16;
 
   /** What a footer takes of the heap for each of its bytes, once parsed and while being parsed. */
@@ -45,7 +46,7 @@ public final class Footers {
   private final Storage storage;
   private final Map<Location, Parsed> recent = new LinkedHashMap<>();
 
-  private final Map<String, byte[]> fromWorkers = new HashMap<>();
+  private final Map<Location, byte[]> fromExecutors = new HashMap<>();
   private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
   private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
@@ -53,10 +54,6 @@ public final class Footers {
   private long readSoFar;
   private long recentBytes;
   private volatile boolean parsesWholeFooters;
-
-  private interface Parsing<T> {
-    T parse(byte[] footer) throws IOException;
-  }
 
   public Footers(Storage storage) {
     this.storage = storage;
@@ -70,7 +67,7 @@ public final class Footers {
     return storage;
   }
 
-  /** Forgets everything, which gives the memory back, and takes up a sync's workers. */
+  /** Starts a sync: forgets all footers, and takes the request's executors and limit. */
   public synchronized void reset(SyncRequest next) {
     request = next;
     readSoFar = 0;
@@ -79,7 +76,7 @@ public final class Footers {
     recentBytes = 0;
     parsesWholeFooters = false;
     lastColumns = null;
-    fromWorkers.clear();
+    fromExecutors.clear();
     parser = new FooterParser();
   }
 
@@ -90,19 +87,21 @@ public final class Footers {
   public synchronized Footer of(Location file, long size) {
     Parsed parsed = recent.get(file);
     if (parsed == null) {
-      parsed = parse(file, bytesOf(file, size, fromWorkers.get(file.toString())));
+      byte[] fetched = fromExecutors.get(file);
+      parsed = parse(file, fetched != null ? fetched : FooterBytes.read(storage, file, size));
       remember(file, parsed);
     }
     return parsed.footer;
   }
 
-  /** Takes no lock for a file that has its columns already, as each that a mirror is given has. */
+  /** Takes no lock if the file has its columns already, as all that reach a mirror do. */
   public StoredColumn columnsOf(DataFile file) {
     return file.layout().map(StoredColumn.class::cast).orElseGet(() -> readColumns(file));
   }
 
   private synchronized StoredColumn readColumns(DataFile file) {
-    byte[] fetched = fromWorkers.get(file.location().toString());
+    byte[] fetched = fromExecutors.get(file.location());
+
     return attach(
         file,
         fetched == null || file.hasMetricsInFooter()
@@ -118,25 +117,24 @@ public final class Footers {
     return shared;
   }
 
-  /** How many files {@link #readAhead} takes. */
+  /** How many files the next {@link #readAhead} should be given. */
   public synchronized int batchSize() {
     long largest = largestFooter.get();
-    if (workers().isPresent()) {
+    if (cluster().isPresent()) {
       return largest == 0
           ? FIRST_BATCH
           : atLeastOne(
               Math.min(
-                  WORKER_BATCH, memory().lend(FooterWorkers.class, WORKER_BATCH_BYTES) / largest));
+                  EXECUTOR_BATCH, memory().lend(Cluster.class, EXECUTOR_BATCH_BYTES) / largest));
     }
-    long files = largest == 0 ? FIRST_BATCH : OWN_BATCH;
+    long files = largest == 0 ? FIRST_BATCH : DRIVER_BATCH;
     if (largest > 0 && parsesWholeFooters) {
-      // Half of the room, as it shrinks while the batch is used.
+      // Plan for half of the room, since other buffers may take some while the batch is used.
       long each = 2 * PARSED_BYTES * largest;
-      files = memory().lend(this, Math.max(recentBytes, OWN_BATCH * each)) / each;
+      files = memory().lend(this, Math.max(recentBytes, DRIVER_BATCH * each)) / each;
     }
-    long left =
-        request.footerWorkers().isEmpty() ? OWN_BATCH : request.ownFooterLimit() - readSoFar;
-    return atLeastOne(Math.min(Math.min(files, OWN_BATCH), left));
+    long left = request.cluster().isEmpty() ? DRIVER_BATCH : request.ownFooterLimit() - readSoFar;
+    return atLeastOne(Math.min(Math.min(files, DRIVER_BATCH), left));
   }
 
   private static int atLeastOne(long files) {
@@ -145,49 +143,48 @@ public final class Footers {
 
   /** Reads the footers of files that are about to be asked for, in order. */
   public synchronized void readAhead(List<DataFile> files) {
-    Optional<FooterWorkers> workers = workers();
+    Optional<Cluster> cluster = cluster();
     readSoFar += files.size();
-    // Each batch sizes the next, so that one large footer does not slow all the rest.
+    // Only the last batch sizes the next, so that one large footer does not slow all the rest.
     largestFooter.reset();
-    if (workers.isPresent()) {
-      Map<String, Long> sizes = new LinkedHashMap<>();
-      files.forEach(file -> sizes.put(file.location().toString(), file.size()));
-      fromWorkers.clear();
-      fromWorkers.putAll(readBy(workers.get(), sizes));
-      fromWorkers.values().forEach(footer -> largestFooter.accumulate(footer.length));
+    List<SimpleImmutableEntry<String, Long>> inputs =
+        files.stream()
+            .map(file -> new SimpleImmutableEntry<>(file.location().toString(), file.size()))
+            .collect(toList());
+    if (cluster.isPresent()) {
+      // A batch this large is kept as bytes, which take a fraction of what parsed footers do.
+      fromExecutors.clear();
+      Iterator<byte[]> footers =
+          new ExecutorRunner(cluster.get(), storage).run(FooterBytes.TASK, inputs).iterator();
+      files.forEach(file -> fromExecutors.put(file.location(), footers.next()));
+      fromExecutors.values().forEach(footer -> largestFooter.accumulate(footer.length));
       return;
     }
+    List<Supplier<byte[]>> footers = new DriverRunner(storage).submit(FooterBytes.TASK, inputs);
     AtomicLong parsedBytes = new AtomicLong();
-    Parallel.map(files, file -> fetch(file, parsedBytes)).forEach(Runnable::run);
-  }
-
-  /** Their job fails when it is cancelled or the cluster is lost, which is no fault of a file. */
-  private static Map<String, byte[]> readBy(FooterWorkers workers, Map<String, Long> sizes) {
-    try {
-      return workers.read(sizes);
-    } catch (RuntimeException failure) {
-      throw new CannotSyncException("Spark's executors did not return the footers", failure);
-    }
+    Parallel.mapRange(files.size(), i -> fetch(files.get(i), footers.get(i), parsedBytes))
+        .forEach(Runnable::run);
   }
 
   /** Runs on any thread, and returns the step that remembers what it read. */
-  private Runnable fetch(DataFile file, AtomicLong parsedBytes) {
+  private Runnable fetch(DataFile file, Supplier<byte[]> footer, AtomicLong parsedBytes) {
     Location location = file.location();
     if (!file.hasMetricsInFooter()) {
-      StoredColumn columns = parseColumns(location, bytesOf(location, file.size(), null));
+      StoredColumn columns = parseColumns(location, footer.get());
       return () -> attach(file, columns);
     }
     if (!memory().mayBuffer(this, parsedBytes.get())) {
-      // These are larger than those that sized the batch. The rest are read when asked for.
+      // These footers are larger than the last batch's, so the rest are read only when asked for.
       return () -> {};
     }
-    Parsed parsed = parse(location, bytesOf(location, file.size(), null));
+    Parsed parsed = parse(location, footer.get());
     parsedBytes.addAndGet(parsed.heapBytes);
     return () -> remember(location, parsed);
   }
 
-  private Optional<FooterWorkers> workers() {
-    return request.footerWorkers().filter(workers -> readSoFar >= request.ownFooterLimit());
+  /** The executors, once the driver has read as many footers as it should. */
+  private Optional<Cluster> cluster() {
+    return request.cluster().filter(cluster -> readSoFar >= request.ownFooterLimit());
   }
 
   private void remember(Location file, Parsed parsed) {
@@ -203,36 +200,18 @@ public final class Footers {
 
   private Parsed parse(Location file, byte[] bytes) {
     parsesWholeFooters = true;
+    largestFooter.accumulate(bytes.length);
     Footer footer =
-        memory().whileUsing(PARSING_BYTES * bytes.length, () -> parse(file, bytes, parser::parse));
+        memory()
+            .whileUsing(
+                PARSING_BYTES * bytes.length,
+                () -> MalformedException.within(file, () -> parser.parse(bytes)));
     return new Parsed(footer, PARSED_BYTES * bytes.length);
   }
 
   private StoredColumn parseColumns(Location file, byte[] bytes) {
-    return parse(file, bytes, parser::parseColumns);
-  }
-
-  private static <T> T parse(Location file, byte[] bytes, Parsing<T> parsing) {
-    try {
-      return parsing.parse(bytes);
-    } catch (IOException e) {
-      throw MalformedException.reading(file, e);
-    } catch (MalformedException e) {
-      throw e.in(file);
-    }
-  }
-
-  private byte[] bytesOf(Location file, long size, byte @Nullable [] fetched) {
-    if (fetched != null) {
-      return fetched;
-    }
-    try (FSDataInputStream input = storage.openForRanges(file, size)) {
-      byte[] footer = FooterBytes.read(input::readFully, size);
-      largestFooter.accumulate(footer.length);
-      return footer;
-    } catch (IOException e) {
-      throw MalformedException.reading(file, e);
-    }
+    largestFooter.accumulate(bytes.length);
+    return MalformedException.within(file, () -> parser.parseColumns(bytes));
   }
 
   private static final class Parsed {

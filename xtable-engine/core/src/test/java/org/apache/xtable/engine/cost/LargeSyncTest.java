@@ -8,15 +8,13 @@ import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.xtable.engine.api.FooterBytes;
+import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -26,6 +24,7 @@ import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
+import org.apache.xtable.engine.task.LocalCluster;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
@@ -130,7 +129,7 @@ class LargeSyncTest {
   /** With a partition spec, a file's partition comes from its footer too. */
   @ParameterizedTest
   @ValueSource(strings = {"", "created:DAY"})
-  void handsFootersToWorkersPastItsOwnLimit(String partitionSpec) throws IOException {
+  void handsFootersToExecutorsPastItsOwnLimit(String partitionSpec) throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
     MirroredTable mirror =
         Engines.open(
@@ -139,27 +138,31 @@ class LargeSyncTest {
     List<String> alone = deltaAdds();
     mirror.removeMirrors();
     CountingFileSystem.takeCalls();
-    assertStatus(
-        Engines.sync(
-            mirror, SyncRequest.INCREMENTAL.withFooterWorkers(LargeSyncTest::readLocally, 100)),
-        SYNCED);
-    assertThat(CountingFileSystem.takeCalls())
-        .filteredOn(call -> call.matches("open .*\\.parquet"))
-        .hasSize(100);
+    List<String> driverCalls = new ArrayList<>();
+    Cluster cluster =
+        split -> {
+          driverCalls.addAll(CountingFileSystem.takeCalls());
+          List<byte[]> results = new LocalCluster(Engines.HADOOP).run(split);
+          CountingFileSystem.takeCalls();
+          return results;
+        };
+    assertStatus(Engines.sync(mirror, SyncRequest.INCREMENTAL.withCluster(cluster, 100)), SYNCED);
+    driverCalls.addAll(CountingFileSystem.takeCalls());
+    assertThat(driverCalls).filteredOn(call -> call.matches("open .*\\.parquet")).hasSize(100);
     assertThat(deltaAdds()).hasSize(FILES + 1).containsExactlyInAnyOrderElementsOf(alone);
   }
 
   /** Spark throws its checked exceptions undeclared. */
   @ParameterizedTest
   @ValueSource(ints = {100, FILES - 10})
-  void workersThatFailLeaveNeitherMirrorWithPartOfTheFiles(int ownFooters) throws IOException {
+  void executorsThatFailLeaveNeitherMirrorWithPartOfTheFiles(int ownFooters) throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
 
     assertThat(
             mirror.sync(
-                SyncRequest.INCREMENTAL.withFooterWorkers(
-                    sizes -> throwUndeclared(new Exception("Job cancelled")), ownFooters)))
+                SyncRequest.INCREMENTAL.withCluster(
+                    split -> throwUndeclared(new Exception("Job cancelled")), ownFooters)))
         .hasSize(2)
         .allSatisfy(
             result ->
@@ -173,8 +176,7 @@ class LargeSyncTest {
   }
 
   @SuppressWarnings("unchecked")
-  private static <E extends Exception> Map<String, byte[]> throwUndeclared(Exception problem)
-      throws E {
+  private static <E extends Exception> List<byte[]> throwUndeclared(Exception problem) throws E {
     throw (E) problem;
   }
 
@@ -273,26 +275,5 @@ class LargeSyncTest {
     return Files.readAllLines(root.resolve("orders/_delta_log/00000000000000000000.json")).stream()
         .filter(line -> line.startsWith("{\"add\""))
         .toList();
-  }
-
-  private static Map<String, byte[]> readLocally(Map<String, Long> sizes) {
-    Map<String, byte[]> footers = new HashMap<>();
-    sizes.forEach(
-        (path, size) -> {
-          try (RandomAccessFile file =
-              new RandomAccessFile(path.substring(path.indexOf(':') + 1), "r")) {
-            footers.put(
-                path,
-                FooterBytes.read(
-                    (position, buffer) -> {
-                      file.seek(position);
-                      file.readFully(buffer);
-                    },
-                    size));
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
-    return footers;
   }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -23,7 +22,8 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
-import org.apache.xtable.engine.api.FooterBytes;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.testing.Engines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,7 +65,7 @@ class FooterOutlineTest {
     for (int length = 0; length < footer.length; length++) {
       byte[] cut = Arrays.copyOf(footer, length);
       assertThatThrownBy(() -> FooterOutline.of(cut))
-          .isInstanceOf(IOException.class)
+          .isInstanceOf(MalformedException.class)
           .hasMessageContaining("malformed");
     }
   }
@@ -76,7 +76,7 @@ class FooterOutlineTest {
     Arrays.fill(structsInStructs, (byte) 0x1C);
 
     assertThatThrownBy(() -> FooterOutline.of(structsInStructs))
-        .isInstanceOf(IOException.class)
+        .isInstanceOf(MalformedException.class)
         .hasMessageContaining("malformed");
   }
 
@@ -103,7 +103,7 @@ class FooterOutlineTest {
         writer.write(new SimpleGroup(schema).append("c0", row));
       }
     }
-    ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file));
-    return FooterBytes.read((position, buffer) -> bytes.get((int) position, buffer), bytes.limit());
+    Storage storage = new Storage(Engines.HADOOP, folder.toString());
+    return FooterBytes.read(storage, storage.locate(file.toString()), Files.size(file));
   }
 }

@@ -11,7 +11,11 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.task.LocalCluster;
 import org.apache.xtable.engine.testing.Engines;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,25 +26,38 @@ class FootersTest {
 
   @ParameterizedTest
   @CsvSource({"1, 4096", "1000000, 33"})
-  void workersAreAskedForFewerFootersWhenThoseAreLarge(int filterBytes, int batch)
+  void executorsAreAskedForFewerFootersWhenThoseAreLarge(int filterBytes, int batch)
       throws IOException {
-    Path file = folder.resolve("a.parquet");
-    ExampleParquetWriter.builder(new LocalOutputFile(file))
-        .withType(MessageTypeParser.parseMessageType("message table { optional int64 id; }"))
-        .withExtraMetaData(Map.of("org.apache.hudi.bloomfilter", "A".repeat(filterBytes)))
-        .build()
-        .close();
+    Path file = write("a.parquet", filterBytes);
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     Footers footers = new Footers(storage);
-    footers.reset(
-        SyncRequest.INCREMENTAL.withFooterWorkers(sizes -> Map.of("small", new byte[100]), 0));
+    footers.reset(SyncRequest.INCREMENTAL.withCluster(new LocalCluster(Engines.HADOOP), 0));
     assertThat(footers.batchSize()).as("before any size is known").isEqualTo(16);
 
     footers.of(storage.locate(file.toString()), Files.size(file));
 
     assertThat(footers.batchSize()).isEqualTo(batch);
 
-    footers.readAhead(List.of());
+    Path small = write("b.parquet", 1);
+    footers.readAhead(
+        List.of(
+            new DataFile(
+                storage.locate(small.toString()),
+                Files.size(small),
+                0,
+                Partition.NONE,
+                null,
+                () -> new FileMetrics(0, Map.of()))));
     assertThat(footers.batchSize()).as("after a batch of small ones").isEqualTo(4096);
+  }
+
+  private Path write(String name, int filterBytes) throws IOException {
+    Path file = folder.resolve(name);
+    ExampleParquetWriter.builder(new LocalOutputFile(file))
+        .withType(MessageTypeParser.parseMessageType("message table { optional int64 id; }"))
+        .withExtraMetaData(Map.of("org.apache.hudi.bloomfilter", "A".repeat(filterBytes)))
+        .build()
+        .close();
+    return file;
   }
 }

@@ -1,18 +1,23 @@
-package org.apache.xtable.engine.api;
+package org.apache.xtable.engine.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.Arrays;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.task.FileTask;
 
 /** Cuts the footer out of a Parquet file, nearly always with one read. */
-public final class FooterBytes {
-  /** Fills a buffer from a position in the file. */
-  public interface PositionedReader {
-    void readFully(long position, byte[] buffer) throws IOException;
-  }
+final class FooterBytes {
+  /** Its input is a file's location and size. */
+  static final FileTask<SimpleImmutableEntry<String, Long>, byte[]> TASK =
+      (file, storage) -> read(storage, new Location(file.getKey()), file.getValue());
 
   private static final int FIRST_READ = 32 * 1024;
   private static final int MAX_FOOTER = 256 * 1024 * 1024;
@@ -22,7 +27,15 @@ public final class FooterBytes {
 
   private FooterBytes() {}
 
-  public static byte[] read(PositionedReader file, long size) throws IOException {
+  static byte[] read(Storage storage, Location file, long size) {
+    try (FSDataInputStream input = storage.openForRanges(file, size)) {
+      return read(input, size);
+    } catch (IOException e) {
+      throw MalformedException.reading(file, e);
+    }
+  }
+
+  private static byte[] read(FSDataInputStream file, long size) throws IOException {
     byte[] tail = new byte[(int) Math.min(size, FIRST_READ)];
     file.readFully(size - tail.length, tail);
     ByteBuffer numbers = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);

@@ -1,0 +1,82 @@
+package org.apache.xtable.engine.task;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.xtable.engine.api.Cluster;
+import org.apache.xtable.engine.hold.CannotSyncException;
+import org.apache.xtable.engine.storage.Storage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs each batch as one Spark job. Where a task throws on an executor, the driver runs it again
+ * for that file, so that the caller gets the same hold or error as from a {@link DriverRunner}.
+ */
+public final class ExecutorRunner implements TaskRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(ExecutorRunner.class);
+  private static final int MIN_FILES_PER_PART = 8;
+
+  private final Cluster cluster;
+  private final Storage storage;
+
+  public ExecutorRunner(Cluster cluster, Storage storage) {
+    this.cluster = cluster;
+    this.storage = storage;
+  }
+
+  @Override
+  public <I extends Serializable, R extends Serializable> List<Supplier<R>> submit(
+      FileTask<I, R> task, List<I> inputs) {
+    List<Supplier<R>> results = new ArrayList<>(new DriverRunner(storage).submit(task, inputs));
+    List<String> failures = new ArrayList<>();
+    int index = 0;
+    for (byte[] part : runJob(task, inputs)) {
+      List<RemoteTask.Answer<R>> answers = RemoteTask.decode(part);
+      for (RemoteTask.Answer<R> answer : answers) {
+        R result = answer.result;
+        if (result == null) {
+          failures.add(answer.failure);
+        } else {
+          results.set(index, () -> result);
+        }
+        index++;
+      }
+    }
+    if (!failures.isEmpty()) {
+      LOG.warn(
+          "Executors failed on {} files of {}, which the driver now tries. The first: {}",
+          failures.size(),
+          storage.tableFolder(),
+          failures.get(0));
+    }
+    return results;
+  }
+
+  /** A job fails when it is cancelled or its executors are lost, which is no fault of a file. */
+  private <I extends Serializable> List<byte[]> runJob(FileTask<I, ?> task, List<I> inputs) {
+    try {
+      return inputs.isEmpty()
+          ? List.of()
+          : cluster.run(mostParts -> split(task, inputs, mostParts));
+    } catch (RuntimeException failure) {
+      throw new CannotSyncException(
+          "Spark's executors did not finish their part of the sync", failure);
+    }
+  }
+
+  private <I extends Serializable> List<byte[]> split(
+      FileTask<I, ?> task, List<I> inputs, int mostParts) {
+    int parts = Math.max(1, Math.min(mostParts, inputs.size() / MIN_FILES_PER_PART));
+    return IntStream.range(0, parts)
+        .mapToObj(
+            part ->
+                inputs.subList(part * inputs.size() / parts, (part + 1) * inputs.size() / parts))
+        .map(files -> RemoteTask.encode(new RemoteTask<>(task, files, storage)))
+        .collect(toList());
+  }
+}
