@@ -35,7 +35,7 @@ public final class DeltaSource implements Source {
       return log.head().filter(head -> !isMirror(head)).isPresent();
     } catch (StorageException | MalformedException unreadable) {
       // A damaged mirror must not hide the real source beside it.
-      if (LogOwner.of(table.storage(), log) == LogOwner.US) {
+      if (LogOwner.isOurs(table.storage(), log, unreadable)) {
         return false;
       }
       throw unreadable;

@@ -50,7 +50,7 @@ public final class DeltaTarget implements Target {
       boolean mayRebuild =
           StorageException.isDamage(problem)
               && (mode == SyncMode.FULL || StorageException.isMissingFile(problem));
-      if (!mayRebuild || LogOwner.of(table.storage(), log) != LogOwner.US) {
+      if (!mayRebuild || !LogOwner.isOurs(table.storage(), log, problem)) {
         throw problem;
       }
       mirrorLog.requireKnownRelease();
