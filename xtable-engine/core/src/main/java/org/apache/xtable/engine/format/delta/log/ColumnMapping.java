@@ -2,7 +2,9 @@ package org.apache.xtable.engine.format.delta.log;
 
 import java.util.Arrays;
 
-/** How a Delta reader finds a column in a file. */
+/**
+ * How a Delta reader finds a column in a file: by its name, by a fixed physical name, or by its id.
+ */
 public enum ColumnMapping {
   NONE,
   NAME,

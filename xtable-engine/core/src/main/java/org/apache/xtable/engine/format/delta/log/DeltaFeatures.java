@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.action.Protocol;
 
-/** The table features that we know. Any other may change what a reader returns. */
+/**
+ * The Delta table features that we know. An unknown one holds the mirror, because it may change
+ * which rows a reader returns.
+ */
 public final class DeltaFeatures {
   /** Marks our mirrors. No Delta writer knows this writer feature, so none writes or vacuums. */
   public static final String MIRROR = "xtableMirror";
@@ -20,7 +23,7 @@ public final class DeltaFeatures {
   private static final int MAX_READER_VERSION = 3;
   private static final int MAX_WRITER_VERSION = 7;
 
-  /** Those of a mirror's features that its readers must support. */
+  /** The features that a mirror may have and that readers must support too. */
   private static final Set<String> FOR_READERS =
       Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING);
 

@@ -45,13 +45,15 @@ import org.apache.xtable.engine.storage.io.StorageException;
 public final class DeltaLog {
   public static final int REMEMBERED_SNAPSHOTS = 16;
 
-  /** About this many digests in a set take the memory of one bare path. */
+  /** The memory account counts in paths, and about this many digests take the memory of one. */
   private static final int DIGESTS_PER_PATH = 5;
 
-  /** What an object store lists in one call. */
+  /** The number of files that an object store lists in one call. */
   private static final int FILES_PER_PAGE = 1000;
 
-  /** Keeps the listings of a longer log to a hundredth of the time. */
+  /**
+   * After listing a log of several pages, we wait this many times as long before the next listing.
+   */
   private static final int PAUSE_PER_LISTING = 100;
 
   private final Storage storage;
@@ -85,8 +87,9 @@ public final class DeltaLog {
   }
 
   /**
-   * Like {@link #head}, which takes the first missing commit for the end. Only a listing shows what
-   * lies beyond a gap. A long log is listed now and then, and when it has a newer checkpoint.
+   * Like {@link #head}, but also finds versions beyond a missing commit, which only a listing
+   * shows. A short log is listed every time. A long one is listed now and then, and when {@code
+   * _last_checkpoint} names a newer version than the one found.
    */
   public Optional<DeltaSnapshot> headBeyondGaps() {
     if (recent.isEmpty()) {
@@ -110,7 +113,10 @@ public final class DeltaLog {
     }
   }
 
-  /** Empty if the log has no version. Throws a missing-file error if it has lost its start. */
+  /**
+   * The newest version, or empty if there is none. Once a version is known, this only looks for the
+   * commits that follow it. Throws a missing-file error if files that the version needs are gone.
+   */
   public Optional<DeltaSnapshot> head() {
     if (recent.isEmpty() || !isUnchanged(recent.lastEntry().getValue())) {
       recent.clear();
@@ -130,14 +136,17 @@ public final class DeltaLog {
     return Optional.of(recent.lastEntry().getValue());
   }
 
-  /** The commits from one version up to the first that is missing, or to before another. */
+  /** The commits from the start on, stopping before the end or at the first one that is missing. */
   private List<FileInfo> findCommits(long start, long end) {
     return Parallel.mapWhilePresent(
         offset ->
             start + offset < end ? storage.find(folder.commit(start + offset)) : Optional.empty());
   }
 
-  /** Logs lose their oldest commits first, so no commit after an unchanged one has been cleaned. */
+  /**
+   * Whether a snapshot's commit is still in storage. Cleanup deletes the oldest commits first, so
+   * if it is, no later commit has been deleted.
+   */
   private boolean isUnchanged(DeltaSnapshot snapshot) {
     return snapshot
         .commit()
@@ -146,7 +155,7 @@ public final class DeltaLog {
         .isPresent();
   }
 
-  /** Whether a table with this id is still here, at the cost of one call when nothing happened. */
+  /** Whether the folder still holds the table with this id. That usually takes one storage call. */
   public boolean stillExists(String tableId) {
     Optional<DeltaSnapshot> known =
         Optional.ofNullable(recent.lastEntry()).map(Map.Entry::getValue).filter(this::isUnchanged);
@@ -212,7 +221,9 @@ public final class DeltaLog {
     return versions;
   }
 
-  /** The commits from one snapshot to another, if this log has seen both with no break between. */
+  /**
+   * The commits after one snapshot up to another, if both are still remembered. It reads nothing.
+   */
   @SuppressWarnings("ReferenceEquality")
   public Optional<List<CommitFile>> rememberedCommits(DeltaSnapshot from, DeltaSnapshot to) {
     if (from.version() > to.version()
@@ -281,7 +292,7 @@ public final class DeltaLog {
     }
   }
 
-  /** The size of the checkpoint and the commits that make up a version. */
+  /** The size of the checkpoint and the commits from which a version is rebuilt. */
   public long bytesOf(long version) {
     return segment(list(), version).filesNewestFirst().stream().mapToLong(FileInfo::size).sum();
   }
@@ -292,8 +303,8 @@ public final class DeltaLog {
   }
 
   /**
-   * What makes two actions concern the same logical file: its path and its deletion vector. A
-   * digest, because a replay keeps one for every file since the checkpoint, live or not.
+   * Identifies the logical file of an action, by its location and its deletion vector. It is a
+   * digest to save memory: a replay keeps one for every file added or removed since the checkpoint.
    */
   private UUID identity(FileAction action) {
     String vector = action.vector().map(VectorDescriptor::uniqueId).orElse("");
@@ -302,7 +313,8 @@ public final class DeltaLog {
 
   private DeltaSnapshot load(LogListing listing, long version) {
     LogListing.Segment segment = segment(listing, version);
-    // Looked up again, as some stores list other times than they report for one file.
+    // The commit is looked up again, because some stores give a file one modification time in a
+    // listing and another in a lookup, and isUnchanged compares lookups.
     CommitFile commit =
         listing.commits().containsKey(version)
             ? new CommitFile(storage, storage.require(folder.commit(version)))

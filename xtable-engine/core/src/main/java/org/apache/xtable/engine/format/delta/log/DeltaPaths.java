@@ -9,7 +9,10 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
-/** A log names files by URI, relative to the table where it can. */
+/**
+ * Converts between locations and the URIs in a log, which are relative for files in the table's
+ * folder.
+ */
 public final class DeltaPaths {
   private static final Pattern SCHEME_AND_AUTHORITY =
       Pattern.compile("([^:/]+:(?://[^/]*)?)(/.*)", Pattern.DOTALL);
@@ -63,7 +66,9 @@ public final class DeltaPaths {
     return parts.group(1) + escape(parts.group(2));
   }
 
-  /** Whether a relative path is its own URI, as nearly all are. */
+  /**
+   * Whether a relative path needs no escaping. Nearly all are plain, which spares parsing a URI.
+   */
   private static boolean isPlain(String path) {
     for (int i = 0; i < path.length(); i++) {
       char next = path.charAt(i);

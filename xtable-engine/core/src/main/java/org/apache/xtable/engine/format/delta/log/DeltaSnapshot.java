@@ -7,7 +7,9 @@ import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.spi.Cursor;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a log, without its files. */
+/**
+ * The protocol, metadata and commit of one version. Its files are read through {@link DeltaLog}.
+ */
 public final class DeltaSnapshot {
   private final long version;
   private final Protocol protocol;
@@ -56,7 +58,10 @@ public final class DeltaSnapshot {
     return hasFeature(DeltaFeatures.MIRROR);
   }
 
-  /** Apache XTable signs each commit. A table written since is no mirror. */
+  /**
+   * Whether Apache XTable made the newest commit. If another writer has committed since, the table
+   * has data of its own and is no mirror.
+   */
   public boolean isApacheXTableMirror() {
     return metadata.property(Cursor.APACHE_XTABLE_KEY).isPresent()
         && commitInfo().isByApacheXTable();

@@ -49,7 +49,10 @@ public final class DeltaTypes {
     return requireNonNull(NAMES.get(type.kind() == Kind.FIXED ? Kind.BINARY : type.kind()));
   }
 
-  /** Whether Delta's type widening lets a reader take a stored type as a declared one. */
+  /**
+   * Whether Delta's type widening feature lets a reader convert the stored type to the declared
+   * one.
+   */
   public static boolean widens(DataType stored, DataType declared) {
     switch (declared.kind()) {
       case LONG:

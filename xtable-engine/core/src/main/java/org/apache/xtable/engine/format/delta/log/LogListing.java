@@ -66,7 +66,7 @@ public final class LogListing {
         checkpoints.isEmpty() ? -1 : checkpoints.lastKey());
   }
 
-  /** The files that make up a version, or empty if some of them are gone. */
+  /** The files from which a version is rebuilt, or empty if some of them are gone. */
   Optional<Segment> segment(long version) {
     Map.Entry<Long, List<FileInfo>> checkpoint = checkpoints.floorEntry(version);
     long base = checkpoint == null ? -1 : checkpoint.getKey();

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Value;
 
-/** Partition values as the text that a log holds. */
+/** Converts between partition values and the text that a log holds for them. */
 public final class PartitionValues {
   private static final DateTimeFormatter TIMESTAMP_PARSER =
       new DateTimeFormatterBuilder()
@@ -31,7 +31,10 @@ public final class PartitionValues {
           .appendOffsetId()
           .toFormatter(Locale.ROOT);
 
-  /** How statistics spell nearly every bound. The formatter would be a quarter of reading a log. */
+  /**
+   * Nearly every timestamp in statistics has this form. Parsing them all with the formatter would
+   * take a quarter of the time of reading a log.
+   */
   private static final Pattern USUAL_TIMESTAMP =
       Pattern.compile(
           "(\\d{4})-(\\d\\d)-(\\d\\d)T(\\d\\d):(\\d\\d):(\\d\\d)\\.(\\d{3})(Z|[+-]\\d\\d:\\d\\d)");
@@ -47,7 +50,7 @@ public final class PartitionValues {
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final long MICROS_PER_DAY = 86_400_000_000L;
 
-  /** The name of a folder of nulls, which some writers put into the log too. */
+  /** Hive's folder name for a null value. Some writers put it into the log too. */
   private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
 
   private static final Set<String> TRUE_WORDS = Set.of("true", "t", "yes", "y", "1");
@@ -56,10 +59,10 @@ public final class PartitionValues {
   private PartitionValues() {}
 
   /**
-   * Reads a value as Spark's Delta reader does, which casts the text. So empty text is null for
-   * every type but strings and bytes, although the protocol makes no such exception.
+   * Reads a value as Spark's Delta reader does, which casts the text. Empty text is therefore null
+   * for every type but strings and bytes, although the protocol calls it null for those too.
    *
-   * <p>Throws for text that no writer is known to use, of which Spark might still make a value.
+   * <p>Throws for text that no known writer produces, because Spark might still cast it to a value.
    */
   public static Optional<Value> parse(DataType type, String text, ZoneId writerZone) {
     switch (type.kind()) {
@@ -117,13 +120,13 @@ public final class PartitionValues {
     return TRUE_WORDS.contains(word);
   }
 
-  /** Rust spells it "inf". */
+  /** Writers in Rust spell infinity "inf", which Java does not parse. */
   private static String withJavaInfinity(String text) {
     return text.replaceFirst("(?i)inf(inity)?$", "Infinity");
   }
 
   /**
-   * Takes a space or a T before the time, which may be left out.
+   * Parses a date with an optional time, which follows a space or a T.
    *
    * @return an {@link OffsetDateTime}, or a {@link LocalDateTime} if the text has no offset
    */
@@ -146,7 +149,7 @@ public final class PartitionValues {
     return (Temporal) TIMESTAMP_PARSER.parseBest(iso, OffsetDateTime::from, LocalDateTime::from);
   }
 
-  /** Empty for a value that a reader would not get back from its text. */
+  /** The text for a value, or empty if a reader would not get the same value back from any text. */
   public static Optional<String> format(DataType type, Value value) {
     switch (type.kind()) {
       case FLOAT:

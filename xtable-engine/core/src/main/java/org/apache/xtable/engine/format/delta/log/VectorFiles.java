@@ -17,7 +17,10 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Reads and writes the deletion vectors that a file action's descriptor points at. */
 public final class VectorFiles {
-  /** Inside the log, so that no format's maintenance sees them and they go with the mirror. */
+  /**
+   * A mirror keeps its vectors inside the log's folder, where no format's cleanup deletes them, and
+   * where they are removed together with the mirror.
+   */
   public static final String MIRROR_FOLDER = LogFolder.NAME + "/_vectors";
 
   private static final int ENCODED_UUID_LENGTH = 20;
@@ -61,7 +64,7 @@ public final class VectorFiles {
         positions.getLongCardinality());
   }
 
-  /** The vector's file, if we wrote it. */
+  /** The file of a vector that we wrote for a mirror. Empty for any other vector. */
   public static Optional<Location> mirrorFile(
       Storage storage, Location table, VectorDescriptor vector) {
     return vector.uniqueId().startsWith(VectorDescriptor.BY_UUID + MIRROR_FOLDER)

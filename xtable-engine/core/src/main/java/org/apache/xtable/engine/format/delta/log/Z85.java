@@ -13,7 +13,7 @@ final class Z85 {
 
   private Z85() {}
 
-  /** The length is a multiple of four. */
+  /** The number of bytes must be a multiple of four. */
   static String encode(byte[] bytes) {
     ByteBuffer input = ByteBuffer.wrap(bytes);
     StringBuilder text = new StringBuilder();

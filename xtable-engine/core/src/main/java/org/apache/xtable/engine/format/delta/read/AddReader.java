@@ -44,7 +44,7 @@ public final class AddReader {
   private final TableDefinition definition;
   private final StatisticsReader statistics;
 
-  /** Null for a mirror, whose statistics are wanted as they stand. */
+  /** Null for a mirror. */
   private final @Nullable UntrustedStatistics untrusted;
 
   /** A mirror is read with its statistics as they stand, so that a check can find wrong ones. */
@@ -103,7 +103,10 @@ public final class AddReader {
         vector.uniqueId(), () -> VectorFiles.read(table.storage(), table.basePath(), vector));
   }
 
-  /** Readers take these columns from the log, whatever a file holds under their names. */
+  /**
+   * Drops the statistics of partition columns. Readers take those columns' values from the log,
+   * even if a file stores others.
+   */
   private FileMetrics withoutPartitionColumns(FileMetrics metrics) {
     if (definition.partitioning().stream()
         .noneMatch(field -> metrics.columns().containsKey(field.column()))) {
@@ -114,7 +117,10 @@ public final class AddReader {
     return new FileMetrics(metrics.recordCount(), columns);
   }
 
-  /** A remove action may have no values, or those of an earlier definition. */
+  /**
+   * The partition of a removed file. It is unknown if the action has no values, which are optional,
+   * or has those of an earlier partitioning.
+   */
   public Partition partitionOfRemoved(RemoveFile remove) {
     boolean hasAll =
         definition.partitioning().stream().allMatch(field -> remove.hasPartitionValue(key(field)));

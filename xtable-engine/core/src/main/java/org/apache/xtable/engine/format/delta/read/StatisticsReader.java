@@ -35,12 +35,18 @@ import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the statistics of add actions, widening the bounds that Delta's writers cut. */
+/**
+ * Reads the statistics of add actions. Delta's writers truncate the bounds of text and timestamps,
+ * so those are widened until they enclose every value.
+ */
 final class StatisticsReader {
   private static final int DEFAULT_STRING_PREFIX = 32;
   private static final long MICROS_CUT_FROM_MAXIMUM = 999;
 
-  /** Offsets had seconds until 1972, and writers leave those out. */
+  /**
+   * Until 1972 some time zones had offsets with seconds. Writers drop the seconds, so an earlier
+   * bound can be up to a minute off.
+   */
   private static final Instant WHOLE_MINUTE_OFFSETS = Instant.parse("1973-01-01T00:00:00Z");
 
   private static final long MICROS_PER_MINUTE = 60_000_000;
@@ -52,7 +58,7 @@ final class StatisticsReader {
   private final int stringPrefix;
   private final List<Column> columns = new ArrayList<>();
 
-  /** The top level of each of the three parts of the statistics. */
+  /** The schema as a tree, which the minima, the maxima and the null counts all follow. */
   private final Column root;
 
   StatisticsReader(TableSchema schema, DeltaSnapshot snapshot, boolean isSource) {
@@ -69,13 +75,18 @@ final class StatisticsReader {
     this.root = new Column(ColumnPath.ROOT, DataType.struct(schema.fields()), columns);
   }
 
-  /** A guess that takes no parsing. A column of the same name can mislead it. */
+  /**
+   * Finds the row count without parsing the JSON. It is only a guess, because a column named {@code
+   * numRecords} matches too.
+   */
   static OptionalLong rowCount(String statistics) {
     Matcher count = ROW_COUNT.matcher(statistics);
     return count.find() ? OptionalLong.of(Long.parseLong(count.group(1))) : OptionalLong.empty();
   }
 
-  /** Empty if there is no row count. Delta's reader takes malformed statistics for absent ones. */
+  /**
+   * Empty if there is no row count, or if the JSON is malformed, which Delta's reader ignores too.
+   */
   Optional<FileMetrics> read(String statistics) {
     try (JsonParser json = Json.parser(statistics)) {
       return read(json);
@@ -122,9 +133,7 @@ final class StatisticsReader {
     Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
     for (Column column : columns) {
       int place = column.place;
-      if (isSource
-          && nullCounts[place] != null
-          && !saysSomething(nullCounts[place], rows, isTight)) {
+      if (isSource && nullCounts[place] != null && !isUsable(nullCounts[place], rows, isTight)) {
         nullCounts[place] = null;
       }
       if (minima[place] != null || maxima[place] != null || nullCounts[place] != null) {
@@ -136,8 +145,11 @@ final class StatisticsReader {
     return Optional.of(new FileMetrics(rows, statistics));
   }
 
-  /** Beside wide bounds, the protocol gives a null count a meaning only if it is none or all. */
-  private static boolean saysSomething(long nulls, long rows, boolean isTight) {
+  /**
+   * Whether a null count can be used. If the bounds are not tight, the protocol only vouches for a
+   * count of no rows or of all rows.
+   */
+  private static boolean isUsable(long nulls, long rows, boolean isTight) {
     return isTight ? nulls >= 0 && nulls <= rows : nulls == 0 || nulls == rows;
   }
 
@@ -171,7 +183,8 @@ final class StatisticsReader {
       case FLOAT:
         return Value.ofDouble(Float.parseFloat(json.getText()));
       case DOUBLE:
-        // The short text of a float that was widened since is not the double that readers get.
+        // The column may have been a float when the bound was written. Readers widen the float
+        // 0.1 to 0.10000000149, so the text "0.1" would be a wrong bound.
         return schema.mayDrift(TableSchema.Drift.TYPES)
             ? null
             : Value.ofDouble(json.getDoubleValue());
@@ -219,12 +232,18 @@ final class StatisticsReader {
         Value.ofInstant(instant).asLong() + (isUpper ? MICROS_CUT_FROM_MAXIMUM + slack : -slack));
   }
 
-  /** Writers cut text by UTF-16 units, and half of a pair is saved as a question mark. */
+  /**
+   * Drops the last character of a minimum that may be truncated. Writers can cut a surrogate pair
+   * in half, and the half is saved as a question mark.
+   */
   private Optional<String> lowerString(String minimum) {
     return Optional.of(minimum.length() < stringPrefix ? minimum : withoutLastUnit(minimum));
   }
 
-  /** A cut maximum ends in a tie-breaker, which in older writers does not sort above all text. */
+  /**
+   * Raises a maximum that may be truncated. Writers append a high character to the truncated text,
+   * but the one that older writers use does not sort above all others.
+   */
   private Optional<String> upperString(String maximum) {
     if (maximum.length() >= stringPrefix) {
       return StringBounds.above(withoutLastUnit(maximum.substring(0, stringPrefix)));
@@ -249,7 +268,7 @@ final class StatisticsReader {
     private final int place;
     private final Map<String, Column> children = new HashMap<>();
 
-    /** Adds itself, or the fields below it, to those that can have statistics. */
+    /** Also appends each scalar field at or below this one to the list. */
     Column(ColumnPath path, DataType type, List<Column> scalars) {
       this.path = path;
       this.type = type;
@@ -265,7 +284,9 @@ final class StatisticsReader {
       }
     }
 
-    /** Goes through the value that the parser is at, and stops at each scalar's. */
+    /**
+     * Walks the JSON value at the parser, and calls the visitor at the value of each scalar field.
+     */
     void visit(JsonParser json, Visitor visitor) throws IOException {
       if (!type.isNested()) {
         visitor.visit(this);

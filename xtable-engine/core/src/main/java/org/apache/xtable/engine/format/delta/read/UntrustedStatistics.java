@@ -11,13 +11,16 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
 
 /**
- * Which of an add action's statistics some writer gets wrong. An action does not name its writer.
+ * The columns whose statistics some Delta writer gets wrong. An add action does not name its
+ * writer, so these are distrusted in every table.
  */
 final class UntrustedStatistics {
   /** delta-rs turns decimals into doubles, which keep this many digits. */
   private static final int DIGITS_OF_A_DOUBLE = 15;
 
-  /** No writer's defaults start a second row group by row count before this. */
+  /**
+   * With default settings, no writer starts a second row group by row count before this many rows.
+   */
   private static final long ROWS_OF_ONE_GROUP = 65_536;
 
   private final DoubtedColumns always;
@@ -25,16 +28,17 @@ final class UntrustedStatistics {
   private final DoubtedColumns besideVector;
 
   UntrustedStatistics(TableDefinition definition) {
-    // Arrow's writers leave NaN out of a maximum, and Spark sorts it highest.
+    // Arrow's writers leave NaN out of a maximum, but Spark sorts NaN above all numbers.
     Predicate<DataType> isInexact =
         type ->
             type.isFloatingPoint()
                 || (type.kind() == DataType.Kind.DECIMAL && type.precision() > DIGITS_OF_A_DOUBLE);
     this.always = storedColumns(definition, isInexact);
-    // A row group with very long text has no bounds, and delta-rs then goes by the others alone.
+    // Parquet stores no bounds for a row group with very long text. delta-rs then takes the
+    // file's bounds from the other row groups, so they can be too narrow.
     this.inSeveralRowGroups =
         storedColumns(definition, isInexact.or(type -> type.kind() == DataType.Kind.STRING));
-    // The protocol lets bounds leave out deleted rows, which RESTORE can bring back.
+    // The protocol lets bounds leave out deleted rows, but RESTORE can bring those rows back.
     this.besideVector = storedColumns(definition, type -> true);
   }
 

@@ -19,7 +19,7 @@ import org.apache.xtable.engine.spi.SourceVersion;
 final class DeltaCommit implements SourceCommit {
   /**
    * The operations that add only new files. Others, such as CLONE or COMPUTE STATS, may add a file
-   * that is live already, which only a comparison can tell.
+   * that is live already, so the sync has to compare file lists after them.
    */
   private static final Set<String> ADD_ONLY_NEW_FILES =
       Set.of(

@@ -15,7 +15,7 @@ import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceVersion;
 
-/** The versions before one of a Delta source. */
+/** Looks up the versions of a Delta source that came before a given one. */
 final class DeltaHistory implements History {
   private final DeltaLog log;
   private final long newest;

@@ -62,7 +62,7 @@ public final class DeltaSource implements Source {
     try {
       return log.stillExists(position.identity());
     } catch (StorageException e) {
-      // A log that has lost its start is being deleted.
+      // A log whose first files are gone is in the middle of being deleted.
       if (e.isMissingFile()) {
         return false;
       }

@@ -13,7 +13,7 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
 
-/** Spark SQL for a Delta source, as its newest version needs it. */
+/** Writes the Spark SQL that ends a hold on a Delta source, to suit the table's newest version. */
 final class DeltaStatements implements Statements {
 
   private final Location folder;
@@ -58,8 +58,8 @@ final class DeltaStatements implements Statements {
       case THREE_LEVEL_LISTS:
         return rewriteUnder("spark.sql.parquet.writeLegacyFormat=false");
       case WHOLE_FIELD_IDS:
-        // Delta finds columns by id only in that mode, and then Iceberg compatibility adds the
-        // rest.
+        // In id mode Delta needs the field ids, so Iceberg compatibility has to add those of lists
+        // and maps. In the other modes the files can do without ids.
         return ColumnMapping.of(head) == ColumnMapping.ID
             ? rewriteAfter(
                 "REORG TABLE " + table() + " APPLY (PURGE)",
@@ -91,7 +91,8 @@ final class DeltaStatements implements Statements {
   }
 
   /**
-   * A plain OPTIMIZE passes over large and lone files. Z-ordering takes all, and changes no row.
+   * Statements that rewrite every file. A plain OPTIMIZE skips large files and those alone in their
+   * partition. Z-ordering rewrites them all, and changes no row.
    */
   private List<String> rewriteAfter(String... preparations) {
     List<String> statements = new ArrayList<>(List.of(preparations));

@@ -21,10 +21,10 @@ import org.apache.xtable.engine.spi.SourceVersion;
 
 /** One version of a Delta source, and the commits that led to it. */
 final class DeltaVersion implements SourceVersion {
-  /** A commit that is kept in memory takes as much as about this many bare paths, at most. */
+  /** The memory account counts in paths, and a kept commit takes at most as much as this many. */
   private static final long PATHS_PER_COMMIT = 100;
 
-  /** What a file with no statistics takes in a checkpoint. */
+  /** The least that a file takes in a log, which is in a checkpoint and without statistics. */
   private static final int FEW_BYTES_PER_FILE = 50;
 
   private final DeltaLog log;
@@ -32,7 +32,7 @@ final class DeltaVersion implements SourceVersion {
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
-  /** Both mirrors ask, mostly from the same position. */
+  /** The answers of {@link #commitsSince}, because mirrors usually ask for the same position. */
   private final Map<Position, Optional<List<SourceCommit>>> backlogs = new HashMap<>();
 
   DeltaVersion(
@@ -46,7 +46,10 @@ final class DeltaVersion implements SourceVersion {
     this.readers = readers;
   }
 
-  /** The time tells a commit from one of the same number that was deleted by hand. */
+  /**
+   * Includes the commit's time, to notice if a commit was deleted by hand and its number used
+   * again.
+   */
   @Override
   public Position position() {
     String version = Long.toString(snapshot.version());

@@ -57,8 +57,9 @@ final class AddWriter {
   }
 
   /**
-   * Hands over a file's action, by {@link #flush} at the latest. A file with no live rows gets
-   * none, as its partition would count in Delta's min and max.
+   * Passes a file's action to the output, at the latest in {@link #flush}. A file with no live rows
+   * gets no action, because Delta would still count its partition value in {@code min} and {@code
+   * max}.
    */
   void write(DataFile file, Consumer<AddFile> output) {
     if (!file.hasRowsBeside(Optional.empty())) {
@@ -79,7 +80,7 @@ final class AddWriter {
     if (file.deletes().isEmpty()) {
       keep.accept(add);
     } else {
-      // The action repeats the statistics.
+      // The statistics count twice, because the action holds a copy of them.
       vectors.add(
           2 * file.heapBytes() + file.mostBytesOfDeletes(),
           () -> withVector(add, file),
@@ -88,7 +89,8 @@ final class AddWriter {
   }
 
   /**
-   * Only a file that is written may ask for a table feature, as each one shuts some readers out.
+   * Notes the table features that a written file needs. A file that is left out must not add one,
+   * because each feature shuts out some readers.
    */
   private void note(DataFile file, Map<ColumnPath, DataType> narrower) {
     wroteVector |= file.deletes().isPresent();
@@ -134,7 +136,7 @@ final class AddWriter {
     return wroteVector;
   }
 
-  /** The types that the written files hold in place of their columns' wider ones. */
+  /** For each column, the narrower types with which the written files store it. */
   Map<ColumnPath, Set<DataType>> narrowerTypes() {
     return narrowerTypes;
   }

@@ -15,7 +15,10 @@ import org.apache.xtable.engine.format.delta.log.action.CheckpointRows;
 import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.storage.Storage;
 
-/** Writes a mirror's checkpoints. They keep no tombstones, as nothing may vacuum a mirror. */
+/**
+ * Writes a mirror's checkpoints. They omit remove actions, which only VACUUM needs, and VACUUM must
+ * never run on a mirror.
+ */
 final class Checkpoints {
   private static final String TEXT_MAP =
       " (MAP) { repeated group key_value { required binary key (STRING); optional binary value (STRING); } }";

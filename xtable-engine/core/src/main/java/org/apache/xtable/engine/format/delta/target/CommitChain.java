@@ -24,9 +24,10 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
- * Finds a lost write in a mirror's log. Where only a lease guards a commit, a paused writer can
- * replace a commit that others have built upon. Readers then join two histories, and get wrong
- * rows.
+ * Detects a lost write in a mirror's log. On a store where only a lease guards commits, a writer
+ * that paused past its lease can overwrite a commit that later ones build on. Readers would then
+ * mix two histories and get wrong rows. So each commit names its parent, and this class checks the
+ * links.
  */
 final class CommitChain {
   /** Names the commit that a commit was built upon, by its {@code txnId}. */
@@ -48,7 +49,10 @@ final class CommitChain {
     return Transaction.of(CHECKPOINT_APP_PREFIX + snapshot.commitInfo().id(), snapshot.version());
   }
 
-  /** Checks the files that make up the newest version, and reads each of them only once. */
+  /**
+   * Whether a link is broken from the last checkpoint on. Files that an earlier call read are not
+   * read again.
+   */
   boolean isBroken() {
     if (!storage.mayLoseWrites(log.folder().location())) {
       return false;
@@ -88,7 +92,7 @@ final class CommitChain {
         version, apps.isEmpty() ? "" : apps.get(0).substring(CHECKPOINT_APP_PREFIX.length()), "");
   }
 
-  /** Our commits start with their commit info. */
+  /** Reads only the first line, which in our commits is the commit info. */
   private Link readCommit(FileInfo file, long version) {
     try (BufferedReader lines =
         new BufferedReader(new InputStreamReader(storage.open(file.location()), UTF_8))) {
@@ -99,7 +103,7 @@ final class CommitChain {
     }
   }
 
-  /** An id is empty where another writer made the file. */
+  /** The id of a commit, or of a checkpoint's commit, and of its parent. An unknown id is empty. */
   private static final class Link {
     private final long version;
     private final String id;

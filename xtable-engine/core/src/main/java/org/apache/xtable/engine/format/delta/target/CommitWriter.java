@@ -25,9 +25,15 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.io.StorageException;
 
-/** Streams one commit of a mirror: its commit info, its file actions, and then what they need. */
+/**
+ * Streams one commit of a mirror. The protocol and metadata come last, because they depend on the
+ * files.
+ */
 final class CommitWriter {
-  /** Removed in place of the files of a damaged log, so that a stream ends and repeats no rows. */
+  /**
+   * A commit removes this made-up file if the log is too damaged to name the real ones. A stream
+   * then stops at the remove, instead of reading all rows a second time.
+   */
   private static final LogicalFile UNKNOWN_FILES =
       new LogicalFile(LogFolder.NAME + "/_unknown-files", null);
 
@@ -93,9 +99,7 @@ final class CommitWriter {
     tableActions.afterDifference(adds).forEach(this::write);
   }
 
-  /**
-   * Writes every file again, and removes the live ones that are not among them, if they are known.
-   */
+  /** Adds every file again, and removes the other live files, unless damage hides them. */
   void restate(Optional<LiveAdds> liveFiles) {
     writeCommitInfo(liveFiles.isEmpty());
     Optional<LiveAdds> unmatched = liveFiles.map(LiveAdds::copy);
@@ -110,7 +114,7 @@ final class CommitWriter {
     tableActions.afterRestating(adds).forEach(this::write);
   }
 
-  /** A streaming reader has seen the rows of a file that was live already. */
+  /** A file that was live already is no data change, because streams have seen its rows. */
   private void restate(AddFile add, Optional<LogicalFile> before) {
     before
         .filter(old -> !old.isSameAs(add.logicalFile()))

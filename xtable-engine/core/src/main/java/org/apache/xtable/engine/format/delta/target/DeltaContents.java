@@ -25,7 +25,7 @@ final class DeltaContents implements MirrorContents {
     this.version = snapshot.version();
     this.address =
         new TableVersion(TableFormat.DELTA, table.mirrorRoot().toString(), Long.toString(version));
-    // The mirror's deletion vectors are found from its own root.
+    // The reader looks for deletion vectors under the base path, so that is the mirror's root here.
     TableContext asSource =
         new TableContext(table.spec(), table.storage(), table.mirrorRoot(), table.mirrorRoot());
     this.reader = new AddReader(asSource, log, snapshot, false);

@@ -24,13 +24,16 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
 
-/** How a Delta mirror presents a definition: its column mapping and its partition columns. */
+/**
+ * The two choices that a Delta mirror makes for a table: its column mapping and its partition
+ * columns.
+ */
 final class DeltaLayout {
 
-  /** Delta's protocol allows these in a name only under column mapping. */
+  /** Delta allows these characters in a column's name only under column mapping. */
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
 
-  /** Delta adds columns of these names as it reads deletion vectors, or Spark does. */
+  /** Delta and Spark add columns of these names while they apply deletion vectors. */
   private static final Set<String> RESERVED_NAMES =
       Set.of(
           "__delta_internal_is_row_deleted",
@@ -50,7 +53,10 @@ final class DeltaLayout {
     this.checked = new CheckedColumns(definition, this::lookupNames);
   }
 
-  /** Under mapping by id every file has ids, so no reader looks at names. */
+  /**
+   * The names by which readers look for a field. Under mapping by id there are none, as every file
+   * has ids.
+   */
   private List<String> lookupNames(Field field) {
     List<String> names = new ArrayList<>();
     if (mapping != ColumnMapping.ID) {
@@ -60,7 +66,7 @@ final class DeltaLayout {
     return names;
   }
 
-  /** The plainest layout that can be right, so that the most readers can use the mirror. */
+  /** The simplest layout that the schema allows, because more readers support a simpler one. */
   static DeltaLayout preferred(TableDefinition definition) {
     TableSchema schema = definition.schema();
     requireUsableNames(schema);
@@ -88,7 +94,10 @@ final class DeltaLayout {
     names.requireDistinctInAnyCase();
   }
 
-  /** The layout that a mirror has, if its entries stay right under a new definition. */
+  /**
+   * The mirror's present layout, if its add actions stay correct under a new definition. Empty if
+   * the mirror has to be restated.
+   */
   static Optional<DeltaLayout> continuing(DeltaSnapshot mirror, TableDefinition definition) {
     requireUsableNames(definition.schema());
     DeltaLayout layout =
@@ -102,13 +111,17 @@ final class DeltaLayout {
         || !layout.checked.carryOnFrom(mirror.metadata().property(CheckedColumns.KEY))) {
       return Optional.empty();
     }
-    // Type changes, and ids that we gave, are worked out only when every file is written.
+    // Recorded type changes, and the ids that we assign under mapping by name, are worked out only
+    // in a restatement. A mirror that has either needs one for any change of its schema.
     boolean evolvesInPlace =
         layout.mapping != ColumnMapping.NAME && !mirror.hasFeature(DeltaFeatures.TYPE_WIDENING);
     return Optional.of(layout).filter(same -> evolvesInPlace || layout.hasSchemaOf(mirror));
   }
 
-  /** The same with a mirror's own mapping, if that presents the schema as the mirror does. */
+  /**
+   * This layout with the mirror's present mapping instead, if that leaves the mirror's schema
+   * unchanged.
+   */
   Optional<DeltaLayout> withMappingOf(DeltaSnapshot mirror) {
     return Optional.of(new DeltaLayout(definition, ColumnMapping.of(mirror), partitioning))
         .filter(same -> same.mapping != mapping && same.isAllowed() && same.hasSchemaOf(mirror));
@@ -182,7 +195,7 @@ final class DeltaLayout {
         partitioning.stream().filter(field -> !field.equals(dropped)).collect(toList()));
   }
 
-  /** Mappings are tried from none over id to name. */
+  /** The layout with the next mapping that the schema allows, in the order none, id, name. */
   Optional<DeltaLayout> withNextMapping() {
     return Stream.of(ColumnMapping.NONE, ColumnMapping.ID, ColumnMapping.NAME)
         .dropWhile(earlier -> earlier != mapping)

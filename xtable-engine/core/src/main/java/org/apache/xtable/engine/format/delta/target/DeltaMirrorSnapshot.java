@@ -20,7 +20,10 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A Delta mirror at one version. Decides whether a change is applied as it is, or restated. */
+/**
+ * A Delta mirror at one version. Commits a change as a difference if it can, and otherwise restates
+ * the mirror, which lists every file again.
+ */
 final class DeltaMirrorSnapshot implements MirrorSnapshot {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaMirrorSnapshot.class);
 
@@ -80,7 +83,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public CommitOutcome commit(Change change) {
-    // A first commit needs no upkeep, and is too large to read back for a driver that may now end.
+    // A first commit needs no upkeep, and reading it back would delay the exit of a job.
     return CommitOutcome.of(() -> tryCommit(change), version >= 0);
   }
 
@@ -138,7 +141,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
             ? Attempt.STANDS_ALONE
             : Attempt.CREATED;
     DeltaLayout layout = DeltaLayout.preferred(change.definition());
-    // A change of mapping ends the mirror's streams, so it is kept for as long as it is exact.
+    // Changing the mapping stops streams that read the mirror, so the present one is tried first.
     Optional<DeltaLayout> unchanged =
         head.filter(snapshot -> change.mustRestate())
             .filter(snapshot -> cursor().filter(change.cursor()::hasSourceOf).isPresent())
@@ -173,9 +176,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     /** Another writer took the version first. */
     LOST,
     CREATED,
-    /**
-     * The commit lists every file, and needs a checkpoint that hides the damaged history before it.
-     */
+    /** The commit lists every file, and needs a checkpoint to hide the damaged history. */
     STANDS_ALONE
   }
 }

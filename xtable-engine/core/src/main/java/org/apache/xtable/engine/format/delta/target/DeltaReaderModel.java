@@ -18,7 +18,10 @@ import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 import org.jspecify.annotations.Nullable;
 
-/** How Delta reads a Parquet file under one layout. */
+/**
+ * Predicts which columns Delta's reader takes from a Parquet file under one layout, and refuses a
+ * file that it would misread.
+ */
 final class DeltaReaderModel implements MirrorReader {
   private final DeltaLayout layout;
   private @Nullable ColumnBinding lastBinding;
@@ -73,7 +76,8 @@ final class DeltaReaderModel implements MirrorReader {
     if (layout.mapping() == ColumnMapping.ID) {
       binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
     } else {
-      // Only mapping by id keeps filters away from Parquet, which would cut their decimals to size.
+      // Spark narrows a filter's decimal to the width that the file stores, and then skips matching
+      // rows. Only mapping by id keeps filters from reaching Parquet.
       Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
       if (outgrown.isPresent()) {
         throw doesNotFit(outgrown.get());
@@ -93,7 +97,7 @@ final class DeltaReaderModel implements MirrorReader {
     }
   }
 
-  /** The types that a file holds in place of their columns' wider ones. */
+  /** The columns that a file stores with a narrower type than the schema's, and those types. */
   Map<ColumnPath, DataType> narrowerTypes(ColumnBinding binding) {
     // Files with the same columns share a binding, so the map is built once for a run of them.
     if (!binding.equals(lastBinding)) {

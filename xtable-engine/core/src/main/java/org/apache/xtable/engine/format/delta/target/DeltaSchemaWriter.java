@@ -27,7 +27,7 @@ final class DeltaSchemaWriter {
   private final Map<ColumnPath, Set<DataType>> narrowerTypes;
   private int highestId;
 
-  /** The narrower types are those that live files hold in place of a column's own. */
+  /** Takes, for each column, the narrower types with which live files store it. */
   DeltaSchemaWriter(DeltaLayout layout, Map<ColumnPath, Set<DataType>> narrowerTypes) {
     this.layout = layout;
     this.narrowerTypes = narrowerTypes;

@@ -46,7 +46,8 @@ public final class DeltaTarget implements Target {
     try {
       head = log.head();
     } catch (RuntimeException problem) {
-      // A log that has lost files is what remains when a table's folder is deleted under a sync.
+      // Any sync rebuilds a log with missing files, because that is what remains when a table's
+      // folder is deleted during a sync. Other damage takes a full sync.
       boolean mayRebuild =
           StorageException.isDamage(problem)
               && (mode == SyncMode.FULL || StorageException.isMissingFile(problem));
@@ -100,7 +101,9 @@ public final class DeltaTarget implements Target {
     return log.folder().location();
   }
 
-  /** Retention keeps the commit of the last checkpoint, and the first commit until there is one. */
+  /**
+   * Reads one commit that retention always keeps: that of the last checkpoint, or else the first.
+   */
   @Override
   public Mark mark() {
     Storage storage = table.storage();

@@ -20,7 +20,10 @@ import org.apache.xtable.engine.storage.io.StorageException;
 
 /** What follows a commit on a mirror's log: confirming it, checkpoints, and retention. */
 final class MirrorLog {
-  /** Marks a commit that removes nothing of what came before, and so needs its checkpoint. */
+  /**
+   * Marks a commit that rebuilds a damaged log. It cannot remove the earlier files, so it is
+   * correct only together with its checkpoint.
+   */
   static final String STANDS_ALONE_KEY = "xtable.standsAlone";
 
   private static final int CHECKPOINT_INTERVAL = 10;
@@ -39,7 +42,7 @@ final class MirrorLog {
   private final CommitChain chain;
   private final VectorIndex vectors;
 
-  /** The versions that were found to need no checkpoint, which spares them a read of the hint. */
+  /** Matches the versions known to need no checkpoint, which saves a storage call. */
   private LongPredicate isBetweenCheckpoints = version -> version < CHECKPOINT_INTERVAL;
 
   MirrorLog(TableContext table, DeltaLog log) {
@@ -58,7 +61,7 @@ final class MirrorLog {
     return vectors;
   }
 
-  /** Whether readers get other files than a head's cursor stands for. */
+  /** Whether readers would get other files than the head's cursor stands for. */
   boolean needsRepair(DeltaSnapshot head) {
     boolean lacksCheckpoint =
         head.commit().filter(MirrorLog::standsAlone).isPresent()
@@ -67,7 +70,8 @@ final class MirrorLog {
   }
 
   /**
-   * Holds a log that cannot be loaded, if its newest commit shows that a newer release wrote it.
+   * Holds the mirror if a newer release wrote its newest commit. The log may then only look
+   * damaged, and must not be rebuilt.
    */
   void requireKnownRelease() {
     StorageException.unlessDamaged(
@@ -78,8 +82,8 @@ final class MirrorLog {
   }
 
   /**
-   * Takes a new commit back if its parent is gone: its number was free only because retention, or
-   * the table's removal, had cleared it.
+   * Deletes a new commit again, and returns false, if its parent is gone. Its version number was
+   * then free only because retention, or the removal of the table, had deleted the real commit.
    */
   boolean confirm(Optional<DeltaSnapshot> parent, long version, boolean standsAlone) {
     Optional<FileInfo> parentFile = parent.flatMap(DeltaSnapshot::commit).map(CommitFile::file);
@@ -106,7 +110,7 @@ final class MirrorLog {
     return storage.find(parent.location()).filter(file -> file.size() == parent.size()).isEmpty();
   }
 
-  /** The same sign for a commit that has no parent. */
+  /** For a commit with no parent: whether later commits lie beyond a gap that retention left. */
   private boolean precedesGap(long version) {
     return log.list().commits().higherKey(version) != null
         && !storage.exists(log.folder().commit(version + 1));
@@ -121,7 +125,7 @@ final class MirrorLog {
           head.get(),
           action -> {
             log.forEachAdd(head.get().version(), action);
-            // A checkpoint would hide the break, and keep its wrong files for good.
+            // A checkpoint would hide a lost write, and make its wrong list of files permanent.
             if (chain.isBroken()) {
               throw new CannotSyncException(
                   "A paused writer has replaced a commit in " + log.folder().location());
@@ -148,7 +152,7 @@ final class MirrorLog {
     return version - lastVersion >= Math.min(interval, commitsThatFit);
   }
 
-  /** Keeps the log from the newest checkpoint that leaves all retained versions readable. */
+  /** Deletes what lies before the newest checkpoint that all retained versions can start from. */
   private void expire(DeltaSnapshot head) {
     LogListing listing = log.list();
     storage.deleteLeftovers(listing.allFiles());
@@ -158,7 +162,7 @@ final class MirrorLog {
       return;
     }
     MirrorVectors.deleteUnneeded(table, log, oldestKept);
-    // Oldest first, which readers of the log rely on.
+    // The oldest commits go first, because DeltaLog relies on that order.
     List<FileInfo> expired = new ArrayList<>(listing.commits().headMap(oldestKept).values());
     listing.checkpoints().headMap(oldestKept).values().forEach(expired::addAll);
     expired.forEach(file -> storage.delete(file.location()));

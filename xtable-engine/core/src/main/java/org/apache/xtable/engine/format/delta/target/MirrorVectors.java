@@ -20,12 +20,14 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
- * Names and deletes the files of a mirror's deletion vectors. A name starts with its commit's
- * version, which tells upkeep, with no clock, that an unreferenced file can never be committed.
+ * Names and deletes the files of a mirror's deletion vectors. A name starts with the version of its
+ * commit. An unused file of an old version can never be committed, so upkeep needs no clock to know
+ * that it may go.
  */
 final class MirrorVectors {
   /**
-   * A UUID of version 8 has a layout of its maker's choosing. Ours starts with 48 bits of version.
+   * Delta names a vector's file by a UUID, and version 8 of UUIDs allows a custom layout. Ours
+   * start with 48 bits of the commit's version.
    */
   private static final int CUSTOM_UUID = 8;
 
@@ -42,7 +44,10 @@ final class MirrorVectors {
         random.getLeastSignificantBits());
   }
 
-  /** A vector belongs to one add action, so an older one is needed only if it is still live. */
+  /**
+   * Deletes the vectors that no retained version uses. No later commit reuses a vector, so an old
+   * one is needed only if it is live at the oldest retained version.
+   */
   static void deleteUnneeded(TableContext table, DeltaLog log, long oldestKept) {
     Storage storage = table.storage();
 
@@ -73,14 +78,17 @@ final class MirrorVectors {
     return new ArrayList<>(files);
   }
 
-  /** Below 0 for the random names of cursor format 1. */
+  /** The version in a file's name, or -1 for the random names of mirrors with cursor format 1. */
   private static long versionOf(Location file) {
     Matcher name = NAME.matcher(file.name());
     UUID id = UUID.fromString(name.replaceFirst("$1"));
     return id.version() == CUSTOM_UUID ? id.getMostSignificantBits() >>> 16 : -1;
   }
 
-  /** If so, no later commit has a vector with a random name. */
+  /**
+   * Whether a version has the present cursor format. No commit after it has a vector with a random
+   * name.
+   */
   private static boolean isOfThisFormat(DeltaLog log, long version) {
     return log.at(version)
         .flatMap(snapshot -> snapshot.commitInfo().cursor())

@@ -18,8 +18,8 @@ import org.apache.xtable.engine.model.StringBounds;
 import org.apache.xtable.engine.model.Value;
 
 /**
- * Writes a file's statistics as the JSON of an add action. A tree for each would be half of a first
- * sync.
+ * Writes a file's statistics as the JSON of an add action. It appends text directly, because a JSON
+ * tree for each file would take half of a first sync's time.
  */
 final class StatisticsWriter {
   private static final int MAX_STRING_BOUND = 64;
@@ -54,11 +54,11 @@ final class StatisticsWriter {
         columns,
         metrics,
         (type, known) -> known.nullCount().ifPresent(count -> json.append((long) count)));
-    // Bounds take in deleted rows, and those of text and timestamps are rounded outwards.
+    // The bounds are not tight: they include deleted rows, and text and timestamps are rounded.
     return json.append(",\"tightBounds\":false}").toString();
   }
 
-  /** Returns whether the object has any member. */
+  /** Appends a JSON object, and returns whether it has any member. */
   private boolean object(List<Column> members, FileMetrics metrics, Part part) {
     int first = json.append('{').length();
     for (Column column : members) {
@@ -125,7 +125,7 @@ final class StatisticsWriter {
     if (!PartitionValues.hasFourDigitYear(type, rounded)) {
       return;
     }
-    // A stray microsecond makes the text show every digit, and is cut off again.
+    // toString omits trailing zeros. An added microsecond forces all digits, and is cut off below.
     LocalDateTime time =
         LocalDateTime.ofInstant(rounded.asInstant(), ZoneOffset.UTC)
             .truncatedTo(ChronoUnit.MILLIS)

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * vector of the add that it cancels. The log is read once, and then followed commit by commit.
  */
 final class VectorIndex {
-  /** An action takes as much memory as about this many bare paths. */
+  /** The memory account counts in paths, and an action takes about as much as this many. */
   private static final long PATHS_PER_ACTION = 4;
 
   private final DeltaLog log;
@@ -45,7 +45,10 @@ final class VectorIndex {
     return Optional.ofNullable(adds.get(file));
   }
 
-  /** Moves on to a version if that takes only its new commits, and otherwise forgets everything. */
+  /**
+   * Moves to a version. If the commits up to it are not remembered, the next lookup reads the whole
+   * log.
+   */
   void follow(DeltaSnapshot head) {
     Optional<List<CommitFile>> commits =
         Optional.ofNullable(indexed)
@@ -72,7 +75,7 @@ final class VectorIndex {
       memory.keepFiles(this, PATHS_PER_ACTION * adds.size());
       adds.put(log.locate(add), add.trimmed());
     } else if (!adds.isEmpty()) {
-      // A repair adds files again without removing what a lost write had made of them.
+      // After a lost write, a repair can add a file with no vector and not remove the old action.
       adds.remove(log.locate(add));
     }
   }
