@@ -58,6 +58,11 @@ public final class DeltaSnapshot {
     return hasFeature(DeltaFeatures.MIRROR);
   }
 
+  /** Whether this is our mirror, and its commit was made by another writer. */
+  public boolean isForeignCommit() {
+    return isOurMirror() && commit != null && commitInfo().cursor().isEmpty();
+  }
+
   /**
    * Whether Apache XTable made the newest commit. If another writer has committed since, the table
    * has data of its own and is no mirror.

@@ -57,7 +57,7 @@ final class CommitWriter {
     this.change = change;
     this.parent = parent;
     this.adds = new AddWriter(table, layout, version, pending);
-    this.tableActions = new TableActions(table.spec(), layout, parent);
+    this.tableActions = new TableActions(table.spec(), layout, parent, adds);
     this.output = output;
   }
 
@@ -96,7 +96,7 @@ final class CommitWriter {
         },
         file -> true);
     adds.flush();
-    tableActions.afterDifference(adds).forEach(this::write);
+    tableActions.afterDifference().forEach(this::write);
   }
 
   /** Adds every file again, and removes the other live files, unless damage hides them. */
@@ -111,7 +111,7 @@ final class CommitWriter {
     unmatched.ifPresentOrElse(
         live -> live.forEachLeft(file -> write(RemoveFile.of(file, now, true))),
         () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
-    tableActions.afterRestating(adds).forEach(this::write);
+    tableActions.afterRestating().forEach(this::write);
   }
 
   /** A file that was live already is no data change, because streams have seen its rows. */

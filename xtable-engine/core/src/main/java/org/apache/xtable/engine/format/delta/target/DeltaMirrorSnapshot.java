@@ -64,8 +64,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public Optional<String> foreignCommits() {
-    return head.filter(snapshot -> snapshot.isOurMirror() && snapshot.commit().isPresent())
-        .filter(snapshot -> snapshot.commitInfo().cursor().isEmpty())
+    return head.filter(DeltaSnapshot::isForeignCommit)
         .map(snapshot -> "up to Delta version " + version);
   }
 
@@ -115,13 +114,8 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     if (current.isPresent()) {
       mirrorLog.vectors().follow(head.orElseThrow());
       try {
-        return create(
-                storage,
-                change,
-                current.get(),
-                commit -> commit.applyDifference(mirrorLog.vectors()))
-            ? Attempt.CREATED
-            : Attempt.LOST;
+        Consumer<CommitWriter> body = commit -> commit.applyDifference(mirrorLog.vectors());
+        return create(storage, change, current.get(), body) ? Attempt.CREATED : Attempt.LOST;
       } catch (FileDoesNotFitException | RestatementNeededException reason) {
         LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), reason.getMessage());
       }

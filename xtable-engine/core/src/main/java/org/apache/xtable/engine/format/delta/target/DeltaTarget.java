@@ -79,9 +79,7 @@ public final class DeltaTarget implements Target {
     if (!head.isOurMirror()) {
       throw Holds.FOREIGN_TABLE.held(log.folder().location(), "Delta");
     }
-    if (mode != SyncMode.FULL
-        && head.commit().isPresent()
-        && head.commitInfo().cursor().isEmpty()) {
+    if (mode != SyncMode.FULL && head.isForeignCommit()) {
       throw Holds.FOREIGN_COMMIT
           .held("Delta version " + head.version())
           .endedBy(sql -> sql.fullSync("DELTA"));

@@ -31,43 +31,45 @@ final class TableActions {
   private final TableSpec spec;
   private final DeltaLayout layout;
   private final Optional<DeltaSnapshot> parent;
+  private final AddWriter adds;
 
-  TableActions(TableSpec spec, DeltaLayout layout, Optional<DeltaSnapshot> parent) {
+  TableActions(TableSpec spec, DeltaLayout layout, Optional<DeltaSnapshot> parent, AddWriter adds) {
     this.spec = spec;
     this.layout = layout;
     this.parent = parent;
+    this.adds = adds;
   }
 
   /** Keeps all of the parent's features, because a difference does not see the older files. */
-  List<Action> afterDifference(AddWriter adds) {
+  List<Action> afterDifference() {
     if (!adds.narrowerTypes().isEmpty()) {
       throw new RestatementNeededException("A new file holds a narrower type than its column's.");
     }
-    Set<String> features = features(adds);
+    Set<String> features = features();
     features.addAll(parent.orElseThrow().protocol().features());
     if (features.contains(DeltaFeatures.DELETION_VECTORS)
         && layout.schema().allFields().containsKey(ColumnPath.of(RESERVED_BESIDE_VECTORS))) {
       throw new RestatementNeededException(
           "A column's name rules out deletion vectors, which may be in use.");
     }
-    return changed(features, adds, features.contains(DeltaFeatures.TYPE_WIDENING));
+    return changed(features, features.contains(DeltaFeatures.TYPE_WIDENING));
   }
 
   /** Drops the features that no live file needs any more, so that older readers work again. */
-  List<Action> afterRestating(AddWriter adds) {
+  List<Action> afterRestating() {
     if (adds.wroteVector()) {
       new ColumnNames(layout.schema(), false)
           .requireNoneReserved(
               Set.of(RESERVED_BESIDE_VECTORS), "Delta's reader of deletion vectors");
     }
-    return changed(features(adds), adds, false);
+    return changed(features(), false);
   }
 
   /**
    * A difference keeps the text of a schema that records type changes. {@link
    * DeltaLayout#continuing} has made sure that nothing else in that schema has changed.
    */
-  private List<Action> changed(Set<String> features, AddWriter adds, boolean keepsSchema) {
+  private List<Action> changed(Set<String> features, boolean keepsSchema) {
     Optional<Metadata> before = parent.map(DeltaSnapshot::metadata);
     DeltaSchemaWriter writer = new DeltaSchemaWriter(layout, adds.narrowerTypes());
     String schema = writer.write();
@@ -77,7 +79,7 @@ final class TableActions {
             spec.name(),
             keepsSchema ? before.orElseThrow().schema() : schema,
             layout.partitioning().stream().map(field -> field.column().name()).collect(toList()),
-            properties(features, writer.highestId(), adds));
+            properties(features, writer.highestId()));
     List<Action> actions = new ArrayList<>();
     if (parent.filter(old -> old.protocol().features().equals(features)).isEmpty()) {
       actions.add(DeltaFeatures.protocolFor(features));
@@ -88,7 +90,7 @@ final class TableActions {
     return actions;
   }
 
-  private Set<String> features(AddWriter adds) {
+  private Set<String> features() {
     Collection<Field> fields = layout.schema().allFields().values();
     Set<String> features = new TreeSet<>(Set.of(DeltaFeatures.MIRROR));
     if (layout.mapping() != ColumnMapping.NONE) {
@@ -110,7 +112,7 @@ final class TableActions {
     return features;
   }
 
-  private Map<String, String> properties(Set<String> features, int highestId, AddWriter adds) {
+  private Map<String, String> properties(Set<String> features, int highestId) {
     Map<String, String> properties = new LinkedHashMap<>();
     // Before Delta 3.1, VACUUM may ignore the writer features and delete the source's files.
     properties.put("delta.deletedFileRetentionDuration", "interval 36500 days");
