@@ -109,8 +109,7 @@ final class SessionCatalogs {
       throw new IllegalStateException("Cannot load " + name + ": " + e.getMessage(), e);
     }
     Optional<CatalogTable> described =
-        Fields.read(table, "catalogTable", Object.class)
-            .flatMap(option -> Fields.read(option, "value", CatalogTable.class))
+        Fields.part(table, "catalogTable", CatalogTable.class)
             .or(() -> Fields.read(table, "v1Table", CatalogTable.class));
     if (described.isPresent()) {
       return entry(name, described.get());

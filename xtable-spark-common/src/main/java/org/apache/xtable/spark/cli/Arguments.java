@@ -67,14 +67,10 @@ final class Arguments {
       throw new InvalidSettingException(
           "Give exactly one of --basepath, --table and --datasetconfig.");
     }
-    exclude(
-        Flag.DATASET_CONFIG,
-        Flag.TARGETS,
-        Flag.SOURCE_FORMAT,
-        Flag.DATA_PATH,
-        Flag.TABLE_NAME,
-        Flag.NAMESPACE,
-        Flag.PARTITION_SPEC);
+    // Unlike the other table settings, --readoptimized also applies to a dataset file's tables.
+    TABLE_SETTINGS.stream()
+        .filter(flag -> flag != Flag.READ_OPTIMIZED)
+        .forEach(flag -> exclude(Flag.DATASET_CONFIG, flag));
     exclude(Flag.REMOVE, Flag.DRY_RUN, Flag.MODE, Flag.CONTINUOUS_MODE);
     exclude(Flag.TABLE, Flag.ICEBERG_CATALOG_CONFIG);
     for (Flag inspection : Arrays.asList(Flag.STATUS, Flag.VERIFY, Flag.DOCTOR)) {

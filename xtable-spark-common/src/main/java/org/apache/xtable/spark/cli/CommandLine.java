@@ -60,7 +60,7 @@ public final class CommandLine {
     try {
       Arguments arguments = new Arguments(words);
       if (arguments.has(Flag.HELP)) {
-        out.println(help());
+        printHelp();
         return SUCCESS;
       }
       job.settings().problems().forEach(problem -> err.println(SyncLog.oneLine(problem)));
@@ -75,16 +75,14 @@ public final class CommandLine {
     }
   }
 
-  static String help() {
-    List<String> lines = new ArrayList<>();
-    lines.add(
+  private void printHelp() {
+    out.println(
         "Usage: spark-submit --class org.apache.xtable.spark.XTableSparkSync BUNDLE.jar FLAG...");
-    lines.add("");
-    Arrays.stream(Flag.values()).map(Flag::helpLine).forEach(lines::add);
-    lines.add("");
-    lines.add(
+    out.println();
+    Arrays.stream(Flag.values()).map(Flag::helpLine).forEach(out::println);
+    out.println();
+    out.println(
         "Exit codes: 0 success, 1 a target failed, 2 wrong flags or files, 3 a target is held");
-    return String.join(System.lineSeparator(), lines);
   }
 
   private int run(Arguments arguments) throws InterruptedException {

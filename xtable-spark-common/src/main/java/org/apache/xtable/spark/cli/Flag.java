@@ -1,8 +1,9 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.Settings;
@@ -60,10 +61,10 @@ enum Flag {
         return flag;
       }
     }
-    List<String> names = Arrays.stream(values()).map(Flag::toString).collect(Collectors.toList());
+    List<String> names = Arrays.stream(values()).map(Flag::toString).collect(toList());
     throw new InvalidSettingException(
         typed.startsWith("-")
-            ? typed + " is not a flag. Did you mean " + Spelling.nearest(typed, names) + "?"
+            ? typed + " is not a flag. " + Spelling.suggest(typed, names)
             : "'" + typed + "' follows no flag. Quote a value that holds spaces.");
   }
 

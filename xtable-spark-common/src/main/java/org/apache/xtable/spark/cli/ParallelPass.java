@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,12 +16,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time. One's failure does not stop the rest. */
 final class ParallelPass {
+  private static final String PROGRESS = "After %s s: %s of %s tables done, working on %s";
+
   private final int parallelism;
   private final Duration progressInterval;
   private final PrintStream progress;
@@ -41,43 +45,30 @@ final class ParallelPass {
     try {
       List<CompletableFuture<List<ResultRow>>> results = new ArrayList<>();
       for (TableArgument table : tables) {
-        results.add(
-            CompletableFuture.supplyAsync(() -> attempt(table, work, failed, running), pool));
+        Supplier<List<ResultRow>> attempt =
+            () -> {
+              running.add(table);
+              try {
+                return work.apply(table);
+              } catch (RuntimeException | Error e) {
+                return Collections.singletonList(failed.apply(table.toString(), e));
+              } finally {
+                running.remove(table);
+              }
+            };
+        results.add(CompletableFuture.supplyAsync(attempt, pool));
       }
       pool.shutdown();
       long start = System.nanoTime();
       while (!pool.awaitTermination(progressInterval.toNanos(), TimeUnit.NANOSECONDS)) {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
+        long done = results.stream().filter(Future::isDone).count();
         progress.println(
-            SyncLog.oneLine(
-                "After "
-                    + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start)
-                    + " s: "
-                    + results.stream().filter(Future::isDone).count()
-                    + " of "
-                    + tables.size()
-                    + " tables done, working on "
-                    + running));
+            SyncLog.oneLine(String.format(PROGRESS, seconds, done, tables.size(), running)));
       }
-      return results.stream()
-          .flatMap(result -> result.join().stream())
-          .collect(Collectors.toList());
+      return results.stream().flatMap(result -> result.join().stream()).collect(toList());
     } finally {
       pool.shutdownNow();
-    }
-  }
-
-  private static List<ResultRow> attempt(
-      TableArgument table,
-      Function<TableArgument, List<ResultRow>> work,
-      BiFunction<String, Throwable, ResultRow> failed,
-      Set<TableArgument> running) {
-    running.add(table);
-    try {
-      return work.apply(table);
-    } catch (RuntimeException | Error e) {
-      return Collections.singletonList(failed.apply(table.toString(), e));
-    } finally {
-      running.remove(table);
     }
   }
 }

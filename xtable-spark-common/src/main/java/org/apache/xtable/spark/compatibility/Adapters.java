@@ -26,11 +26,8 @@ public final class Adapters {
 
   /** Says what this bundle runs on, or throws as {@link #load} does. */
   public static String describeFit() {
-    return "The bundle fits "
-        + supportedLine()
-        + " on Java "
-        + System.getProperty("java.version")
-        + ".";
+    return String.format(
+        "The bundle fits %s on Java %s.", supportedLine(), System.getProperty("java.version"));
   }
 
   private static Line supportedLine() {

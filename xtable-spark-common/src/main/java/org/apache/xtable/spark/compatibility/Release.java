@@ -11,10 +11,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.function.Predicate;
+import org.apache.hadoop.util.VersionUtil;
 
 /** The lines that this version of the runtime has bundles for, and which of them fits a job. */
 final class Release {
-  private static final MinorVersion OLDEST_JAVA = MinorVersion.parse("11");
+  private static final String OLDEST_JAVA = "11.0";
 
   private final String version;
   private final List<Line> lines;
@@ -48,7 +49,7 @@ final class Release {
   void requireSupport(String javaVersion, Line running, Predicate<Line> carried) {
     String lineProblem = carried.test(running) ? "" : lineProblem(running, carried);
     String javaProblem =
-        MinorVersion.parse(javaVersion).compareTo(OLDEST_JAVA) >= 0
+        VersionUtil.compareVersions(Line.minor(javaVersion), OLDEST_JAVA) >= 0
             ? ""
             : "XTable Spark Runtime needs Java 11 or later, but the driver runs on Java "
                 + javaVersion
@@ -68,47 +69,23 @@ final class Release {
   }
 
   private String lineProblem(Line running, Predicate<Line> carried) {
-    String job = "This job runs " + running;
-    Line newest = lines.get(lines.size() - 1);
     if (lines.stream().anyMatch(line -> line.artifactId().equals(running.artifactId()))) {
-      String carriedLines = describe(carried);
-      return job
-          + (carriedLines.isEmpty()
-              ? ", but the XTable jar on its class path holds no Spark adapter"
-              : ", but the XTable jar on its class path is for " + carriedLines)
-          + ". Replace it with "
-          + coordinate(running)
-          + ".";
+      String has = lines.stream().filter(carried).map(Line::toString).collect(joining(", "));
+      return String.format(
+          "This job runs %s, but the XTable jar on its class path %s. Replace it with %s.",
+          running, has.isEmpty() ? "holds no Spark adapter" : "is for " + has, coordinate(running));
     }
-    if (running.spark().compareTo(newest.spark()) > 0) {
-      return job
-          + ", which is newer than XTable Spark Runtime "
-          + version
-          + " knows. Use a later version that has org.apache.xtable:"
-          + running.artifactId()
-          + ", or run "
-          + newest
-          + " and "
-          + coordinate(newest)
-          + ".";
+    Line newest = lines.get(lines.size() - 1);
+    if (running.hasNewerSparkThan(newest)) {
+      return String.format(
+          "This job runs %s, which is newer than XTable Spark Runtime %s knows. Use a later version that has org.apache.xtable:%s, or run %s and %s.",
+          running, version, running.artifactId(), newest, coordinate(newest));
     }
     Line nearest =
-        lines.stream()
-            .filter(line -> line.spark().compareTo(running.spark()) >= 0)
-            .findFirst()
-            .orElse(newest);
-    return job
-        + ", for which XTable Spark Runtime "
-        + version
-        + " has no bundle. The nearest is "
-        + coordinate(nearest)
-        + ", for "
-        + nearest
-        + ".";
-  }
-
-  private String describe(Predicate<Line> carried) {
-    return lines.stream().filter(carried).map(Line::toString).collect(joining(", "));
+        lines.stream().filter(line -> !running.hasNewerSparkThan(line)).findFirst().orElse(newest);
+    return String.format(
+        "This job runs %s, for which XTable Spark Runtime %s has no bundle. The nearest is %s, for %s.",
+        running, version, coordinate(nearest), nearest);
   }
 
   private String coordinate(Line line) {

@@ -5,7 +5,6 @@ import static org.apache.xtable.spark.monitor.Html.tag;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import org.apache.spark.ui.UIUtils;
 import org.apache.xtable.engine.api.SyncStatus;
 
@@ -18,6 +17,15 @@ final class DurationPlot {
   private static final int MARGIN = 30;
   private static final int WIDEST_BAR = 44;
   private static final int GAP = 2;
+
+  // Numbers go in by %s, because %d would write the digits of the driver's locale.
+  private static final String SVG =
+      "svg id=\"xtable-plot\" role=\"img\" aria-label=\"Duration of recent syncs\" class=\"mb-2 mw-100\" width=\"%s\" viewBox=\"0 0 %1$s %s\"";
+  private static final String GRID_LINE =
+      "line x1=\"%s\" x2=\"%s\" y1=\"%s\" y2=\"%3$s\" stroke=\"#dee2e6\"";
+  private static final String BAR = "rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\" fill=\"%s\"";
+  private static final String LABEL =
+      "text x=\"%s\" y=\"%s\" font-size=\"12\" fill=\"#555\" text-anchor=\"%s\"";
 
   private final List<SyncRecord> syncs;
   private final long axisMillis;
@@ -46,14 +54,7 @@ final class DurationPlot {
     List<Html> parts = new ArrayList<>();
     for (int half = 0; half <= 2; half++) {
       int y = TOP + HEIGHT - half * HEIGHT / 2;
-      parts.add(
-          tag(
-              String.format(
-                  Locale.ROOT,
-                  "line x1=\"%d\" x2=\"%d\" y1=\"%d\" y2=\"%3$d\" stroke=\"#dee2e6\"",
-                  LEFT,
-                  LEFT + WIDTH,
-                  y)));
+      parts.add(tag(String.format(GRID_LINE, LEFT, LEFT + WIDTH, y)));
       parts.add(label(LEFT - 6, y + 4, "end", UIUtils.formatDuration(axisMillis * half / 2)));
     }
     int step = Math.min(WIDEST_BAR, WIDTH / syncs.size());
@@ -63,13 +64,7 @@ final class DurationPlot {
     String period = time(syncs.get(0)) + " to " + time(syncs.get(syncs.size() - 1));
     parts.add(
         label(LEFT, TOP + HEIGHT + 16, "start", "One bar per sync and mirror, from " + period));
-    return tag(
-        String.format(
-            Locale.ROOT,
-            "svg id=\"xtable-plot\" role=\"img\" aria-label=\"Duration of recent syncs\" class=\"mb-2 mw-100\" width=\"%d\" viewBox=\"0 0 %1$d %d\"",
-            LEFT + WIDTH,
-            HEIGHT + MARGIN),
-        parts.stream());
+    return tag(String.format(SVG, LEFT + WIDTH, HEIGHT + MARGIN), parts.stream());
   }
 
   private Html bar(SyncRecord sync, int x, int width) {
@@ -77,37 +72,14 @@ final class DurationPlot {
     SyncStatus status = sync.result().status();
     String colour =
         status == SyncStatus.FAILED ? "#dc3545" : status == SyncStatus.HELD ? "#ffc107" : "#3ec0ff";
+    String mirror = sync.table() + " to " + sync.result().target();
     return tag(
-        String.format(
-                Locale.ROOT,
-                "rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"",
-                x,
-                TOP + HEIGHT - height,
-                width,
-                height)
-            + colour
-            + "\"",
-        tag(
-            "title",
-            sync.table()
-                + " to "
-                + sync.result().target()
-                + ": "
-                + status
-                + " in "
-                + UIUtils.formatDuration(millis(sync))));
+        String.format(BAR, x, TOP + HEIGHT - height, width, height, colour),
+        tag("title", mirror + ": " + status + " in " + UIUtils.formatDuration(millis(sync))));
   }
 
   private static Html label(int x, int y, String anchor, String text) {
-    return tag(
-        String.format(
-                Locale.ROOT,
-                "text x=\"%d\" y=\"%d\" font-size=\"12\" fill=\"#555\" text-anchor=\"",
-                x,
-                y)
-            + anchor
-            + "\"",
-        text);
+    return tag(String.format(LABEL, x, y, anchor), text);
   }
 
   private static String time(SyncRecord sync) {

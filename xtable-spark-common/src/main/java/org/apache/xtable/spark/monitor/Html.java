@@ -39,14 +39,8 @@ final class Html {
   }
 
   static Html tag(String opening, Stream<Html> children) {
-    return new Html(
-        "<"
-            + opening
-            + ">"
-            + children.map(Html::toString).collect(joining())
-            + "</"
-            + opening.split(" ", 2)[0]
-            + ">");
+    String end = "</" + opening.split(" ", 2)[0] + ">";
+    return new Html(children.map(Html::toString).collect(joining("", "<" + opening + ">", end)));
   }
 
   @Override

@@ -21,6 +21,22 @@ public final class TabPage {
   private static final String TABLE =
       "table class=\"table table-bordered table-sm table-striped sortable\"";
 
+  private static final String[] MIRROR_HEADINGS = {
+    "Table", "Target", "State", "Source Version", "Lag", "Last Sync", "Code", "Reason"
+  };
+  private static final String[] SYNC_HEADINGS = {
+    "Finished",
+    "Table",
+    "Target",
+    "Result",
+    "Source Version",
+    "Files Added",
+    "Files Removed",
+    "Duration"
+  };
+  private static final String NO_MIRRORS =
+      "This driver has not synced a table yet. CALL xtable.doctor() checks its settings.";
+
   /** Keeps the page small when many mirrors fail with a long message. */
   private static final int LONGEST_REASON = 2000;
 
@@ -42,36 +58,13 @@ public final class TabPage {
     parts.add(tag("h4", "Mirrors (" + mirrors.size() + ")"));
     parts.add(
         mirrors.isEmpty()
-            ? tag(
-                "p",
-                "This driver has not synced a table yet. CALL xtable.doctor() checks its settings.")
-            : table(
-                "mirrors",
-                mirrors.stream().map(this::mirrorRow),
-                "Table",
-                "Target",
-                "State",
-                "Source Version",
-                "Lag",
-                "Last Sync",
-                "Code",
-                "Reason"));
+            ? tag("p", NO_MIRRORS)
+            : table("mirrors", MIRROR_HEADINGS, mirrors.stream().map(this::mirrorRow)));
     if (!recent.isEmpty()) {
       parts.add(tag("h4", "Sync Duration"));
       parts.add(new DurationPlot(recent).render());
       parts.add(tag("h4", "Recent Syncs (" + recent.size() + ")"));
-      parts.add(
-          table(
-              "syncs",
-              recent.stream().map(TabPage::syncRow),
-              "Finished",
-              "Table",
-              "Target",
-              "Result",
-              "Source Version",
-              "Files Added",
-              "Files Removed",
-              "Duration"));
+      parts.add(table("syncs", SYNC_HEADINGS, recent.stream().map(TabPage::syncRow)));
     }
     return tag("div id=\"xtable\"", parts.stream()).toString();
   }
@@ -96,15 +89,10 @@ public final class TabPage {
     return tag("li", tag("strong", name + ": "), text(value));
   }
 
-  private static Html table(String id, Stream<Html> rows, String... headings) {
+  private static Html table(String id, String[] headings, Stream<Html> rows) {
+    Stream<Html> cells = Arrays.stream(headings).map(text -> tag("th class=\"text-nowrap\"", text));
     return tag(
-        TABLE + " id=\"xtable-" + id + "\"",
-        tag(
-            "thead",
-            tag(
-                "tr",
-                Arrays.stream(headings).map(heading -> tag("th class=\"text-nowrap\"", heading)))),
-        tag("tbody", rows));
+        TABLE + " id=\"xtable-" + id + "\"", tag("thead", tag("tr", cells)), tag("tbody", rows));
   }
 
   private Html mirrorRow(SyncRecord mirror) {

@@ -27,7 +27,8 @@ final class DigestComparison {
             .fullOuterJoin(mirror)
             .mapValues(sides -> new long[][] {sides._1().or(noRows), sides._2().or(noRows)})
             .filter(partition -> !Arrays.equals(partition._2()[0], partition._2()[1]))
-            .map(partition -> word(partition._1(), partition._2()[0], partition._2()[1], names));
+            .map(
+                partition -> describe(partition._1(), partition._2()[0], partition._2()[1], names));
     List<String> listed = new ArrayList<>(sentences.takeOrdered(LISTED));
     long unlisted = listed.size() < LISTED ? 0 : sentences.count() - LISTED;
     if (unlisted > 0) {
@@ -36,15 +37,12 @@ final class DigestComparison {
     return listed;
   }
 
-  private static String word(String partition, long[] source, long[] mirror, String[] columns) {
+  private static String describe(String partition, long[] source, long[] mirror, String[] columns) {
     String place = partition.isEmpty() ? "In the table" : "In partition " + partition;
     if (source[Digests.ROW_COUNT] != mirror[Digests.ROW_COUNT]) {
-      return place
-          + ", readers get "
-          + mirror[Digests.ROW_COUNT]
-          + " rows from the mirror, but "
-          + source[Digests.ROW_COUNT]
-          + " from the source.";
+      return String.format(
+          "%s, readers get %s rows from the mirror, but %s from the source.",
+          place, mirror[Digests.ROW_COUNT], source[Digests.ROW_COUNT]);
     }
     List<String> differing =
         IntStream.range(0, columns.length)

@@ -32,13 +32,9 @@ final class ReadColumns {
         differences.add("Readers of the mirror do not get column " + column.name() + ".");
       } else if (!mirrored.equals(type)) {
         differences.add(
-            "Readers get column "
-                + column.name()
-                + " as "
-                + mirrored
-                + " from the mirror, but as "
-                + type
-                + " from the source.");
+            String.format(
+                "Readers get column %s as %s from the mirror, but as %s from the source.",
+                column.name(), mirrored, type));
       } else {
         agreeing.add(column.name());
       }
@@ -50,11 +46,9 @@ final class ReadColumns {
         Arrays.stream(mirror.fieldNames()).filter(agreeing::contains).collect(toList());
     if (comparesOrder && !order.equals(agreeing)) {
       differences.add(
-          "Readers get the columns "
-              + order
-              + " from the mirror, but "
-              + agreeing
-              + " from the source.");
+          String.format(
+              "Readers get the columns %s from the mirror, but %s from the source.",
+              order, agreeing));
     }
   }
 

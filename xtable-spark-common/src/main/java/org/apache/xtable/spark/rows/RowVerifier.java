@@ -144,12 +144,11 @@ public final class RowVerifier {
       String text = cause.toString().split("\\R", 2)[0];
       throw new ReadFailure(
           blamesMirror ? Verdict.DIFFERENT : Verdict.UNVERIFIED,
-          "The Spark reader of "
-              + table.format()
-              + " fails on the "
-              + (isMirror ? "mirror" : "source")
-              + ": "
-              + text.substring(0, Math.min(text.length(), LONGEST_CAUSE)),
+          String.format(
+              "The Spark reader of %s fails on the %s: %s",
+              table.format(),
+              isMirror ? "mirror" : "source",
+              text.substring(0, Math.min(text.length(), LONGEST_CAUSE))),
           problem);
     }
   }

@@ -21,7 +21,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * Hashes the values of one type. Spark's own hash functions will not do: they refuse maps, and
  * cannot tell a null struct from a struct of nulls, nor where in an array a null stands.
  */
-abstract class ValueHash implements Serializable {
+final class ValueHash implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final long SEED = 42;
   private static final long OF_NULL = 0x9E3779B97F4A7C15L;
@@ -30,7 +30,15 @@ abstract class ValueHash implements Serializable {
     long hash(SpecializedGetters values, int place);
   }
 
-  abstract long at(SpecializedGetters values, int place);
+  private final OfValue ofValue;
+
+  private ValueHash(OfValue ofValue) {
+    this.ofValue = ofValue;
+  }
+
+  long at(SpecializedGetters values, int place) {
+    return values.isNullAt(place) ? OF_NULL : chain(SEED, ofValue.hash(values, place));
+  }
 
   /** The result depends on the order in which hashes are chained. */
   static long chain(long soFar, long next) {
@@ -39,15 +47,7 @@ abstract class ValueHash implements Serializable {
 
   /** Integers hash alike at every width. */
   static ValueHash of(DataType type) {
-    OfValue ofValue = ofValue(type);
-    return new ValueHash() {
-      private static final long serialVersionUID = 1L;
-
-      @Override
-      long at(SpecializedGetters values, int place) {
-        return values.isNullAt(place) ? OF_NULL : chain(SEED, ofValue.hash(values, place));
-      }
-    };
+    return new ValueHash(ofValue(type));
   }
 
   private static OfValue ofValue(DataType type) {

@@ -168,11 +168,9 @@ public final class CatalogSettings {
         .orElseThrow(
             () ->
                 new InvalidSettingException(
-                    "The Iceberg catalog "
-                        + name
-                        + " is of type "
-                        + kind
-                        + ". Publish to a hive, rest or glue catalog."));
+                    String.format(
+                        "The Iceberg catalog %s is of type %s. Publish to a hive, rest or glue catalog.",
+                        name, kind)));
   }
 
   /** With no address, the client opens the metastore's database itself, or makes a new one. */

@@ -1,17 +1,19 @@
 package org.apache.xtable.spark.settings;
 
+import static java.util.stream.Collectors.toList;
+
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableFormat;
@@ -86,7 +88,7 @@ public final class Parsers {
     return Arrays.stream(text.split("[,\\r\\n]", -1))
         .map(String::trim)
         .filter(item -> !item.isEmpty())
-        .collect(Collectors.toList());
+        .collect(toList());
   }
 
   static ZoneId zone(String text) {
@@ -102,17 +104,7 @@ public final class Parsers {
     if (!matcher.matches()) {
       throw expected("a time with its unit, such as 500ms, 30s, 10min or 1h", text);
     }
-    long amount = Long.parseLong(matcher.group(1));
-    switch (matcher.group(2).toLowerCase(Locale.ROOT)) {
-      case "ms":
-        return Duration.ofMillis(amount);
-      case "s":
-        return Duration.ofSeconds(amount);
-      case "h":
-        return Duration.ofHours(amount);
-      default:
-        return Duration.ofMinutes(amount);
-    }
+    return Duration.ofMillis(JavaUtils.timeStringAsMs(matcher.group(1) + matcher.group(2)));
   }
 
   private static <E extends Enum<E>> E constant(E[] constants, String text) {

@@ -19,20 +19,24 @@ public final class Setting<T> {
   private final String name;
   private final Scope scope;
   private final Function<String, T> parser;
-  private final @Nullable String defaultText;
-  private final String description;
+  private @Nullable String defaultText;
+  private String description = "";
 
-  Setting(
-      String name,
-      Scope scope,
-      Function<String, T> parser,
-      @Nullable String defaultText,
-      String description) {
+  Setting(String name, Scope scope, Function<String, T> parser) {
     this.name = name;
     this.scope = scope;
     this.parser = parser;
-    this.defaultText = defaultText;
-    this.description = description;
+  }
+
+  /** Only for the declaration in {@link Settings}, as is {@link #describedAs}. */
+  Setting<T> withDefault(Object value) {
+    defaultText = value.toString();
+    return this;
+  }
+
+  Setting<T> describedAs(String markdown) {
+    description = markdown;
+    return this;
   }
 
   public String name() {

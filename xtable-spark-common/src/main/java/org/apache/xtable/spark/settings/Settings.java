@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.settings;
 
+import static java.util.stream.Collectors.toList;
+
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -12,12 +14,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.settings.Setting.Scope;
 import org.apache.xtable.spark.table.TableAddress;
-import org.jspecify.annotations.Nullable;
 
 /** Every setting, declared once. The reference page is generated from this class. */
 public final class Settings {
@@ -29,238 +29,167 @@ public final class Settings {
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
   public static final Setting<Boolean> ENABLED =
-      declare(
-          "enabled",
-          Scope.JOB,
-          Parsers::flag,
-          "true",
-          "`false` turns off every automatic sync. `CALL` and the command line still work.");
+      declare("enabled", Scope.JOB, Parsers::flag)
+          .withDefault("true")
+          .describedAs(
+              "`false` turns off every automatic sync. `CALL` and the command line still work.");
 
   static final Setting<List<String>> TABLES =
-      declare(
-          "tables",
-          Scope.JOB,
-          Parsers::list,
-          null,
-          "The tables to mirror, separated by commas: paths, names, patterns or bare keys.");
+      declare("tables", Scope.JOB, Parsers::list)
+          .describedAs(
+              "The tables to mirror, separated by commas: paths, names, patterns or bare keys.");
 
   static final Setting<String> CONFIG =
-      declare(
-          "config",
-          Scope.JOB,
-          Function.identity(),
-          null,
-          "A [dataset file](#settings-from-a-file) with more tables to mirror, on any Hadoop"
-              + " path.");
+      declare("config", Scope.JOB, Function.identity())
+          .describedAs(
+              "A [dataset file](#settings-from-a-file) with more tables to mirror, on any Hadoop"
+                  + " path.");
   public static final Setting<Set<TableFormat>> TARGETS =
-      declare(
-          "targets",
-          Scope.BOTH,
-          Parsers::targets,
-          null,
-          "The mirrors to keep: any of `"
-              + Parsers.names(mirrorFormats(), "`, `")
-              + "`, separated by commas. The source's own format is skipped.");
+      declare("targets", Scope.BOTH, Parsers::targets)
+          .describedAs(
+              "The mirrors to keep: any of `"
+                  + Parsers.names(mirrorFormats(), "`, `")
+                  + "`, separated by commas. The source's own format is skipped.");
 
   public static final Setting<TableFormat> SOURCE_FORMAT =
-      declare(
-          "sourceFormat",
-          Scope.TABLE,
-          Parsers::format,
-          null,
-          "One of `"
-              + Parsers.names(TableFormat.values(), "`, `")
-              + "`. Without it, the catalog or the folder tells.");
+      declare("sourceFormat", Scope.TABLE, Parsers::format)
+          .describedAs(
+              "One of `"
+                  + Parsers.names(TableFormat.values(), "`, `")
+                  + "`. Without it, the catalog or the folder tells.");
 
   static final Setting<TableAddress> BASE_PATH =
-      declare(
-          "basePath",
-          Scope.TABLE,
-          TableAddress::ofPath,
-          null,
-          "The path, or pattern of paths, behind a bare key.");
+      declare("basePath", Scope.TABLE, TableAddress::ofPath)
+          .describedAs("The path, or pattern of paths, behind a bare key.");
 
   static final Setting<TableAddress> SOURCE_TABLE =
-      declare(
-          "sourceTable",
-          Scope.TABLE,
-          Parsers::address,
-          null,
-          "The name, or pattern of names, behind a bare key.");
+      declare("sourceTable", Scope.TABLE, Parsers::address)
+          .describedAs("The name, or pattern of names, behind a bare key.");
 
   public static final Setting<String> TABLE_NAME =
-      declare(
-          "tableName",
-          Scope.TABLE,
-          Function.identity(),
-          null,
-          "The name that messages use, and a Hudi mirror records with `_hudi` added. Without it, the last part of"
-              + " the table's name or path.");
+      declare("tableName", Scope.TABLE, Function.identity())
+          .describedAs(
+              "The name that messages use, and a Hudi mirror records with `_hudi` added. Without it, the last part of"
+                  + " the table's name or path.");
 
   public static final Setting<String> DATA_PATH =
-      declare(
-          "dataPath",
-          Scope.TABLE,
-          Function.identity(),
-          null,
-          "The folder of the data files, if the mirrors should go there and not to the base path.");
+      declare("dataPath", Scope.TABLE, Function.identity())
+          .describedAs(
+              "The folder of the data files, if the mirrors should go there and not to the base path.");
 
   public static final Setting<String> NAMESPACE =
-      declare(
-          "namespace",
-          Scope.TABLE,
-          Function.identity(),
-          null,
-          "A dotted namespace, which a Hudi mirror records as its database.");
+      declare("namespace", Scope.TABLE, Function.identity())
+          .describedAs("A dotted namespace, which a Hudi mirror records as its database.");
 
   public static final Setting<String> PARTITION_SPEC =
-      declare(
-          "partitionSpec",
-          Scope.TABLE,
-          Function.identity(),
-          null,
-          "The partitioning of a Hudi source, as `column:TYPE[:pattern]` separated by commas, such"
-              + " as `ts:DAY:yyyy-MM-dd,region:VALUE`. TYPE is `VALUE`, `YEAR`, `MONTH`, `DAY` or"
-              + " `HOUR`. Without it, the partitioning is inferred.");
+      declare("partitionSpec", Scope.TABLE, Function.identity())
+          .describedAs(
+              "The partitioning of a Hudi source, as `column:TYPE[:pattern]` separated by commas, such"
+                  + " as `ts:DAY:yyyy-MM-dd,region:VALUE`. TYPE is `VALUE`, `YEAR`, `MONTH`, `DAY` or"
+                  + " `HOUR`. Without it, the partitioning is inferred.");
 
   public static final Setting<Boolean> READ_OPTIMIZED =
-      declare(
-          "readOptimized",
-          Scope.TABLE,
-          Parsers::flag,
-          "false",
-          "`true` mirrors only the base files of a Hudi merge-on-read table, so that the mirror"
-              + " lacks what is still in log files.");
+      declare("readOptimized", Scope.TABLE, Parsers::flag)
+          .withDefault("false")
+          .describedAs(
+              "`true` mirrors only the base files of a Hudi merge-on-read table, so that the mirror"
+                  + " lacks what is still in log files.");
 
   static final Setting<Boolean> SWEEP =
-      declare(
-          "sweep",
-          Scope.TABLE,
-          Parsers::flag,
-          "false",
-          "`true` checks the table after Spark jobs and at exit even if this driver was not seen"
-              + " writing it. For writes outside Spark SQL, such as by Hudi's RDD client.");
+      declare("sweep", Scope.TABLE, Parsers::flag)
+          .withDefault("false")
+          .describedAs(
+              "`true` checks the table after Spark jobs and at exit even if this driver was not seen"
+                  + " writing it. For writes outside Spark SQL, such as by Hudi's RDD client.");
 
   public static final Setting<Integer> ICEBERG_FORMAT_VERSION =
-      declare(
-          "icebergFormatVersion",
-          Scope.BOTH,
-          Parsers.either(2, 3),
-          String.valueOf(TableSpec.DEFAULT_ICEBERG_FORMAT_VERSION),
-          "The format version of an Iceberg mirror: `2`, or `3` for deletion vectors.");
+      declare("icebergFormatVersion", Scope.BOTH, Parsers.either(2, 3))
+          .withDefault(TableSpec.DEFAULT_ICEBERG_FORMAT_VERSION)
+          .describedAs(
+              "The format version of an Iceberg mirror: `2`, or `3` for deletion vectors.");
 
   public static final Setting<Integer> HUDI_TABLE_VERSION =
-      declare(
-          "hudiTableVersion",
-          Scope.BOTH,
-          Parsers.either(6, 9),
-          String.valueOf(TableSpec.DEFAULT_HUDI_TABLE_VERSION),
-          "The table version of a Hudi mirror: `6`, which Hudi 0.14 and later read, or `9`.");
+      declare("hudiTableVersion", Scope.BOTH, Parsers.either(6, 9))
+          .withDefault(TableSpec.DEFAULT_HUDI_TABLE_VERSION)
+          .describedAs(
+              "The table version of a Hudi mirror: `6`, which Hudi 0.14 and later read, or `9`.");
 
   public static final Setting<ZoneId> PARTITION_TIME_ZONE =
-      declare(
-          "partitionTimeZone",
-          Scope.BOTH,
-          Parsers::zone,
-          null,
-          "The zone of [partition timestamps](statistics.md#partition-timestamps-without-a-zone) that the source stores without one."
-              + " Default: the zone that the mirror has stored, or else `spark.sql.session.timeZone`.");
+      declare("partitionTimeZone", Scope.BOTH, Parsers::zone)
+          .describedAs(
+              "The zone of [partition timestamps](statistics.md#partition-timestamps-without-a-zone) that the source stores without one."
+                  + " Default: the zone that the mirror has stored, or else `spark.sql.session.timeZone`.");
 
   public static final Setting<Boolean> HUDI_DATA_SKIPPING =
-      declare(
-          "hudiDataSkipping",
-          Scope.BOTH,
-          Parsers::flag,
-          "false",
-          "`true` gives a Hudi mirror the bounds of every column, so that readers skip files. Hudi's"
-              + " reader then [loses rows under some filters](hudi.md#data-skipping).");
+      declare("hudiDataSkipping", Scope.BOTH, Parsers::flag)
+          .withDefault("false")
+          .describedAs(
+              "`true` gives a Hudi mirror the bounds of every column, so that readers skip files. Hudi's"
+                  + " reader then [loses rows under some filters](hudi.md#data-skipping).");
 
   public static final Setting<Integer> RETAINED_VERSIONS =
-      declare(
-          "retainedVersions",
-          Scope.BOTH,
-          Parsers::positive,
-          String.valueOf(TableSpec.DEFAULT_RETAINED_VERSIONS),
-          "How many of a mirror's commits stay readable by time travel, at least. A Hudi mirror"
-              + " keeps fewer if their files would not fit in the heap.");
+      declare("retainedVersions", Scope.BOTH, Parsers::positive)
+          .withDefault(TableSpec.DEFAULT_RETAINED_VERSIONS)
+          .describedAs(
+              "How many of a mirror's commits stay readable by time travel, at least. A Hudi mirror"
+                  + " keeps fewer if their files would not fit in the heap.");
 
   private static final Map<TableFormat, Setting<List<String>>> PUBLISH = declarePublishing();
 
   public static final Setting<Boolean> HUDI_ENTRY_MAY_DELETE_SOURCE =
-      declare(
-          "hudiEntryMayDeleteSource",
-          Scope.BOTH,
-          Parsers::flag,
-          "false",
-          "`true` allows `publish.hudi`, and accepts that a Spark without `XTableExtensions`"
-              + " [can delete the source](catalogs.md#hudi-entries) through that entry.");
+      declare("hudiEntryMayDeleteSource", Scope.BOTH, Parsers::flag)
+          .withDefault("false")
+          .describedAs(
+              "`true` allows `publish.hudi`, and accepts that a Spark without `XTableExtensions`"
+                  + " [can delete the source](catalogs.md#hudi-entries) through that entry.");
 
   public static final Setting<Boolean> ASYNC =
-      declare(
-          "sync.async",
-          Scope.JOB,
-          Parsers::flag,
-          "false",
-          "`true` gathers writes that follow each other into one sync, and never makes Spark's"
-              + " listener bus wait.");
+      declare("sync.async", Scope.JOB, Parsers::flag)
+          .withDefault("false")
+          .describedAs(
+              "`true` gathers writes that follow each other into one sync, and never makes Spark's"
+                  + " listener bus wait.");
 
   public static final Setting<Duration> DEBOUNCE =
-      declare(
-          "sync.debounce",
-          Scope.JOB,
-          Parsers::duration,
-          "2s",
-          "With `sync.async`, how long a table must see no write before it is synced.");
+      declare("sync.debounce", Scope.JOB, Parsers::duration)
+          .withDefault("2s")
+          .describedAs(
+              "With `sync.async`, how long a table must see no write before it is synced.");
 
   public static final Setting<Duration> MAX_DELAY =
-      declare(
-          "sync.maxDelay",
-          Scope.JOB,
-          Parsers::duration,
-          "30s",
-          "With `sync.async`, the longest that further writes can put off a sync.");
+      declare("sync.maxDelay", Scope.JOB, Parsers::duration)
+          .withDefault("30s")
+          .describedAs("With `sync.async`, the longest that further writes can put off a sync.");
 
   public static final Setting<Integer> THREADS =
-      declare(
-          "sync.threads",
-          Scope.JOB,
-          Parsers::positive,
-          "4",
-          "How many tables are synced at once. Read when Spark starts.");
+      declare("sync.threads", Scope.JOB, Parsers::positive)
+          .withDefault("4")
+          .describedAs("How many tables are synced at once. Read when Spark starts.");
 
   public static final Setting<Duration> SWEEP_INTERVAL =
-      declare(
-          "sync.sweepInterval",
-          Scope.JOB,
-          Parsers::duration,
-          "30s",
-          "The time between two sweeps while Spark jobs run. Read when Spark starts.");
+      declare("sync.sweepInterval", Scope.JOB, Parsers::duration)
+          .withDefault("30s")
+          .describedAs("The time between two sweeps while Spark jobs run. Read when Spark starts.");
 
   public static final Setting<Duration> EXIT_TIMEOUT =
-      declare(
-          "sync.exitTimeout",
-          Scope.JOB,
-          Parsers::duration,
-          "10min",
-          "How long the driver's exit waits for unfinished syncs. Read when Spark starts.");
+      declare("sync.exitTimeout", Scope.JOB, Parsers::duration)
+          .withDefault("10min")
+          .describedAs(
+              "How long the driver's exit waits for unfinished syncs. Read when Spark starts.");
 
   public static final Setting<Integer> HEAP_PERCENT =
-      declare(
-          "sync.heapPercent",
-          Scope.JOB,
-          Parsers::positive,
-          "25",
-          "The share of the driver's heap that a job's syncs may take together. A larger sync is"
-              + " held, and left to the command line.");
+      declare("sync.heapPercent", Scope.JOB, Parsers::positive)
+          .withDefault("25")
+          .describedAs(
+              "The share of the driver's heap that a job's syncs may take together. A larger sync is"
+                  + " held, and left to the command line.");
 
   public static final Setting<Integer> DRIVER_FOOTERS =
-      declare(
-          "sync.driverFooters",
-          Scope.JOB,
-          Parsers::positive,
-          "10000",
-          "How many Parquet footers `CALL xtable.sync` and the command line read on the driver,"
-              + " before they hand the rest to the executors.");
+      declare("sync.driverFooters", Scope.JOB, Parsers::positive)
+          .withDefault("10000")
+          .describedAs(
+              "How many Parquet footers `CALL xtable.sync` and the command line read on the driver,"
+                  + " before they hand the rest to the executors.");
 
   private Settings() {}
 
@@ -279,45 +208,37 @@ public final class Settings {
     for (TableFormat format : mirrorFormats()) {
       settings.put(
           format,
-          declare(
-              "publish." + format.name().toLowerCase(Locale.ROOT),
-              Scope.BOTH,
-              Parsers::list,
-              null,
-              "The [catalog entries](catalogs.md) of the `"
-                  + format
-                  + "` mirror, as `catalog.db.table` separated by commas, or `none`. Takes `{db}`"
-                  + " and `{table}`."));
+          declare("publish." + format.name().toLowerCase(Locale.ROOT), Scope.BOTH, Parsers::list)
+              .describedAs(
+                  "The [catalog entries](catalogs.md) of the `"
+                      + format
+                      + "` mirror, as `catalog.db.table` separated by commas, or `none`. Takes `{db}`"
+                      + " and `{table}`."));
     }
     return settings;
   }
 
-  private static <T> Setting<T> declare(
-      String name,
-      Scope scope,
-      Function<String, T> parser,
-      @Nullable String defaultText,
-      String description) {
-    Setting<T> setting = new Setting<>(name, scope, parser, defaultText, description);
+  private static <T> Setting<T> declare(String name, Scope scope, Function<String, T> parser) {
+    Setting<T> setting = new Setting<>(name, scope, parser);
     ALL.add(setting);
     return setting;
   }
 
   static List<Setting<?>> ofJob() {
-    return ALL.stream().filter(Setting::appliesToJob).collect(Collectors.toList());
+    return ALL.stream().filter(Setting::appliesToJob).collect(toList());
   }
 
   static List<Setting<?>> ofTable() {
-    return ALL.stream().filter(Setting::appliesToTable).collect(Collectors.toList());
+    return ALL.stream().filter(Setting::appliesToTable).collect(toList());
   }
 
   /** Finds a table setting by its name, in any letter case. The error suggests the nearest name. */
   public static Setting<?> ofTable(String name) {
     Optional<Setting<?>> setting = named(name.trim(), ofTable());
     if (!setting.isPresent()) {
-      List<String> names = ofTable().stream().map(Setting::name).collect(Collectors.toList());
+      List<String> names = ofTable().stream().map(Setting::name).collect(toList());
       throw new InvalidSettingException(
-          name + " is not a table setting. Did you mean " + Spelling.nearest(name, names) + "?");
+          name + " is not a table setting. " + Spelling.suggest(name, names));
     }
     return setting.get();
   }

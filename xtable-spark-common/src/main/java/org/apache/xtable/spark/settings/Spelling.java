@@ -12,8 +12,12 @@ public final class Spelling {
 
   private Spelling() {}
 
+  public static String suggest(String typed, Collection<String> known) {
+    return "Did you mean " + nearest(typed, known) + "?";
+  }
+
   /** The known word with the fewest edits from the typed one, in any letter case. */
-  public static String nearest(String typed, Collection<String> known) {
+  static String nearest(String typed, Collection<String> known) {
     String start =
         typed.substring(0, Math.min(typed.length(), LONGEST_COMPARED)).toLowerCase(Locale.ROOT);
     LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();

@@ -53,12 +53,7 @@ public final class ProcedureCall {
       sawNamedArgument = true;
       parameter = name.toLowerCase(Locale.ROOT);
       if (!parameters.contains(parameter)) {
-        throw invalid(
-            "has no parameter "
-                + name
-                + ". Did you mean "
-                + Spelling.nearest(name, parameters)
-                + "?");
+        throw invalid("has no parameter " + name + ". " + Spelling.suggest(name, parameters));
       }
     } else if (sawNamedArgument) {
       throw invalid("got a positional argument after a named one. Name it too.");

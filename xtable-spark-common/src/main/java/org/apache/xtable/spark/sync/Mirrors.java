@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.sync;
 
+import static java.util.stream.Collectors.toList;
+
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +14,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
@@ -60,15 +61,9 @@ public final class Mirrors {
 
   /** Syncs a table on the calling thread. Whatever goes wrong is returned, not thrown. */
   public List<SyncResult> sync(SourceTable table, SyncRequest request) {
-    return orFailed(
-        table,
-        () ->
-            locks.withLock(
-                table,
-                () ->
-                    request.dryRun()
-                        ? syncCurrentVersion(table, request)
-                        : syncAndRecord(table, request)));
+    Supplier<List<SyncResult>> sync =
+        () -> request.dryRun() ? syncCurrentVersion(table, request) : syncAndRecord(table, request);
+    return orFailed(table, () -> locks.withLock(table, sync));
   }
 
   private List<SyncResult> syncAndRecord(SourceTable table, SyncRequest request) {
@@ -86,10 +81,7 @@ public final class Mirrors {
           table,
           target ->
               result(table, target, SyncStatus.FAILED)
-                  .problem(
-                      String.format(
-                          "Table %s: the %s mirror could not be synced. The sync stopped on %s.%s",
-                          table, target, e, remedyFor(e)))
+                  .problem(problemOf(table, target, e))
                   .cause(e));
     }
   }
@@ -104,14 +96,8 @@ public final class Mirrors {
 
   /** Takes no turn, so that a long inspection delays no sync, and a stuck sync no inspection. */
   Inspector inspector(SourceTable table) {
-    SyncRequest request = withinHeapShare(named(SyncRequest.INCREMENTAL, table), table.session());
-    return open(table)
-        .inspector(
-            table
-                .entry()
-                .flatMap(CatalogEntry::icebergMetadataFile)
-                .map(request::withIcebergMetadataFile)
-                .orElse(request));
+    SyncRequest request = forTable(SyncRequest.INCREMENTAL, table);
+    return open(table).inspector(table.entry().map(entry -> asOf(entry, request)).orElse(request));
   }
 
   List<Finding> checkCatalogs(SourceTable table, CatalogChecks checks) {
@@ -123,10 +109,7 @@ public final class Mirrors {
     TableSpec table =
         TableSpec.builder(folder.lastPart(), folder.toString(), Collections.singleton(format))
             .build();
-    return engine
-        .get()
-        .open(table, session.hadoopConfiguration(), session.classLoader())
-        .holdsMirror(format);
+    return open(table, session).holdsMirror(format);
   }
 
   public SyncHistory history() {
@@ -168,9 +151,11 @@ public final class Mirrors {
       return forEachTarget(
           table, target -> result(table, target, SyncStatus.NO_SOURCE).problem(problem));
     }
-    return syncWithHandle(
-        table,
-        current.get().icebergMetadataFile().map(request::withIcebergMetadataFile).orElse(request));
+    return syncWithHandle(table, asOf(current.get(), request));
+  }
+
+  private static SyncRequest asOf(CatalogEntry entry, SyncRequest request) {
+    return entry.icebergMetadataFile().map(request::withIcebergMetadataFile).orElse(request);
   }
 
   private List<SyncResult> syncWithHandle(SourceTable table, SyncRequest request) {
@@ -183,51 +168,46 @@ public final class Mirrors {
     // After a failure the next sync starts afresh, with the job's credentials of that moment.
     handles.remove(table.location());
     List<SyncResult> results =
-        handle.mirrored.sync(withinHeapShare(named(request, table), table.session())).stream()
+        handle.mirrored.sync(forTable(request, table)).stream()
             .map(handle.publications::addRefused)
-            .collect(Collectors.toList());
+            .collect(toList());
     if (results.stream().noneMatch(result -> result.status() == SyncStatus.FAILED)) {
       handles.put(table.location(), new SoftReference<>(handle));
     }
     return results;
   }
 
-  private static SyncRequest named(SyncRequest request, SourceTable table) {
-    return table
-        .entry()
-        .map(entry -> request.withCatalogName(entry.name().parts()))
-        .orElse(request);
-  }
-
-  private static SyncRequest withinHeapShare(SyncRequest request, JobSession session) {
-    return session.sharesHeap()
-        ? request.withMemoryLimit(
-            Runtime.getRuntime().maxMemory() / 100 * session.settings().get(Settings.HEAP_PERCENT))
-        : request;
+  /** Adds the table's name in its catalog, and the share of a job's heap that the sync may take. */
+  private static SyncRequest forTable(SyncRequest request, SourceTable table) {
+    SyncRequest named =
+        table.entry().map(entry -> request.withCatalogName(entry.name().parts())).orElse(request);
+    int percent = table.session().settings().get(Settings.HEAP_PERCENT);
+    return table.session().sharesHeap()
+        ? named.withMemoryLimit(Runtime.getRuntime().maxMemory() / 100 * percent)
+        : named;
   }
 
   private MirroredTable open(SourceTable table) {
-    JobSession session = table.session();
-    return engine
-        .get()
-        .open(
-            table.spec(Collections.emptyList()),
-            session.hadoopConfiguration(),
-            session.classLoader());
+    return open(table.spec(Collections.emptyList()), table.session());
   }
 
-  private static String remedyFor(Throwable failure) {
-    return failure instanceof OutOfMemoryError
-        ? " Give the driver more memory, or sync this table with XTableSparkSync."
-        : " The mirror stays at its last version until a later sync succeeds.";
+  private MirroredTable open(TableSpec table, JobSession session) {
+    return engine.get().open(table, session.hadoopConfiguration(), session.classLoader());
+  }
+
+  private static String problemOf(SourceTable table, TableFormat target, Throwable failure) {
+    String remedy =
+        failure instanceof OutOfMemoryError
+            ? "Give the driver more memory, or sync this table with XTableSparkSync."
+            : "The mirror stays at its last version until a later sync succeeds.";
+    return String.format(
+        "Table %s: the %s mirror could not be synced. The sync stopped on %s. %s",
+        table, target, failure, remedy);
   }
 
   private static List<SyncResult> forEachTarget(
       SourceTable table, Function<TableFormat, SyncResult.Builder> result) {
-    return table.targets().stream()
-        .map(result)
-        .map(SyncResult.Builder::build)
-        .collect(Collectors.toList());
+    return table.targets().stream().map(result).map(SyncResult.Builder::build).collect(toList());
   }
 
   private static SyncResult.Builder result(

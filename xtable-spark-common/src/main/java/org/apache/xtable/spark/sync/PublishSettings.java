@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.sync;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.CatalogSpec;
@@ -44,26 +45,20 @@ final class PublishSettings {
 
   private void add(TableFormat format, String text, Configuration hadoop) {
     try {
-      List<String> parts =
-          TableName.parse(text)
-              .map(TableName::parts)
-              .filter(all -> all.size() >= 3)
-              .orElseThrow(
-                  () ->
-                      new InvalidSettingException(
-                          "That is not a name like catalog.database.table. Correct it."))
-              .stream()
-              .map(this::filledIn)
-              .collect(Collectors.toList());
+      List<String> typed =
+          TableName.parse(text).map(TableName::parts).orElse(Collections.emptyList());
+      if (typed.size() < 3) {
+        throw new InvalidSettingException(
+            "That is not a name like catalog.database.table. Correct it.");
+      }
+      List<String> parts = typed.stream().map(this::filledIn).collect(toList());
       CatalogSpec catalog =
           table.session().settings().catalogs().resolve(parts.get(0), format, hadoop);
       if (!catalog.type().canHold(format)) {
         throw new InvalidSettingException(
-            "A "
-                + catalog.type()
-                + " catalog cannot hold "
-                + format
-                + " tables. Publish it to a hive or glue catalog.");
+            String.format(
+                "A %s catalog cannot hold %s tables. Publish it to a hive or glue catalog.",
+                catalog.type(), format));
       }
       Publication entry =
           new Publication(
@@ -74,14 +69,9 @@ final class PublishSettings {
               : entry);
     } catch (InvalidSettingException e) {
       String problem =
-          "Table "
-              + table
-              + ": the "
-              + format
-              + " mirror was not published as "
-              + text
-              + ". "
-              + e.getMessage();
+          String.format(
+              "Table %s: the %s mirror was not published as %s. %s",
+              table, format, text, e.getMessage());
       refused
           .computeIfAbsent(format, key -> new ArrayList<>())
           .add(new PublicationResult(text, PublicationResult.Status.FAILED, problem));

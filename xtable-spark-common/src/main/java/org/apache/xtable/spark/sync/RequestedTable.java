@@ -1,8 +1,11 @@
 package org.apache.xtable.spark.sync;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -40,24 +43,22 @@ public final class RequestedTable {
   /** Throws {@link SyncException} unless every mirror and entry is current. A dry run may hold. */
   public List<SyncResult> sync(SyncRequest request) {
     List<SyncResult> results = trySync(request);
-    List<String> problems =
+    String problems =
         results.stream()
             .filter(result -> !SyncLog.isCurrent(result))
             .filter(result -> !(request.dryRun() && result.status() == SyncStatus.HELD))
-            .map(result -> result.code().map(code -> "[" + code + "] ").orElse("") + result)
-            .collect(Collectors.toList());
+            .map(result -> SyncLog.codeOf(result) + result)
+            .collect(joining(" "));
+    String lagging = problems.isEmpty() ? "catalog entry" : "mirror";
+    if (problems.isEmpty()) {
+      problems =
+          results.stream()
+              .flatMap(result -> result.publicationProblems().stream())
+              .collect(joining(" "));
+    }
     if (!problems.isEmpty()) {
       throw new SyncException(
-          "Not every mirror of " + table + " is current. " + String.join(" ", problems), results);
-    }
-    List<String> unpublished =
-        results.stream()
-            .flatMap(result -> result.publicationProblems().stream())
-            .collect(Collectors.toList());
-    if (!unpublished.isEmpty()) {
-      throw new SyncException(
-          "Not every catalog entry of " + table + " is current. " + String.join(" ", unpublished),
-          results);
+          "Not every " + lagging + " of " + table + " is current. " + problems, results);
     }
     return results;
   }
@@ -74,7 +75,7 @@ public final class RequestedTable {
         results.stream()
             .filter(result -> result.status() == RemovalResult.Status.FAILED)
             .map(result -> result.target() + ": " + result.problem().orElse(""))
-            .collect(Collectors.toList());
+            .collect(toList());
     if (!problems.isEmpty()) {
       throw new IllegalStateException(
           "Not every mirror of " + table + " was removed. " + String.join(" ", problems));
@@ -104,14 +105,12 @@ public final class RequestedTable {
       return ofMetadata;
     }
     JobSession session = table.session();
-    RowVerifier rows =
-        new RowVerifier(
-            session
-                .spark()
-                .orElseThrow(
-                    () -> new IllegalStateException("Comparing rows takes a Spark session.")),
-            session.classLoader());
-    return ofMetadata.stream().map(rows::verify).collect(Collectors.toList());
+    SparkSession spark =
+        session
+            .spark()
+            .orElseThrow(() -> new IllegalStateException("Comparing rows takes a Spark session."));
+    RowVerifier rows = new RowVerifier(spark, session.classLoader());
+    return ofMetadata.stream().map(rows::verify).collect(toList());
   }
 
   public List<Finding> checkCatalogs(CatalogChecks checks) {

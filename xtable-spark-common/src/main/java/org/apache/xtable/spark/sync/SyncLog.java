@@ -21,33 +21,31 @@ public final class SyncLog {
 
   private final RecentMap<String, String> lastProblems = new RecentMap<>(10_000);
 
-  public static boolean isCurrent(SyncResult result) {
+  static boolean isCurrent(SyncResult result) {
     return result.status() == SyncStatus.SYNCED || result.status() == SyncStatus.UP_TO_DATE;
   }
 
   static void logIfCurrent(SourceTable table, SyncResult result) {
+    String name = oneLine(table.toString());
     if (result.status() == SyncStatus.SYNCED) {
       result.problem().ifPresent(problem -> LOG.warn(oneLine(withFullName(table, problem))));
       LOG.info(
           "Synced {} to {} at source version {}: {} files added, {} removed, in {} ms",
-          oneLine(table.toString()),
+          name,
           result.target(),
           result.sourceVersion().orElse("none"),
           result.filesAdded(),
           result.filesRemoved(),
           result.duration().toMillis());
     } else if (result.status() == SyncStatus.UP_TO_DATE) {
-      LOG.debug("The {} mirror of {} is up to date", result.target(), oneLine(table.toString()));
+      LOG.debug("The {} mirror of {} is up to date", result.target(), name);
     }
-    result.publications().stream()
-        .filter(publication -> publication.status() == PublicationResult.Status.PUBLISHED)
-        .forEach(
-            publication ->
-                LOG.info(
-                    "Published the {} mirror of {} as {}",
-                    result.target(),
-                    oneLine(table.toString()),
-                    oneLine(publication.entry())));
+    for (PublicationResult entry : result.publications()) {
+      if (entry.status() == PublicationResult.Status.PUBLISHED) {
+        LOG.info(
+            "Published the {} mirror of {} as {}", result.target(), name, oneLine(entry.entry()));
+      }
+    }
   }
 
   /** Logs one sync of a table. A failure that several mirrors share has its stack trace once. */
@@ -56,14 +54,12 @@ public final class SyncLog {
     for (SyncResult result : results) {
       String mirror = result.target() + " " + table.location().identity();
       if (result.status() == SyncStatus.HELD || result.status() == SyncStatus.FAILED) {
-        // The code comes first, because a hold's message may end in SQL for the user to paste.
-        String code = result.code().map(held -> "[" + held + "] ").orElse("");
         problem(
             mirror,
-            code + withFullName(table, result.problem().orElse("")),
+            codeOf(result) + withFullName(table, result.problem().orElse("")),
             result.cause().filter(traced::add).orElse(null));
       } else {
-        resolved(mirror);
+        lastProblems.remove(mirror);
         logIfCurrent(table, result);
       }
       for (PublicationResult publication : result.publications()) {
@@ -71,10 +67,15 @@ public final class SyncLog {
         if (publication.problem().isPresent()) {
           problem(entry, withFullName(table, publication.problem().get()), null);
         } else {
-          resolved(entry);
+          lastProblems.remove(entry);
         }
       }
     }
+  }
+
+  /** The code goes before the message, because a hold's message may end in SQL to be pasted. */
+  static String codeOf(SyncResult result) {
+    return result.code().map(code -> "[" + code + "] ").orElse("");
   }
 
   /** The engine calls a table by the last part of its name, which a job's tables may share. */
@@ -98,10 +99,6 @@ public final class SyncLog {
   /** Logs an error the first time that it is seen. */
   public void problem(String message) {
     problem(message, message, null);
-  }
-
-  private void resolved(String subject) {
-    lastProblems.remove(subject);
   }
 
   /** Keeps a table's name from posing as another line of the log. */

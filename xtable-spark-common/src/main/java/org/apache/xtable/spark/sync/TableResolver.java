@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the table behind a name or path, and the settings that apply to it. May do I/O. */
 public final class TableResolver {
+  private static final String NO_TARGETS =
+      " has no targets. Name them in the call, in spark.xtable.targets, or in the table property xtable.targets.";
+
   private final JobSession session;
   private final JobSettings settings;
   private final Configuration hadoop;
@@ -78,15 +81,14 @@ public final class TableResolver {
       throw new InvalidSettingException(address + " is a pattern. Give one table.");
     }
     TableAddress behindKey = settings.addressOfKey(address.toString()).orElse(address);
-    Candidate table =
-        locate(behindKey)
-            .orElseThrow(
-                () ->
-                    new InvalidSettingException(
-                        "The job's catalogs have no table "
-                            + behindKey
-                            + ". Check the name, or give the table's path."));
-    return withTargets(table, overrides);
+    Optional<Candidate> table = locate(behindKey);
+    if (!table.isPresent()) {
+      throw new InvalidSettingException(
+          "The job's catalogs have no table "
+              + behindKey
+              + ". Check the name, or give the table's path.");
+    }
+    return withTargets(table.get(), overrides);
   }
 
   private SourceTable withTargets(Candidate table, SettingValues overrides) {
@@ -96,12 +98,7 @@ public final class TableResolver {
     }
     return targetsProperty(table)
         .map(targets -> table.with(values.overriddenBy(targets)))
-        .orElseThrow(
-            () ->
-                new InvalidSettingException(
-                    table.with(values)
-                        + " has no targets. Name them in the call, in spark.xtable.targets, or in"
-                        + " the table property xtable.targets."));
+        .orElseThrow(() -> new InvalidSettingException(table.with(values) + NO_TARGETS));
   }
 
   private SettingValues valuesOf(Candidate table, SettingValues overrides) {

@@ -69,7 +69,7 @@ final class SyncDispatcher {
       scheduler.submit(
           lookupKey(address),
           address.toString(),
-          () -> lookUp(address, session),
+          () -> new FailureBarrier(log).run("look up " + address, () -> lookUp(address, session)),
           Duration.ZERO,
           Duration.ZERO);
     }
@@ -101,20 +101,15 @@ final class SyncDispatcher {
     return "lookup " + address + " " + address.path().orElse("");
   }
 
-  private boolean lookUp(TableAddress address, JobSession session) {
-    return new FailureBarrier(log)
-        .run(
-            "look up " + address,
-            () -> {
-              JobSettings settings = session.settings();
-              Optional<SourceTable> table = resolve(address, session, settings);
-              tables.put(address, new Lookup<>(table, settings));
-              if (table.isPresent()) {
-                scheduleSync(address, table.get(), settings);
-              } else {
-                mirrored.remove(address);
-              }
-            });
+  private void lookUp(TableAddress address, JobSession session) {
+    JobSettings settings = session.settings();
+    Optional<SourceTable> table = resolve(address, session, settings);
+    tables.put(address, new Lookup<>(table, settings));
+    if (table.isPresent()) {
+      scheduleSync(address, table.get(), settings);
+    } else {
+      mirrored.remove(address);
+    }
   }
 
   private Optional<SourceTable> resolve(

@@ -27,6 +27,7 @@ final class Triggers {
 
   private final Mirrors mirrors;
   private final SyncLog log;
+  private final FailureBarrier barrier;
   private final Scheduler scheduler;
   private final SyncDispatcher dispatcher;
   private final Sweep sweep;
@@ -41,10 +42,11 @@ final class Triggers {
     JobSettings settings = context.settings();
     this.mirrors = mirrors;
     this.log = log;
+    this.barrier = new FailureBarrier(log);
     this.scheduler =
         new Scheduler(settings.get(Settings.THREADS), firstBackoff, context.classLoader());
     this.dispatcher = new SyncDispatcher(scheduler, mirrors, log);
-    this.sweep = new Sweep(dispatcher, scheduler, new FailureBarrier(log), context);
+    this.sweep = new Sweep(dispatcher, scheduler, barrier, context);
     this.exitTimeout = settings.get(Settings.EXIT_TIMEOUT);
   }
 
@@ -60,8 +62,7 @@ final class Triggers {
     JobSettings settings = dispatcher.settingsOf(session);
     boolean wanted = settings.get(Settings.ENABLED) && !settings.declarations().isEmpty();
     if (wanted && !warmedUp.getAndSet(true)) {
-      scheduler.after(
-          Duration.ZERO, () -> new FailureBarrier(log).run("load its engine", mirrors::warmUp));
+      scheduler.after(Duration.ZERO, () -> barrier.run("load its engine", mirrors::warmUp));
     }
   }
 
@@ -164,7 +165,7 @@ final class Triggers {
     if (!activeSinceDrain.getAndSet(false)) {
       return;
     }
-    new FailureBarrier(log).run("sweep", sweep::run);
+    barrier.run("sweep", sweep::run);
     Set<String> leftBehind = scheduler.drain(deadline);
     if (!leftBehind.isEmpty()) {
       String why =
