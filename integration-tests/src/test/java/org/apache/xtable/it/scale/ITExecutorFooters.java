@@ -76,7 +76,7 @@ class ITExecutorFooters {
   void theCommandLineSpreadsThemOverExecutors() throws IOException {
     String mirror = Workspace.newPath("by_command_line").toString();
     SparkLaunch launch = cluster();
-    String log =
+    String output =
         launch
             .submit(
                 LINE.bundle(),
@@ -88,7 +88,7 @@ class ITExecutorFooters {
                 "--targets",
                 "ICEBERG")
             .awaitSuccess();
-    assertMadeByExecutors(launch, log, mirror);
+    assertMadeByExecutors(launch, output, mirror);
   }
 
   private static SparkLaunch cluster() throws IOException {
@@ -103,9 +103,9 @@ class ITExecutorFooters {
         .conf("spark.xtable.sync.driverFooters", "5");
   }
 
-  private static void assertMadeByExecutors(SparkLaunch launch, String log, String mirror)
+  private static void assertMadeByExecutors(SparkLaunch launch, String output, String mirror)
       throws IOException {
-    assertThat(log).doesNotContain("Executors failed on");
+    assertThat(output).doesNotContain("Executors failed on");
     assertThat(entries(mirror)).isEqualTo(byDriver);
     try (Stream<Path> logs = Files.list(launch.folder().resolve("events"))) {
       List<String> events =
