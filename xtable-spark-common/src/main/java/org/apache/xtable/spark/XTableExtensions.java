@@ -7,8 +7,8 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * For {@code spark.sql.extensions}: adds {@code CALL xtable.sync} and {@code CALL xtable.remove},
- * refuses writes to mirrors, and turns on what {@link XTableSyncListener} does.
+ * For {@code spark.sql.extensions}: adds the {@code CALL xtable.…} procedures, refuses writes to
+ * mirrors, and starts automatic syncs as {@link XTableSyncListener} does.
  */
 @PublicApi
 public final class XTableExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {

@@ -18,7 +18,7 @@ public final class XTableStreamingListener extends StreamingQueryListener {
     DriverRuntime.start();
   }
 
-  /** Spark prefers this one. */
+  /** Spark calls this constructor if it exists, and passes the job's settings. */
   @PublicApi
   public XTableStreamingListener(SparkConf conf) {
     DriverRuntime.hideSecrets(conf);
@@ -30,7 +30,7 @@ public final class XTableStreamingListener extends StreamingQueryListener {
     DriverRuntime.start();
   }
 
-  // The driver's one listener gets the same events from the bus.
+  // DriverRuntime's own listener gets these events from the bus, so they need nothing here.
   @Override
   public void onQueryProgress(QueryProgressEvent event) {}
 

@@ -20,7 +20,10 @@ public final class XTableSyncListener extends SparkListener implements QueryExec
     DriverRuntime.start();
   }
 
-  /** Spark prefers this one, and for an extra listener calls it before it logs its settings. */
+  /**
+   * Spark calls this constructor if it exists. For an extra listener it does so before it logs the
+   * job's settings, which is in time to hide their secrets.
+   */
   @PublicApi
   public XTableSyncListener(SparkConf conf) {
     DriverRuntime.hideSecrets(conf);
@@ -37,7 +40,7 @@ public final class XTableSyncListener extends SparkListener implements QueryExec
     DriverRuntime.start();
   }
 
-  /** Spark creates its extra listeners before the context is active. */
+  /** An extra listener is created before the context is active, so it starts with the first job. */
   @Override
   public void onJobStart(SparkListenerJobStart event) {
     DriverRuntime.start();

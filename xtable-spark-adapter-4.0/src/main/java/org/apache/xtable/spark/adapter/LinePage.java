@@ -15,7 +15,7 @@ final class LinePage extends WebUIPage {
     this.tab = tab;
   }
 
-  /** A node, because Spark sends the text of what it gets, and that of a list starts "List(". */
+  /** Returns one node, because Spark sends the result's toString, and a list's starts "List(". */
   @Override
   public Node render(HttpServletRequest request) {
     return UIUtils.headerSparkPage(

@@ -21,7 +21,7 @@ enum CommandEffect {
   CHANGES_ENTRY,
   /** Fills a table that it creates. */
   CREATES,
-  /** The same, unless a table has that name, which it then replaces or appends to. */
+  /** Like CREATES, but replaces or appends to a table that has the name already. */
   CREATES_OR_CHANGES,
   CHANGES_TABLE;
 

@@ -57,7 +57,9 @@ final class ResolveCalls extends Rule<LogicalPlan> {
     return call.map(this::run).orElse(plan);
   }
 
-  /** By a CommandResult, Spark Connect knows not to run the statement again for its rows. */
+  /**
+   * Returns a CommandResult, so that Spark Connect does not run the statement again for its rows.
+   */
   private LogicalPlan run(ProcedureCall call) {
     JobSession job = new SparkJobSession(session, adapter, SparkJobSession.callersClassLoader());
     QueryExecution rows =

@@ -74,7 +74,8 @@ final class SessionCatalogs {
     if (isSessionCatalog) {
       found = found.or(() -> inMetastore(session.sessionState().catalog(), name));
     }
-    // An extension of the session catalog, such as Delta's, would read the table with Spark jobs.
+    // An extension of the session catalog, such as Delta's, is not asked: it would start Spark
+    // jobs.
     boolean hasOwnTables =
         iceberg.isEmpty()
             && catalog instanceof TableCatalog
@@ -88,7 +89,7 @@ final class SessionCatalogs {
     try {
       return entry(name, metastore.getTableMetadata(table));
     } catch (AnalysisException e) {
-      // The classes of these exceptions differ between lines, but all start with the same words.
+      // These exceptions' classes differ between Spark lines, but their names all start alike.
       if (PlanReader.nameOf(e).startsWith("NoSuch")) {
         return Optional.empty();
       }

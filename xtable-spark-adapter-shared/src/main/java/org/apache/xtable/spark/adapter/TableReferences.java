@@ -116,7 +116,8 @@ final class TableReferences {
     }
     Optional<Table> table = part(plan, "table", Table.class);
     if (table.filter(StagedTable.class::isInstance).isPresent()) {
-      // This write ends before its commit. The create-as-select around it has an event of its own.
+      // A write to a staged table ends before its commit. The create-as-select around it has an
+      // event of its own.
       return Optional.empty();
     }
     if (table.isPresent() && !mayHaveOurFormat(table.get())) {
@@ -127,7 +128,8 @@ final class TableReferences {
             .flatMap(
                 catalog -> nameParts(plan).map(parts -> parts.within(List.of(catalog.name()))));
     if (table.isPresent() && SparkIceberg.isTable(table.get())) {
-      // A write to a path, to a branch or by a procedure has an identifier that no catalog knows.
+      // A write by path, to a branch or by a procedure has an identifier that no catalog knows,
+      // so the table's own name is used.
       String ownName = table.get().name();
       return name.filter(known -> !ownName.contains("/") && ownName.endsWith("." + known.last()))
           .map(TableAddress::ofName)

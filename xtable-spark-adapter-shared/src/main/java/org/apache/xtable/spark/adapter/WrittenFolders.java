@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Finds the folder that a plan would change, if it may be a mirror's. Writes of rows carry their
- * table with them. Only the commands that carry a bare name cost a question to the catalog.
+ * Finds the folders that a plan would change and that may be a mirror's. A write of rows carries
+ * its table in the plan, so only a command with a bare name costs a call to the catalog.
  */
 final class WrittenFolders {
   private static final Pattern READING_PROCEDURE =
@@ -113,7 +113,7 @@ final class WrittenFolders {
                     .flatMap(location -> format.writtenFolder(location, false)));
   }
 
-  /** Of a command's plans only the first is its target, except in Delta's MERGE. */
+  /** A command changes only its first plan's table. Delta's MERGE names its target by a field. */
   @SuppressWarnings("ReferenceEquality")
   private Optional<WrittenFolder> firstTable(LogicalPlan command) {
     Optional<LogicalPlan> named = part(command, "target", LogicalPlan.class);
@@ -263,7 +263,7 @@ final class WrittenFolders {
         .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, isPublished)));
   }
 
-  /** The folder that one of a format's own classes keeps. */
+  /** The folder in a field of one of the formats' own classes. */
   private Optional<WrittenFolder> pathIn(@Nullable Object owner) {
     if (owner == null || needsOwnedFolder) {
       return Optional.empty();

@@ -18,7 +18,7 @@ import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 
-/** A command line whose flags are known and fit together. */
+/** The parsed flags. The constructor refuses unknown ones, and those that exclude each other. */
 final class Arguments {
   /** Each of these sets the table setting of the same name. */
   private static final Set<Flag> TABLE_SETTINGS =

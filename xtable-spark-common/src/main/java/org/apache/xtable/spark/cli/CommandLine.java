@@ -47,7 +47,9 @@ public final class CommandLine {
   private final PrintStream out;
   private final PrintStream err;
 
-  /** The job's Hadoop configuration must be its own, as {@code --hadoopConfig} adds to it. */
+  /**
+   * Takes a job whose Hadoop configuration may be changed, as {@code --hadoopConfig} adds to it.
+   */
   public CommandLine(JobSession job, Mirrors mirrors, PrintStream out, PrintStream err) {
     this.job = job;
     this.mirrors = mirrors;

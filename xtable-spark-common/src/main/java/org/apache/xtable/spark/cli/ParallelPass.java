@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.sync.SyncLog;
 
-/** Works once through a list of tables, several at a time. One's failure does not stop the rest. */
+/** Works once through a list of tables, several at a time. A failing table stops no other. */
 final class ParallelPass {
   private static final String PROGRESS = "After %s s: %s of %s tables done, working on %s";
 

@@ -17,7 +17,7 @@ import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 
-/** One table that the command line works on. */
+/** A table that the flags or the dataset file name, with the settings that they give it. */
 final class TableArgument {
   private final TableAddress address;
   private final SettingValues settings;

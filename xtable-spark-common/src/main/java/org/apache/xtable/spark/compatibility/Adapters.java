@@ -39,7 +39,8 @@ public final class Adapters {
     return running;
   }
 
-  // Looks without loading: the class may need a newer Java, or another Spark.
+  // Looks for the class file without loading it, as it may need a newer Java or another
+  // Spark.
   private static boolean isCarried(Line line) {
     String classFile = "/" + line.adapterClass().replace('.', '/') + ".class";
     return Adapters.class.getResource(classFile) != null;

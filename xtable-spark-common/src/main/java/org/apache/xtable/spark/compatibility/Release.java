@@ -60,7 +60,9 @@ final class Release {
     }
   }
 
-  /** Goes by a class and not by the version, since vendors add newer parts to older releases. */
+  /**
+   * Looks for a class and not at the version, because vendors add newer parts to older releases.
+   */
   static void requireHadoop(ClassLoader hadoop) {
     if (hadoop.getResource("org/apache/hadoop/fs/EtagSource.class") == null) {
       throw new IncompatibleRuntimeException(

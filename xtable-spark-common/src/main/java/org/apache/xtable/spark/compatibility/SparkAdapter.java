@@ -36,8 +36,9 @@ public interface SparkAdapter {
       SparkSessionExtensions extensions, BiConsumer<SparkSession, Supplier<QueryTables>> onCommand);
 
   /**
-   * Reports each plan before it runs, on the job's thread, with a way to find what it would change.
-   * What the callback throws fails the statement. The other callback sees each session before that.
+   * Reports each plan to {@code onPlan} before it runs, on the job's thread, with a way to find the
+   * folders that it would change. What that throws fails the statement. {@code onSession} sees each
+   * session before its first plan.
    */
   void watchWrites(
       SparkSessionExtensions extensions,

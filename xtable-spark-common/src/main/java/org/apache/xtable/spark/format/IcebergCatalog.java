@@ -20,8 +20,8 @@ public final class IcebergCatalog {
   private final Object catalog;
 
   private IcebergCatalog(Object catalog) {
-    // A cached table is shared with the job. It may be stale, and refreshing it from our thread
-    // could race with the job's commit and leave the job reading an older version.
+    // CachingCatalog shares its tables with the job. One may be stale, and refreshing it from
+    // our thread could race with the job's commit and leave the job reading an older version.
     this.catalog =
         catalog.getClass().getName().equals(ICEBERG + "CachingCatalog")
             ? Fields.read(catalog, "catalog", Object.class)
@@ -63,7 +63,7 @@ public final class IcebergCatalog {
     }
   }
 
-  /** Whether the catalog is only folders, so that it deletes one whenever its table is dropped. */
+  /** Whether this is a HadoopCatalog, which deletes a table's folder on every DROP. */
   public boolean isHadoops() {
     return catalog.getClass().getName().equals(ICEBERG + "hadoop.HadoopCatalog");
   }
@@ -116,7 +116,7 @@ public final class IcebergCatalog {
     }
   }
 
-  /** The second is what a Hadoop catalog throws when only the version hint is left. */
+  /** A HadoopCatalog throws ValidationException when only a table's version hint is left. */
   private static boolean isMissingFile(@Nullable Throwable problem) {
     String type = problem == null ? "" : problem.getClass().getName();
     return type.equals(ICEBERG + "exceptions.NotFoundException")

@@ -21,7 +21,7 @@ import org.apache.xtable.spark.table.TableLocation;
 public final class DeclaredTables {
   private DeclaredTables() {}
 
-  /** A pattern of paths gives way to the tables that match it. One of names stays as it is. */
+  /** Replaces each pattern of paths by the tables that match. A pattern of names stays as it is. */
   public static List<TableAddress> of(JobSession job) {
     Set<TableAddress> tables = new LinkedHashSet<>();
     Set<TableLocation> locations = new HashSet<>();
@@ -44,7 +44,7 @@ public final class DeclaredTables {
   }
 
   private static List<String> matching(TableLocation pattern, Configuration hadoop) {
-    // Of Hadoop's wildcards, only the star is one of ours.
+    // Our patterns know only the star, so Hadoop's other wildcards are escaped.
     Path glob = new Path(pattern.toString().replaceAll("[\\\\?\\[\\]{}]", "\\\\$0"));
     try {
 

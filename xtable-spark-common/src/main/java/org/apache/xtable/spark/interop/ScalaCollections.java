@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import scala.Tuple2;
 
-/** Converts collections in ways that compile against both Scala 2.12 and 2.13. */
+/** Converts collections through the few methods that Scala 2.12 and 2.13 both have. */
 public final class ScalaCollections {
   private ScalaCollections() {}
 

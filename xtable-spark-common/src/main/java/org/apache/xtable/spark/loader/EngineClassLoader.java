@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks in the nested jars first and then in the host, which supplies the JDK, Hadoop, logging,
- * compression codecs and the engine's API.
+ * Loads the engine from the nested jars. For anything else it asks the host, the bundle's own
+ * loader, which supplies the JDK, Hadoop, logging, compression codecs and the engine's API.
  */
 class EngineClassLoader extends ClassLoader {
   /** Never taken from the host: the job's version of these would be mixed with ours. */
@@ -89,7 +89,7 @@ class EngineClassLoader extends ClassLoader {
     return Collections.enumeration(urls);
   }
 
-  /** Made on first use, which spares other jobs the unpacking of the AWS SDK. */
+  /** Makes the loader on first use, so that a job without Glue never unpacks the AWS SDK. */
   synchronized ClassLoader loaderOfGlue() throws ClassNotFoundException {
     if (glue == null) {
       try {
@@ -120,7 +120,7 @@ class EngineClassLoader extends ClassLoader {
     }
   }
 
-  // Hudi reads Avro's version from its package.
+  // A package needs its jar's version, because Hudi reads Avro's version from there.
   private void definePackageOf(String className, NestedJar jar) throws IOException {
     String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     synchronized (definedPackages) {

@@ -82,7 +82,8 @@ final class NestedJar {
     return jars;
   }
 
-  // The copy is unlinked as it opens, so kill -9 leaves nothing, and no tmp cleaner can take it.
+  // The copy is deleted as it is opened, so kill -9 leaves no file, and no cleaner can
+  // remove it.
   private static NestedJar open(ClassLoader host, String resource) throws IOException {
     try (InputStream in = read(host, resource)) {
       Path copy = temporaryFile();

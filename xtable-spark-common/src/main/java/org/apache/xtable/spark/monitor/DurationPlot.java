@@ -37,7 +37,7 @@ final class DurationPlot {
     this.axisMillis = roundUp(syncs.stream().mapToLong(DurationPlot::millis).max().orElse(0));
   }
 
-  /** To an even multiple of a power of ten, so that half of it is round too. */
+  /** Rounds up to an even multiple of a power of ten, so that the middle grid line is round too. */
   private static long roundUp(long millis) {
     long step = 2;
     while (step * 5 < millis) {

@@ -32,7 +32,7 @@ public final class SyncHistory {
 
   private final Supplier<Instant> clock;
 
-  /** By the table's identity, the one synced longest ago first. */
+  /** Keyed by the identity of the table's folder. The table synced longest ago comes first. */
   private final Map<String, List<SyncRecord>> mirrors = new LinkedHashMap<>();
 
   private final Map<String, RunningSync> running = new LinkedHashMap<>();
@@ -55,7 +55,7 @@ public final class SyncHistory {
     return metrics;
   }
 
-  /** A table has one sync at a time, which must be followed by {@link #ended}. */
+  /** Notes that a table's sync has begun. The caller must call {@link #ended} before the next. */
   public synchronized void began(String identity, String table) {
     running.put(identity, new RunningSync(table, now()));
   }
@@ -80,7 +80,7 @@ public final class SyncHistory {
       table.add(mirror);
       remember(mirror);
     }
-    // A target that was asked for and got no result has turned out to be the source's own format.
+    // The engine returns no result for a target that turns out to be the source's own format.
     Set<TableFormat> answered = results.stream().map(SyncResult::target).collect(toSet());
     table.removeIf(
         mirror ->
@@ -111,7 +111,7 @@ public final class SyncHistory {
     }
   }
 
-  /** A table that is well goes first, so that no alert ends because the job has many tables. */
+  /** Forgets a healthy table first, so that a job with many tables never silences an alert. */
   private void forgetOneTable() {
     mirrors.remove(
         mirrors.entrySet().stream()
@@ -144,7 +144,7 @@ public final class SyncHistory {
     return running.values().stream().map(sync -> sync.table).collect(toList());
   }
 
-  /** Counts a table's first sync too, which may hang before there is a mirror. */
+  /** Includes a table's first sync, which may hang before any mirror has a record. */
   synchronized Duration longestLag() {
     return Stream.concat(
             running.values().stream().map(sync -> sync.start),

@@ -41,7 +41,7 @@ final class SyncRecord {
     return fellShort(result) || isUnpublished();
   }
 
-  /** Readers that go through a catalog may see an older version. */
+  /** Whether a catalog entry failed to publish, so that its readers may see an older version. */
   boolean isUnpublished() {
     return !result.publicationProblems().isEmpty();
   }
@@ -50,7 +50,7 @@ final class SyncRecord {
     return result.status() == SyncStatus.HELD || result.status() == SyncStatus.FAILED;
   }
 
-  /** The same mirror during a sync, which adds to its lag until it ends. */
+  /** This record while another sync runs, whose time counts as lag until it ends. */
   SyncRecord syncingSince(Instant start) {
     return new SyncRecord(table, result, endedAt, behindSince().orElse(start));
   }

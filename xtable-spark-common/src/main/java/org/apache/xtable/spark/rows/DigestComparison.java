@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 
-/** Words the partitions whose digests differ. Only the first of them reach the driver. */
+/** Describes the partitions whose digests differ. Only the first hundred reach the driver. */
 final class DigestComparison {
   private static final int LISTED = 100;
   private static final int LISTED_COLUMNS = 20;

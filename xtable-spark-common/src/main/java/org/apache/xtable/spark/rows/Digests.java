@@ -32,12 +32,15 @@ final class Digests {
   static final int WHOLE_ROWS = 1;
   static final int FIRST_COLUMN = 2;
 
-  /** A task hands its sums to the shuffle, which can spill, before they outgrow this many longs. */
+  /** Bounds a task's memory: past this many longs, its sums go to the shuffle, which can spill. */
   private static final int KEPT_SUMS = 1 << 18;
 
   private Digests() {}
 
-  /** Reads the table now, so that a reader's failure is thrown here. Spark keeps the result. */
+  /**
+   * Reads the table now, so that a reader's failure is thrown here. Spark keeps the shuffle's
+   * output, so a later use of the result does not read the table again.
+   */
   static JavaPairRDD<String, long[]> of(
       Dataset<Row> table, List<String> columns, Map<String, PartitionUnit> partitioning) {
     List<Column> selected = new ArrayList<>();
@@ -103,7 +106,7 @@ final class Digests {
     return total;
   }
 
-  /** The digests of one task's rows, of which a partition may get several. */
+  /** Sums one task's rows. It may give several digests for a partition, which the shuffle adds. */
   private static final class Summing implements Iterator<Tuple2<String, long[]>> {
     private final Iterator<InternalRow> rows;
     private final ValueHash[] hashes;
@@ -120,7 +123,7 @@ final class Digests {
       if (!finished.hasNext()) {
         sums.clear();
         int width = FIRST_COLUMN + hashes.length;
-        // The rows of one file are nearly always of one partition.
+        // A file's rows nearly always share a partition, so the last lookup is reused.
         UTF8String partition = null;
         long[] digest = new long[0];
         while (sums.size() <= KEPT_SUMS / width && rows.hasNext()) {

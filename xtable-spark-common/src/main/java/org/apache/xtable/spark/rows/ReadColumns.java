@@ -15,7 +15,9 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Compares the columns that two readers give, and then knows whose values can be compared. */
+/**
+ * Compares the columns of a source and its mirror, and lists those whose values can be compared.
+ */
 final class ReadColumns {
   private final List<String> agreeing = new ArrayList<>();
   private final List<String> differences = new ArrayList<>();
@@ -52,7 +54,9 @@ final class ReadColumns {
     }
   }
 
-  /** Leaves out what may be null, and takes small integers for the ints that other formats have. */
+  /**
+   * Ignores nullability, and writes tinyint and smallint as int, since not every format has them.
+   */
   private static String describe(DataType type) {
     if (type instanceof StructType) {
       return Arrays.stream(((StructType) type).fields())

@@ -14,7 +14,7 @@ import scala.Option;
  * readers change the settings of the session that they run in.
  */
 final class ReaderSessions {
-  /** These choose a catalog, a branch, a version or a view, and a reader must have its defaults. */
+  /** These settings could make a reader take another catalog, branch or version, or skip files. */
   private static final Pattern NOT_INHERITED =
       Pattern.compile(
           "spark\\.sql\\.(catalog\\..*|defaultCatalog|files\\.ignore(Missing|Corrupt)Files)"
@@ -22,7 +22,7 @@ final class ReaderSessions {
 
   private ReaderSessions() {}
 
-  /** It has the job's other settings, which may hold what it takes to reach storage. */
+  /** Makes a session with the job's other settings, which may hold the credentials for storage. */
   static SparkSession beside(SparkSession job, SparkSessionExtensions extensions) {
     SparkSession session = create(job, extensions);
     SQLConf settings = session.sessionState().conf();

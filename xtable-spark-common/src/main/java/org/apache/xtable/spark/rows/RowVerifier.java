@@ -126,7 +126,7 @@ public final class RowVerifier {
     return format.read(session, table, pair, loader);
   }
 
-  /** A mirror that its reader refuses differs from a source that can be read. */
+  /** Runs a read. A failure on the mirror is a difference, and one on the source proves nothing. */
   private static <T> T reading(TableVersion table, VersionPair pair, Callable<T> read) {
     try {
       return read.call();

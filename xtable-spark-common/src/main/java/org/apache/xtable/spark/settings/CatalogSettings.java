@@ -23,7 +23,7 @@ public final class CatalogSettings {
   private static final String TYPE = "type";
   private static final String TIMEOUT = "timeout";
 
-  /** Stands for the key that has nothing after the catalog's name. */
+  /** The option name under which {@code spark.sql.catalog.NAME} itself, a class name, is kept. */
   private static final String CLASS = "";
 
   private final Map<String, Map<String, String>> ours = ignoringCase();
@@ -71,7 +71,7 @@ public final class CatalogSettings {
     return Collections.unmodifiableSet(ours.keySet());
   }
 
-  /** Whether only we know the catalog, and can look up tables in it. */
+  /** Whether this is a Unity catalog that Spark does not know, so that we look up its tables. */
   public boolean namesSources(String name) {
     return !sparks.containsKey(name)
         && CatalogSpec.Type.UNITY.name().equalsIgnoreCase(options(ours, name).get(TYPE));
@@ -114,7 +114,7 @@ public final class CatalogSettings {
     return new CatalogSpec(name, type, options, timeout);
   }
 
-  /** A secret that works would be logged again by every run, and no one would notice. */
+  /** Refuses a secret that reaches the event log. If it worked, no one would notice the leak. */
   private void requireHidden(String name, String option, String value) {
     String key = OURS + name + "." + option;
     if (!Redaction.reachesEventLog(key, value, job)) {
@@ -173,7 +173,7 @@ public final class CatalogSettings {
                         name, kind)));
   }
 
-  /** With no address, the client opens the metastore's database itself, or makes a new one. */
+  /** Without an address, Hive's client opens the metastore's database itself, or creates one. */
   private void requireMetastore(String name, Configuration hadoop) {
     if (!hadoop.getTrimmed("hive.metastore.uris", "").isEmpty()) {
       return;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code spark.xtable.*} settings of one session. Reading them never fails. */
 public final class JobSettings {
-  /** Words that begin settings of the job, or are kept for that. */
+  /** A table's key cannot be one of these, because the job's own settings start with them. */
   private static final List<String> RESERVED_KEYS =
       Arrays.asList("sync", "catalog", "publish", "config");
 
@@ -153,7 +153,7 @@ public final class JobSettings {
         });
   }
 
-  /** A default may name any format, but a table's own entry for one that it lacks is a mistake. */
+  /** Reports a table that publishes a mirror it does not have. A job-wide default may do so. */
   private void checkPublications(String key, SettingGroup group) {
     Optional<Set<TableFormat>> targets =
         job.values().overriddenBy(group.values()).find(Settings.TARGETS);
@@ -279,7 +279,7 @@ public final class JobSettings {
     SettingValues own = SettingValues.NONE;
     if (declaration != null) {
       own = usableValues(declaration.key());
-      // A key that another entry declares belongs to that entry's table.
+      // If another entry declares this key, the settings under it are for that entry's table.
       if (declaration.address().isPattern() && addressesOf(lowerCase(lastPart)).isEmpty()) {
         own = own.overriddenBy(usableValues(lowerCase(lastPart)));
       }

@@ -25,14 +25,17 @@ public final class Redaction {
   private static final Pattern OUR_SECRET = Pattern.compile("(?i)spark\\.xtable" + SECRET_OPTION);
   private static final String ANY_SECRET = "(?i:spark\\.(?:xtable|sql)" + SECRET_OPTION + ")";
 
-  /** Where our part stands tells whether Spark had logged its settings before it was added. */
+  /**
+   * Our pattern goes first if it was added before Spark logged the job's settings, and otherwise
+   * last. {@link #reachesEventLog} tells the two cases apart by that.
+   */
   private static final String ADDED_IN_TIME = ANY_SECRET + "|";
 
   private static final String ADDED_LATER = "|" + ANY_SECRET;
 
   private Redaction() {}
 
-  /** For the settings of a context that has not announced them yet. */
+  /** Hides secrets for a context that has not logged its settings yet. */
   public static void coverBeforeStart(SparkConf conf) {
     String pattern = conf.get(PATTERN_KEY, sparksPattern());
     if (!pattern.contains(ANY_SECRET)) {
@@ -41,7 +44,7 @@ public final class Redaction {
     cover(conf);
   }
 
-  /** For a running context. Its UI asks for the pattern each time that it shows a page. */
+  /** Hides secrets for a running context, whose UI reads the pattern anew for each page. */
   public static void cover(SparkConf context) {
     context.set(PATTERN_KEY, extended(context.get(PATTERN_KEY, sparksPattern())));
     context.set(
@@ -49,7 +52,7 @@ public final class Redaction {
         extendedForPlans(context.get(PLAN_PATTERN_KEY, context.get(TEXT_PATTERN_KEY, ""))));
   }
 
-  /** For a session, which shows its settings with each query, and a SET statement in its plan. */
+  /** Hides secrets for a session, whose settings and SET statements show with each query. */
   public static void cover(SQLConf session, SparkConf context) {
     Option<Regex> forPlans = session.stringRedactionPattern();
     session.setConfString(
@@ -60,8 +63,8 @@ public final class Redaction {
   }
 
   /**
-   * Spark logs a session's settings with each job, and hides only those that the context has too. A
-   * blank value counts as none.
+   * Spark logs a session's settings with each job, and hides only the keys that the context has
+   * too. So this gives the context each secret's key with a blank value, which we read as unset.
    */
   public static void coverInJobs(
       scala.collection.immutable.Map<String, String> settings, SparkConf context) {
@@ -72,9 +75,7 @@ public final class Redaction {
     }
   }
 
-  /**
-   * Spark logs a job's settings before it loads an extension, and hides only what it was told to.
-   */
+  /** Whether Spark logged this secret before our extension could add to the pattern. */
   static boolean reachesEventLog(String key, String value, Map<String, String> job) {
     if (!Boolean.parseBoolean(job.get(EVENT_LOG_KEY)) || !OUR_SECRET.matcher(key).lookingAt()) {
       return false;

@@ -59,7 +59,7 @@ public final class YamlNode {
         return new YamlNode(file, "the file", root);
       }
     } catch (MarkedYAMLException e) {
-      // Its own message quotes the line, which may hold a secret.
+      // SnakeYAML's own message quotes the line, which may hold a secret.
       throw new InvalidSettingException(at(file, e.getProblemMark()) + ": " + e.getProblem() + ".");
     } catch (YAMLException | IOException e) {
       throw new InvalidSettingException(

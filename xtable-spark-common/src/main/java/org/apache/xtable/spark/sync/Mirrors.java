@@ -35,9 +35,12 @@ import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
 
-/** The way to the engine. It admits one caller per table at a time, and keeps the handles. */
+/**
+ * Calls the engine, for one caller per table at a time. It keeps the engine's handle on each table,
+ * which remembers enough to make the next sync cheap.
+ */
 public final class Mirrors {
-  /** Shared by the listener, SQL and the Java API, so that they take turns on a table. */
+  /** The listener, SQL and the Java API share this, so that they never sync one table at once. */
   public static final Mirrors OF_THIS_JVM = new Mirrors(EngineLoader::engine);
 
   private static final int KEPT_HANDLES = 1000;
@@ -45,7 +48,7 @@ public final class Mirrors {
   private final Supplier<Engine> engine;
   private final TableLocks locks = new TableLocks();
 
-  /** Soft, because a handle is only a shortcut and the driver's heap belongs to the job. */
+  /** The references are soft, because a handle only saves time and the heap belongs to the job. */
   private final RecentMap<TableLocation, SoftReference<Handle>> handles =
       new RecentMap<>(KEPT_HANDLES);
 
@@ -94,7 +97,7 @@ public final class Mirrors {
     return results;
   }
 
-  /** Takes no turn, so that a long inspection delays no sync, and a stuck sync no inspection. */
+  /** Takes no lock, so that an inspection and a sync never wait for each other. */
   Inspector inspector(SourceTable table) {
     SyncRequest request = forTable(SyncRequest.INCREMENTAL, table);
     return open(table).inspector(table.entry().map(entry -> asOf(entry, request)).orElse(request));
@@ -104,7 +107,7 @@ public final class Mirrors {
     return checks.of(table, engine.get());
   }
 
-  /** Takes no turn, since a job's write is waiting for the answer. */
+  /** Takes no lock, because the job's write is waiting for the answer. */
   public boolean holdsMirror(TableFormat format, TableLocation folder, JobSession session) {
     TableSpec table =
         TableSpec.builder(folder.lastPart(), folder.toString(), Collections.singleton(format))
@@ -140,7 +143,7 @@ public final class Mirrors {
             .isPresent()) {
       return syncWithHandle(table, request);
     }
-    // Asked while we hold the table, or an earlier answer could take the mirrors backwards.
+    // The catalog is asked under the lock, as an older answer could move the mirrors back.
     Optional<CatalogEntry> current =
         table
             .session()
@@ -165,7 +168,8 @@ public final class Mirrors {
             .map(SoftReference::get)
             .filter(kept -> kept.serves(table))
             .orElseGet(() -> new Handle(table, engine.get()));
-    // After a failure the next sync starts afresh, with the job's credentials of that moment.
+    // A handle is kept only after a success, so that a retry gets the job's latest
+    // credentials.
     handles.remove(table.location());
     List<SyncResult> results =
         handle.mirrored.sync(forTable(request, table)).stream()

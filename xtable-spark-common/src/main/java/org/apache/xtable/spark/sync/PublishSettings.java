@@ -22,7 +22,7 @@ import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.TableName;
 
-/** The catalog entries that a table's settings ask for. A wrong one fails alone. */
+/** The catalog entries that a table's settings ask for. A wrong one does not stop the others. */
 final class PublishSettings {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^}]*)}");
 
@@ -109,7 +109,7 @@ final class PublishSettings {
     return new ArrayList<>(usable);
   }
 
-  /** Adds the entries of a mirror that the engine was never asked for. */
+  /** Adds a failure for each entry whose settings were wrong, and which the engine never saw. */
   SyncResult addRefused(SyncResult result) {
     return result.with(refused.getOrDefault(result.target(), Collections.emptyList()));
   }

@@ -40,7 +40,7 @@ public final class RequestedTable {
     return results;
   }
 
-  /** Throws {@link SyncException} unless every mirror and entry is current. A dry run may hold. */
+  /** Throws {@link SyncException} unless all is current. A dry run returns a hold instead. */
   public List<SyncResult> sync(SyncRequest request) {
     List<SyncResult> results = trySync(request);
     String problems =

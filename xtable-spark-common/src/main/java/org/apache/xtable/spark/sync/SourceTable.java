@@ -105,13 +105,13 @@ public final class SourceTable {
         .build();
   }
 
-  /** Whether this is the last part of the table's name, or of its folder. */
+  /** Whether the last part of the table's name, or of its folder, is this name. */
   public boolean mayBeCalled(String name) {
     return location.lastPart().equalsIgnoreCase(name)
         || (entry != null && entry.name().last().equalsIgnoreCase(name));
   }
 
-  /** Whether an engine's handle on the other table serves for this one too. */
+  /** Whether the engine's handle on the other table can be used for this one too. */
   boolean hasSameSpec(SourceTable other) {
     return location.toString().equals(other.location.toString())
         && shortName().equals(other.shortName())

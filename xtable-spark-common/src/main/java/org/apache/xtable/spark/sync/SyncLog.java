@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 public final class SyncLog {
   private static final Logger LOG = LoggerFactory.getLogger("org.apache.xtable.spark.XTable");
 
-  /** Versions, instants and file names, by which one problem differs from batch to batch. */
+  /** Matches versions, instants and file names, which change while a problem stays the same. */
   private static final Pattern VARYING = Pattern.compile("\\b[\\w-]*\\d[\\w-]*");
 
   private final RecentMap<String, String> lastProblems = new RecentMap<>(10_000);
@@ -101,7 +101,7 @@ public final class SyncLog {
     problem(message, message, null);
   }
 
-  /** Keeps a table's name from posing as another line of the log. */
+  /** Replaces control characters, so that a table's name cannot forge a line of the log. */
   public static String oneLine(String text) {
     return text.replaceAll("\\p{Cntrl}+", " ");
   }

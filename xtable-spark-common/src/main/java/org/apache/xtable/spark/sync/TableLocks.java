@@ -13,10 +13,10 @@ import org.apache.xtable.spark.table.TableLocation;
 
 /** Admits one caller per table at a time, and none while the job is deleting the table's folder. */
 final class TableLocks {
-  /** The end of a deletion is polled, because its event could be stuck behind the waiting sync. */
+  /** The end of a deletion is polled, because its event could be queued behind the waiting sync. */
   private static final long POLL_MILLIS = 10;
 
-  /** A drop inside a longer query, such as a micro-batch, seems to last as long as that query. */
+  /** Limits a pause, because a DROP inside a micro-batch seems to last until the batch ends. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
 
   private final Map<TableLocation, SourceTable> locked = new HashMap<>();
@@ -47,7 +47,7 @@ final class TableLocks {
     }
   }
 
-  /** Lets no caller in to some tables while a condition holds, and waits for those that are in. */
+  /** Grants no lock on some tables while a condition is true, and waits for their holders. */
   synchronized void pause(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration limit)
       throws InterruptedException {
     dropEndedPauses();
@@ -59,7 +59,7 @@ final class TableLocks {
   }
 
   private synchronized void lock(SourceTable table) {
-    // A thread that asks for a turn is past its own deletion.
+    // A thread that asks for a lock has finished its own DROP, so its pause must not block it.
     pauses.removeIf(pause -> pause.deleter.equals(Thread.currentThread()));
     try {
       while (isPaused(table) || locked.containsKey(table.location())) {
@@ -67,7 +67,7 @@ final class TableLocks {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new IllegalStateException("Interrupted while waiting for a turn on " + table, e);
+      throw new IllegalStateException("Interrupted while waiting for the lock on " + table, e);
     }
     locked.put(table.location(), table);
   }

@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the table behind a name or path, and the settings that apply to it. May do I/O. */
 public final class TableResolver {
-  private static final String NO_TARGETS =
-      " has no targets. Name them in the call, in spark.xtable.targets, or in the table property xtable.targets.";
-
   private final JobSession session;
   private final JobSettings settings;
   private final Configuration hadoop;
@@ -36,8 +33,7 @@ public final class TableResolver {
   }
 
   /**
-   * Takes another way to look up the declared names, all of which may be needed to tell which one a
-   * path belongs to.
+   * Takes a lookup that may cache. Finding the name behind a path can look up every declared name.
    */
   public TableResolver(
       JobSession session,
@@ -98,7 +94,10 @@ public final class TableResolver {
     }
     return targetsProperty(table)
         .map(targets -> table.with(values.overriddenBy(targets)))
-        .orElseThrow(() -> new InvalidSettingException(table.with(values) + NO_TARGETS));
+        .orElseThrow(
+            () ->
+                new InvalidSettingException(
+                    "The table has no targets. Name them in the call, in spark.xtable.targets, or in the table property xtable.targets."));
   }
 
   private SettingValues valuesOf(Candidate table, SettingValues overrides) {
@@ -137,7 +136,8 @@ public final class TableResolver {
   }
 
   /**
-   * An entry for this one table wins over a pattern, and a match that needs no catalog is first.
+   * Finds the table's declaration. An exact one wins over a pattern, and paths are tried before
+   * names, which may need a catalog.
    */
   private Candidate declared(TableLocation location, @Nullable CatalogEntry entry) {
     RuntimeException lookupFailure = null;
@@ -182,7 +182,7 @@ public final class TableResolver {
     return Optional.empty();
   }
 
-  /** For a write by path. Under a pattern, only the table named like the folder is considered. */
+  /** Finds the declared table that a path belongs to. For a pattern, it tries the folder's name. */
   private Optional<CatalogEntry> entryAt(TableLocation location, TableName declared) {
     TableName name =
         declared.last().contains("*") ? declared.sibling(location.lastPart()) : declared;

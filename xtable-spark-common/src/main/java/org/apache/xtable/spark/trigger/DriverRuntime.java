@@ -32,7 +32,10 @@ import org.apache.xtable.spark.table.QueryTables;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Ties the triggers to the life of one SparkContext. Nothing here ever throws to its caller. */
+/**
+ * Ties automatic syncs to the life of one SparkContext. The only exception that ever reaches Spark
+ * from here is the refusal of a write to a mirror.
+ */
 public final class DriverRuntime {
   /** Hadoop runs its hooks from high to low: Spark's at 40, and the file systems' at 10. */
   private static final int BEFORE_SPARK_STOPS = 100;
@@ -45,7 +48,7 @@ public final class DriverRuntime {
   static final String QUEUE_CAPACITY =
       "spark.scheduler.listenerbus.eventqueue." + MissedEvents.QUEUE + ".capacity";
 
-  /** Room for any burst. A queue takes memory only for the events that are in it. */
+  /** Large enough for any burst of events. A queue takes memory only for the events in it. */
   private static final String DEFAULT_QUEUE_CAPACITY = "1000000";
 
   private static final SyncLog LOG = new SyncLog();
@@ -82,7 +85,7 @@ public final class DriverRuntime {
     triggers.beforeEachSweep(missed::recoverIfDropped);
   }
 
-  /** Takes a context's own settings, whether or not it has started. */
+  /** Has Spark hide our secrets, given a context's own settings, whether or not it has started. */
   public static void hideSecrets(SparkConf context) {
     BARRIER.run(
         "hide its secrets",
@@ -90,7 +93,7 @@ public final class DriverRuntime {
           if (SparkContext$.MODULE$.getActive().isEmpty()) {
             Redaction.coverBeforeStart(context);
           } else {
-            // While Spark builds a session's listeners, this is that session's.
+            // While Spark builds a session's listeners, SQLConf.get() is that session's.
             Redaction.cover(SQLConf.get(), context);
           }
         });
@@ -196,7 +199,7 @@ public final class DriverRuntime {
     context.addSparkListener(runtime.events);
     context.conf().setIfMissing(QUEUE_CAPACITY, DEFAULT_QUEUE_CAPACITY);
     context.listenerBus().addToQueue(runtime.missed, MissedEvents.QUEUE);
-    // The drain keeps its own time. Hadoop's limit on a hook only has to be longer.
+    // The drain has its own deadline, so Hadoop's limit on a hook only has to be longer.
     long limit =
         defaults.settings().get(Settings.EXIT_TIMEOUT).plus(BUS_FLUSH_LIMIT).toMillis() * 2;
     ShutdownHookManager hooks = ShutdownHookManager.get();
@@ -238,7 +241,7 @@ public final class DriverRuntime {
     BARRIER.run("look for procedure calls", this::checkForUnseenProcedures);
     triggers.drain();
     if (events.hasRunningQueries()) {
-      // Such a query may still commit, and its event may come too late for the bus.
+      // A running query may still commit, and its event may never be delivered.
       triggers.scheduleSweep();
     }
   }
@@ -268,7 +271,10 @@ public final class DriverRuntime {
     applicationEnded();
   }
 
-  /** In a JVM that is shutting down, Spark's hook is cut at 30 s, so the last hook does this. */
+  /**
+   * Finishes the syncs and stops. During a JVM shutdown it leaves that to {@code lastHook}, because
+   * Spark's own hook, which calls this, is cut off after 30 s.
+   */
   private synchronized void applicationEnded() {
     ShutdownHookManager hooks = ShutdownHookManager.get();
     if (ended || hooks.isShutdownInProgress()) {

@@ -38,7 +38,7 @@ final class DropWatch implements ExternalCatalogEventListener {
     this.barrier = barrier;
   }
 
-  /** Waits for a write to the catalog, since asking for it earlier would open the metastore. */
+  /** Starts watching only after a write to the catalog, as asking for it opens the metastore. */
   void watchIfUsed(SparkSession session, QueryTables tables) {
     if (tables.written().stream()
         .anyMatch(
@@ -65,7 +65,7 @@ final class DropWatch implements ExternalCatalogEventListener {
     }
   }
 
-  /** Hudi deletes the folder after the catalog's own work, so the catalog's last event is early. */
+  /** Lasts the whole command, because Hudi deletes the folder after the catalog's last event. */
   private BooleanSupplier whileThisCommandRuns() {
     String execution = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     return () ->

@@ -33,7 +33,7 @@ final class FailureBarrier {
       log.problem(
           what, "XTable could not " + what + ". The job goes on. Cause: " + failure, failure);
     } catch (Throwable ignored) {
-      // Logging needs memory too, and there is no one left to tell.
+      // Logging can fail too, as when memory has run out, and that must not reach Spark either.
     }
   }
 }

@@ -17,15 +17,15 @@ import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
 
 /**
- * Listens on a queue of our own, for the events that Spark's shared queue drops when it is full.
- * The shared queue stays the usual way, since only there can the job's listeners wait for a sync.
- * Nothing here waits, so this queue stays short.
+ * Listens on a queue of our own, to replay the events that Spark's shared queue drops when it is
+ * full. Events normally come from the shared queue, because only there can the job's listeners wait
+ * for a sync. Nothing here waits, so this queue stays short.
  */
 final class MissedEvents extends SparkListener {
   static final String QUEUE = "xtable";
   private static final String SHARED_QUEUE = "shared";
 
-  /** An event holds its query's plans, so after drops few may wait for a sweep. */
+  /** An event keeps its query's plans in memory, so past this many they are replayed at once. */
   private static final int MOST_AWAITING_SWEEP = 100;
 
   private final Triggers triggers;
@@ -105,7 +105,7 @@ final class MissedEvents extends SparkListener {
         });
   }
 
-  /** Lets this queue reach the application's end, if it may hold what the shared one lacked. */
+  /** Waits until this queue has seen the application's end, if the shared queue dropped events. */
   void awaitEnd(Duration limit) throws InterruptedException {
     if (sharedQueueHasDropped()
         && dropsOfQueue.applyAsLong(QUEUE) == 0
@@ -114,7 +114,7 @@ final class MissedEvents extends SparkListener {
     }
   }
 
-  /** Begins each sweep. */
+  /** Replays the events that the shared queue dropped. Runs at the start of each sweep. */
   void recoverIfDropped() {
     if (sharedQueueHasDropped()) {
       replayUndelivered();
@@ -124,7 +124,7 @@ final class MissedEvents extends SparkListener {
     }
   }
 
-  /** At exit, this also covers a shared queue that is stuck in one of the job's listeners. */
+  /** At exit, this also recovers events from a shared queue that a job's listener has blocked. */
   void replayUndelivered() {
     List<SparkListenerEvent> events;
     synchronized (this) {

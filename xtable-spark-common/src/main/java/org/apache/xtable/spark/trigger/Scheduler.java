@@ -25,7 +25,7 @@ final class Scheduler {
 
   private static final long LONGEST_BACKOFF = TimeUnit.MINUTES.toNanos(1);
 
-  /** A lookup, the sync that it leads to, and one more try. */
+  /** Enough rounds for a lookup, the sync that it leads to, and one retry. */
   private static final int DRAIN_ROUNDS = 3;
 
   private final ScheduledThreadPoolExecutor pool;
@@ -65,7 +65,7 @@ final class Scheduler {
     if (!slot.isWaiting()) {
       slot.firstRequestAt = now;
     } else if (slot.failures > 0 || slot.dueAt - now <= 0) {
-      // It keeps its backoff, or its place in the queue.
+      // A key that is backing off or already due is not put off by a new request.
       return;
     }
     slot.requested = slot.started + 1;

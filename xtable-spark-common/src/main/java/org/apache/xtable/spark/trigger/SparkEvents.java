@@ -151,8 +151,9 @@ final class SparkEvents extends SparkListener {
   }
 
   /**
-   * The bus and {@code XTableSyncListener} both report one end, and the first counts. Two reports
-   * from the bus are two ends: Delta's sink runs one query before its commit and around it.
+   * Handles a query's end once, though both the bus and {@code XTableSyncListener} report it. Two
+   * reports from the bus are two ends, because Delta's sink runs the same query before its commit
+   * and again around it.
    */
   @SuppressWarnings("ReferenceEquality")
   private void queryEnded(QueryExecution query, boolean failed, boolean fromBus)
@@ -180,12 +181,12 @@ final class SparkEvents extends SparkListener {
     return tables;
   }
 
-  /** Unlike the others, this is called on the job's own thread, which must not wait. */
+  /** Runs on the job's own thread, and so does not wait for the sync. */
   void ranDuringAnalysis(SparkSession session, QueryTables tables) throws InterruptedException {
     triggers.queryEnded(tables, new SparkJobSession(session, adapter, jobLoader), Duration.ZERO);
   }
 
-  /** Waits do not add up: the further the bus is behind already, the less we may hold it. */
+  /** Shortens the wait by how far the bus is behind already, so that waits do not add up. */
   private Duration longestWait() {
     return Triggers.LONGEST_WAIT.minusMillis(lagMillis);
   }

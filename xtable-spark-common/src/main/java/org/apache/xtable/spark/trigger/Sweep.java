@@ -8,7 +8,7 @@ import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 
-/** Catches the commits that raise no usable event, by hinting tables again after Spark jobs. */
+/** Catches the commits that raise no usable event, by syncing tables again after Spark jobs. */
 final class Sweep {
   private final SyncDispatcher dispatcher;
   private final Scheduler scheduler;
@@ -50,7 +50,7 @@ final class Sweep {
     return latestSession;
   }
 
-  /** A commit comes after its last job, so a sweep follows a whole interval after that job. */
+  /** Sweeps a whole interval after the latest request, because a commit follows its last job. */
   synchronized void schedule() {
     requestedAgain = scheduled;
     if (!scheduled) {

@@ -25,8 +25,8 @@ import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 
 /**
- * Turns "this table may have changed" into a sync. The caller's thread does no I/O: a worker first
- * looks the table up, and the answer serves later hints for a while.
+ * Schedules a sync for a table that may have changed. The caller's thread does no I/O: a worker
+ * first looks the table up, and the answer is cached for a while.
  */
 final class SyncDispatcher {
   /** How soon a change that another process makes to a table's definition is noticed. */
@@ -75,7 +75,7 @@ final class SyncDispatcher {
     }
   }
 
-  /** Waits for the syncs that these hints led to, until a time of {@link System#nanoTime}. */
+  /** Waits for these tables' lookups and syncs, until a deadline in {@link System#nanoTime}. */
   void await(Collection<TableAddress> addresses, long deadline) throws InterruptedException {
     for (TableAddress address : addresses) {
       scheduler.await(lookupKey(address), deadline);
@@ -92,7 +92,7 @@ final class SyncDispatcher {
     declaredNames.clear();
   }
 
-  /** Hints every table that earlier hints found to be mirrored. */
+  /** Schedules a sync of every table that was found to be mirrored. */
   void syncAllAgain() {
     mirrored.snapshot().forEach(this::mayHaveChanged);
   }
@@ -128,7 +128,8 @@ final class SyncDispatcher {
     Lookup<CatalogEntry> lookup =
         declaredNames
             .get(name)
-            // A write by path can create the table, as Hudi's Hive sync does, with no sign of it.
+            // A missing table is not cached, because Hudi's Hive sync creates entries with no
+            // event.
             .filter(known -> known.found.isPresent() && known.serves(settings))
             .orElseGet(() -> new Lookup<>(session.findTable(name), settings));
     declaredNames.put(name, lookup);

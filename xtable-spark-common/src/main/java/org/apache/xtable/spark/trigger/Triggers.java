@@ -66,7 +66,7 @@ final class Triggers {
     }
   }
 
-  /** Hints what a query wrote. In synchronous mode, waits for the syncs up to {@code patience}. */
+  /** Syncs what a query wrote. In synchronous mode, waits for that up to {@code longestWait}. */
   void queryEnded(QueryTables query, JobSession session, Duration longestWait)
       throws InterruptedException {
     sweep.observe(query, session);
@@ -129,7 +129,7 @@ final class Triggers {
         .forEach(table -> dispatcher.mayHaveChanged(table, session));
   }
 
-  /** For a write that may have gone to any table. */
+  /** Syncs every table that is declared without a pattern, after a write to an unknown table. */
   void syncDeclaredTables() {
     JobSession session = sweep.latestSession();
     for (Declaration declaration : session.settings().declarations()) {
@@ -151,7 +151,7 @@ final class Triggers {
     }
   }
 
-  /** Starts the clock that all drains share. From now on no callback waits. */
+  /** Fixes the deadline that all drains share. From now on no listener callback waits. */
   synchronized long beginExit() {
     if (exitDeadline == null) {
       exitDeadline = System.nanoTime() + exitTimeout.toNanos();

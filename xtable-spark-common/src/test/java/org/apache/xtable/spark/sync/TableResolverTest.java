@@ -135,7 +135,7 @@ class TableResolverTest {
     session.set("tables=db.orders", "targets=");
 
     assertThatThrownBy(() -> written("db.orders"))
-        .hasMessageContaining("main.db.orders has no targets");
+        .hasMessageContaining("The table has no targets");
   }
 
   @Test
