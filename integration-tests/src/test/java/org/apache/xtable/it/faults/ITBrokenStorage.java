@@ -3,7 +3,6 @@ package org.apache.xtable.it.faults;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
+import org.apache.xtable.it.harness.Prerequisites;
 import org.apache.xtable.it.harness.SparkLaunch;
 import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
@@ -67,7 +67,7 @@ class ITBrokenStorage {
 
   @Test
   void theJobKeepsItsResultAndExitCodeAndIsToldWhy() throws Exception {
-    assumeTrue(hasNamespaces(), "needs Linux user namespaces");
+    Prerequisites.require(hasNamespaces(), "Linux user namespaces, and unshare on the PATH");
     List<Format> sources = List.of(DELTA, ICEBERG);
     List<String> wrapper = new ArrayList<>(NAMESPACE);
     wrapper.addAll(List.of("sh", "-c", MOUNT_FULL_DISKS_AND_RUN, "sh"));

@@ -30,6 +30,7 @@ public final class BundleSync {
       long filesAdded,
       long filesRemoved,
       String location,
+      String code,
       String problem,
       String stackTrace)
       implements Serializable {}
@@ -85,6 +86,7 @@ public final class BundleSync {
               result.filesAdded(),
               result.filesRemoved(),
               result.location(),
+              result.code().orElse(""),
               result.problem().orElse(""),
               trace.toString()));
     }

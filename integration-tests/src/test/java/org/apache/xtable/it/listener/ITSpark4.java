@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -134,13 +132,15 @@ class ITSpark4 {
     return ForkedJvm.start(command, Map.of(), folder);
   }
 
+  /** Runs in the server's JVM, which chose a free port itself. */
+  private static int connectPort() throws ReflectiveOperationException {
+    Class<?> service = Class.forName("org.apache.spark.sql.connect.service.SparkConnectService$");
+    return (int) service.getMethod("localPort").invoke(service.getField("MODULE$").get(null));
+  }
+
   @Test
   @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
   void aSparkConnectServer() throws IOException {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
     SparkLaunch server =
         ListeningJob.launch(LINE, Format.ICEBERG)
             .part("connect-server")
@@ -149,11 +149,12 @@ class ITSpark4 {
             .extension(ITSqlProcedures.EXTENSION)
             .conf("spark.plugins", "org.apache.spark.sql.connect.SparkConnectPlugin")
             .conf("spark.connect.grpc.binding.address", "127.0.0.1")
-            .conf("spark.connect.grpc.binding.port", String.valueOf(port))
+            .conf("spark.connect.grpc.binding.port", "0")
             .conf("spark.xtable.tables", db.name("t"));
 
     try (ListeningJob job = new ListeningJob(server)) {
       job.flush();
+      int port = job.session().call(spark -> connectPort());
       try (ForkedJvm session = connectClient("sc://127.0.0.1:" + port, db.database())) {
         assertThat(session.awaitSuccess()).contains("called: DELTA SYNCED");
       }

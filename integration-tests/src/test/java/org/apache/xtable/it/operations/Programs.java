@@ -1,12 +1,11 @@
 package org.apache.xtable.it.operations;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
+import org.apache.xtable.it.harness.Prerequisites;
 
 /** Finds the programs that these tests need besides Java. */
 final class Programs {
@@ -19,9 +18,7 @@ final class Programs {
             .map(folder -> Path.of(folder, name))
             .filter(Files::isExecutable)
             .findFirst();
-    assumeTrue(
-        found.isPresent() || Boolean.getBoolean("xtable.programs.required"),
-        name + " is not installed");
-    return found.orElseThrow(() -> new AssertionError(name + " is not on the PATH")).toString();
+    Prerequisites.require(found.isPresent(), name + " on the PATH");
+    return found.orElseThrow().toString();
   }
 }

@@ -17,8 +17,8 @@ class ITCalendars {
     table.setting(mode, "CORRECTED").insert("(1, DATE'1000-01-01')");
     table.setting(mode, "LEGACY").insert("(2, DATE'2020-01-01')").sync();
 
-    table.insert("(3, DATE'1000-01-01')").assertMirrors(held(ICEBERG, "Julian calendar"));
-    table.followRemedy(ICEBERG, "Julian").assertMirrors();
+    table.insert("(3, DATE'1000-01-01')").assertMirrors(held(ICEBERG, "JULIAN_CALENDAR"));
+    table.followRemedy(ICEBERG, "JULIAN_CALENDAR").assertMirrors();
   }
 
   @Sources(DELTA)
@@ -31,17 +31,18 @@ class ITCalendars {
 
     table
         .insert("(3, DATE'2020-01-01', array(DATE'0001-01-01'))")
-        .assertMirrors(held(ICEBERG, "Julian calendar.*days"));
+        .assertMirrors(held(ICEBERG, "JULIAN_CALENDAR").saying("column days"));
   }
 
-  @Sources(DELTA)
+  @Sources(value = DELTA, since = "3.4")
   void julianInt96IsJudgedByItsValues(SourceTable table) {
     table.mergeOnRead().create("id INT, ts TIMESTAMP, more ARRAY<TIMESTAMP>");
     table.setting("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY");
     table.insert("(1, TIMESTAMP'2024-01-01', array(TIMESTAMP'1950-01-01', NULL)), (2, NULL, NULL)");
-    table.sql("DELETE FROM $t WHERE id = 2").assertMirrors(held(HUDI, "delet"));
+    table.sql("DELETE FROM $t WHERE id = 2").assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
 
     table.insert("(3, TIMESTAMP'2024-01-01', array(TIMESTAMP'1800-01-01'))");
-    table.assertMirrors(held(ICEBERG, "Julian calendar.*more"), held(HUDI, "delet"));
+    table.assertMirrors(
+        held(ICEBERG, "JULIAN_CALENDAR").saying("column more"), held(HUDI, "HUDI_ROW_DELETES"));
   }
 }

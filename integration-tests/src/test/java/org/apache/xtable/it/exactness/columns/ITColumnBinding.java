@@ -33,14 +33,14 @@ class ITColumnBinding {
         .doesNotContain("columnMapping");
   }
 
-  @Sources(value = ICEBERG, since = "3.5")
+  @Sources(value = ICEBERG, since = "3.5", needs = HUDI)
   void droppedValuesStayGoneOnceTheirSchemaHasExpired(SourceTable table) {
     table.create("id INT").sql("ALTER TABLE $t ADD COLUMN c STRING").insert("(1, 'erased')");
     table.sql("ALTER TABLE $t DROP COLUMN c").insert("(2)").sql(EXPIRE).sync();
     table.sql("ALTER TABLE $t ADD COLUMN c STRING").insert("(3, 'new')");
 
-    table.assertMirrors(held(HUDI, "by name"));
-    table.followRemedy(HUDI, "by name").assertMirrors();
+    table.assertMirrors(held(HUDI, "HUDI_COLUMN_RENAMED"));
+    table.followRemedy(HUDI, "HUDI_COLUMN_RENAMED").assertMirrors();
   }
 
   @Sources(value = ICEBERG, since = "3.5")
@@ -48,7 +48,7 @@ class ITColumnBinding {
     table.create("id INT, a STRING").sql("ALTER TABLE $t RENAME COLUMN a TO b").insert("(1, 'x')");
     table.sql("ALTER TABLE $t RENAME COLUMN b TO a").insert("(2, 'y')").sql(EXPIRE);
 
-    table.assertMirrors(held(HUDI, "by name"));
+    table.assertMirrors(held(HUDI, "HUDI_COLUMN_RENAMED"));
   }
 
   @Sources(value = DELTA, since = "4.0")
@@ -61,8 +61,8 @@ class ITColumnBinding {
         "INSERT INTO " + name + " VALUES (2, 7)",
         "CONVERT TO DELTA " + name);
 
-    table.assertMirrors(held(ICEBERG, "default"), held(HUDI, "default"));
-    table.followRemedy(ICEBERG, "default").assertMirrors();
+    table.assertMirrors(held(ICEBERG, "COLUMN_DEFAULT"), held(HUDI, "COLUMN_DEFAULT"));
+    table.followRemedy(ICEBERG, "COLUMN_DEFAULT").assertMirrors();
     assertThat(table.contents().rows()).containsExactly("id=1, n=42", "id=2, n=7");
   }
 
@@ -71,8 +71,10 @@ class ITColumnBinding {
     table.create("id INT, username STRING");
     importFile(table, "optional int32 id; optional binary userName (STRING);", Map.of());
 
-    table.assertMirrors(held(DELTA, "username"), held(HUDI, "username"));
-    table.followRemedy(DELTA, "name mapping").assertMirrors();
+    table.assertMirrors(
+        held(DELTA, "DELTA_NO_MAPPING_FITS").saying("username"),
+        held(HUDI, "HUDI_COLUMN_RENAMED").saying("username"));
+    table.followRemedy(held(DELTA, "DELTA_NO_MAPPING_FITS").saying("name mapping")).assertMirrors();
     assertThat(table.query("SELECT count(username) > 0 FROM $t")).containsExactly("true");
   }
 
@@ -81,17 +83,17 @@ class ITColumnBinding {
     table.create("id INT, s STRUCT<a: INT>").insert("(1, named_struct('a', 1)), (2, NULL)").sync();
     table.sql("ALTER TABLE $t ADD COLUMN s.b INT", "ALTER TABLE $t DROP COLUMN s.a");
 
-    table.assertMirrors(held(DELTA, "lost every field"), held(HUDI, "lost every field"));
-    table.followRemedy(DELTA, "lost every field").assertMirrors();
+    table.assertMirrors(held(DELTA, "EMPTIED_STRUCT"), held(HUDI, "EMPTIED_STRUCT"));
+    table.followRemedy(DELTA, "EMPTIED_STRUCT").assertMirrors();
   }
 
-  @Sources(value = DELTA, since = "3.5")
+  @Sources(value = DELTA, since = "3.5", needs = HUDI)
   void namesThatIcebergKeepsHoldIt(SourceTable table) {
     table.create("id INT, _deleted BOOLEAN, _file STRING").insert("(1, true, 'a.csv')");
 
-    table.assertMirrors(held(ICEBERG, "keeps for itself"));
-    table.followRemedy(ICEBERG, "keeps for itself").assertMirrors(held(HUDI, "by name"));
-    table.followRemedy(HUDI, "by name").assertMirrors();
+    table.assertMirrors(held(ICEBERG, "RESERVED_NAME"));
+    table.followRemedy(ICEBERG, "RESERVED_NAME").assertMirrors(held(HUDI, "HUDI_COLUMN_RENAMED"));
+    table.followRemedy(HUDI, "HUDI_COLUMN_RENAMED").assertMirrors();
   }
 
   @Sources(ICEBERG)
@@ -99,24 +101,26 @@ class ITColumnBinding {
     table.mergeOnRead().create("id INT, _metadata STRING").insert("(1, 'a'), (2, 'b')").sync();
     table.sql("DELETE FROM $t WHERE id = 2");
 
-    table.followRemedy(DELTA, "_metadata").assertMirrors(held(HUDI, "by name|deleted by position"));
+    table
+        .followRemedy(held(DELTA, "RESERVED_NAME").saying("_metadata"))
+        .assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
   }
 
-  @Sources(ICEBERG)
+  @Sources(value = ICEBERG, needs = HUDI)
   void twinsInLetterCaseHold(SourceTable table) {
     table.setting("spark.sql.caseSensitive", "true");
     table.createAs("SELECT 1 id, named_struct('Mode', 'up', 'mode', 2) s");
     table.setting("spark.sql.caseSensitive", "false");
 
-    table.followRemedy(HUDI, "letter case").assertMirrors();
+    table.followRemedy(HUDI, "NAMES_DIFFER_IN_CASE").assertMirrors();
   }
 
   @Sources(value = DELTA, since = "3.5")
   void aDottedNameBesideAStructHoldsIceberg(SourceTable table) {
     table.createAs("SELECT 1 `box.w`, named_struct('w', 2) box");
 
-    table.assertMirrors(held(ICEBERG, "dot in its name"), held(HUDI, "Avro"));
-    table.followRemedy(ICEBERG, "dot in its name").assertMirrors();
+    table.assertMirrors(held(ICEBERG, "ICEBERG_DOTTED_NAME"), held(HUDI, "HUDI_INVALID_NAME"));
+    table.followRemedy(ICEBERG, "ICEBERG_DOTTED_NAME").assertMirrors();
   }
 
   @Sources(
@@ -130,8 +134,11 @@ class ITColumnBinding {
     // Spark 3.0 wrote INT96 in the Julian calendar, and left no mark but its version.
     importFile(table, "optional int32 id; " + column, Map.of("org.apache.spark.version", "3.0.3"));
 
-    String cause = "two-level|holds it as binary|Julian";
-    table.followRemedy(ICEBERG, cause).assertMirrors();
+    String code =
+        column.contains("int32")
+            ? "ICEBERG_TWO_LEVEL_LIST"
+            : column.contains("int96") ? "JULIAN_CALENDAR" : "STORED_TYPE";
+    table.followRemedy(ICEBERG, code).assertMirrors();
   }
 
   @Sources(ICEBERG)
@@ -142,7 +149,7 @@ class ITColumnBinding {
         "optional int32 id; optional int32 day (DATE);",
         Map.of("org.apache.spark.version", "2.4.8"));
 
-    table.assertMirrors(held(DELTA, "Julian"), held(HUDI, "Julian"));
+    table.assertMirrors(held(DELTA, "JULIAN_CALENDAR"), held(HUDI, "JULIAN_CALENDAR"));
   }
 
   @Sources(value = DELTA, since = "3.5")
@@ -150,7 +157,7 @@ class ITColumnBinding {
     table.sql("CREATE TABLE $t (id INT, x STRING) USING delta CLUSTER BY (id)");
     importFile(table, "optional int32 id; optional binary x;", Map.of());
 
-    table.followRemedy(ICEBERG, "streams on it stop").assertMirrors();
+    table.followRemedy(held(ICEBERG, "STORED_TYPE").saying("streams on it stop")).assertMirrors();
   }
 
   private static void importFile(SourceTable table, String columns, Map<String, String> marks) {

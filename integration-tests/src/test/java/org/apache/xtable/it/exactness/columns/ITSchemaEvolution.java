@@ -1,7 +1,6 @@
 package org.apache.xtable.it.exactness.columns;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
-import static org.apache.xtable.it.exactness.fixture.Expectation.exactOrHeld;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
@@ -25,7 +24,7 @@ import org.apache.xtable.it.judge.Read;
 /** Columns that change while files keep the shape that they were written in. */
 class ITSchemaEvolution {
   private static final String MAPPING = "delta.columnMapping.mode";
-  private static final Expectation HUDI_MAY_BE_HELD = exactOrHeld(HUDI, "column|field");
+  private static final Expectation HUDI_IS_HELD_BY_NAMES = held(HUDI, "HUDI_COLUMN_RENAMED");
 
   @Sources
   void addedColumnsReadNullInOldFiles(SourceTable table) {
@@ -75,7 +74,7 @@ class ITSchemaEvolution {
   void aNarrowFileWithNoLiveRowsShutsNoDeltaReaderOut(SourceTable table) {
     table.mergeOnRead().createAs("SELECT /*+ COALESCE(1) */ * FROM VALUES (1), (3) AS rows(n)");
     table.sql("ALTER TABLE $t ALTER COLUMN n TYPE BIGINT", "DELETE FROM $t WHERE n % 2 = 1");
-    table.insert("(5000000000)").assertMirrors(held(HUDI, "deleted by position"));
+    table.insert("(5000000000)").assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
 
     assertThat(table.query("SELECT count(*) FROM $t.data_files")).containsExactly("2");
     assertThat(table.path().resolve("_delta_log/%020d.json".formatted(0)))
@@ -88,9 +87,9 @@ class ITSchemaEvolution {
     widen(table, "FLOAT", "0.1", "DOUBLE", "0.1");
     if (table.format() == HUDI) {
       // Hudi converts by way of the number's text, so it reads other values than the mirrors would.
-      table.assertMirrors(held(DELTA, "float to double"), held(ICEBERG, "float to double"));
+      table.assertMirrors(held(DELTA, "FLOAT_WIDENED"), held(ICEBERG, "FLOAT_WIDENED"));
     } else {
-      table.assertMirrors(HUDI_MAY_BE_HELD);
+      table.assertMirrors(held(HUDI, "STORED_TYPE").saying("float"));
     }
   }
 
@@ -99,7 +98,7 @@ class ITSchemaEvolution {
       since = "4.0")
   void widenedDecimalsReadOldFiles(SourceTable table) {
     widen(table, "DECIMAL(5, 2)", "-1.25", "DECIMAL(25, 2)", "12345678901234567890.5");
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(held(HUDI, "STORED_TYPE").saying("decimal(5,2)"));
   }
 
   @Sources({DELTA, ICEBERG})
@@ -113,7 +112,7 @@ class ITSchemaEvolution {
             "ALTER TABLE $t RENAME COLUMN part TO region");
     table.insert("(2, 'after', named_struct('y', 2), 'q')");
     table.mirrors().judgeAt(Judge.Depth.EDGES);
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources({DELTA, ICEBERG})
@@ -126,7 +125,7 @@ class ITSchemaEvolution {
             "ALTER TABLE $t RENAME COLUMN swap TO b");
     table.insert("(2, 'is b', 'is a')");
     table.mirrors().judgeAt(Judge.Depth.EDGES);
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources({DELTA, ICEBERG})
@@ -137,13 +136,13 @@ class ITSchemaEvolution {
     table.insert("(2, 'new')");
     assertThat(table.contents().rows()).contains("id=1, name=null");
     table.mirrors().judgeAt(Judge.Depth.EDGES);
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources(
       value = HUDI,
       each = {"RENAME COLUMN name TO label", "DROP COLUMN name"})
-  void hudiSchemaOnReadIsFollowedOrHeld(SourceTable table, String change) {
+  void aNameThatHudiUsesAgainHolds(SourceTable table, String change) {
     table
         .setting("hoodie.schema.on.read.enable", "true")
         .setting("hoodie.datasource.write.schema.allow.auto.evolution.column.drop", "true");
@@ -153,8 +152,7 @@ class ITSchemaEvolution {
     Read evolved = table.read(HUDI).option("hoodie.schema.on.read.enable", "true");
     assertThat(table.judge().contents(evolved).rows().get(0)).contains(" name=null");
     new Mirrors(table.spark(), evolved, spec -> spec)
-        .assertSynced(
-            exactOrHeld(DELTA, "column (name|label)"), exactOrHeld(ICEBERG, "column (name|label)"));
+        .assertSynced(held(DELTA, "HUDI_NAME_REUSED"), held(ICEBERG, "HUDI_NAME_REUSED"));
   }
 
   @Sources(
@@ -164,7 +162,7 @@ class ITSchemaEvolution {
     table.property(MAPPING, mode).partitionedBy("`the part`");
     table.create("info STRUCT<a: INT, b: STRING>, `plain, odd` INT, `the part` STRING");
     table.insert("(named_struct('a', 1, 'b', 'x'), 10, 'p'), (NULL, 20, NULL)");
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(held(HUDI, "HUDI_INVALID_NAME"));
   }
 
   @Sources(
@@ -177,9 +175,9 @@ class ITSchemaEvolution {
     writeCollections(table);
     table.assertMirrors(
         Boolean.parseBoolean(writesFieldIds)
-            ? held(ICEBERG, "field ids on its columns")
+            ? held(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS")
             : exact(ICEBERG),
-        HUDI_MAY_BE_HELD);
+        HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources(
@@ -188,13 +186,13 @@ class ITSchemaEvolution {
       each = {"name", "id"})
   void collectionsWithoutFieldIdsReachIcebergOnceRewritten(SourceTable table, String mode) {
     writeCollections(table.property(MAPPING, mode));
-    table.followRemedy(ICEBERG, "field ids on its columns").assertMirrors(held(HUDI, "by name"));
+    table.followRemedy(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS").assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources(value = DELTA, since = "3.5")
   void icebergCompatibleCollectionsCarryOver(SourceTable table) {
     table.property(MAPPING, "name").property("delta.enableIcebergCompatV2", "true");
-    writeCollections(table).assertMirrors(HUDI_MAY_BE_HELD);
+    writeCollections(table).assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources(ICEBERG)
@@ -206,7 +204,7 @@ class ITSchemaEvolution {
         "ALTER TABLE $t RENAME COLUMN tags.value.b TO y",
         "ALTER TABLE $t ADD COLUMN items.element.a STRING");
     table.insert("(2, array(named_struct('x', 3, 'a', 's')), map('k', named_struct('y', 4)))");
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
   @Sources(DELTA)
@@ -264,7 +262,9 @@ class ITSchemaEvolution {
   void namesThatAvroForbidsKeepTheirValues(SourceTable table) {
     table.create("id INT").insert("(0)").sync();
     table.sql("ALTER TABLE $t ADD COLUMNS (`order id` INT, `1st` STRING, info STRUCT<`a-b`: INT>)");
-    table.insert("(1, 7, 'x', named_struct('a-b', 2))").assertMirrors(held(HUDI, "order id"));
+    table
+        .insert("(1, 7, 'x', named_struct('a-b', 2))")
+        .assertMirrors(held(HUDI, "HUDI_INVALID_NAME").saying("order id"));
   }
 
   @Sources(DELTA)
@@ -275,6 +275,6 @@ class ITSchemaEvolution {
     String before = table.version();
     table.sql("ALTER TABLE $t ADD COLUMN y INT").mirrors().sync();
     table.sql("RESTORE TABLE $t TO VERSION AS OF " + before, "ALTER TABLE $t ADD COLUMN z INT");
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors();
   }
 }

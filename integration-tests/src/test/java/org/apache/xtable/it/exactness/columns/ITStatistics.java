@@ -1,5 +1,6 @@
 package org.apache.xtable.it.exactness.columns;
 
+import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
-import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.Format;
@@ -29,7 +29,10 @@ import org.apache.xtable.it.judge.Read;
 class ITStatistics {
   @Sources
   void timestampBetweenMillisecondsIsFoundInAnyZone(SourceTable table) {
-    table.create("id INT, ts TIMESTAMP").insert("(1, TIMESTAMP'2024-01-01 00:00:00.000500')");
+    table
+        .withHudiBounds()
+        .create("id INT, ts TIMESTAMP")
+        .insert("(1, TIMESTAMP'2024-01-01 00:00:00.000500')");
     table.assertMirrors();
     Contents contents = table.contents();
     for (Format target : table.targets()) {
@@ -41,6 +44,7 @@ class ITStatistics {
   @Sources(DELTA)
   void roundedDecimalsAndAnEmptyPartitionAreFound(SourceTable table) throws IOException {
     table
+        .withHudiBounds()
         .partitionedBy("p")
         .create("d DECIMAL(38, 18), p STRING")
         .insert("(2.000000000000000001, 'x')");
@@ -49,19 +53,24 @@ class ITStatistics {
     DeltaEdits.reword(table, "p=x/", "p=/");
     Files.move(table.path().resolve("p=x"), table.path().resolve("p="));
     assertThat(table.contents().rows()).singleElement().asString().contains("p=''");
-    table.assertMirrors(Expectation.held(HUDI, "folder of p=/"));
+    table.assertMirrors(held(HUDI, "HUDI_PARTITION_FOLDERS").saying("p=/"));
   }
 
   @Sources(DELTA)
   void aPartitionValueOfAnotherTypeIsHeldUntilTheTableIsRewritten(SourceTable table) {
     table.partitionedBy("p").create("id INT, p INT").insert("(1, 7)");
     DeltaEdits.reword(table, "\"p\":\"7\"", "\"p\":\"7.0\"");
-    table.followRemedy(Format.ICEBERG, "7.0").assertMirrors();
+    table
+        .followRemedy(held(ICEBERG, "DELTA_INVALID_PARTITION_VALUE").saying("7.0"))
+        .assertMirrors();
   }
 
   @Sources
   void negativeAndWideDecimalsAreFound(SourceTable table) {
-    table.partitionedBy("id").create("small DECIMAL(5, 2), wide DECIMAL(38, 10), id INT");
+    table
+        .withHudiBounds()
+        .partitionedBy("id")
+        .create("small DECIMAL(5, 2), wide DECIMAL(38, 10), id INT");
     table.insert(
         """
         (-1.29, -9999999999999999999999999999.9999999999, 1), (-0.01, -0.0000000001, 2),
@@ -73,7 +82,7 @@ class ITStatistics {
 
   @Sources
   void nanInfinitiesAndNegativeZeroAreFound(SourceTable table) {
-    table.partitionedBy("file").create("id INT, d DOUBLE, f FLOAT, file INT");
+    table.withHudiBounds().partitionedBy("file").create("id INT, d DOUBLE, f FLOAT, file INT");
     table.sql(
         """
         INSERT INTO $t SELECT /*+ COALESCE(1) */ id, double(text), float(text), file FROM VALUES
@@ -88,7 +97,7 @@ class ITStatistics {
   void longStringsThatDifferAtTheEndAreFound(SourceTable table) {
     String prefix = "x".repeat(40);
     String highest = Character.toString(Character.MAX_CODE_POINT).repeat(40);
-    table.partitionedBy("file").create("id INT, s STRING, file INT");
+    table.withHudiBounds().partitionedBy("file").create("id INT, s STRING, file INT");
     table.insert(
         "(1, '%1$sa', 1), (2, '%1$sb', 1), (3, '%1$s😀', 2), (4, '%2$sz', 3), (5, '\uFFFD', 4), (6, '😀', 4)"
             .formatted(prefix, highest));
@@ -107,13 +116,31 @@ class ITStatistics {
     } else {
       table.property("delta.dataSkippingNumIndexedCols", "0");
     }
-    table.create("id INT, name STRING").insert("(1, 'a'), (2, NULL), (3, 'c')").assertMirrors();
+    table
+        .withHudiBounds()
+        .create("id INT, name STRING")
+        .insert("(1, 'a'), (2, NULL), (3, 'c')")
+        .assertMirrors();
+  }
+
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "4.0",
+      needs = HUDI)
+  void hudiBoundsStayRightWhenColumnsAreWidenedAndAdded(SourceTable table) {
+    if (table.format() == DELTA) {
+      table.property("delta.enableTypeWidening", "true");
+    }
+    table.withHudiBounds().create("id INT, n INT").insert("(1, -7), (2, 3)").sync();
+    table.sql("ALTER TABLE $t ALTER COLUMN n TYPE BIGINT", "ALTER TABLE $t ADD COLUMN name STRING");
+    table.insert("(3, 5000000000, 'a')").mirrors().judgeAt(Judge.Depth.EDGES);
+    table.assertMirrors();
   }
 
   /** Wrecks every file but one, so that a reader survives only the filters that skip the others. */
   @Sources
   void selectiveFiltersSkipWhatTheSourceSkips(SourceTable table) {
-    table.setting("hoodie.parquet.small.file.limit", "0");
+    table.withHudiBounds().setting("hoodie.parquet.small.file.limit", "0");
     table.create(
         "id INT, big BIGINT, d DOUBLE, money DECIMAL(12, 2), s STRING, day DATE, ts TIMESTAMP, "
             + "info STRUCT<n: INT>");
@@ -152,9 +179,9 @@ class ITStatistics {
   }
 
   /** Hudi cannot take Iceberg's folders for partitions. */
-  @Sources(value = ICEBERG, since = "3.5")
+  @Sources(value = ICEBERG, since = "3.5", needs = HUDI)
   void aHudiMirrorSkipsOtherPartitionsByDefault(SourceTable table) {
-    table.syncedWith(spec -> spec).partitionedBy("day").create("id INT, day DATE");
+    table.partitionedBy("day").create("id INT, day DATE");
     table.insert("(1, DATE'2021-01-01'), (2, DATE'2022-01-01')").sync();
     TableFiles.list(table.path().resolve("data/day=2021-01-01"), "[^.].*")
         .forEach(file -> TableFiles.overwrite(file, new byte[(int) file.toFile().length()]));

@@ -7,6 +7,7 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
@@ -37,19 +38,25 @@ class ITTypes {
         """);
     table.mirrors().judgeAt(Judge.Depth.EDGES);
     table.assertMirrors();
+
+    if (table.targets().contains(HUDI)) {
+      table.withHudiBounds().mirrors().judgeAt(Judge.Depth.EDGES);
+      table.assertMirrors();
+    }
   }
 
   /** Only Delta marks them as narrow in its files, and Hudi's reader fails on such a mark. */
   @Sources
   void bytesAndShortsBecomeIntegers(SourceTable table) {
     table.create("id INT, tiny TINYINT, small SMALLINT").insert("(1, -128, 32767), (2, 127, NULL)");
-    table.assertMirrors(table.format() == DELTA ? held(HUDI, "tiny") : exact(HUDI));
+    table.assertMirrors(
+        table.format() == DELTA ? held(HUDI, "HUDI_SMALL_INTEGER").saying("tiny") : exact(HUDI));
   }
 
-  @Sources(value = DELTA, since = "4.0")
+  @Sources(value = DELTA, since = "4.0", needs = HUDI)
   void smallIntegersReachHudiOnceWidened(SourceTable table) {
     table.create("id INT, tiny TINYINT").insert("(1, -128)");
-    table.followRemedy(HUDI, "tiny").assertMirrors();
+    table.followRemedy(held(HUDI, "HUDI_SMALL_INTEGER").saying("tiny")).assertMirrors();
   }
 
   @Sources
@@ -96,8 +103,8 @@ class ITTypes {
 
     // Iceberg's reader would lose this row under any filter on it.
     table.setting(encoding, "TIMESTAMP_MILLIS").insert("(3, TIMESTAMP'2023-06-01 12:00:00.123')");
-    table.assertMirrors(held(ICEBERG, "ts in milliseconds"));
-    table.followRemedy(ICEBERG, "milliseconds").assertMirrors();
+    table.assertMirrors(held(ICEBERG, "ICEBERG_MILLISECONDS").saying("column ts"));
+    table.followRemedy(ICEBERG, "ICEBERG_MILLISECONDS").assertMirrors();
   }
 
   @Sources(DELTA)
@@ -108,9 +115,11 @@ class ITTypes {
   @Sources(value = DELTA, since = "3.5")
   void aCharColumnHoldsUntilItIsAString(SourceTable table) {
     table.create("id INT, code CHAR(4), name VARCHAR(4)").insert("(1, 'ab', 'cd')");
-    table.assertMirrors(held(ICEBERG, "code has type CHAR"), held(HUDI, "code has type CHAR"));
+    table.assertMirrors(
+        held(ICEBERG, "DELTA_CHAR_COLUMN").saying("code"),
+        held(HUDI, "DELTA_CHAR_COLUMN").saying("code"));
 
-    table.followRemedy(ICEBERG, "CHAR").assertMirrors();
+    table.followRemedy(ICEBERG, "DELTA_CHAR_COLUMN").assertMirrors();
     assertThat(table.query("SELECT concat(code, name) FROM $t")).containsExactly("ab  cd");
   }
 
@@ -134,9 +143,9 @@ class ITTypes {
         {"id": 1, "scores": [1, 2], "turns": [{"n": 3}, {"n": 4}]}
         {"id": 2, "scores": [], "turns": []}
         """);
-    table.assertMirrors(held(ICEBERG, "two-level"));
+    table.assertMirrors(held(ICEBERG, "ICEBERG_TWO_LEVEL_LIST"));
 
-    table.followRemedy(ICEBERG, "two-level").assertMirrors();
+    table.followRemedy(ICEBERG, "ICEBERG_TWO_LEVEL_LIST").assertMirrors();
   }
 
   @Sources(value = HUDI, since = "3.5")
@@ -169,8 +178,9 @@ class ITTypes {
     IcebergEdits.apply(
         table,
         iceberg -> iceberg.updateSchema().addColumn("odd", Types.fromTypeName(type)).commit());
-    String cause = "(?=.*odd)(?=.*(" + type + "|nanosecond))";
-    table.assertMirrors(held(DELTA, cause), held(HUDI, cause));
+    table.assertMirrors(
+        held(DELTA, "UNSUPPORTED_TYPE").saying("odd", type),
+        held(HUDI, "UNSUPPORTED_TYPE").saying("odd", type));
 
     IcebergEdits.apply(table, iceberg -> iceberg.updateSchema().deleteColumn("odd").commit());
     table.insert("(2)").assertMirrors();
@@ -179,7 +189,9 @@ class ITTypes {
   @Sources(value = DELTA, since = "4.0")
   void deltaVariantHoldsByName(SourceTable table) {
     table.create("id INT, odd VARIANT").sql("INSERT INTO $t SELECT 1, parse_json('[1]')");
-    table.assertMirrors(held(ICEBERG, "variant"), held(HUDI, "variant"));
+    table.assertMirrors(
+        held(ICEBERG, "UNSUPPORTED_TYPE").saying("variant"),
+        held(HUDI, "UNSUPPORTED_TYPE").saying("variant"));
   }
 
   @Sources(value = ICEBERG, since = "3.5")
@@ -193,9 +205,9 @@ class ITTypes {
                 .addColumn("odd", Types.IntegerType.get(), Literal.of(7))
                 .commit());
     assertThat(table.contents().rows()).containsExactly("id=1, odd=7");
-    String cause = "(?=.*odd)(?=.*default)";
-    table.assertMirrors(held(DELTA, cause), held(HUDI, cause));
-    table.followRemedy(DELTA, cause).assertMirrors();
+    table.assertMirrors(
+        held(DELTA, "COLUMN_DEFAULT").saying("odd"), held(HUDI, "COLUMN_DEFAULT").saying("odd"));
+    table.followRemedy(DELTA, "COLUMN_DEFAULT").assertMirrors();
     assertThat(table.contents().rows()).containsExactly("id=1, odd=7");
   }
 
@@ -205,8 +217,10 @@ class ITTypes {
   void dataFilesOtherThanParquetHoldByName(SourceTable table, String fileFormat) {
     table.create("id INT").insert("(1)");
     table.sql("ALTER TABLE $t SET TBLPROPERTIES ('write.format.default' = '" + fileFormat + "')");
-    table.insert("(2)").assertMirrors(held(DELTA, fileFormat), held(HUDI, fileFormat));
-    table.followRemedy(DELTA, fileFormat).assertMirrors();
+    table.insert("(2)").assertMirrors(held(DELTA, "NOT_PARQUET"), held(HUDI, "NOT_PARQUET"));
+    table
+        .followRemedy(held(DELTA, "NOT_PARQUET").saying(fileFormat.toUpperCase(Locale.ROOT)))
+        .assertMirrors();
   }
 
   private static void insertAvro(SourceTable table, String schema, String records) {

@@ -1,6 +1,5 @@
 package org.apache.xtable.it.exactness.files;
 
-import static org.apache.xtable.it.exactness.fixture.Expectation.exactOrHeld;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
@@ -23,14 +22,14 @@ import org.apache.xtable.it.judge.Read;
 
 /** Data files that are not simply under the table's folder. */
 class ITFileLocations {
-  private static final Expectation HUDI_MAY_BE_HELD = exactOrHeld(HUDI, "outside");
+  private static final Expectation HUDI_IS_HELD = held(HUDI, "HUDI_FILE_OUTSIDE");
 
   @Sources(DELTA)
   void shallowCloneKeepsItsFilesElsewhere(SourceTable table) {
     SourceTable origin = table.another(DELTA).inFolder("the origin");
     origin.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a b'), (2, '50%')");
     table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name()).insert("(3, 'a b')");
-    table.assertMirrors(HUDI_MAY_BE_HELD);
+    table.assertMirrors(HUDI_IS_HELD);
   }
 
   @Sources(value = DELTA, since = "3.5")
@@ -38,7 +37,7 @@ class ITFileLocations {
     SourceTable origin = table.another(DELTA).inFolder("the origin").mergeOnRead();
     origin.create("id INT").insert("(1), (2), (3)").sql("DELETE FROM $t WHERE id = 2");
     table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name());
-    table.assertMirrors(held(HUDI, "delet|outside"));
+    table.assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
   }
 
   @Sources(ICEBERG)
@@ -52,7 +51,7 @@ class ITFileLocations {
                 .appendFile(
                     iceberg.currentSnapshot().addedDataFiles(iceberg.io()).iterator().next())
                 .commit());
-    table.followRemedy(DELTA, "twice").assertMirrors();
+    table.followRemedy(DELTA, "ICEBERG_FILE_LISTED_TWICE").assertMirrors();
   }
 
   /** The imported files have no field ids, and lack their partition column. */
@@ -70,17 +69,17 @@ class ITFileLocations {
           return true;
         });
     table.sql("CALL ice.system.add_files('$t', 'parquet.`" + imported + "`')").insert("(3, 'a')");
-    table.assertMirrors(exactOrHeld(HUDI, "partition columns are not in the data files"));
+    table.assertMirrors(held(HUDI, "HUDI_PARTITION_FOLDERS"));
 
     table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')");
-    table.assertMirrors(held(HUDI, "part is not stored"), held(DELTA, "part is not stored"));
-    table.followRemedy(DELTA, "part is not stored").assertMirrors();
+    table.assertMirrors(held(HUDI, "PARTITION_NOT_STORED"), held(DELTA, "PARTITION_NOT_STORED"));
+    table.followRemedy(DELTA, "PARTITION_NOT_STORED").assertMirrors();
   }
 
   @Sources(ICEBERG)
   void dataPathOutsideTheTable(SourceTable table) {
     table.property("write.data.path", Workspace.newPath("other files").toString());
-    table.create("id INT").insert("(1), (2)").assertMirrors(HUDI_MAY_BE_HELD);
+    table.create("id INT").insert("(1), (2)").assertMirrors(HUDI_IS_HELD);
   }
 
   @Sources(ICEBERG)

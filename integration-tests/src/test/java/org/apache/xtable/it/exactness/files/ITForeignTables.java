@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
@@ -58,7 +57,7 @@ class ITForeignTables {
             .run()
             .get(target);
 
-    assertThat(result.status()).as(result.problem()).isEqualTo(SyncStatus.HELD);
+    assertThat(result.code()).as("%s", result).isEqualTo("FOREIGN_TABLE");
     assertThat(result.problem()).contains(folder.getFileName().toString());
     assertThat(TableFiles.checksums(folder)).isEqualTo(before);
   }

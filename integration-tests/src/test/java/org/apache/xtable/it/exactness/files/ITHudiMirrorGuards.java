@@ -17,7 +17,8 @@ class ITHudiMirrorGuards {
   @Sources(
       value = DELTA,
       since = "3.5",
-      each = {"b", "b/c"})
+      each = {"b", "b/c"},
+      needs = HUDI)
   void aFilterForTheEmptyStringNeverReturnsNulls(SourceTable table, String value) {
     table.partitionedBy("part").create("id INT, part STRING");
     table.insert("(1, NULL), (2, '" + value + "')").assertMirrors();
@@ -33,7 +34,7 @@ class ITHudiMirrorGuards {
         .hasMessageContaining("hudi-cannot-tell-an-empty-string-from-null");
   }
 
-  @Sources(DELTA)
+  @Sources(value = DELTA, needs = HUDI)
   void theSourceNeitherSeesNorDeletesThem(SourceTable table) {
     table.partitionedBy("part").create("id INT, part STRING").insert("(1, NULL), (2, 'b')").sync();
     Set<Path> before = TableFiles.checksums(table.path()).keySet();

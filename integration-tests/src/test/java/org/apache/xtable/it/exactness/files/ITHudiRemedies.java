@@ -4,12 +4,12 @@ import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Map;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.harness.BundleSync;
 
 /** Runs the statements that end each hold of a Hudi source or mirror, as its error gives them. */
 class ITHudiRemedies {
@@ -37,7 +37,7 @@ class ITHudiRemedies {
     }
     List<String> rows = table.query("SELECT id, name FROM $t");
 
-    table.followRemedy(DELTA, "log files").assertMirrors();
+    table.followRemedy(DELTA, "HUDI_LOG_FILES").assertMirrors();
 
     assertThat(table.query("SELECT id, name FROM $t")).isEqualTo(rows);
     assertThat(table.path().resolve(".hoodie/hoodie.properties"))
@@ -53,9 +53,9 @@ class ITHudiRemedies {
     table.create("id INT, a STRING, b STRING").insert("(1, 'dropped', 'kept')");
     table.sql("ALTER TABLE $t DROP COLUMN a", "ALTER TABLE $t RENAME COLUMN b TO a");
 
-    assertThat(table.mirrors().sync().get(DELTA).problem())
-        .contains("shares a name", "Do not cluster")
-        .doesNotContain("To end the hold");
+    BundleSync.Result result = table.mirrors().sync().get(DELTA);
+    assertThat(result.code()).isEqualTo("HUDI_NAME_REUSED");
+    assertThat(result.problem()).contains("Do not cluster").doesNotContain("To end the hold");
 
     // If this fails, a new release has mended its clustering, and the advice can go.
     table.sql("CALL run_clustering(table => '$t')");
@@ -79,7 +79,7 @@ class ITHudiRemedies {
         .save("SELECT 2 AS id, 0.2D AS f", "append", options);
     List<String> values = valuesOf(table);
 
-    table.followRemedy(DELTA, "float").assertMirrors();
+    table.followRemedy(DELTA, "FLOAT_WIDENED").assertMirrors();
 
     assertThat(valuesOf(table)).isEqualTo(values);
     assertThat(table.path().resolve(".hoodie/metadata/record_index")).isDirectory();
@@ -95,30 +95,31 @@ class ITHudiRemedies {
                 .toList());
   }
 
-  @Sources({DELTA, ICEBERG})
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.4",
+      needs = HUDI)
   void aRewriteEndsAHoldForDeletedRows(SourceTable table) {
-    assumeTrue(table.targets().contains(HUDI));
     table.mergeOnRead().create("id INT").insert("(1), (2)").sql("DELETE FROM $t WHERE id = 1");
 
-    table.followRemedy(HUDI, "deleted by position").assertMirrors();
+    table.followRemedy(HUDI, "HUDI_ROW_DELETES").assertMirrors();
   }
 
-  @Sources(DELTA)
+  @Sources(value = DELTA, needs = HUDI)
   void aRewriteEndsAHoldForRandomFolders(SourceTable table) {
     table.property("delta.randomizeFilePrefixes", "true").partitionedBy("part");
     table.create("id INT, part STRING").insert("(1, 'a'), (2, 'b')");
 
-    table.followRemedy(HUDI, "not in the data files").assertMirrors();
+    table.followRemedy(HUDI, "HUDI_PARTITION_FOLDERS").assertMirrors();
   }
 
-  @Sources(ICEBERG)
+  @Sources(value = ICEBERG, needs = HUDI)
   void aRewriteEndsAHoldForFilesElsewhere(SourceTable table) {
-    assumeTrue(table.targets().contains(HUDI));
     table
         .property("write.data.path", table.path() + "-elsewhere")
         .create("id INT")
         .insert("(1), (2)");
 
-    table.followRemedy(HUDI, "outside").assertMirrors();
+    table.followRemedy(HUDI, "HUDI_FILE_OUTSIDE").assertMirrors();
   }
 }

@@ -86,7 +86,8 @@ class ITPartitions {
               if (table.format() == DELTA && target == HUDI && fields.equals("ts")) {
                 // Only the folder's name has the value, and Hudi would read that in each reader's
                 // zone.
-                assertThat(result).matches(held(HUDI, "ts")::allows);
+                assertThat(result)
+                    .matches(held(HUDI, "HUDI_PARTITION_TYPE").saying("column ts")::allows);
               } else {
                 assertThat(result).matches(exact(target)::allows);
                 judge.assertExact(written, table.read(target).inZone("America/Los_Angeles"));

@@ -18,7 +18,7 @@ import org.apache.xtable.it.judge.Read;
 
 /** Rows that the source deletes without rewriting their file. */
 class ITRowDeletes {
-  private static final Expectation HUDI_IS_HELD = held(HUDI, "delet");
+  private static final Expectation HUDI_IS_HELD = held(HUDI, "HUDI_ROW_DELETES");
 
   @Sources(value = DELTA, since = "3.4")
   void deletionVectorsGrowOnOneFile(SourceTable table) {
@@ -88,10 +88,14 @@ class ITRowDeletes {
     IcebergEdits.deleteByEquality(table, 2);
     assertThat(table.contents().rows()).hasSize(2);
 
-    assertThat(table.assertMirrors(held(DELTA, "equality"), held(HUDI, "equality")).values())
+    assertThat(
+            table
+                .assertMirrors(
+                    held(DELTA, "ICEBERG_EQUALITY_DELETES"), held(HUDI, "ICEBERG_EQUALITY_DELETES"))
+                .values())
         .allSatisfy(result -> assertThat(result.sourceVersion()).isEqualTo(lastExpressible));
 
-    table.followRemedy(DELTA, "equality").assertMirrors();
+    table.followRemedy(DELTA, "ICEBERG_EQUALITY_DELETES").assertMirrors();
   }
 
   @Sources(ICEBERG)
@@ -99,7 +103,7 @@ class ITRowDeletes {
     table.mergeOnRead().property("write.delete.format.default", "orc").create("id INT");
     table.insert("(1), (2)").sql("DELETE FROM $t WHERE id = 1");
 
-    table.followRemedy(DELTA, "orc format").assertMirrors();
+    table.followRemedy(DELTA, "ICEBERG_DELETES_NOT_PARQUET").assertMirrors();
   }
 
   @Sources(HUDI)
@@ -108,7 +112,7 @@ class ITRowDeletes {
     table.insert("(1, 'a', 'x'), (2, 'b', 'x'), (3, 'c', 'y')").assertMirrors();
 
     table.sql("UPDATE $t SET name = 'updated' WHERE id = 1");
-    table.assertMirrors(held(DELTA, "log file.*compact"), held(ICEBERG, "log file.*compact"));
+    table.assertMirrors(held(DELTA, "HUDI_LOG_FILES"), held(ICEBERG, "HUDI_LOG_FILES"));
 
     table.compact().assertMirrors();
   }

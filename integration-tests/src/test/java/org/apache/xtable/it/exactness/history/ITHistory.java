@@ -100,11 +100,12 @@ class ITHistory {
     table.assertMirrors();
   }
 
-  @Sources(value = DELTA, since = "3.5")
+  @Sources(value = DELTA, since = "3.5", needs = HUDI)
   void aMirrorIsHeldAtAVersionFromBeforeTheTableWasReplaced(SourceTable table) {
     table.create("id INT").insert("(1)");
     table.sql("REPLACE TABLE $t USING delta AS SELECT CAST(2 AS TINYINT) AS id");
-    assertThat(table.assertMirrors(held(HUDI, "byte")).get(HUDI).sourceVersion()).isEqualTo("1");
+    assertThat(table.assertMirrors(held(HUDI, "HUDI_SMALL_INTEGER")).get(HUDI).sourceVersion())
+        .isEqualTo("1");
   }
 
   @Sources(DELTA)

@@ -6,7 +6,6 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +38,7 @@ class ITMaintenance {
     table.judge().assertExact(table.contents(), Read.of(ICEBERG, table.path().resolve("_iceberg")));
 
     // A sync restores the pointer in metadata/, which VACUUM deleted, with no new row to mirror.
-    table.assertMirrors(held(HUDI, "delet"));
+    table.assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
   }
 
   @Sources(ICEBERG)
@@ -111,10 +110,11 @@ class ITMaintenance {
     table.insert("(3)").assertMirrors();
   }
 
-  @Sources({DELTA, ICEBERG})
+  @Sources(
+      value = {DELTA, ICEBERG},
+      needs = HUDI)
   void cleanOfAHudiMirrorFindsNothingToDelete(SourceTable table) {
     Map<Path, Long> before = writeSourceWithReplacedFiles(table);
-    assumeTrue(table.targets().contains(HUDI));
     table.insert("(8)").sync().insert("(9)").sync();
 
     String mirror = table.path().getFileName().toString().toLowerCase(Locale.ROOT);

@@ -22,7 +22,7 @@ class ITMirrorVersions {
     table.syncedWith(spec -> spec.icebergFormatVersion(3)).mergeOnRead().partitionedBy("part");
     table.create("id INT, part STRING").insert("(1, 'a'), (2, 'a'), (3, 'a'), (4, 'b'), (5, 'b')");
     table.sync().sql("DELETE FROM $t WHERE id IN (1, 5)").mirrors().sync();
-    table.sql("DELETE FROM $t WHERE id = 3").assertMirrors(held(HUDI, "delet"));
+    table.sql("DELETE FROM $t WHERE id = 3").assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
 
     Read deleteFiles = Read.of(ICEBERG, table.path() + "#delete_files");
     List<String> formats =
@@ -48,7 +48,8 @@ class ITMirrorVersions {
 
   @Sources(
       value = {DELTA, ICEBERG},
-      since = "3.5")
+      since = "3.5",
+      needs = HUDI)
   void hudiTableVersion9(SourceTable table) {
     table.syncedWith(spec -> spec.hudiTableVersion(9)).partitionedBy("part");
     table
@@ -56,10 +57,9 @@ class ITMirrorVersions {
         .insert("(1, 'a', 'x'), (2, 'b', 'x'), (3, NULL, 'y')");
     table.sync().sql("UPDATE $t SET name = 'c' WHERE id = 1");
 
-    if (table.assertMirrors().containsKey(HUDI)) {
-      assertThat(table.path().resolve(".hoodie/hoodie.properties"))
-          .content()
-          .contains("hoodie.table.version=9");
-    }
+    table.assertMirrors();
+    assertThat(table.path().resolve(".hoodie/hoodie.properties"))
+        .content()
+        .contains("hoodie.table.version=9");
   }
 }

@@ -2,13 +2,16 @@ package org.apache.xtable.it.exactness.random;
 
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -23,6 +26,7 @@ import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
 import org.apache.xtable.it.judge.Judge;
 import org.apache.xtable.it.judge.Read;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +63,17 @@ class ITEncodings {
     DELTA,
     ICEBERG,
     RENAMED_ICEBERG
+  }
+
+  private static final Queue<Integer> PUBLISHED = new ConcurrentLinkedQueue<>();
+
+  @AfterAll
+  static void notNearlyAllMirrorsWereHeld() {
+    int published = PUBLISHED.stream().mapToInt(Integer::intValue).sum();
+    System.out.printf("%d encodings judged %d published mirrors%n", PUBLISHED.size(), published);
+    assertThat(published)
+        .as("mirrors that were not held")
+        .isGreaterThanOrEqualTo(PUBLISHED.size() / 4);
   }
 
   static List<Arguments> cases() {
@@ -109,7 +124,7 @@ class ITEncodings {
     Mirrors mirrors = new Mirrors(LiveSpark.shared(line), Read.of(format, folder), spec -> spec);
     mirrors.judgeAt(nested ? Judge.Depth.ROWS : Judge.Depth.FILTERS);
     try {
-      mirrors.assertPublishedAreExact();
+      PUBLISHED.add(mirrors.assertPublishedAreExact());
     } catch (SparkFailure unreadable) {
       abort("The source's own reader refuses this encoding");
     }

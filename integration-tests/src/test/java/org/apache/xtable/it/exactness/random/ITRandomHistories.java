@@ -1,7 +1,12 @@
 package org.apache.xtable.it.exactness.random;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.it.exactness.fixture.Selection;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.harness.Build;
@@ -9,6 +14,7 @@ import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.SparkFailure;
 import org.apache.xtable.it.harness.SparkLine;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +27,17 @@ class ITRandomHistories {
   private static final int SEEDS = Integer.getInteger("xtable.seeds", Build.exhaustive() ? 20 : 1);
   private static final int CHANGES =
       Integer.getInteger("xtable.changes", Build.exhaustive() ? 20 : 10);
+
+  private static final Queue<SyncStatus> OUTCOMES = new ConcurrentLinkedQueue<>();
+
+  @AfterAll
+  static void notNearlyAllMirrorsWereHeld() {
+    long held = OUTCOMES.stream().filter(SyncStatus.HELD::equals).count();
+    System.out.printf(
+        "Seeds from %d judged %d mirrors, of which %d were held%n",
+        FIRST_SEED, OUTCOMES.size(), held);
+    assertThat(held).as("held mirrors").isLessThanOrEqualTo(OUTCOMES.size() * 9L / 10);
+  }
 
   static List<Arguments> histories() {
     List<Arguments> cases = new ArrayList<>();
@@ -54,7 +71,10 @@ class ITRandomHistories {
         }
         if (history.chance(40) || change == CHANGES) {
           history.note("sync");
-          table.assertMirrors(history.expectations());
+          table
+              .assertMirrors(history.expectations())
+              .values()
+              .forEach(result -> OUTCOMES.add(result.status()));
         }
       }
     } catch (AssertionError | SparkFailure failure) {

@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ITReaderAgreement {
   private static final int FIRST_SEED = Integer.getInteger("xtable.seed", 1);
   private static final int SEEDS = Integer.getInteger("xtable.seeds", Build.exhaustive() ? 200 : 8);
+  private static final int SPARE_SEEDS = 8;
   private static final int STEPS = 8;
   private static final List<Map<String, String>> SPARK_MARKS =
       List.of(
@@ -53,7 +54,11 @@ class ITReaderAgreement {
     List<String> failures = new ArrayList<>();
     int published = 0;
     int first = FIRST_SEED + lines().indexOf(line) * SEEDS;
-    for (int seed = first; seed < first + SEEDS; seed++) {
+    int seed = first;
+    // A few seeds may all draw tables that are held, so then more are drawn.
+    for (;
+        seed < first + SEEDS || (published <= SEEDS / 2 && seed < first + SEEDS + SPARE_SEEDS);
+        seed++) {
       History history = new History(line, seed);
       try {
         history.run();
@@ -67,8 +72,7 @@ class ITReaderAgreement {
       published += history.published;
     }
     System.out.printf(
-        "%s: seeds %d to %d judged %d published versions%n",
-        line, first, first + SEEDS - 1, published);
+        "%s: seeds %d to %d judged %d published versions%n", line, first, seed - 1, published);
     assertThat(failures).isEmpty();
     assertThat(published).as("versions that were not held").isGreaterThan(SEEDS / 2);
   }

@@ -8,13 +8,16 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.Session;
 
 /** Makes random changes to a table. The same seed gives the same statements. */
@@ -55,6 +58,7 @@ final class RandomHistory {
   private final Random random;
   private final List<String> statements = new ArrayList<>();
   private final List<Savepoint> savepoints = new ArrayList<>();
+  private final Set<String> possibleHolds = new HashSet<>();
   private final boolean mergeOnRead;
   private final boolean renames;
   private List<Column> columns = new ArrayList<>();
@@ -74,6 +78,7 @@ final class RandomHistory {
     }
     if (renames && table.format() == DELTA) {
       table.property("delta.columnMapping.mode", pick(List.of("name", "id")));
+      possibleHolds.addAll(List.of("HUDI_COLUMN_RENAMED", "HUDI_PARTITION_FOLDERS"));
     }
     if (table.format() == ICEBERG && table.spark().line().isAtLeast("3.5")) {
       table.property("format-version", pick(List.of("2", "3")));
@@ -88,19 +93,18 @@ final class RandomHistory {
     statements.add(
         "-- merge on read: " + mergeOnRead + ", partitioned: " + partitioned + ", " + columns);
     insert();
+    if (mergeOnRead && table.format() == HUDI) {
+      // Any later write may go to a log file, even an insert.
+      possibleHolds.add("HUDI_LOG_FILES");
+    }
   }
 
-  /** What each mirror may do in this history. Delta and Iceberg never hold each other. */
+  /** A mirror must be exact until a statement that can hold it has run. */
   Expectation[] expectations() {
-    if (table.format() == HUDI) {
-      return mergeOnRead
-          ? new Expectation[] {exactOrHeld(DELTA, "log file"), exactOrHeld(ICEBERG, "log file")}
-          : new Expectation[0];
-    }
-    String causes = renames ? "delet|column|field" : "delet";
-    return mergeOnRead || renames
-        ? new Expectation[] {exactOrHeld(HUDI, causes)}
-        : new Expectation[0];
+    List<Format> holdable = table.format() == HUDI ? List.of(DELTA, ICEBERG) : List.of(HUDI);
+    return holdable.stream()
+        .map(target -> exactOrHeld(target, possibleHolds))
+        .toArray(Expectation[]::new);
   }
 
   boolean chance(int percent) {
@@ -110,7 +114,7 @@ final class RandomHistory {
   void change() {
     switch (random.nextInt(14)) {
       case 0, 1 -> insert();
-      case 2, 3 -> run("DELETE FROM $t WHERE id % 3 = " + random.nextInt(3));
+      case 2, 3 -> changeRows("DELETE FROM $t WHERE id % 3 = " + random.nextInt(3));
       case 4 -> update();
       case 5 -> run("INSERT OVERWRITE $t " + newRows());
       case 6 -> addColumn();
@@ -151,9 +155,16 @@ final class RandomHistory {
 
   private void update() {
     Column column = pick(columns);
-    run(
+    changeRows(
         "UPDATE $t SET %s = %s WHERE id %% 2 = %d"
             .formatted(column.name(), value(column), random.nextInt(2)));
+  }
+
+  private void changeRows(String statement) {
+    run(statement);
+    if (mergeOnRead && table.format() != HUDI) {
+      possibleHolds.add("HUDI_ROW_DELETES");
+    }
   }
 
   private void addColumn() {
@@ -167,6 +178,7 @@ final class RandomHistory {
       addColumn();
       return;
     }
+    possibleHolds.add("HUDI_COLUMN_RENAMED");
     String name = freeName();
     Column column = columns.remove(random.nextInt(columns.size()));
     if (columns.isEmpty() || random.nextBoolean()) {

@@ -47,7 +47,10 @@ class ITOlderReaders {
   @ParameterizedTest
   @EnumSource(names = {"DELTA", "ICEBERG"})
   void hudi014ReadsAMirrorThroughItsMetadataTable(Format source) {
-    SourceTable table = write(source).sql("UPDATE $t SET name = 'c' WHERE id = 1").sync();
+    SourceTable table =
+        write(new SourceTable(SparkLine.SPARK_3_5, source, "older").withHudiBounds())
+            .sql("UPDATE $t SET name = 'c' WHERE id = 1")
+            .sync();
     Read mirror = table.read(HUDI).option("hoodie.metadata.enable", "true");
 
     Contents contents = table.contents();
@@ -87,6 +90,7 @@ class ITOlderReaders {
   void hudi014ReadsAMetadataTableOfSeveralBlocks() {
     SourceTable table =
         new SourceTable(SparkLine.SPARK_3_5, DELTA, "blocks")
+            .withHudiBounds()
             .partitionedBy("part")
             .createAs(
                 "SELECT id, -id AS a, id % 7 AS b, lpad(id, 240, 'x') AS part FROM range(0, 300, 1, 1)")

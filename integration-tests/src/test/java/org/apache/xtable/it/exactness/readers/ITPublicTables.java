@@ -6,6 +6,7 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -84,12 +85,15 @@ class ITPublicTables {
     return TableFiles.text(
             Build.root().resolve("integration-tests/src/test/resources/held-public-tables.txt"))
         .lines()
-        .map(line -> line.split("\\s+", 3))
+        .map(line -> line.split("\\s+", 4))
         .filter(columns -> columns[0].equals(source.id() + "/" + table))
         .flatMap(
             columns ->
                 Stream.of(columns[1].split(","))
-                    .map(target -> held(Format.valueOf(target), columns[2])))
+                    .map(
+                        target ->
+                            held(Format.valueOf(target), columns[2])
+                                .saying(Arrays.copyOfRange(columns, 3, columns.length))))
         .toArray(Expectation[]::new);
   }
 

@@ -53,7 +53,7 @@ class ITReaderLimits {
     assertThat(imported.query("SELECT id FROM $t WHERE ts > TIMESTAMP'2020-01-01'")).isEmpty();
   }
 
-  @Sources(value = DELTA, since = "3.5")
+  @Sources(value = DELTA, since = "3.5", needs = HUDI)
   void hudiLosesRowsUnderSomeFiltersOnlyIfItHasBounds(SourceTable table) {
     table
         .create("name STRING, day DATE, x INT")
@@ -66,9 +66,8 @@ class ITReaderLimits {
             "date_format(day, 'MM') = '03'",
             "x * -1 < -5");
 
-    assertThat(countsInHudi(table.syncedWith(spec -> spec).sync(), filters)).containsOnly(1L);
-    assertThat(countsInHudi(table.syncedWith(spec -> spec.hudiDataSkipping(true)).sync(), filters))
-        .containsOnly(0L);
+    assertThat(countsInHudi(table.sync(), filters)).containsOnly(1L);
+    assertThat(countsInHudi(table.withHudiBounds().sync(), filters)).containsOnly(0L);
     assertThat(countsInHudi(table.syncedWith(spec -> spec).sync(), filters)).containsOnly(1L);
   }
 

@@ -1,6 +1,8 @@
 package org.apache.xtable.it.exactness.readers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
+import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
-import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
@@ -88,7 +89,7 @@ class ITVerifyRows {
 
   @Sources
   void mirrorsThatAreCurrentOrBehindAreEqual(SourceTable table) {
-    table.partitionedBy("part");
+    table.withHudiBounds().partitionedBy("part");
     table.create(
         """
         id INT, amount DECIMAL(20, 2), d DOUBLE, ts TIMESTAMP, bytes BINARY,
@@ -125,8 +126,9 @@ class ITVerifyRows {
         .sync()
         .forEach(
             (target, result) ->
-                assertThat(result.status())
-                    .isEqualTo(target == HUDI ? SyncStatus.HELD : SyncStatus.SYNCED));
+                assertThat(result)
+                    .matches(
+                        (target == HUDI ? held(HUDI, "HUDI_ROW_DELETES") : exact(target))::allows));
     assertEqualRows(table);
   }
 
