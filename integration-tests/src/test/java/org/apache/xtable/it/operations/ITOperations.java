@@ -2,7 +2,6 @@ package org.apache.xtable.it.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -220,7 +219,6 @@ class ITOperations {
   @Test
   @Order(2)
   void prometheusFindsEverySeriesOfTheDashboardAndTheRules() throws IOException {
-    assumeTrue(Build.exhaustive() || line.equals(SparkLine.SPARK_4_0), "One line is enough");
     List<String> panels =
         new ObjectMapper()
             .readTree(Build.root().resolve("monitoring/grafana-dashboard.json").toFile())

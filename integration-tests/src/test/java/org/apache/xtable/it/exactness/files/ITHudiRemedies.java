@@ -5,8 +5,11 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
@@ -106,9 +109,12 @@ class ITHudiRemedies {
   }
 
   @Sources(value = DELTA, needs = HUDI)
-  void aRewriteEndsAHoldForRandomFolders(SourceTable table) {
-    table.property("delta.randomizeFilePrefixes", "true").partitionedBy("part");
-    table.create("id INT, part STRING").insert("(1, 'a'), (2, 'b')");
+  void aRewriteEndsAHoldForRandomFolders(SourceTable table) throws IOException {
+    table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a'), (2, 'b')");
+    // Not every Delta release obeys the property, so the test gives one folder such a name itself.
+    DeltaEdits.reword(table, "part=a/", "Xq/");
+    Files.move(table.path().resolve("part=a"), table.path().resolve("Xq"));
+    table.sql("ALTER TABLE $t SET TBLPROPERTIES ('delta.randomizeFilePrefixes' = 'true')");
 
     table.followRemedy(HUDI, "HUDI_PARTITION_FOLDERS").assertMirrors();
   }
