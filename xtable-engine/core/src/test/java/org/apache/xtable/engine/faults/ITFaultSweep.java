@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Strikes each storage call of a sync in turn, or by default a seeded sample of them. */
-class FaultSweepTest {
+class ITFaultSweep {
   private static final int SAMPLE = 30;
   private static final long SEED = Long.getLong("xtable.seed", 1);
 

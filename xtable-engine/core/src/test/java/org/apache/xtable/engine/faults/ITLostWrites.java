@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A writer is paused past its lease, and its commit then replaces another writer's. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class LostWriteTest {
+class ITLostWrites {
   private static final Pattern DECIDING_FILE =
       Pattern.compile("\\d{20}\\.json|v\\d+\\.metadata\\.json|\\.xtable-commit-after-\\d+");
 
@@ -160,7 +160,7 @@ class LostWriteTest {
   void isRepairedWhereverItMeetsTheRival(TableFormat target) throws IOException {
     Scene scene = scenes.get(target);
     Subject subject = scene.subject();
-    long writes = scene.calls(StoreKind.S3).stream().filter(LostWriteTest::isWrite).count();
+    long writes = scene.calls(StoreKind.S3).stream().filter(ITLostWrites::isWrite).count();
     int meetings = 0;
     for (int index = 0; index < writes; index += Subject.EXHAUSTIVE ? 1 : 4) {
       for (boolean rivalDies : List.of(true, false)) {
