@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.contract;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,68 +8,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 
 class DeltaToIcebergTest extends MirrorContract {
-  @Override
-  protected TableFormat sourceFormat() {
-    return TableFormat.DELTA;
-  }
-
-  @Override
-  protected TableFormat targetFormat() {
-    return TableFormat.ICEBERG;
-  }
-
-  @Override
-  protected List<ChangeKind> commitKinds() {
-    List<ChangeKind> kinds = new ArrayList<>();
-    for (Snapshot snapshot : mirror().snapshots()) {
-      kinds.add(
-          snapshot.operation().equals("replace")
-              ? ChangeKind.REWRITE
-              : ChangeKind.valueOf(snapshot.operation().toUpperCase(Locale.ROOT)));
-    }
-    return kinds;
-  }
-
-  @Override
-  protected List<String> rowsBefore(int commits) {
-    return TableReader.rows(
-        IcebergGenerics.read(mirror())
-            .useSnapshot(SnapshotUtil.currentAncestorIds(mirror()).get(commits)));
-  }
-
-  @Override
-  protected Path vitalFile() {
-    return Path.of(mirror().currentSnapshot().manifestListLocation().substring("file:".length()));
-  }
-
-  @Override
-  protected void commitAsStranger() {
-    mirror().updateProperties().remove(TableProperties.WRITE_METADATA_LOCATION).commit();
-    mirror().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+  DeltaToIcebergTest() {
+    super(Direction.DELTA_TO_ICEBERG);
   }
 
   private Table mirror() {
@@ -167,11 +126,12 @@ class DeltaToIcebergTest extends MirrorContract {
     // Thrift puts a name's length before it.
     Files.writeString(file, Files.readString(file, ISO_8859_1).replace("\2id", "\2ID"), ISO_8859_1);
 
-    assertThat(sync(HELD).problem().orElseThrow()).contains("part=odd", "other letter case");
+    assertThat(assertHeld(IcebergHolds.COLUMN_MISREAD).problem().orElseThrow())
+        .contains("part=odd", "other letter case");
   }
 
   @Test
-  void aComparisonThatOnlyAddsFilesIsAnAppendForStreams() {
+  void aComparisonThatOnlyAddsFilesIsAnAppendForStreams() throws IOException {
     source.append("a", 1);
     assertSyncs();
     source.append("a", 2);
@@ -179,7 +139,7 @@ class DeltaToIcebergTest extends MirrorContract {
     source.expireHistory();
     table = Engines.open(spec());
     assertSyncs();
-    assertThat(commitKinds()).containsExactly(ChangeKind.APPEND, ChangeKind.APPEND);
+    assertThat(probe.commitKinds()).containsExactly(ChangeKind.APPEND, ChangeKind.APPEND);
   }
 
   @Test

@@ -1,12 +1,9 @@
 package org.apache.xtable.engine.contract;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.xtable.engine.api.SyncStatus.HELD;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.contentOf;
 
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
@@ -14,9 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.List;
 import java.util.UUID;
-import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.HasTableOperations;
@@ -25,57 +20,16 @@ import org.apache.iceberg.Table;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.Verification;
-import org.apache.xtable.engine.model.ChangeKind;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 
 class IcebergToDeltaTest extends MirrorContract {
-  @Override
-  protected TableFormat sourceFormat() {
-    return TableFormat.ICEBERG;
-  }
-
-  @Override
-  protected TableFormat targetFormat() {
-    return TableFormat.DELTA;
-  }
-
-  @Override
-  protected List<ChangeKind> commitKinds() {
-    return LongStream.rangeClosed(0, mirror().getVersion())
-        .mapToObj(
-            version -> {
-              String commit = contentOf(commitFile(version).toFile(), UTF_8);
-              if (!commit.contains("{\"remove\":")) {
-                return ChangeKind.APPEND;
-              }
-              return commit.contains("\"dataChange\":true")
-                  ? ChangeKind.OVERWRITE
-                  : ChangeKind.REWRITE;
-            })
-        .toList();
-  }
-
-  @Override
-  protected List<String> rowsBefore(int commits) {
-    return TableReader.rows(TableReader.delta(folder.toString(), mirror().getVersion() - commits));
-  }
-
-  @Override
-  protected Path vitalFile() throws IOException {
-    source.append("b", 7);
-    sync(SYNCED);
-    source.overwrite("b");
-    sync(SYNCED);
-    return commitFile(0);
-  }
-
-  @Override
-  protected void commitAsStranger() throws IOException {
-    Files.writeString(
-        commitFile(mirror().getVersion() + 1), "{\"commitInfo\":{\"operation\":\"WRITE\"}}\n");
+  IcebergToDeltaTest() {
+    super(Direction.ICEBERG_TO_DELTA);
   }
 
   private Snapshot mirror() {
@@ -83,7 +37,7 @@ class IcebergToDeltaTest extends MirrorContract {
   }
 
   private Path commitFile(long version) {
-    return folder.resolve("_delta_log/%020d.json".formatted(version));
+    return new DeltaProbe(folder).commitFile(version);
   }
 
   private Table iceberg() {
@@ -119,7 +73,7 @@ class IcebergToDeltaTest extends MirrorContract {
     iceberg().newFastAppend().appendFile(imported).commit();
 
     assertThat(source.rows()).hasSize(3);
-    assertThat(sync(HELD).problem().orElseThrow())
+    assertThat(assertHeld(IcebergHolds.FILE_LISTED_TWICE).problem().orElseThrow())
         .contains("imported.parquet twice", "REPLACE WHERE true");
     assertThat(mirrorRows()).hasSize(2);
     iceberg().newDelete().deleteFile(imported).commit();
@@ -136,7 +90,8 @@ class IcebergToDeltaTest extends MirrorContract {
     iceberg().newFastAppend().appendFile(own).commit();
 
     assertThat(source.rows()).hasSize(3);
-    assertThat(sync(HELD).problem().orElseThrow()).contains(own.location() + " twice");
+    assertThat(assertHeld(IcebergHolds.FILE_LISTED_TWICE).problem().orElseThrow())
+        .contains(own.location() + " twice");
     assertThat(mirrorRows()).hasSize(2);
   }
 
@@ -153,7 +108,8 @@ class IcebergToDeltaTest extends MirrorContract {
     Files.setLastModifiedTime(copy, FileTime.from(Instant.now().plusSeconds(1)));
     iceberg().newFastAppend().appendFile(daily).commit();
 
-    assertThat(sync(HELD).problem().orElseThrow()).contains("daily.parquet twice");
+    assertThat(assertHeld(IcebergHolds.FILE_LISTED_TWICE).problem().orElseThrow())
+        .contains("daily.parquet twice");
   }
 
   @Test
@@ -179,7 +135,8 @@ class IcebergToDeltaTest extends MirrorContract {
         Files.readString(metadata.resolve("v2.metadata.json"))
             .replace("v1.metadata.json", UUID.randomUUID() + ".metadata.json"));
 
-    assertThat(sync(HELD).problem().orElseThrow()).contains("A catalog keeps this Iceberg table");
+    assertThat(assertHeld(IcebergHolds.CATALOG_MANAGED).problem().orElseThrow())
+        .contains("A catalog keeps this Iceberg table");
   }
 
   @Test
@@ -234,7 +191,8 @@ class IcebergToDeltaTest extends MirrorContract {
         Files.copy(
             Path.of(metadataFile()),
             folder.resolve("metadata/00001-" + UUID.randomUUID() + ".metadata.json"));
-    assertThat(sync(HELD).problem().orElseThrow()).contains("A catalog keeps this Iceberg table");
+    assertThat(assertHeld(IcebergHolds.CATALOG_MANAGED).problem().orElseThrow())
+        .contains("A catalog keeps this Iceberg table");
     table = Engines.open(Engines.spec(named, TableFormat.DELTA));
     assertSyncs();
   }

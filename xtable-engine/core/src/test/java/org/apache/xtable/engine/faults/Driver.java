@@ -10,6 +10,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.StoreCall;
@@ -51,12 +52,18 @@ final class Driver {
     return result.status() == SYNCED || result.status() == UP_TO_DATE;
   }
 
+  /** For a sync that follows a fault or has a rival, either of which may have done its work. */
   static SyncResult assertCurrent(SyncResult result) {
     return isCurrent(result) ? result : Engines.assertStatus(result, SYNCED);
   }
 
-  SyncResult sync() {
-    return assertCurrent(Engines.sync(table));
+  void sync(SyncStatus expected) {
+    Engines.assertStatus(Engines.sync(table), expected);
+  }
+
+  /** Syncs a mirror that a fault has left either current or behind. */
+  void recover() {
+    assertCurrent(Engines.sync(table));
   }
 
   SyncResult syncWith(StoreCall.Hook during) {

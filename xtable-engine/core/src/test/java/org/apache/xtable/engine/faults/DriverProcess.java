@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +15,7 @@ import java.util.function.BiConsumer;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
-import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 
 /**
@@ -37,7 +36,7 @@ final class DriverProcess implements AutoCloseable {
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(
         List.of(DriverProcess.class.getName(), "" + firstVersion, "" + retainedVersions));
-    subjects.forEach(subject -> command.add(subject.target() + "=" + subject.folder()));
+    subjects.forEach(subject -> command.add(subject.direction() + "=" + subject.folder()));
     this.process = new ProcessBuilder(command).redirectErrorStream(true).start();
     this.output = process.inputReader(UTF_8);
   }
@@ -58,7 +57,7 @@ final class DriverProcess implements AutoCloseable {
     return process.isAlive();
   }
 
-  /** Returns the lines printed: the target of each sync that committed. */
+  /** Returns the lines printed: the direction of each sync that committed. */
   List<String> awaitSuccess() {
     List<String> lines = output.lines().toList();
     assertThat(process.onExit().join().exitValue()).as(String.join("\n", lines)).isZero();
@@ -80,7 +79,7 @@ final class DriverProcess implements AutoCloseable {
     Map<Backlog, MirroredTable> tables = new HashMap<>();
     for (String table : List.of(arguments).subList(2, arguments.length)) {
       String[] parts = table.split("=", 2);
-      Backlog backlog = new Backlog(TableFormat.valueOf(parts[0]), Path.of(parts[1]));
+      Backlog backlog = new Backlog(Direction.valueOf(parts[0]), Path.of(parts[1]));
       tables.put(
           backlog, Engines.open(backlog.spec().retainedVersions(Integer.parseInt(arguments[1]))));
     }
@@ -90,9 +89,9 @@ final class DriverProcess implements AutoCloseable {
     onEachTable(
         tables,
         (backlog, table) -> {
-          for (int next = firstVersion + 1; Files.exists(backlog.heldFile(next)); next++) {
+          for (int next = firstVersion + 1; next <= backlog.lastVersion(); next++) {
             if (sync(backlog, table, next).status() == SyncStatus.SYNCED) {
-              System.out.println(backlog.target());
+              System.out.println(backlog.direction());
             }
           }
         });

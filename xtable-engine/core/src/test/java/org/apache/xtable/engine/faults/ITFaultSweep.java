@@ -5,29 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.faults.Trial.Fault;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Strikes each storage call of a sync in turn, or by default a seeded sample of them. */
+/** Strikes each storage call of a sync in turn, or by default a sample that the seed chooses. */
 class ITFaultSweep {
-  private static final int SAMPLE = 30;
-  private static final long SEED = Long.getLong("xtable.seed", 1);
+  /** A prime, so that a sample does not keep step with the calls that make up one write. */
+  private static final int STRIDE = 41;
 
   @ParameterizedTest
   @EnumSource
   void theMirrorIsAlwaysASourceVersionAndTheNextSyncMakesItCurrent(
-      TableFormat target, @TempDir Path temporary) throws IOException {
+      Direction direction, @TempDir Path temporary) throws IOException {
     Subject subject =
-        new Subject(target, temporary, Scene.LAST_SCENE_VERSION + Trial.COMMITS_IN_LONG_HANG);
-    Random random = new Random(SEED);
+        new Subject(direction, temporary, Scene.LAST_SCENE_VERSION + Trial.COMMITS_IN_LONG_HANG);
+    Random random = new Random(Sampling.SEED);
     List<Trial> trials = new ArrayList<>();
     trials.addAll(trials(Scene.first(subject), StoreKind.S3_CONDITIONAL, random));
     Scene change = Scene.change(subject);
@@ -35,8 +34,10 @@ class ITFaultSweep {
     trials.addAll(trials(change, StoreKind.S3, random));
     trials.addAll(trials(Scene.upkeep(subject), StoreKind.HDFS, random));
     trials.addAll(trials(Scene.full(subject), StoreKind.GCS, random));
-    Collections.shuffle(trials, random);
-    List<Trial> chosen = trials.subList(0, Subject.EXHAUSTIVE ? trials.size() : SAMPLE);
+    List<Trial> chosen =
+        Sampling.indexes(direction + " faults", trials.size(), STRIDE).stream()
+            .map(trials::get)
+            .toList();
 
     List<AssertionError> failures = new ArrayList<>();
     int struck = 0;
@@ -49,7 +50,7 @@ class ITFaultSweep {
       }
     }
 
-    System.out.printf("%s: %d faults injected, %d failed%n", target, struck, failures.size());
+    System.out.printf("%s: %d faults injected, %d failed%n", direction, struck, failures.size());
     if (!failures.isEmpty()) {
       throw new AssertionError(
           failures.size() + " trials failed, as printed above", failures.get(0));
@@ -68,7 +69,7 @@ class ITFaultSweep {
       }
     }
     System.out.printf(
-        "%s, %s on %s: %d calls%n", scene.subject().target(), scene.name(), store, calls.size());
+        "%s, %s on %s: %d calls%n", scene.subject().direction(), scene.name(), store, calls.size());
     return trials;
   }
 }

@@ -3,20 +3,19 @@ package org.apache.xtable.engine.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Ends a driver with {@code kill -9} while it syncs one mirror of each format. */
+/** Ends a driver with {@code kill -9} while it syncs one table in each direction. */
 class ITKills {
-  private static final int KILLS = Subject.EXHAUSTIVE ? 50 : 3;
+  private static final int KILLS = Sampling.EXHAUSTIVE ? 50 : 3;
   private static final int LAST_VERSION = 30;
   private static final int FIRST_VERSION = 1;
   private static final int KILLED = 128 + 9;
@@ -25,10 +24,11 @@ class ITKills {
   void everyMirrorIsASourceVersionAndTheNextSyncMakesItCurrent(@TempDir Path temporary)
       throws Exception {
     List<Subject> subjects = new ArrayList<>();
-    for (TableFormat target : TableFormat.values()) {
-      subjects.add(new Subject(target, temporary, LAST_VERSION));
+    for (Direction direction : Direction.values()) {
+      subjects.add(new Subject(direction, temporary, LAST_VERSION));
     }
-    Random random = new Random(Long.getLong("xtable.seed", 1));
+    Random random = new Random(Sampling.SEED);
+    System.out.printf("The moments of the kills come from -Dxtable.seed=%d%n", Sampling.SEED);
     int kills = 0;
     int behind = 0;
     while (kills < KILLS) {
@@ -41,7 +41,9 @@ class ITKills {
       for (Subject subject : subjects) {
         int head = subject.sourceVersion();
         int mirrored = subject.mirrorVersion();
-        assertThat(mirrored).as("%s after kill %d", subject.target(), kills).isIn(head - 1, head);
+        assertThat(mirrored)
+            .as("%s after kill %d", subject.direction(), kills)
+            .isIn(head - 1, head);
         behind += head - mirrored;
 
         Driver.assertCurrent(Engines.sync(Engines.open(subject.backlog().spec())));
@@ -62,8 +64,7 @@ class ITKills {
       driver.awaitReady();
       driver.go();
       while (driver.isAlive()
-          && subjects.stream()
-              .noneMatch(subject -> Files.exists(subject.backlog().commitFile(version)))) {
+          && subjects.stream().noneMatch(subject -> subject.backlog().isReleased(version))) {
         Thread.sleep(1);
       }
       Thread.sleep(millis);

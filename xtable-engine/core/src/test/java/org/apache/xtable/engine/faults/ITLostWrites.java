@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.faults;
 
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
@@ -16,13 +18,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Direction;
+import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,14 +39,14 @@ class ITLostWrites {
   /** The next commit is the Delta mirror's version 10, which gets a checkpoint. */
   private static final int BEFORE_CHECKPOINT = 9;
 
-  private final Map<TableFormat, Scene> scenes = new EnumMap<>(TableFormat.class);
+  private final Map<Direction, Scene> scenes = new EnumMap<>(Direction.class);
 
   @BeforeAll
   void createTables(@TempDir Path temporary) throws IOException {
-    for (TableFormat target : TableFormat.values()) {
-      Subject subject = new Subject(target, temporary, BEFORE_CHECKPOINT + 4);
+    for (Direction direction : Direction.values()) {
+      Subject subject = new Subject(direction, temporary, BEFORE_CHECKPOINT + 4);
       scenes.put(
-          target,
+          direction,
           new Scene(
               "routine",
               subject,
@@ -88,52 +90,53 @@ class ITLostWrites {
     Driver rival = new Driver(subject, StoreKind.S3);
     for (int commit = 0; commit < commits; commit++) {
       subject.setSourceTo(subject.sourceVersion() + 1);
-      rival.sync();
+      rival.sync(SYNCED);
     }
     return rival;
   }
 
   @ParameterizedTest
   @EnumSource
-  void isRepairedByTheNextSyncOfAnyDriver(TableFormat target) throws IOException {
-    Subject subject = scenes.get(target).subject();
+  void isRepairedByTheNextSyncOfAnyDriver(Direction direction) throws IOException {
+    Subject subject = scenes.get(direction).subject();
     for (int commits : List.of(1, 2)) {
       for (boolean byRival : List.of(true, false)) {
         List<Driver> rival = new ArrayList<>();
         Pause pause = new Pause(() -> rival.add(overtake(subject, commits)), true);
-        scenes.get(target).setUp(StoreKind.S3).syncWith(pause);
+        scenes.get(direction).setUp(StoreKind.S3).syncWith(pause);
         assertThat(pause.hasEnded).isTrue();
 
         Driver next = byRival ? rival.get(0) : new Driver(subject, StoreKind.S3);
-        next.sync();
+        next.recover();
 
         subject.assertCurrent();
-        assertThat(next.sync().status()).isEqualTo(SyncStatus.UP_TO_DATE);
+        next.sync(UP_TO_DATE);
         subject.setSourceTo(subject.sourceVersion() + 1);
-        next.sync();
+        next.sync(SYNCED);
         subject.assertCurrent();
       }
     }
   }
 
-  @Test
-  void givesDeltaReadersWrongRowsUntilThen() throws IOException {
-    Subject subject = scenes.get(TableFormat.DELTA).subject();
+  @ParameterizedTest
+  @EnumSource(names = {"HUDI_TO_DELTA", "ICEBERG_TO_DELTA"})
+  void givesDeltaReadersWrongRowsUntilThen(Direction direction) throws IOException {
+    Subject subject = scenes.get(direction).subject();
     Scene.mirrorAt(subject, 6);
     subject.setSourceTo(7);
     new Driver(subject, StoreKind.S3).syncWith(new Pause(() -> overtake(subject, 2), true));
     assertThat(State.of(TableFormat.DELTA, subject.folder()).rows()).contains("107|b", "109|b");
 
-    assertThat(new Driver(subject, StoreKind.S3).sync().status()).isEqualTo(SyncStatus.SYNCED);
+    new Driver(subject, StoreKind.S3).sync(SYNCED);
 
     subject.assertCurrent();
   }
 
   @ParameterizedTest
   @EnumSource
-  void isRepairedAtOnceByAWriterThatSeesItWasLate(TableFormat target) throws IOException {
-    Subject subject = scenes.get(target).subject();
-    scenes.get(target).setUp(StoreKind.S3);
+  void isRepairedAtOnceByAWriterThatSeesItWasLate(Direction direction) throws IOException {
+    Subject subject = scenes.get(direction).subject();
+    scenes.get(direction).setUp(StoreKind.S3);
     Duration term = Duration.ofSeconds(2);
     Pause pause =
         new Pause(
@@ -148,7 +151,9 @@ class ITLostWrites {
     Driver late =
         new Driver(subject, StoreKind.S3, Map.of("xtable.lease.term", term.toSeconds() + "s"));
 
-    Driver.assertCurrent(late.syncWith(pause));
+    // Only a Delta mirror's repair takes a commit.
+    Engines.assertStatus(
+        late.syncWith(pause), direction.target() == TableFormat.DELTA ? SYNCED : UP_TO_DATE);
 
     assertThat(pause.hasEnded).isTrue();
     subject.assertCurrent();
@@ -157,19 +162,19 @@ class ITLostWrites {
   /** The late commit lands while the rival stands at each of its writes in turn. */
   @ParameterizedTest
   @EnumSource
-  void isRepairedWhereverItMeetsTheRival(TableFormat target) throws IOException {
-    Scene scene = scenes.get(target);
+  void isRepairedWhereverItMeetsTheRival(Direction direction) throws IOException {
+    Scene scene = scenes.get(direction);
     Subject subject = scene.subject();
-    long writes = scene.calls(StoreKind.S3).stream().filter(ITLostWrites::isWrite).count();
+    int writes = (int) scene.calls(StoreKind.S3).stream().filter(ITLostWrites::isWrite).count();
     int meetings = 0;
-    for (int index = 0; index < writes; index += Subject.EXHAUSTIVE ? 1 : 4) {
+    for (int index : Sampling.indexes(direction + " rival's writes", writes, 4)) {
       for (boolean rivalDies : List.of(true, false)) {
         meet(scene, index, rivalDies);
         SimulatedStore.expireLeases(subject.folder());
         Driver next = new Driver(subject, StoreKind.S3);
         for (int later = 0; later < 2; later++) {
           subject.setSourceTo(subject.sourceVersion() + later);
-          next.sync();
+          next.recover();
           assertThat(subject.mirrorVersion())
               .as("at write %d of a rival that dies: %s", index, rivalDies)
               .isEqualTo(subject.sourceVersion());
@@ -177,7 +182,7 @@ class ITLostWrites {
         meetings++;
       }
     }
-    System.out.printf("%s: %d late commits met a rival%n", target, meetings);
+    System.out.printf("%s: %d late commits met a rival%n", direction, meetings);
   }
 
   private static boolean isWrite(StoreCall call) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -18,10 +19,10 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.HudiReader;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,19 +30,20 @@ import org.junit.jupiter.api.io.TempDir;
 /** Several JVMs sync the same tables on the local disk, through a schema change. */
 class ITRacingProcesses {
   private static final int DRIVERS = 3;
-  private static final int LAST_VERSION = 30;
-  private static final int ROUNDS = Subject.EXHAUSTIVE ? 6 : 1;
+  private static final int LAST_VERSION = Sampling.EXHAUSTIVE ? 30 : 20;
+  private static final int ROUNDS = 6;
 
   @Test
   void aMirrorNeverForksGoesBackOrRepeatsAChange(@TempDir Path temporary) throws IOException {
     List<Subject> subjects = new ArrayList<>();
-    for (TableFormat target : TableFormat.values()) {
-      subjects.add(new Subject(target, temporary, LAST_VERSION));
+    for (Direction direction : Direction.values()) {
+      subjects.add(new Subject(direction, temporary, LAST_VERSION));
     }
     int commits = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    List<Integer> rounds = Sampling.indexes("Rounds of the race", ROUNDS, ROUNDS);
+    for (int round : rounds) {
       // In every other round, upkeep deletes history under the feet of the slower drivers.
-      boolean keepsHistory = round % 2 == 0;
+      boolean keepsHistory = round % 2 == 1;
       race(subjects, keepsHistory ? TableSpec.DEFAULT_RETAINED_VERSIONS : 2);
       for (Subject subject : subjects) {
         assertThat(subject.sourceVersion()).isEqualTo(LAST_VERSION);
@@ -50,15 +52,18 @@ class ITRacingProcesses {
         assertThat(Cursors.of(subject)).doesNotHaveDuplicates();
         if (keepsHistory) {
           List<Integer> history = history(subject);
-          assertThat(history).as("%s", subject.target()).isSorted().doesNotHaveDuplicates();
-          assertThat(history).contains(Subject.SCHEMA_CHANGE).endsWith(LAST_VERSION);
+          // A driver releases a version only once the mirror has the one before, so none is
+          // skipped.
+          assertThat(history)
+              .as("%s", subject.direction())
+              .isEqualTo(IntStream.rangeClosed(1, LAST_VERSION).boxed().toList());
           commits += history.size();
         }
       }
     }
     System.out.printf(
         "%d syncs by %d racing processes, %d mirror commits read back%n",
-        ROUNDS * DRIVERS * subjects.size() * LAST_VERSION, DRIVERS, commits);
+        rounds.size() * DRIVERS * subjects.size() * LAST_VERSION, DRIVERS, commits);
   }
 
   private static void race(List<Subject> subjects, int retainedVersions) throws IOException {
@@ -79,7 +84,7 @@ class ITRacingProcesses {
       }
       List<Long> wins = new ArrayList<>();
       for (DriverProcess driver : drivers) {
-        wins.add(driver.awaitSuccess().stream().filter(line -> line.matches("[A-Z]+")).count());
+        wins.add(driver.awaitSuccess().stream().filter(line -> line.matches("[A-Z_]+")).count());
       }
       System.out.println("Commits won by each process: " + wins);
       assertThat(wins).filteredOn(count -> count > 0).hasSizeGreaterThan(1);
@@ -109,8 +114,10 @@ class ITRacingProcesses {
           new State(Set.copyOf(version.getSchema().fieldNames()), TableReader.rows(version)));
       schemas += Files.readString(commit).contains("\"schemaString\"") ? 1 : 0;
     }
-    // The third metadata action turns deletion vectors on.
-    assertThat(schemas).as("metadata actions").isBetween(2, 3);
+    // An Iceberg source's deletes take a third metadata action, which turns deletion vectors on.
+    assertThat(schemas)
+        .as("metadata actions")
+        .isEqualTo(subject.direction() == Direction.ICEBERG_TO_DELTA ? 3 : 2);
     return states;
   }
 

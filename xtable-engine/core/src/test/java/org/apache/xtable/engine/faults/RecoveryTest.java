@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.faults;
 
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -16,12 +18,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,11 +33,11 @@ class RecoveryTest {
 
   @ParameterizedTest
   @EnumSource
-  void upkeepDeletesTheTemporaryFilesOfKilledWriters(TableFormat target) throws IOException {
-    Subject subject = new Subject(target, temporary, Scene.LAST_SCENE_VERSION);
-    Scene.mirrorAt(subject, Subject.SCHEMA_CHANGE);
+  void upkeepDeletesTheTemporaryFilesOfKilledWriters(Direction direction) throws IOException {
+    Subject subject = new Subject(direction, temporary, Scene.LAST_SCENE_VERSION);
+    Scene.mirrorAt(subject, SourceHistory.SCHEMA_CHANGE);
     Set<Path> temporaries = Collections.synchronizedSet(new HashSet<>());
-    subject.setSourceTo(Subject.SCHEMA_CHANGE + 1);
+    subject.setSourceTo(SourceHistory.SCHEMA_CHANGE + 1);
     Driver driver = new Driver(subject, StoreKind.UNKNOWN);
     driver.syncWith(
         call -> {
@@ -58,9 +59,9 @@ class RecoveryTest {
 
   @ParameterizedTest
   @EnumSource
-  void aDriverThatWakesAfterItsVersionHasExpiredTakesNothingBack(TableFormat target)
+  void aDriverThatWakesAfterItsVersionHasExpiredTakesNothingBack(Direction direction)
       throws IOException {
-    Subject subject = new Subject(target, temporary, Scene.LAST_SCENE_VERSION);
+    Subject subject = new Subject(direction, temporary, Scene.LAST_SCENE_VERSION);
     for (Scene scene : List.of(Scene.first(subject), Scene.change(subject))) {
       AtomicBoolean hasSlept = new AtomicBoolean();
       StoreCall.Hook sleeping =
@@ -70,7 +71,7 @@ class RecoveryTest {
             }
           };
 
-      Driver.assertCurrent(scene.setUp(StoreKind.HDFS).syncWith(sleeping));
+      Engines.assertStatus(scene.setUp(StoreKind.HDFS).syncWith(sleeping), UP_TO_DATE);
 
       assertThat(subject.mirrorVersion()).as(scene.name()).isEqualTo(subject.lastVersion());
     }
@@ -79,13 +80,15 @@ class RecoveryTest {
   private static void catchUpInSteps(Subject subject, Driver driver) {
     while (subject.sourceVersion() < subject.lastVersion()) {
       subject.setSourceTo(subject.sourceVersion() + 1);
-      driver.sync();
+      driver.sync(SYNCED);
     }
   }
 
-  @Test
-  void aDeltaRebuildThatDiesBeforeItsCheckpointIsFinishedByARoutineSync() throws IOException {
-    Subject subject = new Subject(TableFormat.DELTA, temporary, 5);
+  @ParameterizedTest
+  @EnumSource(names = {"HUDI_TO_DELTA", "ICEBERG_TO_DELTA"})
+  void aDeltaRebuildThatDiesBeforeItsCheckpointIsFinishedByARoutineSync(Direction direction)
+      throws IOException {
+    Subject subject = new Subject(direction, temporary, 5);
     Scene.mirrorAt(subject, 5);
     Files.writeString(Cursors.deltaCommits(subject).get(2), "{\"cut off");
     SyncResult rebuild =
@@ -99,20 +102,21 @@ class RecoveryTest {
                 });
     Engines.assertStatus(rebuild, SyncStatus.FAILED);
 
-    new Driver(subject, StoreKind.HDFS).sync();
+    new Driver(subject, StoreKind.HDFS).sync(SYNCED);
 
     subject.assertCurrent();
   }
 
-  @Test
-  void aDamagedCheckpointHintIsWrittenAgain() throws IOException {
-    Subject subject = new Subject(TableFormat.DELTA, temporary, 11);
+  @ParameterizedTest
+  @EnumSource(names = {"HUDI_TO_DELTA", "ICEBERG_TO_DELTA"})
+  void aDamagedCheckpointHintIsWrittenAgain(Direction direction) throws IOException {
+    Subject subject = new Subject(direction, temporary, 11);
     Scene.mirrorAt(subject, 10);
     Path hint =
         Files.writeString(subject.folder().resolve("_delta_log/_last_checkpoint"), "{\"cut");
     subject.setSourceTo(11);
 
-    new Driver(subject, StoreKind.HDFS).sync();
+    new Driver(subject, StoreKind.HDFS).sync(SYNCED);
 
     assertThat(Json.parse(Files.readString(hint)).path("version").asInt()).isEqualTo(11);
     subject.assertCurrent();

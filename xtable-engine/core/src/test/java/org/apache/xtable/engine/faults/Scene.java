@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.faults;
 
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
 
@@ -29,9 +33,9 @@ record Scene(
     return new Scene("first sync", subject, Map.of(), -1, 2, SyncMode.INCREMENTAL, false);
   }
 
-  /** Two commits: a new column, then deleted rows or, for Hudi, a replaced file. */
+  /** Two commits: a new column, then deleted rows or, for a Hudi mirror, a replaced file. */
   static Scene change(Subject subject) throws IOException {
-    int before = Subject.SCHEMA_CHANGE - 1;
+    int before = SourceHistory.SCHEMA_CHANGE - 1;
     return new Scene(
         "change",
         subject,
@@ -48,10 +52,10 @@ record Scene(
 
   /** The routine commit that takes the most calls, which is the one that upkeep follows. */
   static Scene upkeep(Subject subject) throws IOException {
-    int start = Subject.SCHEMA_CHANGE + 1;
+    int start = SourceHistory.SCHEMA_CHANGE + 1;
     mirrorAt(subject, start);
     Driver driver = new Driver(subject, StoreKind.HDFS);
-    driver.sync();
+    driver.sync(UP_TO_DATE);
     TreeMap<Integer, Scene> byCalls = new TreeMap<>();
     for (int version = start + 1; version <= LAST_SCENE_VERSION; version++) {
       Scene scene =
@@ -65,7 +69,7 @@ record Scene(
               true);
       subject.setSourceTo(version);
       AtomicInteger calls = new AtomicInteger();
-      Driver.assertCurrent(driver.syncWith(call -> calls.incrementAndGet()));
+      Engines.assertStatus(driver.syncWith(call -> calls.incrementAndGet()), SYNCED);
       byCalls.put(calls.get(), scene);
     }
     return byCalls.lastEntry().getValue();
@@ -77,7 +81,7 @@ record Scene(
     Driver driver = new Driver(subject, StoreKind.HDFS);
     for (int version = 0; version <= lastVersion; version++) {
       subject.setSourceTo(version);
-      driver.sync();
+      driver.sync(SYNCED);
     }
     return subject.saveMirror();
   }
@@ -88,7 +92,7 @@ record Scene(
     Driver driver = new Driver(subject, store);
     if (isWarm) {
       subject.setSourceTo(mirrorVersion);
-      driver.sync();
+      driver.sync(UP_TO_DATE);
     }
     subject.setSourceTo(sourceVersion);
     return driver;
@@ -96,7 +100,7 @@ record Scene(
 
   List<StoreCall> calls(StoreKind store) throws IOException {
     List<StoreCall> calls = Collections.synchronizedList(new ArrayList<>());
-    Driver.assertCurrent(setUp(store).syncWith(mode, calls::add));
+    Engines.assertStatus(setUp(store).syncWith(mode, calls::add), SYNCED);
     return calls;
   }
 }

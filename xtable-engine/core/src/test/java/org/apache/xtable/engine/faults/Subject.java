@@ -18,17 +18,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Folders;
-import org.apache.xtable.engine.testing.SourceTable;
 
-/** A table with one mirror, whose source can be set to any of its versions. No two are alike. */
+/** A table with one mirror, whose source can be set to any of its versions. */
 final class Subject {
-  static final boolean EXHAUSTIVE = Boolean.getBoolean("xtable.exhaustive");
-  static final int SCHEMA_CHANGE = 3;
-
   private final Backlog backlog;
   private final Path folder;
-  private final List<State> versions = new ArrayList<>();
+  private final List<State> versions;
 
   /** Most faults leave the mirror's bytes as they were, and reading it is the main cost. */
   private final Map<UUID, Integer> readings = new HashMap<>();
@@ -36,38 +33,24 @@ final class Subject {
   private final Set<Path> sourceFolders;
   private final Map<String, UUID> sourceFiles;
 
-  Subject(TableFormat target, Path parent, int lastVersion) throws IOException {
-    this.folder = parent.resolve("to-" + target);
-    this.backlog = new Backlog(target, folder);
-    SourceTable source = SourceTable.create(backlog.sourceFormat(), folder);
-    for (int version = 0; version <= lastVersion; version++) {
-      write(source, version);
-      versions.add(State.of(backlog.sourceFormat(), folder));
-      Files.createLink(backlog.heldFile(version), backlog.commitFile(version));
-    }
-    assertThat(versions).doesNotHaveDuplicates();
+  Subject(Direction direction, Path parent, int lastVersion) throws IOException {
+    this.folder = parent.resolve(direction.name());
+    this.versions = SourceHistory.write(direction, folder, lastVersion);
+    this.backlog = new Backlog(direction, folder);
     this.sourceFolders = Set.copyOf(children());
     this.sourceFiles = Folders.contents(folder);
-  }
-
-  private void write(SourceTable source, int version) {
-    if (version == 1) {
-      source.append("a", 1, 2, 3, 4);
-    } else if (version == SCHEMA_CHANGE) {
-      source.addColumn("note");
-    } else if (target() != TableFormat.HUDI && (version == 4 || version == 6)) {
-      source.deleteRows(version / 2);
-    } else if (version > 0) {
-      source.overwrite("b", 100 + version);
-    }
   }
 
   Backlog backlog() {
     return backlog;
   }
 
+  Direction direction() {
+    return backlog.direction();
+  }
+
   TableFormat target() {
-    return backlog.target();
+    return direction().target();
   }
 
   Path folder() {
@@ -83,17 +66,13 @@ final class Subject {
       if (version <= head) {
         backlog.release(version);
       } else {
-        boolean unused = backlog.commitFile(version).toFile().delete();
+        backlog.withdraw(version);
       }
     }
   }
 
   int sourceVersion() {
-    return (int)
-            IntStream.rangeClosed(0, lastVersion())
-                .takeWhile(version -> Files.exists(backlog.commitFile(version)))
-                .count()
-        - 1;
+    return (int) IntStream.rangeClosed(0, lastVersion()).takeWhile(backlog::isReleased).count() - 1;
   }
 
   /** The source version that readers of the mirror get, or -1 if they find no table. */
@@ -138,10 +117,14 @@ final class Subject {
 
   void assertSourceUnchanged() {
     Map<String, UUID> expected = new TreeMap<>(sourceFiles);
-    for (int held = sourceVersion() + 1; held <= lastVersion(); held++) {
-      expected.remove(folder.relativize(backlog.commitFile(held)).toString());
-    }
     Map<String, UUID> found = Folders.contents(folder);
+    for (int held = sourceVersion() + 1; held <= lastVersion(); held++) {
+      // A driver that is killed may have released the first files of a Hudi commit.
+      backlog.commitFiles(held).stream()
+          .map(file -> folder.relativize(file).toString())
+          .filter(file -> !found.containsKey(file))
+          .forEach(expected::remove);
+    }
     found
         .keySet()
         .removeIf(file -> !sourceFolders.contains(folder.resolve(Path.of(file).getName(0))));

@@ -83,7 +83,7 @@ final class Trial implements StoreCall.Hook {
   private void assertNextSyncRecovers() throws IOException {
     SimulatedStore.expireLeases(subject.folder());
 
-    drivers.get(random.nextInt(drivers.size())).sync();
+    drivers.get(random.nextInt(drivers.size())).recover();
     subject.assertCurrent();
     subject.assertSourceUnchanged();
     if (!lostLease && scene.mode() != SyncMode.FULL) {
@@ -141,7 +141,7 @@ final class Trial implements StoreCall.Hook {
     int commits = call.changesStore() && random.nextInt(4) == 0 ? COMMITS_IN_LONG_HANG : 1;
     for (int commit = 1; commit <= commits; commit++) {
       subject.setSourceTo(scene.sourceVersion() + commit);
-      rival.sync();
+      rival.sync(SyncStatus.SYNCED);
     }
   }
 

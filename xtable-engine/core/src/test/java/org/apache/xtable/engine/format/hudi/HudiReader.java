@@ -144,8 +144,13 @@ public final class HudiReader extends BaseHoodieTableFileIndex {
   }
 
   public static List<String> columns(Path table) {
-    return new TableSchemaResolver(metaClient(table))
-        .getTableSchemaIfPresent(false).get().toAvroSchema().getFields().stream()
+    HoodieTableMetaClient client = metaClient(table);
+    return new TableSchemaResolver(client)
+            .getTableSchemaIfPresent(client.getTableConfig().populateMetaFields())
+            .get()
+            .toAvroSchema()
+            .getFields()
+            .stream()
             .map(Schema.Field::name)
             .toList();
   }

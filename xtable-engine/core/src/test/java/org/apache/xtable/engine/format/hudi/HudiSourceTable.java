@@ -63,12 +63,7 @@ public final class HudiSourceTable implements SourceTable {
 
   @Override
   public void compact(String part) {
-    overwrite(
-        part,
-        parts.keySet().stream()
-            .filter(id -> part.equals(parts.get(id)))
-            .mapToLong(id -> id)
-            .toArray());
+    writer.cluster(part);
   }
 
   @Override

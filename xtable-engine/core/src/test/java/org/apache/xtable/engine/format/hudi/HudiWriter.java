@@ -149,6 +149,23 @@ public final class HudiWriter implements AutoCloseable {
         written.getPartitionToReplaceFileIds());
   }
 
+  /** Merges a partition's files by clustering. Does nothing if it has none. */
+  void cluster(String part) {
+    String[] ofPartition =
+        Stream.concat(
+                Arrays.stream(settings),
+                Stream.of(
+                    "hoodie.clustering.plan.strategy.partition.selected="
+                        + PartitionPathEncodeUtils.escapePathName(part)))
+            .toArray(String[]::new);
+    try (HoodieJavaWriteClient<IndexedRecord> service =
+        client(folder, version, schema, ofPartition)) {
+      service
+          .scheduleClustering(Option.empty())
+          .ifPresent(instant -> service.cluster(instant, true));
+    }
+  }
+
   void compact(String instant) {
     client.commitCompaction(instant, client.compact(instant), Option.empty());
   }

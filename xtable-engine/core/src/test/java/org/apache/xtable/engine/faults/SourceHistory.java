@@ -1,0 +1,102 @@
+package org.apache.xtable.engine.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.testing.Direction;
+import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.SourceTable;
+
+/** Writes the versions of a {@link Subject}'s source. No two have the same columns and rows. */
+final class SourceHistory {
+  static final int SCHEMA_CHANGE = 3;
+
+  private static final Pattern COMMIT_FILE =
+      Pattern.compile("\\d+\\.json|v\\d+\\.metadata\\.json|\\d{17}[._].*");
+
+  /** Hudi's writer is slow, and its metadata holds no absolute path, so its table is copied. */
+  private static final List<Version> HUDI_VERSIONS = new ArrayList<>();
+
+  private static final int LAST_HUDI_VERSION = 30;
+
+  /** What a version reads as, and the files that it added, by their paths from the table. */
+  private record Version(State state, Map<Path, byte[]> newFiles) {}
+
+  private SourceHistory() {}
+
+  /** Writes the source and its {@link Backlog}, and returns what each version reads as. */
+  static List<State> write(Direction direction, Path folder, int lastVersion) throws IOException {
+    List<Version> versions =
+        direction.source() == TableFormat.HUDI
+            ? copyHudi(direction, folder, lastVersion)
+            : commit(direction, folder, lastVersion);
+    Path log = Backlog.logFolder(direction.source(), folder);
+    for (int version = 0; version <= lastVersion; version++) {
+      Backlog.holdBack(
+          folder,
+          version,
+          versions.get(version).newFiles().keySet().stream()
+              .map(folder::resolve)
+              .filter(file -> log.equals(file.getParent()))
+              .filter(file -> COMMIT_FILE.matcher(file.getFileName().toString()).matches())
+              .toList());
+    }
+    List<State> states = versions.stream().map(Version::state).toList();
+    assertThat(states).doesNotHaveDuplicates();
+    return states;
+  }
+
+  private static synchronized List<Version> copyHudi(
+      Direction direction, Path folder, int lastVersion) throws IOException {
+    if (HUDI_VERSIONS.isEmpty()) {
+      HUDI_VERSIONS.addAll(commit(direction, folder, LAST_HUDI_VERSION));
+      Folders.delete(folder);
+    }
+    List<Version> versions = List.copyOf(HUDI_VERSIONS.subList(0, lastVersion + 1));
+    for (Version version : versions) {
+      for (Map.Entry<Path, byte[]> file : version.newFiles().entrySet()) {
+        Path copy = folder.resolve(file.getKey());
+        Files.createDirectories(copy.getParent());
+        Files.write(copy, file.getValue());
+      }
+    }
+    return versions;
+  }
+
+  private static List<Version> commit(Direction direction, Path folder, int lastVersion)
+      throws IOException {
+    SourceTable source = SourceTable.create(direction.source(), folder);
+    List<Version> versions = new ArrayList<>();
+    Set<Path> seen = new HashSet<>();
+    for (int version = 0; version <= lastVersion; version++) {
+      if (version == 1) {
+        source.append("a", 1, 2, 3, 4);
+      } else if (version == SCHEMA_CHANGE) {
+        source.addColumn("note");
+      } else if (direction.target() != TableFormat.HUDI && (version == 4 || version == 6)) {
+        source.deleteRows(version / 2);
+      } else if (version > 0) {
+        source.overwrite("b", 100 + version);
+      }
+      Map<Path, byte[]> newFiles = new TreeMap<>();
+      try (Stream<Path> tree = Files.walk(folder)) {
+        for (Path file : tree.filter(Files::isRegularFile).filter(seen::add).toList()) {
+          newFiles.put(folder.relativize(file), Files.readAllBytes(file));
+        }
+      }
+      versions.add(new Version(State.of(direction.source(), folder), newFiles));
+    }
+    return versions;
+  }
+}

@@ -1,0 +1,33 @@
+package org.apache.xtable.engine.testing;
+
+import static org.apache.xtable.engine.api.TableFormat.DELTA;
+import static org.apache.xtable.engine.api.TableFormat.HUDI;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+
+import org.apache.xtable.engine.api.TableFormat;
+
+/** A source's format with the format of one of its mirrors. */
+public enum Direction {
+  DELTA_TO_HUDI(DELTA, HUDI),
+  DELTA_TO_ICEBERG(DELTA, ICEBERG),
+  HUDI_TO_DELTA(HUDI, DELTA),
+  HUDI_TO_ICEBERG(HUDI, ICEBERG),
+  ICEBERG_TO_DELTA(ICEBERG, DELTA),
+  ICEBERG_TO_HUDI(ICEBERG, HUDI);
+
+  private final TableFormat source;
+  private final TableFormat target;
+
+  Direction(TableFormat source, TableFormat target) {
+    this.source = source;
+    this.target = target;
+  }
+
+  public TableFormat source() {
+    return source;
+  }
+
+  public TableFormat target() {
+    return target;
+  }
+}
