@@ -1,22 +1,30 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.spark.inspect.Inspection;
+import org.apache.xtable.spark.settings.DatasetFile;
+import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.table.TableAddress;
 
 /** The parsed flags. The constructor refuses unknown ones, and those that exclude each other. */
 final class Arguments {
@@ -128,6 +136,20 @@ final class Arguments {
       }
     }
     return settings;
+  }
+
+  /** The table that the flags name, or the tables of the dataset file, which is read anew. */
+  List<Declaration> tables(Configuration hadoop) {
+    SettingValues flags = tableSettings();
+    Optional<String> file = text(Flag.DATASET_CONFIG);
+    if (file.isPresent()) {
+      return DatasetFile.read(file.get(), hadoop).stream()
+          .map(table -> new Declaration(table.address(), flags.overriddenBy(table.values())))
+          .collect(toList());
+    }
+    Optional<TableAddress> name = value(Flag.TABLE, Parsers::address);
+    TableAddress address = name.orElseGet(() -> value(Flag.BASE_PATH, TableAddress::ofPath).get());
+    return Collections.singletonList(new Declaration(address, flags));
   }
 
   SyncRequest request() {

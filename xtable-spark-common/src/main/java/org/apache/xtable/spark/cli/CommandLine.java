@@ -24,6 +24,7 @@ import org.apache.xtable.spark.inspect.Inspection;
 import org.apache.xtable.spark.result.Column;
 import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.result.ResultRow;
+import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.Settings;
@@ -101,19 +102,19 @@ public final class CommandLine {
         arguments
             .text(Flag.ICEBERG_CATALOG_CONFIG)
             .map(file -> new IcebergCatalogSession(job, file));
-    Function<TableArgument, RequestedTable> resolve =
+    Function<Declaration, RequestedTable> resolve =
         table ->
             catalog.isPresent()
-                ? table.inCatalog(catalog.get().catalogName()).resolve(catalog.get(), mirrors)
-                : table.resolve(job, mirrors);
+                ? catalog.get().resolve(table, mirrors)
+                : new RequestedTable(job, mirrors, table.address(), table.values());
     ParallelPass pass = new ParallelPass(parallelism, PROGRESS_INTERVAL, err);
     Optional<Inspection> inspection = arguments.inspection();
     if (inspection.isPresent()) {
       return inspect(inspection.get(), arguments, pass, resolve);
     }
-    Function<TableArgument, List<ResultRow>> work =
+    Function<Declaration, List<ResultRow>> work =
         table -> work(table.toString(), resolve.apply(table), arguments.has(Flag.REMOVE), request);
-    List<TableArgument> tables = TableArgument.of(arguments, job.hadoopConfiguration());
+    List<Declaration> tables = arguments.tables(job.hadoopConfiguration());
     List<ResultRow> rows = pass.run(tables, work, CommandLine::failed);
     print(Layout.SYNC, rows, arguments);
     while (arguments.has(Flag.CONTINUOUS_MODE)) {
@@ -130,13 +131,13 @@ public final class CommandLine {
       Inspection inspection,
       Arguments arguments,
       ParallelPass pass,
-      Function<TableArgument, RequestedTable> resolve)
+      Function<Declaration, RequestedTable> resolve)
       throws InterruptedException {
-    List<TableArgument> tables =
+    List<Declaration> tables =
         arguments.tableFlags() > 0
-            ? TableArgument.of(arguments, job.hadoopConfiguration())
+            ? arguments.tables(job.hadoopConfiguration())
             : inspection.declaredTables(job).stream()
-                .map(address -> new TableArgument(address, arguments.tableSettings()))
+                .map(address -> new Declaration(address, arguments.tableSettings()))
                 .collect(toList());
     List<ResultRow> rows = new ArrayList<>(inspection.ofJob(job));
     rows.addAll(
@@ -168,9 +169,9 @@ public final class CommandLine {
         String.valueOf(cause instanceof InvalidSettingException ? cause.getMessage() : cause));
   }
 
-  private List<TableArgument> reread(Arguments arguments, List<TableArgument> lastGood) {
+  private List<Declaration> reread(Arguments arguments, List<Declaration> lastGood) {
     try {
-      return TableArgument.of(arguments, job.hadoopConfiguration());
+      return arguments.tables(job.hadoopConfiguration());
     } catch (InvalidSettingException e) {
       err.println(SyncLog.oneLine(e.getMessage() + " Going on with the tables as last read."));
       return lastGood;

@@ -1,6 +1,7 @@
 package org.apache.xtable.spark.cli;
 
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -10,10 +11,15 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.JobSettings;
+import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.YamlNode;
 import org.apache.xtable.spark.sync.JobSession;
+import org.apache.xtable.spark.sync.Mirrors;
+import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
 
 /** A job whose only catalog is the one that {@code --icebergCatalogConfig} defines. */
@@ -40,8 +46,16 @@ final class IcebergCatalogSession implements JobSession {
             job.classLoader());
   }
 
-  String catalogName() {
-    return catalogName;
+  /** Finds a table in this catalog by its namespace and table name. */
+  RequestedTable resolve(Declaration table, Mirrors mirrors) {
+    List<String> parts = new ArrayList<>(Collections.singletonList(catalogName));
+    table
+        .values()
+        .find(Settings.NAMESPACE)
+        .ifPresent(namespace -> Collections.addAll(parts, namespace.split("\\.", -1)));
+    parts.add(table.values().find(Settings.TABLE_NAME).orElseGet(table.address()::lastPart));
+    return new RequestedTable(
+        this, mirrors, TableAddress.ofName(new TableName(parts)), table.values());
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.xtable.spark.result.ResultRow;
+import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time. A failing table stops no other. */
@@ -36,15 +37,15 @@ final class ParallelPass {
 
   /** Returns the rows in the order of the tables. */
   List<ResultRow> run(
-      List<TableArgument> tables,
-      Function<TableArgument, List<ResultRow>> work,
+      List<Declaration> tables,
+      Function<Declaration, List<ResultRow>> work,
       BiFunction<String, Throwable, ResultRow> failed)
       throws InterruptedException {
-    Set<TableArgument> running = ConcurrentHashMap.newKeySet();
+    Set<Declaration> running = ConcurrentHashMap.newKeySet();
     ExecutorService pool = Executors.newFixedThreadPool(parallelism);
     try {
       List<CompletableFuture<List<ResultRow>>> results = new ArrayList<>();
-      for (TableArgument table : tables) {
+      for (Declaration table : tables) {
         Supplier<List<ResultRow>> attempt =
             () -> {
               running.add(table);

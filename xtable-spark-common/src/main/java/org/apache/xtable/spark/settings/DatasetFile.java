@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -57,8 +56,7 @@ public final class DatasetFile {
     if (path.text().trim().isEmpty()) {
       throw path.invalid("expected the table's path.");
     }
-    TableAddress address = TableAddress.ofPath(path.text().trim());
-    return new Declaration(address.lastPart().toLowerCase(Locale.ROOT), address, settings);
+    return new Declaration(TableAddress.ofPath(path.text().trim()), settings);
   }
 
   private static SettingValues with(

@@ -1,20 +1,25 @@
 package org.apache.xtable.spark.settings;
 
+import java.util.Locale;
 import org.apache.xtable.spark.table.TableAddress;
 
-/** One entry of {@code spark.xtable.tables}, or of a dataset file. */
+/** One table that the user lists: in {@code spark.xtable.tables}, in a dataset file or by flags. */
 public final class Declaration {
   private final String key;
   private final TableAddress address;
-  private final SettingValues valuesInFile;
+  private final SettingValues values;
 
-  Declaration(String key, TableAddress address, SettingValues valuesInFile) {
-    this.valuesInFile = valuesInFile;
-    this.key = key;
-    this.address = address;
+  public Declaration(TableAddress address, SettingValues values) {
+    this(address.lastPart().toLowerCase(Locale.ROOT), address, values);
   }
 
-  /** In lower case. */
+  Declaration(String key, TableAddress address, SettingValues values) {
+    this.key = key;
+    this.address = address;
+    this.values = values;
+  }
+
+  /** The word under which the job's settings name the table, in lower case. */
   String key() {
     return key;
   }
@@ -24,8 +29,13 @@ public final class Declaration {
     return address;
   }
 
-  /** What the dataset file says of the table. */
-  public SettingValues valuesInFile() {
-    return valuesInFile;
+  /** What the dataset file or the flags say of the table. */
+  public SettingValues values() {
+    return values;
+  }
+
+  @Override
+  public String toString() {
+    return address.toString();
   }
 }

@@ -52,14 +52,13 @@ public final class JobSettings {
     job.values().find(Settings.TABLES).ifPresent(entries -> entries.forEach(this::declare));
     checkKeys(unknown);
     byKey.forEach(this::checkPublications);
-    job.errors()
-        .forEach(
-            (setting, error) ->
-                problems.add(
-                    error
-                        + (setting.appliesToTable()
-                            ? " Tables that rely on it are not mirrored."
-                            : " The default applies.")));
+    for (Map.Entry<Setting<?>, String> error : job.errors().entrySet()) {
+      String effect =
+          error.getKey().appliesToTable()
+              ? " Tables that rely on it are not mirrored."
+              : " The default applies.";
+      problems.add(error.getValue() + effect);
+    }
     unknown.forEach(this::reportUnknown);
   }
 
@@ -158,15 +157,12 @@ public final class JobSettings {
     Optional<Set<TableFormat>> targets =
         job.values().overriddenBy(group.values()).find(Settings.TARGETS);
     for (TableFormat format : Settings.mirrorFormats()) {
-      Setting<List<String>> publish = Settings.publish(format);
-      boolean namesEntry =
-          group.values().find(publish).orElse(Collections.emptyList()).stream()
-              .anyMatch(entry -> !entry.equalsIgnoreCase("none"));
+      boolean namesEntry = !group.values().entriesOf(format).isEmpty();
       if (namesEntry && targets.isPresent() && !targets.get().contains(format)) {
         problems.add(
             String.format(
                 "%1$s%2$s.%3$s has no effect, because '%2$s' has no %4$s mirror. Add %4$s to %1$s%2$s.targets.",
-                Settings.PREFIX, key, publish.name(), format));
+                Settings.PREFIX, key, Settings.publish(format).name(), format));
       }
     }
   }
@@ -215,15 +211,12 @@ public final class JobSettings {
     for (String key : keys) {
       Settings.ofTable().forEach(setting -> known.add(key + "." + setting.name()));
     }
-    problems.add(
-        origin
-            + (endsInTableSetting
-                ? " has no effect, because no table in spark.xtable.tables has that key."
-                : " is not a setting, and has no effect.")
-            + " Did you mean "
-            + Settings.PREFIX
-            + Spelling.nearest(typed, known)
-            + "?");
+    known.replaceAll(name -> Settings.PREFIX + name);
+    String mistake =
+        endsInTableSetting
+            ? " has no effect, because no table in spark.xtable.tables has that key. "
+            : " is not a setting, and has no effect. ";
+    problems.add(origin + mistake + Spelling.suggest(origin, known));
   }
 
   private SettingGroup group(String key) {
@@ -290,7 +283,7 @@ public final class JobSettings {
         throw new InvalidSettingException(error.getValue());
       }
     }
-    SettingValues inFile = declaration == null ? SettingValues.NONE : declaration.valuesInFile();
+    SettingValues inFile = declaration == null ? SettingValues.NONE : declaration.values();
     return inFile.overriddenBy(job.values()).overriddenBy(own);
   }
 

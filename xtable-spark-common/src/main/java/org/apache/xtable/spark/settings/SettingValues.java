@@ -1,9 +1,12 @@
 package org.apache.xtable.spark.settings;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.api.TableFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Values of settings, each of which is known to parse. Immutable. */
@@ -49,6 +52,14 @@ public final class SettingValues {
   /** The value of a setting that has a default, or is known to be present. */
   public <T> T get(Setting<T> setting) {
     return find(setting).orElseThrow(() -> new IllegalStateException("No " + setting.name()));
+  }
+
+  /** The catalog entries that a format's mirror is published as, with their placeholders. */
+  public List<String> entriesOf(TableFormat format) {
+    List<String> entries =
+        new ArrayList<>(find(Settings.publish(format)).orElseGet(ArrayList::new));
+    entries.removeIf("none"::equalsIgnoreCase);
+    return entries;
   }
 
   @Override

@@ -199,7 +199,7 @@ public final class Settings {
         .toArray(TableFormat[]::new);
   }
 
-  public static Setting<List<String>> publish(TableFormat format) {
+  static Setting<List<String>> publish(TableFormat format) {
     return Objects.requireNonNull(PUBLISH.get(format));
   }
 

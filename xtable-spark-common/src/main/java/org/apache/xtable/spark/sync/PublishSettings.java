@@ -34,12 +34,7 @@ final class PublishSettings {
   PublishSettings(SourceTable table, Configuration hadoop) {
     this.table = table;
     for (TableFormat format : table.targets()) {
-      for (String text :
-          table.settings().find(Settings.publish(format)).orElse(Collections.emptyList())) {
-        if (!text.equalsIgnoreCase("none")) {
-          add(format, text, hadoop);
-        }
-      }
+      table.settings().entriesOf(format).forEach(text -> add(format, text, hadoop));
     }
   }
 

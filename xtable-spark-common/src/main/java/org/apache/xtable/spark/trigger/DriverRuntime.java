@@ -19,6 +19,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.xtable.spark.compatibility.Adapters;
 import org.apache.xtable.spark.compatibility.IncompatibleRuntimeException;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.monitor.TabPage;
 import org.apache.xtable.spark.settings.Redaction;
@@ -30,7 +31,6 @@ import org.apache.xtable.spark.sync.SparkJobSession;
 import org.apache.xtable.spark.sync.SyncLog;
 import org.apache.xtable.spark.table.QueryTables;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * Ties automatic syncs to the life of one SparkContext. The only exception that ever reaches Spark
@@ -109,12 +109,9 @@ public final class DriverRuntime {
   public static void start() {
     BARRIER.run(
         "start",
-        () -> {
-          Option<SparkContext> active = SparkContext$.MODULE$.getActive();
-          if (active.isDefined()) {
-            startOnce(active.get());
-          }
-        });
+        () ->
+            ScalaCollections.toJava(SparkContext$.MODULE$.getActive())
+                .ifPresent(DriverRuntime::startOnce));
   }
 
   /** Adds our SQL and the guard of mirrors, and starts mirroring with the first session. */
@@ -138,12 +135,10 @@ public final class DriverRuntime {
         (session, folders) -> {
           JobSession job =
               new SparkJobSession(session, adapter, SparkJobSession.callersClassLoader());
-          WRITES
-              .refusal(folders, job)
-              .ifPresent(
-                  reason -> {
-                    throw refusal.apply(reason);
-                  });
+          Optional<String> reason = WRITES.refusal(folders, job);
+          if (reason.isPresent()) {
+            throw refusal.apply(reason.get());
+          }
         });
   }
 

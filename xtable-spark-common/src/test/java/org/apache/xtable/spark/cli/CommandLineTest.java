@@ -29,6 +29,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.fake.Eventually;
 import org.apache.xtable.spark.fake.FakeEngine;
+import org.apache.xtable.spark.settings.Declaration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -177,8 +178,8 @@ class CommandLineTest {
   @Test
   void aLongPassReportsItsProgress() throws Exception {
     ByteArrayOutputStream progress = new ByteArrayOutputStream();
-    List<TableArgument> tables =
-        TableArgument.of(new Arguments("-d", datasets("a", "b")), new Configuration(false));
+    List<Declaration> tables =
+        new Arguments("-d", datasets("a", "b")).tables(new Configuration(false));
 
     new ParallelPass(
             1, Duration.ofMillis(5), new PrintStream(progress, true, StandardCharsets.UTF_8))
