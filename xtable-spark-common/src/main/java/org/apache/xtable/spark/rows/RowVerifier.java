@@ -13,6 +13,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.PartitionUnit;
 import org.apache.xtable.engine.api.TableFormat;
@@ -131,10 +132,7 @@ public final class RowVerifier {
     try {
       return read.call();
     } catch (Exception | LinkageError | AssertionError problem) {
-      Throwable cause = problem;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
+      Throwable cause = Causes.root(problem);
       if (cause instanceof InterruptedException) {
         Thread.currentThread().interrupt();
       }

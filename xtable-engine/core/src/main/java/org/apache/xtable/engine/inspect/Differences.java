@@ -24,7 +24,7 @@ final class Differences {
   }
 
   /** Words a fact on which the two sides disagree. */
-  void add(String subject, String inMirror, String inSource) {
+  void add(String subject, Object inMirror, Object inSource) {
     add(subject + " is " + inMirror + " in the mirror, but " + inSource + " in the source.");
   }
 
@@ -36,8 +36,7 @@ final class Differences {
     try {
       return Optional.of(read.get());
     } catch (RuntimeException problem) {
-      boolean isDamage = problem instanceof HeldException || StorageException.isDamage(problem);
-      if (!isDamage) {
+      if (!(problem instanceof HeldException || StorageException.isDamage(problem))) {
         throw problem;
       }
       add(what + " cannot be used: " + Causes.describe(problem));

@@ -12,7 +12,6 @@ import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.SourceVersion;
 
@@ -52,16 +51,13 @@ final class Doctor {
   }
 
   private Finding source(SourceVersion head) {
-    TableDefinition definition = head.definition();
-    return new Finding(
-        SOURCE,
-        Severity.OK,
-        table.sourceFormat()
-            + " table at version "
-            + head.position().version()
-            + ", with "
-            + definition.schema().fields().size()
-            + " columns. This release knows all of its features.");
+    String detail =
+        String.format(
+            "%s table at version %s, with %s columns. This release knows all of its features.",
+            table.sourceFormat(),
+            head.position().version(),
+            head.definition().schema().fields().size());
+    return new Finding(SOURCE, Severity.OK, detail);
   }
 
   private Finding mirror(MirrorStatus status) {
@@ -74,7 +70,9 @@ final class Doctor {
       case MISSING:
         return new Finding(
             check,
-            MirrorProgress.of(table, status.target()).readersLag() ? Severity.WARNING : Severity.OK,
+            new MirrorProgress(table, status.target()).readersLag()
+                ? Severity.WARNING
+                : Severity.OK,
             "The format can express the current version. " + reason);
       default:
         return new Finding(

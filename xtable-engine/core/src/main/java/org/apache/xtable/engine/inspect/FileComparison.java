@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.inspect;
 
+import static java.lang.String.format;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,13 +44,13 @@ final class FileComparison {
       Optional<Long> size = stored.get(i).map(FileInfo::size);
       if (size.equals(Optional.of(file.size()))) {
         whole.add(file);
+      } else if (size.isEmpty()) {
+        differences.add(file.location() + " does not exist.");
       } else {
         differences.add(
-            file.location()
-                + size.map(
-                        bytes ->
-                            " has " + bytes + " bytes, but " + file.size() + " were committed.")
-                    .orElse(" does not exist."));
+            format(
+                "%s has %s bytes, but %s were committed.",
+                file.location(), size.get(), file.size()));
       }
     }
     table.footers().readAhead(whole);
@@ -83,20 +85,14 @@ final class FileComparison {
   /** A mirror may lack a partition field, if it can read that column from the file. */
   private void comparePartitions(DataFile source, Partition mirrored, ColumnBinding inFile) {
     Partition partition = source.partition();
+    Location file = source.location();
     for (PartitionField field : mirrored.fields()) {
       if (!partition.has(field)) {
         differences.add(
-            "The mirror partitions "
-                + source.location()
-                + " by "
-                + field
-                + ", and the source does not.");
+            format("The mirror partitions %s by %s, and the source does not.", file, field));
       } else if (schemas.agreeing().contains(field.column())
           && !mirrored.value(field).equals(partition.value(field))) {
-        differences.add(
-            "The partition value " + field + " of " + source.location(),
-            text(mirrored.value(field)),
-            text(partition.value(field)));
+        addPartitionValue(source, field, text(mirrored.value(field)));
       }
     }
     for (PartitionField field : partition.fields()) {
@@ -104,12 +100,14 @@ final class FileComparison {
           && !mirrored.has(field)
           && partition.value(field).isPresent()
           && !inFile.columns().containsKey(field.column())) {
-        differences.add(
-            "The partition value " + field + " of " + source.location(),
-            "absent",
-            text(partition.value(field)));
+        addPartitionValue(source, field, "absent");
       }
     }
+  }
+
+  private void addPartitionValue(DataFile source, PartitionField field, String inMirror) {
+    String subject = "The partition value " + field + " of " + source.location();
+    differences.add(subject, inMirror, text(source.partition().value(field)));
   }
 
   private static String text(Optional<Value> value) {
@@ -121,11 +119,9 @@ final class FileComparison {
       if (!mirrored.partition().has(PartitionField.identity(column))
           && !Objects.equals(source.columns().get(column), mirror.columns().get(column))) {
         differences.add(
-            "In "
-                + mirrored.location()
-                + ", the mirror does not read column "
-                + column
-                + " from where the source does.");
+            format(
+                "In %s, the mirror does not read column %s from where the source does.",
+                mirrored.location(), column));
       }
     }
   }
@@ -140,13 +136,9 @@ final class FileComparison {
     long shown = countOnlyIn(source, mirror);
     if (hidden + shown > 0) {
       differences.add(
-          "In "
-              + file
-              + ", the mirror hides "
-              + hidden
-              + " live rows and shows "
-              + shown
-              + " deleted ones.");
+          format(
+              "In %s, the mirror hides %s live rows and shows %s deleted ones.",
+              file, hidden, shown));
     }
   }
 

@@ -22,55 +22,34 @@ import org.slf4j.LoggerFactory;
 
 /** How far one mirror has followed its source: the version of each, if readable, and the lag. */
 final class MirrorProgress {
-  static final MirrorProgress UNKNOWN = new MirrorProgress(null, null, null, null);
+  static final MirrorProgress UNKNOWN = new MirrorProgress();
 
   private static final Logger LOG = LoggerFactory.getLogger(MirrorProgress.class);
 
-  private final @Nullable String sourceVersion;
-  private final @Nullable String mirrorVersion;
-  private final @Nullable Lag lag;
-  private final @Nullable ReaderLag readerLag;
+  private @Nullable String sourceVersion;
+  private @Nullable String mirrorVersion;
+  private @Nullable Lag lag;
+  private @Nullable ReaderLag readerLag;
 
-  private MirrorProgress(
-      @Nullable String sourceVersion,
-      @Nullable String mirrorVersion,
-      @Nullable Lag lag,
-      @Nullable ReaderLag readerLag) {
-    this.sourceVersion = sourceVersion;
-    this.mirrorVersion = mirrorVersion;
-    this.lag = lag;
-    this.readerLag = readerLag;
-  }
+  private MirrorProgress() {}
 
-  static MirrorProgress of(InspectedTable table, TableFormat target) {
+  MirrorProgress(InspectedTable table, TableFormat target) {
     Optional<MirrorSnapshot> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
-    // Readers can lag only where they go by a pointer folder. Other mirrors are not opened for
-    // this.
-    Optional<ReaderLag> readerLag =
-        ifReadable(
-            () ->
-                mirror
-                    .filter(found -> found.cursor().isPresent())
-                    .filter(found -> table.target(target).pointerFolder().isPresent())
-                    .flatMap(found -> found.contents().readerLag()));
-    Optional<Cursor> cursor =
-        readerLag
-            .map(ReaderLag::cursor)
-            .orElseGet(() -> ifReadable(() -> mirror.flatMap(MirrorSnapshot::cursor)));
-    Optional<SourceVersion> head = ifReadable(table::head);
-    Optional<List<Instant>> missed =
-        ifReadable(
-            () ->
-                head.flatMap(
-                    newest ->
-                        cursor
-                            .flatMap(at -> table.positionOf(at, newest))
-                            .flatMap(newest.history()::commitTimesSince)));
-    return new MirrorProgress(
-        head.map(newest -> newest.position().version()).orElse(null),
-        cursor.map(at -> at.position().version()).orElse(null),
-        missed.map(MirrorProgress::lag).orElse(null),
-        readerLag.orElse(null));
+    Optional<Cursor> cursor = ifReadable(() -> mirror.flatMap(MirrorSnapshot::cursor));
+    // Only readers that go by a pointer folder can lag, so other mirrors' contents are not opened.
+    if (cursor.isPresent() && table.target(target).pointerFolder().isPresent()) {
+      readerLag = ifReadable(() -> mirror.orElseThrow().contents().readerLag()).orElse(null);
+    }
+    Cursor seen = (readerLag == null ? cursor : readerLag.cursor()).orElse(null);
+    SourceVersion head = ifReadable(table::head).orElse(null);
+    mirrorVersion = seen == null ? null : seen.position().version();
+    sourceVersion = head == null ? null : head.position().version();
+    if (seen != null && head != null) {
+      lag =
+          ifReadable(() -> table.positionOf(seen, head).flatMap(head.history()::commitTimesSince))
+              .map(MirrorProgress::lag)
+              .orElse(null);
+    }
   }
 
   private static <T> Optional<T> ifReadable(Supplier<Optional<T>> read) {
@@ -96,38 +75,26 @@ final class MirrorProgress {
   }
 
   MirrorStatus given(SyncResult dryRun) {
-    if (dryRun.status() == SyncStatus.UP_TO_DATE && readerLag != null) {
-      return new MirrorStatus(
-          dryRun.target(),
-          state(SyncStatus.SYNCED),
-          sourceVersion,
-          mirrorVersion,
-          lag,
-          null,
-          readerLag.description() + " The next sync mends that, if it can write there.");
+    TableFormat target = dryRun.target();
+    if (dryRun.status() != SyncStatus.UP_TO_DATE) {
+      String pending =
+          String.format(
+              "The next sync adds %s files and removes %s.",
+              dryRun.filesAdded(), dryRun.filesRemoved());
+      return status(
+          target, dryRun.status(), dryRun.code().orElse(null), dryRun.problem().orElse(pending));
     }
-    if (dryRun.status() == SyncStatus.UP_TO_DATE) {
-      String version = dryRun.sourceVersion().orElse(null);
-      return new MirrorStatus(
-          dryRun.target(), State.CURRENT, version, version, Lag.NONE, null, null);
+    if (readerLag != null) {
+      String reason = readerLag.description() + " The next sync mends that, if it can write there.";
+      return status(target, SyncStatus.SYNCED, null, reason);
     }
-    String reason =
-        dryRun
-            .problem()
-            .orElse(
-                "The next sync adds "
-                    + dryRun.filesAdded()
-                    + " files and removes "
-                    + dryRun.filesRemoved()
-                    + ".");
-    return new MirrorStatus(
-        dryRun.target(),
-        state(dryRun.status()),
-        sourceVersion,
-        mirrorVersion,
-        lag,
-        dryRun.code().orElse(null),
-        reason);
+    String version = dryRun.sourceVersion().orElse(null);
+    return new MirrorStatus(target, State.CURRENT, version, version, Lag.NONE, null, null);
+  }
+
+  private MirrorStatus status(
+      TableFormat target, SyncStatus dryRun, @Nullable String code, String reason) {
+    return new MirrorStatus(target, state(dryRun), sourceVersion, mirrorVersion, lag, code, reason);
   }
 
   private State state(SyncStatus dryRun) {

@@ -20,29 +20,27 @@ final class SchemaComparison {
   SchemaComparison(TableSchema source, TableSchema mirror, Differences differences) {
     this.source = source;
     this.mirror = mirror;
-    source
-        .allFields()
-        .forEach(
-            (path, field) -> {
-              Field mirrored = mirror.allFields().get(path);
-              if (mirrored == null) {
-                differences.add("The mirror lacks column " + path + ".");
-              } else if (!readsAs(field.type(), mirrored.type())) {
-                differences.add(
-                    "Column " + path, mirrored.type().toString(), field.type().toString());
-              } else if (field.nullable() && !mirrored.nullable()) {
-                differences.add("Column " + path, "required", "nullable");
-              } else {
-                agreeing.add(path);
-              }
-            });
+    source.allFields().forEach((path, field) -> compare(path, field, differences));
     mirror.allFields().keySet().stream()
         .filter(path -> !source.allFields().containsKey(path))
         .forEach(
             path ->
                 differences.add("The mirror has column " + path + ", which the source has not."));
     if (!order(mirror).equals(order(source))) {
-      differences.add("The order of columns", order(mirror).toString(), order(source).toString());
+      differences.add("The order of columns", order(mirror), order(source));
+    }
+  }
+
+  private void compare(ColumnPath path, Field field, Differences differences) {
+    Field mirrored = mirror.allFields().get(path);
+    if (mirrored == null) {
+      differences.add("The mirror lacks column " + path + ".");
+    } else if (!readsAs(field.type(), mirrored.type())) {
+      differences.add("Column " + path, mirrored.type(), field.type());
+    } else if (field.nullable() && !mirrored.nullable()) {
+      differences.add("Column " + path, "required", "nullable");
+    } else {
+      agreeing.add(path);
     }
   }
 

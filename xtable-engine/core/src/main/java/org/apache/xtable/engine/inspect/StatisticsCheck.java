@@ -46,22 +46,16 @@ final class StatisticsCheck {
   void compare(FileMetrics mirrored, SchemaComparison schemas) {
     if (mirrored.recordCount() != inSource.recordCount()) {
       differences.add(
-          "The row count of " + file.location(),
-          Long.toString(mirrored.recordCount()),
-          Long.toString(inSource.recordCount()));
+          "The row count of " + file.location(), mirrored.recordCount(), inSource.recordCount());
     }
     List<FileMetrics> witnesses = List.of(inSource, inFooter.get());
-    schemas
-        .source()
-        .scalarFields()
-        .forEach(
-            (column, field) -> {
-              ColumnStatistics claim = mirrored.columns().get(column);
-              if (claim != null && schemas.agreeing().contains(column)) {
-                compare(
-                    column, order(field.type()), claim, evidence(column, field.type(), witnesses));
-              }
-            });
+    for (ColumnPath column : schemas.source().scalarFields().keySet()) {
+      ColumnStatistics claim = mirrored.columns().get(column);
+      if (claim != null && schemas.agreeing().contains(column)) {
+        DataType type = schemas.source().field(column).type();
+        compare(column, order(type), claim, evidence(column, type, witnesses));
+      }
+    }
   }
 
   private List<ColumnStatistics> evidence(
@@ -109,14 +103,12 @@ final class StatisticsCheck {
       BiPredicate<T, T> bearsOut) {
     List<T> known =
         evidence.stream().flatMap(statistics -> part.apply(statistics).stream()).collect(toList());
-    part.apply(claim)
-        .filter(
-            claimed ->
-                !known.isEmpty()
-                    && known.stream().noneMatch(value -> bearsOut.test(claimed, value)))
-        .ifPresent(
-            claimed ->
-                differences.add(subject, String.valueOf(claimed), String.valueOf(known.get(0))));
+    T claimed = part.apply(claim).orElse(null);
+    if (claimed != null
+        && !known.isEmpty()
+        && known.stream().noneMatch(value -> bearsOut.test(claimed, value))) {
+      differences.add(subject, claimed, known.get(0));
+    }
   }
 
   private static Comparator<Value> order(DataType type) {

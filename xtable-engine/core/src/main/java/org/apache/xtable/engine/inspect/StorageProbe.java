@@ -75,15 +75,14 @@ final class StorageProbe {
 
   private Optional<Finding> failureIn(Location folder) {
     try {
-      return refusesSecondWriter(folder)
-          ? Optional.empty()
-          : Optional.of(
-              new Finding(
-                  CHECK,
-                  Severity.ERROR,
-                  "In "
-                      + folder
-                      + ", a file could not be created exactly once, so syncs cannot commit safely. Keep the table on another store."));
+      if (refusesSecondWriter(folder)) {
+        return Optional.empty();
+      }
+      String detail =
+          "In "
+              + folder
+              + ", a file could not be created exactly once, so syncs cannot commit safely. Keep the table on another store.";
+      return Optional.of(new Finding(CHECK, Severity.ERROR, detail));
     } catch (RuntimeException problem) {
       return Optional.of(denied(problem, folder));
     }

@@ -42,9 +42,7 @@ public final class TableInspector implements Inspector {
       open()
           .ifPresent(
               table ->
-                  table
-                      .targets()
-                      .forEach(target -> progress.put(target, MirrorProgress.of(table, target))));
+                  table.targets().forEach(to -> progress.put(to, new MirrorProgress(table, to))));
     } catch (RuntimeException problem) {
       // The dry run below meets the same problem, and reports it.
       progress.clear();

@@ -47,12 +47,7 @@ public final class ColumnBinding {
 
   /** The binding that the source's own reader makes. */
   public static ColumnBinding ofSource(TableSchema schema, StoredColumn file) {
-    return ofSource(schema, file, column -> false);
-  }
-
-  static ColumnBinding ofSource(
-      TableSchema schema, StoredColumn file, Predicate<ColumnPath> skipped) {
-    return new ColumnBinding(schema, file, ColumnFinder.ofSource(schema, file), skipped);
+    return new ColumnBinding(schema, file, ColumnFinder.ofSource(schema, file), column -> false);
   }
 
   private void bind(ColumnPath parent, DataType type, StoredColumn stored) {
@@ -136,16 +131,11 @@ public final class ColumnBinding {
     if (column.nestedKind().equals(Optional.of(declared.kind()))) {
       return Optional.empty();
     }
-    DataType stored =
-        column
-            .primitiveType()
-            .orElseThrow(
-                () ->
-                    Holds.STORED_TYPE.held(
-                        path,
-                        declared,
-                        "a data file",
-                        "\"" + column.parquetType().toString().replaceAll("\\s+", " ") + "\""));
+    DataType stored = column.primitiveType().orElse(null);
+    if (stored == null) {
+      String inParquet = column.parquetType().toString().replaceAll("\\s+", " ");
+      throw Holds.STORED_TYPE.held(path, declared, "a data file", "\"" + inParquet + "\"");
+    }
     if (stored.kind() == Kind.FLOAT
         && declared.kind() == Kind.DOUBLE
         && schema.mayDrift(TableSchema.Drift.FLOATS_AS_TEXT)) {
@@ -193,21 +183,16 @@ public final class ColumnBinding {
    * groups that match.
    */
   public Optional<HeldException> outgrownDecimal(Location file) {
-    return changedTypes().entrySet().stream()
-        .filter(
-            stored ->
-                stored.getValue().kind() == Kind.DECIMAL
-                    && schema.scalarFields().containsKey(stored.getKey())
-                    && schema.field(stored.getKey()).type().precision()
-                        > StoredTypes.decimalDigits(
-                            column(stored.getKey()).parquetType().asPrimitiveType()))
-        .findFirst()
-        .map(
-            stored ->
-                Holds.STORED_TYPE.held(
-                    stored.getKey(),
-                    schema.field(stored.getKey()).type(),
-                    file,
-                    stored.getValue()));
+    for (Map.Entry<ColumnPath, DataType> stored : changedTypes().entrySet()) {
+      ColumnPath path = stored.getKey();
+      DataType declared = schema.field(path).type();
+      if (stored.getValue().kind() == Kind.DECIMAL
+          && schema.scalarFields().containsKey(path)
+          && declared.precision()
+              > StoredTypes.decimalDigits(column(path).parquetType().asPrimitiveType())) {
+        return Optional.of(Holds.STORED_TYPE.held(path, declared, file, stored.getValue()));
+      }
+    }
+    return Optional.empty();
   }
 }

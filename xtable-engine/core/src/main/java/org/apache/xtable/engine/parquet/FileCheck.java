@@ -58,16 +58,15 @@ public final class FileCheck {
   }
 
   private ColumnBinding bind(DataFile file, StoredColumn stored) {
-    ColumnBinding source = ColumnBinding.ofSource(schema, stored, reader::takesFromPartition);
+    ColumnBinding source =
+        new ColumnBinding(
+            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition);
     ColumnBinding mirror =
         new ColumnBinding(schema, stored, reader.finder(stored), reader::takesFromPartition);
-    source
-        .firstDifference(mirror)
-        .ifPresent(
-            column -> {
-              throw reader.misread(
-                  file, stored, column, remedyForImport(stored, column, source, mirror));
-            });
+    ColumnPath misread = source.firstDifference(mirror).orElse(null);
+    if (misread != null) {
+      throw reader.misread(file, stored, misread, remedyForImport(stored, misread, source, mirror));
+    }
     mirror.missingFields().forEach(column -> requireNoDefault(file, column));
     mirror.columns().keySet().forEach(column -> requireKnownField(file, column, mirror));
     reader.requireReadable(file, stored, mirror);

@@ -20,6 +20,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
@@ -87,31 +88,26 @@ public final class Footer {
     ColumnBinding binding = ColumnBinding.ofSource(schema, columns);
     Map<ColumnPath, DataType> changedTypes = binding.changedTypes();
     Map<ColumnPath, ColumnStatistics> result = new HashMap<>();
-    schema
-        .scalarFields()
-        .forEach(
-            (path, field) -> {
-              StoredColumn column = binding.columns().get(path);
-              Statistics<?> merged = column == null ? null : statistics.get(column.parquetPath());
-              if (column != null && merged != null) {
-                DataType type = field.type();
-                boolean bounded =
-                    merged.hasNonNullValue()
-                        && !withoutBounds.contains(column.parquetPath())
-                        && keepsOrder(changedTypes.getOrDefault(path, type), type);
-                result.put(
-                    path,
-                    ColumnStatistics.of(
-                        type,
-                        bounded ? value(type, merged.type(), merged.genericGetMin()) : null,
-                        bounded && showsNaN(type)
-                            ? value(type, merged.type(), merged.genericGetMax())
-                            : null,
-                        withoutNullCount.contains(column.parquetPath())
-                            ? null
-                            : merged.getNumNulls()));
-              }
-            });
+    for (Map.Entry<ColumnPath, Field> field : schema.scalarFields().entrySet()) {
+      ColumnPath path = field.getKey();
+      StoredColumn column = binding.columns().get(path);
+      Statistics<?> merged = column == null ? null : statistics.get(column.parquetPath());
+      if (column == null || merged == null) {
+        continue;
+      }
+      DataType type = field.getValue().type();
+      boolean bounded =
+          merged.hasNonNullValue()
+              && !withoutBounds.contains(column.parquetPath())
+              && keepsOrder(changedTypes.getOrDefault(path, type), type);
+      result.put(
+          path,
+          ColumnStatistics.of(
+              type,
+              bounded ? value(type, merged.type(), merged.genericGetMin()) : null,
+              bounded && showsNaN(type) ? value(type, merged.type(), merged.genericGetMax()) : null,
+              withoutNullCount.contains(column.parquetPath()) ? null : merged.getNumNulls()));
+    }
     return new FileMetrics(recordCount, result);
   }
 

@@ -7,22 +7,15 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.compression.CompressionCodecFactory;
-import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
-import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.MessageColumnIO;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -42,8 +35,6 @@ public final class ParquetRows {
   /** Parquet's default of 100 is too many, because a wide table's rows are large. */
   private static final int ROWS_BETWEEN_SIZE_CHECKS = 8;
 
-  private static final int PAGE_SIZE_HINT = 64 * 1024;
-
   private ParquetRows() {}
 
   /** Streams the rows of a file, with only the columns that the projection keeps. */
@@ -54,7 +45,7 @@ public final class ParquetRows {
       UnaryOperator<MessageType> projection,
       Consumer<Group> action) {
     try (ParquetFileReader reader =
-        MalformedException.parsing(file, () -> open(storage, file, size))) {
+        MalformedException.parsing(file, () -> ParquetFiles.open(storage, file, size))) {
       MessageType stored = reader.getFileMetaData().getSchema();
       MessageType wanted = MalformedException.parsing(file, () -> projection.apply(stored));
       if (wanted.getFieldCount() == 0) {
@@ -104,10 +95,10 @@ public final class ParquetRows {
     FSDataOutputStream file = new FSDataOutputStream(new BorrowedOutput(output), null);
     long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP_BYTES, heap.lend(file, ROW_GROUP_BYTES));
     try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(fileOver(file))
+        ExampleParquetWriter.builder(ParquetFiles.over(file))
             .withConf(new Configuration(false))
             .withType(schema)
-            .withCodecFactory(codecs())
+            .withCodecFactory(ParquetFiles.codecs())
             .withCompressionCodec(CompressionCodecName.SNAPPY)
             .withRowGroupSize(rowGroupBytes)
             .withMinRowCountForPageSizeCheck(ROWS_BETWEEN_SIZE_CHECKS)
@@ -124,44 +115,5 @@ public final class ParquetRows {
       heap.release(file);
     }
     return file.getPos();
-  }
-
-  /** Given an empty configuration, Parquet does not parse Hadoop's XML defaults for each file. */
-  private static CompressionCodecFactory codecs() {
-    Configuration configuration = new Configuration(false);
-    configuration.setClassLoader(ParquetRows.class.getClassLoader());
-    return new CodecFactory(configuration, PAGE_SIZE_HINT);
-  }
-
-  static ParquetFileReader open(Storage storage, Location file, long size) throws IOException {
-    return ParquetFileReader.open(
-        new StoredFile(storage, file, size),
-        ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .withCodecFactory(codecs())
-            .build());
-  }
-
-  private static OutputFile fileOver(FSDataOutputStream output) {
-    return new OutputFile() {
-      @Override
-      public PositionOutputStream create(long blockSizeHint) {
-        return HadoopStreams.wrap(output);
-      }
-
-      @Override
-      public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-        return create(blockSizeHint);
-      }
-
-      @Override
-      public boolean supportsBlockSize() {
-        return false;
-      }
-
-      @Override
-      public long defaultBlockSize() {
-        return 0;
-      }
-    };
   }
 }

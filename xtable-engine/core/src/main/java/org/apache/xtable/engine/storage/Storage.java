@@ -53,7 +53,6 @@ public final class Storage {
       Stores stores, MemoryAccount memory, boolean discardsWrites, @Nullable Prefetch prefetch) {
     this.memory = memory;
     this.prefetch = prefetch;
-
     this.stores = stores;
     this.tableFolder = stores.tableFolder();
     this.discardsWrites = discardsWrites;
@@ -101,6 +100,7 @@ public final class Storage {
   /** Turns any unescaped spelling of a path into its normal form. */
   public Location locate(String path) {
     String folder = tableFolder.toString();
+    // Nearly every path is already normal and inside the table, and parsing it is slow.
     if (path.startsWith(folder)
         && path.startsWith("/", folder.length())
         && !path.endsWith("/")

@@ -46,7 +46,7 @@ class RowGroupSlicesTest {
         storage, file, Files.size(path), UnaryOperator.identity(), row -> read.add(row.toString()));
 
     assertThat(read).isEqualTo(rows.stream().map(Group::toString).toList());
-    try (ParquetFileReader reader = ParquetRows.open(storage, file, Files.size(path))) {
+    try (ParquetFileReader reader = ParquetFiles.open(storage, file, Files.size(path))) {
       assertThat(RowGroupSlices.of(reader, 0, SCHEMA, storage.memory())).hasSizeGreaterThan(3);
     }
   }
