@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.spi;
 
+import static java.util.stream.Collectors.toList;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,6 +18,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** JSON as table metadata needs it: numbers keep every digit. */
@@ -49,6 +52,11 @@ public final class Json {
       throw new MalformedException("the field '" + field + "' is missing");
     }
     return object.get(field);
+  }
+
+  /** The texts in an array that metadata must have. */
+  public static List<String> requiredTexts(JsonNode object, String field) {
+    return required(object, field).valueStream().map(JsonNode::asText).collect(toList());
   }
 
   /** Reads documents that follow one another, such as one per line. */

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
+import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +54,9 @@ final class ArchivedFiles {
    * that has made files keeps markers for them until it has completed.
    */
   private boolean isLeftOverFromArchival(String time) {
+    Location markers = table.metadataFolder().child(".temp/" + time);
     return !table.listArchive().isEmpty()
-        && table.listMetadata(".temp/" + time).isEmpty()
+        && table.storage().list(markers).isEmpty()
         && table.reload().timeline().isPending(time);
   }
 }

@@ -20,6 +20,7 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.Location;
 
 /**
  * Spark SQL for a Hudi source. A procedure knows little of how the table's own writers are set up,
@@ -111,13 +112,11 @@ final class HudiStatements implements Statements {
 
   private Optional<String> sparkMerger() {
     // Version 9 stands in for payload classes by further properties, which these mergers ignore.
-    return properties
-        .get("hoodie.record.merge.mode")
-        .filter(
-            mode ->
-                properties.get("hoodie.table.legacy.payload.class").isEmpty()
-                    && properties.get("hoodie.table.partial.update.mode").isEmpty())
-        .map(SPARK_MERGERS::get);
+    if (properties.get("hoodie.table.legacy.payload.class").isPresent()
+        || properties.get("hoodie.table.partial.update.mode").isPresent()) {
+      return Optional.empty();
+    }
+    return properties.get("hoodie.record.merge.mode").map(SPARK_MERGERS::get);
   }
 
   /** What has to happen first, or instead, where clustering would be harmful or useless. */
@@ -145,8 +144,9 @@ final class HudiStatements implements Statements {
   /** The index's type is a writer's option, which the table's properties seldom record. */
   private boolean hasBuckets() {
     Set<FileGroup> groups = newestGroups();
+    Location hashing = table.metadataFolder().child(".bucket_index/consistent_hashing_metadata");
     return properties.get("hoodie.index.type").filter("BUCKET"::equalsIgnoreCase).isPresent()
-        || !table.listMetadata(".bucket_index/consistent_hashing_metadata").isEmpty()
+        || !table.storage().list(hashing).isEmpty()
         || (!groups.isEmpty() && groups.stream().map(FileGroup::id).allMatch(BUCKET_ID));
   }
 

@@ -20,13 +20,9 @@ final class KeyGenerator {
 
   KeyGenerator(TableProperties properties) {
     this.properties = properties;
-    this.name =
-        properties
-            .get(TableProperties.KEY_GENERATOR_CLASS)
-            .map(className -> className.replace("org.apache.hudi.keygen.", ""))
-            .or(() -> properties.get("hoodie.table.keygenerator.type"))
-            .orElse("")
-            .toUpperCase(Locale.ROOT);
+    Optional<String> className = properties.get(TableProperties.KEY_GENERATOR_CLASS);
+    String given = className.or(() -> properties.get("hoodie.table.keygenerator.type")).orElse("");
+    this.name = given.replace("org.apache.hudi.keygen.", "").toUpperCase(Locale.ROOT);
     for (String field : properties.list(TableProperties.PARTITION_FIELDS)) {
       String[] parts = field.split(":", 2);
       columns.put(parts[0].trim(), parts.length == 2 ? parts[1].trim() : "");

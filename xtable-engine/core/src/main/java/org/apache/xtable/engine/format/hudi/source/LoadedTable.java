@@ -61,9 +61,8 @@ final class LoadedTable {
     return context.storage();
   }
 
-  /** Lists a folder below {@code .hoodie}. */
-  List<FileInfo> listMetadata(String folder) {
-    return storage().list(metadataFolder.child(folder));
+  Location metadataFolder() {
+    return metadataFolder;
   }
 
   TableProperties properties() {
@@ -100,7 +99,7 @@ final class LoadedTable {
   List<Location> schemaFiles() {
     if (schemaFiles == null) {
       schemaFiles =
-          listMetadata(".schema").stream()
+          storage().list(metadataFolder.child(".schema")).stream()
               .map(FileInfo::location)
               .filter(file -> file.name().endsWith(".schemacommit"))
               .sorted(Comparator.comparing(Location::name))

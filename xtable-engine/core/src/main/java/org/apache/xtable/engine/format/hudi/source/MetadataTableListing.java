@@ -64,12 +64,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
       return Optional.empty();
     }
     Storage storage = table.storage();
-    Location root =
-        table
-            .context()
-            .basePath()
-            .child(TableLayout.METADATA_FOLDER)
-            .child(TableLayout.METADATA_TABLE);
+    Location root = table.metadataFolder().child(TableLayout.METADATA_TABLE);
     Location metadata = root.child(TableLayout.METADATA_FOLDER);
     TableProperties properties = TableProperties.read(storage, metadata).orElse(null);
     if (properties == null) {

@@ -15,6 +15,7 @@ import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
@@ -114,20 +115,14 @@ final class SchemaHistory {
   }
 
   private Field renameInside(ColumnPath path, Field field, int id, JsonNode type) {
-    List<Field> children = field.type().children();
-    DataType renamed;
-    switch (field.type().kind()) {
-      case STRUCT:
-        renamed = DataType.struct(rename(path, children, id, type));
-        break;
-      case LIST:
-        renamed = DataType.list(renamePart(path, children.get(0), type));
-        break;
-      case MAP:
-        renamed = DataType.map(children.get(0), renamePart(path, children.get(1), type));
-        break;
-      default:
-        return field;
+    DataType renamed = field.type();
+    List<Field> children = renamed.children();
+    if (renamed.kind() == Kind.STRUCT) {
+      renamed = DataType.struct(rename(path, children, id, type));
+    } else if (renamed.kind() == Kind.LIST) {
+      renamed = DataType.list(renamePart(path, children.get(0), type));
+    } else if (renamed.kind() == Kind.MAP) {
+      renamed = DataType.map(children.get(0), renamePart(path, children.get(1), type));
     }
     return Field.of(field.name(), renamed, field.nullable())
         .withComment(field.comment().orElse(null));
@@ -145,16 +140,13 @@ final class SchemaHistory {
             .filter(Objects::nonNull)
             .distinct()
             .collect(toList());
-    schemas.forEach(
-        (versionId, structs) ->
-            structs
-                .getOrDefault(parentId, Map.of())
-                .forEach(
-                    (otherId, name) -> {
-                      if (otherId != id && names.stream().anyMatch(name::equalsIgnoreCase)) {
-                        ambiguous.putIfAbsent(versionId, path);
-                      }
-                    }));
+    for (var schema : schemas.entrySet()) {
+      for (var other : schema.getValue().getOrDefault(parentId, Map.of()).entrySet()) {
+        if (other.getKey() != id && names.stream().anyMatch(other.getValue()::equalsIgnoreCase)) {
+          ambiguous.putIfAbsent(schema.getKey(), path);
+        }
+      }
+    }
     return names;
   }
 

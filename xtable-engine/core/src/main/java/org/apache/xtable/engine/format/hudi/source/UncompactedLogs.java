@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
@@ -23,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds a version of a merge-on-read table that has rows in log files. */
 final class UncompactedLogs {
-  private static final String INSTANT_COLUMN = "instantTime";
-  private static final String COMPLETION_COLUMN = "completionTime";
+  private static final String INSTANT = "instantTime";
+  private static final String COMPLETION = "completionTime";
 
   private final HudiVersion version;
   private final LoadedTable table;
@@ -110,27 +113,21 @@ final class UncompactedLogs {
   }
 
   private Map<String, String> readArchive() {
-    Map<String, String> completionTimes = new HashMap<>();
+    Map<String, String> times = new HashMap<>();
+    UnaryOperator<MessageType> columns =
+        all -> new MessageType(all.getName(), all.getType(INSTANT), all.getType(COMPLETION));
+    Consumer<Group> keep =
+        row -> {
+          if (row.getFieldRepetitionCount(COMPLETION) > 0) {
+            times.put(row.getString(INSTANT, 0), row.getString(COMPLETION, 0));
+          }
+        };
     for (FileInfo file : table.listArchive()) {
       if (file.location().name().endsWith(".parquet")) {
-        ParquetRows.read(
-            table.storage(),
-            file.location(),
-            file.size(),
-            schema ->
-                new MessageType(
-                    schema.getName(),
-                    schema.getType(INSTANT_COLUMN),
-                    schema.getType(COMPLETION_COLUMN)),
-            row -> {
-              if (row.getFieldRepetitionCount(COMPLETION_COLUMN) > 0) {
-                completionTimes.put(
-                    row.getString(INSTANT_COLUMN, 0), row.getString(COMPLETION_COLUMN, 0));
-              }
-            });
+        ParquetRows.read(table.storage(), file.location(), file.size(), columns, keep);
       }
     }
-    return completionTimes;
+    return times;
   }
 
   private static HeldException held(SliceFile log) {

@@ -17,7 +17,7 @@ public final class TimelineFile {
   public static final String SAVEPOINT = "savepoint";
 
   private static final Pattern NAME =
-      Pattern.compile("(\\d+)(?:_(\\d+))?(?:\\.([a-z]+))??(?:\\.(requested|inflight))?");
+      Pattern.compile("(\\d+)(?:_(\\d+))?(?=\\.)(?:\\.([a-z]+))??(?:\\.(requested|inflight))?");
   private static final Set<String> WRITES =
       Set.of(COMMIT, DELTA_COMMIT, REPLACE_COMMIT, "compaction", "logcompaction", "clustering");
 
@@ -38,15 +38,11 @@ public final class TimelineFile {
 
   static Optional<TimelineFile> of(FileInfo file) {
     Matcher name = NAME.matcher(file.location().name());
-    return isInstant(name) ? Optional.of(new TimelineFile(file, name)) : Optional.empty();
+    return name.matches() ? Optional.of(new TimelineFile(file, name)) : Optional.empty();
   }
 
   public static boolean isInstant(String fileName) {
-    return isInstant(NAME.matcher(fileName));
-  }
-
-  private static boolean isInstant(Matcher name) {
-    return name.matches() && (name.group(3) != null || name.group(4) != null);
+    return NAME.matcher(fileName).matches();
   }
 
   public FileInfo file() {

@@ -18,6 +18,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, in an order that keeps the mirror right after each of them. */
@@ -30,7 +31,7 @@ final class CommitPlan {
   private final List<String> removed;
   private final List<MirrorFile> described;
   private final GuardFiles guards;
-  private boolean revivesFiles;
+
   private boolean coversFolders;
 
   /**
@@ -73,14 +74,9 @@ final class CommitPlan {
     return this;
   }
 
-  CommitPlan revivingFiles(boolean revives) {
-    revivesFiles = revives;
-    return this;
-  }
-
-  /** Whether it adds a file that a retained commit has replaced. */
-  boolean revivesFiles() {
-    return revivesFiles;
+  /** Whether it adds a file that the parent's index still lists, as one that was replaced. */
+  boolean revivesFilesOf(FileIndex before) {
+    return parent != null && added.stream().anyMatch(it -> before.entries().containsKey(it.path()));
   }
 
   void writeTo(CommitFiles archive) throws IOException {
@@ -106,9 +102,8 @@ final class CommitPlan {
 
     if (cleans) {
       String cleanTime = MirrorListing.justBefore(time);
-      entries.add(
-          config.instantFile(cleanTime, TimelineFile.CLEAN),
-          TimelineRecords.clean(cleanTime, commit));
+      Content clean = TimelineRecords.clean(cleanTime, commit);
+      entries.add(config.instantFile(cleanTime, TimelineFile.CLEAN), clean);
     }
 
     Supplier<StatisticsRecords> statistics = () -> new StatisticsRecords(commit, described);

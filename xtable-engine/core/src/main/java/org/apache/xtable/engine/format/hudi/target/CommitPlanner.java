@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
@@ -94,23 +95,22 @@ final class CommitPlanner {
         file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
+    Predicate<String> hasOwnName =
+        path -> index.countNamesakes(path) == 0 && names.add(TableLayout.nameOf(path));
     LastCompaction compaction = parent.compaction();
     boolean fits =
         hasRoom.getAsBoolean()
             && intake.layout().fits(parent.config())
             && compaction.statistics().indexed().containsAll(intake.boundedColumns(parent.config()))
             && removed.stream().allMatch(index::isLive)
-            && added.stream()
-                .map(MirrorFile::path)
-                .allMatch(
-                    path -> index.countNamesakes(path) == 0 && names.add(TableLayout.nameOf(path)));
+            && added.stream().map(MirrorFile::path).allMatch(hasOwnName);
     if (!fits) {
       return Optional.empty();
     }
     String time = folder.listing().nextTime();
+    int number = parent.logNumber() + 1;
     MirrorCommit commit =
-        new MirrorCommit(
-            time, parent.time(), change.cursor(), schema, compaction, parent.logNumber() + 1);
+        new MirrorCommit(time, parent.time(), change.cursor(), schema, compaction, number);
     GuardFiles guards = GuardFiles.of(commit, newlyFilled(added, parent), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
@@ -132,7 +132,7 @@ final class CommitPlanner {
     MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
     Optional<MirrorConfig> current = Optional.ofNullable(head).map(MirrorCommit::config);
     MirrorConfig config = intake.layout().choose(named, current, !files.isEmpty());
-    MirrorCommit parent = head != null && continues(head.config(), config) ? head : null;
+    MirrorCommit parent = current.filter(config::canFollow).isPresent() ? head : null;
 
     String time = folder.listing().nextTime();
     LastCompaction compaction =
@@ -167,12 +167,8 @@ final class CommitPlanner {
     Set<String> filled =
         parent == null || !sameDefinition ? next.foldersWithFiles() : newlyFilled(added, parent);
     GuardFiles guards = guardsOfBase(commit, next, filled);
-    boolean revives =
-        parent != null
-            && added.stream().map(MirrorFile::path).anyMatch(index.entries()::containsKey);
-    return new CommitPlan(
-            commit, parent, folder, next, added, List.copyOf(unmatched), described, guards)
-        .revivingFiles(revives);
+    List<String> removed = List.copyOf(unmatched);
+    return new CommitPlan(commit, parent, folder, next, added, removed, described, guards);
   }
 
   /** A commit of the head's own version that expires all others. The next one has to restate. */
@@ -193,11 +189,6 @@ final class CommitPlanner {
     Set<String> emptied = index.foldersWithFiles();
     emptied.removeAll(next.foldersWithFiles());
     return GuardFiles.of(commit, filled, emptied);
-  }
-
-  private static boolean continues(MirrorConfig current, MirrorConfig next) {
-    return current.tableVersion() == next.tableVersion()
-        && current.partitionColumns().equals(next.partitionColumns());
   }
 
   private String retainedFrom(MirrorCommit parent) {

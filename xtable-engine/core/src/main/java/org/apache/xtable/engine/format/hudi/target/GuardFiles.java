@@ -92,32 +92,28 @@ final class GuardFiles {
 
   static void unpack(String entry, Storage storage, Location root) {
     JsonNode json = Json.parse(entry);
-    create(foldersIn(json, "guarded"), Json.required(json, "time").asText(), storage, root);
+    String time = Json.required(json, "time").asText();
+    Parallel.forEach(foldersIn(json, "guarded"), folder -> create(folder, time, storage, root));
     Parallel.forEach(
         foldersIn(json, "ofNulls"),
         folder -> NullPartitions.createEmptyFile(storage, root.child(folder)));
   }
 
   private static List<String> foldersIn(JsonNode json, String field) {
-    List<String> folders =
-        Json.required(json, field).valueStream().map(JsonNode::asText).collect(toList());
+    List<String> folders = Json.requiredTexts(json, field);
     if (folders.stream().anyMatch(StagedCommit::leadsUpwards)) {
       throw new MalformedException("a guard lies outside the mirror");
     }
     return folders;
   }
 
-  private static void create(List<String> folders, String time, Storage storage, Location root) {
-    Parallel.forEach(
-        folders,
-        folder -> {
-          Location location = folder.isEmpty() ? root : root.child(folder);
-          storage.createCopy(location.child(HIDDEN_GUARD), GUARD_TEXT);
-          if (!folder.isEmpty()) {
-            Content marker = MetadataTable.partitionMarker(time, folder.split("/", -1).length);
-            storage.createCopy(location.child(TableLayout.PARTITION_MARKER), marker);
-          }
-        });
+  private static void create(String folder, String time, Storage storage, Location root) {
+    storage.createCopy(
+        (folder.isEmpty() ? root : root.child(folder)).child(HIDDEN_GUARD), GUARD_TEXT);
+    if (!folder.isEmpty()) {
+      Content marker = MetadataTable.partitionMarker(time, folder.split("/", -1).length);
+      storage.createCopy(root.child(folder).child(TableLayout.PARTITION_MARKER), marker);
+    }
   }
 
   static void createOwnFolder(MirrorFolder mirror, String time) {
@@ -142,7 +138,7 @@ final class GuardFiles {
         });
     // Another writer may have filled one of them again, and found its guard still there.
     if (!mirror.isAtRestAt(commit)) {
-      create(List.copyOf(emptied), time, storage, root);
+      Parallel.forEach(List.copyOf(emptied), folder -> create(folder, time, storage, root));
     }
   }
 

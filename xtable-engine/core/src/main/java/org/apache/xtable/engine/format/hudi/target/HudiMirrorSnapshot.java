@@ -121,7 +121,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
     CommitPlan plan = planner.plan(change);
     String table = context.spec().name();
     damage.ifPresent(how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
-    if (!plan.revivesFiles()) {
+    if (!plan.revivesFilesOf(index())) {
       return apply(plan, staged);
     }
     // A replace commit hides a file for as long as it is on the timeline, even if a later commit

@@ -147,7 +147,7 @@ public final class HudiTarget implements Target {
     MirrorFolder current = cache.read(true);
     current.requireNoForeignTable();
     cache.forget();
-    if (current.listing().isEmpty()) {
+    if (current.listing().files().isEmpty()) {
       return false;
     }
     // Readers are stopped first, so that none meets half a table.

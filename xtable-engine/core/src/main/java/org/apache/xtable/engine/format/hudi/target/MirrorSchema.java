@@ -61,12 +61,9 @@ final class MirrorSchema {
     String name = "record" + namedTypes++;
     List<Schema.Field> converted = new ArrayList<>();
     for (Field field : fields) {
-      converted.add(
-          new Schema.Field(
-              field.name(),
-              fieldType(path, field),
-              field.comment().orElse(null),
-              field.nullable() ? JsonProperties.NULL_VALUE : null));
+      String comment = field.comment().orElse(null);
+      Object byDefault = field.nullable() ? JsonProperties.NULL_VALUE : null;
+      converted.add(new Schema.Field(field.name(), fieldType(path, field), comment, byDefault));
     }
     return Schema.createRecord(name, null, "xtable", false, converted);
   }

@@ -59,18 +59,18 @@ final class StagedCommit {
 
   /** Returns false if another writer has staged a commit on the same parent. */
   boolean stage(CommitPlan plan) {
-    return storage.createIfAbsent(
-        location(),
-        output -> {
-          try (ZipOutputStream archive = new ZipOutputStream(keptOpen(output))) {
-            archive.setLevel(Deflater.NO_COMPRESSION);
-            plan.writeTo(
-                (path, content) -> {
-                  archive.putNextEntry(new ZipEntry(path));
-                  content.writeTo(keptOpen(archive));
-                });
-          }
-        });
+    return storage.createIfAbsent(location(), output -> pack(plan, output));
+  }
+
+  private static void pack(CommitPlan plan, OutputStream output) throws IOException {
+    try (ZipOutputStream archive = new ZipOutputStream(keptOpen(output))) {
+      archive.setLevel(Deflater.NO_COMPRESSION);
+      plan.writeTo(
+          (path, content) -> {
+            archive.putNextEntry(new ZipEntry(path));
+            content.writeTo(keptOpen(archive));
+          });
+    }
   }
 
   /** Returns false if the mirror has moved past the parent, by this commit or before it. */
@@ -115,9 +115,8 @@ final class StagedCommit {
       throw new DamagedException(location(), null);
     }
     if (path.equals(GuardFiles.ENTRY)) {
-      String entry = new String(content.readAllBytes(), UTF_8);
       try {
-        GuardFiles.unpack(entry, storage, folder.parent());
+        GuardFiles.unpack(new String(content.readAllBytes(), UTF_8), storage, folder.parent());
       } catch (MalformedException e) {
         throw new DamagedException(location(), e);
       }

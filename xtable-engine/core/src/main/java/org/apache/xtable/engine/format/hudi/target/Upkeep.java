@@ -80,12 +80,9 @@ final class Upkeep {
   /** The instants before the retained ones, and every clean but the last. */
   private List<TimelineFile> expired(MirrorCommit head) {
     String lastClean = listing.lastCleanBefore(head.time()).map(TimelineFile::time).orElse("");
+    String retained = head.compaction().retainedFrom();
     return listing.timeline().files().stream()
-        .filter(
-            file ->
-                file.is(TimelineFile.CLEAN)
-                    ? file.time().compareTo(lastClean) < 0
-                    : file.time().compareTo(head.compaction().retainedFrom()) < 0)
+        .filter(it -> it.time().compareTo(it.is(TimelineFile.CLEAN) ? lastClean : retained) < 0)
         .collect(toList());
   }
 }

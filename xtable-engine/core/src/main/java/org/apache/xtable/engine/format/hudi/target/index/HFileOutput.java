@@ -154,32 +154,32 @@ final class HFileOutput {
   }
 
   private byte[] fileInfo(String schema) throws IOException {
+    long count = Math.max(records, 1);
     Map<String, ByteBuffer> values = new TreeMap<>();
     values.put("schema", ByteBuffer.wrap(schema.getBytes(UTF_8)));
     values.put("hfile.LASTKEY", putFullKey(ByteBuffer.allocate(fullKeyLength())));
-    values.put(
-        "hfile.AVG_KEY_LEN",
-        ByteBuffer.allocate(Integer.BYTES).putInt((int) (keyBytes / Math.max(records, 1))));
-    values.put(
-        "hfile.AVG_VALUE_LEN",
-        ByteBuffer.allocate(Integer.BYTES).putInt((int) (valueBytes / Math.max(records, 1))));
+    values.put("hfile.AVG_KEY_LEN", intValue(keyBytes / count));
+    values.put("hfile.AVG_VALUE_LEN", intValue(valueBytes / count));
     values.put(
         "hfile.CREATE_TIME_TS",
         ByteBuffer.allocate(Long.BYTES).putLong(System.currentTimeMillis()));
     // These two say that each record ends in a version, and that it is always 0.
-    values.put("KEY_VALUE_VERSION", ByteBuffer.allocate(Integer.BYTES).putInt(1));
+    values.put("KEY_VALUE_VERSION", intValue(1));
     values.put("MAX_MEMSTORE_TS_KEY", ByteBuffer.allocate(Long.BYTES));
     HFileProtos.InfoProto.Builder info = HFileProtos.InfoProto.newBuilder();
-    values.forEach(
-        (name, value) ->
-            info.addMapEntry(
-                HFileProtos.BytesBytesPair.newBuilder()
-                    .setFirst(ByteString.copyFromUtf8(name))
-                    .setSecond(ByteString.copyFrom(value.array()))));
+    for (Map.Entry<String, ByteBuffer> value : values.entrySet()) {
+      info.addMapEntryBuilder()
+          .setFirst(ByteString.copyFromUtf8(value.getKey()))
+          .setSecond(ByteString.copyFrom(value.getValue().array()));
+    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     bytes.write("PBUF".getBytes(UTF_8));
     info.build().writeDelimitedTo(bytes);
     return bytes.toByteArray();
+  }
+
+  private static ByteBuffer intValue(long value) {
+    return ByteBuffer.allocate(Integer.BYTES).putInt((int) value);
   }
 
   private long writeBlock(String magic, byte[] content) throws IOException {
@@ -190,9 +190,8 @@ final class HFileOutput {
   private long writeBlock(String magic, byte[] compressed, int length, long previous)
       throws IOException {
     int lengthWithHeader = HEADER_BYTES + compressed.length;
-    byte[] checksums =
-        new byte
-            [Integer.BYTES * ((lengthWithHeader + BYTES_PER_CHECKSUM - 1) / BYTES_PER_CHECKSUM)];
+    int chunks = (lengthWithHeader + BYTES_PER_CHECKSUM - 1) / BYTES_PER_CHECKSUM;
+    byte[] checksums = new byte[Integer.BYTES * chunks];
     output.write(
         ByteBuffer.allocate(HEADER_BYTES)
             .put(magic.getBytes(UTF_8))

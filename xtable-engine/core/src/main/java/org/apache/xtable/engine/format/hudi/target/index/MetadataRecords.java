@@ -55,43 +55,34 @@ public final class MetadataRecords {
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(bytes, null);
 
-  private interface Writing {
-    void run() throws IOException;
-  }
-
   private static int wrapper(String type) {
     Schema bound = STATISTICS.getField("minValue").schema();
     return bound.getIndexNamed("org.apache.hudi.avro.model." + type + "Wrapper");
   }
 
-  private byte[] encode(Writing writing) {
-    try {
-      bytes.reset();
-      writing.run();
-      encoder.flush();
-      return bytes.toByteArray();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Returns what has been encoded since the last call. */
+  private byte[] take() throws IOException {
+    encoder.flush();
+    byte[] encoded = bytes.toByteArray();
+    bytes.reset();
+    return encoded;
   }
 
-  byte[] listing(String key, List<Map.Entry<String, Long>> files) {
-    return encode(
-        () -> {
-          encoder.writeString("");
-          encoder.writeInt(key.equals(TableLayout.PARTITIONS_KEY) ? PARTITION_LIST : FILE_LIST);
-          encoder.writeIndex(PRESENT);
-          encoder.writeMapStart();
-          encoder.setItemCount(files.size());
-          for (Map.Entry<String, Long> file : files) {
-            encoder.startItem();
-            encoder.writeString(file.getKey());
-            encoder.writeLong(file.getValue());
-            encoder.writeBoolean(false); // isDeleted
-          }
-          encoder.writeMapEnd();
-          writeAbsent(4); // bloom filter, column statistics, record index, secondary index
-        });
+  byte[] listing(String key, List<Map.Entry<String, Long>> files) throws IOException {
+    encoder.writeString("");
+    encoder.writeInt(key.equals(TableLayout.PARTITIONS_KEY) ? PARTITION_LIST : FILE_LIST);
+    encoder.writeIndex(PRESENT);
+    encoder.writeMapStart();
+    encoder.setItemCount(files.size());
+    for (Map.Entry<String, Long> file : files) {
+      encoder.startItem();
+      encoder.writeString(file.getKey());
+      encoder.writeLong(file.getValue());
+      encoder.writeBoolean(false); // isDeleted
+    }
+    encoder.writeMapEnd();
+    writeAbsent(4); // bloom filter, column statistics, record index, secondary index
+    return take();
   }
 
   /** Reads what {@link #listing} wrote. */
@@ -110,25 +101,23 @@ public final class MetadataRecords {
   }
 
   /** Joins a file's and a column's name to a range from {@link #range} or {@link #unknownRange}. */
-  byte[] statistics(byte[] fileName, byte[] column, byte[] range) {
-    return encode(
-        () -> {
-          encoder.writeString("");
-          encoder.writeInt(COLUMN_STATISTICS);
-          writeAbsent(2); // listing, bloom filter
-          encoder.writeIndex(PRESENT);
-          encoder.writeIndex(PRESENT);
-          // Avro writes a string as it writes its bytes.
-          encoder.writeBytes(fileName);
-          encoder.writeIndex(PRESENT);
-          encoder.writeBytes(column);
-          encoder.writeFixed(range);
-          writePresent(0); // totalSize
-          writePresent(0); // totalUncompressedSize
-          encoder.writeBoolean(false); // isDeleted
-          encoder.writeBoolean(false); // isTightBound
-          writeAbsent(3); // valueType, then the record's record index and secondary index
-        });
+  byte[] statistics(byte[] fileName, byte[] column, byte[] range) throws IOException {
+    encoder.writeString("");
+    encoder.writeInt(COLUMN_STATISTICS);
+    writeAbsent(2); // listing, bloom filter
+    encoder.writeIndex(PRESENT);
+    encoder.writeIndex(PRESENT);
+    // Avro writes a string as it writes its bytes.
+    encoder.writeBytes(fileName);
+    encoder.writeIndex(PRESENT);
+    encoder.writeBytes(column);
+    encoder.writeFixed(range);
+    writePresent(0); // totalSize
+    writePresent(0); // totalUncompressedSize
+    encoder.writeBoolean(false); // isDeleted
+    encoder.writeBoolean(false); // isTightBound
+    writeAbsent(3); // valueType, then the record's record index and secondary index
+    return take();
   }
 
   /** A column's bounds and counts in one file. Empty unless both bounds can be given. */
@@ -139,31 +128,30 @@ public final class MetadataRecords {
     if (!WRAPPERS.containsKey(type.kind()) || (!allNull && (lower == null || upper == null))) {
       return Optional.empty();
     }
-    return Optional.of(
-        encode(
-            () -> {
-              writeBound(type, allNull ? null : lower);
-              writeBound(type, allNull ? null : upper);
-              // Readers take the row count from any column, and only compare null counts with it
-              // and with 0. One null in two rows or more thus stands for an unknown count.
-              long values = Math.max(rows, 2);
-              writePresent(values);
-              writePresent(allNull ? values : statistics.nullCount().orElse(1L));
-            }));
+    try {
+      writeBound(type, allNull ? null : lower);
+      writeBound(type, allNull ? null : upper);
+      // Readers take the row count from any column, and only compare null counts with it
+      // and with 0. One null in two rows or more thus stands for an unknown count.
+      long values = Math.max(rows, 2);
+      writePresent(values);
+      writePresent(allNull ? values : statistics.nullCount().orElse(1L));
+      return Optional.of(take());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /**
    * Hudi takes absent bounds for a column of nulls, and skips the file. One bound without the other
    * is the only way to say "unknown": readers then answer the query without skipping.
    */
-  byte[] unknownRange() {
-    return encode(
-        () -> {
-          writeBound(DataType.of(Kind.BOOLEAN), Value.ofBoolean(false));
-          writeAbsent(1);
-          writePresent(2);
-          writePresent(1);
-        });
+  byte[] unknownRange() throws IOException {
+    writeBound(DataType.of(Kind.BOOLEAN), Value.ofBoolean(false));
+    writeAbsent(1);
+    writePresent(2);
+    writePresent(1);
+    return take();
   }
 
   private static boolean fits(DataType type, Value bound) {

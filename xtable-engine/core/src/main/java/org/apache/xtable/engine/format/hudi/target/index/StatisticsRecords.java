@@ -27,7 +27,6 @@ public final class StatisticsRecords {
 
   private final List<KeyedFile> filesByKey = new ArrayList<>();
   private final MetadataRecords records = new MetadataRecords();
-  private final byte[] unknown = records.unknownRange();
 
   /** A file with the bytes that all of its records share. */
   private static final class KeyedFile {
@@ -82,7 +81,8 @@ public final class StatisticsRecords {
         String noFile = partitionId("/") + fileId("");
         output.append(
             (column.getKey() + noFile).getBytes(UTF_8),
-            records.statistics(new byte[0], column.getValue().getBytes(UTF_8), unknown));
+            records.statistics(
+                new byte[0], column.getValue().getBytes(UTF_8), records.unknownRange()));
       }
     }
   }
@@ -91,6 +91,7 @@ public final class StatisticsRecords {
     int position = commit.fields().stream().map(Field::name).collect(toList()).indexOf(column);
     byte[] name = column.getBytes(UTF_8);
     byte[] id = columnId.getBytes(UTF_8);
+    byte[] unknown = records.unknownRange();
     for (KeyedFile keyed : filesByKey) {
       byte[] key = Arrays.copyOf(id, id.length + keyed.key.length);
       System.arraycopy(keyed.key, 0, key, id.length, keyed.key.length);

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -56,13 +55,9 @@ public final class MirrorConfig {
     // as it does the source's.
     String name = spec.name().replaceAll("[^A-Za-z0-9_]", "_") + "_hudi";
     TableProperties found = existing.orElse(new TableProperties(Map.of()));
+    String table = found.get(TableProperties.NAME).orElse(name);
     String database = found.get(TableProperties.DATABASE).or(spec::namespace).orElse("");
-    return new MirrorConfig(
-        spec.hudiTableVersion(),
-        found.get(TableProperties.NAME).orElse(name),
-        database,
-        List.of(),
-        false);
+    return new MirrorConfig(spec.hudiTableVersion(), table, database, List.of(), false);
   }
 
   static MirrorConfig fromJson(JsonNode json) {
@@ -70,10 +65,7 @@ public final class MirrorConfig {
         Json.required(json, "tableVersion").asInt(),
         Json.required(json, "name").asText(),
         Json.required(json, "database").asText(),
-        Json.required(json, "partitionColumns")
-            .valueStream()
-            .map(JsonNode::asText)
-            .collect(toList()),
+        Json.requiredTexts(json, "partitionColumns"),
         Json.required(json, "escapesValues").asBoolean());
   }
 
@@ -90,6 +82,12 @@ public final class MirrorConfig {
 
   public MirrorConfig partitionedBy(List<String> columns, boolean escaped) {
     return new MirrorConfig(tableVersion, name, database, columns, escaped);
+  }
+
+  /** Whether a mirror can change from an earlier config to this one without a rebuild. */
+  public boolean canFollow(MirrorConfig earlier) {
+    return tableVersion == earlier.tableVersion
+        && partitionColumns.equals(earlier.partitionColumns);
   }
 
   public int tableVersion() {

@@ -132,12 +132,11 @@ public final class MirrorFolder {
 
   /** Whether the newest commit is one of ours that can no longer be read. */
   public boolean hasDamagedHead() {
+    TimelineFile file = listing.head().orElse(null);
     return isOurs()
-        && listing
-            .head()
-            .filter(file -> head.damage != null || file.file().size() == 0)
-            .filter(file -> !listing.foreignInstants().contains(file.time()))
-            .isPresent();
+        && file != null
+        && (head.damage != null || file.file().size() == 0)
+        && !listing.foreignInstants().contains(file.time());
   }
 
   /** Has the settings that are stored with the mirror, where the head cannot tell them. */

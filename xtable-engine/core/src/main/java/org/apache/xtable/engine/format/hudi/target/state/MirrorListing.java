@@ -9,12 +9,13 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.Location;
@@ -36,7 +37,7 @@ public final class MirrorListing {
           .withZone(ZoneOffset.UTC);
   public static final int INSTANT_LENGTH = 17;
 
-  private final Map<String, FileInfo> files = new HashMap<>();
+  private final SortedMap<String, FileInfo> files = new TreeMap<>();
   private final List<FileInfo> all;
   private final Timeline timeline;
 
@@ -48,10 +49,6 @@ public final class MirrorListing {
       all.addAll(storage.list(folder.child(TIMELINE_FOLDER)));
     }
     this.timeline = new Timeline(all);
-  }
-
-  public boolean isEmpty() {
-    return files.isEmpty();
   }
 
   /** The direct children of {@code .hoodie}, by name. */
@@ -89,10 +86,9 @@ public final class MirrorListing {
 
   /** The staged commits that are no longer needed, because the head is newer than their parents. */
   public List<Location> finishedStagedCommits() {
-    String current = STAGED_PREFIX + headTime();
-    return files.values().stream()
+
+    return files.subMap(STAGED_PREFIX, STAGED_PREFIX + headTime()).values().stream()
         .map(FileInfo::location)
-        .filter(file -> file.name().startsWith(STAGED_PREFIX) && file.name().compareTo(current) < 0)
         .collect(toList());
   }
 

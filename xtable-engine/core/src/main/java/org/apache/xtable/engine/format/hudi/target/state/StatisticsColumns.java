@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
-import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -32,11 +31,8 @@ public final class StatisticsColumns {
   }
 
   static StatisticsColumns fromJson(JsonNode json) {
-    return new StatisticsColumns(names(json, "indexed"), names(json, "others"));
-  }
-
-  private static List<String> names(JsonNode json, String field) {
-    return Json.required(json, field).valueStream().map(JsonNode::asText).collect(toList());
+    return new StatisticsColumns(
+        Json.requiredTexts(json, "indexed"), Json.requiredTexts(json, "others"));
   }
 
   ObjectNode toJson() {
