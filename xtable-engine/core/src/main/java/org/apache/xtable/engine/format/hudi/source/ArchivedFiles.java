@@ -13,12 +13,12 @@ import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of archived commits, which no longer name them. Like Hudi's reader, it takes them from
- * the metadata table, and from the folders only where there is none. A folder may also hold what
- * failed and speculative tasks left.
+ * Finds the files that archived commits wrote, since those commits are no longer there to name
+ * them. Like Hudi's reader, it prefers the metadata table to the folders, which may also hold the
+ * leftovers of failed and speculative tasks.
  */
 final class ArchivedFiles {
-  /** Gives each partition's base files and logs, of whatever instants. */
+  /** Gives each partition's base files and logs, whichever instants wrote them. */
   interface Listing {
     /** Reads only the given folders, as far as they exist, or all of them for null. */
     void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action);
@@ -41,7 +41,8 @@ final class ArchivedFiles {
 
   private boolean isArchived(SliceFile file) {
     Timeline timeline = table.timeline();
-    // Such a log is named after its slice, which a compaction opens as soon as it is planned.
+    // At table version 6 a log is named after its base file's instant. That may be a compaction
+    // which is only planned, so a pending instant says nothing about the log.
     boolean namesItsWriter = !file.isLog() || table.properties().hasCompletionTimes();
     return timeline.isBeforeStart(file.time())
         && (!namesItsWriter
@@ -50,8 +51,8 @@ final class ArchivedFiles {
   }
 
   /**
-   * Whether a pending instant older than all commits was in truth completed and archived. A write
-   * that has made files keeps markers for them until it has completed.
+   * Whether an instant that looks pending was in fact completed and archived. A write that is
+   * really running has marker files for the data files that it has made.
    */
   private boolean isLeftOverFromArchival(String time) {
     Location markers = table.metadataFolder().child(".temp/" + time);

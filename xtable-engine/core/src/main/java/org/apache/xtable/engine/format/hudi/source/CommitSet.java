@@ -10,11 +10,11 @@ import java.util.TreeSet;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 
 /**
- * The commits that make up a version, as a position's token. Hudi's commits may finish out of
- * order, and any may be rolled back, so no single instant tells what a version holds.
+ * The commits that make up a version, which a cursor stores as its token. Hudi's commits may finish
+ * out of order, and any may be rolled back, so no single instant identifies a version.
  */
 final class CommitSet {
-  /** Bounds the token of a table that is never archived. Older commits count as settled. */
+  /** Keeps the token small if a table is never archived. Older commits count as included. */
   private static final int MAX_LISTED = 100;
 
   private static final int RADIX = Character.MAX_RADIX;
@@ -57,7 +57,7 @@ final class CommitSet {
     return new CommitSet(times, parts[0], parts[1]);
   }
 
-  /** Each time is written as the length of the start it shares with the last, then the rest. */
+  /** Writes each time as the length of the prefix it shares with the one before, then the rest. */
   String token() {
     List<String> entries = new ArrayList<>();
     String previous = "";
@@ -77,9 +77,10 @@ final class CommitSet {
     return times.contains(time) || time.compareTo(floor) < 0;
   }
 
-  /** Whether a later version has all of these commits, and its timeline still shows all others. */
+  /** Whether a later version has all of these commits, and none of its others is archived. */
   boolean leadsTo(Set<String> later, Timeline timeline) {
-    // Archival stops at an instant for as long as it is pending.
+    // Hudi archives nothing after a pending instant. Once that one has completed, it may be
+    // archived before we have seen it.
     Optional<String> oldestOpen =
         oldestPending.isEmpty() || timeline.isPending(oldestPending)
             ? newest()

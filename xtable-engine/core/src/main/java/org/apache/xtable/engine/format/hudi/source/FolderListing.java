@@ -17,7 +17,7 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
-/** A source's files, as its partitions' folders hold them. */
+/** Finds a source's files by listing its partitions' folders. */
 final class FolderListing implements ArchivedFiles.Listing {
   private static final int FOLDERS_AT_ONCE = 32;
   private static final Set<String> NOT_PARTITIONS =

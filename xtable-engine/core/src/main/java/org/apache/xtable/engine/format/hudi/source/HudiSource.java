@@ -59,7 +59,7 @@ public final class HudiSource implements Source {
         .map(table -> new HudiStatements(table, request.catalogName()));
   }
 
-  /** A Hudi table has no id. One that was created again has no trace of an instant so old. */
+  /** A Hudi table has no id, but one that was created anew has no instant as old as the cursor. */
   @Override
   public boolean stillExists(Position position) {
     Optional<String> newest = CommitSet.parse(position.token()).newest();

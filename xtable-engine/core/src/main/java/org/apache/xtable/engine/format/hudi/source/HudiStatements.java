@@ -23,11 +23,11 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
 
 /**
- * Spark SQL for a Hudi source. A procedure knows little of how the table's own writers are set up,
- * so each call carries the options that keep it from changing anything but the files.
+ * The Spark SQL that ends a Hudi source's holds. Hudi's procedures do not know how the table's
+ * writers are set up, so each call has options that keep it from changing anything but the files.
  */
 final class HudiStatements implements Statements {
-  /** Only Hudi 1.1 and later can write to it, so no writer has the faults of the earlier ones. */
+  /** Only Hudi 1.1 and later can write this table version, and they handle both forms of lists. */
   private static final int MODERN_VERSION = 9;
 
   private static final String COPY =
@@ -37,13 +37,13 @@ final class HudiStatements implements Statements {
   private static final String NEW_LISTS =
       "spark.hadoop.parquet.avro.write-old-list-structure=false, which is safe only in a job whose Hudi tables all have version 9";
 
-  /** By merge mode, the merger under which a writer uses Spark's rows, and so three-level lists. */
+  /** By merge mode, the merger that makes a writer use Spark's rows, and so three-level lists. */
   private static final Map<String, String> SPARK_MERGERS =
       Map.of(
           "EVENT_TIME_ORDERING", "org.apache.hudi.DefaultSparkRecordMerger",
           "COMMIT_TIME_ORDERING", "org.apache.hudi.OverwriteWithLatestSparkRecordMerger");
 
-  /** A writer deletes each index that it is not told to keep. */
+  /** Hudi deletes each index of the metadata table whose option a writer does not set. */
   private static final Map<String, String> INDEX_OPTIONS =
       Map.of(
           "column_stats", "hoodie.metadata.index.column.stats.enable",
@@ -85,7 +85,7 @@ final class HudiStatements implements Statements {
     if (goal == Goal.GREGORIAN_CALENDAR) {
       statements.add("SET spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED");
     }
-    // Clustering passes over the files that a planned table service has claimed.
+    // Clustering skips the files of a planned compaction or clustering, so those must run first.
     statements.addAll(finishing("compaction"));
     statements.addAll(finishing("clustering"));
     statements.add(
@@ -111,7 +111,7 @@ final class HudiStatements implements Statements {
   }
 
   private Optional<String> sparkMerger() {
-    // Version 9 stands in for payload classes by further properties, which these mergers ignore.
+    // Table version 9 expresses custom merging by these properties, which Spark's mergers ignore.
     if (properties.get("hoodie.table.legacy.payload.class").isPresent()
         || properties.get("hoodie.table.partial.update.mode").isPresent()) {
       return Optional.empty();
@@ -119,7 +119,7 @@ final class HudiStatements implements Statements {
     return properties.get("hoodie.record.merge.mode").map(SPARK_MERGERS::get);
   }
 
-  /** What has to happen first, or instead, where clustering would be harmful or useless. */
+  /** Advice to give in place of statements, where clustering would be harmful or useless. */
   private Optional<String> obstacleTo(Goal goal) {
 
     if (goal == Goal.MICROSECONDS) {
@@ -141,7 +141,7 @@ final class HudiStatements implements Statements {
         : Optional.empty();
   }
 
-  /** The index's type is a writer's option, which the table's properties seldom record. */
+  /** Looks for signs of a bucket index, since the table's properties seldom record the index. */
   private boolean hasBuckets() {
     Set<FileGroup> groups = newestGroups();
     Location hashing = table.metadataFolder().child(".bucket_index/consistent_hashing_metadata");
@@ -206,7 +206,7 @@ final class HudiStatements implements Statements {
     return "CALL " + start + target() + ", options => " + literal(String.join(",", options)) + ")";
   }
 
-  /** By its name, a procedure also takes the table's properties from the catalog. */
+  /** Prefers the name, with which a procedure also gets the table's properties in the catalog. */
   private String target() {
     return name.isEmpty()
         ? "path => " + literal(table.context().basePath().toString())
@@ -214,13 +214,13 @@ final class HudiStatements implements Statements {
             + literal(String.join(".", name.subList(Math.max(name.size() - 2, 0), name.size())));
   }
 
-  /** A rename needs schema on read, without which the table's readers would find only nulls. */
+  /** Gives none: readers without schema on read would find only nulls in a renamed column. */
   @Override
   public List<String> renameColumn(ColumnPath column, String newName) {
     return List.of();
   }
 
-  /** The same goes for a change of type. */
+  /** Gives none: a change of type needs schema on read too. */
   @Override
   public List<String> changeType(ColumnPath column, String sqlType) {
     return List.of();

@@ -30,11 +30,9 @@ import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
 
-/** A source table as some of its commits leave it. */
+/** One version of a Hudi source: the table as a set of its commits leaves it. */
 final class HudiVersion implements SourceVersion {
-  /**
-   * The instant of files that hold only meta columns, and point at another table's for the rest.
-   */
+  /** The instant of bootstrapped files, which hold only meta columns and point at other files. */
   private static final String BOOTSTRAP_INSTANT = "00000000000001";
 
   private final LoadedTable table;
@@ -42,7 +40,7 @@ final class HudiVersion implements SourceVersion {
   private final NavigableMap<String, TimelineFile> commitsByTime = new TreeMap<>();
   private @Nullable SourceSchema schema;
 
-  /** The commits are in the timeline's order. */
+  /** The commits must be in the order of {@link Timeline#commits}. */
   HudiVersion(LoadedTable table, List<TimelineFile> commits) {
     this.table = table;
     this.commits = commits;

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.model.PartitionField.Transform;
 
-/** What a table's key generator means for its partition columns. */
+/** How a table's key generator, which names its folders, treats each partition column. */
 final class KeyGenerator {
   private final TableProperties properties;
 
@@ -48,7 +48,7 @@ final class KeyGenerator {
     return dropsColumns() || !(ordersRecords || mayBeFormattedAsTime(column));
   }
 
-  /** Table version 6 does not record which of a custom generator's columns are. */
+  /** A custom generator's column may be, unless it is marked SIMPLE. Version 6 has no marks. */
   private boolean mayBeFormattedAsTime(String column) {
     return formatsAllAsTime()
         || (name.startsWith("CUSTOM") && !"SIMPLE".equalsIgnoreCase(columns.get(column)));

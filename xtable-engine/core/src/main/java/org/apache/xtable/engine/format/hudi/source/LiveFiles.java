@@ -16,12 +16,12 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
- * Finds a version's base files. Active commits name their own files, so that nothing a failed task
- * left behind can show. The rest are {@link ArchivedFiles}.
+ * Finds a version's base files. It takes them from the active commits, which never name the
+ * leftovers of failed tasks, and the rest from {@link ArchivedFiles}.
  */
 final class LiveFiles {
 
-  /** About this many file groups without their files take the memory of one bare path. */
+  /** About this many file group ids take the memory of one file. */
   private static final int GROUPS_PER_PATH = 2;
 
   private final HudiVersion version;
@@ -74,7 +74,7 @@ final class LiveFiles {
     newest.values().forEach(action);
   }
 
-  /** A file that was cleaned while the folders were being listed would be missed in silence. */
+  /** Fails if Hudi's cleaner may have run during the listing, which would then lack files. */
   private void requireNothingCleaned() {
     LoadedTable now = table.reload();
     Optional<String> oldestLater =

@@ -88,7 +88,7 @@ final class LoadedTable {
 
   boolean isMirror() {
     List<TimelineFile> all = timeline.commits();
-    // Registering a mirror in a catalog rewrites its properties, without our mark.
+    // Registering a mirror in a catalog drops our property, so the newest commit is checked too.
     return properties.isOurMirror()
         || (!all.isEmpty()
             && Stream.of(Cursor.KEY, Cursor.APACHE_XTABLE_KEY)
@@ -125,7 +125,7 @@ final class LoadedTable {
             .orElse(true);
   }
 
-  /** Empty for a cleaner that counts file versions instead of commits. */
+  /** The oldest commit that a clean keeps. Empty if the cleaner counts file versions instead. */
   private Optional<String> earliestRetained(FileInfo plan) {
     if (plan.size() == 0) {
       return Optional.empty();

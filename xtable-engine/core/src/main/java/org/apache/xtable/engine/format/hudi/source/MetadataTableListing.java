@@ -29,8 +29,8 @@ import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's files, as its metadata table lists them. The logs' changes are kept in memory, and the
- * base file's records are streamed past them.
+ * Finds a source's files in its metadata table. It keeps the changes from that table's logs in
+ * memory, and applies them to the base file's records as it streams those.
  */
 final class MetadataTableListing implements ArchivedFiles.Listing {
   /** In place of a size, for a name that an earlier record listed and that is gone. */
@@ -40,7 +40,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
   private final Location folder;
   private final SliceFile base;
 
-  /** By key, what the logs add and delete. */
+  /** For each key, the names that the logs add or delete, with their sizes. */
   private final Map<String, Map<String, Long>> changes = new HashMap<>();
 
   /** The keys whose records in the base file no longer count. */
@@ -56,8 +56,8 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
   }
 
   /**
-   * Empty if the table has no metadata table, or one with no base file yet. Hudi archives no commit
-   * that the base file lacks.
+   * Empty if the table has no metadata table, or one with no base file yet. In the second case no
+   * commit is archived, since Hudi archives only commits that the base file covers.
    */
   static Optional<ArchivedFiles.Listing> of(LoadedTable table) {
     if (!table.properties().list(TableProperties.INDEXES).contains(TableLayout.FILES)) {
@@ -70,7 +70,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     if (properties == null) {
       return Optional.empty();
     }
-    // The timeline comes first, so that each instant which it shows complete has all of its files.
+    // The timeline is listed before the files, so that no file of a completed instant is missed.
     Timeline timeline = new Timeline(storage.list(properties.timelineFolder(metadata)));
     Map<String, String> completionTimes = new HashMap<>();
     timeline.commits().forEach(file -> completionTimes.put(file.time(), file.completionTime()));
@@ -86,7 +86,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     if (base == null) {
       return Optional.empty();
     }
-    // A compaction takes in the logs that were complete when it was requested.
+    // A compaction's base file covers the logs that were complete when it was requested.
     Map<String, String> loggedAt = properties.hasCompletionTimes() ? completionTimes : Map.of();
     files.removeIf(
         file ->

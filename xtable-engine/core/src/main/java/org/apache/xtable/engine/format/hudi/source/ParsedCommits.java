@@ -15,13 +15,13 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
- * Remembers a source's commits from one sync to the next, as far as the heap allows. Callers go
- * commit by commit, since one that has been pushed out is parsed again.
+ * Caches a source's parsed commits from one sync to the next, as far as the heap allows. Callers
+ * should finish with one commit before the next, since an evicted commit is parsed again.
  */
 final class ParsedCommits {
   private final TableContext context;
 
-  /** The one that was used longest ago comes first. */
+  /** The least recently used comes first. */
   private final Map<FileInfo, CommitMetadata> commits = new LinkedHashMap<>(16, 0.75f, true);
 
   private long namedFiles;
@@ -35,7 +35,7 @@ final class ParsedCommits {
     return known != null ? known : read(context.storage(), file);
   }
 
-  /** Small commits are fetched together. Large ones take too much memory to be parsed together. */
+  /** Fetches small commits in parallel, but parses them one by one to limit memory. */
   void readAhead(Collection<TimelineFile> wanted) {
     List<FileInfo> unread =
         wanted.stream()
@@ -47,7 +47,7 @@ final class ParsedCommits {
     for (FileInfo file : unread) {
       read(ahead, file);
       if (commits.size() < ++expected) {
-        return; // Any more would push out those that are wanted first.
+        return; // Reading on would evict the commits that are needed first.
       }
     }
   }
@@ -62,7 +62,7 @@ final class ParsedCommits {
     context.memory().requireRoomForFiles(commit.namedFiles());
     namedFiles += commit.namedFiles();
     Iterator<CommitMetadata> oldest = commits.values().iterator();
-    // The other half is for what the sync takes from them.
+    // The cache may fill only half the budget. The sync needs the rest for its list of files.
     while (oldest.hasNext()
         && !(context.memory().hasRoomForFiles(2 * namedFiles)
             && context.memory().tryKeepFiles(this, namedFiles))) {

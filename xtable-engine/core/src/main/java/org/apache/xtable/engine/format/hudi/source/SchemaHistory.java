@@ -28,17 +28,15 @@ final class SchemaHistory {
   private static final String SCHEMA_KEY = "latest_schema";
   private static final String VERSION_ID = "version_id";
 
-  /** For each schema, by the instant that introduced it: the fields of each struct, by its id. */
+  /** By the instant that introduced a schema, then a struct's id, then a field's id: its name. */
   private final NavigableMap<Long, Map<Integer, Map<Integer, String>>> schemas = new TreeMap<>();
 
-  /** The schemas under whose files a name would lead to another field than Hudi's reader takes. */
+  /** The schemas in whose files a column's name belongs to another field, with that column. */
   private final Map<Long, ColumnPath> ambiguous = new HashMap<>();
 
   private SchemaHistory() {}
 
-  /**
-   * Gives each field its earlier names. Holds a version in which names cannot tell fields apart.
-   */
+  /** Gives each field its earlier names. Holds the version if a file's names are ambiguous. */
   static List<Field> withStoredNames(List<Field> fields, HudiVersion version) {
     Optional<JsonNode> current = newestSchema(version).map(Json::parse);
     if (current.isEmpty()) {
@@ -53,7 +51,7 @@ final class SchemaHistory {
     return named;
   }
 
-  /** Table services and writers without the setting record none, so older commits are searched. */
+  /** Searches older commits too, since table services and some writers record no such schema. */
   private static Optional<String> newestSchema(HudiVersion version) {
     Optional<String> recorded =
         version.newestFirst().findFirst().flatMap(newest -> newest.extra(SCHEMA_KEY));
@@ -65,7 +63,7 @@ final class SchemaHistory {
     return version.newestFirst().flatMap(commit -> commit.extra(SCHEMA_KEY).stream()).findFirst();
   }
 
-  /** The newest file repeats every earlier schema. */
+  /** Reads only the newest schema file, which repeats every earlier schema. */
   private void load(LoadedTable table, JsonNode current) {
     List<Location> files = table.schemaFiles();
     if (!files.isEmpty()) {

@@ -34,8 +34,8 @@ import org.apache.xtable.engine.model.Value;
 
 /**
  * How a source's files are partitioned. Hudi's reader takes most partition columns from a file's
- * folder, whatever the file holds, and those must be identity partitions of a mirror. It takes the
- * others from the file, so their partition values are proved by the file's own bounds.
+ * folder, whatever the file holds, so a mirror must have those as identity partitions. It reads the
+ * others from the file, so we take their partition values from the file's statistics.
  */
 final class SourcePartitioning {
   private static final String SLASHED_DATES =
@@ -81,7 +81,7 @@ final class SourcePartitioning {
       if (generator.dropsColumns() && (declared.isEmpty() || generator.formatsAllAsTime())) {
         arranged.add(Field.of(name, DataType.of(Kind.STRING), true));
       } else if (declared.isPresent()) {
-        // An empty string is written to the folder of nulls.
+        // The column is nullable, because Hudi writes an empty string to the folder of nulls.
         Field field = declared.get();
         arranged.add(
             Field.of(name, field.type(), true)
@@ -116,13 +116,13 @@ final class SourcePartitioning {
     return !folderLevels.isEmpty();
   }
 
-  /** The partition that the folder alone tells, or none. */
+  /** The partition of a folder's files, or none if that takes their statistics. */
   Partition ofFolder(String folder) {
     Map<PartitionField, Optional<Value>> values = folderValues(folder);
     return values.size() == fields.size() ? partition(values) : Partition.NONE;
   }
 
-  /** A time field is left out for a file that spans more than one of its units. */
+  /** A file's partition. It lacks a time field if the file spans two days, or other such units. */
   Partition of(String folder, Supplier<FileMetrics> stored) {
     Map<PartitionField, Optional<Value>> values = folderValues(folder);
     for (PartitionField field : fields) {
@@ -202,7 +202,7 @@ final class SourcePartitioning {
     }
   }
 
-  /** What a file holds in a column that is read from its folder says nothing of the rows. */
+  /** Drops the statistics of columns that Hudi reads from the folder, as the two may disagree. */
   FileMetrics withoutFolderColumns(FileMetrics stored) {
     Map<ColumnPath, ColumnStatistics> columns = new HashMap<>(stored.columns());
     columns.keySet().removeAll(folderLevels.keySet());

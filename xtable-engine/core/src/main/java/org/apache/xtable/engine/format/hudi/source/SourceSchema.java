@@ -55,7 +55,8 @@ final class SourceSchema {
         new SourcePartitioning(
             table.properties(), table.context().spec(), table.context().partitionZone(), renamed);
     this.millisecondColumns = columns.millisecondColumns();
-    // Any writer may widen a column, and once its commit is archived only the files show it.
+    // Any writer may have widened a column. Once its commit is archived only the files show that,
+    // so we always assume it.
     Set<Drift> drift = EnumSet.of(Drift.TYPES, Drift.FLOATS_AS_TEXT);
     TableSchema schema = new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift);
     this.definition =
@@ -77,7 +78,7 @@ final class SourceSchema {
     return text.map(parser::parse).filter(schema -> schema.getType() == Schema.Type.RECORD);
   }
 
-  /** Flink's changelog mode adds a column that no recorded schema has, to merge-on-read tables. */
+  /** Flink's changelog mode adds a column to the files that the recorded schema lacks. */
   private static boolean newestFileHasOperationColumn(HudiVersion version) {
     TableContext context = version.table().context();
     return version
@@ -108,7 +109,7 @@ final class SourceSchema {
     return footer.metrics(definition.schema());
   }
 
-  /** Some Hudi releases labelled milliseconds as microseconds, which only Hudi's reader undoes. */
+  /** Some Hudi releases labelled milliseconds as microseconds. Only Hudi's reader corrects that. */
   private void requireTrueUnit(ColumnPath path, StoredColumn column) {
     LogicalTypeAnnotation stored = column.parquetType().getLogicalTypeAnnotation();
     if (millisecondColumns.contains(path)

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the base files that a commit made obsolete, which Hudi does not always name. */
 final class SupersededFiles {
-  /**
-   * Under non-blocking concurrency, a bulk insert writes to an existing group as if it were new.
-   */
+  /** Marks groups of non-blocking concurrency, whose bulk inserts name no previous file. */
   private static final String FIXED_BUCKET_ID = "-0000-0000-0000-000000000000";
 
   private final LoadedTable table;
@@ -33,7 +31,7 @@ final class SupersededFiles {
     this.table = table;
   }
 
-  /** Empty if a name can no longer be found, because of a clean or of archival. */
+  /** The files that a commit replaced. Empty if a clean or archival has made one untraceable. */
   Optional<List<SliceFile>> by(TimelineFile commit, List<TimelineFile> earlier) {
     CommitMetadata metadata = table.metadata(commit);
     listAhead(
@@ -69,7 +67,7 @@ final class SupersededFiles {
     archived.removeAll(active.keySet());
     listAhead(archived.stream());
     archived.forEach(it -> listed(it).stream().reduce(SliceFile::orNewer).ifPresent(files::add));
-    // A clean may have deleted a group's newest file, and left an older one or none.
+    // A clean may have deleted a group's newest file, so that the listing shows an older or none.
     return files.stream().anyMatch(this::hasTwin)
             || (!archived.isEmpty() && table.reload().mayHaveCleanedUpAfter(commit.time()))
         ? Optional.empty()
@@ -90,7 +88,7 @@ final class SupersededFiles {
         .or(() -> listed(group).stream().filter(file -> file.time().equals(time)).findFirst());
   }
 
-  /** Drops the groups that a commit has replaced already, and notes its files of the others. */
+  /** Drops the groups that a commit replaced, and notes the files that it wrote for the others. */
   private void noteNewest(
       TimelineFile commit, Set<FileGroup> groups, Map<FileGroup, SliceFile> newest) {
     if (!groups.isEmpty() && commit.is(TimelineFile.REPLACE_COMMIT)) {
@@ -105,7 +103,7 @@ final class SupersededFiles {
     }
   }
 
-  /** Where two tasks wrote one file, only the mirror knows which of them it was given. */
+  /** Whether two tasks wrote this file. We then cannot tell which of the two the mirror lists. */
   private boolean hasTwin(SliceFile file) {
     return archivedByGroup.getOrDefault(file.group(), List.of()).stream()
         .anyMatch(other -> other.time().equals(file.time()) && !other.name().equals(file.name()));

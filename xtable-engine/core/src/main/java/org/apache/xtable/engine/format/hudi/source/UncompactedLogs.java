@@ -24,7 +24,7 @@ import org.apache.xtable.engine.parquet.ParquetRows;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a version of a merge-on-read table that has rows in log files. */
+/** Holds a version of a merge-on-read table that has rows in logs, which only Hudi can read. */
 final class UncompactedLogs {
   private static final String INSTANT = "instantTime";
   private static final String COMPLETION = "completionTime";
@@ -46,7 +46,7 @@ final class UncompactedLogs {
         break;
       }
       for (SliceFile log : table.metadata(commit).logFiles()) {
-        // A compaction takes in the logs that were complete when it was requested.
+        // A compaction's base file covers the logs that were complete when it was requested.
         String loggedAt =
             table.properties().hasCompletionTimes() ? commit.completionTime() : log.time();
         newestLogs.merge(
@@ -71,7 +71,7 @@ final class UncompactedLogs {
             && table.metadata(commit).replaced().contains(group));
   }
 
-  /** Checks a log that is named after an archived instant against its group's base file. */
+  /** Holds the version unless the file group's base file covers a log of an archived instant. */
   void requireCompacted(SliceFile log, @Nullable SliceFile base) {
     boolean inLiveSlice = base == null || log.time().compareTo(base.time()) >= 0;
     boolean pending =
@@ -83,9 +83,9 @@ final class UncompactedLogs {
     }
   }
 
-  /** Up to table version 6, a rollback leaves its blocks in the log and appends a command. */
+  /** Reads the blocks, since at table version 6 a log keeps those of rolled-back commits. */
   private boolean holdsArchivedRows(SliceFile log) {
-    // A log grows by appends, so only its folder is sure of its size.
+    // Hudi appends to logs, so only a fresh listing gives their true sizes.
     Location root = table.context().basePath();
     List<FileInfo> listing = table.storage().list(log.location(root).parent());
     Set<String> written = new HashSet<>();

@@ -40,7 +40,7 @@ public final class AvroColumns {
     }
     List<Field> children = new ArrayList<>();
     for (Schema.Field child : record.getFields()) {
-      // A field with a default may be younger than some files, which then lack it.
+      // A field with a default may have been added later, so older files may lack it.
       Field field = field(path, child.name(), child.schema(), child.hasDefaultValue());
       boolean hasComment = child.doc() != null && !child.doc().isEmpty();
       children.add(hasComment ? field.withComment(child.doc()) : field);

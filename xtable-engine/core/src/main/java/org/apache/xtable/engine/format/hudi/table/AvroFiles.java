@@ -14,7 +14,7 @@ import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** The Avro files of a timeline, each of which holds one record. */
+/** Reads and writes the Avro files of a timeline, each of which holds one record. */
 public final class AvroFiles {
   private AvroFiles() {}
 

@@ -31,7 +31,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** What one completed write did. It is stored as JSON up to table version 6, and then as Avro. */
+/** The contents of a completed commit's file: JSON up to table version 6, and Avro after that. */
 public final class CommitMetadata {
   private static final String WRITES = "partitionToWriteStats";
   private static final String REPLACED = "partitionToReplaceFileIds";
@@ -41,7 +41,7 @@ public final class CommitMetadata {
 
   private static final int AVRO_FIRST_BYTE = 'O';
 
-  /** A commit in Avro is a single record, which is parsed whole. */
+  /** An Avro commit is one record, which is parsed whole and takes this many times its size. */
   private static final long HEAP_PER_AVRO_BYTE = 6;
 
   private final long modificationTime;
@@ -127,7 +127,7 @@ public final class CommitMetadata {
     return this;
   }
 
-  /** Streams the writes, of which one commit may have millions. */
+  /** Streams the list of written files, because one commit may name millions. */
   private void load(JsonParser json) throws IOException {
     if (json.nextToken() != JsonToken.START_OBJECT) {
       throw new IOException("It is neither Avro nor a JSON object");
@@ -201,12 +201,12 @@ public final class CommitMetadata {
     return logFiles;
   }
 
-  /** For each base file that supersedes another, the instant that wrote the other. */
+  /** For each file group that got a new base file, the instant that wrote the one before. */
   public Map<FileGroup, String> previousTimes() {
     return previousTimes;
   }
 
-  /** The name of a superseded base file, which only recent writers record. */
+  /** The name of that earlier base file, which only recent releases of Hudi record. */
   public Optional<String> previousName(FileGroup group) {
     return Optional.ofNullable(previousNames.get(group));
   }

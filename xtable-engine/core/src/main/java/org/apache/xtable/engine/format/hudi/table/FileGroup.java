@@ -2,7 +2,7 @@ package org.apache.xtable.engine.format.hudi.table;
 
 import org.jspecify.annotations.Nullable;
 
-/** Names the successive versions of one data file. */
+/** Identifies a file group: the successive versions of one data file, and their logs. */
 public final class FileGroup {
   private final String folder;
   private final String id;

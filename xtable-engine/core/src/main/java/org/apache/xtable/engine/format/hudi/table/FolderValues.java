@@ -39,8 +39,8 @@ public final class FolderValues {
   private FolderValues() {}
 
   /**
-   * Cuts a path into one text for each column, with null for a null value. Empty where slashes in
-   * the values leave the cuts open.
+   * Splits a partition's path into one text for each column, with an empty one for null. Returns
+   * nothing if slashes in the values make the split ambiguous.
    */
   public static Optional<List<Optional<String>>> split(
       String folder, List<String> columns, boolean slashesStandForDashes) {
@@ -48,7 +48,7 @@ public final class FolderValues {
     if (levels.length == columns.size()) {
       return Optional.of(Arrays.stream(levels).map(FolderValues::decode).collect(toList()));
     }
-    // With more levels than columns, Hudi takes the text as it stands.
+    // If the path has more levels than there are columns, Hudi does not unescape the values.
     String prefix = columns.get(0) + "=";
     if (columns.size() == 1) {
       String plain = slashesStandForDashes ? folder.replace('/', '-') : folder;

@@ -27,6 +27,11 @@ public final class HudiHolds {
           "HUDI_BOOTSTRAPPED",
           "The table was bootstrapped with metadata only, so its rows are split over two files.",
           Remedy.rewriteFiles());
+
+  /**
+   * The mirrors resume by themselves after a compaction. See
+   * [merge-on-read](hudi.md#merge-on-read).
+   */
   public static final HoldReason LOG_FILES =
       new HoldReason(
           "HUDI_LOG_FILES",
@@ -34,6 +39,7 @@ public final class HudiHolds {
           Remedy.rewriteFiles(
               "Compact the table while nothing else writes to it, or set readOptimized to mirror its base files alone.",
               Goal.NO_LOG_FILES));
+
   public static final HoldReason NO_SCHEMA =
       new HoldReason(
           "HUDI_NO_SCHEMA",
@@ -41,8 +47,8 @@ public final class HudiHolds {
           "Write a row to the table.");
 
   /**
-   * A column took the name of a dropped or renamed one. Clustering such a table loses values, so
-   * the error advises a copy.
+   * Under schema on read, a column took the name of a dropped or renamed one, and older files
+   * remain. Clustering such a table loses values, so the error advises a copy.
    */
   public static final HoldReason NAME_REUSED =
       new HoldReason(
@@ -63,6 +69,7 @@ public final class HudiHolds {
           "Neither the folder \"{folder}\" nor its files' statistics give one value for partition column {column}.",
           "Write the table with hoodie.datasource.write.partitionpath.urlencode=true.");
 
+  /** Deletion vectors or position deletes, which Hudi lacks for files that it did not write. */
   public static final HoldReason ROW_DELETES =
       new HoldReason(
           "HUDI_ROW_DELETES",
@@ -70,6 +77,7 @@ public final class HudiHolds {
           Remedy.rewriteFiles(
               "Rewrite the files that have deletes, and have the table delete by copy-on-write.",
               Goal.NO_ROW_DELETES));
+
   public static final HoldReason FILE_OUTSIDE =
       new HoldReason(
           "HUDI_FILE_OUTSIDE",
@@ -77,6 +85,8 @@ public final class HudiHolds {
           Remedy.rewriteFiles(
               "Set dataPath to a folder that holds all data files, or rewrite them into the table's own.",
               Goal.OWN_FOLDERS));
+
+  /** Hudi finds only files that have `.parquet` in their names. */
   public static final HoldReason FILE_NAME =
       new HoldReason(
           "HUDI_FILE_NAME",
@@ -85,21 +95,21 @@ public final class HudiHolds {
               "Rewrite the table's data files under names that end in .parquet and have no colon.",
               Goal.PRESENT_SCHEMA));
 
-  /** A Delta table that is partitioned by a timestamp or binary column. */
+  /** A Delta table's binary partition column, or a timestamp, which Hudi reads in local time. */
   public static final HoldReason PARTITION_TYPE =
       new HoldReason(
           "HUDI_PARTITION_TYPE",
           "Partition column {column} is not in the data files, and Hudi cannot read a {type} from a folder's name with the same result for every reader.",
           "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
 
-  /** Delta's random file prefixes, for one. */
+  /** Such as a Delta table with random file prefixes. */
   public static final HoldReason PARTITION_FOLDERS =
       new HoldReason(
           "HUDI_PARTITION_FOLDERS",
           "The partition columns are not in the data files, and Hudi cannot read their values from the folder of {file}.",
           Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
 
-  /** A renamed or re-added column while older files remain, or Delta's column mapping. */
+  /** A column was renamed or added again while older files remain, or Delta maps columns. */
   public static final HoldReason COLUMN_RENAMED =
       new HoldReason(
           "HUDI_COLUMN_RENAMED",
@@ -108,6 +118,7 @@ public final class HudiHolds {
               "Rewrite the table's data files with the present names, and without column mapping.",
               Goal.PLAIN_NAMES));
 
+  /** `tinyint` or `smallint` in Delta's data files. Hudi's narrowest integer is `int`. */
   public static final HoldReason SMALL_INTEGER =
       new HoldReason(
           "HUDI_SMALL_INTEGER",

@@ -30,7 +30,7 @@ import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.Spool;
 
-/** One block of a log file. */
+/** One block of a log file, to which Hudi appends the changes of a file group. */
 public final class LogBlock {
   private static final byte[] MAGIC = "#HUDI#".getBytes(UTF_8);
   private static final int FORMAT_VERSION = 1;
@@ -111,7 +111,7 @@ public final class LogBlock {
     return input.readNBytes(Math.toIntExact(input.readLong()));
   }
 
-  /** A log file with one block, whose content is an HFile. */
+  /** Makes a log file of one block, whose content is an HFile. */
   public static Content holding(Content hfile, String time, String schema) {
     return output -> {
       Spool content = new Spool();
@@ -156,7 +156,7 @@ public final class LogBlock {
     if (!Arrays.equals(input.readNBytes(MAGIC.length), MAGIC)) {
       throw new StreamCorruptedException("It is not a Hudi log");
     }
-    // The block's length, its format version and its type.
+    // Skips the block's length, its format version and its type.
     input.readFully(new byte[Long.BYTES + 2 * Integer.BYTES]);
     readHeader(input);
     return readContent(input);
@@ -172,7 +172,7 @@ public final class LogBlock {
     return Optional.ofNullable(type == COMMAND_BLOCK ? header.get(TARGET_INSTANT_HEADER) : null);
   }
 
-  /** Whether it only repeats earlier blocks of its slice, as a log compaction's does. */
+  /** Whether a log compaction wrote the block, which then only repeats earlier blocks. */
   public boolean repeatsOthers() {
     return header.containsKey(COMPACTED_BLOCKS_HEADER);
   }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
-/** A base file or a log file that Hudi wrote. */
+/** A file of a file group: a base file of whole rows, or a log of changes to them. */
 public final class SliceFile {
   private static final Pattern BASE = Pattern.compile("([^._][^_]*)_[^_]*_(\\d+)\\.([a-z]+)");
   private static final Pattern LOG =
@@ -34,7 +34,7 @@ public final class SliceFile {
     this.modificationTime = modificationTime;
   }
 
-  /** Empty for any other file, change data logs included. */
+  /** Empty if the name is not a base file's or a log's. Change data capture logs do not count. */
   public static Optional<SliceFile> of(
       String folder, String name, long size, long modificationTime) {
     Matcher parts = (name.startsWith(".") ? LOG : BASE).matcher(name);
@@ -66,7 +66,7 @@ public final class SliceFile {
     return table.child(group.pathOf(name));
   }
 
-  /** The instant that wrote the file. A log of table version 6 names its slice's instead. */
+  /** The instant that wrote the file. At table version 6, a log has that of its base file. */
   public String time() {
     return time;
   }
@@ -87,13 +87,13 @@ public final class SliceFile {
     return name.substring(name.lastIndexOf('.') + 1);
   }
 
-  /** Counts the logs of one slice, or from table version 8 on those of one instant. */
+  /** The log's place among those of its base file, or from table version 8 on of its instant. */
   public int logNumber() {
     Matcher parts = LOG.matcher(name);
     return parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
   }
 
-  /** Of two attempts at one file, the shorter may be unfinished. */
+  /** The later file. If two tasks wrote it for one instant, the longer: one may be unfinished. */
   public SliceFile orNewer(SliceFile other) {
     return AGE.compare(this, other) >= 0 ? this : other;
   }

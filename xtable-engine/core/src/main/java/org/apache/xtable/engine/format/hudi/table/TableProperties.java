@@ -53,7 +53,7 @@ public final class TableProperties {
     this.values = new TreeMap<>(values);
   }
 
-  /** Hudi updates the file by deleting and rewriting it, and keeps a backup meanwhile. */
+  /** Tries the backup too, because Hudi updates the file by deleting and rewriting it. */
   public static Optional<TableProperties> read(Storage storage, Location metadataFolder) {
     return Stream.of(FILE_NAME, FILE_NAME + ".backup", FILE_NAME)
         .map(name -> readFile(storage, metadataFolder.child(name)))
@@ -82,14 +82,14 @@ public final class TableProperties {
     return parsed;
   }
 
-  /** Whether the file looks like the start of one that had other properties. */
+  /** Whether this looks like a truncated copy of a file with the given properties. */
   public boolean isCutFrom(TableProperties whole) {
     return endsMidLine
         || (values.size() < whole.values.size()
             && whole.values.entrySet().containsAll(values.entrySet()));
   }
 
-  /** Empty for a blank value too. */
+  /** Empty if the property is absent or blank. */
   public Optional<String> get(String key) {
     return Optional.ofNullable(values.get(key)).map(String::trim).filter(text -> !text.isEmpty());
   }

@@ -11,7 +11,10 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
-/** A table's active timeline at one moment. */
+/**
+ * A table's active timeline at one moment: its instants (commits and other actions), less those
+ * that Hudi has moved to the archive.
+ */
 public final class Timeline {
   private final List<TimelineFile> files = new ArrayList<>();
   private final List<TimelineFile> commits = new ArrayList<>();
@@ -61,9 +64,7 @@ public final class Timeline {
     return pendingTimes.contains(time);
   }
 
-  /**
-   * Whether an instant is older than the active commits. It is then archived, failed or pending.
-   */
+  /** Whether a time is before the active commits, so its instant is archived, failed or pending. */
   public boolean isBeforeStart(String time) {
     return time.compareTo(start) < 0;
   }

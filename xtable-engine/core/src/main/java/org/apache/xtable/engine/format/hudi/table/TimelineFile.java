@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
-/** One state of one instant, as the name of its file on the timeline tells it. */
+/** A file on the timeline, whose name says that an instant is requested, inflight or completed. */
 public final class TimelineFile {
   public static final String COMMIT = "commit";
   public static final String DELTA_COMMIT = "deltacommit";

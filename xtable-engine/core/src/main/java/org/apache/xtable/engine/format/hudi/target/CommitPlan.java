@@ -21,7 +21,7 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.Content;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one commit, in an order that keeps the mirror right after each of them. */
+/** The files of one commit, in an order that leaves the mirror correct after each of them. */
 final class CommitPlan {
   private final MirrorCommit commit;
   private final @Nullable MirrorCommit parent;
@@ -141,10 +141,10 @@ final class CommitPlan {
     return listings;
   }
 
-  /** Moves the index on in place, so that a small commit costs little in a large table. */
+  /** Updates the index in place, so that a small commit costs little in a large table. */
   FileIndex indexAfterCommit() {
     for (MirrorFile file : added) {
-      // A base's index has its files already.
+      // For a commit that writes base files, the planner has put them in the index already.
       if (!commit.writesBase()) {
         index.add(file.path(), file.size(), commit.time());
       }

@@ -27,19 +27,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns a change into a commit: a log of what changed if it can, and otherwise new base files. */
+/**
+ * Turns a change into a commit. If it can, the commit adds a log of the changed files to the
+ * metadata table. Otherwise it restates the mirror: it lists every file in new base files.
+ */
 final class CommitPlanner {
   private static final Logger LOG = LoggerFactory.getLogger(CommitPlanner.class);
   private static final int MIN_LOGS = 10;
   private static final int MAX_LOGS = 100;
 
-  /** Compacting costs in step with the table, so a larger one does it less often. */
+  /** The cost of a compaction grows with the table, so a larger table allows more logs. */
   private static final int FILES_PER_LOG_ALLOWED = 500;
 
-  /** Every reader loads all of a log. */
+  /** A larger change goes into base files, because every reader loads each log whole. */
   private static final int MAX_FILES_IN_LOG = 5_000;
 
-  /** A restatement keeps a live file in the index, in its intake, and perhaps in a comparison. */
+  /** A restatement keeps a file in memory this often: in the index, intake and comparison. */
   private static final int PATHS_PER_RESTATED_FILE = 5;
 
   private static final int SMALL_HISTORY_PART = 8;
@@ -49,7 +52,7 @@ final class CommitPlanner {
   private final @Nullable MirrorCommit head;
   private final FileIndex index;
 
-  /** Without a head, whatever the folder holds is replaced. */
+  /** Without a head, the commit replaces whatever the folder holds. */
   CommitPlanner(
       TableContext context, MirrorFolder folder, @Nullable MirrorCommit head, FileIndex index) {
     this.context = context;
@@ -123,7 +126,7 @@ final class CommitPlanner {
         .collect(toSet());
   }
 
-  /** Takes every file and its statistics from the source again, which is also how we compact. */
+  /** Reads every file and its statistics from the source again. This is our only compaction. */
   private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
     FileIntake intake =
         new FileIntake(context, change.definition(), path -> sameDefinition && index.isLive(path));
@@ -159,7 +162,7 @@ final class CommitPlanner {
       }
       next.add(file.path(), file.size(), kept == null ? time : kept.addedAt());
     }
-    // Readers match statistics with files by name alone, whatever the folder.
+    // Files that share a name get no statistics, as readers match by name, whatever the folder.
     List<MirrorFile> described =
         files.stream()
             .filter(file -> file.hasRanges() && next.countNamesakes(file.path()) == 1)
@@ -171,7 +174,7 @@ final class CommitPlanner {
     return new CommitPlan(commit, parent, folder, next, added, removed, described, guards);
   }
 
-  /** A commit of the head's own version that expires all others. The next one has to restate. */
+  /** Plans a commit that changes no row and expires all older ones. The next one has to restate. */
   CommitPlan expireHistory() {
     MirrorCommit parent = requireNonNull(head);
     String time = folder.listing().nextTime();
@@ -196,7 +199,8 @@ final class CommitPlanner {
     int retained = Math.max(context.spec().retainedVersions(), 1);
     int wanted = Math.max(commits.size() - retained, 0);
     int oldest = wanted;
-    // Half as much as would stop a log, so that the next commits need not restate too.
+    // The history is cut to half the size that forces a restatement, so that the next commits can
+    // be logs again.
     while (oldest < commits.size() - 1 && !hasRoomForHistory(commits.get(oldest).time(), 4)) {
       oldest++;
     }
@@ -211,11 +215,11 @@ final class CommitPlanner {
     return commits.get(oldest).time();
   }
 
-  /** A table that is overwritten whole lists all of its files once for each retained commit. */
+  /** Whether a multiple of the replaced files fits in memory. Full overwrites leave many. */
   private boolean hasRoomForHistory(String oldestCommit, int times) {
     long history = times * index.countReplacedFrom(oldestCommit);
     long live = index.entries().size() - index.countReplacedFrom(MirrorCommit.NO_PARENT);
-    // A small history is left alone, as dropping it would take a restatement and gain little.
+    // A small history always passes, as dropping it would take a restatement and gain little.
     return context.memory().hasRoomForFiles(history + PATHS_PER_RESTATED_FILE * live)
         || context.memory().hasRoomForFiles(SMALL_HISTORY_PART * history);
   }

@@ -28,9 +28,9 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that Hudi can read a source's files, and notes what they ask of the mirror. */
+/** Checks that Hudi can read each of a source's files, and collects what the commit needs of it. */
 final class FileIntake {
-  /** Apart from its ranges, a file takes as much memory as about this many bare paths. */
+  /** Without its statistics, a file takes as much memory here as about this many bare paths. */
   private static final int PATHS_PER_FILE = 3;
 
   private final MemoryAccount memory;
@@ -48,7 +48,7 @@ final class FileIntake {
   private final Set<String> boundedColumns = new HashSet<>();
   private final Shelf shelf;
 
-  /** The predicate tells the paths whose columns are known to be readable under this definition. */
+  /** The predicate accepts the paths whose columns an earlier commit has checked. */
   FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
     this.isChecked = isChecked;
     this.memory = context.memory();
@@ -87,7 +87,7 @@ final class FileIntake {
               : null;
       if (statistics != null && (givesAllBounds || isSafeToSkipOn(column, statistics))) {
         ranges[i] = records.range(column.type(), statistics, metrics.recordCount()).orElse(null);
-        // A column that has bounds only when it is all nulls is not worth indexing.
+        // A file of only nulls does not make the column worth indexing.
         if (ranges[i] != null && statistics.lower().isPresent()) {
           boundedColumns.add(column.name());
         }
@@ -97,8 +97,8 @@ final class FileIntake {
   }
 
   /**
-   * Hudi's reader applies a filter's functions to the bounds as if all of them kept order, and
-   * takes a prefix for a whole string. That is right only for a single value that is not a string.
+   * Hudi's {@code DataSkippingUtils} applies a filter's functions to the bounds as if all kept
+   * order, and treats a prefix as a whole string. So only a single non-string value is safe.
    */
   private static boolean isSafeToSkipOn(Field column, ColumnStatistics statistics) {
     return column.type().kind() != DataType.Kind.STRING
@@ -118,7 +118,7 @@ final class FileIntake {
       throw HudiHolds.FILE_OUTSIDE.held(root, file.location()).withIf(hasDataPath, widen);
     }
     String name = TableLayout.nameOf(path);
-    // Hudi parses a path's first part as a URI, in which a colon ends the scheme.
+    // Hudi parses the name and the path's first part as URIs, in which a colon ends the scheme.
     if (!name.contains(".parquet")
         || name.contains(FileListings.SUBFOLDER_MARKER)
         || (path.contains(":") && (path.split("/", 2)[0] + name).contains(":"))) {

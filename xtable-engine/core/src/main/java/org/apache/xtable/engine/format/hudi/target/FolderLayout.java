@@ -26,8 +26,9 @@ import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a source's files lie where Hudi expects them. Hudi reads partition values from folder
- * names, and answers an equality filter by composing the one name that it expects.
+ * Checks whether a source's files lie where a partitioned Hudi table has them. Hudi reads partition
+ * values from folder names, and for an equality filter it opens only the one name that it expects
+ * ({@code tryListByPartitionPathPrefix} in its Spark file index).
  */
 final class FolderLayout {
   private static final Set<Kind> NOT_READ_FROM_FOLDERS =
@@ -71,7 +72,7 @@ final class FolderLayout {
     anyEscaped |= folder.contains("%");
   }
 
-  /** Whether the observed files can join a mirror of a given config. */
+  /** Whether the observed files can be added to a mirror with this config. */
   boolean fits(MirrorConfig config) {
     return config.isPartitioned()
         ? firstMisplaced == null && (config.escapesValues() || !anyEscaped)
@@ -79,8 +80,8 @@ final class FolderLayout {
   }
 
   /**
-   * The config for the observed files, which are all that there are. A mirror keeps the config it
-   * has where it can, because changing it takes a rebuild.
+   * Chooses the config, once all of the source's files have been observed. A mirror keeps its
+   * partitioning where it can, because changing that takes a rebuild.
    */
   MirrorConfig choose(MirrorConfig named, Optional<MirrorConfig> current, boolean hasFiles) {
     boolean wanted =
@@ -149,8 +150,7 @@ final class FolderLayout {
 
   private static boolean parsesAs(String text, DataType type, Optional<Value> value) {
     try {
-      // Hudi keeps a decimal's scale as the text has it, and reads a timestamp in the reader's
-      // zone.
+      // Hudi keeps the scale of a decimal's text, and reads a timestamp in the reader's zone.
       return (type.kind() != Kind.DECIMAL || new BigDecimal(text).scale() == type.scale())
           && Stream.of(ZoneOffset.MIN, ZoneOffset.MAX)
               .allMatch(zone -> FolderValues.parse(text, type, zone).equals(value));

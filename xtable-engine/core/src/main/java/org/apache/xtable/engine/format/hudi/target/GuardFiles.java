@@ -25,17 +25,16 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /**
- * The files that a commit puts outside {@code .hoodie}, where dots hide them from other formats.
- *
- * <p>Hudi 0.14 and 0.15 list folders by default, and would find no file of theirs and return no
- * rows. Now each partition's folder shows them one, on which they fail, and whose name is the
- * remedy.
+ * Hidden files outside {@code .hoodie} that make a reader fail where it would return wrong rows. By
+ * default Hudi 0.14 and 0.15 list folders, recognise none of the source's files, and return no
+ * rows. So each partition gets one file that they do recognise and cannot parse, whose name tells
+ * the user what to set. The empty files of {@link NullPartitions} are made here too.
  */
 final class GuardFiles {
-  /** The entry of a staged commit that names the folders, so that any writer can finish it. */
+  /** The entry of a staged commit that lists the folders to guard, for whoever unpacks it. */
   static final String ENTRY = ".xtable-guards";
 
-  /** A partition that even a mirror with no files has. Such readers skip {@code .hoodie}. */
+  /** A guarded folder that even a mirror with no data files has. */
   private static final String OWN_FOLDER = ".hoodie-guard";
 
   private static final String GUARD =
@@ -44,7 +43,7 @@ final class GuardFiles {
   private static final Content GUARD_TEXT =
       Content.of("This Hudi mirror can only be read with hoodie.metadata.enable=true.\n");
 
-  /** In the order of deletion, which leaves no marker without the guard that shows it is ours. */
+  /** A marker is deleted before its guard, which is the only proof that the marker is ours. */
   private static final List<String> NAMES =
       List.of(TableLayout.PARTITION_MARKER, HIDDEN_GUARD, NullPartitions.EMPTY_FILE);
 
@@ -123,7 +122,7 @@ final class GuardFiles {
     mirror.storage().createCopy(folder.child(TableLayout.PARTITION_MARKER), marker);
   }
 
-  /** Once the commit shows. A guard would keep the source's upkeep from deleting its folder. */
+  /** Runs after the commit, since a guard would keep the source from deleting an empty folder. */
   void deleteFromEmptiedFolders(MirrorFolder mirror, MirrorCommit commit) {
     if (emptied.isEmpty()) {
       return;
@@ -136,13 +135,13 @@ final class GuardFiles {
           storage.delete(root.child(folder + "/" + TableLayout.PARTITION_MARKER));
           storage.delete(root.child(folder + "/" + HIDDEN_GUARD));
         });
-    // Another writer may have filled one of them again, and found its guard still there.
+    // Another writer may have filled such a folder again, and relied on the guard just deleted.
     if (!mirror.isAtRestAt(commit)) {
       Parallel.forEach(List.copyOf(emptied), folder -> create(folder, time, storage, root));
     }
   }
 
-  /** Goes by the folders, since a drop of the source may have taken the mirror's file list. */
+  /** Lists the folders, since dropping the source may have deleted the mirror's list of files. */
   static void deleteAll(Storage storage, Location root) {
     deleteBelow(storage, root);
     storage.deleteTree(root.child(OWN_FOLDER));

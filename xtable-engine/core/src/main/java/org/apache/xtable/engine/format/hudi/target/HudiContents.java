@@ -39,7 +39,7 @@ final class HudiContents implements MirrorContents {
   private final FileIndex index;
   private final Optional<String> damage;
 
-  /** The damage is what reading the mirror has found. */
+  /** The damage is any fault that was found when the mirror was read. */
   HudiContents(
       TableContext table, MirrorFolder folder, MirrorCommit head, Optional<String> damage) {
     this.damage = damage;

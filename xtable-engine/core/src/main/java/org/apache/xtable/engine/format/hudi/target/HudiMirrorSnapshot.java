@@ -136,9 +136,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
     return now.listing().headTime().equals(expiry.commit().time()) && afterExpiry.tryCommit(change);
   }
 
-  /**
-   * The writer that staged a commit may be dead, and no other can commit until that one is done.
-   */
+  /** Finishes another writer's staged commit, which would block all others if that writer died. */
   private void finishForAnother(StagedCommit staged) {
     try {
       staged.publish();

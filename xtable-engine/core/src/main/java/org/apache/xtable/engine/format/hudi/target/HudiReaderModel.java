@@ -21,7 +21,7 @@ import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
-/** How Hudi reads a mirror's Parquet file in Spark. */
+/** Predicts which column of a Parquet file Hudi's Spark reader takes for each field, and how. */
 final class HudiReaderModel implements MirrorReader {
   private final TableDefinition definition;
   private final TableSchema schema;
@@ -87,7 +87,7 @@ final class HudiReaderModel implements MirrorReader {
     }
   }
 
-  /** Hudi converts only top-level columns, and takes a float to a double by way of its text. */
+  /** Whether Hudi widens a top-level column exactly. It converts floats by way of their text. */
   private boolean isWidenedAlike(ColumnPath path, DataType stored) {
     DataType declared = schema.field(path).type();
 

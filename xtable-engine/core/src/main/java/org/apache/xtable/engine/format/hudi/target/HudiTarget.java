@@ -18,8 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a Hudi mirror: a copy-on-write table whose metadata table lists the source's files. It
- * writes Hudi's files itself, since Hudi's write client neither excludes other processes nor keeps
- * to {@link Storage}.
+ * writes Hudi's files itself, since Hudi's client does not lock out other processes and bypasses
+ * our storage layer.
  */
 public final class HudiTarget implements Target {
   private static final Logger LOG = LoggerFactory.getLogger(HudiTarget.class);
@@ -139,8 +139,8 @@ public final class HudiTarget implements Target {
   }
 
   /**
-   * Leaves only properties that readers refuse. Hive's reader takes a folder with no {@code
-   * .hoodie} for a table of all of its files.
+   * Deletes all but a properties file that readers refuse. Without {@code .hoodie}, Hive's reader
+   * would take every file in the folder for part of the table.
    */
   @Override
   public boolean withdraw() {

@@ -46,7 +46,7 @@ final class MirrorSchema {
     return TableLayout.isMetaColumn(name) || name.equals(ColumnNames.SPARK_ROW_INDEX);
   }
 
-  /** Changes whenever a file might be read differently, or need other statistics. */
+  /** A hash that changes whenever a file might be read differently, or need other statistics. */
   static String digest(TableDefinition definition) {
     CheckedColumns columns =
         new CheckedColumns(

@@ -25,15 +25,15 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All files of one commit in a single archive, named after the commit's parent. Hudi's instants are
- * named by time, so two writers would never collide on one; they do on this name. Whoever finds the
- * archive may unpack it, and every step of that can be repeated.
+ * All files of one commit in a single zip archive, named after the commit's parent. Only one writer
+ * can create that name, which Hudi's own file names, made from the time, cannot ensure. Any writer
+ * that finds the archive may unpack it, and every step of that is safe to repeat.
  */
 final class StagedCommit {
 
   private static final Set<String> REPLACED_NAMES = Set.of(TableProperties.FILE_NAME, "index.json");
 
-  /** The archive is not one that was staged in full. */
+  /** The archive is cut, or is not one that a sync wrote. */
   static final class DamagedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -73,11 +73,11 @@ final class StagedCommit {
     }
   }
 
-  /** Returns false if the mirror has moved past the parent, by this commit or before it. */
+  /** Unpacks the archive. Returns false if the parent is no longer the mirror's head. */
   boolean publish() {
     try (var archive = new ZipInputStream(new BufferedInputStream(storage.open(location())))) {
-      // A finished commit's archive is deleted, after which a slow writer can take the name again.
-      // One that was open before the parent is seen to be the head cannot be such a latecomer.
+      // A finished commit's archive is deleted, so a slow writer can create the name again. We open
+      // the archive before we check the head, so that we never unpack such a late one.
       if (!new MirrorListing(storage, folder).headTime().equals(parent)) {
         return false;
       }

@@ -27,9 +27,9 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
 import org.apache.xtable.engine.storage.io.Content;
 
-/** The contents of a mirror's instants. */
+/** Makes the contents of the files on a mirror's timeline. */
 final class TimelineRecords {
-  /** Every reader parses the newest commit, and takes the files from the metadata table anyway. */
+  /** A larger commit names no files: every reader parses it, and needs only the metadata table. */
   private static final int MAX_NAMED_WRITES = 10_000;
 
   private static final int CLEAN_FORMAT_VERSION = 2;
@@ -59,7 +59,7 @@ final class TimelineRecords {
       FileGroup group = FileListings.groupsOf(file.path(), commit.config()).get(0);
       GenericRecord write = new GenericData.Record(HoodieWriteStat.getClassSchema());
       write.put("fileId", group.id());
-      // A rollback deletes this path, and the marker makes it one that does not exist.
+      // A rollback deletes this path. The marked name does not exist, so the source is safe.
       write.put("path", FileListings.externalName(file.path(), commit.time()));
       write.put("partitionPath", group.folder());
       write.put("prevCommit", "null");
@@ -72,7 +72,7 @@ final class TimelineRecords {
     return writes;
   }
 
-  /** Hudi's cleaner deletes replaced files, except those that a savepoint names. */
+  /** Protects replaced files: Hudi's {@code CleanPlanner} spares those that a savepoint names. */
   static Content savepoint(String time, List<String> paths) {
     Map<String, GenericRecord> partitions = new HashMap<>();
     paths.stream()

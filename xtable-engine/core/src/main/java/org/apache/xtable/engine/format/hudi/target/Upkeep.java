@@ -14,8 +14,8 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 
 /**
- * What is left to do once a commit is on the timeline. All of it follows from the head, so any
- * process can finish it, and none of it deletes anything outside {@code .hoodie}.
+ * Finishes a commit and deletes what it has expired, inside {@code .hoodie} only. All of the work
+ * follows from the newest commit, so any process can do it.
  */
 final class Upkeep {
   private final MirrorFolder folder;
@@ -46,7 +46,8 @@ final class Upkeep {
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
       new MetadataTable(folder, head).deleteOutdated();
     }
-    // Oldest first: Hudi takes any instant before the timeline's first for a committed one.
+    // Oldest first, since Hudi takes a missing instant for committed only if it precedes all
+    // others.
     for (TimelineFile file : expired(head)) {
       Location location = file.file().location();
       storage.delete(location);

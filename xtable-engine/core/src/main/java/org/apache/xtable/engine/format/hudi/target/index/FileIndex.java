@@ -60,7 +60,7 @@ public final class FileIndex {
     }
   }
 
-  /** Linked, so that a pass over all of them reads memory in order. */
+  /** A linked map is faster to iterate, since its entries follow each other in memory. */
   private final Map<String, Entry> entries = new LinkedHashMap<>();
 
   private final Tally byName = new Tally(TableLayout::nameOf, entry -> true);
@@ -167,7 +167,7 @@ public final class FileIndex {
     }
   }
 
-  /** How many replaced files are listed for the sake of the commits from one on. */
+  /** How many of the listed files were replaced by this commit or a later one. */
   public long countReplacedFrom(String commitTime) {
     return replacedByTime.tailMap(commitTime).values().stream().mapToLong(count -> count).sum();
   }
@@ -179,15 +179,12 @@ public final class FileIndex {
     }
   }
 
-  /** How many listed files, in whatever folders, have a path's file name. */
+  /** How many listed files, in any folder, have the same file name as this path. */
   public int countNamesakes(String path) {
     return byName.counts().getOrDefault(TableLayout.nameOf(path), 0);
   }
 
-  /**
-   * Counts some of the entries by a part of their paths. It starts when first asked, as most first
-   * syncs never ask.
-   */
+  /** Counts entries by folder or name, from its first use on, as most first syncs never ask. */
   private final class Tally {
     private final UnaryOperator<String> part;
     private final Predicate<Entry> isCounted;

@@ -43,14 +43,14 @@ public final class FileListings {
   private static final String NEVER = "99991231235959999";
 
   /**
-   * A file of an instant that never comes, which no reader sees. Where a partition lists nothing,
-   * readers fall back on the real folder, and a cleaner deletes that folder.
+   * An entry of a future instant, which no reader sees. It keeps a partition from being empty, in
+   * which case readers would list the real folder and Hudi's cleaner would delete it.
    */
   private static final String PLACEHOLDER = externalName("placeholder.parquet", NEVER);
 
   /**
-   * Another such file, in a subfolder. A reader that does not know {@link #SUBFOLDER_MARKER} takes
-   * the colon for the end of a scheme, and fails with this name in its message.
+   * An invisible entry that makes Hudi 0.15 to 1.1 fail, with this name in the message. They do not
+   * know {@link #SUBFOLDER_MARKER}, and take the colon for the end of a URI's scheme.
    */
   private static final String OLD_READER_STOP =
       "x/a:b_c/this-mirror-has-subfolders-and-needs-Hudi-1.2.parquet_"
@@ -81,7 +81,7 @@ public final class FileListings {
     }
   }
 
-  /** The name by which Hudi finds a file that it did not write. */
+  /** The name by which Hudi's {@code ExternalFilePathUtil} finds a file that Hudi did not write. */
   public static String externalName(String name, String commitTime) {
     return name + "_" + commitTime + EXTERNAL_MARKER;
   }
@@ -108,10 +108,10 @@ public final class FileListings {
   }
 
   /**
-   * With escaped values, Hudi filters partitions by code of its own, which fails on a null and
-   * takes the word "default" for one. It leaves that to Spark if the first path under the prefix
-   * that it looks at has an odd depth. So each prefix gets an empty partition that sorts first and
-   * ends in a slash.
+   * Works around Hudi's own filter for escaped partition values, which fails on a null and takes
+   * the word "default" for one. Hudi leaves the filtering to Spark if the first path under the
+   * prefix that it searches has an unexpected depth. So each prefix gets a decoy: an empty
+   * partition that sorts first and ends in a slash.
    */
   private void addDecoys(String folder) {
     List<String> levels = Arrays.asList(folder.split("/", -1));
@@ -135,9 +135,8 @@ public final class FileListings {
   }
 
   /**
-   * Covers the folders that hold only dead files of the source. For an equality filter, Hudi goes
-   * to the folder whether or not it is a listed partition, and fails on its files if it has no
-   * record.
+   * Adds an empty record for each partition folder that holds none of the mirror's files. For an
+   * equality filter Hudi opens such a folder directly, and without a record it fails on its files.
    */
   public void coverFoldersIn(Storage storage, Location root, Set<String> listed) {
     List<String> folders = List.of("");
@@ -157,7 +156,7 @@ public final class FileListings {
         .forEach(this::record);
   }
 
-  /** Takes each path at most once. */
+  /** Lists a file. No path may be added twice. */
   public void add(String path, long size, String addedAt) {
     String folder = TableLayout.folderOf(path);
     addFolder(folder).add(Map.entry(externalName(TableLayout.nameOf(path), addedAt), size));

@@ -24,8 +24,8 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.Content;
 
 /**
- * Writes a version 3 HFile with a one-level index. Hudi's own writer compresses on one thread at
- * gzip's default level, which would be most of a first sync, for a file that is 3% smaller.
+ * Writes a version 3 HFile with a one-level index. Hudi's {@code HFileWriterImpl} compresses on one
+ * thread at gzip's default level, and takes twice the CPU time for a file that is 5% smaller.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
 final class HFileOutput {
@@ -38,7 +38,7 @@ final class HFileOutput {
   private static final long NO_BLOCK = -1;
   private static final int VERSION = 3;
 
-  /** What follows the row in each of HBase's keys: no family, the latest time, and "put". */
+  /** What follows our key (the "row") in an HBase key: no family, the latest time, and "put". */
   private static final byte[] KEY_END =
       ByteBuffer.allocate(10).put((byte) 0).putLong(Long.MAX_VALUE).put((byte) 4).array();
 
@@ -114,7 +114,7 @@ final class HFileOutput {
     lastDataOffset = writeBlock("DATABLK*", compressed, block.position(), lastDataOffset);
     dataBlocks++;
     int firstKeyStart = 2 * Integer.BYTES;
-    // The whole key: with only the row, Hudi 0.14 fails when it looks up just that row.
+    // The index needs the full key. With only the row, Hudi 0.14 fails to look that row up.
     int firstKeyLength = block.getInt(0);
     DataOutputStream entry = new DataOutputStream(index);
     entry.writeLong(lastDataOffset);
@@ -123,7 +123,7 @@ final class HFileOutput {
     entry.write(block.array(), firstKeyStart, firstKeyLength);
   }
 
-  /** Writes what readers load when they open the file. The stream stays open. */
+  /** Writes the last blocks, the index and the trailer. The stream stays open. */
   void finish(String schema) throws IOException {
     writeAllBut(0);
     if (filling.position() > 0) {

@@ -27,9 +27,9 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
-/** What Hudi's readers conclude about some files from a mirror's {@code column_stats}. */
+/** Reads some files' statistics from a mirror's metadata table, as Hudi's readers take them. */
 public final class IndexedStatistics {
-  /** The fewest values that a record states, whatever the file holds. */
+  /** A record states at least this many values, even for a file with fewer rows. */
   private static final long LEAST_VALUE_COUNT = 2;
 
   private static final int COLUMN_ID_LENGTH = StatisticsRecords.columnId("").length();
@@ -61,7 +61,7 @@ public final class IndexedStatistics {
         .put(key.substring(0, COLUMN_ID_LENGTH), (GenericRecord) record.get("ColumnStatsMetadata"));
   }
 
-  /** Where the records give no row count, Hudi takes the file's own. */
+  /** Where the records give no row count, the file's own counts, as it does for Hudi. */
   public FileMetrics of(String path, LongSupplier rowsInFile) {
     Map<String, GenericRecord> records =
         requireNonNull(recordsByFileKey.get(StatisticsRecords.fileKey(path, config)));
@@ -78,7 +78,7 @@ public final class IndexedStatistics {
     return new FileMetrics(rows, columns);
   }
 
-  /** No record or no bounds stand for a column of nulls, and one bound alone for "unknown". */
+  /** To Hudi, no record or no bounds mean a column of nulls, and a single bound means "unknown". */
   private static ColumnStatistics statistics(
       DataType type, @Nullable GenericRecord record, long rows) {
     if (record == null || (record.get("minValue") == null && record.get("maxValue") == null)) {
@@ -87,7 +87,7 @@ public final class IndexedStatistics {
     if (record.get("minValue") == null || record.get("maxValue") == null) {
       return ColumnStatistics.of(type, null, null, null);
     }
-    // Readers only ask whether no row is null, or all are.
+    // A stored null count is reliable only where it says that no row is null, or that all are.
     long nulls = count(record, "nullCount");
     Long noNulls = nulls == 0 ? Long.valueOf(0) : null;
     Long nullCount = nulls == count(record, "valueCount") ? Long.valueOf(rows) : noNulls;

@@ -23,8 +23,8 @@ import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes the metadata table's Avro records field by field, which a first sync does millions of
- * times. Each record's key is left empty, as the HFile holds it.
+ * Encodes the metadata table's Avro records field by field, for speed: a first sync writes
+ * millions. Each record's key field is left empty, as the HFile holds the key.
  */
 public final class MetadataRecords {
   static final Schema SCHEMA = HoodieMetadataRecord.getClassSchema();
@@ -131,8 +131,8 @@ public final class MetadataRecords {
     try {
       writeBound(type, allNull ? null : lower);
       writeBound(type, allNull ? null : upper);
-      // Readers take the row count from any column, and only compare null counts with it
-      // and with 0. One null in two rows or more thus stands for an unknown count.
+      // Readers take the row count from any column, and compare a null count only with it and with
+      // 0. So an unknown null count is written as one null in at least two rows.
       long values = Math.max(rows, 2);
       writePresent(values);
       writePresent(allNull ? values : statistics.nullCount().orElse(1L));

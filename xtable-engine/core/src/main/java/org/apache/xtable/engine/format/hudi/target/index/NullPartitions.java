@@ -27,13 +27,13 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 
 /**
- * Keeps {@code part = ''} from returning the rows where a partition column is null. For an equality
- * filter on every partition column, Hudi composes one folder's name and takes all of its files, and
- * it composes the folder of nulls for an empty string.
+ * Keeps {@code part = ''} from returning the rows whose partition column is null. For an equality
+ * filter on every partition column, Hudi works out one folder's name and reads all of its files,
+ * and for an empty string that is the folder of nulls.
  *
- * <p>That folder therefore lists a file that does not exist, on which the query fails. Any other
- * query picks partitions by their values, and so also picks a twin with the same values. The twin
- * lists a later version of that file, which exists and has no rows.
+ * <p>So that folder lists a file that does not exist, on which such a query fails. Other queries
+ * choose partitions by value, and so also choose a made-up twin partition with the same values. The
+ * twin lists a newer version of the missing file, which exists and has no rows.
  */
 public final class NullPartitions {
   private static final String FILE_GROUP = ".hudi-cannot-tell-an-empty-string-from-null_0-0-0_";
@@ -44,7 +44,7 @@ public final class NullPartitions {
 
   private static final byte[] EMPTY_PARQUET = emptyParquet();
 
-  /** Each as the level of a path at which a string column is null. */
+  /** The folder names, such as {@code part=__HIVE_DEFAULT_PARTITION__}, of null strings. */
   private final Set<String> nullLevels = new HashSet<>();
 
   public NullPartitions(MirrorCommit commit) {
@@ -60,7 +60,7 @@ public final class NullPartitions {
     return twinOf(folder).isPresent();
   }
 
-  /** A partition that does not exist, from whose name Hudi reads the same values. */
+  /** The twin of a folder of nulls: a made-up path from which Hudi reads the same values. */
   Optional<String> twinOf(String folder) {
     List<String> levels = Arrays.asList(folder.split("/", -1));
     if (Collections.disjoint(levels, nullLevels)) {
@@ -90,7 +90,7 @@ public final class NullPartitions {
     }
   }
 
-  /** Parquet wants one column at least. Readers take each of the table's for one added since. */
+  /** Parquet needs a column. Readers take the table's own columns for ones added later. */
   private static byte[] emptyParquet() {
     List<SchemaElement> schema =
         List.of(

@@ -69,15 +69,15 @@ public final class StatisticsRecords {
     columns.indexed().forEach(column -> columnsById.put(columnId(column), column));
     if (commit.writesBase()) {
       columns.others().forEach(column -> columnsById.put(columnId(column), column));
-      // No reader asks for this one, which keeps the file from being empty.
+      // No reader asks for a column with no name. Its record keeps the file from being empty.
       columnsById.put(columnId(""), "");
     }
     for (Map.Entry<String, String> column : columnsById.entrySet()) {
       if (columns.indexed().contains(column.getValue())) {
         appendFiles(column.getKey(), column.getValue(), output);
       } else {
-        // Hudi 0.14 takes every column for indexed, and reads its records in all partitions. Hudi
-        // 1.x reads those of real partitions, so it never meets this one.
+        // Hudi 0.14 takes every column for indexed, so it needs a record that says "unknown". The
+        // record is in a made-up partition, which Hudi 0.14 reads and Hudi 1.x does not.
         String noFile = partitionId("/") + fileId("");
         output.append(
             (column.getKey() + noFile).getBytes(UTF_8),

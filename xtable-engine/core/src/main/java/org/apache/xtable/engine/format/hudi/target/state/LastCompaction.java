@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.xtable.engine.spi.Json;
 
 /**
- * What holds from one compaction of a mirror's metadata table to the next. The commit that compacts
- * writes base files, and each later one adds a log to them.
+ * What the last compaction of a mirror's metadata table has fixed until the next one. The commit
+ * that compacts writes base files, and each later commit adds a log to them.
  */
 public final class LastCompaction {
   private final MirrorConfig config;
@@ -62,7 +62,7 @@ public final class LastCompaction {
     return time;
   }
 
-  /** The oldest base that is kept, for readers that are still planning a query. */
+  /** The compaction before, whose files are kept for readers that are still planning a query. */
   public String previousTime() {
     return previousTime;
   }
@@ -72,7 +72,7 @@ public final class LastCompaction {
     return retainedFrom;
   }
 
-  /** Of the source's definition that the files were checked against and the statistics follow. */
+  /** A hash of the schema and partitioning that the files were checked against. */
   public String definitionDigest() {
     return definitionDigest;
   }

@@ -14,7 +14,7 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** What one of our commits records, besides its files. */
+/** What a commit of a mirror records besides its files: the cursor, the schema and our state. */
 public final class MirrorCommit {
   /** The parent of a commit on an empty timeline. */
   public static final String NO_PARENT = "0";
@@ -82,7 +82,7 @@ public final class MirrorCommit {
         Json.write(state.set(SIZES, written.toJson())));
   }
 
-  /** Empty until the commit is written, and for one of cursor format 1. */
+  /** Empty for a commit that is only planned, and for one of cursor format 1. */
   public Optional<WrittenSizes> sizes() {
     return Optional.ofNullable(sizes);
   }
@@ -99,7 +99,7 @@ public final class MirrorCommit {
     return cursor;
   }
 
-  /** In Avro's JSON form. */
+  /** The schema, in Avro's JSON form. */
   public String schema() {
     return schema;
   }
@@ -119,7 +119,7 @@ public final class MirrorCommit {
     return compaction.config();
   }
 
-  /** Counts the commits since the compaction's base, which is 0. */
+  /** The number of commits since the last compaction, which itself has 0. */
   public int logNumber() {
     return logNumber;
   }

@@ -16,11 +16,11 @@ import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.spi.Json;
 
-/** What a mirror's {@code hoodie.properties} says, which no commit can change atomically. */
+/** What a mirror's {@code hoodie.properties} says. It cannot change atomically with a commit. */
 public final class MirrorConfig {
   public static final String INDEX_DEFINITIONS = ".index_defs/index.json";
 
-  /** As the table's type, this stops every reader, with a message that shows the text. */
+  /** An invalid table type, on which every reader fails with a message that shows this text. */
   private static final String BEING_REBUILT = "MIRROR_IS_BEING_REBUILT_BY_A_SYNC";
 
   private static final String HIVE_STYLE = "hoodie.datasource.write.hive_style_partitioning";
@@ -49,10 +49,10 @@ public final class MirrorConfig {
     this.escapesValues = escapesValues;
   }
 
-  /** The unpartitioned config of a mirror, which keeps the names of the table that is there. */
+  /** An unpartitioned config, with the table's existing name and database if it has any. */
   public static MirrorConfig named(TableSpec spec, Optional<TableProperties> existing) {
-    // Hudi 1.x refuses to read a table whose name the session's catalog gives to another format's,
-    // as it does the source's.
+    // The name must differ from the source's: Hudi 1.x refuses to read a table whose name belongs
+    // to another format in the session's catalog.
     String name = spec.name().replaceAll("[^A-Za-z0-9_]", "_") + "_hudi";
     TableProperties found = existing.orElse(new TableProperties(Map.of()));
     String table = found.get(TableProperties.NAME).orElse(name);
@@ -106,7 +106,7 @@ public final class MirrorConfig {
     return !partitionColumns.isEmpty();
   }
 
-  /** Set only when a folder needs it, as it calls for decoys among the file listings. */
+  /** Whether partition values are URL-encoded. Set only if needed, as it takes decoy partitions. */
   public boolean escapesValues() {
     return escapesValues;
   }
@@ -134,7 +134,7 @@ public final class MirrorConfig {
     return new TableProperties(values);
   }
 
-  /** Whether readers would take the mirror's files by these properties as they would by ours. */
+  /** Whether stored properties match ours in all that decides which rows a reader returns. */
   boolean agreesWith(TableProperties found) {
     TableProperties ours = properties();
     return Stream.of(
@@ -158,7 +158,7 @@ public final class MirrorConfig {
     return completed;
   }
 
-  /** Stands in while a rebuild has the timeline, the file index and the properties at odds. */
+  /** Stops readers while a rebuild leaves the timeline, index and properties inconsistent. */
   public TableProperties propertiesDuringRebuild() {
     return properties().with(TableProperties.TYPE, BEING_REBUILT);
   }
@@ -177,7 +177,7 @@ public final class MirrorConfig {
         TableProperties.KEY_GENERATOR_CLASS,
         "org.apache.hudi.metadata.HoodieTableMetadataKeyGenerator");
     if (hasCompletionTimes()) {
-      // The id by which Hudi leaves merging to the payload class.
+      // This id tells Hudi to leave merging to the payload class.
       values.put("hoodie.record.merge.strategy.id", new UUID(0, 0).toString());
     }
     return new TableProperties(values);

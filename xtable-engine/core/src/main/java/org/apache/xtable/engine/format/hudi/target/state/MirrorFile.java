@@ -7,13 +7,13 @@ import java.util.Optional;
 import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 
-/** A source file that Hudi can read, in the small form that a restatement holds for each. */
+/** A checked file of the source, kept small because a restatement has all of them in memory. */
 public final class MirrorFile {
   private final String path;
   private final long size;
   private final long rows;
 
-  /** Where each column's range starts and the last ends, and then the ranges. Null if none. */
+  /** A table of offsets, followed by each column's encoded bounds and counts. Null if none. */
   private final Shelf.@Nullable Item ranges;
 
   /** The ranges follow the schema's top-level columns, with null where bounds are unknown. */
@@ -44,7 +44,7 @@ public final class MirrorFile {
     return packed.array();
   }
 
-  /** From the mirror's root. */
+  /** The path from the mirror's root. */
   public String path() {
     return path;
   }
@@ -61,7 +61,7 @@ public final class MirrorFile {
     return ranges != null;
   }
 
-  /** Only for a file that {@link #hasRanges}. */
+  /** A column's encoded bounds and counts, of a file that {@link #hasRanges}. */
   public Optional<byte[]> range(int column) {
     ByteBuffer table = requireNonNull(ranges).bytes();
     int start = table.getInt(Integer.BYTES * column);

@@ -19,7 +19,7 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** A mirror's {@code .hoodie} at one moment, and whose it is. */
+/** A mirror's {@code .hoodie} folder at one moment: its listing, properties and newest commit. */
 public final class MirrorFolder {
   private final Storage storage;
   private final Location location;
@@ -27,18 +27,18 @@ public final class MirrorFolder {
   private final Optional<TableProperties> properties;
   private final Head head;
 
-  /** What the newest commit turned out to be. */
+  /** The result of reading the newest commit. */
   private static final class Head {
     private @Nullable MirrorCommit ours;
     private boolean byApacheXTable;
     private @Nullable RuntimeException damage;
   }
 
-  /** Lists the folder, and reads only the files that have changed since an earlier look. */
+  /** Lists the folder, and reads only the files that have changed since an earlier listing. */
   public static MirrorFolder read(
       Storage storage, Location location, @Nullable MirrorFolder earlier) {
     MirrorFolder folder = new MirrorFolder(storage, location, earlier);
-    // Other writers may have passed and expired the head since it was listed.
+    // The head may only seem damaged, because other writers have expired it since the listing.
     while (folder.head.damage != null && folder.hasMoved()) {
       folder = new MirrorFolder(storage, location, folder);
     }
@@ -89,7 +89,7 @@ public final class MirrorFolder {
     return !new MirrorListing(storage, location).headTime().equals(listing.headTime());
   }
 
-  /** Looks again, for whether a commit is still the head, with no other under way. */
+  /** Lists again, to see whether a commit is still the head and no other is under way. */
   public boolean isAtRestAt(MirrorCommit commit) {
     MirrorListing now = new MirrorListing(storage, location);
     return !now.hasStagedCommit() && now.headTime().equals(commit.time());
@@ -115,7 +115,7 @@ public final class MirrorFolder {
     return head.ours != null || properties.filter(TableProperties::isOurMirror).isPresent();
   }
 
-  /** Passes a mirror, ours or Apache XTable's, and a folder with no table. */
+  /** Holds the mirror if the folder has a table that neither we nor Apache XTable wrote. */
   public void requireNoForeignTable() {
     boolean hasTable = propertiesFile().isPresent() || !listing.timeline().files().isEmpty();
     if (hasTable && !isOurs() && !head.byApacheXTable) {
@@ -139,7 +139,7 @@ public final class MirrorFolder {
         && !listing.foreignInstants().contains(file.time());
   }
 
-  /** Has the settings that are stored with the mirror, where the head cannot tell them. */
+  /** The commit that tells the mirror's stored settings when the head cannot be read. */
   public Optional<MirrorCommit> commitBeforeHead() {
     List<TimelineFile> commits = listing.timeline().commits();
     return commits.size() < 2
@@ -170,9 +170,7 @@ public final class MirrorFolder {
     }
   }
 
-  /**
-   * Whether a first commit or a rebuild has yet to put the properties in place, or they are cut.
-   */
+  /** Whether the properties are cut, or a first commit or rebuild has yet to write them. */
   public boolean isUnfinished() {
     MirrorCommit ours = head.ours;
     return properties.isEmpty()
@@ -180,10 +178,7 @@ public final class MirrorFolder {
         || (ours != null && properties.get().isCutFrom(ours.config().properties()));
   }
 
-  /**
-   * The commit to build upon. Empty if the mirror has to be rebuilt, as it has after any of Hudi's
-   * own services has been at work on it.
-   */
+  /** The commit to build on. Empty if a rebuild is needed, as after a table service of Hudi's. */
   public Optional<MirrorCommit> trustedHead() {
     MirrorCommit ours = head.ours;
     boolean isTrusted =

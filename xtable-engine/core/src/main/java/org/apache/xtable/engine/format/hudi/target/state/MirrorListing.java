@@ -41,7 +41,7 @@ public final class MirrorListing {
   private final List<FileInfo> all;
   private final Timeline timeline;
 
-  /** Takes in the timelines of both table versions, as a mirror may be changing between them. */
+  /** Lists the timeline folders of both table versions, as a mirror may be changing its version. */
   public MirrorListing(Storage storage, Location folder) {
     this.all = new ArrayList<>(storage.list(folder));
     all.forEach(file -> files.put(file.location().name(), file));
@@ -79,7 +79,7 @@ public final class MirrorListing {
         .max(Comparator.comparing(TimelineFile::time));
   }
 
-  /** Whether a commit on top of the head is decided, but not yet written out in full. */
+  /** Whether a commit on top of the head is staged, and may not be fully unpacked yet. */
   public boolean hasStagedCommit() {
     return files.containsKey(STAGED_PREFIX + headTime());
   }
@@ -92,12 +92,12 @@ public final class MirrorListing {
         .collect(toList());
   }
 
-  /** Hudi's own writers announce each instant before they complete it, and we never do. */
+  /** The instants of Hudi's own writers. Only those leave requested and inflight files. */
   Set<String> foreignInstants() {
     return timeline.timesOf(file -> !file.isCompleted());
   }
 
-  /** The present, unless clocks disagree. Leaves a millisecond free for the commit's clean. */
+  /** A time after every instant, even if clocks disagree, with a millisecond free for a clean. */
   public String nextTime() {
     Instant now = Instant.now();
     Instant earliest =

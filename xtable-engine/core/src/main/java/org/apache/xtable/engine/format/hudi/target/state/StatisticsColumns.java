@@ -14,8 +14,8 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.Content;
 
 /**
- * The columns that a mirror's statistics speak of. Both sets only grow, because a reader may pair
- * newer statistics with an older schema, and would skip files on a column that has no records.
+ * The columns that a mirror's statistics cover. No column is ever dropped, because a reader may
+ * pair newer statistics with an older schema, and would wrongly skip files on a missing column.
  */
 public final class StatisticsColumns {
   public static final String DEFINITIONS = "indexDefinitions";
@@ -48,7 +48,7 @@ public final class StatisticsColumns {
         Stream.concat(others.stream(), all.stream()).collect(toList()));
   }
 
-  /** The columns that have a record for every file that has any. */
+  /** The columns that have a record for each file with statistics. */
   public Set<String> indexed() {
     return indexed;
   }

@@ -15,11 +15,11 @@ import org.apache.xtable.engine.storage.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many bytes each group of a mirror's files had when a commit was made. Hudi's reader passes
- * over a cut log, or takes an empty commit for one that did nothing, and says nothing of it.
+ * The total size of each group of a mirror's files, which a commit records so that a sync can
+ * detect damage. Hudi's reader silently skips a cut log, and takes an empty commit file for valid.
  */
 public final class WrittenSizes {
-  /** The keys are stored. */
+  /** The keys are part of the stored format. */
   public enum Group {
     FILE_LISTS("fileLists", "lists of files"),
     STATISTICS("statistics", "column statistics"),
@@ -56,7 +56,7 @@ public final class WrittenSizes {
     return json;
   }
 
-  /** The files that a new commit keeps of those before it. */
+  /** The sizes of the existing files that a new commit keeps. */
   public static WrittenSizes keptBy(
       MirrorCommit commit,
       @Nullable MirrorCommit parent,
@@ -72,7 +72,7 @@ public final class WrittenSizes {
     return sizes;
   }
 
-  /** Adds each file that passes to its group. */
+  /** Wraps the receiver of a commit's files, to add the size of each to its group. */
   public CommitFiles counting(CommitFiles entries) {
     return (path, content) -> entries.add(path, output -> count(path, content, output));
   }
@@ -98,7 +98,7 @@ public final class WrittenSizes {
         : Optional.ofNullable(BY_PARTITION.get(partition));
   }
 
-  /** Makes no storage call. */
+  /** Checks the timeline's files by the folder's listing, with no storage call. */
   public Optional<String> faultInTimeline(MirrorFolder folder, MirrorCommit head) {
     MirrorListing listing = folder.listing();
     return faultIn(Group.TIMELINE, instantBytes(head, listing) + cleanBytes(head, listing), folder);
@@ -113,7 +113,7 @@ public final class WrittenSizes {
         : Optional.of(String.format(fault, group.description, folder.location(), found, written));
   }
 
-  /** All that are retained, but for the commit's own file, which cannot hold its own size. */
+  /** The size of the retained instants, less the commit's own file, which cannot know its size. */
   private static long instantBytes(MirrorCommit commit, MirrorListing listing) {
     return listing.timeline().files().stream()
         .filter(file -> !file.is(TimelineFile.CLEAN))
