@@ -80,7 +80,7 @@ class TwoMirrorsTest {
             }
           };
 
-      assertCurrent(source, table.sync(SyncRequest.INCREMENTAL));
+      assertSynced(source, table.sync(SyncRequest.INCREMENTAL));
     }
   }
 
@@ -115,7 +115,7 @@ class TwoMirrorsTest {
     for (long id = 1; id <= 2; id++) {
       source.append("a", id);
       source.overwrite("a", id + 2);
-      assertCurrent(source, sync.sync(SyncRequest.INCREMENTAL));
+      assertSynced(source, sync.sync(SyncRequest.INCREMENTAL));
     }
 
     assertThat(users).containsExactly(Thread.currentThread());
@@ -152,8 +152,12 @@ class TwoMirrorsTest {
     List<String> beforeDeletes = source.rows();
     source.deleteRows(1, 3);
 
-    assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
+    List<SyncResult> results = open(source).sync(SyncRequest.INCREMENTAL);
+
+    assertThat(statuses(results))
         .isEqualTo(Map.of(TableFormat.HUDI, HELD, TableFormat.DELTA, SYNCED));
+    assertThat(results.stream().flatMap(result -> result.code().stream()))
+        .containsExactly("HUDI_ROW_DELETES");
     assertThat(rows(source, TableFormat.DELTA)).isEqualTo(source.rows());
     assertThat(rows(source, TableFormat.HUDI)).isEqualTo(beforeDeletes);
   }
@@ -223,7 +227,7 @@ class TwoMirrorsTest {
           }
         };
 
-    assertCurrent(source, open(source).sync(SyncRequest.INCREMENTAL));
+    assertSynced(source, open(source).sync(SyncRequest.INCREMENTAL));
 
     assertThat(hudiRowsAtFooterReads).containsExactly(source.rows());
   }
@@ -297,6 +301,12 @@ class TwoMirrorsTest {
     return calls.get() > index;
   }
 
+  private static void assertSynced(SourceTable source, List<SyncResult> results) {
+    assertThat(results).extracting(SyncResult::status).containsOnly(SYNCED);
+    assertCurrent(source, results);
+  }
+
+  /** For a sync that follows a fault, which may have struck before or after a mirror's commit. */
   private static void assertCurrent(SourceTable source, List<SyncResult> results) {
     assertThat(results).hasSize(2);
     for (SyncResult result : results) {

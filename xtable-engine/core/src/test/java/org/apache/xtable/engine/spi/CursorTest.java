@@ -1,9 +1,8 @@
 package org.apache.xtable.engine.spi;
 
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.xtable.engine.hold.HeldException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,8 +52,7 @@ class CursorTest {
 
   @Test
   void holdsAMirrorOfALaterFormatWhateverItsFields() {
-    assertThatThrownBy(() -> Cursor.parse("{\"formatVersion\":3}"))
-        .isInstanceOf(HeldException.class)
+    assertThrowsHold("NEWER_MIRROR", () -> Cursor.parse("{\"formatVersion\":3}"))
         .hasMessageContaining("newer release (cursor format 3)");
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -11,7 +12,10 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.HoldReason;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Opens tables in the engine, as a job would. */
 public final class Engines {
@@ -63,6 +67,13 @@ public final class Engines {
         .as("%s", result)
         .contains(reason.code());
     return result;
+  }
+
+  /** Checks that a part of the engine, called on its own, throws the hold that has this code. */
+  public static AbstractThrowableAssert<?, ?> assertThrowsHold(String code, ThrowingCallable call) {
+    return assertThatThrownBy(call)
+        .isInstanceOfSatisfying(
+            HeldException.class, held -> assertThat(held.code()).as("%s", held).isEqualTo(code));
   }
 
   private static Configuration configuration() {

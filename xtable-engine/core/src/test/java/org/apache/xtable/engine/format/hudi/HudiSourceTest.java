@@ -4,8 +4,8 @@ import static org.apache.hudi.common.model.HoodieTableType.COPY_ON_WRITE;
 import static org.apache.hudi.common.model.HoodieTableType.MERGE_ON_READ;
 import static org.apache.xtable.engine.model.ChangeKind.APPEND;
 import static org.apache.xtable.engine.model.ChangeKind.OVERWRITE;
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +18,6 @@ import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.source.HudiSource;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ChangeKind;
@@ -134,8 +133,7 @@ class HudiSourceTest {
   }
 
   private void assertHeldForLogs() {
-    assertThatThrownBy(() -> filesOf(head()))
-        .isInstanceOf(HeldException.class)
+    assertThrowsHold("HUDI_LOG_FILES", () -> filesOf(head()))
         .hasMessageContainingAll("log files", "readOptimized");
   }
 
@@ -482,16 +480,16 @@ class HudiSourceTest {
 
   @ParameterizedTest
   @CsvSource({
-    "hoodie.table.version=5, table version 5",
-    "hoodie.table.version=10, table version 10",
-    "hoodie.table.base.file.format=LANCE, LANCE data files",
-    "hoodie.table.format=iceberg, pluggable format",
-    "xtable.mirror=true, is itself a mirror"
+    "hoodie.table.version=5, HUDI_OLD_VERSION, table version 5",
+    "hoodie.table.version=10, HUDI_UNKNOWN_VERSION, table version 10",
+    "hoodie.table.base.file.format=LANCE, NOT_PARQUET, LANCE data files",
+    "hoodie.table.format=iceberg, HUDI_PLUGGABLE_FORMAT, pluggable format",
+    "xtable.mirror=true, SOURCE_IS_MIRROR, is itself a mirror"
   })
-  void holdsWhatItDoesNotKnow(String property, String message) throws IOException {
+  void holdsWhatItDoesNotKnow(String property, String code, String message) throws IOException {
     create(6, COPY_ON_WRITE);
     Path properties = folder.resolve(".hoodie/hoodie.properties");
     Files.writeString(properties, Files.readString(properties) + property + "\n");
-    assertThatThrownBy(this::head).isInstanceOf(HeldException.class).hasMessageContaining(message);
+    assertThrowsHold(code, this::head).hasMessageContaining(message);
   }
 }

@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.format.hudi;
 
 import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FOLDERS;
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +16,6 @@ import java.util.Set;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
@@ -52,10 +51,9 @@ class HudiTargetHoldsTest {
     driver.sync(SyncMode.INCREMENTAL, 1, definition, List.of(files));
   }
 
-  private void assertHeld(String message, TableDefinition definition, DataFile... files) {
-    assertThatThrownBy(() -> sync(definition, files))
-        .isInstanceOf(HeldException.class)
-        .hasMessageContaining(message);
+  private void assertHeld(
+      String code, String message, TableDefinition definition, DataFile... files) {
+    assertThrowsHold(code, () -> sync(definition, files)).hasMessageContaining(message);
     assertThat(folder.resolve(".hoodie")).doesNotExist();
   }
 
@@ -86,21 +84,34 @@ class HudiTargetHoldsTest {
   @Test
   void rowDeletes() {
     RowDeletes deletes = new RowDeletes("origin", () -> Roaring64NavigableMap.bitmapOf(0));
-    assertHeld("deleted by position", IN_FOLDERS, file("1.parquet", 1, Partition.NONE, deletes));
+    assertHeld(
+        "HUDI_ROW_DELETES",
+        "deleted by position",
+        IN_FOLDERS,
+        file("1.parquet", 1, Partition.NONE, deletes));
   }
 
   @Test
   void filesThatHudiCannotName() {
-    assertHeld("lies outside", IN_FOLDERS, FakeSource.file(driver.root().parent(), "1.parquet"));
-    assertHeld("by its name", IN_FOLDERS, FakeSource.file(driver.root(), "part=a/000000_0"));
+    assertHeld(
+        "HUDI_FILE_OUTSIDE",
+        "lies outside",
+        IN_FOLDERS,
+        FakeSource.file(driver.root().parent(), "1.parquet"));
+    assertHeld(
+        "HUDI_FILE_NAME",
+        "by its name",
+        IN_FOLDERS,
+        FakeSource.file(driver.root(), "part=a/000000_0"));
   }
 
   @Test
   void schemasThatAvroCannotDeclare() {
     DataType number = DataType.of(Kind.INT);
-    assertHeld("\"unit price\"", withColumn("unit price", number));
-    assertHeld("for itself", withColumn("_hoodie_record_key", number));
+    assertHeld("HUDI_INVALID_NAME", "\"unit price\"", withColumn("unit price", number));
+    assertHeld("RESERVED_NAME", "for itself", withColumn("_hoodie_record_key", number));
     assertHeld(
+        "UNSUPPORTED_TYPE",
         "map with int keys",
         withColumn(
             "m",
@@ -135,29 +146,33 @@ class HudiTargetHoldsTest {
       sync(definition, file);
       assertThat(HudiReader.files(folder)).containsExactly(in + "/1.parquet");
     } else {
-      assertHeld("not in the data files", definition, file);
+      assertHeld(
+          kind == Kind.TIMESTAMP ? "HUDI_PARTITION_TYPE" : "HUDI_PARTITION_FOLDERS",
+          "not in the data files",
+          definition,
+          file);
     }
   }
 
   @ParameterizedTest
   @CsvSource({
-    "optional int64 id = 1;, ",
-    "optional int64 ID = 1;, ",
-    "optional int64 other = 2;, ",
-    "optional int32 id = 1;, ",
-    "optional int64 before = 1;, finds columns by name",
-    "optional int64 id = 2;, finds columns by name",
-    "optional float id = 1;, holds it as float",
-    "'optional int32 id (INTEGER(8,true)) = 1;', stored as type byte"
+    "optional int64 id = 1;, , ",
+    "optional int64 ID = 1;, , ",
+    "optional int64 other = 2;, , ",
+    "optional int32 id = 1;, , ",
+    "optional int64 before = 1;, HUDI_COLUMN_RENAMED, finds columns by name",
+    "optional int64 id = 2;, HUDI_COLUMN_RENAMED, finds columns by name",
+    "optional float id = 1;, STORED_TYPE, holds it as float",
+    "'optional int32 id (INTEGER(8,true)) = 1;', HUDI_SMALL_INTEGER, stored as type byte"
   })
-  void filesThatHudiWouldMisread(String columns, String message) throws IOException {
+  void filesThatHudiWouldMisread(String columns, String code, String message) throws IOException {
     Field id = Field.of("id", DataType.of(Kind.LONG), true).withId(1);
     TableDefinition definition = unpartitioned(id, TableSchema.Lookup.BY_ID);
     if (message == null) {
       sync(definition, parquet(columns));
       assertThat(HudiReader.files(folder)).containsExactly("1.parquet");
     } else {
-      assertHeld(message, definition, parquet(columns));
+      assertHeld(code, message, definition, parquet(columns));
     }
   }
 
@@ -169,7 +184,9 @@ class HudiTargetHoldsTest {
     TableDefinition renamed =
         unpartitioned(Field.of("key", type, true).withId(1), TableSchema.Lookup.BY_ID);
 
-    assertThatThrownBy(() -> driver.sync(SyncMode.INCREMENTAL, 2, renamed, List.of(file)))
+    assertThrowsHold(
+            "HUDI_COLUMN_RENAMED",
+            () -> driver.sync(SyncMode.INCREMENTAL, 2, renamed, List.of(file)))
         .hasMessageContaining("column key");
     assertThat(driver.read().cursor()).contains(FakeSource.cursor(1));
   }

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.hudi;
 
 import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FILES;
 import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FOLDERS;
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -261,7 +262,8 @@ class HudiTargetTest {
     driver.sync(1, IN_FOLDERS, A);
     String later = Long.toString(Long.parseLong(instants().get(0).substring(0, 4)) + 1);
     Files.writeString(folder.resolve(".hoodie/" + later + "0101000000000.commit"), "{}");
-    assertThatThrownBy(driver::read).hasMessageContaining("Something else committed");
+    assertThrowsHold("FOREIGN_COMMIT", driver::read)
+        .hasMessageContaining("Something else committed");
 
     driver.sync(SyncMode.FULL, 2, IN_FOLDERS, driver.files(List.of(B)));
     driver.sync(3, IN_FOLDERS, A, B);
@@ -298,9 +300,10 @@ class HudiTargetTest {
       writer.upsert("a", 1);
     }
     Map<String, UUID> before = Folders.contents(folder);
-    assertThatThrownBy(() -> driver(6).target().read(SyncMode.FULL))
+    assertThrowsHold("FOREIGN_TABLE", () -> driver(6).target().read(SyncMode.FULL))
         .hasMessageContaining("not a mirror");
-    assertThatThrownBy(() -> driver(6).target().remove()).hasMessageContaining("not a mirror");
+    assertThrowsHold("FOREIGN_TABLE", () -> driver(6).target().remove())
+        .hasMessageContaining("not a mirror");
     assertThat(Folders.contents(folder)).isEqualTo(before);
   }
 

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -93,8 +93,9 @@ class SourcePartitioningTest {
 
   @Test
   void holdsWhenNeitherFolderNorBoundsTell() {
-    assertThatThrownBy(() -> describe(partitioning(null, "city,code"), "x/y/7", 0))
-        .isInstanceOf(HeldException.class)
+    assertThrowsHold(
+            "HUDI_UNCLEAR_PARTITION_VALUE",
+            () -> describe(partitioning(null, "city,code"), "x/y/7", 0))
         .hasMessageContainingAll("column code", "urlencode");
   }
 

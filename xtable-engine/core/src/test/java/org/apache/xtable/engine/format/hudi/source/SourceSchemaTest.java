@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.format.hudi.source;
 
+import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import org.apache.avro.Schema;
@@ -15,7 +15,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
-import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
@@ -68,8 +68,7 @@ class SourceSchemaTest {
           {'type': 'long', 'logicalType': 'timestamp-nanos'}  | timestamp-nanos
           """)
   void holdsOtherTypesByName(String avro, String name) {
-    assertThatThrownBy(() -> column(avro))
-        .isInstanceOf(HeldException.class)
+    assertThrowsHold("UNSUPPORTED_TYPE", () -> column(avro))
         .hasMessageContaining("Column c has type " + name);
   }
 
@@ -83,7 +82,9 @@ class SourceSchemaTest {
       Engines.assertStatus(Engines.sync(table), SyncStatus.SYNCED);
 
       writer.changeSchema(withPrice("double"));
-      assertThat(Engines.sync(table).problem().orElseThrow()).contains("price", "float to double");
+      assertThat(
+              Engines.assertHeld(Engines.sync(table), Holds.FLOAT_WIDENED).problem().orElseThrow())
+          .contains("price", "float to double");
     }
   }
 
@@ -118,9 +119,7 @@ class SourceSchemaTest {
           .containsExactly("id", "number");
 
       writer.client().addColumn("id", HoodieSchema.create(HoodieSchemaType.LONG));
-      assertThatThrownBy(this::schema)
-          .isInstanceOf(HeldException.class)
-          .hasMessageContaining("shares a name");
+      assertThrowsHold("HUDI_NAME_REUSED", this::schema).hasMessageContaining("shares a name");
     }
   }
 }
