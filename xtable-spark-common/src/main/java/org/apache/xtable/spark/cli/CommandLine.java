@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -164,9 +165,7 @@ public final class CommandLine {
   }
 
   private static ResultRow failed(String table, Throwable cause) {
-    return ResultRow.failed(
-        table,
-        String.valueOf(cause instanceof InvalidSettingException ? cause.getMessage() : cause));
+    return ResultRow.failed(table, Causes.describe(cause));
   }
 
   private List<Declaration> reread(Arguments arguments, List<Declaration> lastGood) {

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.spark.result.Layout;
@@ -77,11 +78,11 @@ public final class Inspection {
 
   /** The row of a table that could not be inspected. */
   public ResultRow ofFailure(String table, Throwable failure) {
-    return ofFailure.apply(
-        table,
+    String advice =
         failure instanceof InvalidSettingException
-            ? String.valueOf(failure.getMessage())
-            : failure + ". Check the table's name or path, and access to its catalog and storage.");
+            ? ""
+            : " Check the table's name or path, and access to its catalog and storage.";
+    return ofFailure.apply(table, Causes.describe(failure) + advice);
   }
 
   /** The tables of the job's settings, for a request that names none. */
