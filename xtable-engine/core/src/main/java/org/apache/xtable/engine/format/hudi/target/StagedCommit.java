@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.EOFException;
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,6 +19,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.BorrowedOutput;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +63,12 @@ final class StagedCommit {
   }
 
   private static void pack(CommitPlan plan, OutputStream output) throws IOException {
-    try (ZipOutputStream archive = new ZipOutputStream(keptOpen(output))) {
+    try (ZipOutputStream archive = new ZipOutputStream(new BorrowedOutput(output))) {
       archive.setLevel(Deflater.NO_COMPRESSION);
       plan.writeTo(
           (path, content) -> {
             archive.putNextEntry(new ZipEntry(path));
-            content.writeTo(keptOpen(archive));
+            content.writeTo(new BorrowedOutput(archive));
           });
     }
   }
@@ -132,19 +132,5 @@ final class StagedCommit {
 
   void discard() {
     storage.delete(location());
-  }
-
-  private static OutputStream keptOpen(OutputStream output) {
-    return new FilterOutputStream(output) {
-      @Override
-      public void write(byte[] bytes, int offset, int length) throws IOException {
-        out.write(bytes, offset, length);
-      }
-
-      @Override
-      public void close() throws IOException {
-        flush();
-      }
-    };
   }
 }
