@@ -12,6 +12,7 @@ import java.util.Set;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
@@ -114,8 +115,7 @@ final class SourceSchema {
     LogicalTypeAnnotation stored = column.parquetType().getLogicalTypeAnnotation();
     if (millisecondColumns.contains(path)
         && stored instanceof TimestampLogicalTypeAnnotation
-        && ((TimestampLogicalTypeAnnotation) stored).getUnit()
-            != LogicalTypeAnnotation.TimeUnit.MILLIS) {
+        && ((TimestampLogicalTypeAnnotation) stored).getUnit() != TimeUnit.MILLIS) {
       throw HudiHolds.MISLABELLED_MILLISECONDS.held(path);
     }
   }

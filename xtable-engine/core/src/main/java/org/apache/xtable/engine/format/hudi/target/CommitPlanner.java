@@ -42,7 +42,7 @@ final class CommitPlanner {
   /** A larger change goes into base files, because every reader loads each log whole. */
   private static final int MAX_FILES_IN_LOG = 5_000;
 
-  /** A restatement keeps a file in memory this often: in the index, intake and comparison. */
+  /** A restated file takes the memory of this many paths, in the index, intake and comparison. */
   private static final int PATHS_PER_RESTATED_FILE = 5;
 
   private static final int SMALL_HISTORY_PART = 8;

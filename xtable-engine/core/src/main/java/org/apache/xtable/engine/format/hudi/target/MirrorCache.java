@@ -34,7 +34,7 @@ final class MirrorCache {
     return folder != null && !isTidied && new Upkeep(folder).isDue();
   }
 
-  /** Lists the mirror again first, because upkeep must not delete on the word of an old listing. */
+  /** Lists the mirror again first, because an old listing is no safe basis for deleting. */
   MirrorFolder runUpkeep() {
     MirrorFolder now = read(false);
     new Upkeep(now).run();

@@ -33,6 +33,7 @@ final class TimelineRecords {
   private static final int MAX_NAMED_WRITES = 10_000;
 
   private static final int CLEAN_FORMAT_VERSION = 2;
+  private static final int SAVEPOINT_FORMAT_VERSION = 1;
 
   private TimelineRecords() {}
 
@@ -74,24 +75,15 @@ final class TimelineRecords {
 
   /** Protects replaced files: Hudi's {@code CleanPlanner} spares those that a savepoint names. */
   static Content savepoint(String time, List<String> paths) {
-    Map<String, GenericRecord> partitions = new HashMap<>();
+    Map<String, HoodieSavepointPartitionMetadata> partitions = new HashMap<>();
     paths.stream()
         .collect(groupingBy(TableLayout::folderOf, mapping(TableLayout::nameOf, toList())))
         .forEach(
-            (folder, names) ->
-                partitions.put(
-                    folder,
-                    new GenericRecordBuilder(HoodieSavepointPartitionMetadata.getClassSchema())
-                        .set("partitionPath", folder)
-                        .set("savepointDataFile", names)
-                        .build()));
+            (key, names) -> partitions.put(key, new HoodieSavepointPartitionMetadata(key, names)));
+    long millis = MirrorListing.parse(time).toEpochMilli();
+    String why = "Keeps the cleaner from deleting files of the mirror's source.";
     return AvroFiles.of(
-        new GenericRecordBuilder(HoodieSavepointMetadata.getClassSchema())
-            .set("savepointedBy", "xtable")
-            .set("savepointedAt", MirrorListing.parse(time).toEpochMilli())
-            .set("comments", "Keeps the cleaner from deleting files of the mirror's source.")
-            .set("partitionMetadata", partitions)
-            .build());
+        new HoodieSavepointMetadata("xtable", millis, why, partitions, SAVEPOINT_FORMAT_VERSION));
   }
 
   /** A clean that deletes nothing. It makes readers refuse time travel to an expired version. */

@@ -46,8 +46,7 @@ final class Upkeep {
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
       new MetadataTable(folder, head).deleteOutdated();
     }
-    // Oldest first, since Hudi takes a missing instant for committed only if it precedes all
-    // others.
+    // Oldest first, since Hudi counts a missing instant as committed only if no older one is left.
     for (TimelineFile file : expired(head)) {
       Location location = file.file().location();
       storage.delete(location);
