@@ -3,35 +3,101 @@ package org.apache.xtable.engine;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The arrows of docs/architecture.md. */
+/** Enforces the table of packages in docs/architecture.md, and the rules around it. */
 class ArchitectureTest {
   private static final String ENGINE = "org.apache.xtable.engine";
+  private static final int MAX_CLASSES = 20;
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(ENGINE);
 
   @Test
+  void aPackageUsesOnlyThoseInTheRowsBelowItsOwn() throws IOException {
+    List<Pattern> rows = rowsOfTheManual();
+    Set<String> upwards = new TreeSet<>();
+    for (JavaClass user : CLASSES) {
+      int row = rowOf(user, rows);
+      for (Dependency use : user.getDirectDependenciesFromSelf()) {
+        JavaClass used = use.getTargetClass().getBaseComponentType();
+        if (used.getName().startsWith(ENGINE)
+            && !used.getPackageName().equals(user.getPackageName())
+            && rowOf(used, rows) <= row) {
+          upwards.add(user.getName() + " -> " + used.getName());
+        }
+      }
+    }
+
+    assertThat(upwards).isEmpty();
+  }
+
+  @Test
+  void theManualNamesNoPackageThatIsGone() throws IOException {
+    assertThat(rowsOfTheManual())
+        .allSatisfy(
+            row ->
+                assertThat(List.of(row.pattern().split("\\|", -1)))
+                    .allMatch(
+                        name ->
+                            CLASSES.stream()
+                                .anyMatch(type -> type.getPackageName().matches(name))));
+  }
+
+  @Test
+  void eachPackageIsSmallAndSaysItsJob() throws IOException {
+    for (String module : List.of("../api", ".")) {
+      try (Stream<Path> files = Files.walk(Path.of(module, "src/main/java"))) {
+        assertThat(files.filter(Files::isRegularFile).collect(groupingBy(Path::getParent)))
+            .isNotEmpty()
+            .allSatisfy(
+                (folder, inIt) -> {
+                  assertThat(inIt)
+                      .as("the files of %s", folder)
+                      .hasSizeLessThanOrEqualTo(MAX_CLASSES + 1);
+                  // Iceberg's own package has one class of ours, and is not ours to describe.
+                  if (!folder.endsWith("org/apache/iceberg")) {
+                    assertThat(inIt).contains(folder.resolve("package-info.java"));
+                  }
+                });
+      }
+    }
+  }
+
+  @Test
   void theApiNeedsOnlyTheJdk() {
     classes()
         .that()
-        .resideInAPackage(ENGINE + ".api")
+        .resideInAPackage(ENGINE + ".api..")
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(ENGINE + ".api", "java..", "org.jspecify..", "")
+        .resideInAnyPackage(ENGINE + ".api..", "java..", "org.jspecify..", "")
         .check(CLASSES);
   }
 
   @Test
-  void theModelKnowsNoFormatAndNoStorage() {
+  void theModelKnowsNoLibraryOfAFormatOrAStore() {
     classes()
         .that()
         .resideInAPackage(ENGINE + ".model")
@@ -57,24 +123,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheEntryPointKnowsTheFormats() {
+  void nothingElseUsesAFormat() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ENGINE, ENGINE + ".format..")
+        .resideOutsideOfPackage(ENGINE + ".format..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(ENGINE + ".format..")
-        .check(CLASSES);
-  }
-
-  @Test
-  void formatsKnowNeitherTheSyncNorCatalogs() {
-    noClasses()
-        .that()
-        .resideInAPackage(ENGINE + ".format..")
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(ENGINE + ".sync..", ENGINE + ".catalog..")
         .check(CLASSES);
   }
 
@@ -101,8 +156,27 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
-  @Test
-  void packagesHaveNoCycles() {
-    slices().matching(ENGINE + ".(*)..").should().beFreeOfCycles().check(CLASSES);
+  /** The packages of each row, from the top. A star stands for one part of a name. */
+  private static List<Pattern> rowsOfTheManual() throws IOException {
+    return Files.readAllLines(Path.of("../../docs/architecture.md")).stream()
+        .dropWhile(line -> !line.startsWith("| Package in `" + ENGINE + "`"))
+        .takeWhile(line -> line.startsWith("|"))
+        .skip(2)
+        .map(
+            line ->
+                Stream.of(line.split("\\|", -1)[1].replaceAll("[` ]", "").split(",", -1))
+                    .map(name -> name.equals(".") ? ENGINE : ENGINE + "." + name)
+                    .map(name -> name.replace(".", "\\.").replace("*", "\\w+"))
+                    .collect(joining("|")))
+        .map(Pattern::compile)
+        .toList();
+  }
+
+  private static int rowOf(JavaClass type, List<Pattern> rows) {
+    return IntStream.range(0, rows.size())
+        .filter(row -> rows.get(row).matcher(type.getPackageName()).matches())
+        .findFirst()
+        .orElseThrow(
+            () -> new AssertionError("docs/architecture.md lacks " + type.getPackageName()));
   }
 }
