@@ -212,6 +212,45 @@ class TwoMirrorsTest {
   }
 
   @Test
+  void aSearchForAnOlderVersionReadsEachFooterOnce() {
+    SourceTable source = SourceTable.create(TableFormat.ICEBERG, folder);
+    source.append("a", 1, 2);
+    source.deleteRows(1);
+    for (long id = 3; id <= 8; id++) {
+      source.append("b", id);
+    }
+    List<Path> opened = new CopyOnWriteArrayList<>();
+    hook =
+        call -> {
+          if (call.verb() == StoreCall.Verb.OPEN
+              && call.path().toString().matches(".*/part=b/.*\\.parquet")) {
+            opened.add(call.path());
+          }
+        };
+
+    assertThat(statuses(open(source).sync(SyncRequest.INCREMENTAL)))
+        .isEqualTo(Map.of(TableFormat.HUDI, HELD, TableFormat.DELTA, SYNCED));
+    assertThat(opened).hasSize(6).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void anInterruptThatTheStoreTurnsIntoAFailureReachesTheCaller() {
+    SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
+    source.append("a", 1);
+    hook =
+        call -> {
+          if (call.path().toString().matches(".*/part=a/.*\\.parquet")) {
+            throw new IOException(new InterruptedException());
+          }
+        };
+
+    List<SyncResult> results = open(source).sync(SyncRequest.INCREMENTAL);
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(results).extracting(SyncResult::status).containsExactly(FAILED, FAILED);
+  }
+
+  @Test
   void aSmallCommitDoesNotWaitForTheOtherMirrorsFirstSync() {
     SourceTable source = SourceTable.create(TableFormat.DELTA, folder);
     source.append("a", 1);

@@ -259,7 +259,7 @@ public final class MemoryAccount {
     }
   }
 
-  private TooLargeException tooLarge(boolean mayFitAlone) {
+  public TooLargeException tooLarge(boolean mayFitAlone) {
     return new TooLargeException(Holds.TOO_LARGE.held(mostKept() >> 20), mayFitAlone);
   }
 

@@ -23,7 +23,9 @@ public final class DataFile {
   private volatile @Nullable Layout layout;
 
   /** The columns that a file's footer declares. Only the package {@code parquet} looks inside. */
-  public interface Layout {}
+  public interface Layout {
+    long heapBytes();
+  }
 
   /** The metrics are computed on first use. */
   public DataFile(

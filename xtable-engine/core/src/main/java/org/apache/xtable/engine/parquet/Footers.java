@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.parquet;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import java.util.AbstractMap.SimpleImmutableEntry;
@@ -14,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.Cluster;
+import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
@@ -23,7 +23,6 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.DriverRunner;
 import org.apache.xtable.engine.task.ExecutorRunner;
-import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet footers, many at a time where it can, and remembers the last few. */
 public final class Footers {
@@ -46,11 +45,12 @@ public final class Footers {
   private final Storage storage;
   private final Map<Location, Parsed> recent = new LinkedHashMap<>();
 
+  private final RecentMap<Location, StoredColumn> recentColumns = new RecentMap<>(REMEMBERED);
   private final Map<Location, byte[]> fromExecutors = new HashMap<>();
   private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
   private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
-  private @Nullable StoredColumn lastColumns;
+
   private long readSoFar;
   private long recentBytes;
   private volatile boolean parsesWholeFooters;
@@ -75,7 +75,7 @@ public final class Footers {
     recent.clear();
     recentBytes = 0;
     parsesWholeFooters = false;
-    lastColumns = null;
+    recentColumns.clear();
     fromExecutors.clear();
     parser = new FooterParser();
   }
@@ -101,20 +101,28 @@ public final class Footers {
 
   private synchronized StoredColumn readColumns(DataFile file) {
     byte[] fetched = fromExecutors.get(file.location());
-
     return attach(
         file,
-        fetched == null || file.hasMetricsInFooter()
-            ? of(file).columns()
-            : parseColumns(file.location(), fetched));
+        recentColumns
+            .get(file.location())
+            .orElseGet(
+                () ->
+                    fetched == null || file.hasMetricsInFooter()
+                        ? of(file).columns()
+                        : parseColumns(file.location(), fetched)));
   }
 
-  /** Files with equal columns share one object, since thousands of them may wait in a queue. */
   private StoredColumn attach(DataFile file, StoredColumn columns) {
-    StoredColumn shared = columns.equals(lastColumns) ? requireNonNull(lastColumns) : columns;
-    lastColumns = shared;
-    file.remember(shared);
-    return shared;
+    recentColumns.put(file.location(), columns);
+    file.remember(columns);
+    return columns;
+  }
+
+  /** Whether reading the footer ahead would gain nothing. A sync may list a file many times. */
+  public synchronized boolean isAtHand(DataFile file) {
+    return recent.containsKey(file.location())
+        || fromExecutors.containsKey(file.location())
+        || (!file.hasMetricsInFooter() && recentColumns.get(file.location()).isPresent());
   }
 
   /** How many files the next {@link #readAhead} should be given. */

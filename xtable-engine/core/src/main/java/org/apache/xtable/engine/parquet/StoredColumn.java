@@ -25,6 +25,8 @@ import org.apache.xtable.engine.model.DataType.Kind;
 
 /** A column as a Parquet file holds it, with the wrapper groups of lists and maps taken out. */
 public final class StoredColumn implements DataFile.Layout {
+  private static final long BYTES_PER_COLUMN = 500;
+
   private final Type type;
   private final List<String> parquetPath;
   private final boolean julian;
@@ -53,6 +55,11 @@ public final class StoredColumn implements DataFile.Layout {
                 child, append(parentPath, child), julianValues, wrapped || !isList(group)));
       }
     }
+  }
+
+  @Override
+  public long heapBytes() {
+    return BYTES_PER_COLUMN + children.stream().mapToLong(StoredColumn::heapBytes).sum();
   }
 
   static StoredColumn root(MessageType schema, JulianValues julianValues) {

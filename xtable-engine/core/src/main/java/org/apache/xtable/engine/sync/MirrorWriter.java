@@ -165,7 +165,7 @@ final class MirrorWriter {
     commit(
         version,
         ChangeKind.OVERWRITE,
-        new Comparison(table.memory(), snapshot(), version, mustRestate, checkNewFile),
+        new Comparison(source, snapshot(), version, mustRestate, checkNewFile),
         mustRestate);
     foreignCommits.ifPresent(report::discarded);
   }

@@ -24,6 +24,7 @@ public final class Comparison implements Difference {
 
   private static final int PART_FOR_COUNTS = 8;
 
+  private final SourceThread source;
   private final MemoryAccount memory;
   private final MirrorSnapshot mirror;
   private final Version version;
@@ -31,12 +32,13 @@ public final class Comparison implements Difference {
   private final Consumer<DataFile> checkNewFile;
 
   public Comparison(
-      MemoryAccount memory,
+      SourceThread source,
       MirrorSnapshot mirror,
       Version version,
       boolean isRestating,
       Consumer<DataFile> checkNewFile) {
-    this.memory = memory;
+    this.source = source;
+    this.memory = source.memory();
     this.mirror = mirror;
     this.version = version;
 
@@ -111,6 +113,8 @@ public final class Comparison implements Difference {
     // A restatement uses the old entries only to report counts, so they get a small part of the
     // memory.
     long most = isRestating ? memory.maxFiles() / PART_FOR_COUNTS : Long.MAX_VALUE;
+    // Even with no limit, mirrors whose lists would fill the heap together go one after the other.
+    int mirrors = source.readingMirrors();
     Map<Location, String> files = new HashMap<>();
     try {
       mirror.forEachFile(
@@ -118,6 +122,9 @@ public final class Comparison implements Difference {
             if (files.size() < most) {
               files.put(file, deletes.orElse(NO_DELETES));
               memory.keepFiles(this, files.size());
+              if (!memory.hasRoomForFiles((long) mirrors * files.size()) && mirrors > 1) {
+                throw memory.tooLarge(true);
+              }
             }
           });
     } catch (RuntimeException problem) {

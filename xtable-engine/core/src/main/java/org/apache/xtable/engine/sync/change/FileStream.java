@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -41,26 +42,17 @@ final class FileStream {
     this.outlets = subscriptions.stream().map(Outlet::new).collect(toList());
   }
 
-  void run() {
-    Throwable failure = null;
+  void read(Query query) {
     try {
-      outlets
-          .get(0)
-          .subscription
-          .query()
-          .read(
-              new SplitSink(
-                  this::add,
-                  file -> offer(sink -> sink.changeDeletes(file)),
-                  (file, partition) -> offer(sink -> sink.remove(file, partition))));
+      query.read(
+          new SplitSink(
+              this::add,
+              file -> offer(sink -> sink.changeDeletes(file)),
+              (file, partition) -> offer(sink -> sink.remove(file, partition))));
       readFooters();
-    } catch (Throwable problem) {
-      failure = problem;
+    } finally {
+      footers.memory().release(this);
     }
-    for (Outlet outlet : outlets) {
-      outlet.close(failure);
-    }
-    footers.memory().release(this);
   }
 
   private void add(DataFile file) {
@@ -79,7 +71,7 @@ final class FileStream {
     boolean isWanted = false;
     for (Outlet outlet : outlets) {
       outlet.ifOpen(() -> call.accept(outlet.filter));
-      isWanted |= outlet.isOpen;
+      isWanted |= !outlet.subscription.hasEnded();
     }
     if (!isWanted) {
       throw new CancellationException("No mirror needs the other files");
@@ -95,7 +87,7 @@ final class FileStream {
     } catch (RuntimeException problem) {
       boolean isOfOneFile =
           problem instanceof StorageException || problem instanceof MalformedException;
-      if (isOfOneFile && outlets.size() > 1) {
+      if (isOfOneFile && outlets.size() > 1 && !SourceThread.isInterrupt(problem)) {
         LOG.debug("Reading the footers one by one, to see which mirror needs the bad one", problem);
       } else {
         outlets.stream()
@@ -119,7 +111,7 @@ final class FileStream {
     /** Those of the stream's waiting files that this mirror wants, in the same order. */
     private final ArrayDeque<DataFile> waiting = new ArrayDeque<>();
 
-    private boolean isOpen = true;
+    private Optional<DataFile.Layout> lastLayout = Optional.empty();
 
     Outlet(Subscription subscription) {
       this.subscription = subscription;
@@ -128,10 +120,12 @@ final class FileStream {
 
     @Override
     public void add(DataFile file) {
-      if (subscription.query().needsFooter(file)) {
-        waiting.add(file);
-      } else {
+      if (!subscription.query().needsFooter(file)) {
         queue(file, sink -> sink.add(file));
+      } else if (footers.isAtHand(file)) {
+        queueWithColumns(file);
+      } else {
+        waiting.add(file);
       }
     }
 
@@ -147,21 +141,31 @@ final class FileStream {
 
     void queueIfWaiting(DataFile file) {
       if (file.equals(waiting.peek())) {
-        footers.columnsOf(waiting.remove());
-        queue(file, sink -> sink.add(file));
+        queueWithColumns(waiting.remove());
       }
+    }
+
+    private void queueWithColumns(DataFile file) {
+      footers.columnsOf(file);
+      queue(file, sink -> sink.add(file));
     }
 
     private void queue(DataFile file, Consumer<FileChangeSink> call) {
       file.metrics();
-      subscription.put(call, file.heapBytes());
+      // Files with equal columns share one layout, so only a change of layout takes more memory.
+      long layoutBytes =
+          file.layout().equals(lastLayout)
+              ? 0
+              : file.layout().map(DataFile.Layout::heapBytes).orElse(0L);
+      lastLayout = file.layout();
+      subscription.put(call, file.heapBytes() + layoutBytes);
     }
 
     void ifOpen(Runnable work) {
       try {
         if (subscription.isCancelled()) {
           close(null);
-        } else if (isOpen) {
+        } else if (!subscription.hasEnded()) {
           work.run();
         }
       } catch (Throwable problem) {
@@ -170,11 +174,8 @@ final class FileStream {
     }
 
     void close(@Nullable Throwable failure) {
-      if (isOpen) {
-        isOpen = false;
-        waiting.clear();
-        subscription.end(failure);
-      }
+      waiting.clear();
+      subscription.end(failure);
     }
   }
 }

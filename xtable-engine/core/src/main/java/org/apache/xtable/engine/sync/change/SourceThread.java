@@ -22,6 +22,7 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that reads the source during a sync, since sources are not thread-safe. It is the
@@ -115,6 +116,11 @@ public final class SourceThread {
     return true;
   }
 
+  /** How many mirrors may have a list of files in memory at this time. */
+  synchronized int readingMirrors() {
+    return Math.max(1, readers.size());
+  }
+
   MemoryAccount memory() {
     return table.memory();
   }
@@ -124,7 +130,18 @@ public final class SourceThread {
     if (isOwner()) {
       return question.get();
     }
-    FutureTask<T> answer = new FutureTask<>(question::get);
+    FutureTask<T> answer =
+        new FutureTask<>(
+            () -> {
+              try {
+                return question.get();
+              } catch (RuntimeException failure) {
+                if (isInterrupt(failure)) {
+                  interruptMirrors();
+                }
+                throw failure;
+              }
+            });
     synchronized (this) {
       questions.add(answer);
       notifyAll();
@@ -149,14 +166,15 @@ public final class SourceThread {
         notifyAll();
       }
       subscription.takeAll();
-    } else if (query.isOfListing()) {
+    } else {
       // Reading a listing and writing it cost about the same, so a second thread halves the time.
-      start(subscription::takeAll);
+      if (query.isOfListing()) {
+        start(subscription::takeAll);
+      } else {
+        subscription.bypassQueue();
+      }
       feed(List.of(subscription));
       joinAll();
-    } else {
-      subscription.bypassQueue();
-      feed(List.of(subscription));
     }
     subscription.rethrowFailure();
   }
@@ -232,7 +250,18 @@ public final class SourceThread {
   }
 
   private void feed(List<Subscription> alike) {
-    new FileStream(table.footers(), alike).run();
+    try {
+      new FileStream(table.footers(), alike).read(alike.get(0).query());
+      alike.forEach(subscription -> subscription.end(null));
+    } catch (Throwable failure) {
+      alike.forEach(subscription -> subscription.end(failure));
+    }
+  }
+
+  /** A file system may turn an interrupt into a failure, and leave the thread's flag clear. */
+  static boolean isInterrupt(@Nullable Throwable failure) {
+    return failure != null
+        && (failure instanceof InterruptedException || isInterrupt(failure.getCause()));
   }
 
   /** Passes the caller's interrupt on. This thread has to serve the mirrors until they stop. */

@@ -28,7 +28,7 @@ final class Subscription {
   private final Query query;
   private final FileChangeSink sink;
 
-  /** Runs if the source's thread is interrupted while it waits for room in the queue. */
+  /** Runs if the source's thread is interrupted. */
   private final Runnable onInterrupt;
 
   /** An empty batch marks the end. */
@@ -38,6 +38,7 @@ final class Subscription {
   private Queue<Consumer<FileChangeSink>> filling = new ArrayDeque<>();
   private long roomInBatch;
   private boolean bypassesQueue;
+  private boolean hasEnded;
   private volatile @Nullable Throwable sourceFailure;
   private volatile @Nullable Throwable mirrorFailure;
 
@@ -78,15 +79,26 @@ final class Subscription {
     }
   }
 
-  /** Called once, after the last file or after a failure to read one. */
+  boolean hasEnded() {
+    return hasEnded;
+  }
+
+  /** Follows the last file, or a failure to read one. Only the first call counts. */
   void end(@Nullable Throwable failure) {
+    if (hasEnded) {
+      return;
+    }
     sourceFailure = failure;
+    if (SourceThread.isInterrupt(failure)) {
+      onInterrupt.run();
+    }
     if (!filling.isEmpty()) {
       handOver();
     }
     if (!bypassesQueue) {
       handOver();
     }
+    hasEnded = true;
   }
 
   private void handOver() {
