@@ -23,7 +23,6 @@ import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time. A failing table stops no other. */
 final class ParallelPass {
-  private static final String PROGRESS = "After %s s: %s of %s tables done, working on %s";
 
   private final int parallelism;
   private final Duration progressInterval;
@@ -65,7 +64,10 @@ final class ParallelPass {
         long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
         long done = results.stream().filter(Future::isDone).count();
         progress.println(
-            SyncLog.oneLine(String.format(PROGRESS, seconds, done, tables.size(), running)));
+            SyncLog.oneLine(
+                String.format(
+                    "After %s s: %s of %s tables done, working on %s",
+                    seconds, done, tables.size(), running)));
       }
       return results.stream().flatMap(result -> result.join().stream()).collect(toList());
     } finally {

@@ -18,15 +18,6 @@ final class DurationPlot {
   private static final int WIDEST_BAR = 44;
   private static final int GAP = 2;
 
-  // Numbers go in by %s, because %d would write the digits of the driver's locale.
-  private static final String SVG =
-      "svg id=\"xtable-plot\" role=\"img\" aria-label=\"Duration of recent syncs\" class=\"mb-2 mw-100\" width=\"%s\" viewBox=\"0 0 %1$s %s\"";
-  private static final String GRID_LINE =
-      "line x1=\"%s\" x2=\"%s\" y1=\"%s\" y2=\"%3$s\" stroke=\"#dee2e6\"";
-  private static final String BAR = "rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\" fill=\"%s\"";
-  private static final String LABEL =
-      "text x=\"%s\" y=\"%s\" font-size=\"12\" fill=\"#555\" text-anchor=\"%s\"";
-
   private final List<SyncRecord> syncs;
   private final long axisMillis;
 
@@ -50,11 +41,16 @@ final class DurationPlot {
     return sync.result().duration().toMillis();
   }
 
+  /** Numbers go in by {@code %s}, because {@code %d} writes the digits of the driver's locale. */
   Html render() {
     List<Html> parts = new ArrayList<>();
     for (int half = 0; half <= 2; half++) {
       int y = TOP + HEIGHT - half * HEIGHT / 2;
-      parts.add(tag(String.format(GRID_LINE, LEFT, LEFT + WIDTH, y)));
+      parts.add(
+          tag(
+              String.format(
+                  "line x1=\"%s\" x2=\"%s\" y1=\"%s\" y2=\"%3$s\" stroke=\"#dee2e6\"",
+                  LEFT, LEFT + WIDTH, y)));
       parts.add(label(LEFT - 6, y + 4, "end", UIUtils.formatDuration(axisMillis * half / 2)));
     }
     int step = Math.min(WIDEST_BAR, WIDTH / syncs.size());
@@ -64,7 +60,11 @@ final class DurationPlot {
     String period = time(syncs.get(0)) + " to " + time(syncs.get(syncs.size() - 1));
     parts.add(
         label(LEFT, TOP + HEIGHT + 16, "start", "One bar per sync and mirror, from " + period));
-    return tag(String.format(SVG, LEFT + WIDTH, HEIGHT + MARGIN), parts.stream());
+    return tag(
+        String.format(
+            "svg id=\"xtable-plot\" role=\"img\" aria-label=\"Duration of recent syncs\" class=\"mb-2 mw-100\" width=\"%s\" viewBox=\"0 0 %1$s %s\"",
+            LEFT + WIDTH, HEIGHT + MARGIN),
+        parts.stream());
   }
 
   private Html bar(SyncRecord sync, int x, int width) {
@@ -74,12 +74,18 @@ final class DurationPlot {
         status == SyncStatus.FAILED ? "#dc3545" : status == SyncStatus.HELD ? "#ffc107" : "#3ec0ff";
     String mirror = sync.table() + " to " + sync.result().target();
     return tag(
-        String.format(BAR, x, TOP + HEIGHT - height, width, height, colour),
+        String.format(
+            "rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\" fill=\"%s\"",
+            x, TOP + HEIGHT - height, width, height, colour),
         tag("title", mirror + ": " + status + " in " + UIUtils.formatDuration(millis(sync))));
   }
 
   private static Html label(int x, int y, String anchor, String text) {
-    return tag(String.format(LABEL, x, y, anchor), text);
+    return tag(
+        String.format(
+            "text x=\"%s\" y=\"%s\" font-size=\"12\" fill=\"#555\" text-anchor=\"%s\"",
+            x, y, anchor),
+        text);
   }
 
   private static String time(SyncRecord sync) {

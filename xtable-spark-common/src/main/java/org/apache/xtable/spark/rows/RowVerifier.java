@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.Dataset;
@@ -32,8 +33,6 @@ import scala.util.Properties;
  */
 public final class RowVerifier {
   private static final int LONGEST_CAUSE = 500;
-  private static final String MISSING_JAR =
-      "Comparing rows takes the Spark reader of %s, which is not on the class path. Add %s with --packages or --jars.";
 
   private final SparkSession job;
   private final ClassLoader loader;
@@ -62,10 +61,13 @@ public final class RowVerifier {
     String scala = minorVersion(Properties.versionNumberString());
     List<String> missing = new ArrayList<>();
     for (TableFormat format : Arrays.asList(pair.source().format(), pair.mirror().format())) {
-      SparkFormats.of(format)
-          .missingJar(spark, scala, loader)
-          .map(jar -> String.format(MISSING_JAR, format, jar))
-          .ifPresent(missing::add);
+      Optional<String> jar = SparkFormats.of(format).missingJar(spark, scala, loader);
+      if (jar.isPresent()) {
+        missing.add(
+            String.format(
+                "Comparing rows takes the Spark reader of %s, which is not on the class path. Add %s with --packages or --jars.",
+                format, jar.get()));
+      }
     }
     if (!missing.isEmpty()) {
       return ofMetadata.and(Verdict.UNVERIFIED, missing);
