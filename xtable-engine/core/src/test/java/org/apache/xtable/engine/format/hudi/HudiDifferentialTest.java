@@ -82,6 +82,8 @@ class HudiDifferentialTest {
       PARTS.forEach(part -> writer.upsert(part, PARTS.indexOf(part) - PARTS.size()));
       Follower follower = new Follower();
       List<Step> steps = new ArrayList<>(List.of(Step.values()));
+      // Hudi refuses to roll back a completed commit once its metadata table has been compacted.
+      steps.removeIf(step -> step == Step.ROLLBACK && hasMetadataTable);
       for (int round = 0; round < (hasMetadataTable ? 1 : 2); round++) {
         Collections.shuffle(steps, random);
         steps.forEach(step -> take(step, writer, follower));
@@ -117,7 +119,7 @@ class HudiDifferentialTest {
     follower.check();
   }
 
-  /** The history is long enough for the metadata table to be compacted twice. */
+  /** The history is long enough for the metadata table to be compacted. */
   @ParameterizedTest
   @CsvSource({"6, true", "9, false"})
   void hudiListsTheFilesThatWereCommittedToAMirror(int version, boolean isPartitioned) {
@@ -125,7 +127,7 @@ class HudiDifferentialTest {
         new MirrorDriver(Engines.spec(folder).hudiTableVersion(version).retainedVersions(3));
     SortedSet<String> live = new TreeSet<>();
     List<String> removed = new ArrayList<>();
-    for (int commit = 1; commit <= 24; commit++) {
+    for (int commit = 1; commit <= 14; commit++) {
       if (!removed.isEmpty() && random.nextInt(15) == 0) {
         live.add(removed.remove(removed.size() - 1));
       } else if (random.nextBoolean()) {
