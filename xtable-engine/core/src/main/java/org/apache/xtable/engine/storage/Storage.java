@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.xtable.engine.storage.io.StorageException.call;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure.Action;
-import org.apache.xtable.engine.storage.io.StoreFailure.Call;
 import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.Leftovers;
 import org.apache.xtable.engine.storage.store.Stores;
@@ -225,23 +225,21 @@ public final class Storage {
    *     replaced another writer's
    */
   public boolean createIfAbsent(Location file, Content content) {
-    return publish(file, content, () -> stores.creation(file).createIfAbsent(content));
+    return isDiscarded(file, content)
+        || call("write", file, () -> stores.creation(file).createIfAbsent(content));
   }
 
   /** Like {@link #createIfAbsent}, without a lease, for a file that all writers write alike. */
   public boolean createCopy(Location file, Content content) {
-    return publish(file, content, () -> stores.creation(file).createCopy(content));
+    return isDiscarded(file, content)
+        || call("write", file, () -> stores.creation(file).createCopy(content));
   }
 
   /** Replaces a small file, so that readers never see part of it. */
   public void replace(Location file, Content content) {
-    publish(
-        file,
-        content,
-        () -> {
-          stores.creation(file).replace(content);
-          return true;
-        });
+    if (!isDiscarded(file, content)) {
+      run("write", file, () -> stores.creation(file).replace(content));
+    }
   }
 
   /**
@@ -260,12 +258,12 @@ public final class Storage {
     return call("look up", folder, () -> stores.mayLoseWrites(folder));
   }
 
-  private boolean publish(Location file, Content content, Call<Boolean> write) {
+  /** A dry run still produces the content, so that all of its checks run. */
+  private boolean isDiscarded(Location file, Content content) {
     if (discardsWrites) {
-      // The content is still produced, so that all of its checks run.
       run("write", file, () -> content.writeTo(OutputStream.nullOutputStream()));
     }
-    return discardsWrites || call("write", file, write);
+    return discardsWrites;
   }
 
   /** Makes local writes outlast a power cut. Call it before a catalog is told of them. */
@@ -300,14 +298,6 @@ public final class Storage {
   /** Deletes, of the files in a listing, those that killed writers left more than an hour ago. */
   public void deleteLeftovers(List<FileInfo> listing) {
     Leftovers.abandonedIn(listing).forEach(this::delete);
-  }
-
-  private static <T> T call(String action, Location location, Call<T> call) {
-    try {
-      return call.run();
-    } catch (IOException e) {
-      throw new StorageException(action, location, e);
-    }
   }
 
   private static void run(String action, Location location, Action call) {

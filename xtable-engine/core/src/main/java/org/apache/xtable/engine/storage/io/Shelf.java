@@ -75,11 +75,9 @@ public final class Shelf {
       }
     } catch (IOException e) {
       throw new CannotSyncException(
-          "What does not fit in the heap could not be written to "
-              + System.getProperty("java.io.tmpdir")
-              + ": "
-              + e
-              + ". Make room there, or give the driver more memory.");
+          String.format(
+              "What does not fit in the heap could not be written to %s: %s. Make room there, or give the driver more memory.",
+              System.getProperty("java.io.tmpdir"), e));
     }
     unspilled.clear();
     unspilledBytes = 0;

@@ -21,6 +21,15 @@ public final class StorageException extends UncheckedIOException {
     this.location = location;
   }
 
+  /** Runs a call, and names its action and location if it fails. */
+  public static <T> T call(String action, Location location, StoreFailure.Call<T> call) {
+    try {
+      return call.run();
+    } catch (IOException e) {
+      throw new StorageException(action, location, e);
+    }
+  }
+
   public Location location() {
     return location;
   }

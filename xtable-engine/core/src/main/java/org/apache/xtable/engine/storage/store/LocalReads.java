@@ -46,13 +46,8 @@ final class LocalReads {
   private static Optional<FileInfo> describe(Path file, Location location) throws IOException {
     try {
       BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
-      return Optional.of(
-          new FileInfo(
-              location,
-              found.size(),
-              found.lastModifiedTime().toMillis(),
-              found.isDirectory(),
-              null));
+      long modified = found.lastModifiedTime().toMillis();
+      return Optional.of(new FileInfo(location, found.size(), modified, found.isDirectory(), null));
     } catch (NoSuchFileException gone) {
       return Optional.empty();
     }

@@ -1,17 +1,16 @@
 package org.apache.xtable.engine.storage.store;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.Spool;
 import org.apache.xtable.engine.storage.io.StoreFailure;
@@ -99,28 +98,23 @@ final class ObjectWrites implements FileWrites {
     /** Uploads on its own thread, as the GCS connector stores a partial file when interrupted. */
     private void sendUninterrupted(StoreFailure.Call<FSDataOutputStream> opening)
         throws IOException {
-      Runnable upload =
-          () -> {
-            try {
-              send(opening.run());
-            } catch (IOException e) {
-              throw new CompletionException(e);
-            }
-          };
-      try {
-        CompletableFuture.runAsync(upload, this::startThread).join();
-      } catch (CompletionException e) {
-        if (e.getCause() instanceof Error) {
-          throw (Error) e.getCause();
-        }
-        throw new StoreFailure(requireNonNull(e.getCause()));
-      }
-    }
-
-    private void startThread(Runnable upload) {
+      FutureTask<Optional<Exception>> upload =
+          new FutureTask<>(
+              () -> {
+                try {
+                  send(opening.run());
+                  return Optional.empty();
+                } catch (Exception e) {
+                  return Optional.of(e);
+                }
+              });
       Thread thread = new Thread(upload, "xtable-upload");
       thread.setDaemon(true);
       thread.start();
+      Optional<Exception> failure = Parallel.resultOf(upload);
+      if (failure.isPresent()) {
+        throw new StoreFailure(failure.get());
+      }
     }
 
     /** A stream that has failed is never closed, as that would publish part of the file. */

@@ -2,8 +2,10 @@ package org.apache.xtable.engine.storage.store;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Options.Rename;
+import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StoreFailure;
@@ -35,12 +37,13 @@ final class RenamingWrites implements FileWrites {
   }
 
   private final class RenamedDraft implements Draft {
-    private final Location file;
+    private final FileSystem fileSystem = connector.fileSystem();
+    private final Path file;
     private final Location temporary;
     private boolean renamed;
 
     RenamedDraft(Location file) {
-      this.file = file;
+      this.file = Connector.path(file);
       this.temporary = Leftovers.temporaryBeside(file);
     }
 
@@ -58,9 +61,7 @@ final class RenamingWrites implements FileWrites {
 
     @Override
     public void publish() throws IOException {
-      renamed =
-          StoreFailure.guard(
-              () -> connector.fileSystem().rename(Connector.path(temporary), Connector.path(file)));
+      renamed = StoreFailure.guard(() -> fileSystem.rename(Connector.path(temporary), file));
       if (!renamed) {
         throw new StoreFailure(new IOException("The rename of " + temporary + " was refused"));
       }
@@ -70,12 +71,7 @@ final class RenamingWrites implements FileWrites {
     @Override
     public void replace() throws IOException {
       StoreFailure.guardAction(
-          () ->
-              FileUtil.rename(
-                  connector.fileSystem(),
-                  Connector.path(temporary),
-                  Connector.path(file),
-                  Options.Rename.OVERWRITE));
+          () -> FileUtil.rename(fileSystem, Connector.path(temporary), file, Rename.OVERWRITE));
       renamed = true;
     }
 

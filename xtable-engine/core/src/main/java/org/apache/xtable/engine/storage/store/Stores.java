@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.storage.store;
 
+import static org.apache.xtable.engine.storage.io.StorageException.call;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -14,7 +16,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,6 @@ public final class Stores {
   private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
   private final LocalWrites localWrites;
   private final SymbolicLinks links;
-  private final Location tableFolder;
 
   /** The local disk's connector. A look-up in Hadoop's cache costs as much as a local read. */
   private volatile @Nullable Connector disk;
@@ -40,12 +40,11 @@ public final class Stores {
   public Stores(Configuration configuration, String tableFolder) {
     this.configuration = configuration;
     this.links = new SymbolicLinks(qualify(new Path(tableFolder)));
-    this.tableFolder = links.tableFolder();
-    this.localWrites = new LocalWrites(this.tableFolder, Files::createLink, Unflushed::force);
+    this.localWrites = new LocalWrites(links.tableFolder(), Files::createLink, Unflushed::force);
   }
 
   public Location tableFolder() {
-    return tableFolder;
+    return links.tableFolder();
   }
 
   public void flush() throws IOException {
@@ -71,11 +70,10 @@ public final class Stores {
     }
     FileSystem fileSystem = fileSystem(Connector.path(location));
     // Skip Hadoop's .crc files: they double the calls, and cannot change atomically with a file.
-    Connector connector =
-        new Connector(
-            fileSystem instanceof ChecksumFileSystem
-                ? ((ChecksumFileSystem) fileSystem).getRawFileSystem()
-                : fileSystem);
+    if (fileSystem instanceof ChecksumFileSystem) {
+      fileSystem = ((ChecksumFileSystem) fileSystem).getRawFileSystem();
+    }
+    Connector connector = new Connector(fileSystem);
     if (connector.isOnDisk(location)) {
       disk = connector;
     }
@@ -131,15 +129,9 @@ public final class Stores {
 
   private FileSystem open(Path path) {
     // Hadoop discovers file systems once per JVM, so the context loader must be the job's.
+    StoreFailure.Call<FileSystem> opening =
+        () -> StoreFailure.guard(() -> path.getFileSystem(configuration));
     return new ContextLoader(configuration.getClassLoader())
-        .call(
-            () -> {
-              try {
-                return StoreFailure.guard(() -> path.getFileSystem(configuration));
-              } catch (IOException e) {
-                throw new StorageException(
-                    "open the file system of", new Location(path.toString()), e);
-              }
-            });
+        .call(() -> call("open the file system of", new Location(path.toString()), opening));
   }
 }

@@ -1,6 +1,6 @@
 package org.apache.xtable.engine.storage.store;
 
-import java.io.IOException;
+import java.io.File;
 import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StorageException;
@@ -52,11 +52,9 @@ public final class SymbolicLinks {
     if (!isLocal(location)) {
       return location;
     }
-    try {
-      return new Location(
-          LocalWrites.PREFIX + LocalWrites.path(location).toFile().getCanonicalPath());
-    } catch (IOException e) {
-      throw new StorageException("resolve the links in", location, e);
-    }
+    File file = LocalWrites.path(location).toFile();
+    return new Location(
+        LocalWrites.PREFIX
+            + StorageException.call("resolve the links in", location, file::getCanonicalPath));
   }
 }
