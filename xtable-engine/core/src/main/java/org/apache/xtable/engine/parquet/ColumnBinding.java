@@ -77,7 +77,7 @@ public final class ColumnBinding {
     }
     StoredColumn column = found.get(0);
     columns.put(path, column);
-    if (type.isNested() && column.nestedKind().equals(Optional.of(type.kind()))) {
+    if (column.isNestedAs(type.kind())) {
       bind(path, type, column);
     }
   }
@@ -128,7 +128,7 @@ public final class ColumnBinding {
 
   private Optional<DataType> changedType(ColumnPath path, StoredColumn column) {
     DataType declared = schema.field(path).type();
-    if (column.nestedKind().equals(Optional.of(declared.kind()))) {
+    if (column.isNestedAs(declared.kind())) {
       return Optional.empty();
     }
     DataType stored = column.primitiveType().orElse(null);

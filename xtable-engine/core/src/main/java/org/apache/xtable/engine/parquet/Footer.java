@@ -15,8 +15,6 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -31,11 +29,13 @@ public final class Footer {
   private final StoredColumn columns;
   private final Map<String, String> properties;
   private final long recordCount;
+  private final int storedBytes;
   private final Map<List<String>, Statistics<?>> statistics = new HashMap<>();
   private final Set<List<String>> withoutBounds = new HashSet<>();
   private final Set<List<String>> withoutNullCount = new HashSet<>();
 
-  Footer(ParquetMetadata metadata, StoredColumn columns) {
+  Footer(ParquetMetadata metadata, StoredColumn columns, int storedBytes) {
+    this.storedBytes = storedBytes;
     this.columns = columns;
     this.properties = metadata.getFileMetaData().getKeyValueMetaData();
     this.recordCount = metadata.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
@@ -75,8 +75,13 @@ public final class Footer {
     if (merged == null || !merged.hasNonNullValue()) {
       return OptionalLong.of(Long.MAX_VALUE);
     }
-    Value lower = value(type, merged.type(), merged.genericGetMin());
+    Value lower = value(type, column, merged.genericGetMin());
     return lower == null ? OptionalLong.empty() : OptionalLong.of(lower.asLong());
+  }
+
+  /** The length of the footer in its file. */
+  int storedBytes() {
+    return storedBytes;
   }
 
   public long recordCount() {
@@ -104,8 +109,8 @@ public final class Footer {
           path,
           ColumnStatistics.of(
               type,
-              bounded ? value(type, merged.type(), merged.genericGetMin()) : null,
-              bounded && showsNaN(type) ? value(type, merged.type(), merged.genericGetMax()) : null,
+              bounded ? value(type, column, merged.genericGetMin()) : null,
+              bounded && showsNaN(type) ? value(type, column, merged.genericGetMax()) : null,
               withoutNullCount.contains(column.parquetPath()) ? null : merged.getNumNulls()));
     }
     return new FileMetrics(recordCount, result);
@@ -138,7 +143,7 @@ public final class Footer {
     }
   }
 
-  private static @Nullable Value value(DataType type, PrimitiveType stored, Comparable<?> bound) {
+  private static @Nullable Value value(DataType type, StoredColumn stored, Comparable<?> bound) {
     switch (type.kind()) {
       case BOOLEAN:
         return Value.ofBoolean((Boolean) bound);
@@ -150,9 +155,9 @@ public final class Footer {
         return Value.ofLong(((Number) bound).longValue());
       case TIMESTAMP:
       case TIMESTAMP_NTZ:
-        return stored.getPrimitiveTypeName() == PrimitiveTypeName.INT96
+        return stored.isInt96()
             ? null
-            : Value.ofLong((Long) bound * (StoredTypes.isMillisecondTimestamp(stored) ? 1000 : 1));
+            : Value.ofLong((Long) bound * (stored.isMillisecondTimestamp() ? 1000 : 1));
       case FLOAT:
       case DOUBLE:
         return Value.ofDouble(((Number) bound).doubleValue());

@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.parquet;
 
+import static org.apache.parquet.format.converter.ParquetMetadataConverter.NO_FILTER;
+
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Deque;
@@ -28,24 +31,20 @@ final class FooterParser {
   private final Deque<Map.Entry<byte[], StoredColumn>> byOutline = new ConcurrentLinkedDeque<>();
 
   Footer parse(byte[] footer) {
+    // Thrift reads byte by byte, and ByteArrayInputStream locks for each.
+    InputStream input = ByteBufferInputStream.wrap(ByteBuffer.wrap(footer));
     ParquetMetadata metadata =
         MalformedException.parsing(
-            null,
-            () ->
-                new ParquetMetadataConverter()
-                    .readParquetMetadata(
-                        // Thrift reads byte by byte, and ByteArrayInputStream locks for each.
-                        ByteBufferInputStream.wrap(ByteBuffer.wrap(footer)),
-                        ParquetMetadataConverter.NO_FILTER));
+            null, () -> new ParquetMetadataConverter().readParquetMetadata(input, NO_FILTER));
     MessageType schema = metadata.getFileMetaData().getSchema();
     if (bySchema.size() > 1 + REMEMBERED_COLUMNS / Math.max(1, schema.getFieldCount())) {
       bySchema.clear();
     }
     JulianValues julian = JulianValues.of(metadata.getFileMetaData().getKeyValueMetaData());
-    return new Footer(
-        metadata,
+    StoredColumn columns =
         bySchema.computeIfAbsent(
-            Map.entry(schema, julian), key -> StoredColumn.root(schema, julian)));
+            Map.entry(schema, julian), key -> StoredColumn.root(schema, julian));
+    return new Footer(metadata, columns, footer.length);
   }
 
   StoredColumn parseColumns(byte[] footer) {

@@ -43,7 +43,7 @@ public final class Footers {
   private static final long PARSING_BYTES = 16;
 
   private final Storage storage;
-  private final Map<Location, Parsed> recent = new LinkedHashMap<>();
+  private final Map<Location, Footer> recent = new LinkedHashMap<>();
 
   private final RecentMap<Location, StoredColumn> recentColumns = new RecentMap<>(REMEMBERED);
   private final Map<Location, byte[]> fromExecutors = new HashMap<>();
@@ -85,13 +85,13 @@ public final class Footers {
   }
 
   public synchronized Footer of(Location file, long size) {
-    Parsed parsed = recent.get(file);
+    Footer parsed = recent.get(file);
     if (parsed == null) {
       byte[] fetched = fromExecutors.get(file);
       parsed = parse(file, fetched != null ? fetched : FooterBytes.read(storage, file, size));
       remember(file, parsed);
     }
-    return parsed.footer;
+    return parsed;
   }
 
   /** Takes no lock if the file has its columns already, as all that reach a mirror do. */
@@ -100,16 +100,12 @@ public final class Footers {
   }
 
   private synchronized StoredColumn readColumns(DataFile file) {
+    Optional<StoredColumn> known = recentColumns.get(file.location());
     byte[] fetched = fromExecutors.get(file.location());
-    return attach(
-        file,
-        recentColumns
-            .get(file.location())
-            .orElseGet(
-                () ->
-                    fetched == null || file.hasMetricsInFooter()
-                        ? of(file).columns()
-                        : parseColumns(file.location(), fetched)));
+    if (known.isEmpty() && fetched != null && !file.hasMetricsInFooter()) {
+      return attach(file, parseColumns(file.location(), fetched));
+    }
+    return attach(file, known.orElseGet(() -> of(file).columns()));
   }
 
   private StoredColumn attach(DataFile file, StoredColumn columns) {
@@ -129,11 +125,11 @@ public final class Footers {
   public synchronized int batchSize() {
     long largest = largestFooter.get();
     if (cluster().isPresent()) {
-      return largest == 0
-          ? FIRST_BATCH
-          : atLeastOne(
-              Math.min(
-                  EXECUTOR_BATCH, memory().lend(Cluster.class, EXECUTOR_BATCH_BYTES) / largest));
+      if (largest == 0) {
+        return FIRST_BATCH;
+      }
+      long room = memory().lend(Cluster.class, EXECUTOR_BATCH_BYTES);
+      return (int) Math.max(1, Math.min(EXECUTOR_BATCH, room / largest));
     }
     long files = largest == 0 ? FIRST_BATCH : DRIVER_BATCH;
     if (largest > 0 && parsesWholeFooters) {
@@ -142,11 +138,7 @@ public final class Footers {
       files = memory().lend(this, Math.max(recentBytes, DRIVER_BATCH * each)) / each;
     }
     long left = request.cluster().isEmpty() ? DRIVER_BATCH : request.ownFooterLimit() - readSoFar;
-    return atLeastOne(Math.min(Math.min(files, DRIVER_BATCH), left));
-  }
-
-  private static int atLeastOne(long files) {
-    return (int) Math.max(1, files);
+    return (int) Math.max(1, Math.min(Math.min(files, DRIVER_BATCH), left));
   }
 
   /** Reads the footers of files that are about to be asked for, in order. */
@@ -185,8 +177,8 @@ public final class Footers {
       // These footers are larger than the last batch's, so the rest are read only when asked for.
       return () -> {};
     }
-    Parsed parsed = parse(location, footer.get());
-    parsedBytes.addAndGet(parsed.heapBytes);
+    Footer parsed = parse(location, footer.get());
+    parsedBytes.addAndGet(PARSED_BYTES * parsed.storedBytes());
     return () -> remember(location, parsed);
   }
 
@@ -195,40 +187,29 @@ public final class Footers {
     return request.cluster().filter(cluster -> readSoFar >= request.ownFooterLimit());
   }
 
-  private void remember(Location file, Parsed parsed) {
-    Parsed before = recent.put(file, parsed);
-    recentBytes += parsed.heapBytes - (before == null ? 0 : before.heapBytes);
-    Iterator<Parsed> oldest = recent.values().iterator();
+  private void remember(Location file, Footer parsed) {
+    Footer before = recent.put(file, parsed);
+    recentBytes +=
+        PARSED_BYTES * (parsed.storedBytes() - (before == null ? 0 : before.storedBytes()));
+    Iterator<Footer> oldest = recent.values().iterator();
     while (recent.size() > REMEMBERED
         || (!memory().mayBuffer(this, recentBytes) && recent.size() > 1)) {
-      recentBytes -= oldest.next().heapBytes;
+      recentBytes -= PARSED_BYTES * oldest.next().storedBytes();
       oldest.remove();
     }
   }
 
-  private Parsed parse(Location file, byte[] bytes) {
+  private Footer parse(Location file, byte[] bytes) {
     parsesWholeFooters = true;
     largestFooter.accumulate(bytes.length);
-    Footer footer =
-        memory()
-            .whileUsing(
-                PARSING_BYTES * bytes.length,
-                () -> MalformedException.within(file, () -> parser.parse(bytes)));
-    return new Parsed(footer, PARSED_BYTES * bytes.length);
+    return memory()
+        .whileUsing(
+            PARSING_BYTES * bytes.length,
+            () -> MalformedException.within(file, () -> parser.parse(bytes)));
   }
 
   private StoredColumn parseColumns(Location file, byte[] bytes) {
     largestFooter.accumulate(bytes.length);
     return MalformedException.within(file, () -> parser.parseColumns(bytes));
-  }
-
-  private static final class Parsed {
-    private final Footer footer;
-    private final long heapBytes;
-
-    Parsed(Footer footer, long heapBytes) {
-      this.footer = footer;
-      this.heapBytes = heapBytes;
-    }
   }
 }

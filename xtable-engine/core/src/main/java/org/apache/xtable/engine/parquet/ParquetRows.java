@@ -74,13 +74,6 @@ public final class ParquetRows {
     }
   }
 
-  /** Writes a file so small that its buffers need not be booked. */
-  public static long write(
-      OutputStream output, MessageType schema, Consumer<Consumer<Group>> producer)
-      throws IOException {
-    return write(output, schema, new MemoryAccount(), producer);
-  }
-
   /**
    * Writes the rows that the producer hands over, and leaves the stream open.
    *

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.parquet;
 
-import static java.util.stream.Collectors.toList;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -9,13 +7,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
@@ -68,13 +67,11 @@ public final class StoredColumn implements DataFile.Layout {
 
   private void add(StoredColumn child) {
     children.add(child);
-    child.id().ifPresent(id -> childrenById.merge(id, List.of(child), StoredColumn::both));
-    childrenByLowerName.merge(
-        child.name().toLowerCase(Locale.ROOT), List.of(child), StoredColumn::both);
-  }
-
-  private static List<StoredColumn> both(List<StoredColumn> first, List<StoredColumn> second) {
-    return Stream.concat(first.stream(), second.stream()).collect(toList());
+    child
+        .id()
+        .ifPresent(id -> childrenById.computeIfAbsent(id, key -> new ArrayList<>(1)).add(child));
+    String lowerName = child.name().toLowerCase(Locale.ROOT);
+    childrenByLowerName.computeIfAbsent(lowerName, key -> new ArrayList<>(1)).add(child);
   }
 
   private static List<String> append(List<String> path, Type child) {
@@ -83,8 +80,8 @@ public final class StoredColumn implements DataFile.Layout {
     return longer;
   }
 
-  private static boolean isList(GroupType group) {
-    return group.getLogicalTypeAnnotation() instanceof ListLogicalTypeAnnotation;
+  private static boolean isList(Type type) {
+    return type.getLogicalTypeAnnotation() instanceof ListLogicalTypeAnnotation;
   }
 
   private static boolean isMap(GroupType group) {
@@ -125,20 +122,15 @@ public final class StoredColumn implements DataFile.Layout {
     return childrenByLowerName.getOrDefault(name.toLowerCase(Locale.ROOT), List.of());
   }
 
-  /** Empty for a primitive, and for a list or map that does not have the parts of one. */
-  Optional<Kind> nestedKind() {
-    if (isBareList) {
-      return Optional.of(Kind.LIST);
-    }
-    if (type.isPrimitive()) {
-      return Optional.empty();
+  /** Whether this is a struct, list or map of the given kind, with all the parts of one. */
+  boolean isNestedAs(Kind kind) {
+    if (isBareList || type.isPrimitive()) {
+      return isBareList && kind == Kind.LIST;
     }
     if (isMap(type.asGroupType())) {
-      return Optional.of(Kind.MAP).filter(kind -> children.size() == 2);
+      return kind == Kind.MAP && children.size() == 2;
     }
-    return isList(type.asGroupType())
-        ? Optional.of(Kind.LIST).filter(kind -> children.size() == 1)
-        : Optional.of(Kind.STRUCT);
+    return isList(type) ? kind == Kind.LIST && children.size() == 1 : kind == Kind.STRUCT;
   }
 
   /** Whether this column or any below it has a field id. */
@@ -159,8 +151,7 @@ public final class StoredColumn implements DataFile.Layout {
   }
 
   public boolean isTwoLevelList() {
-    return isBareList
-        || (!type.isPrimitive() && isList(type.asGroupType()) && !wrapsElement(type.asGroupType()));
+    return isBareList || (isList(type) && !wrapsElement(type.asGroupType()));
   }
 
   /** Whether the file marks an integer as having 8 or 16 bits. */
@@ -176,7 +167,9 @@ public final class StoredColumn implements DataFile.Layout {
   }
 
   public boolean isMillisecondTimestamp() {
-    return type.isPrimitive() && StoredTypes.isMillisecondTimestamp(type.asPrimitiveType());
+    LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
+    return annotation instanceof TimestampLogicalTypeAnnotation
+        && ((TimestampLogicalTypeAnnotation) annotation).getUnit() == TimeUnit.MILLIS;
   }
 
   /** The column in Parquet's own terms, for the details that one format's readers care about. */

@@ -19,17 +19,14 @@ final class StoredTypes {
 
   static Optional<DataType> of(PrimitiveType type) {
     LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
-    if (annotation == null) {
+    if (annotation == null
+        || (annotation instanceof IntLogicalTypeAnnotation
+            && ((IntLogicalTypeAnnotation) annotation).isSigned())) {
       return Optional.of(unannotated(type));
     }
     if (annotation instanceof DecimalLogicalTypeAnnotation) {
       DecimalLogicalTypeAnnotation decimal = (DecimalLogicalTypeAnnotation) annotation;
       return Optional.of(DataType.decimal(decimal.getPrecision(), decimal.getScale()));
-    }
-    if (annotation instanceof IntLogicalTypeAnnotation) {
-      return ((IntLogicalTypeAnnotation) annotation).isSigned()
-          ? Optional.of(unannotated(type))
-          : Optional.empty();
     }
     if (annotation instanceof TimestampLogicalTypeAnnotation) {
       TimestampLogicalTypeAnnotation timestamp = (TimestampLogicalTypeAnnotation) annotation;
@@ -46,13 +43,6 @@ final class StoredTypes {
             || annotation instanceof EnumLogicalTypeAnnotation
             || annotation instanceof JsonLogicalTypeAnnotation;
     return isText ? Optional.of(DataType.of(Kind.STRING)) : Optional.empty();
-  }
-
-  static boolean isMillisecondTimestamp(PrimitiveType type) {
-    LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
-    return annotation instanceof TimestampLogicalTypeAnnotation
-        && ((TimestampLogicalTypeAnnotation) annotation).getUnit()
-            == LogicalTypeAnnotation.TimeUnit.MILLIS;
   }
 
   /** The most digits that a decimal of this physical type can have. */

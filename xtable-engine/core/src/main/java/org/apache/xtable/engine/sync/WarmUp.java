@@ -20,6 +20,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -91,6 +92,7 @@ public final class WarmUp implements Source, SourceVersion {
                   ParquetRows.write(
                       output,
                       STORED,
+                      new MemoryAccount(),
                       rows -> rows.accept(new SimpleGroup(STORED).append("id", 1L))));
       WarmUp source = new WarmUp(table, table.storage().require(location));
       SyncRequest dryRun = SyncRequest.INCREMENTAL.withDryRun(true);

@@ -17,6 +17,7 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.testing.Engines;
@@ -35,7 +36,7 @@ class RowGroupSlicesTest {
     List<Group> rows = IntStream.range(0, 3000).mapToObj(RowGroupSlicesTest::row).toList();
     Path path = folder.resolve("checkpoint.parquet");
     try (OutputStream output = Files.newOutputStream(path)) {
-      ParquetRows.write(output, SCHEMA, rows::forEach);
+      ParquetRows.write(output, SCHEMA, new MemoryAccount(), rows::forEach);
     }
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     storage.memory().reset(1 << 20);

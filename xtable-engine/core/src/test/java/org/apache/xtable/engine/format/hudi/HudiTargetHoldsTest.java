@@ -16,6 +16,7 @@ import java.util.Set;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
@@ -68,6 +69,7 @@ class HudiTargetHoldsTest {
           ParquetRows.write(
               output,
               MessageTypeParser.parseMessageType("message m {" + columns + "}"),
+              new MemoryAccount(),
               rows -> {});
       return file("1.parquet", size, Partition.NONE, null);
     }
