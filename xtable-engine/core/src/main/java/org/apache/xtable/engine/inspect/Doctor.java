@@ -68,12 +68,9 @@ final class Doctor {
         return new Finding(check, Severity.OK, "It is current.");
       case BEHIND:
       case MISSING:
-        return new Finding(
-            check,
-            new MirrorProgress(table, status.target()).readersLag()
-                ? Severity.WARNING
-                : Severity.OK,
-            "The format can express the current version. " + reason);
+        boolean readersLag = new MirrorProgress(table, status.target()).readersLag();
+        String detail = "The format can express the current version. " + reason;
+        return new Finding(check, readersLag ? Severity.WARNING : Severity.OK, detail);
       default:
         return new Finding(
             check, Severity.ERROR, status.code().map(code -> code + ": ").orElse("") + reason);

@@ -41,16 +41,14 @@ final class FileComparison {
     List<DataFile> whole = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
       DataFile file = files.get(i);
-      Optional<Long> size = stored.get(i).map(FileInfo::size);
-      if (size.equals(Optional.of(file.size()))) {
-        whole.add(file);
-      } else if (size.isEmpty()) {
+      Long size = stored.get(i).map(FileInfo::size).orElse(null);
+      if (size == null) {
         differences.add(file.location() + " does not exist.");
-      } else {
+      } else if (size != file.size()) {
         differences.add(
-            format(
-                "%s has %s bytes, but %s were committed.",
-                file.location(), size.get(), file.size()));
+            format("%s has %s bytes, but %s were committed.", file.location(), size, file.size()));
+      } else {
+        whole.add(file);
       }
     }
     table.footers().readAhead(whole);
@@ -72,12 +70,12 @@ final class FileComparison {
     if (mirrored.size() != source.size()) {
       differences.add("The size of " + file, mirrored.size() + " bytes", source.size() + " bytes");
     } else {
-      StatisticsCheck check =
-          new StatisticsCheck(
-              source, inSource, () -> footer.metrics(schemas.source()), differences);
-      differences
-          .unlessDamaged("The mirror's statistics of " + file, mirrored::metrics)
-          .ifPresent(metrics -> check.compare(metrics, schemas));
+      Optional<FileMetrics> claimed =
+          differences.unlessDamaged("The mirror's statistics of " + file, mirrored::metrics);
+      if (claimed.isPresent()) {
+        new StatisticsCheck(source, inSource, footer.metrics(schemas.source()), differences)
+            .compare(claimed.get(), schemas);
+      }
     }
     return inSource.recordCount() - deleted.getLongCardinality();
   }

@@ -76,29 +76,27 @@ final class MirrorProgress {
 
   MirrorStatus given(SyncResult dryRun) {
     TableFormat target = dryRun.target();
+    String reason;
     if (dryRun.status() != SyncStatus.UP_TO_DATE) {
       String pending =
           String.format(
               "The next sync adds %s files and removes %s.",
               dryRun.filesAdded(), dryRun.filesRemoved());
-      return status(
-          target, dryRun.status(), dryRun.code().orElse(null), dryRun.problem().orElse(pending));
+      reason = dryRun.problem().orElse(pending);
+    } else if (readerLag != null) {
+      reason = readerLag.description() + " The next sync mends that, if it can write there.";
+    } else {
+      String version = dryRun.sourceVersion().orElse(null);
+      return new MirrorStatus(target, State.CURRENT, version, version, Lag.NONE, null, null);
     }
-    if (readerLag != null) {
-      String reason = readerLag.description() + " The next sync mends that, if it can write there.";
-      return status(target, SyncStatus.SYNCED, null, reason);
-    }
-    String version = dryRun.sourceVersion().orElse(null);
-    return new MirrorStatus(target, State.CURRENT, version, version, Lag.NONE, null, null);
-  }
-
-  private MirrorStatus status(
-      TableFormat target, SyncStatus dryRun, @Nullable String code, String reason) {
+    String code = dryRun.code().orElse(null);
     return new MirrorStatus(target, state(dryRun), sourceVersion, mirrorVersion, lag, code, reason);
   }
 
-  private State state(SyncStatus dryRun) {
-    switch (dryRun) {
+  /** The state of a mirror that is not current for its readers. */
+  private State state(SyncResult dryRun) {
+    switch (dryRun.status()) {
+      case UP_TO_DATE:
       case SYNCED:
         return mirrorVersion == null ? State.MISSING : State.BEHIND;
       case HELD:

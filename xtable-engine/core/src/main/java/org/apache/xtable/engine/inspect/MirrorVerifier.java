@@ -3,6 +3,7 @@ package org.apache.xtable.engine.inspect;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,6 +20,8 @@ import org.apache.xtable.engine.api.Verification.Verdict;
 import org.apache.xtable.engine.api.VersionPair;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Cursor;
@@ -87,60 +90,48 @@ final class MirrorVerifier {
     if (head == null) {
       return unverified(InspectedTable.noSource(table.context().spec()));
     }
-    Optional<SourceVersion> named =
-        table
-            .positionOf(cursor, head)
-            .flatMap(
-                position ->
-                    position.equals(head.position())
-                        ? Optional.of(head)
-                        : head.history().versionAt(position));
-    if (named.isEmpty()) {
+    Optional<Position> position = table.positionOf(cursor, head);
+    SourceVersion named =
+        position.equals(Optional.of(head.position()))
+            ? head
+            : position.flatMap(head.history()::versionAt).orElse(null);
+    if (named == null) {
       return unverified(
-          "The source no longer has version "
-              + namedVersion
-              + ", which the mirror names. Sync the table, and verify again.");
+          String.format(
+              "The source no longer has version %s, which the mirror names. Sync the table, and verify again.",
+              namedVersion));
     }
-    differences
-        .unlessDamaged(METADATA, mirror::contents)
-        .ifPresent(
-            contents -> {
-              versions = versionsOf(cursor, head.history(), named.get(), contents).orElse(null);
-              compare(mirror, contents, named.get());
-            });
+    MirrorContents contents = differences.unlessDamaged(METADATA, mirror::contents).orElse(null);
+    if (contents != null) {
+      versions = versionsOf(cursor, head.history(), named, contents).orElse(null);
+      compare(mirror, contents, named);
+    }
     return verdict();
   }
 
   private Optional<VersionPair> versionsOf(
       Cursor cursor, History history, SourceVersion source, MirrorContents contents) {
     Map<String, PartitionUnit> partitioning = new LinkedHashMap<>(history.hiddenPartitioning());
-    source.definition().partitioning().stream()
-        .filter(field -> field.column().isTopLevel())
-        .forEach(
-            field ->
-                partitioning.put(
-                    field.column().names().get(0),
-                    PartitionUnit.valueOf(field.transform().name())));
+    for (PartitionField field : source.definition().partitioning()) {
+      if (field.column().isTopLevel()) {
+        partitioning.put(
+            field.column().names().get(0), PartitionUnit.valueOf(field.transform().name()));
+      }
+    }
+    boolean isReadOptimized = cursor.settings().isReadOptimized();
+    ZoneId zone = cursor.settings().partitionTimeZone().orElse(ZoneOffset.UTC);
     return history
         .addressOf(cursor.position(), table.context().basePath())
         .map(
             address ->
-                new VersionPair(
-                    address,
-                    contents.address(),
-                    partitioning,
-                    cursor.settings().isReadOptimized(),
-                    cursor.settings().partitionTimeZone().orElse(ZoneOffset.UTC)));
+                new VersionPair(address, contents.address(), partitioning, isReadOptimized, zone));
   }
 
   /** A table too large for the heap is compared in passes, each over a share of the paths. */
   private void compare(MirrorSnapshot mirror, MirrorContents contents, SourceVersion source) {
     TableSchema schema = source.definition().schema();
-    FileComparison comparison =
-        new FileComparison(
-            table.context(),
-            new SchemaComparison(schema, contents.schema(), differences),
-            differences);
+    SchemaComparison schemas = new SchemaComparison(schema, contents.schema(), differences);
+    FileComparison comparison = new FileComparison(table.context(), schemas, differences);
     Optional<Long> fileCount =
         differences.unlessDamaged(METADATA, () -> checkAndCount(mirror, contents));
     if (fileCount.isEmpty()) {

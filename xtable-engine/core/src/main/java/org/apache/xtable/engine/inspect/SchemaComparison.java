@@ -21,11 +21,11 @@ final class SchemaComparison {
     this.source = source;
     this.mirror = mirror;
     source.allFields().forEach((path, field) -> compare(path, field, differences));
-    mirror.allFields().keySet().stream()
-        .filter(path -> !source.allFields().containsKey(path))
-        .forEach(
-            path ->
-                differences.add("The mirror has column " + path + ", which the source has not."));
+    for (ColumnPath path : mirror.allFields().keySet()) {
+      if (!source.allFields().containsKey(path)) {
+        differences.add("The mirror has column " + path + ", which the source has not.");
+      }
+    }
     if (!order(mirror).equals(order(source))) {
       differences.add("The order of columns", order(mirror), order(source));
     }

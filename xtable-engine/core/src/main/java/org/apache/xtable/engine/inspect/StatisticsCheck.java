@@ -7,12 +7,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -29,14 +26,11 @@ import org.apache.xtable.engine.model.Value;
 final class StatisticsCheck {
   private final DataFile file;
   private final FileMetrics inSource;
-  private final Supplier<FileMetrics> inFooter;
+  private final FileMetrics inFooter;
   private final Differences differences;
 
   StatisticsCheck(
-      DataFile file,
-      FileMetrics inSource,
-      Supplier<FileMetrics> inFooter,
-      Differences differences) {
+      DataFile file, FileMetrics inSource, FileMetrics inFooter, Differences differences) {
     this.file = file;
     this.inSource = inSource;
     this.inFooter = inFooter;
@@ -48,23 +42,30 @@ final class StatisticsCheck {
       differences.add(
           "The row count of " + file.location(), mirrored.recordCount(), inSource.recordCount());
     }
-    List<FileMetrics> witnesses = List.of(inSource, inFooter.get());
     for (ColumnPath column : schemas.source().scalarFields().keySet()) {
       ColumnStatistics claim = mirrored.columns().get(column);
       if (claim != null && schemas.agreeing().contains(column)) {
-        DataType type = schemas.source().field(column).type();
-        compare(column, order(type), claim, evidence(column, type, witnesses));
+        compare(column, schemas.source().field(column).type(), claim);
       }
     }
   }
 
-  private List<ColumnStatistics> evidence(
-      ColumnPath column, DataType type, List<FileMetrics> witnesses) {
-    List<ColumnStatistics> evidence =
-        witnesses.stream()
-            .map(metrics -> metrics.columns().get(column))
-            .filter(Objects::nonNull)
-            .collect(Collectors.toCollection(ArrayList::new));
+  private void compare(ColumnPath column, DataType type, ColumnStatistics claim) {
+    String subject = " of " + column + " in " + file.location();
+    List<ColumnStatistics> evidence = evidence(column, type);
+    Comparator<Value> order = order(type);
+    BiPredicate<Value, Value> atMost = (claimed, known) -> order.compare(claimed, known) <= 0;
+    BiPredicate<Value, Value> atLeast = (claimed, known) -> order.compare(claimed, known) >= 0;
+    check("The lower bound" + subject, ColumnStatistics::lower, claim, evidence, atMost);
+    check("The upper bound" + subject, ColumnStatistics::upper, claim, evidence, atLeast);
+    check("The null count" + subject, ColumnStatistics::nullCount, claim, evidence, Long::equals);
+  }
+
+  private List<ColumnStatistics> evidence(ColumnPath column, DataType type) {
+    List<ColumnStatistics> evidence = new ArrayList<>();
+    for (FileMetrics witness : List.of(inSource, inFooter)) {
+      Optional.ofNullable(witness.columns().get(column)).ifPresent(evidence::add);
+    }
     PartitionField identity = PartitionField.identity(column);
     if (file.partition().has(identity)) {
       Value value = file.partition().value(identity).orElse(null);
@@ -72,27 +73,6 @@ final class StatisticsCheck {
           ColumnStatistics.of(type, value, value, value == null ? inSource.recordCount() : 0));
     }
     return evidence;
-  }
-
-  private void compare(
-      ColumnPath column,
-      Comparator<Value> order,
-      ColumnStatistics claim,
-      List<ColumnStatistics> evidence) {
-    String subject = " of " + column + " in " + file.location();
-    check(
-        "The lower bound" + subject,
-        ColumnStatistics::lower,
-        claim,
-        evidence,
-        (claimed, known) -> order.compare(claimed, known) <= 0);
-    check(
-        "The upper bound" + subject,
-        ColumnStatistics::upper,
-        claim,
-        evidence,
-        (claimed, known) -> order.compare(claimed, known) >= 0);
-    check("The null count" + subject, ColumnStatistics::nullCount, claim, evidence, Long::equals);
   }
 
   private <T> void check(

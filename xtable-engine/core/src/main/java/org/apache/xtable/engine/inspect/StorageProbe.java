@@ -44,13 +44,11 @@ final class StorageProbe {
   }
 
   private Finding atomicity() {
+    String byLease =
+        " is writable, but has no atomic create, so syncs in different processes take turns by a lease."
+            + " Sync each table from one process at a time or, on S3, use hadoop-aws 3.4.2 or later.";
     return storage.mayLoseWrites(root)
-        ? new Finding(
-            CHECK,
-            Severity.WARNING,
-            root
-                + " is writable, but has no atomic create, so syncs in different processes take turns by a lease."
-                + " Sync each table from one process at a time or, on S3, use hadoop-aws 3.4.2 or later.")
+        ? new Finding(CHECK, Severity.WARNING, root + byLease)
         : new Finding(CHECK, Severity.OK, root + " is writable, and creates files atomically.");
   }
 
@@ -89,13 +87,11 @@ final class StorageProbe {
   }
 
   private static Finding denied(RuntimeException problem, Location folder) {
-    return new Finding(
-        CHECK,
-        Severity.ERROR,
-        Causes.describe(problem)
-            + " Give this user the right to create, read and delete files in "
+    String remedy =
+        " Give this user the right to create, read and delete files in "
             + folder
-            + " and below it.");
+            + " and below it.";
+    return new Finding(CHECK, Severity.ERROR, Causes.describe(problem) + remedy);
   }
 
   private boolean refusesSecondWriter(Location folder) {

@@ -47,12 +47,10 @@ public final class TableInspector implements Inspector {
       // The dry run below meets the same problem, and reports it.
       progress.clear();
     }
-    return new TableSync(spec, configuration, formats, Optional.empty())
-        .sync(request.withDryRun(true)).stream()
-            .map(
-                result ->
-                    progress.getOrDefault(result.target(), MirrorProgress.UNKNOWN).given(result))
-            .collect(toList());
+    TableSync sync = new TableSync(spec, configuration, formats, Optional.empty());
+    return sync.sync(request.withDryRun(true)).stream()
+        .map(dryRun -> progress.getOrDefault(dryRun.target(), MirrorProgress.UNKNOWN).given(dryRun))
+        .collect(toList());
   }
 
   @Override
