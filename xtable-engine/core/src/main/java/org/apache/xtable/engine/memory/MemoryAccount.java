@@ -128,9 +128,16 @@ public final class MemoryAccount {
     keep(purpose, files * BYTES_PER_FILE);
   }
 
-  /** Books files that only save time, if there is room for them now. */
+  /** Books files that only save time, if all fit now. They may take all that is left. */
   public boolean tryKeepFiles(Object purpose, long files) {
-    return tryLend(purpose, Math.max(files, 0) * BYTES_PER_FILE);
+    long bytes = Math.max(files, 0) * BYTES_PER_FILE;
+    synchronized (DRIVER) {
+      boolean fits = bytes <= spareBeside(purpose);
+      if (fits) {
+        bookLent(purpose, bytes);
+      }
+      return fits;
+    }
   }
 
   /** Whether the files would fit in the whole budget. The answer does not depend on other syncs. */
@@ -159,17 +166,6 @@ public final class MemoryAccount {
   /** Whether a buffer may grow to this size. */
   public boolean mayBuffer(Object purpose, long bytes) {
     return lend(purpose, bytes) == bytes;
-  }
-
-  /** Books memory for a shortcut that needs all of it or none, and may take all that is left. */
-  boolean tryLend(Object purpose, long bytes) {
-    synchronized (DRIVER) {
-      boolean fits = bytes <= spareBeside(purpose);
-      if (fits) {
-        bookLent(purpose, bytes);
-      }
-      return fits;
-    }
   }
 
   /**

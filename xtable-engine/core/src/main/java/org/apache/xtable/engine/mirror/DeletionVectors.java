@@ -78,15 +78,14 @@ public final class DeletionVectors {
 
   private static Roaring64NavigableMap deserialize(byte[] vector) throws IOException {
     Roaring64NavigableMap positions = new Roaring64NavigableMap();
-    try (DataInputStream input = new DataInputStream(new ByteArrayInputStream(vector))) {
-      int magic = Integer.reverseBytes(input.readInt());
-      if (magic == PORTABLE_MAGIC) {
-        positions.deserializePortable(input);
-      } else if (magic == EARLY_DELTA_MAGIC) {
-        readEarlyDelta(input, positions);
-      } else {
-        throw new IOException("A deletion vector starts with the unknown magic number " + magic);
-      }
+    DataInputStream input = new DataInputStream(new ByteArrayInputStream(vector));
+    int magic = Integer.reverseBytes(input.readInt());
+    if (magic == PORTABLE_MAGIC) {
+      positions.deserializePortable(input);
+    } else if (magic == EARLY_DELTA_MAGIC) {
+      readEarlyDelta(input, positions);
+    } else {
+      throw new IOException("A deletion vector starts with the unknown magic number " + magic);
     }
     return positions;
   }

@@ -1,12 +1,10 @@
 package org.apache.xtable.engine.task;
 
-import static java.util.stream.Collectors.toList;
 
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.storage.Storage;
@@ -72,11 +70,12 @@ public final class ExecutorRunner implements TaskRunner {
   private <I extends Serializable> List<byte[]> split(
       FileTask<I, ?> task, List<I> inputs, int mostParts) {
     int parts = Math.max(1, Math.min(mostParts, inputs.size() / MIN_FILES_PER_PART));
-    return IntStream.range(0, parts)
-        .mapToObj(
-            part ->
-                inputs.subList(part * inputs.size() / parts, (part + 1) * inputs.size() / parts))
-        .map(files -> RemoteTask.encode(new RemoteTask<>(task, files, storage)))
-        .collect(toList());
+    List<byte[]> encoded = new ArrayList<>();
+    for (int part = 0; part < parts; part++) {
+      List<I> files =
+          inputs.subList(part * inputs.size() / parts, (part + 1) * inputs.size() / parts);
+      encoded.add(RemoteTask.encode(new RemoteTask<>(task, files, storage)));
+    }
+    return encoded;
   }
 }

@@ -57,8 +57,8 @@ class MemoryAccountTest {
 
     assertThat(sync.lend("footers", 64 * MB)).isEqualTo(4 * MB);
     assertThat(sync.lend("files", 64 * MB)).isEqualTo(3 * MB);
-    assertThat(sync.tryLend("backlog", 10 * MB)).isFalse();
-    assertThat(sync.tryLend("backlog", 9 * MB)).isTrue();
+    assertThat(sync.tryKeepFiles("backlog", 10 * MB / MemoryAccount.BYTES_PER_FILE)).isFalse();
+    assertThat(sync.tryKeepFiles("backlog", 9 * MB / MemoryAccount.BYTES_PER_FILE)).isTrue();
   }
 
   @Test
