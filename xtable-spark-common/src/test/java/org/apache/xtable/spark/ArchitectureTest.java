@@ -1,6 +1,8 @@
 package org.apache.xtable.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.linesOf;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -9,6 +11,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.File;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The layers of the Spark side, as docs/architecture.md draws them. */
@@ -19,27 +22,18 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(ROOT);
 
-  /** A package may use only those in earlier layers, which rules out any cycle. */
-  private static final List<List<String>> LAYERS =
-      List.of(
-          List.of(".interop", ".table", ".loader", ".monitor"),
-          List.of(".format", ".settings", ".compatibility"),
-          List.of(".rows"),
-          List.of(".sync"),
-          List.of(".result"),
-          List.of(".inspect"),
-          List.of(".trigger", ".sql", ".cli"),
-          List.of(""));
+  /** From the top. A package may use only those in later layers, which rules out any cycle. */
+  private static final List<List<String>> LAYERS = layersOfTheManual();
 
   @Test
-  void aPackageUsesOnlyEarlierLayers() {
+  void aPackageUsesOnlyLowerLayers() {
     assertThat(CLASSES.stream().map(ArchitectureTest::packageOf).distinct())
         .containsExactlyInAnyOrderElementsOf(LAYERS.stream().flatMap(List::stream).toList());
     assertThat(CLASSES.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
         .filteredOn(use -> use.getTargetClass().getPackageName().startsWith(ROOT))
         .filteredOn(use -> !packageOf(use.getOriginClass()).equals(packageOf(use.getTargetClass())))
         .isNotEmpty()
-        .filteredOn(use -> layerOf(use.getOriginClass()) <= layerOf(use.getTargetClass()))
+        .filteredOn(use -> layerOf(use.getOriginClass()) >= layerOf(use.getTargetClass()))
         .isEmpty();
   }
 
@@ -64,5 +58,15 @@ class ArchitectureTest {
         .filter(layer -> LAYERS.get(layer).contains(packageOf(type)))
         .findFirst()
         .orElseThrow();
+  }
+
+  private static List<List<String>> layersOfTheManual() {
+    return linesOf(new File("../docs/architecture.md"), UTF_8).stream()
+        .dropWhile(line -> !line.startsWith("| Package in `" + ROOT + "`"))
+        .takeWhile(line -> line.startsWith("|"))
+        .skip(2)
+        .map(line -> line.split("\\|", -1)[1].replaceAll("[` ]", "").split(",", -1))
+        .map(names -> Stream.of(names).map(name -> name.equals(".") ? "" : "." + name).toList())
+        .toList();
   }
 }

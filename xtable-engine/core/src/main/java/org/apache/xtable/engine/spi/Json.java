@@ -10,7 +10,6 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -57,11 +56,6 @@ public final class Json {
   /** The texts in an array that metadata must have. */
   public static List<String> requiredTexts(JsonNode object, String field) {
     return required(object, field).valueStream().map(JsonNode::asText).collect(toList());
-  }
-
-  /** Reads documents that follow one another, such as one per line. */
-  public static MappingIterator<JsonNode> parseSequence(InputStream input) throws IOException {
-    return MAPPER.readerFor(JsonNode.class).readValues(input);
   }
 
   public static JsonParser parser(InputStream input) throws IOException {
