@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.apache.xtable.engine.parquet.ParquetRows;
@@ -39,16 +40,9 @@ public final class ActionReader {
 
   public void read(Storage storage, FileInfo file) {
     if (file.location().name().endsWith(".parquet")) {
-      ParquetRows.read(
-          storage,
-          file.location(),
-          file.size(),
-          this::project,
-          row -> {
-            for (Map.Entry<String, JsonNode> action : CheckpointRows.toJson(row).properties()) {
-              handle(file, action.getKey(), action.getValue());
-            }
-          });
+      Consumer<Group> onRow =
+          row -> CheckpointRows.toJson(row).forEachEntry((kind, json) -> handle(file, kind, json));
+      ParquetRows.read(storage, file.location(), file.size(), this::project, onRow);
     } else {
       readJson(storage, file, false);
     }

@@ -10,11 +10,6 @@ import org.apache.xtable.engine.spi.Json;
 public final class AddFile extends FileAction {
   public static final Kind<AddFile> KIND = new Kind<>("add", AddFile::new);
 
-  private static final String SIZE = "size";
-  private static final String MODIFICATION_TIME = "modificationTime";
-  private static final String STATISTICS = "stats";
-  private static final String TAGS = "tags";
-
   private AddFile(JsonNode json) {
     super(KIND, json);
   }
@@ -29,12 +24,12 @@ public final class AddFile extends FileAction {
     ObjectNode values = json.putObject(PARTITION_VALUES);
     partition.forEach((column, value) -> values.put(column, value.orElse(null)));
     return new AddFile(
-        json.put(SIZE, size).put(MODIFICATION_TIME, time).put(STATISTICS, statistics));
+        json.put("size", size).put("modificationTime", time).put("stats", statistics));
   }
 
   public AddFile withVector(VectorDescriptor vector, String tag, String tagValue) {
     ObjectNode changed = copy().set(DELETION_VECTOR, vector.json);
-    changed.putObject(TAGS).put(tag, tagValue);
+    changed.putObject("tags").put(tag, tagValue);
     return new AddFile(changed);
   }
 
@@ -44,23 +39,23 @@ public final class AddFile extends FileAction {
 
   /** A copy with only the path, the vector and the tags, which takes far less memory. */
   public AddFile trimmed() {
-    return new AddFile(copy().retain(PATH, DELETION_VECTOR, TAGS));
+    return new AddFile(copy().retain(PATH, DELETION_VECTOR, "tags"));
   }
 
   public long size() {
-    return Json.required(json, SIZE).asLong();
+    return Json.required(json, "size").asLong();
   }
 
   public long modificationTime() {
-    return json.path(MODIFICATION_TIME).asLong();
+    return json.path("modificationTime").asLong();
   }
 
   /** The statistics as JSON, or empty text if there are none. */
   public String statistics() {
-    return json.path(STATISTICS).asText("");
+    return json.path("stats").asText("");
   }
 
   public Optional<String> tag(String name) {
-    return Optional.ofNullable(json.path(TAGS).path(name).asText(null));
+    return Optional.ofNullable(json.path("tags").path(name).asText(null));
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Map;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.schema.GroupType;
@@ -24,8 +23,8 @@ public final class CheckpointRows {
     if (isList(type)) {
       ArrayNode array = NODES.arrayNode();
       for (int i = 0; i < group.getFieldRepetitionCount(0); i++) {
-        array.add(
-            type.getType(0).isPrimitive() ? value(group, 0, i) : value(group.getGroup(0, i), 0, 0));
+        boolean isBare = type.getType(0).isPrimitive();
+        array.add(isBare ? value(group, 0, i) : value(group.getGroup(0, i), 0, 0));
       }
       return array;
     }
@@ -77,11 +76,7 @@ public final class CheckpointRows {
     if (isList(type)) {
       json.forEach(element -> set(group.addGroup(0), 0, element));
     } else if (isMap(type)) {
-      for (Map.Entry<String, JsonNode> property : json.properties()) {
-        Group entry = group.addGroup(0);
-        entry.add(0, property.getKey());
-        set(entry, 1, property.getValue());
-      }
+      json.forEachEntry((key, value) -> set(group.addGroup(0).append("key", key), 1, value));
     } else {
       for (int field = 0; field < type.getFieldCount(); field++) {
         set(group, field, json.path(type.getFieldName(field)));

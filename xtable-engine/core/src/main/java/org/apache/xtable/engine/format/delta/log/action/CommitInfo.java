@@ -18,11 +18,6 @@ public final class CommitInfo extends Action {
   /** The text that Apache XTable puts into the parameters of each of its commits. */
   public static final String APACHE_XTABLE_SIGNATURE = "xtable-delta-sync";
 
-  private static final String TIMESTAMP = "timestamp";
-  private static final String OPERATION = "operation";
-  private static final String PARAMETERS = "operationParameters";
-  private static final String ID = "txnId";
-
   private CommitInfo(JsonNode json) {
     super(KIND, json);
   }
@@ -30,11 +25,11 @@ public final class CommitInfo extends Action {
   /** Describes a new commit of ours, under a random id. */
   public static CommitInfo of(
       long time, String operation, Map<String, String> parameters, Optional<Long> readVersion) {
-    ObjectNode json = Json.object().put(TIMESTAMP, time).put(OPERATION, operation);
-    parameters.forEach(json.putObject(PARAMETERS)::put);
+    ObjectNode json = Json.object().put("timestamp", time).put("operation", operation);
+    parameters.forEach(json.putObject("operationParameters")::put);
     readVersion.ifPresent(version -> json.put("readVersion", version));
     return new CommitInfo(
-        json.put("engineInfo", "XTable Spark Runtime").put(ID, UUID.randomUUID().toString()));
+        json.put("engineInfo", "XTable Spark Runtime").put("txnId", UUID.randomUUID().toString()));
   }
 
   /** Parses one line of a commit. All fields are empty if the line holds another action. */
@@ -43,20 +38,20 @@ public final class CommitInfo extends Action {
   }
 
   public String id() {
-    return json.path(ID).asText();
+    return json.path("txnId").asText();
   }
 
   /** The time as it is written, because writers spell it in different ways. */
   public String timestamp() {
-    return json.path(TIMESTAMP).asText();
+    return json.path("timestamp").asText();
   }
 
   public String operation() {
-    return json.path(OPERATION).asText();
+    return json.path("operation").asText();
   }
 
   public Optional<String> parameter(String key) {
-    return Optional.ofNullable(json.path(PARAMETERS).path(key).textValue());
+    return Optional.ofNullable(json.path("operationParameters").path(key).textValue());
   }
 
   /** The mirror's cursor as JSON, which only our own commits hold. */
@@ -65,6 +60,6 @@ public final class CommitInfo extends Action {
   }
 
   public boolean isByApacheXTable() {
-    return json.path(PARAMETERS).toString().contains(APACHE_XTABLE_SIGNATURE);
+    return json.path("operationParameters").toString().contains(APACHE_XTABLE_SIGNATURE);
   }
 }

@@ -21,9 +21,8 @@ public abstract class FileAction extends Action {
   }
 
   public Optional<VectorDescriptor> vector() {
-    return Optional.ofNullable(json.get(DELETION_VECTOR))
-        .filter(JsonNode::isObject)
-        .map(VectorDescriptor::new);
+    JsonNode vector = json.path(DELETION_VECTOR);
+    return vector.isObject() ? Optional.of(new VectorDescriptor(vector)) : Optional.empty();
   }
 
   public LogicalFile logicalFile() {

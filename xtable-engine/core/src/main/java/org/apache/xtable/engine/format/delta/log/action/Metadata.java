@@ -14,15 +14,6 @@ import org.apache.xtable.engine.spi.Json;
 public final class Metadata extends Action {
   public static final Kind<Metadata> KIND = new Kind<>("metaData", Metadata::new);
 
-  private static final String ID = "id";
-  private static final String NAME = "name";
-  private static final String SCHEMA = "schemaString";
-  private static final String CREATED_TIME = "createdTime";
-  private static final String FORMAT = "format";
-  private static final String PROVIDER = "provider";
-  private static final String PARTITION_COLUMNS = "partitionColumns";
-  private static final String PROPERTIES = "configuration";
-
   private Metadata(JsonNode json) {
     super(KIND, json);
   }
@@ -36,45 +27,40 @@ public final class Metadata extends Action {
       String schema,
       List<String> partitionColumns,
       Map<String, String> properties) {
-    ObjectNode json =
-        Json.object()
-            .put(ID, earlier.map(Metadata::id).orElseGet(() -> UUID.randomUUID().toString()))
-            .put(NAME, earlier.map(old -> old.json.path(NAME).textValue()).orElse(defaultName))
-            .put(SCHEMA, schema)
-            .put(
-                CREATED_TIME,
-                earlier
-                    .map(old -> old.json.path(CREATED_TIME).asLong())
-                    .orElseGet(System::currentTimeMillis));
-    json.putObject(FORMAT).put(PROVIDER, "parquet").putObject("options");
-    partitionColumns.forEach(json.putArray(PARTITION_COLUMNS)::add);
-    properties.forEach(json.putObject(PROPERTIES)::put);
+    String id = earlier.map(Metadata::id).orElseGet(() -> UUID.randomUUID().toString());
+    String name = earlier.map(old -> old.json.path("name").textValue()).orElse(defaultName);
+    Optional<Long> created = earlier.map(old -> old.json.path("createdTime").asLong());
+    ObjectNode json = Json.object().put("id", id).put("name", name).put("schemaString", schema);
+    json.put("createdTime", created.orElseGet(System::currentTimeMillis));
+    json.putObject("format").put("provider", "parquet").putObject("options");
+    partitionColumns.forEach(json.putArray("partitionColumns")::add);
+    properties.forEach(json.putObject("configuration")::put);
     return new Metadata(json);
   }
 
   public String id() {
-    return Json.required(json, ID).asText();
+    return Json.required(json, "id").asText();
   }
 
   public String fileFormat() {
-    return json.path(FORMAT).path(PROVIDER).asText("parquet");
+    return json.path("format").path("provider").asText("parquet");
   }
 
   /** The schema as JSON. */
   public String schema() {
-    return json.path(SCHEMA).asText("{}");
+    return json.path("schemaString").asText("{}");
   }
 
   public List<String> partitionColumns() {
-    return texts(json.path(PARTITION_COLUMNS));
+    return texts(json.path("partitionColumns"));
   }
 
   public Optional<String> property(String key) {
-    return Optional.ofNullable(json.path(PROPERTIES).path(key).textValue());
+    return Optional.ofNullable(json.path("configuration").path(key).textValue());
   }
 
   public Map<String, String> properties() {
-    return json.path(PROPERTIES)
+    return json.path("configuration")
         .propertyStream()
         .collect(toMap(Map.Entry::getKey, property -> property.getValue().asText()));
   }

@@ -7,17 +7,15 @@ import org.apache.xtable.engine.spi.Json;
 public final class Transaction extends Action {
   public static final Kind<Transaction> KIND = new Kind<>("txn", Transaction::new);
 
-  private static final String APP_ID = "appId";
-
   private Transaction(JsonNode json) {
     super(KIND, json);
   }
 
   public static Transaction of(String appId, long version) {
-    return new Transaction(Json.object().put(APP_ID, appId).put("version", version));
+    return new Transaction(Json.object().put("appId", appId).put("version", version));
   }
 
   public String appId() {
-    return json.path(APP_ID).asText();
+    return json.path("appId").asText();
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.delta.log.action;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.xtable.engine.spi.Json;
 
 /**
@@ -16,12 +17,6 @@ public final class VectorDescriptor {
   /** The storage type of a vector in a file that is named by a folder of the table and a UUID. */
   public static final String BY_UUID = "u";
 
-  private static final String STORAGE_TYPE = "storageType";
-  private static final String PATH_OR_BYTES = "pathOrInlineDv";
-  private static final String OFFSET = "offset";
-  private static final String SIZE = "sizeInBytes";
-  private static final String CARDINALITY = "cardinality";
-
   final JsonNode json;
 
   VectorDescriptor(JsonNode json) {
@@ -29,40 +24,37 @@ public final class VectorDescriptor {
   }
 
   public static VectorDescriptor byUuid(String folderAndUuid, int offset, int size, long rows) {
-    return new VectorDescriptor(
-        Json.object()
-            .put(STORAGE_TYPE, BY_UUID)
-            .put(PATH_OR_BYTES, folderAndUuid)
-            .put(OFFSET, offset)
-            .put(SIZE, size)
-            .put(CARDINALITY, rows));
+    ObjectNode json =
+        Json.object().put("storageType", BY_UUID).put("pathOrInlineDv", folderAndUuid);
+    json.put("offset", offset).put("sizeInBytes", size).put("cardinality", rows);
+    return new VectorDescriptor(json);
   }
 
   public String storageType() {
-    return Json.required(json, STORAGE_TYPE).asText();
+    return Json.required(json, "storageType").asText();
   }
 
   public String pathOrBytes() {
-    return Json.required(json, PATH_OR_BYTES).asText();
+    return Json.required(json, "pathOrInlineDv").asText();
   }
 
   public long offset() {
-    return json.path(OFFSET).asLong();
+    return json.path("offset").asLong();
   }
 
   public int sizeInBytes() {
-    return Json.required(json, SIZE).asInt();
+    return Json.required(json, "sizeInBytes").asInt();
   }
 
   /** The number of deleted rows. */
   public long cardinality() {
-    return json.path(CARDINALITY).asLong();
+    return json.path("cardinality").asLong();
   }
 
   /** The id by which the protocol tells two vectors of one file apart. */
   public String uniqueId() {
-    return json.path(STORAGE_TYPE).asText()
-        + json.path(PATH_OR_BYTES).asText()
-        + (json.hasNonNull(OFFSET) ? "@" + offset() : "");
+    return json.path("storageType").asText()
+        + json.path("pathOrInlineDv").asText()
+        + (json.hasNonNull("offset") ? "@" + offset() : "");
   }
 }
