@@ -10,7 +10,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Queue;
@@ -28,7 +27,6 @@ import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.format.delta.log.action.Sidecar;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -57,7 +55,6 @@ public final class DeltaLog {
   private static final int PAUSE_PER_LISTING = 100;
 
   private final Storage storage;
-  private final MemoryAccount memory;
   private final Location table;
   private final LogFolder folder;
   private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();
@@ -67,9 +64,12 @@ public final class DeltaLog {
 
   public DeltaLog(TableContext context, Location table) {
     this.storage = context.storage();
-    this.memory = context.memory();
     this.table = table;
     this.folder = new LogFolder(table);
+  }
+
+  public Storage storage() {
+    return storage;
   }
 
   public LogFolder folder() {
@@ -107,7 +107,7 @@ public final class DeltaLog {
 
   private long newestByHint() {
     try {
-      return Math.max(newestListed, LastCheckpoint.read(storage, folder).version());
+      return Math.max(newestListed, LastCheckpoint.read(this).version());
     } catch (StorageException beingReplaced) {
       return list().latestVersion();
     }
@@ -118,22 +118,25 @@ public final class DeltaLog {
    * commits that follow it. Throws a missing-file error if files that the version needs are gone.
    */
   public Optional<DeltaSnapshot> head() {
-    if (recent.isEmpty() || !isUnchanged(recent.lastEntry().getValue())) {
+    if (!isNewestUnchanged()) {
       recent.clear();
       LogListing listing = list();
-      return Optional.of(listing.latestVersion())
-          .filter(version -> version >= 0)
-          .map(version -> remember(load(listing, version)));
+      long latest = listing.latestVersion();
+      return latest < 0 ? Optional.empty() : Optional.of(remember(load(listing, latest)));
     }
-    Batch commits = new Batch(memory);
+    Batch commits = new Batch(storage.memory());
     for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
       commits.add(
           CommitFile.heapBytesOf(file),
           () -> new CommitFile(storage, file),
-          commit -> remember(recent.lastEntry().getValue().followedBy(commit)));
+          commit -> remember(newest().followedBy(commit)));
     }
     commits.flush();
-    return Optional.of(recent.lastEntry().getValue());
+    return Optional.of(newest());
+  }
+
+  private DeltaSnapshot newest() {
+    return recent.lastEntry().getValue();
   }
 
   /** The commits from the start on, stopping before the end or at the first one that is missing. */
@@ -144,25 +147,19 @@ public final class DeltaLog {
   }
 
   /**
-   * Whether a snapshot's commit is still in storage. Cleanup deletes the oldest commits first, so
-   * if it is, no later commit has been deleted.
+   * Whether the newest known commit is still in storage. Cleanup deletes the oldest commits first,
+   * so if it is, no later commit has been deleted.
    */
-  private boolean isUnchanged(DeltaSnapshot snapshot) {
-    return snapshot
-        .commit()
-        .map(CommitFile::file)
-        .filter(file -> storage.find(file.location()).equals(Optional.of(file)))
-        .isPresent();
+  private boolean isNewestUnchanged() {
+    Optional<FileInfo> file =
+        recent.isEmpty() ? Optional.empty() : newest().commit().map(CommitFile::file);
+    return file.isPresent() && storage.find(file.get().location()).equals(file);
   }
 
   /** Whether the folder still holds the table with this id. That usually takes one storage call. */
   public boolean stillExists(String tableId) {
-    Optional<DeltaSnapshot> known =
-        Optional.ofNullable(recent.lastEntry()).map(Map.Entry::getValue).filter(this::isUnchanged);
-    return known
-        .or(this::head)
-        .filter(snapshot -> snapshot.metadata().id().equals(tableId))
-        .isPresent();
+    Optional<DeltaSnapshot> found = isNewestUnchanged() ? Optional.of(newest()) : head();
+    return found.isPresent() && found.get().metadata().id().equals(tableId);
   }
 
   public void forget() {
@@ -242,7 +239,7 @@ public final class DeltaLog {
     try {
       replay(segment(list(), version), action);
     } finally {
-      memory.release(this);
+      storage.memory().release(this);
     }
   }
 
@@ -251,7 +248,8 @@ public final class DeltaLog {
     Set<UUID> decided = new HashSet<>();
     List<UUID> removed = new ArrayList<>();
     Runnable book =
-        () -> memory.keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
+        () ->
+            storage.memory().keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
     ActionReader commitReader =
         new ActionReader()
             .on(
@@ -346,15 +344,12 @@ public final class DeltaLog {
   }
 
   private LogListing.Segment segment(LogListing listing, long version) {
-    return listing
-        .segment(version)
-        .orElseThrow(
-            () ->
-                new StorageException(
-                    "read",
-                    folder.location(),
-                    new FileNotFoundException(
-                        "a commit or checkpoint that version " + version + " needs is missing")));
+    Optional<LogListing.Segment> segment = listing.segment(version);
+    if (segment.isEmpty()) {
+      String problem = "a commit or checkpoint that version " + version + " needs is missing";
+      throw new StorageException("read", folder.location(), new FileNotFoundException(problem));
+    }
+    return segment.get();
   }
 
   private DeltaSnapshot remember(DeltaSnapshot snapshot) {

@@ -24,15 +24,12 @@ public final class DeltaPaths {
       return storage.locate(table.child(text).toString());
     }
     URI uri = parse(text);
+    String path = uri.getPath();
     if (uri.getScheme() != null) {
-      return storage.locate(
-          uri.getScheme()
-              + ":"
-              + (uri.getAuthority() == null ? "" : "//" + uri.getAuthority())
-              + uri.getPath());
+      String authority = uri.getAuthority() == null ? "" : "//" + uri.getAuthority();
+      return storage.locate(uri.getScheme() + ":" + authority + path);
     }
-    return storage.locate(
-        uri.getPath().startsWith("/") ? uri.getPath() : table.child(uri.getPath()).toString());
+    return storage.locate(path.startsWith("/") ? path : table.child(path).toString());
   }
 
   private static URI parse(String text) {

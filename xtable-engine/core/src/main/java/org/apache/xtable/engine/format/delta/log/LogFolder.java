@@ -1,11 +1,11 @@
 package org.apache.xtable.engine.format.delta.log;
 
+import java.util.Locale;
 import org.apache.xtable.engine.model.Location;
 
 /** The names of the files in a {@code _delta_log} folder. */
 public final class LogFolder {
   public static final String NAME = "_delta_log";
-  public static final int VERSION_DIGITS = 20;
 
   private final Location location;
 
@@ -18,11 +18,11 @@ public final class LogFolder {
   }
 
   public Location commit(long version) {
-    return location.child(padded(version) + ".json");
+    return location.child(String.format(Locale.ROOT, "%020d.json", version));
   }
 
   public Location checkpoint(long version) {
-    return location.child(padded(version) + ".checkpoint.parquet");
+    return location.child(String.format(Locale.ROOT, "%020d.checkpoint.parquet", version));
   }
 
   Location lastCheckpoint() {
@@ -31,10 +31,5 @@ public final class LogFolder {
 
   Location sidecar(String name) {
     return location.child("_sidecars/" + name);
-  }
-
-  private static String padded(long version) {
-    String digits = Long.toString(version);
-    return "0".repeat(VERSION_DIGITS - digits.length()) + digits;
   }
 }

@@ -28,8 +28,8 @@ public enum LogOwner {
    *     folder does not prove it a mirror: a source with UniForm has Iceberg metadata beside its
    *     log.
    */
-  public static boolean isOurs(Storage storage, DeltaLog log, RuntimeException failure) {
-    LogOwner owner = of(storage, log);
+  public static boolean isOurs(DeltaLog log, RuntimeException failure) {
+    LogOwner owner = of(log);
     if (owner == UNKNOWN && failure instanceof MalformedException) {
       throw new CannotSyncException(
           Causes.describe(failure)
@@ -41,12 +41,12 @@ public enum LogOwner {
     return owner == US;
   }
 
-  public static LogOwner of(Storage storage, DeltaLog log) {
+  public static LogOwner of(DeltaLog log) {
     LogListing listing = log.list();
     return Stream.concat(
             listing.commits().descendingMap().values().stream().limit(COMMITS_TO_TRY),
             listing.checkpoints().descendingMap().values().stream().limit(1).flatMap(List::stream))
-        .map(file -> of(storage, file))
+        .map(file -> of(log.storage(), file))
         .filter(owner -> owner != UNKNOWN)
         .findFirst()
         .orElse(UNKNOWN);

@@ -65,20 +65,17 @@ public final class PartitionValues {
    * <p>Throws for text that no known writer produces, because Spark might still cast it to a value.
    */
   public static Optional<Value> parse(DataType type, String text, ZoneId writerZone) {
-    switch (type.kind()) {
-      case STRING:
-        return Optional.of(Value.ofString(text));
-      case BINARY:
-        return Optional.of(Value.ofBytes(text.getBytes(UTF_8)));
-      default:
-        return text.isEmpty() || text.equals(HIVE_NULL)
-            ? Optional.empty()
-            : Optional.of(cast(type, text, writerZone));
-    }
+    boolean isVerbatim = type.kind() == DataType.Kind.STRING || type.kind() == DataType.Kind.BINARY;
+    boolean isNull = !isVerbatim && (text.isEmpty() || text.equals(HIVE_NULL));
+    return isNull ? Optional.empty() : Optional.of(cast(type, text, writerZone));
   }
 
   private static Value cast(DataType type, String text, ZoneId writerZone) {
     switch (type.kind()) {
+      case STRING:
+        return Value.ofString(text);
+      case BINARY:
+        return Value.ofBytes(text.getBytes(UTF_8));
       case BOOLEAN:
         return Value.ofBoolean(truth(text.toLowerCase(Locale.ROOT)));
       case BYTE:

@@ -37,8 +37,11 @@ public final class VectorFiles {
     if (vector.storageType().equals(VectorDescriptor.INLINE)) {
       return DeletionVectors.fromBytes(Arrays.copyOf(Z85.decode(vector.pathOrBytes()), size));
     }
-    return DeletionVectors.read(
-        storage, file(storage, table, vector), vector.offset(), size + DeletionVectors.FRAME_BYTES);
+    Location file =
+        vector.storageType().equals(VectorDescriptor.BY_PATH)
+            ? DeltaPaths.decode(storage, table, vector.pathOrBytes())
+            : file(table, vector.pathOrBytes());
+    return DeletionVectors.read(storage, file, vector.offset(), size + DeletionVectors.FRAME_BYTES);
   }
 
   /** Writes a vector into a file of its own, and returns its descriptor. */
@@ -52,32 +55,24 @@ public final class VectorFiles {
     } catch (IOException e) {
       throw new StorageException("write", file, e);
     }
-    byte[] nameBytes =
-        ByteBuffer.allocate(2 * Long.BYTES)
-            .putLong(name.getMostSignificantBits())
-            .putLong(name.getLeastSignificantBits())
-            .array();
+    ByteBuffer nameBytes = ByteBuffer.allocate(2 * Long.BYTES);
+    nameBytes.putLong(name.getMostSignificantBits()).putLong(name.getLeastSignificantBits());
     return VectorDescriptor.byUuid(
-        MIRROR_FOLDER + Z85.encode(nameBytes),
+        MIRROR_FOLDER + Z85.encode(nameBytes.array()),
         Byte.BYTES,
         framed.length - DeletionVectors.FRAME_BYTES,
         positions.getLongCardinality());
   }
 
   /** The file of a vector that we wrote for a mirror. Empty for any other vector. */
-  public static Optional<Location> mirrorFile(
-      Storage storage, Location table, VectorDescriptor vector) {
+  public static Optional<Location> mirrorFile(Location table, VectorDescriptor vector) {
     return vector.uniqueId().startsWith(VectorDescriptor.BY_UUID + MIRROR_FOLDER)
-        ? Optional.of(file(storage, table, vector))
+        ? Optional.of(file(table, vector.pathOrBytes()))
             .filter(file -> file.parent().equals(table.child(MIRROR_FOLDER)))
         : Optional.empty();
   }
 
-  private static Location file(Storage storage, Location table, VectorDescriptor vector) {
-    String text = vector.pathOrBytes();
-    if (vector.storageType().equals(VectorDescriptor.BY_PATH)) {
-      return DeltaPaths.decode(storage, table, text);
-    }
+  private static Location file(Location table, String text) {
     int folderLength = text.length() - ENCODED_UUID_LENGTH;
     if (folderLength < 0) {
       throw new MalformedException("'" + text + "' is too short to name a deletion vector");

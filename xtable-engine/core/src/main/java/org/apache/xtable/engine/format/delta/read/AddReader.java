@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
@@ -16,8 +17,6 @@ import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.FileAction;
-import org.apache.xtable.engine.format.delta.log.action.Metadata;
-import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -39,8 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class AddReader {
   private final TableContext table;
   private final DeltaLog log;
-  private final Metadata metadata;
-  private final Protocol protocol;
+  private final DeltaSnapshot snapshot;
   private final TableDefinition definition;
   private final StatisticsReader statistics;
 
@@ -52,15 +50,15 @@ public final class AddReader {
     DeltaFeatures.requireKnown(snapshot.protocol());
     this.table = table;
     this.log = log;
-    this.metadata = snapshot.metadata();
-    this.protocol = snapshot.protocol();
+    this.snapshot = snapshot;
     this.definition = DeltaSchemaReader.read(snapshot);
     this.statistics = new StatisticsReader(definition.schema(), snapshot, isSource);
     this.untrusted = isSource ? new UntrustedStatistics(definition) : null;
   }
 
   public boolean canRead(DeltaSnapshot other) {
-    return metadata.equals(other.metadata()) && protocol.equals(other.protocol());
+    return snapshot.metadata().equals(other.metadata())
+        && snapshot.protocol().equals(other.protocol());
   }
 
   public TableDefinition definition() {
@@ -83,16 +81,10 @@ public final class AddReader {
     boolean asksFooter = !doubted.isEmpty() && table.spec().hasMirrorWithBounds();
     Supplier<FileMetrics> inFooter =
         () -> table.footers().of(location, size).metrics(definition.schema());
+    UnaryOperator<FileMetrics> settle =
+        claimed -> doubted.settle(claimed, asksFooter ? inFooter.get().columns() : Map.of());
     Supplier<FileMetrics> metrics =
-        () ->
-            withoutPartitionColumns(
-                statistics
-                    .read(stated)
-                    .map(
-                        claimed ->
-                            doubted.settle(
-                                claimed, asksFooter ? inFooter.get().columns() : Map.of()))
-                    .orElseGet(inFooter));
+        () -> withoutPartitionColumns(statistics.read(stated).map(settle).orElseGet(inFooter));
     return rows.isEmpty() || asksFooter
         ? DataFile.describedByFooter(location, size, time, () -> partition, deletes, metrics)
         : new DataFile(location, size, time, partition, deletes, metrics);

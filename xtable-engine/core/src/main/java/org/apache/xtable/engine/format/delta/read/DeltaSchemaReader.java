@@ -49,11 +49,8 @@ public final class DeltaSchemaReader {
     if (fields.isEmpty()) {
       throw DeltaHolds.NO_COLUMNS.held();
     }
-    TableSchema schema =
-        new TableSchema(
-            fields,
-            reader.mapping == ColumnMapping.ID ? Lookup.BY_ID : Lookup.BY_NAME,
-            reader.drift);
+    Lookup lookup = reader.mapping == ColumnMapping.ID ? Lookup.BY_ID : Lookup.BY_NAME;
+    TableSchema schema = new TableSchema(fields, lookup, reader.drift);
     List<PartitionField> partitioning =
         snapshot.metadata().partitionColumns().stream()
             .map(name -> partitionField(fields, name))
@@ -114,16 +111,13 @@ public final class DeltaSchemaReader {
             ? name
             : Json.required(metadata, ColumnMapping.PHYSICAL_NAME_KEY).asText();
 
-    Integer id =
-        id(
-            metadata.path(
-                mapping == ColumnMapping.NONE ? "parquet.field.id" : ColumnMapping.ID_KEY));
+    String idKey = mapping == ColumnMapping.NONE ? "parquet.field.id" : ColumnMapping.ID_KEY;
     // Tables that keep Iceberg compatibility also number the parts of their lists and maps.
     JsonNode nestedIds = metadata.path("delta.columnMapping.nested.ids");
     DataType type = type(parent.child(name), Json.required(json, "type"), nestedIds, storedName);
     return Field.of(name, type, json.path("nullable").asBoolean(true))
         .withComment(metadata.path("comment").textValue())
-        .withId(id)
+        .withId(id(metadata.path(idKey)))
         .withDefault(
             !metadata.path("EXISTS_DEFAULT").asText("NULL").matches("(?is)NULL|CAST\\(NULL AS .*"))
         .withStoredNames(List.of(storedName));
@@ -138,39 +132,24 @@ public final class DeltaSchemaReader {
       case "struct":
         return DataType.struct(fields(path, json));
       case "array":
-        return DataType.list(
-            part(
-                path,
-                Field.ELEMENT,
-                Json.required(json, "elementType"),
-                json.path("containsNull").asBoolean(true),
-                nestedIds,
-                idKey));
+        return DataType.list(part(path, json, Field.ELEMENT, nestedIds, idKey));
       case "map":
         return DataType.map(
-            part(path, Field.KEY, Json.required(json, "keyType"), false, nestedIds, idKey),
-            part(
-                path,
-                Field.VALUE,
-                Json.required(json, "valueType"),
-                json.path("valueContainsNull").asBoolean(true),
-                nestedIds,
-                idKey));
+            part(path, json, Field.KEY, nestedIds, idKey),
+            part(path, json, Field.VALUE, nestedIds, idKey));
       default:
         throw Holds.UNSUPPORTED_TYPE.held(path, json.path("type").asText());
     }
   }
 
+  /** A list's element, or a map's key or value. */
   private Field part(
-      ColumnPath parent,
-      String name,
-      JsonNode type,
-      boolean nullable,
-      JsonNode nestedIds,
-      String parentKey) {
+      ColumnPath parent, JsonNode json, String name, JsonNode nestedIds, String parentKey) {
     String idKey = parentKey + "." + name;
-    return Field.of(name, type(parent.child(name), type, nestedIds, idKey), nullable)
-        .withId(id(nestedIds.path(idKey)));
+    DataType type = type(parent.child(name), Json.required(json, name + "Type"), nestedIds, idKey);
+    String nullKey = name.equals(Field.ELEMENT) ? "containsNull" : "valueContainsNull";
+    boolean nullable = !name.equals(Field.KEY) && json.path(nullKey).asBoolean(true);
+    return Field.of(name, type, nullable).withId(id(nestedIds.path(idKey)));
   }
 
   private static @Nullable Integer id(JsonNode json) {

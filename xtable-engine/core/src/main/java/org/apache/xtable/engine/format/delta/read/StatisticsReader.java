@@ -64,14 +64,9 @@ final class StatisticsReader {
   StatisticsReader(TableSchema schema, DeltaSnapshot snapshot, boolean isSource) {
     this.schema = schema;
     this.isSource = isSource;
-    this.stringPrefix =
-        Math.min(
-            DEFAULT_STRING_PREFIX,
-            snapshot
-                .metadata()
-                .property("delta.dataSkippingStringPrefixLength")
-                .map(Integer::parseInt)
-                .orElse(DEFAULT_STRING_PREFIX));
+    Optional<Integer> prefix =
+        snapshot.metadata().property("delta.dataSkippingStringPrefixLength").map(Integer::parseInt);
+    this.stringPrefix = Math.min(DEFAULT_STRING_PREFIX, prefix.orElse(DEFAULT_STRING_PREFIX));
     this.root = new Column(ColumnPath.ROOT, DataType.struct(schema.fields()), columns);
   }
 

@@ -6,7 +6,6 @@ import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.read.AddReader;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -36,13 +35,11 @@ final class DeltaCommit implements SourceCommit {
           "CREATE OR REPLACE TABLE AS SELECT");
 
   private final DeltaLog log;
-  private final MemoryAccount memory;
   private final DeltaVersion version;
   private final CommitFile file;
 
-  DeltaCommit(DeltaLog log, MemoryAccount memory, DeltaVersion version, CommitFile file) {
+  DeltaCommit(DeltaLog log, DeltaVersion version, CommitFile file) {
     this.log = log;
-    this.memory = memory;
     this.version = version;
     this.file = file;
   }
@@ -70,7 +67,7 @@ final class DeltaCommit implements SourceCommit {
           removed.put(
               log.locate(remove),
               file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove));
-          memory.keepFiles(DeltaCommit.class, removed.size());
+          log.storage().memory().keepFiles(DeltaCommit.class, removed.size());
         });
     file.forEachAdd(
         add -> {
@@ -82,6 +79,6 @@ final class DeltaCommit implements SourceCommit {
           }
         });
     removed.forEach(sink::remove);
-    memory.release(DeltaCommit.class);
+    log.storage().memory().release(DeltaCommit.class);
   }
 }

@@ -35,7 +35,7 @@ public final class DeltaSource implements Source {
       return log.head().filter(head -> !isMirror(head)).isPresent();
     } catch (StorageException | MalformedException unreadable) {
       // A damaged mirror must not hide the real source beside it.
-      if (LogOwner.isOurs(table.storage(), log, unreadable)) {
+      if (LogOwner.isOurs(log, unreadable)) {
         return false;
       }
       throw unreadable;
@@ -49,7 +49,7 @@ public final class DeltaSource implements Source {
       throw Holds.SOURCE_IS_MIRROR.held("Delta", table.basePath());
     }
     lastHead = head;
-    return head.map(this::version);
+    return head.map(snapshot -> new DeltaVersion(log, snapshot, this::reader));
   }
 
   @Override
@@ -76,10 +76,6 @@ public final class DeltaSource implements Source {
         .filter(head -> !isMirror(head))
         .map(head -> head.metadata().properties())
         .orElse(Map.of());
-  }
-
-  private SourceVersion version(DeltaSnapshot snapshot) {
-    return new DeltaVersion(log, table.memory(), snapshot, this::reader);
   }
 
   private AddReader reader(DeltaSnapshot snapshot) {

@@ -15,7 +15,6 @@ import org.apache.xtable.engine.model.Location;
 
 /** Writes the Spark SQL that ends a hold on a Delta source, to suit the table's newest version. */
 final class DeltaStatements implements Statements {
-
   private final Location folder;
   private final List<String> name;
   private final DeltaSnapshot head;
@@ -42,11 +41,11 @@ final class DeltaStatements implements Statements {
       case NO_ROW_DELETES:
         return List.of("REORG TABLE " + table() + " APPLY (PURGE)");
       case OWN_FOLDERS:
-        String plainFolders = setProperties("'delta.randomizeFilePrefixes' = 'false'");
+        String plainFolders = setProperty("delta.randomizeFilePrefixes", "false");
         // Column mapping gives random folders too, and turning it off rewrites every file.
         return ColumnMapping.of(head) == ColumnMapping.NONE
             ? rewriteAfter(plainFolders)
-            : List.of(plainFolders, setProperties("'" + ColumnMapping.MODE_KEY + "' = 'none'"));
+            : List.of(plainFolders, setProperty(ColumnMapping.MODE_KEY, "none"));
       case PARQUET:
         return List.of();
       case MICROSECONDS:
@@ -63,12 +62,12 @@ final class DeltaStatements implements Statements {
         return ColumnMapping.of(head) == ColumnMapping.ID
             ? rewriteAfter(
                 "REORG TABLE " + table() + " APPLY (PURGE)",
-                setProperties("'delta.enableDeletionVectors' = 'false'"),
-                setProperties("'delta.enableIcebergCompatV2' = 'true'"))
+                setProperty("delta.enableDeletionVectors", "false"),
+                setProperty("delta.enableIcebergCompatV2", "true"))
             : rewriteUnder("spark.sql.parquet.fieldId.write.enabled=false");
       case PLAIN_NAMES:
         // Delta rewrites every file as it turns the mapping off.
-        return List.of(setProperties("'" + ColumnMapping.MODE_KEY + "' = 'none'"));
+        return List.of(setProperty(ColumnMapping.MODE_KEY, "none"));
       default:
         return rewriteAfter();
     }
@@ -113,12 +112,11 @@ final class DeltaStatements implements Statements {
   }
 
   private Optional<String> orderableColumn() {
+    List<String> partitioning = head.metadata().partitionColumns();
     return DeltaSchemaReader.sortableColumns(head.metadata())
         // Delta does not find a Z-order column whose name needs quoting.
         .filter(column -> identifier(column).equals(column))
-        .filter(
-            column ->
-                head.metadata().partitionColumns().stream().noneMatch(column::equalsIgnoreCase))
+        .filter(column -> partitioning.stream().noneMatch(column::equalsIgnoreCase))
         .findFirst();
   }
 
@@ -127,14 +125,14 @@ final class DeltaStatements implements Statements {
     String rename =
         alter("RENAME COLUMN " + identifier(column.names()) + " TO " + identifier(newName));
     return ColumnMapping.of(head) == ColumnMapping.NONE
-        ? List.of(setProperties("'" + ColumnMapping.MODE_KEY + "' = 'name'"), rename)
+        ? List.of(setProperty(ColumnMapping.MODE_KEY, "name"), rename)
         : List.of(rename);
   }
 
   @Override
   public List<String> changeType(ColumnPath column, String sqlType) {
     return rewriteAfter(
-        setProperties("'delta.enableTypeWidening' = 'true'"), alterType(column, sqlType));
+        setProperty("delta.enableTypeWidening", "true"), alterType(column, sqlType));
   }
 
   @Override
@@ -149,8 +147,8 @@ final class DeltaStatements implements Statements {
     return alter("ALTER COLUMN " + identifier(column.names()) + " TYPE " + sqlType);
   }
 
-  private String setProperties(String properties) {
-    return alter("SET TBLPROPERTIES (" + properties + ")");
+  private String setProperty(String key, String value) {
+    return alter("SET TBLPROPERTIES ('" + key + "' = '" + value + "')");
   }
 
   private String alter(String clause) {

@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.format.delta.source;
 
+import static java.util.stream.Collectors.toList;
+
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -7,12 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
@@ -20,7 +25,7 @@ import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** One version of a Delta source, and the commits that led to it. */
-final class DeltaVersion implements SourceVersion {
+final class DeltaVersion implements SourceVersion, History {
   /** The memory account counts in paths, and a kept commit takes at most as much as this many. */
   private static final long PATHS_PER_COMMIT = 100;
 
@@ -28,20 +33,14 @@ final class DeltaVersion implements SourceVersion {
   private static final int FEW_BYTES_PER_FILE = 50;
 
   private final DeltaLog log;
-  private final MemoryAccount memory;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
   /** The answers of {@link #commitsSince}, because mirrors usually ask for the same position. */
   private final Map<Position, Optional<List<SourceCommit>>> backlogs = new HashMap<>();
 
-  DeltaVersion(
-      DeltaLog log,
-      MemoryAccount memory,
-      DeltaSnapshot snapshot,
-      Function<DeltaSnapshot, AddReader> readers) {
+  DeltaVersion(DeltaLog log, DeltaSnapshot snapshot, Function<DeltaSnapshot, AddReader> readers) {
     this.log = log;
-    this.memory = memory;
     this.snapshot = snapshot;
     this.readers = readers;
   }
@@ -86,7 +85,7 @@ final class DeltaVersion implements SourceVersion {
     long start = Long.parseLong(earlier.version());
     long unread = snapshot.version() - start - DeltaLog.REMEMBERED_SNAPSHOTS;
     if (start > snapshot.version()
-        || !memory.tryKeepFiles(DeltaVersion.class, unread * PATHS_PER_COMMIT)) {
+        || !log.storage().memory().tryKeepFiles(DeltaVersion.class, unread * PATHS_PER_COMMIT)) {
       return Optional.empty();
     }
     List<DeltaSnapshot> versions = log.between(start, snapshot);
@@ -99,24 +98,49 @@ final class DeltaVersion implements SourceVersion {
       if (!DeltaCommit.addsOnlyNewFiles(commit)) {
         return Optional.empty();
       }
-      commits.add(new DeltaCommit(log, memory, at(version), commit));
+      commits.add(new DeltaCommit(log, at(version), commit));
     }
     return Optional.of(commits);
   }
 
   @Override
   public History history() {
-    return new DeltaHistory(log, snapshot.version(), this::at);
+    return this;
+  }
+
+  @Override
+  public Optional<SourceVersion> versionAt(Position earlier) {
+    return versionAt(Long.parseLong(earlier.version()))
+        .filter(version -> version.position().equals(earlier));
+  }
+
+  private Optional<SourceVersion> versionAt(long version) {
+    return log.at(version).map(this::at);
+  }
+
+  @Override
+  public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
+    return Optional.of(new TableVersion(TableFormat.DELTA, basePath.toString(), earlier.version()));
+  }
+
+  @Override
+  public Optional<List<Instant>> commitTimesSince(Position earlier) {
+    long start = Long.parseLong(earlier.version());
+    if (start > snapshot.version() || versionAt(earlier).isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        log.list().commits().subMap(start, false, snapshot.version(), true).values().stream()
+            .map(commit -> Instant.ofEpochMilli(commit.modificationTime()))
+            .collect(toList()));
   }
 
   @Override
   public Optional<SourceVersion> previous() {
-    return snapshot.version() == 0
-        ? Optional.empty()
-        : log.at(snapshot.version() - 1).map(this::at);
+    return snapshot.version() == 0 ? Optional.empty() : versionAt(snapshot.version() - 1);
   }
 
   private DeltaVersion at(DeltaSnapshot other) {
-    return new DeltaVersion(log, memory, other, readers);
+    return new DeltaVersion(log, other, readers);
   }
 }

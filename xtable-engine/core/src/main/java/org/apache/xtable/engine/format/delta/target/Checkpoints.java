@@ -6,14 +6,14 @@ import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
-import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.CheckpointRows;
 import org.apache.xtable.engine.parquet.ParquetRows;
-import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.Content;
 
 /**
  * Writes a mirror's checkpoints. They omit remove actions, which only VACUUM needs, and VACUUM must
@@ -37,30 +37,24 @@ final class Checkpoints {
               "  optional int64 size; optional int64 modificationTime; optional boolean dataChange;",
               "  optional binary stats (STRING); optional group tags" + TEXT_MAP + VECTOR + "}",
               "optional group remove {",
-              "  optional binary path (STRING); optional int64 deletionTimestamp; optional boolean dataChange;"
-                  + VECTOR
-                  + "}",
+              "  optional binary path (STRING); optional int64 deletionTimestamp;",
+              "  optional boolean dataChange;" + VECTOR + "}",
               "optional group metaData {",
               "  optional binary id (STRING); optional binary name (STRING); optional binary description (STRING);",
-              "  optional group format { optional binary provider (STRING); optional group options"
-                  + TEXT_MAP
-                  + "}",
-              "  optional binary schemaString (STRING); optional group partitionColumns"
-                  + TEXT_LIST,
+              "  optional group format {",
+              "    optional binary provider (STRING); optional group options" + TEXT_MAP + "}",
+              "  optional binary schemaString (STRING);",
+              "  optional group partitionColumns" + TEXT_LIST,
               "  optional group configuration" + TEXT_MAP + "optional int64 createdTime; }",
               "optional group protocol {",
               "  optional int32 minReaderVersion; optional int32 minWriterVersion;",
-              "  optional group readerFeatures"
-                  + TEXT_LIST
-                  + "optional group writerFeatures"
-                  + TEXT_LIST
-                  + "}",
+              "  optional group readerFeatures" + TEXT_LIST,
+              "  optional group writerFeatures" + TEXT_LIST + "}",
               "}"));
 
   private Checkpoints() {}
 
-  static void write(
-      Storage storage, LogFolder folder, DeltaSnapshot snapshot, Consumer<Consumer<AddFile>> adds) {
+  static void write(DeltaLog log, DeltaSnapshot snapshot, Consumer<Consumer<AddFile>> adds) {
     AtomicLong actions = new AtomicLong();
     Consumer<Consumer<Group>> content =
         rows -> {
@@ -73,12 +67,9 @@ final class Checkpoints {
               .forEach(write);
           adds.accept(write::accept);
         };
-    boolean created =
-        storage.createIfAbsent(
-            folder.checkpoint(snapshot.version()),
-            output -> ParquetRows.write(output, SCHEMA, storage.memory(), content));
-    if (created) {
-      LastCheckpoint.write(storage, folder, snapshot.version(), actions.get());
+    Content file = output -> ParquetRows.write(output, SCHEMA, log.storage().memory(), content);
+    if (log.storage().createIfAbsent(log.folder().checkpoint(snapshot.version()), file)) {
+      LastCheckpoint.write(log, snapshot.version(), actions.get());
     }
   }
 }

@@ -13,13 +13,11 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.log.action.Transaction;
 import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
 
@@ -35,12 +33,10 @@ final class CommitChain {
 
   private static final String CHECKPOINT_APP_PREFIX = "xtable.checkpointOf.";
 
-  private final Storage storage;
   private final DeltaLog log;
   private Map<FileInfo, Link> known = Map.of();
 
-  CommitChain(Storage storage, DeltaLog log) {
-    this.storage = storage;
+  CommitChain(DeltaLog log) {
     this.log = log;
   }
 
@@ -54,7 +50,7 @@ final class CommitChain {
    * read again.
    */
   boolean isBroken() {
-    if (!storage.mayLoseWrites(log.folder().location())) {
+    if (!log.storage().mayLoseWrites(log.folder().location())) {
       return false;
     }
     LogListing listing = log.list();
@@ -76,7 +72,7 @@ final class CommitChain {
   }
 
   private Link read(FileInfo file) {
-    long version = Long.parseLong(file.location().name().substring(0, LogFolder.VERSION_DIGITS));
+    long version = Long.parseLong(file.location().name().split("\\.", 2)[0]);
     boolean isCommit = file.location().equals(log.folder().commit(version));
     // Another driver may have expired the file. If it is damaged, whoever needs it reports that.
     return StorageException.unlessDamaged(
@@ -86,7 +82,7 @@ final class CommitChain {
 
   private Link readCheckpoint(FileInfo file, long version) {
     List<String> apps = new ArrayList<>();
-    new ActionReader().on(Transaction.KIND, txn -> apps.add(txn.appId())).read(storage, file);
+    new ActionReader().on(Transaction.KIND, txn -> apps.add(txn.appId())).read(log.storage(), file);
     apps.removeIf(app -> !app.startsWith(CHECKPOINT_APP_PREFIX));
     return new Link(
         version, apps.isEmpty() ? "" : apps.get(0).substring(CHECKPOINT_APP_PREFIX.length()), "");
@@ -95,7 +91,7 @@ final class CommitChain {
   /** Reads only the first line, which in our commits is the commit info. */
   private Link readCommit(FileInfo file, long version) {
     try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(storage.open(file.location()), UTF_8))) {
+        new BufferedReader(new InputStreamReader(log.storage().open(file.location()), UTF_8))) {
       CommitInfo info = CommitInfo.ofLine(Objects.requireNonNullElse(lines.readLine(), "{}"));
       return new Link(version, info.id(), info.parameter(PARENT_KEY).orElse(""));
     } catch (IOException e) {

@@ -86,11 +86,9 @@ final class CommitWriter {
 
           @Override
           public void remove(Location file, Partition partition) {
+            Optional<LogicalFile> withVector = vectors.find(file).map(AddFile::logicalFile);
             LogicalFile live =
-                vectors
-                    .find(file)
-                    .map(AddFile::logicalFile)
-                    .orElseGet(() -> new LogicalFile(DeltaPaths.encode(root, file), null));
+                withVector.orElseGet(() -> new LogicalFile(DeltaPaths.encode(root, file), null));
             write(RemoveFile.of(live, now, dataChange));
           }
         },

@@ -29,7 +29,6 @@ import org.apache.xtable.engine.model.TableSchema.Lookup;
  * columns.
  */
 final class DeltaLayout {
-
   /** Delta allows these characters in a column's name only under column mapping. */
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
 
@@ -72,10 +71,8 @@ final class DeltaLayout {
     requireUsableNames(schema);
     List<PartitionField> partitioning =
         definition.partitioning().stream()
-            .filter(
-                field ->
-                    field.transform() == PartitionField.Transform.IDENTITY
-                        && field.column().isTopLevel())
+            .filter(field -> field.transform() == PartitionField.Transform.IDENTITY)
+            .filter(field -> field.column().isTopLevel())
             .distinct()
             .collect(toList());
     if (partitioning.size() == schema.fields().size() && definition.filesHoldPartitionColumns()) {
@@ -100,13 +97,11 @@ final class DeltaLayout {
    */
   static Optional<DeltaLayout> continuing(DeltaSnapshot mirror, TableDefinition definition) {
     requireUsableNames(definition.schema());
-    DeltaLayout layout =
-        new DeltaLayout(
-            definition,
-            ColumnMapping.of(mirror),
-            mirror.metadata().partitionColumns().stream()
-                .map(name -> PartitionField.identity(ColumnPath.of(name)))
-                .collect(toList()));
+    List<PartitionField> partitioning =
+        mirror.metadata().partitionColumns().stream()
+            .map(name -> PartitionField.identity(ColumnPath.of(name)))
+            .collect(toList());
+    DeltaLayout layout = new DeltaLayout(definition, ColumnMapping.of(mirror), partitioning);
     if (!layout.isAllowed()
         || !layout.checked.carryOnFrom(mirror.metadata().property(CheckedColumns.KEY))) {
       return Optional.empty();
@@ -137,14 +132,11 @@ final class DeltaLayout {
       case ID:
         return schema().lookup() != Lookup.BY_NAME;
       case NAME:
-        Set<Map.Entry<ColumnPath, String>> taken = new HashSet<>();
-        return fields.entrySet().stream()
-            .allMatch(
-                field ->
-                    taken.add(
-                        Map.entry(
-                            field.getKey().parent(),
-                            physicalName(field.getValue()).toLowerCase(Locale.ROOT))));
+        Set<ColumnPath> distinct = new HashSet<>();
+        fields.forEach(
+            (path, field) ->
+                distinct.add(path.parent().child(physicalName(field).toLowerCase(Locale.ROOT))));
+        return distinct.size() == fields.size();
       default:
         return fields.values().stream()
             .noneMatch(field -> NEEDS_MAPPING.matcher(field.name()).find());
@@ -153,10 +145,6 @@ final class DeltaLayout {
 
   CheckedColumns checked() {
     return checked;
-  }
-
-  TableDefinition definition() {
-    return definition;
   }
 
   TableSchema schema() {

@@ -52,10 +52,8 @@ final class DeltaReaderModel implements MirrorReader {
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
-    return doesNotFit(
-        DeltaHolds.NO_MAPPING_FITS
-            .held(column, file.location())
-            .with(ownRemedy.orElseGet(Remedy::rewriteFiles)));
+    Remedy remedy = ownRemedy.orElseGet(Remedy::rewriteFiles);
+    return doesNotFit(DeltaHolds.NO_MAPPING_FITS.held(column, file.location()).with(remedy));
   }
 
   @Override
@@ -64,14 +62,12 @@ final class DeltaReaderModel implements MirrorReader {
       throw misread(
           file, stored, layout.schema().allFields().keySet().iterator().next(), Optional.empty());
     }
-    narrowerTypes(binding)
-        .forEach(
-            (column, type) -> {
-              DataType declared = layout.schema().field(column).type();
-              if (!DeltaTypes.widens(type, declared)) {
-                throw Holds.STORED_TYPE.held(column, declared, file.location(), type);
-              }
-            });
+    for (Map.Entry<ColumnPath, DataType> found : narrowerTypes(binding).entrySet()) {
+      DataType declared = layout.schema().field(found.getKey()).type();
+      if (!DeltaTypes.widens(found.getValue(), declared)) {
+        throw Holds.STORED_TYPE.held(found.getKey(), declared, file.location(), found.getValue());
+      }
+    }
     binding.requireDecimalsForSpark(file.location());
     if (layout.mapping() == ColumnMapping.ID) {
       binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
@@ -88,12 +84,9 @@ final class DeltaReaderModel implements MirrorReader {
   /** Under mapping by id, Spark 3 sizes a column's buffer by the file's type, and then fails. */
   private void requireNoSmallInteger(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isSmallInteger()) {
-      throw doesNotFit(
-          Holds.STORED_TYPE.held(
-              column,
-              layout.schema().field(column).type(),
-              file.location(),
-              DataType.of(DataType.Kind.SHORT)));
+      DataType declared = layout.schema().field(column).type();
+      DataType stored = DataType.of(DataType.Kind.SHORT);
+      throw doesNotFit(Holds.STORED_TYPE.held(column, declared, file.location(), stored));
     }
   }
 

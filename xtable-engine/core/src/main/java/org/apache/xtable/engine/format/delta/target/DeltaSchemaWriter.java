@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.delta.target;
 
-import static java.util.stream.Collectors.toList;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
@@ -59,7 +56,7 @@ final class DeltaSchemaWriter {
             .put(ColumnMapping.PHYSICAL_NAME_KEY, layout.physicalName(field));
       }
       ObjectNode json = array.addObject().put("name", field.name());
-      json.set("type", type(parent.child(field.name()), field.type(), metadata, List.of()));
+      json.set("type", type(parent.child(field.name()), field.type(), metadata, ColumnPath.ROOT));
       json.put("nullable", field.nullable()).set("metadata", metadata);
     }
     return struct;
@@ -67,14 +64,14 @@ final class DeltaSchemaWriter {
 
   /** A type change is recorded on the nearest struct field, with the path from there. */
   private JsonNode type(
-      ColumnPath path, DataType type, ObjectNode fieldMetadata, List<String> fieldPath) {
+      ColumnPath path, DataType type, ObjectNode fieldMetadata, ColumnPath fieldPath) {
     Function<Field, JsonNode> part =
         child ->
             type(
                 path.child(child.name()),
                 child.type(),
                 fieldMetadata,
-                Stream.concat(fieldPath.stream(), Stream.of(child.name())).collect(toList()));
+                fieldPath.child(child.name()));
     switch (type.kind()) {
       case STRUCT:
         return struct(path, type.children());
@@ -89,14 +86,10 @@ final class DeltaSchemaWriter {
         return map.put("valueContainsNull", type.children().get(1).nullable());
       default:
         for (DataType narrower : narrowerTypes.getOrDefault(path, Set.of())) {
-          ObjectNode change =
-              fieldMetadata
-                  .withArrayProperty(TYPE_CHANGES_KEY)
-                  .addObject()
-                  .put("fromType", DeltaTypes.name(narrower))
-                  .put("toType", DeltaTypes.name(type));
-          if (!fieldPath.isEmpty()) {
-            change.put("fieldPath", String.join(".", fieldPath));
+          ObjectNode change = fieldMetadata.withArrayProperty(TYPE_CHANGES_KEY).addObject();
+          change.put("fromType", DeltaTypes.name(narrower)).put("toType", DeltaTypes.name(type));
+          if (!fieldPath.equals(ColumnPath.ROOT)) {
+            change.put("fieldPath", fieldPath.toString());
           }
         }
         return JsonNodeFactory.instance.textNode(DeltaTypes.name(type));

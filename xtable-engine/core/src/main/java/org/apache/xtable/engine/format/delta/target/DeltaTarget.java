@@ -51,7 +51,7 @@ public final class DeltaTarget implements Target {
       boolean mayRebuild =
           StorageException.isDamage(problem)
               && (mode == SyncMode.FULL || StorageException.isMissingFile(problem));
-      if (!mayRebuild || !LogOwner.isOurs(table.storage(), log, problem)) {
+      if (!mayRebuild || !LogOwner.isOurs(log, problem)) {
         throw problem;
       }
       mirrorLog.requireKnownRelease();
@@ -105,7 +105,7 @@ public final class DeltaTarget implements Target {
   @Override
   public Mark mark() {
     Storage storage = table.storage();
-    Location commit = log.folder().commit(LastCheckpoint.read(storage, log.folder()).version());
+    Location commit = log.folder().commit(LastCheckpoint.read(log).version());
     if (!storage.exists(commit)) {
       return storage.exists(folder()) && describe().isPresent() ? Mark.OURS : Mark.NONE;
     }
@@ -136,15 +136,14 @@ public final class DeltaTarget implements Target {
 
   @Override
   public boolean remove() {
-    Location folder = log.folder().location();
     log.forget();
-    if (!table.storage().exists(folder)) {
+    if (!table.storage().exists(folder())) {
       return false;
     }
-    if (LogOwner.of(table.storage(), log) != LogOwner.US) {
+    if (LogOwner.of(log) != LogOwner.US) {
       log.head().ifPresent(head -> requireMirror(head, SyncMode.FULL));
     }
-    table.storage().deleteTree(folder);
+    table.storage().deleteTree(folder());
     return true;
   }
 }

@@ -49,8 +49,8 @@ final class MirrorLog {
     this.table = table;
     this.storage = table.storage();
     this.log = log;
-    this.chain = new CommitChain(storage, log);
-    this.vectors = new VectorIndex(log, table.memory());
+    this.chain = new CommitChain(log);
+    this.vectors = new VectorIndex(log);
   }
 
   static boolean standsAlone(CommitFile commit) {
@@ -96,11 +96,8 @@ final class MirrorLog {
       CommitFile commit = new CommitFile(storage, storage.require(log.folder().commit(version)));
       Protocol protocol = commit.protocol().orElseGet(() -> parent.orElseThrow().protocol());
       Metadata metadata = commit.metadata().orElseGet(() -> parent.orElseThrow().metadata());
-      Checkpoints.write(
-          storage,
-          log.folder(),
-          new DeltaSnapshot(version, protocol, metadata, commit),
-          commit::forEachAdd);
+      DeltaSnapshot snapshot = new DeltaSnapshot(version, protocol, metadata, commit);
+      Checkpoints.write(log, snapshot, commit::forEachAdd);
       log.forget();
     }
     return true;
@@ -120,8 +117,7 @@ final class MirrorLog {
     Optional<DeltaSnapshot> head = log.head().filter(DeltaSnapshot::isOurMirror);
     if (head.isPresent() && isCheckpointDue(head.get())) {
       Checkpoints.write(
-          storage,
-          log.folder(),
+          log,
           head.get(),
           action -> {
             log.forEachAdd(head.get().version(), action);
@@ -142,7 +138,7 @@ final class MirrorLog {
     if (commitsThatFit >= LARGE_TABLE_CHECKPOINT_INTERVAL && isBetweenCheckpoints.test(version)) {
       return false;
     }
-    LastCheckpoint last = LastCheckpoint.read(storage, log.folder());
+    LastCheckpoint last = LastCheckpoint.read(log);
     int interval =
         last.actionCount() > LARGE_TABLE_FILES
             ? LARGE_TABLE_CHECKPOINT_INTERVAL

@@ -7,10 +7,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
+import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Cursor;
@@ -67,13 +69,9 @@ final class MirrorVectors {
       files.removeIf(file -> versionOf(file) < 0);
     }
     if (!files.isEmpty()) {
-      log.forEachAdd(
-          oldestKept,
-          add ->
-              add.vector()
-                  .flatMap(
-                      vector -> VectorFiles.mirrorFile(table.storage(), table.mirrorRoot(), vector))
-                  .ifPresent(files::remove));
+      Consumer<VectorDescriptor> spare =
+          vector -> VectorFiles.mirrorFile(table.mirrorRoot(), vector).ifPresent(files::remove);
+      log.forEachAdd(oldestKept, add -> add.vector().ifPresent(spare));
     }
     return new ArrayList<>(files);
   }

@@ -39,21 +39,15 @@ final class StatisticsWriter {
 
   String write(FileMetrics metrics) {
     json.setLength(0);
+    Part minimum = (type, known) -> known.lower().ifPresent(value -> bound(type, value, false));
+    Part maximum = (type, known) -> known.upper().ifPresent(value -> bound(type, value, true));
+    Part nulls = (type, known) -> known.nullCount().ifPresent(count -> json.append((long) count));
     json.append("{\"numRecords\":").append(metrics.recordCount()).append(",\"minValues\":");
-    object(
-        columns,
-        metrics,
-        (type, known) -> known.lower().ifPresent(value -> bound(type, value, false)));
+    object(columns, metrics, minimum);
     json.append(",\"maxValues\":");
-    object(
-        columns,
-        metrics,
-        (type, known) -> known.upper().ifPresent(value -> bound(type, value, true)));
+    object(columns, metrics, maximum);
     json.append(",\"nullCount\":");
-    object(
-        columns,
-        metrics,
-        (type, known) -> known.nullCount().ifPresent(count -> json.append((long) count)));
+    object(columns, metrics, nulls);
     // The bounds are not tight: they include deleted rows, and text and timestamps are rounded.
     return json.append(",\"tightBounds\":false}").toString();
   }
@@ -157,10 +151,8 @@ final class StatisticsWriter {
 
     static List<Column> below(ColumnPath parent, List<Field> fields, DeltaLayout layout) {
       return fields.stream()
-          .filter(
-              field ->
-                  !field.type().isCollection()
-                      && !layout.isPartitionColumn(parent.child(field.name())))
+          .filter(field -> !field.type().isCollection())
+          .filter(field -> !layout.isPartitionColumn(parent.child(field.name())))
           .map(field -> new Column(parent.child(field.name()), field, layout))
           .collect(toList());
     }

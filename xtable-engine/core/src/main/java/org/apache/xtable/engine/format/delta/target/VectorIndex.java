@@ -11,7 +11,6 @@ import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +23,14 @@ final class VectorIndex {
   private static final long PATHS_PER_ACTION = 4;
 
   private final DeltaLog log;
-  private final MemoryAccount memory;
   private final Map<Location, AddFile> adds = new HashMap<>();
   private @Nullable DeltaSnapshot followed;
 
   /** The version that the map is complete for, or null if the log has to be read again. */
   private @Nullable DeltaSnapshot indexed;
 
-  VectorIndex(DeltaLog log, MemoryAccount memory) {
+  VectorIndex(DeltaLog log) {
     this.log = log;
-    this.memory = memory;
   }
 
   /** The action of a file that has a vector in the version last given to {@link #follow}. */
@@ -72,7 +69,7 @@ final class VectorIndex {
 
   private void put(AddFile add) {
     if (add.vector().isPresent()) {
-      memory.keepFiles(this, PATHS_PER_ACTION * adds.size());
+      log.storage().memory().keepFiles(this, PATHS_PER_ACTION * adds.size());
       adds.put(log.locate(add), add.trimmed());
     } else if (!adds.isEmpty()) {
       // After a lost write, a repair can add a file with no vector and not remove the old action.
