@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.spark.inspect.Inspection;
+import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.settings.DatasetFile;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
@@ -71,7 +71,7 @@ final class Arguments {
   }
 
   private void checkCombination() {
-    if (tableFlags() > 1 || (tableFlags() == 0 && !inspection().isPresent())) {
+    if (tableFlags() > 1 || (tableFlags() == 0 && layout() == Layout.SYNC)) {
       throw new InvalidSettingException(
           "Give exactly one of --basepath, --table and --datasetconfig.");
     }
@@ -96,14 +96,15 @@ final class Arguments {
     return Stream.of(Flag.BASE_PATH, Flag.TABLE, Flag.DATASET_CONFIG).filter(this::has).count();
   }
 
-  Optional<Inspection> inspection() {
+  /** The layout of the inspection that is asked for, or else that of a sync. */
+  Layout layout() {
     if (has(Flag.VERIFY)) {
-      return Optional.of(Inspection.verify(has(Flag.ROWS)));
+      return Layout.VERIFY;
     }
     if (has(Flag.STATUS)) {
-      return Optional.of(Inspection.status());
+      return Layout.STATUS;
     }
-    return has(Flag.DOCTOR) ? Optional.of(Inspection.doctor()) : Optional.empty();
+    return has(Flag.DOCTOR) ? Layout.DOCTOR : Layout.SYNC;
   }
 
   private void exclude(Flag flag, Flag... others) {

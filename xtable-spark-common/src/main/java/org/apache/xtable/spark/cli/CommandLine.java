@@ -109,31 +109,28 @@ public final class CommandLine {
                 ? catalog.get().resolve(table, mirrors)
                 : new RequestedTable(job, mirrors, table.address(), table.values());
     ParallelPass pass = new ParallelPass(parallelism, PROGRESS_INTERVAL, err);
-    Optional<Inspection> inspection = arguments.inspection();
-    if (inspection.isPresent()) {
-      return inspect(inspection.get(), arguments, pass, resolve);
+    if (arguments.layout() != Layout.SYNC) {
+      return inspect(arguments, pass, resolve);
     }
     Function<Declaration, List<ResultRow>> work =
         table -> work(table.toString(), resolve.apply(table), arguments.has(Flag.REMOVE), request);
     List<Declaration> tables = arguments.tables(job.hadoopConfiguration());
     List<ResultRow> rows = pass.run(tables, work, CommandLine::failed);
-    print(Layout.SYNC, rows, arguments);
+    print(rows, arguments);
     while (arguments.has(Flag.CONTINUOUS_MODE)) {
       TimeUnit.SECONDS.sleep(pause);
       tables = reread(arguments, tables);
       List<ResultRow> previous = rows;
       rows = pass.run(tables, work, CommandLine::failed);
-      print(Layout.SYNC, news(rows, previous), arguments);
+      print(news(rows, previous), arguments);
     }
     return exitCode(rows);
   }
 
   private int inspect(
-      Inspection inspection,
-      Arguments arguments,
-      ParallelPass pass,
-      Function<Declaration, RequestedTable> resolve)
+      Arguments arguments, ParallelPass pass, Function<Declaration, RequestedTable> resolve)
       throws InterruptedException {
+    Inspection inspection = new Inspection(arguments.layout(), arguments.has(Flag.ROWS));
     List<Declaration> tables =
         arguments.tableFlags() > 0
             ? arguments.tables(job.hadoopConfiguration())
@@ -146,7 +143,7 @@ public final class CommandLine {
             tables,
             table -> inspection.ofTable(table.toString(), resolve.apply(table)),
             inspection::ofFailure));
-    print(inspection.layout(), rows, arguments);
+    print(rows, arguments);
     return exitCode(rows);
   }
 
@@ -191,9 +188,9 @@ public final class CommandLine {
         .collect(toList());
   }
 
-  private void print(Layout layout, List<ResultRow> rows, Arguments arguments) {
+  private void print(List<ResultRow> rows, Arguments arguments) {
     if (!rows.isEmpty()) {
-      Report report = new Report(layout, rows, arguments.has(Flag.DRY_RUN));
+      Report report = new Report(arguments.layout(), rows, arguments.has(Flag.DRY_RUN));
       out.println(arguments.has(Flag.JSON) ? report.json() : report.text());
     }
   }

@@ -37,13 +37,10 @@ final class IcebergCatalogSession implements JobSession {
         .ifPresent(node -> node.entries().forEach((key, value) -> options.put(key, value.text())));
     this.job = job;
     this.catalogName = root.required(entries, "catalogName").text();
+    String type = root.required(entries, "catalogImpl").text();
     this.catalog =
         IcebergCatalog.load(
-            root.required(entries, "catalogImpl").text(),
-            catalogName,
-            options,
-            job.hadoopConfiguration(),
-            job.classLoader());
+            type, catalogName, options, job.hadoopConfiguration(), job.classLoader());
   }
 
   /** Finds a table in this catalog by its namespace and table name. */

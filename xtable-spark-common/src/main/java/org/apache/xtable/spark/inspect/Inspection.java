@@ -1,11 +1,7 @@
 package org.apache.xtable.spark.inspect;
 
-import static java.util.stream.Collectors.toList;
-
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
@@ -20,69 +16,49 @@ import org.apache.xtable.spark.table.TableAddress;
 /** One run of {@code status}, {@code verify} or {@code doctor}, over any number of tables. */
 public final class Inspection {
   private final Layout layout;
-  private final BiFunction<String, RequestedTable, Stream<ResultRow>> ofTable;
-  private final BiFunction<String, String, ResultRow> ofFailure;
+  private final boolean readsRows;
+  private final CatalogChecks catalogs = new CatalogChecks();
 
-  private Inspection(
-      Layout layout,
-      BiFunction<String, RequestedTable, Stream<ResultRow>> ofTable,
-      BiFunction<String, String, ResultRow> ofFailure) {
+  /** Takes the layout of one of the three. Only {@code verify} can read rows. */
+  public Inspection(Layout layout, boolean readsRows) {
     this.layout = layout;
-    this.ofTable = ofTable;
-    this.ofFailure = ofFailure;
-  }
-
-  public static Inspection status() {
-    return new Inspection(
-        Layout.STATUS,
-        (name, table) ->
-            table.inspect(Inspector::status).stream().map(status -> ResultRow.of(name, status)),
-        ResultRow::failed);
-  }
-
-  public static Inspection verify(boolean readsRows) {
-    return new Inspection(
-        Layout.VERIFY,
-        (name, table) -> table.verify(readsRows).stream().map(result -> ResultRow.of(name, result)),
-        ResultRow::unverified);
-  }
-
-  public static Inspection doctor() {
-    CatalogChecks catalogs = new CatalogChecks();
-    return new Inspection(
-        Layout.DOCTOR,
-        (name, table) ->
-            Stream.concat(
-                    table.inspect(Inspector::diagnose).stream(),
-                    table.checkCatalogs(catalogs).stream())
-                .map(finding -> ResultRow.of(name, finding)),
-        (name, reason) -> ResultRow.of(name, new Finding("table", Finding.Severity.ERROR, reason)));
-  }
-
-  public Layout layout() {
-    return layout;
+    this.readsRows = readsRows;
   }
 
   /** The rows about the job itself, which only the doctor has. */
   public List<ResultRow> ofJob(JobSession job) {
-    return layout == Layout.DOCTOR
-        ? JobChecks.run(job.settings()).stream()
-            .map(finding -> ResultRow.of(null, finding))
-            .collect(toList())
-        : Collections.emptyList();
+    List<ResultRow> rows = new ArrayList<>();
+    if (layout == Layout.DOCTOR) {
+      JobChecks.run(job.settings()).forEach(finding -> rows.add(ResultRow.of(null, finding)));
+    }
+    return rows;
   }
 
   public List<ResultRow> ofTable(String name, RequestedTable table) {
-    return ofTable.apply(name, table).collect(toList());
+    List<ResultRow> rows = new ArrayList<>();
+    if (layout == Layout.STATUS) {
+      table.inspect(Inspector::status).forEach(status -> rows.add(ResultRow.of(name, status)));
+    } else if (layout == Layout.VERIFY) {
+      table.verify(readsRows).forEach(result -> rows.add(ResultRow.of(name, result)));
+    } else {
+      table.inspect(Inspector::diagnose).forEach(finding -> rows.add(ResultRow.of(name, finding)));
+      table.checkCatalogs(catalogs).forEach(finding -> rows.add(ResultRow.of(name, finding)));
+    }
+    return rows;
   }
 
   /** The row of a table that could not be inspected. */
   public ResultRow ofFailure(String table, Throwable failure) {
-    String advice =
-        failure instanceof InvalidSettingException
-            ? ""
-            : " Check the table's name or path, and access to its catalog and storage.";
-    return ofFailure.apply(table, Causes.describe(failure) + advice);
+    String reason = Causes.describe(failure);
+    if (!(failure instanceof InvalidSettingException)) {
+      reason += " Check the table's name or path, and access to its catalog and storage.";
+    }
+    if (layout == Layout.DOCTOR) {
+      return ResultRow.of(table, new Finding("table", Finding.Severity.ERROR, reason));
+    }
+    return layout == Layout.VERIFY
+        ? ResultRow.unverified(table, reason)
+        : ResultRow.failed(table, reason);
   }
 
   /** The tables of the job's settings, for a request that names none. */

@@ -23,19 +23,13 @@ final class JobChecks {
         .problems()
         .forEach(problem -> findings.add(new Finding(SETTINGS, Severity.ERROR, problem)));
     if (!settings.get(Settings.ENABLED)) {
-      findings.add(
-          new Finding(
-              SETTINGS,
-              Severity.WARNING,
-              "No write is synced, as spark.xtable.enabled is false. Set it to true, or sync by CALL or the command line."));
+      String detail =
+          "No write is synced, as spark.xtable.enabled is false. Set it to true, or sync by CALL or the command line.";
+      findings.add(new Finding(SETTINGS, Severity.WARNING, detail));
     } else if (settings.problems().isEmpty()) {
-      findings.add(
-          new Finding(
-              SETTINGS,
-              Severity.OK,
-              "They have no mistake. Declared tables and patterns: "
-                  + settings.declarations().size()
-                  + "."));
+      int count = settings.declarations().size();
+      String detail = "They have no mistake. Declared tables and patterns: " + count + ".";
+      findings.add(new Finding(SETTINGS, Severity.OK, detail));
     }
     return findings;
   }

@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import org.apache.xtable.spark.result.Column;
 import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 
@@ -26,8 +25,8 @@ enum Procedure {
     this.parameters = Collections.unmodifiableList(Arrays.asList(parameters));
   }
 
-  List<Column> columns() {
-    return layout.columns();
+  Layout layout() {
+    return layout;
   }
 
   List<String> parameters() {

@@ -73,7 +73,7 @@ public final class ProcedureCall {
 
   public StructType columns() {
     StructType schema = new StructType();
-    for (Column column : procedure.columns()) {
+    for (Column column : procedure.layout().columns()) {
       schema = schema.add(column.toString(), column.type());
     }
     return schema;
@@ -85,25 +85,14 @@ public final class ProcedureCall {
         argument("targets", Function.identity())
             .map(text -> SettingValues.NONE.with(Settings.TARGETS, text, origin("targets")))
             .orElse(SettingValues.NONE);
-    return results(session, table -> new RequestedTable(session, mirrors, table, targets)).stream()
-        .map(row -> RowFactory.create(procedure.columns().stream().map(row::get).toArray()))
+    Function<TableAddress, RequestedTable> resolve =
+        table -> new RequestedTable(session, mirrors, table, targets);
+    boolean changes = procedure == Procedure.SYNC || procedure == Procedure.REMOVE;
+    List<ResultRow> rows = changes ? change(resolve) : inspect(session, resolve);
+    List<Column> columns = procedure.layout().columns();
+    return rows.stream()
+        .map(row -> RowFactory.create(columns.stream().map(row::get).toArray()))
         .collect(toList());
-  }
-
-  private List<ResultRow> results(
-      JobSession session, Function<TableAddress, RequestedTable> resolve) {
-    switch (procedure) {
-      case STATUS:
-        return inspect(Inspection.status(), session, resolve);
-      case VERIFY:
-        return allEqual(inspect(Inspection.verify(flag("rows")), session, resolve));
-      case DOCTOR:
-        return inspect(Inspection.doctor(), session, resolve);
-      case SYNC:
-      case REMOVE:
-        return change(resolve);
-    }
-    throw new AssertionError(procedure);
   }
 
   private List<ResultRow> change(Function<TableAddress, RequestedTable> resolve) {
@@ -123,7 +112,8 @@ public final class ProcedureCall {
 
   /** Inspects the given table, or else every declared one. A table that fails gets a row. */
   private List<ResultRow> inspect(
-      Inspection inspection, JobSession session, Function<TableAddress, RequestedTable> resolve) {
+      JobSession session, Function<TableAddress, RequestedTable> resolve) {
+    Inspection inspection = new Inspection(procedure.layout(), flag("rows"));
     List<TableAddress> tables =
         argument("table", Parsers::address)
             .map(Collections::singletonList)
@@ -136,11 +126,7 @@ public final class ProcedureCall {
         rows.add(inspection.ofFailure(table.toString(), e));
       }
     }
-    return rows;
-  }
-
-  private static List<ResultRow> allEqual(List<ResultRow> rows) {
-    if (rows.stream().anyMatch(ResultRow::isFailure)) {
+    if (procedure == Procedure.VERIFY && rows.stream().anyMatch(ResultRow::isFailure)) {
       throw new IllegalStateException(
           "Not every mirror is proved equal to its source. A sync in FULL mode rebuilds one that differs.\n"
               + rows.stream().flatMap(row -> row.explanations().stream()).collect(joining("\n")));
