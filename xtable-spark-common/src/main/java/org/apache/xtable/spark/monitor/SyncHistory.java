@@ -2,23 +2,20 @@ package org.apache.xtable.spark.monitor;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
@@ -33,7 +30,7 @@ public final class SyncHistory {
   private final Supplier<Instant> clock;
 
   /** Keyed by the identity of the table's folder. The table synced longest ago comes first. */
-  private final Map<String, List<SyncRecord>> mirrors = new LinkedHashMap<>();
+  private final Map<String, Map<TableFormat, SyncRecord>> mirrors = new LinkedHashMap<>();
 
   private final Map<String, RunningSync> running = new LinkedHashMap<>();
   private final Deque<SyncRecord> recent = new ArrayDeque<>();
@@ -63,29 +60,18 @@ public final class SyncHistory {
   public synchronized void ended(
       String identity, Set<TableFormat> targets, List<SyncResult> results) {
     RunningSync sync = requireNonNull(running.remove(identity));
-    List<SyncRecord> table =
-        new ArrayList<>(mirrors.getOrDefault(identity, Collections.emptyList()));
+    Map<TableFormat, SyncRecord> before = mirrors.getOrDefault(identity, Collections.emptyMap());
+    Map<TableFormat, SyncRecord> table = new HashMap<>(before);
+    // The engine returns no result for a target that turns out to be the source's own format.
+    table.keySet().removeAll(targets);
     for (SyncResult result : results) {
-      Predicate<SyncRecord> sameTarget = mirror -> mirror.result().target() == result.target();
-      Instant behindSince =
-          table.stream()
-              .filter(sameTarget)
-              .findFirst()
-              .flatMap(SyncRecord::behindSince)
-              .orElse(sync.start);
+      SyncRecord last = before.get(result.target());
+      Instant since = last == null ? sync.start : last.behindSince().orElse(sync.start);
       SyncRecord mirror =
-          new SyncRecord(
-              sync.table, result, now(), SyncRecord.fellShort(result) ? behindSince : null);
-      table.removeIf(sameTarget);
-      table.add(mirror);
+          new SyncRecord(sync.table, result, now(), SyncRecord.fellShort(result) ? since : null);
+      table.put(result.target(), mirror);
       remember(mirror);
     }
-    // The engine returns no result for a target that turns out to be the source's own format.
-    Set<TableFormat> answered = results.stream().map(SyncResult::target).collect(toSet());
-    table.removeIf(
-        mirror ->
-            targets.contains(mirror.result().target())
-                && !answered.contains(mirror.result().target()));
     mirrors.remove(identity);
     mirrors.put(identity, table);
     if (mirrors.size() > KEPT_TABLES) {
@@ -95,10 +81,7 @@ public final class SyncHistory {
 
   /** Drops a mirror that was removed. */
   public synchronized void forget(String identity, TableFormat target) {
-    List<SyncRecord> table = mirrors.get(identity);
-    if (table != null) {
-      table.removeIf(mirror -> mirror.result().target() == target);
-    }
+    Optional.ofNullable(mirrors.get(identity)).ifPresent(table -> table.remove(target));
   }
 
   private void remember(SyncRecord mirror) {
@@ -115,7 +98,8 @@ public final class SyncHistory {
   private void forgetOneTable() {
     mirrors.remove(
         mirrors.entrySet().stream()
-            .filter(table -> table.getValue().stream().noneMatch(SyncRecord::needsAttention))
+            .filter(
+                table -> table.getValue().values().stream().noneMatch(SyncRecord::needsAttention))
             .map(Map.Entry::getKey)
             .findFirst()
             .orElseGet(() -> mirrors.keySet().iterator().next()));
@@ -130,7 +114,9 @@ public final class SyncHistory {
     mirrors.forEach(
         (identity, table) -> {
           RunningSync sync = running.get(identity);
-          table.forEach(mirror -> all.add(sync == null ? mirror : mirror.syncingSince(sync.start)));
+          for (SyncRecord mirror : table.values()) {
+            all.add(sync == null ? mirror : mirror.syncingSince(sync.start));
+          }
         });
     return all;
   }
@@ -146,15 +132,10 @@ public final class SyncHistory {
 
   /** Includes a table's first sync, which may hang before any mirror has a record. */
   synchronized Duration longestLag() {
-    return Stream.concat(
-            running.values().stream().map(sync -> sync.start),
-            mirrors().stream()
-                .map(SyncRecord::behindSince)
-                .filter(Optional::isPresent)
-                .map(Optional::get))
-        .min(Comparator.naturalOrder())
-        .map(since -> Duration.between(since, now()))
-        .orElse(Duration.ZERO);
+    List<Instant> starts = new ArrayList<>();
+    running.values().forEach(sync -> starts.add(sync.start));
+    mirrors().forEach(mirror -> mirror.behindSince().ifPresent(starts::add));
+    return starts.isEmpty() ? Duration.ZERO : Duration.between(Collections.min(starts), now());
   }
 
   private static final class RunningSync {

@@ -1,15 +1,12 @@
 package org.apache.xtable.spark.monitor;
 
-import static java.util.Objects.requireNonNull;
-
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.Histogram;
 import com.codahale.metrics.MetricRegistry;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,7 +21,6 @@ import org.apache.xtable.engine.api.SyncStatus;
 public final class SyncMetrics implements Source {
   private final SyncHistory history;
   private final MetricRegistry registry = new MetricRegistry();
-  private final Map<SyncStatus, Counter> syncs = new EnumMap<>(SyncStatus.class);
   private final Set<String> codesSeen = new HashSet<>();
   private final Counter filesAdded = registry.counter("files.added");
   private final Counter filesRemoved = registry.counter("files.removed");
@@ -33,9 +29,7 @@ public final class SyncMetrics implements Source {
 
   SyncMetrics(SyncHistory history) {
     this.history = history;
-    for (SyncStatus status : SyncStatus.values()) {
-      syncs.put(status, registry.counter("syncs." + status.name().toLowerCase(Locale.ROOT)));
-    }
+    EnumSet.allOf(SyncStatus.class).forEach(this::syncs);
     gauge("mirrors.known", () -> (long) history.mirrors().size());
     gauge("mirrors.held", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.HELD));
     gauge("mirrors.failed", () -> mirrors(mirror -> mirror.result().status() == SyncStatus.FAILED));
@@ -53,16 +47,11 @@ public final class SyncMetrics implements Source {
 
   void count(SyncResult result) {
     // A hold's gauge appears with its first use. Spark's registry follows additions to ours.
-    result
-        .code()
-        .filter(codesSeen::add)
-        .ifPresent(
-            code ->
-                gauge(
-                    "holds." + code,
-                    () -> mirrors(mirror -> mirror.result().code().equals(Optional.of(code)))));
-
-    requireNonNull(syncs.get(result.status())).inc();
+    Optional<String> code = result.code();
+    if (code.isPresent() && codesSeen.add(code.get())) {
+      gauge("holds." + code.get(), () -> mirrors(mirror -> mirror.result().code().equals(code)));
+    }
+    syncs(result.status()).inc();
     filesAdded.inc(result.filesAdded());
     filesRemoved.inc(result.filesRemoved());
     totalMillis.inc(result.duration().toMillis());
@@ -71,8 +60,9 @@ public final class SyncMetrics implements Source {
     }
   }
 
-  long syncs(SyncStatus status) {
-    return requireNonNull(syncs.get(status)).getCount();
+  /** Registers the counter on its first use. */
+  Counter syncs(SyncStatus status) {
+    return registry.counter("syncs." + status.name().toLowerCase(Locale.ROOT));
   }
 
   @Override

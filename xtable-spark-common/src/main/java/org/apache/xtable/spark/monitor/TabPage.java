@@ -72,16 +72,15 @@ public final class TabPage {
   private Html summary(List<SyncRecord> mirrors) {
     SyncMetrics metrics = history.metrics();
     List<String> running = history.runningTables();
+    long troubled = mirrors.stream().filter(SyncRecord::needsAttention).count();
+    String syncs =
+        Stream.of(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE, SyncStatus.HELD, SyncStatus.FAILED)
+            .map(status -> metrics.syncs(status).getCount() + " " + words(status))
+            .collect(joining(", "));
     return tag(
         "ul class=\"list-unstyled\"",
-        fact(
-            "Mirrors Needing Attention",
-            Long.toString(mirrors.stream().filter(SyncRecord::needsAttention).count())),
-        fact(
-            "Syncs",
-            Stream.of(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE, SyncStatus.HELD, SyncStatus.FAILED)
-                .map(status -> metrics.syncs(status) + " " + words(status).toLowerCase(Locale.ROOT))
-                .collect(joining(", "))),
+        fact("Mirrors Needing Attention", Long.toString(troubled)),
+        fact("Syncs", syncs.toLowerCase(Locale.ROOT)),
         fact("Syncing Now", running.isEmpty() ? "none" : String.join(", ", running)));
   }
 
@@ -97,14 +96,18 @@ public final class TabPage {
 
   private Html mirrorRow(SyncRecord mirror) {
     SyncResult result = mirror.result();
+    SyncStatus state =
+        result.status() == SyncStatus.SYNCED ? SyncStatus.UP_TO_DATE : result.status();
     String reason =
         (result.problem().orElse("") + " " + String.join(" ", result.publicationProblems())).trim();
+    if (reason.length() > LONGEST_REASON) {
+      reason = reason.substring(0, reason.lastIndexOf(' ', LONGEST_REASON) + 1) + "...";
+    }
     return tag(
         "tr",
         tag("td", mirror.table()),
         tag("td", result.target().name()),
-        badge(
-            mirror, result.status() == SyncStatus.SYNCED ? SyncStatus.UP_TO_DATE : result.status()),
+        badge(mirror, state),
         tag("td", result.sourceVersion().orElse("-")),
         mirror
             .behindSince()
@@ -112,11 +115,7 @@ public final class TabPage {
             .orElse(tag("td sorttable_customkey=\"0\"", "none")),
         time(mirror.endedAt()),
         tag("td", result.code().orElse("")),
-        tag(
-            "td",
-            reason.length() > LONGEST_REASON
-                ? reason.substring(0, reason.lastIndexOf(' ', LONGEST_REASON) + 1) + "..."
-                : reason));
+        tag("td", reason));
   }
 
   private static Html syncRow(SyncRecord sync) {
@@ -135,13 +134,9 @@ public final class TabPage {
 
   private static Html badge(SyncRecord mirror, SyncStatus status) {
     boolean onlyUnpublished = mirror.isUnpublished() && !SyncRecord.fellShort(mirror.result());
-    return tag(
-        "td",
-        tag(
-            "span class=\"badge badge-"
-                + style(onlyUnpublished ? SyncStatus.FAILED : status)
-                + "\"",
-            onlyUnpublished ? "NOT PUBLISHED" : words(status)));
+    String span =
+        "span class=\"badge badge-" + style(onlyUnpublished ? SyncStatus.FAILED : status) + "\"";
+    return tag("td", tag(span, onlyUnpublished ? "NOT PUBLISHED" : words(status)));
   }
 
   private static String style(SyncStatus status) {
