@@ -97,10 +97,8 @@ final class ResolveCalls extends Rule<LogicalPlan> {
     }
     ProcedureCall call = new ProcedureCall(name.get(1));
     for (scala.Product argument : ScalaCollections.inField(node, "args", scala.Product.class)) {
-      add(
-          call,
-          Fields.read(argument, "name", String.class).orElse(null),
-          Fields.read(argument, "expr", Expression.class).orElseThrow());
+      String parameter = Fields.read(argument, "name", String.class).orElse(null);
+      add(call, parameter, Fields.read(argument, "expr", Expression.class).orElseThrow());
     }
     return Optional.of(call);
   }

@@ -116,14 +116,9 @@ final class SessionCatalogs {
       return entry(name, described.get());
     }
     Map<String, String> properties = table.properties();
+    String provider = properties.getOrDefault(TableCatalog.PROP_PROVIDER, "");
     return Optional.ofNullable(properties.get(TableCatalog.PROP_LOCATION))
-        .map(
-            location ->
-                SparkFormats.entry(
-                    name,
-                    location,
-                    properties.getOrDefault(TableCatalog.PROP_PROVIDER, ""),
-                    properties));
+        .map(location -> SparkFormats.entry(name, location, provider, properties));
   }
 
   private static Optional<CatalogEntry> entry(TableName name, CatalogTable table) {
@@ -132,8 +127,6 @@ final class SessionCatalogs {
     properties.putAll(ScalaCollections.toMap(table.properties()));
     String provider = ScalaCollections.toJava(table.provider()).orElse("");
     return ScalaCollections.toJava(table.storage().locationUri())
-        .map(
-            location ->
-                SparkFormats.entry(name, new Path(location).toString(), provider, properties));
+        .map(uri -> SparkFormats.entry(name, new Path(uri).toString(), provider, properties));
   }
 }

@@ -57,12 +57,9 @@ final class TableReferences {
     Fields.read(write, "relation", Object.class)
         .flatMap(relation -> part(unwrap(relation), "catalog", CatalogPlugin.class))
         .ifPresent(catalog -> catalogs.rememberSinkCatalog(session, catalog));
+    Optional<Object> sink = Fields.read(write, "sink", Object.class);
     return inFields(write, List.of("relation", "catalogTable"))
-        .or(
-            () ->
-                Fields.read(write, "sink", Object.class)
-                    .map(Object::toString)
-                    .flatMap(SparkFormats::tableOfSink));
+        .or(() -> sink.map(Object::toString).flatMap(SparkFormats::tableOfSink));
   }
 
   /** The folder of the Hudi or Delta table that a relation reads, or whose log it reads. */

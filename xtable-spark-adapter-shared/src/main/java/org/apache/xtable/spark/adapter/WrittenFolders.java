@@ -105,12 +105,10 @@ final class WrittenFolders {
     if (spec.isEmpty()) {
       return part(create, "table", CatalogTable.class).flatMap(this::entry);
     }
+    Optional<String> location = part(spec.get(), "location", String.class);
     return part(spec.get(), "provider", String.class)
         .flatMap(SparkFormats::ofProvider)
-        .flatMap(
-            format ->
-                part(spec.get(), "location", String.class)
-                    .flatMap(location -> format.writtenFolder(location, false)));
+        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, false)));
   }
 
   /** A command changes only its first plan's table. Delta's MERGE names its target by a field. */

@@ -32,11 +32,8 @@ public final class IcebergCatalog {
   /** The catalog behind Iceberg's SparkCatalog or SparkSessionCatalog. Empty for any other. */
   public static Optional<IcebergCatalog> behind(Object sparkCatalog) {
     return Fields.read(sparkCatalog, "icebergCatalog", Object.class)
-        .map(
-            inner ->
-                Fields.read(inner, "icebergCatalog", Object.class)
-                    .map(IcebergCatalog::new)
-                    .orElseGet(() -> new IcebergCatalog(inner)));
+        .map(inner -> Fields.read(inner, "icebergCatalog", Object.class).orElse(inner))
+        .map(IcebergCatalog::new);
   }
 
   /** Creates a catalog from the name of its class. */
@@ -86,12 +83,8 @@ public final class IcebergCatalog {
     String[] levels = name.parts().stream().skip(1).toArray(String[]::new);
     try {
       Class<?> identifier = type("catalog.TableIdentifier");
-      Object table =
-          type("catalog.Catalog")
-              .getMethod("loadTable", identifier)
-              .invoke(
-                  catalog,
-                  identifier.getMethod("of", String[].class).invoke(null, (Object) levels));
+      Object id = identifier.getMethod("of", String[].class).invoke(null, (Object) levels);
+      Object table = type("catalog.Catalog").getMethod("loadTable", identifier).invoke(catalog, id);
       if (!type("HasTableOperations").isInstance(table)) {
         return Optional.empty();
       }
@@ -100,13 +93,9 @@ public final class IcebergCatalog {
       Map<String, String> properties = new HashMap<>();
       ((Map<?, ?>) call(metadata, "TableMetadata", "properties"))
           .forEach((key, value) -> properties.put((String) key, (String) value));
-      return Optional.of(
-          new CatalogEntry(
-              name,
-              (String) call(metadata, "TableMetadata", "location"),
-              TableFormat.ICEBERG,
-              properties,
-              (String) call(metadata, "TableMetadata", "metadataFileLocation")));
+      String location = (String) call(metadata, "TableMetadata", "location");
+      String file = (String) call(metadata, "TableMetadata", "metadataFileLocation");
+      return Optional.of(new CatalogEntry(name, location, TableFormat.ICEBERG, properties, file));
     } catch (ReflectiveOperationException e) {
       Throwable cause = e.getCause();
       if (cause != null && cause.getClass().getName().startsWith(ICEBERG + "exceptions.NoSuch")) {

@@ -57,12 +57,8 @@ final class SparkDelta extends SparkFormat {
   }
 
   @Override
-  void prepareRead(
-      SparkSession session,
-      DataFrameReader reader,
-      TableVersion table,
-      VersionPair pair,
-      ClassLoader job)
+  DataFrameReader reader(
+      SparkSession session, TableVersion table, VersionPair pair, ClassLoader job)
       throws ReflectiveOperationException {
     session.conf().set("spark.sql.catalog.spark_catalog", PACKAGE + "catalog.DeltaCatalog");
     if (table.equals(pair.mirror())) {
@@ -71,6 +67,7 @@ final class SparkDelta extends SparkFormat {
           .getMethod("invalidateCache", SparkSession.class, Path.class)
           .invoke(null, session, new Path(table.path()));
     }
+    return session.read();
   }
 
   @Override

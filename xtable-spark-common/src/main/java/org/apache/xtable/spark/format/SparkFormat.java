@@ -80,19 +80,16 @@ public class SparkFormat {
   public final Dataset<Row> read(
       SparkSession session, TableVersion table, VersionPair pair, ClassLoader job)
       throws ReflectiveOperationException {
-    DataFrameReader reader = session.read().format(provider());
-    prepareRead(session, reader, table, pair, job);
+    DataFrameReader reader = reader(session, table, pair, job).format(provider());
     table.version().ifPresent(version -> reader.option(versionOption(), version));
     return reader.load(table.path());
   }
 
-  void prepareRead(
-      SparkSession session,
-      DataFrameReader reader,
-      TableVersion table,
-      VersionPair pair,
-      ClassLoader job)
-      throws ReflectiveOperationException {}
+  DataFrameReader reader(
+      SparkSession session, TableVersion table, VersionPair pair, ClassLoader job)
+      throws ReflectiveOperationException {
+    return session.read();
+  }
 
   /** The reader's option for time travel. A guess could read another version in silence. */
   String versionOption() {

@@ -59,28 +59,18 @@ public final class SparkFormats {
 
   public static CatalogEntry entry(
       TableName name, String location, String provider, Map<String, String> properties) {
+    TableFormat format = ofProvider(provider).map(SparkFormat::format).orElse(null);
     return SparkIceberg.hiveEntry(name, location, properties)
-        .orElseGet(
-            () ->
-                new CatalogEntry(
-                    name,
-                    location,
-                    ofProvider(provider).map(SparkFormat::format).orElse(null),
-                    properties,
-                    null));
+        .orElseGet(() -> new CatalogEntry(name, location, format, properties, null));
   }
 
   /** Whether a folder has the metadata folder of a format that passes the test. Asks storage. */
   public static boolean hasMetadata(
       Path folder, Configuration hadoop, Predicate<SparkFormat> test) {
-    return first(
-            test.and(
-                known ->
-                    known
-                        .metadataFolder()
-                        .filter(name -> exists(new Path(folder, name), hadoop))
-                        .isPresent()))
-        .isPresent();
+    return KNOWN.stream()
+        .filter(test)
+        .map(SparkFormat::metadataFolder)
+        .anyMatch(name -> name.isPresent() && exists(new Path(folder, name.get()), hadoop));
   }
 
   static boolean exists(Path path, Configuration hadoop) {

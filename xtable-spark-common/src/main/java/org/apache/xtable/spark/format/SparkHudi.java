@@ -86,19 +86,14 @@ public final class SparkHudi extends SparkFormat {
   }
 
   @Override
-  void prepareRead(
-      SparkSession session,
-      DataFrameReader reader,
-      TableVersion table,
-      VersionPair pair,
-      ClassLoader job) {
+  DataFrameReader reader(
+      SparkSession session, TableVersion table, VersionPair pair, ClassLoader job) {
     if (table.equals(pair.mirror())) {
       // Hudi 0.14 and 0.15 would otherwise list the folder, and not use the mirror's file list.
-      reader.option("hoodie.metadata.enable", "true");
-    } else {
-      reader.option(
-          "hoodie.datasource.query.type", pair.readOptimized() ? "read_optimized" : "snapshot");
+      return session.read().option("hoodie.metadata.enable", "true");
     }
+    String queryType = pair.readOptimized() ? "read_optimized" : "snapshot";
+    return session.read().option("hoodie.datasource.query.type", queryType);
   }
 
   @Override

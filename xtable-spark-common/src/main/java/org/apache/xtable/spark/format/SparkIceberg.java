@@ -36,15 +36,11 @@ public final class SparkIceberg extends SparkFormat {
   /** A Hive metastore marks an Iceberg table by its properties, and not by a provider. */
   static Optional<CatalogEntry> hiveEntry(
       TableName name, String location, Map<String, String> properties) {
-    return "ICEBERG".equalsIgnoreCase(properties.get("table_type"))
-        ? Optional.of(
-            new CatalogEntry(
-                name,
-                location,
-                TableFormat.ICEBERG,
-                properties,
-                properties.get("metadata_location")))
-        : Optional.empty();
+    if (!"ICEBERG".equalsIgnoreCase(properties.get("table_type"))) {
+      return Optional.empty();
+    }
+    String current = properties.get("metadata_location");
+    return Optional.of(new CatalogEntry(name, location, TableFormat.ICEBERG, properties, current));
   }
 
   @Override
@@ -83,15 +79,12 @@ public final class SparkIceberg extends SparkFormat {
    * IcebergSource loads a path through a catalog, which is a Hive metastore unless we define it.
    */
   @Override
-  void prepareRead(
-      SparkSession session,
-      DataFrameReader reader,
-      TableVersion table,
-      VersionPair pair,
-      ClassLoader job) {
+  DataFrameReader reader(
+      SparkSession session, TableVersion table, VersionPair pair, ClassLoader job) {
     session.conf().set(PATH_CATALOG, "org.apache.iceberg.spark.SparkCatalog");
     session.conf().set(PATH_CATALOG + ".type", "hadoop");
     session.conf().set(PATH_CATALOG + ".warehouse", new Path(table.path()).getParent().toString());
+    return session.read();
   }
 
   @Override

@@ -17,6 +17,7 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -39,10 +40,12 @@ final class Digests {
 
   /**
    * Reads the table now, so that a reader's failure is thrown here. Spark keeps the shuffle's
-   * output, so a later use of the result does not read the table again.
+   * output, so a later use of the result does not read the table again. The table's session becomes
+   * the thread's active one.
    */
   static JavaPairRDD<String, long[]> of(
       Dataset<Row> table, List<String> columns, Map<String, PartitionUnit> partitioning) {
+    SparkSession.setActiveSession(table.sparkSession());
     List<Column> selected = new ArrayList<>();
     columns.forEach(name -> selected.add(column(name)));
     selected.add(partitionName(partitioning));

@@ -44,12 +44,11 @@ final class ReaderSessions {
       for (Constructor<?> constructor : type.getConstructors()) {
         Class<?>[] parameters = constructor.getParameterTypes();
         if (parameters.length > 3 && parameters[3] == SparkSessionExtensions.class) {
-          Object[] arguments =
-              Arrays.copyOf(
-                  new Object[] {
-                    job.sparkContext(), Option.apply(job.sharedState()), Option.empty(), extensions
-                  },
-                  parameters.length);
+          Object[] arguments = new Object[parameters.length];
+          arguments[0] = job.sparkContext();
+          arguments[1] = Option.apply(job.sharedState());
+          arguments[2] = Option.empty();
+          arguments[3] = extensions;
           Arrays.fill(
               arguments, 4, arguments.length, scala.collection.immutable.Map$.MODULE$.empty());
           try {

@@ -49,12 +49,11 @@ public final class RowVerifier {
   /** Adds what the rows show to what the metadata showed. */
   public Verification verify(Verification ofMetadata) {
     if (!ofMetadata.versions().isPresent()) {
-      return ofMetadata.verdict() != Verdict.EQUAL
-          ? ofMetadata
-          : ofMetadata.and(
-              Verdict.UNVERIFIED,
-              Collections.singletonList(
-                  "The source's reader cannot be asked for the version that the mirror names. Sync the table, and verify again."));
+      String problem =
+          "The source's reader cannot be asked for the version that the mirror names. Sync the table, and verify again.";
+      return ofMetadata.verdict() == Verdict.EQUAL
+          ? ofMetadata.and(Verdict.UNVERIFIED, Collections.singletonList(problem))
+          : ofMetadata;
     }
     VersionPair pair = ofMetadata.versions().get();
     String spark = minorVersion(job.version());
@@ -96,25 +95,19 @@ public final class RowVerifier {
     boolean comparesOrder =
         sourceFormat.keepsColumnOrder() && SparkFormats.of(to.format()).keepsColumnOrder();
     ReadColumns columns = new ReadColumns(source.schema(), mirror.schema(), comparesOrder);
+    List<String> agreeing = columns.agreeing();
     Map<String, PartitionUnit> partitioning = new LinkedHashMap<>(pair.partitioning());
-    partitioning.keySet().retainAll(columns.agreeing());
+    partitioning.keySet().retainAll(agreeing);
 
     JavaPairRDD<String, long[]> inSource =
         sourceDigests.computeIfAbsent(
-            Arrays.asList(
-                from, pair.readOptimized(), pair.zone(), columns.agreeing(), partitioning),
-            key -> reading(from, pair, () -> digests(source, columns, partitioning)));
+            Arrays.asList(from, pair.readOptimized(), pair.zone(), agreeing, partitioning),
+            key -> reading(from, pair, () -> Digests.of(source, agreeing, partitioning)));
     JavaPairRDD<String, long[]> inMirror =
-        reading(to, pair, () -> digests(mirror, columns, partitioning));
+        reading(to, pair, () -> Digests.of(mirror, agreeing, partitioning));
     List<String> differences = new ArrayList<>(columns.differences());
-    differences.addAll(DigestComparison.differences(inSource, inMirror, columns.agreeing()));
+    differences.addAll(DigestComparison.differences(inSource, inMirror, agreeing));
     return differences;
-  }
-
-  private static JavaPairRDD<String, long[]> digests(
-      Dataset<Row> table, ReadColumns columns, Map<String, PartitionUnit> partitioning) {
-    SparkSession.setActiveSession(table.sparkSession());
-    return Digests.of(table, columns.agreeing(), partitioning);
   }
 
   /** Loads one side of a pair in a new session, which becomes the thread's active one. */

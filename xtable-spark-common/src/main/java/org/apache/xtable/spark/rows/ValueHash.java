@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
@@ -128,14 +129,10 @@ final class ValueHash implements Serializable {
   }
 
   private static OfValue ofDecimal(int precision, int scale) {
-    return (values, place) ->
-        ofBytes(
-            values
-                .getDecimal(place, precision, scale)
-                .toJavaBigDecimal()
-                .setScale(scale)
-                .unscaledValue()
-                .toByteArray());
+    return (values, place) -> {
+      Decimal value = values.getDecimal(place, precision, scale);
+      return ofBytes(value.toJavaBigDecimal().setScale(scale).unscaledValue().toByteArray());
+    };
   }
 
   private static long ofText(UTF8String text) {
