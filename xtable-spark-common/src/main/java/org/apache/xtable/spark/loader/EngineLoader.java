@@ -15,19 +15,15 @@ public final class EngineLoader {
   /** Returns the JVM's one engine, loading it on first use. A failed load is tried again. */
   public static synchronized Engine engine() {
     if (engine == null) {
-      engine = load();
+      ClassLoader host = EngineLoader.class.getClassLoader();
+      try {
+        ClassLoader loader = new EngineClassLoader(NestedJar.openAll(host), host);
+        engine = new ContextLoader(loader).call(() -> start(loader));
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot load the XTable engine: " + e.getMessage(), e);
+      }
     }
     return engine;
-  }
-
-  private static Engine load() {
-    ClassLoader host = EngineLoader.class.getClassLoader();
-    try {
-      ClassLoader loader = new EngineClassLoader(NestedJar.openAll(host), host);
-      return new ContextLoader(loader).call(() -> start(loader));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot load the XTable engine: " + e.getMessage(), e);
-    }
   }
 
   private static Engine start(ClassLoader loader) {

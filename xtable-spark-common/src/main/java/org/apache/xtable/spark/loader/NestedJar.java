@@ -3,7 +3,6 @@ package org.apache.xtable.spark.loader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
-import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -26,6 +25,7 @@ import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,10 +112,7 @@ final class NestedJar {
   // Files.copy would replace the owner-only file, and fail on an interrupted thread.
   private static void write(InputStream in, Path file) throws IOException {
     try (OutputStream out = new FileOutputStream(file.toFile())) {
-      byte[] buffer = new byte[1 << 16];
-      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        out.write(buffer, 0, count);
-      }
+      IOUtils.copyBytes(in, out, 1 << 16);
     }
   }
 
@@ -137,8 +134,8 @@ final class NestedJar {
   byte[] bytes(String entryName) throws IOException {
     ZipEntry entry = jar.getEntry(entryName);
     byte[] bytes = new byte[Math.toIntExact(entry.getSize())];
-    try (DataInputStream in = new DataInputStream(jar.getInputStream(entry))) {
-      in.readFully(bytes);
+    try (InputStream in = jar.getInputStream(entry)) {
+      IOUtils.readFully(in, bytes, 0, bytes.length);
     }
     return bytes;
   }

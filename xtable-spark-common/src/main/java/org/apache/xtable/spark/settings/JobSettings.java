@@ -41,13 +41,12 @@ public final class JobSettings {
    */
   public JobSettings(Map<String, String> configuration, Supplier<Configuration> hadoop) {
     List<String> unknown = new ArrayList<>();
-    new TreeMap<>(configuration)
-        .forEach(
-            (key, text) -> {
-              if (!catalogs.add(key.trim(), text) && isOurs(key) && !add(key.trim(), text)) {
-                unknown.add(key.trim());
-              }
-            });
+    for (Map.Entry<String, String> entry : new TreeMap<>(configuration).entrySet()) {
+      String key = entry.getKey().trim();
+      if (!catalogs.add(key, entry.getValue()) && isOurs(key) && !add(key, entry.getValue())) {
+        unknown.add(key);
+      }
+    }
     job.values().find(Settings.CONFIG).ifPresent(file -> declareTablesOf(file, hadoop));
     job.values().find(Settings.TABLES).ifPresent(entries -> entries.forEach(this::declare));
     checkKeys(unknown);
@@ -134,22 +133,19 @@ public final class JobSettings {
 
   private void checkKeys(List<String> unknown) {
     boolean hasPattern = declarations.stream().anyMatch(entry -> entry.address().isPattern());
-    byKey.forEach(
-        (key, group) -> {
-          List<TableAddress> tables = addressesOf(key);
-          if (tables.isEmpty() && !hasPattern) {
-            if (!listsBareKey(key)) {
-              unknown.addAll(group.origins());
-            }
-            return;
-          }
-          whyUnusable(key, group, tables)
-              .ifPresent(
-                  reason -> {
-                    unusableKeys.put(key, reason);
-                    problems.add(reason + " Until then, '" + key + "' is not mirrored.");
-                  });
-        });
+    for (Map.Entry<String, SettingGroup> group : byKey.entrySet()) {
+      String key = group.getKey();
+      List<TableAddress> tables = addressesOf(key);
+      if (!tables.isEmpty() || hasPattern) {
+        Optional<String> reason = whyUnusable(key, group.getValue(), tables);
+        if (reason.isPresent()) {
+          unusableKeys.put(key, reason.get());
+          problems.add(reason.get() + " Until then, '" + key + "' is not mirrored.");
+        }
+      } else if (!listsBareKey(key)) {
+        unknown.addAll(group.getValue().origins());
+      }
+    }
   }
 
   /** Reports a table that publishes a mirror it does not have. A job-wide default may do so. */

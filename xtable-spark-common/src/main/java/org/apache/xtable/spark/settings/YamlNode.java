@@ -91,10 +91,8 @@ public final class YamlNode {
     if (!(node instanceof SequenceNode) || ((SequenceNode) node).getValue().isEmpty()) {
       throw invalid("expected a list, with each item on a line that starts with '- '.");
     }
-    return ((SequenceNode) node)
-        .getValue().stream()
-            .map(item -> new YamlNode(file, label, item))
-            .collect(Collectors.toList());
+    List<Node> items = ((SequenceNode) node).getValue();
+    return items.stream().map(item -> new YamlNode(file, label, item)).collect(Collectors.toList());
   }
 
   /** The keys that have a value. */

@@ -82,12 +82,10 @@ public final class ConfiguredSession implements JobSession {
   @Override
   public Optional<Cluster> cluster() {
     Cluster onDemand =
-        split ->
-            catalogs
-                .get()
-                .cluster()
-                .map(cluster -> cluster.run(split))
-                .orElse(Collections.emptyList());
+        split -> {
+          Optional<Cluster> started = catalogs.get().cluster();
+          return started.isPresent() ? started.get().run(split) : Collections.emptyList();
+        };
     return hasExecutors ? Optional.of(onDemand) : Optional.empty();
   }
 }

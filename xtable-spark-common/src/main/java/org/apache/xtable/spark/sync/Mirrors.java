@@ -6,12 +6,13 @@ import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
@@ -27,7 +28,6 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.format.SparkFormat;
-import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.settings.CatalogSettings;
@@ -82,10 +82,8 @@ public final class Mirrors {
     } catch (RuntimeException | Error e) {
       return forEachTarget(
           table,
-          target ->
-              result(table, target, SyncStatus.FAILED)
-                  .problem(problemOf(table, target, e))
-                  .cause(e));
+          SyncStatus.FAILED,
+          (target, result) -> result.problem(problemOf(table, target, e)).cause(e));
     }
   }
 
@@ -134,25 +132,16 @@ public final class Mirrors {
   }
 
   private List<SyncResult> syncCurrentVersion(SourceTable table, SyncRequest request) {
-    Optional<CatalogEntry> entry = table.entry();
-    if (!entry.isPresent()
-        || !table
-            .format()
-            .map(SparkFormats::of)
-            .filter(SparkFormat::isVersionedByCatalog)
-            .isPresent()) {
+    CatalogEntry entry = table.entry().orElse(null);
+    if (entry == null || !table.formatIs(SparkFormat::isVersionedByCatalog)) {
       return syncWithHandle(table, request);
     }
     // The catalog is asked under the lock, as an older answer could move the mirrors back.
-    Optional<CatalogEntry> current =
-        table
-            .session()
-            .findTable(entry.get().name())
-            .filter(now -> now.location().equals(entry.get().location()));
-    if (!current.isPresent()) {
+    Optional<CatalogEntry> current = table.session().findTable(entry.name());
+    if (!current.isPresent() || !current.get().location().equals(entry.location())) {
       String problem = "The catalog no longer has " + table + " at " + table.location() + ".";
       return forEachTarget(
-          table, target -> result(table, target, SyncStatus.NO_SOURCE).problem(problem));
+          table, SyncStatus.NO_SOURCE, (target, result) -> result.problem(problem));
     }
     return syncWithHandle(table, asOf(current.get(), request));
   }
@@ -210,13 +199,15 @@ public final class Mirrors {
   }
 
   private static List<SyncResult> forEachTarget(
-      SourceTable table, Function<TableFormat, SyncResult.Builder> result) {
-    return table.targets().stream().map(result).map(SyncResult.Builder::build).collect(toList());
-  }
-
-  private static SyncResult.Builder result(
-      SourceTable table, TableFormat target, SyncStatus status) {
-    return SyncResult.builder(target, status, table.location().toString());
+      SourceTable table,
+      SyncStatus status,
+      BiFunction<TableFormat, SyncResult.Builder, SyncResult.Builder> explain) {
+    List<SyncResult> results = new ArrayList<>();
+    for (TableFormat target : table.targets()) {
+      SyncResult.Builder result = SyncResult.builder(target, status, table.location().toString());
+      results.add(explain.apply(target, result).build());
+    }
+    return results;
   }
 
   /** The engine's handle on a table, and what it was opened with. */

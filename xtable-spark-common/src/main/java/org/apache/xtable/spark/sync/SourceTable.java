@@ -4,10 +4,13 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.CatalogEntry;
@@ -60,6 +63,11 @@ public final class SourceTable {
         : entry().flatMap(CatalogEntry::format);
   }
 
+  /** False when the engine is to detect the format. */
+  boolean formatIs(Predicate<SparkFormat> test) {
+    return format().map(SparkFormats::of).filter(test).isPresent();
+  }
+
   Set<TableFormat> targets() {
     Set<TableFormat> targets = EnumSet.noneOf(TableFormat.class);
     settings.find(Settings.TARGETS).ifPresent(targets::addAll);
@@ -85,13 +93,13 @@ public final class SourceTable {
   }
 
   TableSpec spec(List<Publication> publications) {
+    Optional<TableLocation> dataPath =
+        settings
+            .find(Settings.DATA_PATH)
+            .map(path -> TableLocation.of(path, session.hadoopConfiguration()));
     return TableSpec.builder(shortName(), location.toString(), targets())
         .sourceFormat(format().orElse(null))
-        .dataPath(
-            settings
-                .find(Settings.DATA_PATH)
-                .map(path -> TableLocation.of(path, session.hadoopConfiguration()).toString())
-                .orElse(null))
+        .dataPath(dataPath.map(TableLocation::toString).orElse(null))
         .namespace(settings.find(Settings.NAMESPACE).orElse(null))
         .partitionSpec(settings.find(Settings.PARTITION_SPEC).orElse(null))
         .readOptimized(settings.get(Settings.READ_OPTIMIZED))

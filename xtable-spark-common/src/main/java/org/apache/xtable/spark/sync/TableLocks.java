@@ -50,7 +50,7 @@ final class TableLocks {
   /** Grants no lock on some tables while a condition is true, and waits for their holders. */
   synchronized void pause(Predicate<SourceTable> tables, BooleanSupplier asLongAs, Duration limit)
       throws InterruptedException {
-    dropEndedPauses();
+    pauses.removeIf(Pause::hasEnded);
     pauses.add(new Pause(tables, asLongAs));
     long deadline = System.nanoTime() + limit.toNanos();
     while (locked.values().stream().anyMatch(tables) && deadline - System.nanoTime() > 0) {
@@ -78,11 +78,7 @@ final class TableLocks {
   }
 
   private boolean isPaused(SourceTable table) {
-    dropEndedPauses();
-    return pauses.stream().anyMatch(pause -> pause.tables.test(table));
-  }
-
-  private void dropEndedPauses() {
     pauses.removeIf(Pause::hasEnded);
+    return pauses.stream().anyMatch(pause -> pause.tables.test(table));
   }
 }

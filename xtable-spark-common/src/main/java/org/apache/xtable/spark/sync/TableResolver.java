@@ -108,7 +108,7 @@ public final class TableResolver {
   private Optional<SettingValues> targetsProperty(Candidate table) {
     SourceTable bare = table.with(SettingValues.NONE);
     Optional<String> text =
-        keepsOwnProperties(table)
+        keepsOwnProperties(bare)
             ? Optional.ofNullable(mirrors.sourceProperties(bare).get(Settings.TARGETS_PROPERTY))
             : bare.entry().flatMap(entry -> entry.property(Settings.TARGETS_PROPERTY));
     String origin = "The property " + Settings.TARGETS_PROPERTY + " of " + bare;
@@ -116,16 +116,11 @@ public final class TableResolver {
         .filter(values -> values.has(Settings.TARGETS));
   }
 
-  private boolean keepsOwnProperties(Candidate table) {
-    return table.entry != null
-        ? table
-            .entry
-            .format()
-            .map(SparkFormats::of)
-            .filter(SparkFormat::keepsOwnProperties)
-            .isPresent()
+  private boolean keepsOwnProperties(SourceTable table) {
+    return table.entry().isPresent()
+        ? table.formatIs(SparkFormat::keepsOwnProperties)
         : SparkFormats.hasMetadata(
-            new Path(table.location.toString()), hadoop, SparkFormat::keepsOwnProperties);
+            new Path(table.location().toString()), hadoop, SparkFormat::keepsOwnProperties);
   }
 
   private Optional<Candidate> locate(TableAddress address) {

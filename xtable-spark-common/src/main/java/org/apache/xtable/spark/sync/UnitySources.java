@@ -26,12 +26,10 @@ final class UnitySources {
         .connect(catalog, hadoop, session.classLoader())
         .findTable(name.parts().subList(1, name.parts().size() - 1), name.last())
         .map(
-            table ->
-                SparkFormats.entry(
-                    name,
-                    readable(table.location(), hadoop),
-                    table.provider(),
-                    Collections.emptyMap()));
+            table -> {
+              String location = readable(table.location(), hadoop);
+              return SparkFormats.entry(name, location, table.provider(), Collections.emptyMap());
+            });
   }
 
   /** Unity says {@code s3}, which plain Hadoop knows only as {@code s3a}. */

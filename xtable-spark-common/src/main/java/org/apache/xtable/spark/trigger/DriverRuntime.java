@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.trigger;
 
+import com.codahale.metrics.MetricRegistry;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Optional;
@@ -7,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -14,6 +16,7 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.rules.RuleExecutor;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.xtable.spark.compatibility.Adapters;
@@ -51,6 +54,10 @@ public final class DriverRuntime {
   /** Large enough for any burst of events. A queue takes memory only for the events in it. */
   private static final String DEFAULT_QUEUE_CAPACITY = "1000000";
 
+  /** A line of Spark's rule metrics: the rule, its effective and total time, its effective runs. */
+  private static final Pattern PROCEDURE_RUN =
+      Pattern.compile("\\.InvokeProcedures +\\d+ / \\d+ +[1-9]");
+
   private static final SyncLog LOG = new SyncLog();
   private static final FailureBarrier BARRIER = new FailureBarrier(LOG);
   private static final WriteGuard WRITES = new WriteGuard(Mirrors.OF_THIS_JVM, BARRIER);
@@ -62,8 +69,8 @@ public final class DriverRuntime {
   private final Triggers triggers;
   private final SparkEvents events;
   private final MissedEvents missed;
-  private final Runnable firstHook = finishing(this::flushAndDrain);
-  private final Runnable lastHook = finishing(this::drain);
+  private final Runnable firstHook = () -> BARRIER.run("finish its syncs", this::flushAndDrain);
+  private final Runnable lastHook = () -> BARRIER.run("finish its syncs", this::drain);
   private boolean syncedForProcedures;
   private boolean ended;
 
@@ -216,10 +223,6 @@ public final class DriverRuntime {
     }
   }
 
-  private static Runnable finishing(FailureBarrier.Action drain) {
-    return () -> BARRIER.run("finish its syncs", drain);
-  }
-
   private void flushAndDrain() throws InterruptedException {
     triggers.beginExit();
     try {
@@ -241,20 +244,22 @@ public final class DriverRuntime {
     }
   }
 
+  /**
+   * Spark 4 runs a procedure while it analyses the CALL, and raises no event unless the result is
+   * read. Without our SQL extension, the only trace is in Spark's count of what each rule has done.
+   */
   private void checkForUnseenProcedures() {
-    if (!watchesAnalysis && !syncedForProcedures && ProcedureRuns.anyInThisJvm()) {
+    if (!watchesAnalysis
+        && !syncedForProcedures
+        && PROCEDURE_RUN.matcher(RuleExecutor.dumpTimeSpent()).find()) {
       syncedForProcedures = true;
       triggers.syncDeclaredTables();
     }
   }
 
   private long dropsOfQueue(String queue) {
-    return context
-        .listenerBus()
-        .metrics()
-        .metricRegistry()
-        .counter("queue." + queue + ".numDroppedEvents")
-        .getCount();
+    MetricRegistry metrics = context.listenerBus().metrics().metricRegistry();
+    return metrics.counter("queue." + queue + ".numDroppedEvents").getCount();
   }
 
   private void delivered(SparkListenerEvent event) {

@@ -84,23 +84,21 @@ final class MissedEvents extends SparkListener {
 
   @Override
   public void onJobEnd(SparkListenerJobEnd event) {
-    barrier.run(
-        "schedule a sweep",
-        () -> {
-          if (sharedQueueHasDropped()) {
-            triggers.scheduleSweep();
-          }
-        });
+    ifDropped("schedule a sweep", triggers::scheduleSweep);
   }
 
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd event) {
     sawEnd.countDown();
+    ifDropped("finish its syncs", onApplicationEnd);
+  }
+
+  private void ifDropped(String what, Runnable action) {
     barrier.run(
-        "finish its syncs",
+        what,
         () -> {
           if (sharedQueueHasDropped()) {
-            onApplicationEnd.run();
+            action.run();
           }
         });
   }

@@ -22,11 +22,9 @@ final class SessionSecrets extends SparkListener {
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     if (event instanceof SparkListenerSQLExecutionStart) {
+      SparkListenerSQLExecutionStart start = (SparkListenerSQLExecutionStart) event;
       barrier.run(
-          "hide its secrets",
-          () ->
-              Redaction.coverInJobs(
-                  ((SparkListenerSQLExecutionStart) event).modifiedConfigs(), context));
+          "hide its secrets", () -> Redaction.coverInJobs(start.modifiedConfigs(), context));
     }
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.xtable.spark.trigger;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.xtable.engine.api.RecentMap;
 import org.apache.xtable.spark.settings.Settings;
@@ -33,9 +34,6 @@ final class Sweep {
   void observe(QueryTables tables, JobSession session) {
     latestSession = session;
     tables.read().forEach(table -> tablesRead.put(table, session));
-    if (tables.hasUnattributedWrite()) {
-      markUnattributedWrite();
-    }
   }
 
   void markUnattributedWrite() {
@@ -77,18 +75,14 @@ final class Sweep {
     barrier.run("look for dropped events", firstStep::run);
     dispatcher.syncAllAgain();
     if (sawUnattributedWrite.getAndSet(false)) {
-      tablesRead
-          .snapshot()
-          .forEach(
-              (table, session) -> {
-                tablesRead.remove(table);
-                dispatcher.mayHaveChanged(table, session);
-              });
+      for (Map.Entry<TableAddress, JobSession> read : tablesRead.snapshot().entrySet()) {
+        tablesRead.remove(read.getKey());
+        dispatcher.mayHaveChanged(read.getKey(), read.getValue());
+      }
     }
     JobSession session = latestSession;
-    dispatcher
-        .settingsOf(session)
-        .sweptTables()
-        .forEach(table -> dispatcher.mayHaveChanged(table, session));
+    for (TableAddress table : dispatcher.settingsOf(session).sweptTables()) {
+      dispatcher.mayHaveChanged(table, session);
+    }
   }
 }

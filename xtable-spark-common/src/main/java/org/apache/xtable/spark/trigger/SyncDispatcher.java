@@ -66,12 +66,10 @@ final class SyncDispatcher {
     if (known.isPresent()) {
       known.get().found.ifPresent(table -> scheduleSync(address, table.in(session), settings));
     } else {
+      Scheduler.Work lookUp =
+          () -> new FailureBarrier(log).run("look up " + address, () -> lookUp(address, session));
       scheduler.submit(
-          lookupKey(address),
-          address.toString(),
-          () -> new FailureBarrier(log).run("look up " + address, () -> lookUp(address, session)),
-          Duration.ZERO,
-          Duration.ZERO);
+          lookupKey(address), address.toString(), lookUp, Duration.ZERO, Duration.ZERO);
     }
   }
 
@@ -103,23 +101,19 @@ final class SyncDispatcher {
 
   private void lookUp(TableAddress address, JobSession session) {
     JobSettings settings = session.settings();
-    Optional<SourceTable> table = resolve(address, session, settings);
+    Optional<SourceTable> table = Optional.empty();
+    try {
+      table =
+          new TableResolver(session, mirrors, name -> declaredEntry(name, session, settings))
+              .written(address);
+    } catch (InvalidSettingException e) {
+      log.problem(address + " is not mirrored. " + e.getMessage());
+    }
     tables.put(address, new Lookup<>(table, settings));
     if (table.isPresent()) {
       scheduleSync(address, table.get(), settings);
     } else {
       mirrored.remove(address);
-    }
-  }
-
-  private Optional<SourceTable> resolve(
-      TableAddress address, JobSession session, JobSettings settings) {
-    try {
-      return new TableResolver(session, mirrors, name -> declaredEntry(name, session, settings))
-          .written(address);
-    } catch (InvalidSettingException e) {
-      log.problem(address + " is not mirrored. " + e.getMessage());
-      return Optional.empty();
     }
   }
 
