@@ -40,7 +40,7 @@ class ITFileLocations {
     table.assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
   }
 
-  @Sources(ICEBERG)
+  @Sources(value = ICEBERG, since = "3.4")
   void aFileThatIsCommittedTwiceIsHeldUntilItIsRewritten(SourceTable table) {
     table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a'), (2, 'b')").sync();
     IcebergEdits.apply(

@@ -152,7 +152,7 @@ class ITVerifyRows {
     assertThat(verify(table, "verifyRows", List.of(ICEBERG), Map.of())).containsExactly(EQUAL);
   }
 
-  @Sources(HUDI)
+  @Sources(value = HUDI, since = "3.5")
   void aTimestampKeyThatHudiGivesAsTextIsNoDifference(SourceTable table) {
     table.save(
         "SELECT 1 AS id, 1704110400000L AS ts",
