@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.catalog;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -32,11 +31,9 @@ public final class ColumnTypes {
       case LIST:
         return "array<" + hiveName(children.get(0).type()) + ">";
       case MAP:
-        return "map<"
-            + hiveName(children.get(0).type())
-            + ","
-            + hiveName(children.get(1).type())
-            + ">";
+        return children.stream()
+            .map(part -> hiveName(part.type()))
+            .collect(joining(",", "map<", ">"));
       case STRUCT:
         return children.stream()
             .map(
@@ -50,9 +47,7 @@ public final class ColumnTypes {
 
   public static ObjectNode sparkStruct(List<Field> fields) {
     ObjectNode struct = Json.object().put("type", "struct");
-    struct
-        .putArray("fields")
-        .addAll(fields.stream().map(ColumnTypes::sparkField).collect(toList()));
+    fields.stream().map(ColumnTypes::sparkField).forEach(struct.putArray("fields")::add);
     return struct;
   }
 

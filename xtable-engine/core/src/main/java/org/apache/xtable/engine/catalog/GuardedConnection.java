@@ -63,15 +63,15 @@ public final class GuardedConnection implements CatalogConnection {
     // The client is kept only on success. After a timeout, the abandoned thread may still use it.
     client = null;
     TimedCall call = new TimedCall(spec);
-    TimedCall request = new TimedCall(spec);
+
     try {
       Catalog used = kept != null ? kept : call.run(() -> clients.apply(spec));
-      T result = request.run(() -> work.apply(used, request));
+      T result = call.run(() -> work.apply(used, call));
       client = used;
       return result;
     } catch (RuntimeException problem) {
       String message = "Catalog " + spec + ": " + describe(problem);
-      timeout = call.wasAbandoned() || request.wasAbandoned() ? message : null;
+      timeout = call.wasAbandoned() ? message : null;
       throw new IllegalStateException(message);
     }
   }

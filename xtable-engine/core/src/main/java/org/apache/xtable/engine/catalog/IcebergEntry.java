@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -51,6 +50,7 @@ public final class IcebergEntry {
   private final Storage storage;
   private final Location root;
   private final @Nullable TableMetadata existing;
+  private final @Nullable Snapshot current;
 
   /** Takes what the entry holds now, or null if there is no entry or its file is gone. */
   public IcebergEntry(PublishAttempt attempt, @Nullable TableMetadata existing) {
@@ -58,7 +58,7 @@ public final class IcebergEntry {
     this.storage = attempt.table().storage();
     this.root = attempt.table().mirrorRoot();
     this.existing = existing;
-    Snapshot current = existing == null ? null : existing.currentSnapshot();
+    this.current = existing == null ? null : existing.currentSnapshot();
     if (current != null
         && Stream.of(Cursor.KEY, Cursor.APACHE_XTABLE_KEY)
             .noneMatch(current.summary()::containsKey)) {
@@ -90,9 +90,7 @@ public final class IcebergEntry {
   }
 
   public boolean isAt(MirrorDescription mirror) {
-    return existing != null
-        && existing.currentSnapshot() != null
-        && Long.toString(existing.currentSnapshot().snapshotId()).equals(mirror.revision());
+    return current != null && Long.toString(current.snapshotId()).equals(mirror.revision());
   }
 
   /** The mirror's metadata, with the properties and column comments that only the entry has. */
@@ -125,11 +123,9 @@ public final class IcebergEntry {
     List<Types.NestedField> columns = new ArrayList<>();
     for (Types.NestedField column : schema.columns()) {
       Types.NestedField other = commented.asStruct().field(column.name());
-      boolean takesComment = column.doc() == null && other != null && other.doc() != null;
+      String comment = column.doc() == null && other != null ? other.doc() : null;
       columns.add(
-          takesComment
-              ? Types.NestedField.from(column).withDoc(requireNonNull(other).doc()).build()
-              : column);
+          comment == null ? column : Types.NestedField.from(column).withDoc(comment).build());
     }
     return new Schema(schema.schemaId(), columns, schema.identifierFieldIds());
   }
@@ -152,8 +148,8 @@ public final class IcebergEntry {
             .collect(
                 groupingBy(
                     file -> Long.valueOf(file.name().split("-", 2)[0]), TreeMap::new, toList()));
-    if (existing != null && existing.currentSnapshot() != null) {
-      older.remove(existing.currentSnapshot().sequenceNumber());
+    if (current != null) {
+      older.remove(current.sequenceNumber());
     }
     older.headMap(version, true).descendingMap().values().stream()
         .skip(KEPT_VERSIONS)
@@ -165,13 +161,12 @@ public final class IcebergEntry {
   /** Tells this entry's copies from those of the mirror's other entries. */
   private String entryId() {
     Publication entry = attempt.publication();
-    Stream<String> address =
-        Stream.of("uri", "warehouse", "region", "catalog-id")
-            .map(key -> entry.catalog().option(key).orElse(""));
-    String name =
-        String.join(
-            ".", entry.catalog().name(), String.join(".", entry.namespace()), entry.table());
-    String identity = name + " " + address.collect(joining(" "));
+    String namespace = String.join(".", entry.namespace());
+    String identity =
+        String.join(".", entry.catalog().name(), namespace, entry.table())
+            + Stream.of("uri", "warehouse", "region", "catalog-id")
+                .map(key -> " " + entry.catalog().option(key).orElse(""))
+                .collect(joining());
     return Long.toHexString(TextDigest.of(identity).getMostSignificantBits());
   }
 }

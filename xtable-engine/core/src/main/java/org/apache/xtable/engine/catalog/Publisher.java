@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.catalog;
 
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.catalog.CatalogException.hudiEntryNotAccepted;
 
 import java.util.HashMap;
 import java.util.List;
@@ -50,15 +51,12 @@ public final class Publisher {
       Publication publication,
       Supplier<Optional<MirrorDescription>> mirror,
       SyncMode mode) {
+    Function<TimedCall, PublishAttempt> first =
+        call -> new PublishAttempt(publication, table, mirror, call, mode == SyncMode.FULL);
     try {
       Status status =
           connectionTo(publication.catalog())
-              .callUnlessTimedOut(
-                  (catalog, call) ->
-                      converge(
-                          catalog,
-                          new PublishAttempt(
-                              publication, table, mirror, call, mode == SyncMode.FULL)));
+              .callUnlessTimedOut((catalog, call) -> converge(catalog, first.apply(call)));
       return publication.endangersSourceUnasked()
           ? new PublicationResult(publication.toString(), Status.FAILED, danger(table, publication))
           : new PublicationResult(publication.toString(), status, null);
@@ -81,7 +79,7 @@ public final class Publisher {
     return String.format(
         "Table %s: the entry %s is kept current, but endangers the source. %s To be rid of the entry,"
             + " set publish.hudi to none, and run a plain DROP TABLE on it, which deletes no file.",
-        table.spec().name(), entry, CatalogException.hudiEntryNotAccepted().getMessage());
+        table.spec().name(), entry, hudiEntryNotAccepted().getMessage());
   }
 
   /** Returns what is wrong with the table's entries in one catalog. Changes nothing. */
@@ -101,11 +99,8 @@ public final class Publisher {
       boolean exists =
           connectionTo(entry.catalog())
               .callUnlessTimedOut((catalog, call) -> catalog.hasEntry(entry, table));
-      return Optional.of(
-              exists
-                  ? danger(table, entry)
-                  : cannot + CatalogException.hudiEntryNotAccepted().getMessage())
-          .filter(problem -> entry.endangersSourceUnasked());
+      String problem = exists ? danger(table, entry) : cannot + hudiEntryNotAccepted().getMessage();
+      return entry.endangersSourceUnasked() ? Optional.of(problem) : Optional.empty();
     } catch (IllegalStateException problem) {
       return Optional.of(cannot + problem.getMessage());
     }

@@ -1,11 +1,10 @@
 package org.apache.xtable.engine.catalog;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.jspecify.annotations.Nullable;
+import org.apache.xtable.engine.parallel.Parallel;
 
 /**
  * Runs work on a thread of its own, and gives up on it after a timeout. Clients have timeouts too,
@@ -14,22 +13,21 @@ import org.jspecify.annotations.Nullable;
 final class TimedCall {
   private final CatalogSpec catalog;
   private long deadline;
-  private boolean finished;
+
   private boolean abandoned;
-  private @Nullable Throwable failure;
 
   TimedCall(CatalogSpec catalog) {
     this.catalog = catalog;
   }
 
   synchronized <T> T run(Supplier<T> work) {
-    List<T> result = new ArrayList<>();
-    Thread thread = new Thread(() -> complete(() -> result.add(work.get())), "xtable-catalog");
+    FutureTask<T> task = new FutureTask<>(work::get);
+    Thread thread = new Thread(() -> runAndWake(task), "xtable-catalog");
     thread.setDaemon(true);
     restartClock();
     thread.start();
     try {
-      while (!finished && deadline - System.nanoTime() > 0) {
+      while (!task.isDone() && deadline - System.nanoTime() > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
       }
     } catch (InterruptedException e) {
@@ -38,28 +36,20 @@ final class TimedCall {
       throw new CatalogException("The sync was interrupted.", "Sync the table again.");
     }
     // The thread is not interrupted, as that would close the files of an embedded metastore.
-    abandoned = !finished;
+    abandoned = !task.isDone();
     if (abandoned) {
       throw timedOut();
     }
-    if (failure != null) {
-      throw failure instanceof RuntimeException
-          ? (RuntimeException) failure
-          : new IllegalStateException(failure);
+    try {
+      return Parallel.resultOf(task);
+    } catch (Error problem) {
+      throw new IllegalStateException(problem);
     }
-    return result.get(0);
   }
 
-  private void complete(Runnable work) {
-    Throwable thrown = null;
-    try {
-      work.run();
-    } catch (RuntimeException | Error problem) {
-      thrown = problem;
-    }
+  private void runAndWake(Runnable task) {
+    task.run();
     synchronized (this) {
-      failure = thrown;
-      finished = true;
       notifyAll();
     }
   }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.relocated.com.google.common.collect.Lists;
 import org.apache.xtable.engine.api.ContextLoader;
@@ -78,19 +79,14 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
   }
 
   private static List<Column> toGlue(List<MetastoreColumn> columns, List<Column> before) {
-    return columns.stream()
-        .map(
-            column ->
-                before.stream()
-                    .filter(old -> old.name().equalsIgnoreCase(column.name()))
-                    .findFirst()
-                    .map(Column::toBuilder)
-                    .orElseGet(Column::builder)
-                    .name(column.name())
-                    .type(column.type())
-                    .comment(column.comment())
-                    .build())
-        .collect(toList());
+    List<Column> result = new ArrayList<>();
+    for (MetastoreColumn column : columns) {
+      Optional<Column> old =
+          before.stream().filter(each -> each.name().equalsIgnoreCase(column.name())).findFirst();
+      Column.Builder builder = old.map(Column::toBuilder).orElseGet(Column::builder);
+      result.add(builder.name(column.name()).type(column.type()).comment(column.comment()).build());
+    }
+    return result;
   }
 
   private static List<MetastoreColumn> fromGlue(List<Column> columns) {
@@ -212,12 +208,10 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
   public void addPartitions(Map<List<String>, String> locations) {
     List<PartitionInput> inputs = new ArrayList<>();
     locations.forEach(
-        (values, location) ->
-            inputs.add(
-                PartitionInput.builder()
-                    .values(values)
-                    .storageDescriptor(storageOf(table).toBuilder().location(location).build())
-                    .build()));
+        (values, location) -> {
+          StorageDescriptor storage = storageOf(table).toBuilder().location(location).build();
+          inputs.add(PartitionInput.builder().values(values).storageDescriptor(storage).build());
+        });
     BatchCreatePartitionRequest request =
         BatchCreatePartitionRequest.builder()
             .catalogId(catalogId)

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.catalog.hive;
 
 import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
@@ -25,7 +26,6 @@ import org.apache.xtable.engine.model.Location;
  */
 public final class HiveMetastore implements Metastore {
   private static final String URIS = "hive.metastore.uris";
-  private static final String HADOOP_PREFIX = "hadoop.";
 
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
@@ -55,16 +55,12 @@ public final class HiveMetastore implements Metastore {
         "hive.metastore.client.socket.timeout",
         catalog.timeout().multipliedBy(2).toMillis() + "ms");
     catalog.option("uri").ifPresent(uri -> settings.set(URIS, uri));
-    catalog
-        .options()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith("hive.")) {
-                settings.set(key, value);
-              } else if (key.startsWith(HADOOP_PREFIX)) {
-                settings.set(key.substring(HADOOP_PREFIX.length()), value);
-              }
-            });
+    for (Map.Entry<String, String> option : catalog.options().entrySet()) {
+      String key = option.getKey();
+      if (key.startsWith("hive.") || key.startsWith("hadoop.")) {
+        settings.set(key.replaceFirst("^hadoop\\.", ""), option.getValue());
+      }
+    }
     boolean isEmbedded = settings.get(URIS, "").isBlank();
     if (isEmbedded && settings.get("javax.jdo.option.ConnectionURL", "").startsWith("jdbc:derby")) {
       // As Spark sets them. The JVM has one database connection factory, which other values reset.

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
@@ -135,13 +133,14 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
     // Hive refuses to drop or move a column, since it compares the old and new types by position.
     // It allows a shorter or longer list, so the list is first cut back to where the two agree.
     int shared = Math.min(before.columns().size(), wanted.columns().size());
-    OptionalInt firstChange =
-        IntStream.range(0, shared)
-            .filter(i -> !before.columns().get(i).type().equals(wanted.columns().get(i).type()))
-            .findFirst();
-    if (firstChange.isPresent()) {
+    int same = 0;
+    while (same < shared
+        && before.columns().get(same).type().equals(wanted.columns().get(same).type())) {
+      same++;
+    }
+    if (same < shared) {
       Table cut = withContent(table, before);
-      cut.getSd().setCols(fields(before.columns().subList(0, firstChange.getAsInt())));
+      cut.getSd().setCols(fields(before.columns().subList(0, same)));
       alter(cut);
     }
     alter(updated);
@@ -163,13 +162,11 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
   private void alter(Table updated) throws TException {
     Map<String, String> context = new HashMap<>(Map.of(NO_STATISTICS, "true"));
     // Newer metastores make the change conditional on this, as Iceberg's own commits expect.
-    content()
-        .parameter(TableContent.METADATA_LOCATION)
-        .ifPresent(
-            file -> {
-              context.put("expected_parameter_key", TableContent.METADATA_LOCATION);
-              context.put("expected_parameter_value", file);
-            });
+    Optional<String> file = content().parameter(TableContent.METADATA_LOCATION);
+    if (file.isPresent()) {
+      context.put("expected_parameter_key", TableContent.METADATA_LOCATION);
+      context.put("expected_parameter_value", file.get());
+    }
     client.alter_table_with_environmentContext(
         database, name, updated, new EnvironmentContext(context));
   }

@@ -71,9 +71,7 @@ public final class CatalogResponse {
             : "Check the catalog's uri and warehouse, and the server's log.");
   }
 
-  /**
-   * Reads the response to a conditional write, where HTTP 409 says that another writer was first.
-   */
+  /** Reads the response to a conditional write. HTTP 409 says that another writer was first. */
   public Outcome outcomeOfWrite() {
     if (status() == 409) {
       return Outcome.LOST;

@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.catalog.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -9,11 +8,12 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.catalog.CatalogException;
@@ -83,32 +83,25 @@ public final class Endpoint {
     HttpRequest.Builder request = request(url).header("Content-Type", "application/json");
     token.ifPresent(value -> request.setHeader("Authorization", "Bearer " + value));
     request.method(
-        method,
-        body == null
-            ? HttpRequest.BodyPublishers.noBody()
-            : HttpRequest.BodyPublishers.ofString(Json.write(body)));
+        method, body == null ? BodyPublishers.noBody() : BodyPublishers.ofString(Json.write(body)));
     return exchange(request.build());
   }
 
   private String fetchToken(String idAndSecret) {
     int colon = idAndSecret.indexOf(':');
-    Map<String, String> form = new LinkedHashMap<>();
-    form.put("grant_type", "client_credentials");
+    StringJoiner form = new StringJoiner("&").add("grant_type=client_credentials");
     if (colon > 0) {
-      form.put("client_id", idAndSecret.substring(0, colon));
+      form.add("client_id=" + escape(idAndSecret.substring(0, colon)));
     }
-    form.put("client_secret", idAndSecret.substring(colon + 1));
-    form.put("scope", catalog.option("scope").orElse("catalog"));
+    form.add("client_secret=" + escape(idAndSecret.substring(colon + 1)));
+    form.add("scope=" + escape(catalog.option("scope").orElse("catalog")));
     Stream.of("audience", "resource")
-        .forEach(key -> catalog.option(key).ifPresent(value -> form.put(key, value)));
-    String text =
-        form.entrySet().stream()
-            .map(field -> field.getKey() + "=" + escape(field.getValue()))
-            .collect(joining("&"));
+        .forEach(
+            key -> catalog.option(key).ifPresent(value -> form.add(key + "=" + escape(value))));
     HttpRequest request =
         request(catalog.option("oauth2-server-uri").orElse(uri + "/v1/oauth/tokens"))
             .header("Content-Type", "application/x-www-form-urlencoded")
-            .POST(HttpRequest.BodyPublishers.ofString(text))
+            .POST(BodyPublishers.ofString(form.toString()))
             .build();
     return exchange(request).json().required("access_token").asText();
   }
@@ -116,14 +109,11 @@ public final class Endpoint {
   private HttpRequest.Builder request(String url) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url)).timeout(catalog.timeout().multipliedBy(2));
-    catalog
-        .options()
-        .forEach(
-            (key, value) -> {
-              if (key.regionMatches(true, 0, HEADER_PREFIX, 0, HEADER_PREFIX.length())) {
-                request.setHeader(key.substring(HEADER_PREFIX.length()), value);
-              }
-            });
+    for (Map.Entry<String, String> option : catalog.options().entrySet()) {
+      if (option.getKey().regionMatches(true, 0, HEADER_PREFIX, 0, HEADER_PREFIX.length())) {
+        request.setHeader(option.getKey().substring(HEADER_PREFIX.length()), option.getValue());
+      }
+    }
     return request;
   }
 

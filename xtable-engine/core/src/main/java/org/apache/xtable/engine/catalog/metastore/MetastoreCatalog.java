@@ -104,9 +104,8 @@ public final class MetastoreCatalog implements Catalog {
     }
     return attempt.exclusively(
         () -> {
-          if (!find(metastore, attempt.publication())
-              .map(StoredTable::content)
-              .equals(Optional.of(stored.content()))) {
+          Optional<StoredTable<?>> now = find(metastore, attempt.publication());
+          if (now.isEmpty() || !now.get().content().equals(stored.content())) {
             return false;
           }
           // Partitions cannot be dropped once their keys are gone.
@@ -152,15 +151,11 @@ public final class MetastoreCatalog implements Catalog {
             .orElse(stored.inputFormat().contains("Hoodie") ? "hudi" : "Hive");
     // Spark keeps a placeholder as the location of a table that Hive cannot read.
     String location = content.serdeParameters().getOrDefault("path", content.location());
+    String file = content.parameter(TableContent.METADATA_LOCATION).orElse("");
     boolean isHere =
         name.format() == TableFormat.ICEBERG
-            ? content
-                .parameter(TableContent.METADATA_LOCATION)
-                .filter(
-                    file ->
-                        CatalogLocations.isInside(file, IcebergFolders.home(root))
-                            || CatalogLocations.isInside(file, root.child("metadata")))
-                .isPresent()
+            ? CatalogLocations.isInside(file, IcebergFolders.home(root))
+                || CatalogLocations.isInside(file, root.child("metadata"))
             : CatalogLocations.isSame(location, root);
     if (!isHere || !format.equalsIgnoreCase(name.format().name())) {
       String whose =

@@ -136,7 +136,6 @@ final class Partitions<P> {
   }
 
   private String columnsDigest() {
-    String columns = MetastoreColumn.namesAndTypes(stored.content().columns());
-    return "/" + TextDigest.of(columns);
+    return "/" + TextDigest.of(MetastoreColumn.namesAndTypes(stored.content().columns()));
   }
 }

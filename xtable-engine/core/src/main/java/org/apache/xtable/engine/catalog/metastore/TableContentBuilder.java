@@ -2,10 +2,12 @@ package org.apache.xtable.engine.catalog.metastore;
 
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.iceberg.relocated.com.google.common.base.Splitter;
 import org.apache.xtable.engine.catalog.ColumnTypes;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Json;
@@ -94,10 +96,8 @@ final class TableContentBuilder {
   private void putSparkSchema(List<Field> fields) {
     String json = Json.write(ColumnTypes.sparkStruct(fields));
     int parts = 0;
-    for (int start = 0; start < json.length(); start += MAX_PARAMETER_LENGTH) {
-      parameters.put(
-          SPARK_SCHEMA + ".part." + parts++,
-          json.substring(start, Math.min(json.length(), start + MAX_PARAMETER_LENGTH)));
+    for (String part : Splitter.fixedLength(MAX_PARAMETER_LENGTH).split(json)) {
+      parameters.put(SPARK_SCHEMA + ".part." + parts++, part);
     }
     parameters.put(SPARK_SCHEMA + ".numParts", Integer.toString(parts));
   }
@@ -107,17 +107,13 @@ final class TableContentBuilder {
     Stream.concat(existing.columns().stream(), existing.partitionKeys().stream())
         .filter(column -> column.comment() != null)
         .forEach(column -> comments.put(column.name(), column.comment()));
-    return fields.stream()
-        .map(
-            field ->
-                new MetastoreColumn(
-                    field.name(),
-                    ColumnTypes.hiveName(field.type()),
-                    field
-                        .comment()
-                        .map(TableContentBuilder::oneShortLine)
-                        .orElse(comments.get(field.name()))))
-        .collect(toList());
+    List<MetastoreColumn> columns = new ArrayList<>();
+    for (Field field : fields) {
+      String comment =
+          field.comment().map(TableContentBuilder::oneShortLine).orElse(comments.get(field.name()));
+      columns.add(new MetastoreColumn(field.name(), ColumnTypes.hiveName(field.type()), comment));
+    }
+    return columns;
   }
 
   private static String oneShortLine(String comment) {

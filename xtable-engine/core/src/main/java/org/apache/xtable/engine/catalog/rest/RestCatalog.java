@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -118,23 +119,19 @@ public final class RestCatalog implements Catalog {
       drop(spare);
       return registerInNamespace(name, file).outcomeOfWrite();
     }
-    Optional<CatalogResponse> relabelled =
-        Optional.ofNullable(existing)
-            .flatMap(current -> TableCommit.relabelling(current, wanted))
-            .map(request -> endpoint.send("POST", table(name), request))
-            .filter(CatalogResponse::isSuccess);
-    if (relabelled.isPresent()) {
-      return Outcome.WRITTEN;
+    if (existing != null) {
+      JsonNode commit = TableCommit.relabelling(existing, wanted).orElse(null);
+      if (commit != null && endpoint.send("POST", table(name), commit).isSuccess()) {
+        return Outcome.WRITTEN;
+      }
+      commit = TableCommit.between(existing, wanted).orElse(null);
+      if (commit != null) {
+        return endpoint.send("POST", table(name), commit).outcomeOfWrite();
+      }
     }
-    Optional<JsonNode> commit =
-        existing == null ? Optional.empty() : TableCommit.between(existing, wanted);
-    return commit.isPresent()
-        ? endpoint.send("POST", table(name), commit.get()).outcomeOfWrite()
-        : attempt.exclusively(
-            () ->
-                attempt.isOvertaken()
-                    ? Outcome.LOST
-                    : replace(name, spare, file, isUnloadable).outcomeOfWrite());
+    Supplier<CatalogResponse> replacing = () -> replace(name, spare, file, isUnloadable);
+    return attempt.exclusively(
+        () -> attempt.isOvertaken() ? Outcome.LOST : replacing.get().outcomeOfWrite());
   }
 
   /**
@@ -183,11 +180,8 @@ public final class RestCatalog implements Catalog {
   /** A temporary name, whose digest avoids other tables' names and is the same in every sync. */
   private Publication spareName(Publication name, Location root) {
     UUID digest = TextDigest.of(name.table() + " " + root);
-    return new Publication(
-        name.format(),
-        spec,
-        name.namespace(),
-        "xtable_replaced_" + Long.toHexString(digest.getMostSignificantBits()));
+    String spare = "xtable_replaced_" + Long.toHexString(digest.getMostSignificantBits());
+    return new Publication(name.format(), spec, name.namespace(), spare);
   }
 
   /**
@@ -219,26 +213,22 @@ public final class RestCatalog implements Catalog {
 
   private CatalogResponse rename(Publication from, Publication to) {
     ObjectNode request = Json.object();
-    from.namespace()
-        .forEach(request.putObject("source").put("name", from.table()).putArray("namespace")::add);
-    to.namespace()
-        .forEach(
-            request.putObject("destination").put("name", to.table()).putArray("namespace")::add);
+    ObjectNode source = request.putObject("source").put("name", from.table());
+    from.namespace().forEach(source.putArray("namespace")::add);
+    ObjectNode destination = request.putObject("destination").put("name", to.table());
+    to.namespace().forEach(destination.putArray("namespace")::add);
     return endpoint.send("POST", api + "/tables/rename", request);
   }
 
   private CatalogResponse register(Publication name, String file, boolean overwrite) {
     ObjectNode request = Json.object().put("name", name.table()).put("metadata-location", file);
-    return endpoint.send(
-        "POST",
-        namespace(name) + "/register",
-        overwrite ? request.put("overwrite", true) : request);
+    String url = namespace(name) + "/register";
+    return endpoint.send("POST", url, overwrite ? request.put("overwrite", true) : request);
   }
 
   private String namespace(Publication name) {
-    return namespaces
-        + "/"
-        + name.namespace().stream().map(Endpoint::escape).collect(joining(separator));
+    String levels = name.namespace().stream().map(Endpoint::escape).collect(joining(separator));
+    return namespaces + "/" + levels;
   }
 
   private String table(Publication name) {

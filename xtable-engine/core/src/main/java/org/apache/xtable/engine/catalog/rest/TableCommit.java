@@ -72,10 +72,8 @@ final class TableCommit {
   private static TableMetadata withDefinition(TableMetadata entry, TableMetadata wanted) {
     TableMetadata.Builder builder = TableMetadata.buildFrom(entry);
     wanted.schemas().stream()
-        .filter(
-            schema ->
-                sameSchemaIn(entry, schema).isEmpty()
-                    && schema.schemaId() != wanted.currentSchemaId())
+        .filter(schema -> sameSchemaIn(entry, schema).isEmpty())
+        .filter(schema -> schema.schemaId() != wanted.currentSchemaId())
         .forEach(builder::addSchema);
     builder.setCurrentSchema(
         wanted.schema(), Math.max(entry.lastColumnId(), wanted.lastColumnId()));
@@ -95,11 +93,10 @@ final class TableCommit {
   private static TableMetadata withSnapshots(
       TableMetadata entry, TableMetadata wanted, Optional<Snapshot> relabelled) {
     TableMetadata.Builder builder = TableMetadata.buildFrom(entry);
-    relabelled.ifPresent(
-        oldest ->
-            builder
-                .removeSnapshots(List.of(oldest.snapshotId()))
-                .addSnapshot(asRoot(renumbered(oldest, wanted, entry), entry)));
+    if (relabelled.isPresent()) {
+      builder.removeSnapshots(List.of(relabelled.get().snapshotId()));
+      builder.addSnapshot(asRoot(renumbered(relabelled.get(), wanted, entry), entry));
+    }
     wanted.snapshots().stream()
         .filter(snapshot -> snapshot.sequenceNumber() > entry.lastSequenceNumber())
         .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))

@@ -88,15 +88,14 @@ public final class UnityCatalog implements Catalog {
 
   private Optional<JsonNode> findOurs(Publication name, Location root) {
     Optional<JsonNode> found = find(fullName(name.namespace(), name.table()));
-    found.ifPresent(
-        entry -> {
-          String kind =
-              entry.path("table_type").asText() + " " + entry.path("data_source_format").asText();
-          if (!kind.equals("EXTERNAL DELTA") || !CatalogLocations.isSame(locationOf(entry), root)) {
-            throw CatalogException.foreignEntry(
-                name, "the " + kind + " table at " + locationOf(entry));
-          }
-        });
+    if (found.isPresent()) {
+      JsonNode entry = found.get();
+      String kind =
+          entry.path("table_type").asText() + " " + entry.path("data_source_format").asText();
+      if (!kind.equals("EXTERNAL DELTA") || !CatalogLocations.isSame(locationOf(entry), root)) {
+        throw CatalogException.foreignEntry(name, "the " + kind + " table at " + locationOf(entry));
+      }
+    }
     return found;
   }
 
@@ -173,10 +172,8 @@ public final class UnityCatalog implements Catalog {
       ObjectNode request = Json.object();
       ArrayNode requirements = request.putArray("requirements");
       requirements.addObject().put("type", "assert-table-uuid").set("uuid", entry.get("table_id"));
-      requirements
-          .addObject()
-          .put("type", "assert-etag")
-          .set("etag", response.json().at("/metadata/etag"));
+      JsonNode etag = response.json().at("/metadata/etag");
+      requirements.addObject().put("type", "assert-etag").set("etag", etag);
       request.set("updates", new UnityColumns(attempt.readMirror(), entry).asDeltaApiUpdates());
       response = endpoint.send("POST", url, request);
     }
@@ -193,11 +190,8 @@ public final class UnityCatalog implements Catalog {
     if (!entry.path("owner").asText("").isEmpty()) {
       throw wouldLose("an owner", attempt);
     }
-    if (!endpoint
-        .get(api + "/permissions/table/" + dotted(name))
-        .json()
-        .path("privilege_assignments")
-        .isEmpty()) {
+    JsonNode permissions = endpoint.get(api + "/permissions/table/" + dotted(name)).json();
+    if (!permissions.path("privilege_assignments").isEmpty()) {
       throw wouldLose("grants", attempt);
     }
     JsonNode columns = new UnityColumns(attempt.readMirror(), entry).forTablesApi();

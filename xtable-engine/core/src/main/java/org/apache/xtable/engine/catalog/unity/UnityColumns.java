@@ -70,17 +70,14 @@ final class UnityColumns {
     ArrayNode array = JsonNodeFactory.instance.arrayNode();
     for (Field field : columns) {
       DataType type = field.type();
+      boolean hasNoZone = type.kind() == DataType.Kind.TIMESTAMP_NTZ;
       ObjectNode column =
           Json.object()
               .put("name", field.name())
               .put("position", array.size())
               .put("nullable", field.nullable())
               .put("type_name", type.kind() == DataType.Kind.LIST ? "ARRAY" : type.kind().name())
-              .put(
-                  "type_text",
-                  type.kind() == DataType.Kind.TIMESTAMP_NTZ
-                      ? "timestamp_ntz"
-                      : ColumnTypes.hiveName(type))
+              .put("type_text", hasNoZone ? "timestamp_ntz" : ColumnTypes.hiveName(type))
               .put("type_json", Json.write(ColumnTypes.sparkField(field)));
       if (type.kind() == DataType.Kind.DECIMAL) {
         column.put("type_precision", type.precision()).put("type_scale", type.scale());
