@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
+import static org.apache.xtable.engine.storage.io.MalformedException.forEachParsed;
+import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
+
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -7,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -22,14 +26,13 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.XTableAccess;
 import org.apache.iceberg.XTableAccess.EntryVisitor;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.MalformedException;
-import org.apache.xtable.engine.storage.io.MalformedException.Parsing;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +77,7 @@ public final class Manifests {
       return List.of();
     }
     String list = Objects.requireNonNullElse(snapshot.manifestListLocation(), metadata.location());
-    return MalformedException.parsing(
+    return parsing(
         storage.locate(list),
         () ->
             content == ManifestContent.DATA
@@ -84,49 +87,44 @@ public final class Manifests {
 
   /** Returns a reader that fetches these manifests ahead of time. Read them in the list's order. */
   public Reader<DataFile> dataReader(List<ManifestFile> manifests) {
-    StorageFileIO ahead = readingAhead(manifests);
-    return (manifest, visitor) ->
-        forEach(manifest, () -> ManifestFiles.read(manifest, ahead, metadata.specsById()), visitor);
+    return reader(
+        manifests, (file, ahead) -> ManifestFiles.read(file, ahead, metadata.specsById()));
   }
 
   public Reader<DeleteFile> deleteReader(List<ManifestFile> manifests) {
-    StorageFileIO ahead = readingAhead(manifests);
-    return (manifest, visitor) ->
-        forEach(
-            manifest,
-            () -> ManifestFiles.readDeleteManifest(manifest, ahead, metadata.specsById()),
-            visitor);
+    return reader(
+        manifests,
+        (file, ahead) -> ManifestFiles.readDeleteManifest(file, ahead, metadata.specsById()));
   }
 
-  private StorageFileIO readingAhead(List<ManifestFile> manifests) {
-    return new StorageFileIO(
-        storage.readingAhead(
-            manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length));
-  }
-
-  public void forEachDataFile(List<ManifestFile> manifests, EntryVisitor<DataFile> visitor) {
-    dataReader(manifests).readAll(manifests, visitor);
+  public void forEachDataFile(List<ManifestFile> manifests, Consumer<DataFile> action) {
+    dataReader(manifests).readAll(manifests, (file, addedBy) -> action.accept(file));
   }
 
   public void forEachDataFile(@Nullable Snapshot snapshot, Consumer<DataFile> action) {
-    forEachDataFile(of(snapshot, ManifestContent.DATA), (file, addedBy) -> action.accept(file));
+    forEachDataFile(of(snapshot, ManifestContent.DATA), action);
   }
 
-  public void forEachDeleteFile(List<ManifestFile> manifests, EntryVisitor<DeleteFile> visitor) {
-    deleteReader(manifests).readAll(manifests, visitor);
+  public void forEachDeleteFile(List<ManifestFile> manifests, Consumer<DeleteFile> action) {
+    deleteReader(manifests).readAll(manifests, (file, addedBy) -> action.accept(file));
   }
 
-  private <F extends ContentFile<F>> void forEach(
-      ManifestFile manifest, Parsing<ManifestReader<F>> opening, EntryVisitor<F> visitor) {
-    Location file = storage.locate(manifest.path());
-    try (ManifestReader<F> reader = MalformedException.parsing(file, opening);
-        CloseableIterable<Map.Entry<F, Long>> entries =
-            MalformedException.parsing(file, () -> XTableAccess.liveEntries(reader))) {
-      MalformedException.forEachParsed(
-          file, entries, entry -> visitor.visit(entry.getKey(), entry.getValue()));
-    } catch (IOException e) {
-      throw new StorageException("read", file, e);
-    }
+  private <F extends ContentFile<F>> Reader<F> reader(
+      List<ManifestFile> manifests, BiFunction<ManifestFile, FileIO, ManifestReader<F>> open) {
+    FileIO ahead =
+        new StorageFileIO(
+            storage.readingAhead(
+                manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length));
+    return (manifest, visitor) -> {
+      Location file = storage.locate(manifest.path());
+      try (ManifestReader<F> reader = parsing(file, () -> open.apply(manifest, ahead));
+          CloseableIterable<Map.Entry<F, Long>> entries =
+              parsing(file, () -> XTableAccess.liveEntries(reader))) {
+        forEachParsed(file, entries, entry -> visitor.visit(entry.getKey(), entry.getValue()));
+      } catch (IOException e) {
+        throw new StorageException("read", file, e);
+      }
+    };
   }
 
   /** Returns false only if the manifest's range of partition values excludes this partition. */

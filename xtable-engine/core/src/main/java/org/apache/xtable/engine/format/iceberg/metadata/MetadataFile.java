@@ -1,12 +1,13 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
+import static org.apache.iceberg.SnapshotSummary.ADDED_RECORDS_PROP;
+
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.InputFile;
@@ -100,9 +101,7 @@ public final class MetadataFile {
         metadata.snapshots().stream()
             .map(Snapshot::summary)
             .filter(summary -> summary != null && !summary.containsKey(Cursor.KEY))
-            .mapToLong(
-                summary ->
-                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_RECORDS_PROP, 0))
+            .mapToLong(summary -> PropertyUtil.propertyAsLong(summary, ADDED_RECORDS_PROP, 0))
             .sum();
     return file.location() + ", with " + rows + " added rows that the source does not have";
   }

@@ -82,13 +82,10 @@ public final class MetadataFolder {
   }
 
   private Optional<FileInfo> find(int version, boolean mayBeCompressed) {
-    return storage
-        .find(file(version))
-        .or(
-            () ->
-                mayBeCompressed
-                    ? storage.find(location.child("v" + version + ".gz.metadata.json"))
-                    : Optional.empty());
+    Optional<FileInfo> plain = storage.find(file(version));
+    return plain.isEmpty() && mayBeCompressed
+        ? storage.find(location.child("v" + version + ".gz.metadata.json"))
+        : plain;
   }
 
   public boolean isUnchanged(MetadataFile metadata) {
@@ -119,12 +116,9 @@ public final class MetadataFolder {
    */
   private boolean isLeftover(FileInfo file) {
     return UNCOMMITTED.matcher(file.location().name()).matches()
-        && readUnlessDamaged(file).map(this::followsOnlyNumberedFiles).orElse(true);
-  }
-
-  private boolean followsOnlyNumberedFiles(MetadataFile file) {
-    return file.metadata().previousFiles().stream()
-        .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
+        && readUnlessDamaged(file).stream()
+            .flatMap(read -> read.metadata().previousFiles().stream())
+            .allMatch(previous -> MetadataFile.isNumbered(storage.locate(previous.file())));
   }
 
   /** The newest file that can be parsed, which tells who owns a table whose newest is damaged. */

@@ -85,7 +85,7 @@ public final class DeleteIndex {
     List<DeleteFile> shared = new ArrayList<>();
     manifests.forEachDeleteFile(
         needed,
-        (file, addedBy) -> {
+        file -> {
           if (isShared(file)) {
             shared.add(file.copyWithoutStats());
           } else {
@@ -138,10 +138,9 @@ public final class DeleteIndex {
       newestEqualityDeleteByPartition.merge(partition, file.dataSequenceNumber(), Math::max);
     } else if (file.recordCount() > 0) {
       DeleteFile kept = file.copyWithoutStats();
-      pathsNamedBy(file)
-          .forEach(
-              path ->
-                  positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept));
+      for (String path : pathsNamedBy(file)) {
+        positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept);
+      }
       // The memory of a shared file was booked when it was read.
       if (!isShared(file)) {
         countKept(1);
@@ -171,9 +170,8 @@ public final class DeleteIndex {
     }
     if (!newestEqualityDeleteByPartition.isEmpty()
         && Stream.of(ALL_PARTITIONS, partitionKey(dataFile))
-            .anyMatch(
-                partition ->
-                    newestEqualityDeleteByPartition.getOrDefault(partition, 0L) > sequenceNumber)) {
+            .map(partition -> newestEqualityDeleteByPartition.getOrDefault(partition, 0L))
+            .anyMatch(newest -> newest > sequenceNumber)) {
       throw IcebergHolds.EQUALITY_DELETES.held();
     }
     String path = dataFile.location();
@@ -191,10 +189,8 @@ public final class DeleteIndex {
             .findFirst()
             .map(List::of)
             .orElse(candidates);
-    return Optional.of(
-        new RowDeletes(
-            applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n")),
-            positions(path, applied)));
+    String identity = applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n"));
+    return Optional.of(new RowDeletes(identity, positions(path, applied)));
   }
 
   /** The supplier may outlive the index, so it refers only to what this one data file needs. */

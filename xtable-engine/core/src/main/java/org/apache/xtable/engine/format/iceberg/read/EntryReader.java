@@ -27,6 +27,7 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.DoubtedColumns;
 import org.apache.xtable.engine.spi.TableContext;
@@ -56,13 +57,9 @@ public final class EntryReader {
     this.table = table;
     this.metadata = metadata;
     this.schemaReader = new IcebergSchemaReader(metadata, schema);
-    schemaReader
-        .definition()
-        .schema()
-        .scalarFields()
-        .forEach((path, field) -> columns.add(new Column(path, field, schema)));
-    this.untrusted =
-        isSource ? new UntrustedStatistics(metadata, schemaReader.definition().schema()) : null;
+    TableSchema model = schemaReader.definition().schema();
+    model.scalarFields().forEach((path, field) -> columns.add(new Column(path, field, schema)));
+    this.untrusted = isSource ? new UntrustedStatistics(metadata, model) : null;
   }
 
   public TableDefinition definition() {
@@ -108,9 +105,8 @@ public final class EntryReader {
                     : schemaReader.identityFields(metadata.spec(id)));
     List<Optional<Value>> values = new ArrayList<>();
     for (int place : fields.keySet()) {
-      values.add(
-          Optional.ofNullable(file.partition().get(place, Object.class))
-              .map(IcebergValues::toModel));
+      Object value = file.partition().get(place, Object.class);
+      values.add(Optional.ofNullable(value).map(IcebergValues::toModel));
     }
     return new Partition(new ArrayList<>(fields.values()), values);
   }

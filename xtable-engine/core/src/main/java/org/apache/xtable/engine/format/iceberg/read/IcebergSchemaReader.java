@@ -30,7 +30,7 @@ import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
-import org.jspecify.annotations.Nullable;
+import org.apache.xtable.engine.model.TableSchema.Lookup;
 
 /** Reads one of an Iceberg table's schemas into the model. */
 public final class IcebergSchemaReader {
@@ -47,19 +47,12 @@ public final class IcebergSchemaReader {
     this.nameMapping =
         Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
             .map(NameMappingParser::fromJson);
+    Lookup lookup = nameMapping.isPresent() ? Lookup.BY_ID_OR_EXACT_NAME : Lookup.BY_ID_OR_POSITION;
     TableSchema tableSchema =
-        new TableSchema(
-            fields(ColumnPath.ROOT, schema.columns()),
-            nameMapping.isPresent()
-                ? TableSchema.Lookup.BY_ID_OR_EXACT_NAME
-                : TableSchema.Lookup.BY_ID_OR_POSITION,
-            Set.of());
+        new TableSchema(fields(ColumnPath.ROOT, schema.columns()), lookup, Set.of());
+    List<PartitionField> partitioning = new ArrayList<>(identityFields(metadata.spec()).values());
     // A name mapping shows that files were imported, and those may lack their partition columns.
-    this.definition =
-        new TableDefinition(
-            tableSchema,
-            new ArrayList<>(identityFields(metadata.spec()).values()),
-            nameMapping.isEmpty());
+    this.definition = new TableDefinition(tableSchema, partitioning, nameMapping.isEmpty());
   }
 
   public TableDefinition definition() {
@@ -105,20 +98,14 @@ public final class IcebergSchemaReader {
             .withId(field.fieldId())
             .withDefault(field.initialDefaultLiteral() != null)
             .withComment(field.doc());
-    return nameMapping
-        .map(
-            mapping ->
-                result.withStoredNames(mappedNames(mapping.find(field.fieldId()), field.name())))
-        .orElse(result);
-  }
-
-  /** The model wants the current name last, and Iceberg's mapping keeps no order. */
-  private static List<String> mappedNames(@Nullable MappedField mapped, String currentName) {
-    return mapped == null
-        ? List.of()
-        : mapped.names().stream()
-            .sorted(Comparator.comparing(currentName::equals))
-            .collect(toList());
+    if (nameMapping.isEmpty()) {
+      return result;
+    }
+    MappedField mapped = nameMapping.get().find(field.fieldId());
+    List<String> names = new ArrayList<>(mapped == null ? Set.of() : mapped.names());
+    // The model wants the current name last, and Iceberg's mapping keeps no order.
+    names.sort(Comparator.comparing(field.name()::equals));
+    return result.withStoredNames(names);
   }
 
   private DataType type(ColumnPath path, Type type) {

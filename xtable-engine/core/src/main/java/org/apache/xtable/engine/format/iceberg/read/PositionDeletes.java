@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
+import static org.apache.iceberg.io.DeleteSchemaUtil.pathPosSchema;
+
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +12,7 @@ import org.apache.iceberg.InternalData;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.io.InputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.StorageFileIO;
@@ -56,15 +58,11 @@ public final class PositionDeletes {
             row -> add.accept(row.getString(0, 0), row.getLong(1, 0)));
         return positions;
       case AVRO:
+        InputFile input = new StorageFileIO(storage).newInputFile(file.location());
         try (CloseableIterable<StructLike> rows =
             MalformedException.parsing(
                 location,
-                () ->
-                    InternalData.read(
-                            FileFormat.AVRO,
-                            new StorageFileIO(storage).newInputFile(file.location()))
-                        .project(DeleteSchemaUtil.pathPosSchema())
-                        .build())) {
+                () -> InternalData.read(FileFormat.AVRO, input).project(pathPosSchema()).build())) {
           MalformedException.forEachParsed(
               location,
               rows,

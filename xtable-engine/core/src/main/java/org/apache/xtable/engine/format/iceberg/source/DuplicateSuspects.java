@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.DataFile;
@@ -80,10 +79,10 @@ final class DuplicateSuspects {
     askForTimeOfBefore();
     lookups.add(
         BYTES_PER_LOOKUP,
-        () -> timeOf(file),
+        () -> timeOf(file, ANY_TIME),
         time -> {
-          if (time.orElse(ANY_TIME) <= timeOfBefore) {
-            suspect(specId, partition, time.orElse(ANY_TIME));
+          if (time <= timeOfBefore) {
+            suspect(specId, partition, time);
           }
         });
   }
@@ -103,13 +102,13 @@ final class DuplicateSuspects {
       hasAskedForTimeOfBefore = true;
       lookups.add(
           BYTES_PER_LOOKUP,
-          () -> timeOf(storage.locate(list)),
-          time -> timeOfBefore = time.orElse(Long.MAX_VALUE));
+          () -> timeOf(storage.locate(list), Long.MAX_VALUE),
+          time -> timeOfBefore = time);
     }
   }
 
-  private Optional<Long> timeOf(Location file) {
-    return storage.find(file).map(FileInfo::modificationTime);
+  private long timeOf(Location file, long ifMissing) {
+    return storage.find(file).map(FileInfo::modificationTime).orElse(ifMissing);
   }
 
   /**

@@ -61,15 +61,11 @@ final class IcebergHistory implements History {
   public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
     SnapshotPosition position = new SnapshotPosition(earlier);
     if (isCurrentIn(metadata, position)) {
-      return Optional.of(currentIn(metadata));
+      return Optional.of(address(metadata, null));
     }
     Snapshot snapshot = metadata.snapshot(position.snapshotId());
     if (snapshot != null && Objects.equals(snapshot.schemaId(), position.schemaId())) {
-      return Optional.of(
-          new TableVersion(
-              TableFormat.ICEBERG,
-              metadata.metadataFileLocation(),
-              Long.toString(snapshot.snapshotId())));
+      return Optional.of(address(metadata, Long.toString(snapshot.snapshotId())));
     }
     List<TableMetadata.MetadataLogEntry> log = metadata.previousFiles();
     for (int i = log.size() - 1; i >= 0; i--) {
@@ -79,14 +75,14 @@ final class IcebergHistory implements History {
               .map(file -> MetadataFile.read(storage, file).metadata())
               .filter(then -> isCurrentIn(then, position));
       if (found.isPresent()) {
-        return found.map(IcebergHistory::currentIn);
+        return found.map(then -> address(then, null));
       }
     }
     return Optional.empty();
   }
 
-  private static TableVersion currentIn(TableMetadata metadata) {
-    return new TableVersion(TableFormat.ICEBERG, metadata.metadataFileLocation(), null);
+  private static TableVersion address(TableMetadata metadata, @Nullable String snapshotId) {
+    return new TableVersion(TableFormat.ICEBERG, metadata.metadataFileLocation(), snapshotId);
   }
 
   private static boolean isCurrentIn(TableMetadata metadata, SnapshotPosition position) {

@@ -14,6 +14,7 @@ import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /** An Iceberg table as a source. */
@@ -48,8 +49,7 @@ public final class IcebergSource implements Source {
       throw Holds.SOURCE_IS_MIRROR.held("Iceberg", table.basePath());
     }
     lastRead = file.orElse(null);
-    return file.map(
-        current -> IcebergVersion.current(table, current.metadata(), named.isPresent()));
+    return file.map(current -> new IcebergVersion(table, current.metadata(), named.isPresent()));
   }
 
   @Override
@@ -67,13 +67,10 @@ public final class IcebergSource implements Source {
   }
 
   private Optional<MetadataFile> read(Location location) {
-    return storage
-        .find(location)
-        .map(
-            file ->
-                lastRead != null && lastRead.file().equals(file)
-                    ? lastRead
-                    : MetadataFile.read(storage, file));
+    Optional<FileInfo> found = storage.find(location);
+    return lastRead != null && found.equals(Optional.of(lastRead.file()))
+        ? Optional.of(lastRead)
+        : found.map(file -> MetadataFile.read(storage, file));
   }
 
   private Optional<MetadataFile> latestInFolder() {
@@ -94,12 +91,9 @@ public final class IcebergSource implements Source {
   public boolean stillExists(Position position) {
     Optional<MetadataFile> current =
         Optional.ofNullable(lastRead).filter(folder::isUnchanged).or(this::newestBesideLastRead);
-    return current
-        .filter(
-            file ->
-                !file.isMirror()
-                    && SnapshotPosition.identity(file.metadata()).equals(position.identity()))
-        .isPresent();
+    return current.isPresent()
+        && !current.get().isMirror()
+        && SnapshotPosition.identity(current.get().metadata()).equals(position.identity());
   }
 
   /** Only the table's identity is needed here, and each of its metadata files has that. */

@@ -95,13 +95,9 @@ final class IcebergStatements implements Statements {
   }
 
   private String rewrite(String options) {
-    return "CALL "
-        + identifier(name.get(0))
-        + ".system.rewrite_data_files(table => "
-        + literal(identifier(name))
-        + ", options => map("
-        + options
-        + "))";
+    return String.format(
+        "CALL %s.system.rewrite_data_files(table => %s, options => map(%s))",
+        identifier(name.get(0)), literal(identifier(name)), options);
   }
 
   @Override
@@ -119,21 +115,14 @@ final class IcebergStatements implements Statements {
 
   @Override
   public List<String> addStoredName(int fieldId, String storedName) {
-    JsonNode mapping =
-        Json.parse(
-            head.property(
-                TableProperties.DEFAULT_NAME_MAPPING,
-                NameMappingParser.toJson(MappingUtil.create(head.schema()))));
+    String ofSchema = NameMappingParser.toJson(MappingUtil.create(head.schema()));
+    JsonNode mapping = Json.parse(head.property(TableProperties.DEFAULT_NAME_MAPPING, ofSchema));
     if (!addName(mapping, fieldId, storedName)) {
       return List.of();
     }
+    String key = literal(TableProperties.DEFAULT_NAME_MAPPING);
     return inCatalog(
-        alter(
-            "SET TBLPROPERTIES ("
-                + literal(TableProperties.DEFAULT_NAME_MAPPING)
-                + " = "
-                + literal(Json.write(mapping))
-                + ")"));
+        alter("SET TBLPROPERTIES (" + key + " = " + literal(Json.write(mapping)) + ")"));
   }
 
   /** Returns false if the field is not mapped, or a sibling has the name. */
@@ -165,9 +154,8 @@ final class IcebergStatements implements Statements {
   private List<String> inCatalog(String... statements) {
     List<String> all = new ArrayList<>(catalogSettings);
     // In Iceberg 1.5 and 1.6, the vectorized reader would hand a rewrite garbled INT96 values.
-    all.addAll(
-        Statements.under(
-            List.of("spark.sql.iceberg.vectorization.enabled=false"), List.of(statements)));
+    List<String> settings = List.of("spark.sql.iceberg.vectorization.enabled=false");
+    all.addAll(Statements.under(settings, List.of(statements)));
     return all;
   }
 }

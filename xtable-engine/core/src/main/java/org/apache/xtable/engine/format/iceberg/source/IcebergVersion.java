@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.definitionPart;
 import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.idOf;
 
 import java.util.ArrayDeque;
@@ -42,42 +43,32 @@ final class IcebergVersion implements SourceVersion {
   private final Map<Integer, EntryReader> readersBySchema;
   private final Map<Integer, String> tokensBySchema;
 
-  private IcebergVersion(
-      TableContext table,
-      TableMetadata metadata,
-      @Nullable Snapshot snapshot,
-      int schemaId,
-      boolean mayBeStale,
-      Map<Integer, EntryReader> readersBySchema,
-      Map<Integer, String> tokensBySchema) {
+  /** The current version. It may be stale if a caller named its file, as the table may move on. */
+  IcebergVersion(TableContext table, TableMetadata metadata, boolean mayBeStale) {
     this.table = table;
     this.metadata = metadata;
-    this.snapshot = snapshot;
-    this.schemaId = schemaId;
+    this.snapshot = metadata.currentSnapshot();
+    this.schemaId = metadata.currentSchemaId();
     this.mayBeStale = mayBeStale;
-    this.readersBySchema = readersBySchema;
-    this.tokensBySchema = tokensBySchema;
+    this.readersBySchema = new HashMap<>();
+    this.tokensBySchema = new HashMap<>();
   }
 
-  /** The metadata may be stale if a caller named its file, since the table may have moved on. */
-  static IcebergVersion current(TableContext table, TableMetadata metadata, boolean mayBeStale) {
-    return new IcebergVersion(
-        table,
-        metadata,
-        metadata.currentSnapshot(),
-        metadata.currentSchemaId(),
-        mayBeStale,
-        new HashMap<>(),
-        new HashMap<>());
+  private IcebergVersion(IcebergVersion sibling, @Nullable Snapshot snapshot, int schemaId) {
+    this.table = sibling.table;
+    this.metadata = sibling.metadata;
+    this.snapshot = snapshot;
+    this.schemaId = schemaId;
+    this.mayBeStale = false;
+    this.readersBySchema = sibling.readersBySchema;
+    this.tokensBySchema = sibling.tokensBySchema;
   }
 
   @Override
   public Position position() {
-    return SnapshotPosition.of(
-        metadata,
-        snapshot,
-        tokensBySchema.computeIfAbsent(
-            schemaId, id -> SnapshotPosition.definitionPart(metadata, schema())));
+    String definition =
+        tokensBySchema.computeIfAbsent(schemaId, id -> definitionPart(metadata, schema()));
+    return SnapshotPosition.of(metadata, snapshot, definition);
   }
 
   @Override
@@ -160,8 +151,7 @@ final class IcebergVersion implements SourceVersion {
   }
 
   private IcebergVersion at(@Nullable Snapshot other, int otherSchemaId) {
-    return new IcebergVersion(
-        table, metadata, other, otherSchemaId, false, readersBySchema, tokensBySchema);
+    return new IcebergVersion(this, other, otherSchemaId);
   }
 
   private EntryReader entries() {
@@ -183,6 +173,20 @@ final class IcebergVersion implements SourceVersion {
     return child.parentId() == null ? null : metadata.snapshot(child.parentId());
   }
 
+  /** The change from an ancestor. Empty if that is this version's own snapshot. */
+  private Optional<SnapshotDifference> differenceFrom(@Nullable Snapshot ancestor) {
+    if (snapshot == null || idOf(snapshot) == idOf(ancestor)) {
+      return Optional.empty();
+    }
+    Snapshot from = ancestor == null ? null : copyOf(ancestor);
+    return Optional.of(new SnapshotDifference(table, metadata, entries(), from, copyOf(snapshot)));
+  }
+
+  /** Iceberg caches a snapshot's manifests in it. Reading a copy keeps a backlog off the heap. */
+  private static Snapshot copyOf(Snapshot snapshot) {
+    return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
+  }
+
   /** The change from a snapshot to a descendant, or to the same snapshot under a new definition. */
   private static final class Step implements SourceCommit {
     private final IcebergVersion version;
@@ -200,50 +204,27 @@ final class IcebergVersion implements SourceVersion {
 
     @Override
     public ChangeKind kind() {
-      String operation =
-          newSnapshot()
-              .map(added -> String.valueOf(added.operation()))
-              .orElse(DataOperations.APPEND);
-      if (operation.equals(DataOperations.APPEND)) {
+      Snapshot to = version.snapshot;
+      if (to == null || idOf(to) == idOf(from) || DataOperations.APPEND.equals(to.operation())) {
         return ChangeKind.APPEND;
       }
-      return operation.equals(DataOperations.REPLACE) ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
+      return DataOperations.REPLACE.equals(to.operation())
+          ? ChangeKind.REWRITE
+          : ChangeKind.OVERWRITE;
     }
 
     @Override
     public void replay(FileChangeSink sink) {
-      difference().ifPresent(difference -> difference.replay(sink));
+      version.differenceFrom(from).ifPresent(difference -> difference.replay(sink));
     }
 
     /** Declines a sum too large for memory: small steps may add up to all of the manifests. */
     @Override
     public boolean replayFrom(SourceCommit first, FileChangeSink sink) {
       Optional<SnapshotDifference> whole =
-          new Step(version, ((Step) first).from).difference().filter(SnapshotDifference::fits);
+          version.differenceFrom(((Step) first).from).filter(SnapshotDifference::fits);
       whole.ifPresent(difference -> difference.replay(sink));
       return whole.isPresent();
-    }
-
-    private Optional<SnapshotDifference> difference() {
-      return newSnapshot()
-          .map(
-              added ->
-                  new SnapshotDifference(
-                      version.table,
-                      version.metadata,
-                      version.entries(),
-                      from == null ? null : copyOf(from),
-                      copyOf(added)));
-    }
-
-    /** Iceberg caches a snapshot's manifests in it. Reading a copy keeps a backlog off the heap. */
-    private static Snapshot copyOf(Snapshot snapshot) {
-      return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
-    }
-
-    private Optional<Snapshot> newSnapshot() {
-      return Optional.ofNullable(version.snapshot)
-          .filter(snapshot -> snapshot.snapshotId() != idOf(from));
     }
   }
 }

@@ -88,7 +88,7 @@ final class SnapshotDifference {
     DuplicateSuspects repeated = new DuplicateSuspects(storage, metadata, ancestor, inherited);
     manifests.forEachDataFile(
         written,
-        (file, addedBy) -> {
+        file -> {
           duplicates.add(file);
           Map.Entry<Long, Partition> before = gone.remove(file.location());
           boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
@@ -99,7 +99,7 @@ final class SnapshotDifference {
             sink.changeDeletes(read(file));
           }
         });
-    manifests.forEachDataFile(repeated.suspects(), (file, addedBy) -> duplicates.add(file));
+    manifests.forEachDataFile(repeated.suspects(), duplicates::add);
     duplicates.requireNone();
     gone.forEach((path, before) -> sink.remove(storage.locate(path), before.getValue()));
     withChangedDeletes.keySet().removeAll(gone.keySet());
@@ -116,7 +116,7 @@ final class SnapshotDifference {
     Map<Partition, Partition> partitions = new HashMap<>();
     manifests.forEachDataFile(
         onlyIn(ancestor, snapshot, ManifestContent.DATA),
-        (file, addedBy) -> {
+        file -> {
           Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
           files.put(file.location(), Map.entry(file.dataSequenceNumber(), partition));
           memory.keepFiles(Kept.DROPPED_FILES, files.size());
@@ -157,11 +157,10 @@ final class SnapshotDifference {
               file.copyWithStats(Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId())));
           memory.keepFiles(Kept.CHANGED_DELETES, DeleteIndex.PATHS_PER_ENTRY * changed.size());
         };
-    manifests.forEachDeleteFile(
-        onlyIn(ancestor, snapshot, ManifestContent.DELETES), (file, addedBy) -> note.accept(file));
+    manifests.forEachDeleteFile(onlyIn(ancestor, snapshot, ManifestContent.DELETES), note);
     manifests.forEachDeleteFile(
         onlyIn(snapshot, ancestor, ManifestContent.DELETES),
-        (file, addedBy) -> {
+        file -> {
           if (changed.remove(DeleteIndex.identity(file)) == null) {
             if (file.content() == FileContent.EQUALITY_DELETES) {
               throw IcebergHolds.EQUALITY_DELETES.held();

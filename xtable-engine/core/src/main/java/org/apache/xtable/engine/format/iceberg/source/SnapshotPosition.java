@@ -35,11 +35,8 @@ final class SnapshotPosition {
   static String definitionPart(TableMetadata metadata, Schema schema) {
     String spec = PartitionSpecParser.toJson(metadata.spec());
     String mapping = metadata.property(TableProperties.DEFAULT_NAME_MAPPING, "");
-    return schema.schemaId()
-        + ":"
-        + digest(SchemaParser.toJson(schema))
-        + ":"
-        + digest(spec + mapping);
+    String schemaDigest = digest(SchemaParser.toJson(schema));
+    return schema.schemaId() + ":" + schemaDigest + ":" + digest(spec + mapping);
   }
 
   static Position of(TableMetadata metadata, @Nullable Snapshot snapshot, String definitionPart) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -40,10 +39,7 @@ final class BasePathPointer {
 
   /** Reads the pointer's newest metadata. Empty if the hint still names the version last seen. */
   Optional<MetadataFile> inspect() {
-    if (confirmedVersion > 0
-        && storage
-            .readText(folder.hint())
-            .equals(Optional.of(Integer.toString(confirmedVersion)))) {
+    if (confirmedVersion > 0 && hintNames(folder, confirmedVersion)) {
       return Optional.empty();
     }
     confirmedVersion = 0;
@@ -67,7 +63,10 @@ final class BasePathPointer {
     }
     confirmedVersion = 0;
     boolean onlyTrails = from > 0 && from < version;
-    boolean isStale = onlyTrails || restoreCopies() || !hintsName(version);
+    boolean isStale =
+        onlyTrails
+            || restoreCopies()
+            || !(hintNames(folder, version) && hintNames(home.folder(), version));
     if (isStale) {
       Content hint = Content.of(Integer.toString(version));
       Parallel.run(
@@ -118,10 +117,8 @@ final class BasePathPointer {
     return repaired;
   }
 
-  private boolean hintsName(int version) {
-    return Stream.of(folder, home.folder())
-        .allMatch(
-            each -> storage.readText(each.hint()).equals(Optional.of(Integer.toString(version))));
+  private boolean hintNames(MetadataFolder where, int version) {
+    return storage.readText(where.hint()).equals(Optional.of(Integer.toString(version)));
   }
 
   private void copy(int version) {

@@ -40,9 +40,8 @@ final class CommitFiles {
 
   /** The version of the commit that wrote a file, if one of ours did. */
   static Optional<Integer> versionOf(Location file) {
-    return Optional.of(NAME.matcher(file.name()))
-        .filter(Matcher::matches)
-        .map(name -> Integer.parseInt(name.group(1)));
+    Matcher name = NAME.matcher(file.name());
+    return name.matches() ? Optional.of(Integer.parseInt(name.group(1))) : Optional.empty();
   }
 
   /** The {@link RowDeletes#id} that a delete file was written from. */

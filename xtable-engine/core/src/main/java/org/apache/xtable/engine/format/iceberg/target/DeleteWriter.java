@@ -16,8 +16,9 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.puffin.Blob;
 import org.apache.iceberg.puffin.BlobMetadata;
 import org.apache.iceberg.puffin.Puffin;
@@ -28,7 +29,6 @@ import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
-import org.apache.xtable.engine.format.iceberg.metadata.CommitOutputFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
@@ -53,39 +53,39 @@ final class DeleteWriter {
   /** The specification requires -1 as a vector's snapshot id and sequence number. */
   private static final long INHERITED = -1;
 
-  private final int formatVersion;
-  private final PartitionSpec spec;
+  private final TableMetadata table;
   private final CommitFiles files;
   private final MemoryAccount memory;
 
-  DeleteWriter(int formatVersion, PartitionSpec spec, CommitFiles files, MemoryAccount memory) {
+  DeleteWriter(TableMetadata table, CommitFiles files, MemoryAccount memory) {
+    this.table = table;
     this.memory = memory;
-    this.formatVersion = formatVersion;
-    this.spec = spec;
     this.files = files;
   }
 
   DeleteFile write(Location dataFile, StructLike partition, RowDeletes deletes) {
     String dataPath = files.spell(dataFile);
+    boolean isVector = table.formatVersion() >= 3;
+    Roaring64NavigableMap positions = deletes.readPositions();
+    OutputFile file = files.deletes(deletes, isVector ? "puffin" : "parquet");
     FileMetadata.Builder entry =
-        FileMetadata.deleteFileBuilder(spec)
+        FileMetadata.deleteFileBuilder(table.spec())
             .ofPositionDeletes()
+            .withPath(file.location())
             .withPartition(partition)
             .withReferencedDataFile(dataPath);
     try {
-      return (formatVersion < 3
-              ? writePositions(entry, dataPath, deletes)
-              : writeVector(entry, dataPath, deletes))
-          .build();
+      return isVector
+          ? writeVector(file, entry, dataPath, positions)
+          : writePositions(file, entry, dataPath, positions);
     } catch (IOException e) {
       throw new StorageException("write the deletes of", dataFile, e);
     }
   }
 
-  private FileMetadata.Builder writePositions(
-      FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
-    Roaring64NavigableMap positions = deletes.readPositions();
-    CommitOutputFile file = files.deletes(deletes, "parquet");
+  private DeleteFile writePositions(
+      OutputFile file, FileMetadata.Builder entry, String dataPath, Roaring64NavigableMap positions)
+      throws IOException {
     Binary path = Binary.fromString(dataPath);
     LongFunction<Group> row =
         position ->
@@ -100,23 +100,17 @@ final class DeleteWriter {
     }
     // Older readers ignore the referenced data file, and take it from equal bounds on the path.
     Map<Integer, ByteBuffer> bounds = Map.of(PATH_ID, ByteBuffer.wrap(dataPath.getBytes(UTF_8)));
-    return entry
-        .withPath(file.location())
-        .withFormat(FileFormat.PARQUET)
-        .withMetrics(
-            new Metrics(positions.getLongCardinality(), null, null, null, null, bounds, bounds));
+    long count = positions.getLongCardinality();
+    Metrics metrics = new Metrics(count, null, null, null, null, bounds, bounds);
+    return entry.withFormat(FileFormat.PARQUET).withMetrics(metrics).build();
   }
 
-  private FileMetadata.Builder writeVector(
-      FileMetadata.Builder entry, String dataPath, RowDeletes deletes) throws IOException {
-    Roaring64NavigableMap positions = deletes.readPositions();
-    CommitOutputFile file = files.deletes(deletes, "puffin");
+  private DeleteFile writeVector(
+      OutputFile file, FileMetadata.Builder entry, String dataPath, Roaring64NavigableMap positions)
+      throws IOException {
+    long count = positions.getLongCardinality();
     Map<String, String> properties =
-        Map.of(
-            "referenced-data-file",
-            dataPath,
-            "cardinality",
-            Long.toString(positions.getLongCardinality()));
+        Map.of("referenced-data-file", dataPath, "cardinality", Long.toString(count));
     PuffinWriter writer = Puffin.write(file).createdBy("XTable Spark Runtime").build();
     try (writer) {
       BlobMetadata blob =
@@ -131,10 +125,7 @@ final class DeleteWriter {
                   properties));
       entry.withContentOffset(blob.offset()).withContentSizeInBytes(blob.length());
     }
-    return entry
-        .withPath(file.location())
-        .withFormat(FileFormat.PUFFIN)
-        .withFileSizeInBytes(writer.fileSize())
-        .withRecordCount(positions.getLongCardinality());
+    entry.withFileSizeInBytes(writer.fileSize());
+    return entry.withFormat(FileFormat.PUFFIN).withRecordCount(count).build();
   }
 }

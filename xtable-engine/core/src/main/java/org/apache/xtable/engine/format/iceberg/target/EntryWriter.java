@@ -72,13 +72,8 @@ final class EntryWriter {
     }
     PartitionData data = emptyPartition.copy();
     for (int i = 0; i < partitioning.size(); i++) {
-      Type type = data.getType(i);
-      data.set(
-          i,
-          partition
-              .value(partitioning.get(i))
-              .map(value -> IcebergValues.toIceberg(type, value))
-              .orElse(null));
+      Value value = partition.value(partitioning.get(i)).orElse(null);
+      data.set(i, value == null ? null : IcebergValues.toIceberg(data.getType(i), value));
     }
     return Optional.of(data);
   }
@@ -99,11 +94,9 @@ final class EntryWriter {
         nullCounts.put(column.id, statistics.nullCount().get());
       }
       statistics.lower().ifPresent(value -> lowerBounds.put(column.id, column.lowerBound(value)));
-      statistics
-          .upper()
-          .flatMap(column::upperBound)
-          .ifPresent(bound -> upperBounds.put(column.id, bound));
-      if (statistics.upper().isPresent() && column.isFloatingPoint) {
+      Optional<Value> upper = statistics.upper();
+      upper.flatMap(column::upperBound).ifPresent(bound -> upperBounds.put(column.id, bound));
+      if (upper.isPresent() && column.isFloatingPoint) {
         nanCounts.put(column.id, 0L);
       }
     }

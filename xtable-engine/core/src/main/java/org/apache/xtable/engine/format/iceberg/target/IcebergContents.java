@@ -20,12 +20,11 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.Storage;
 
 /** An Iceberg mirror, read as any other Iceberg table is. */
 final class IcebergContents implements MirrorContents {
   private final TableContext table;
-  private final Storage storage;
+
   private final MetadataFile current;
   private final TableMetadata metadata;
   private final MetadataFolder pointerFolder;
@@ -34,11 +33,11 @@ final class IcebergContents implements MirrorContents {
 
   IcebergContents(TableContext table, MetadataFile current, MetadataFolder pointerFolder) {
     this.table = table;
-    this.storage = table.storage();
+
     this.current = current;
     this.metadata = current.metadata();
     this.pointerFolder = pointerFolder;
-    this.manifests = new Manifests(storage, metadata);
+    this.manifests = new Manifests(table.storage(), metadata);
     this.entries = EntryReader.ofMirror(table, metadata);
   }
 
@@ -58,7 +57,7 @@ final class IcebergContents implements MirrorContents {
     manifests.forEachDataFile(
         metadata.currentSnapshot(),
         entry -> {
-          if (wanted.test(storage.locate(entry.location()))) {
+          if (wanted.test(table.storage().locate(entry.location()))) {
             action.accept(entries.read(entry, deletes, 0));
           }
         });
@@ -82,6 +81,6 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public Optional<ReaderLag> readerLag() {
-    return new PointerReaderModel(storage, pointerFolder).lagBehind(current);
+    return new PointerReaderModel(table.storage(), pointerFolder).lagBehind(current);
   }
 }

@@ -1,12 +1,12 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -94,7 +94,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
     Map<String, String> deletesIds = new HashMap<>();
     manifests.forEachDeleteFile(
         manifests.of(current, ManifestContent.DELETES),
-        (file, addedBy) ->
+        file ->
             deletesIds.put(
                 file.referencedDataFile(),
                 CommitFiles.deletesIdOf(storage.locate(file.location()))));
@@ -126,9 +126,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
       }
       throw problem;
     }
-    return written
-        .filter(metadata -> home.confirm(cursor.flatMap(at -> base), version + 1, metadata))
-        .isPresent();
+    Optional<MetadataFile> parent = cursor.flatMap(at -> base);
+    return written.isPresent() && home.confirm(parent, version + 1, written.get());
   }
 
   @Override
@@ -161,27 +160,22 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   private Optional<TableMetadata> write(Change change, Storage storage, MirrorPlan plan) {
     int next = version + 1;
     Location file = home.folder().file(next);
-    List<TableMetadata> written = new ArrayList<>();
-    boolean created =
-        PendingFiles.commit(
-            storage,
-            pending -> {
-              CommitFiles files =
-                  new CommitFiles(storage, pending, home.location(), plan.table().location(), next);
-              // The snapshot's sequence number is the version, which upkeep relies on.
-              SnapshotWriter writer =
-                  new SnapshotWriter(table, plan, change, files, home.manifestIndex());
-              Snapshot snapshot = writer.write(next);
-              TableMetadata metadata = withSnapshot(writer.tableForFiles(), snapshot, plan, files);
-              // The location is set in a second build, which then keeps the update time of the
-              // first.
-              written.add(
-                  TableMetadata.buildFrom(metadata)
-                      .withMetadataLocation(files.spell(file))
-                      .build());
-              return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
-            });
-    return written.stream().filter(metadata -> created).findFirst();
+    AtomicReference<TableMetadata> written = new AtomicReference<>();
+    Predicate<PendingFiles> writing =
+        pending -> {
+          CommitFiles files =
+              new CommitFiles(storage, pending, home.location(), plan.table().location(), next);
+          // The snapshot's sequence number is the version, which upkeep relies on.
+          SnapshotWriter writer =
+              new SnapshotWriter(table, plan, change, files, home.manifestIndex());
+          Snapshot snapshot = writer.write(next);
+          TableMetadata metadata = withSnapshot(writer.tableForFiles(), snapshot, plan, files);
+          // The location is set in a second build, which then keeps the update time of the first.
+          written.set(
+              TableMetadata.buildFrom(metadata).withMetadataLocation(files.spell(file)).build());
+          return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
+        };
+    return PendingFiles.commit(storage, writing) ? Optional.of(written.get()) : Optional.empty();
   }
 
   private TableMetadata withSnapshot(
@@ -191,11 +185,10 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
         Map.of(
             MetadataFile.OUR_VERSION_KEY,
             Integer.toString(next),
-            // Keeps the mirror read-only: Iceberg refuses any commit by path to a table with this
-            // set.
+            // Keeps the mirror read-only: with this set, Iceberg refuses any commit by path.
             TableProperties.WRITE_METADATA_LOCATION,
             files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot())));
-    return StreamStartGuard.guarded(
+    return MirrorUpkeep.guardingStreamStart(
         builder
             .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
             .removeSnapshots(MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec()))

@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -73,7 +72,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   private final ManifestIndex index;
   private final MemoryAccount memory;
   private final Function<F, String> dataPath;
-  private final List<ManifestFile> kept;
+  private final List<ManifestFile> kept = new ArrayList<>();
   private final List<ManifestFile> written = new ArrayList<>();
   private @Nullable EarlierEntries<F> earlierEntries;
   private @Nullable ManifestGroup<F> carriedEntries;
@@ -90,10 +89,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
       Function<F, String> dataPath,
       Function<List<ManifestFile>, Manifests.Reader<F>> readers,
       Function<Integer, ManifestWriter<F>> writers) {
-    this.kept =
-        current.stream()
-            .filter(manifest -> liveFiles(manifest) > 0)
-            .collect(Collectors.toCollection(ArrayList::new));
+    current.stream().filter(manifest -> liveFiles(manifest) > 0).forEach(kept::add);
     this.index = index;
     this.memory = memory;
     this.dataPath = dataPath;

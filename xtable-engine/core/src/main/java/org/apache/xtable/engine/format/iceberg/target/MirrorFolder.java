@@ -12,6 +12,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** The {@code _iceberg} folder of a mirror. A commit is the creation of a metadata file in it. */
 final class MirrorFolder {
@@ -88,9 +89,8 @@ final class MirrorFolder {
     int newest = current().map(MetadataFile::version).orElse(version);
     for (int missing = newest + 1; missing <= version; missing++) {
       Location copy = folder.file(missing);
-      storage
-          .readText(pointerFolder.file(missing))
-          .ifPresent(text -> storage.createIfAbsent(copy, Content.of(text)));
+      Optional<String> original = storage.readText(pointerFolder.file(missing));
+      original.ifPresent(text -> storage.createIfAbsent(copy, Content.of(text)));
     }
   }
 
@@ -109,10 +109,8 @@ final class MirrorFolder {
   }
 
   private boolean isGone(MetadataFile parent) {
-    return storage
-        .find(parent.file().location())
-        .filter(file -> file.size() == parent.file().size())
-        .isEmpty();
+    Optional<FileInfo> now = storage.find(parent.file().location());
+    return now.isEmpty() || now.get().size() != parent.file().size();
   }
 
   /** For a commit without a parent: a gap before later versions shows that its own had expired. */

@@ -38,14 +38,12 @@ final class MirrorPartitionSpecs {
               .filter(other -> other.sourceId() == sourceId)
               .filter(other -> other.transform().toString().equals(transform))
               .findFirst();
-      fields
-          .addObject()
-          .put("source-id", sourceId)
-          .put("transform", transform)
-          .put("field-id", same.isPresent() ? same.get().fieldId() : nextId++)
-          .put(
-              "name",
-              same.isPresent() ? same.get().name() : name(field, transform, schema.schema()));
+      ObjectNode entry = fields.addObject().put("source-id", sourceId).put("transform", transform);
+      if (same.isPresent()) {
+        entry.put("field-id", same.get().fieldId()).put("name", same.get().name());
+      } else {
+        entry.put("field-id", nextId++).put("name", name(field, transform, schema.schema()));
+      }
     }
     return PartitionSpecParser.fromJson(schema.schema(), json);
   }

@@ -8,6 +8,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -36,16 +37,12 @@ final class MirrorPlan {
 
   /** Continues a mirror's history. Empty if the new definition would misread its snapshots. */
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
+    String stored = base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]");
+    NameMapping mapping =
+        MalformedException.parsing(null, () -> NameMappingParser.fromJson(stored));
+    TableSchema source = change.definition().schema();
     MirrorSchema schema =
-        MirrorSchema.continuing(
-                change.definition().schema(),
-                MalformedException.parsing(
-                    null,
-                    () ->
-                        NameMappingParser.fromJson(
-                            base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]"))),
-                base.lastColumnId())
-            .orElse(null);
+        MirrorSchema.continuing(source, mapping, base.lastColumnId()).orElse(null);
     if (schema == null
         || !MirrorPartitionSpecs.allFit(base, schema.schema())
         || base.formatVersion() != spec.icebergFormatVersion()) {
@@ -54,12 +51,7 @@ final class MirrorPlan {
     PartitionSpec partitionSpec =
         MirrorPartitionSpecs.of(change.definition().partitioning(), schema, base.specs());
     TableMetadata table =
-        describe(
-                TableMetadata.buildFrom(base),
-                schema,
-                Math.max(base.lastColumnId(), schema.schema().highestFieldId()),
-                partitionSpec,
-                spec)
+        describe(TableMetadata.buildFrom(base), schema, base.lastColumnId(), partitionSpec, spec)
             .build();
     boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
     boolean keepsEntries =
@@ -76,13 +68,11 @@ final class MirrorPlan {
             .setLocation(home.toString());
     PartitionSpec partitionSpec =
         MirrorPartitionSpecs.of(change.definition().partitioning(), schema, List.of());
-    return new MirrorPlan(
-        schema,
-        describe(empty, schema, schema.schema().highestFieldId(), partitionSpec, spec)
+    TableMetadata table =
+        describe(empty, schema, 0, partitionSpec, spec)
             .setDefaultSortOrder(SortOrder.unsorted())
-            .build(),
-        false,
-        false);
+            .build();
+    return new MirrorPlan(schema, table, false, false);
   }
 
   private static TableMetadata.Builder describe(
@@ -92,15 +82,14 @@ final class MirrorPlan {
       PartitionSpec partitionSpec,
       TableSpec spec) {
     return builder
-        .setCurrentSchema(schema.schema(), lastColumnId)
+        .setCurrentSchema(schema.schema(), Math.max(lastColumnId, schema.schema().highestFieldId()))
         .setDefaultPartitionSpec(partitionSpec)
         .setProperties(
             Map.of(
                 // Stops expiry, orphan removal and purge, which would delete the source's files.
                 TableProperties.GC_ENABLED,
                 "false",
-                // Stops readers from answering min and max from bounds, which may be wider than the
-                // values.
+                // Stops readers from answering min and max from bounds, which may be too wide.
                 TableProperties.DEFAULT_WRITE_METRICS_MODE,
                 "counts",
                 TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,

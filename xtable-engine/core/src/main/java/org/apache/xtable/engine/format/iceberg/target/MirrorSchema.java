@@ -166,16 +166,10 @@ final class MirrorSchema {
               .filter(candidate -> !Collections.disjoint(candidate.names(), field.storedNames()))
               .findFirst();
       before.ifPresent(leftOver::remove);
-      int id =
-          field
-              .id()
-              .filter(sourceId -> usesSourceIds)
-              .or(() -> before.map(MappedField::id))
-              .orElseGet(() -> ++lastId);
-      if (before
-          .map(MappedField::id)
-          .map(earlierId -> earlierId != id)
-          .orElseGet(() -> earlierMapping.find(id) != null)) {
+      Optional<Integer> earlierId = before.map(MappedField::id);
+      Optional<Integer> sourceId = usesSourceIds ? field.id() : Optional.empty();
+      int id = sourceId.or(() -> earlierId).orElseGet(() -> ++lastId);
+      if (earlierId.isPresent() ? earlierId.get() != id : earlierMapping.find(id) != null) {
         throw new Contradiction();
       }
       ColumnPath path = parent.child(field.name());
@@ -187,9 +181,8 @@ final class MirrorSchema {
     }
     Set<String> names = new HashSet<>();
     mapped.forEach(field -> names.addAll(field.names()));
-    leftOver.stream()
-        .filter(field -> Collections.disjoint(field.names(), names))
-        .forEach(mapped::add);
+    leftOver.removeIf(field -> !Collections.disjoint(field.names(), names));
+    mapped.addAll(leftOver);
     return MappedFields.of(mapped);
   }
 

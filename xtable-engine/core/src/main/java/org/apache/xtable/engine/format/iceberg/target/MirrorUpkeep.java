@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -13,10 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
@@ -24,6 +29,7 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -51,6 +57,27 @@ final class MirrorUpkeep {
         : metadata.snapshots().stream()
             .filter(snapshot -> snapshot.sequenceNumber() <= version - spec.retainedVersions())
             .collect(toList());
+  }
+
+  /**
+   * Makes a new stream fail instead of missing rows. It would start at the oldest snapshot and read
+   * only what was added since. So once earlier snapshots have expired, the oldest is labelled an
+   * overwrite, which streaming readers refuse.
+   */
+  static TableMetadata guardingStreamStart(TableMetadata table) {
+    Snapshot oldest =
+        SnapshotUtil.oldestAncestorOf(table.currentSnapshot().snapshotId(), table::snapshot);
+    if (oldest.parentId() == null || DataOperations.OVERWRITE.equals(oldest.operation())) {
+      return table;
+    }
+    // Iceberg's builder cannot change a snapshot.
+    JsonNode json = Json.parse(TableMetadataParser.toJson(table));
+    for (JsonNode snapshot : json.path("snapshots")) {
+      if (snapshot.path("snapshot-id").asLong() == oldest.snapshotId()) {
+        ((ObjectNode) snapshot.path("summary")).put("operation", DataOperations.OVERWRITE);
+      }
+    }
+    return TableMetadataParser.fromJson(Json.write(json));
   }
 
   static boolean isDueAt(int version) {
@@ -90,11 +117,8 @@ final class MirrorUpkeep {
         .filter(version -> version <= lastExpired)
         .distinct()
         .sorted()
-        .forEach(
-            version -> {
-              storage.delete(pointerFolder.file(version));
-              storage.delete(home.folder().file(version));
-            });
+        .flatMap(version -> Stream.of(pointerFolder.file(version), home.folder().file(version)))
+        .forEach(storage::delete);
     if (needed.isPresent()) {
       files.removeIf(file -> needed.get().contains(file.name()));
       files.removeIf(
@@ -131,7 +155,7 @@ final class MirrorUpkeep {
     manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
     List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
     deletes.forEach(manifest -> add.accept(manifest.path()));
-    manifests.forEachDeleteFile(deletes, (file, addedBy) -> add.accept(file.location()));
+    manifests.forEachDeleteFile(deletes, file -> add.accept(file.location()));
     return names;
   }
 }

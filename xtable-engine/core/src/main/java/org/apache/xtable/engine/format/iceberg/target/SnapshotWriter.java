@@ -36,6 +36,7 @@ import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
@@ -88,7 +89,7 @@ final class SnapshotWriter implements FileChangeSink {
     this.check = new FileCheck(context.footers(), change.definition().schema(), reader);
     this.checked = new CheckedColumns(change.definition(), Field::storedNames);
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
-    this.deleteWriter = new DeleteWriter(table.formatVersion(), table.spec(), files, memory);
+    this.deleteWriter = new DeleteWriter(table, files, memory);
     this.data =
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DATA),
@@ -124,10 +125,9 @@ final class SnapshotWriter implements FileChangeSink {
       List<ManifestFile> dataManifests = data.finish();
       List<ManifestFile> deleteManifests = deletes.finish();
       // Time travel needs increasing times, and the last commit may come from a faster clock.
+      Snapshot last = table.currentSnapshot();
       long time =
-          Math.max(
-              System.currentTimeMillis(),
-              table.currentSnapshot() == null ? 0 : table.currentSnapshot().timestampMillis() + 1);
+          Math.max(System.currentTimeMillis(), last == null ? 0 : last.timestampMillis() + 1);
       List<ManifestFile> all =
           Stream.concat(dataManifests.stream(), deleteManifests.stream()).collect(toList());
       index.retain(all.stream().map(ManifestFile::path).collect(toSet()));
@@ -205,27 +205,24 @@ final class SnapshotWriter implements FileChangeSink {
   }
 
   private void addDeletes(DataFile file) {
-    file.deletes()
-        .ifPresent(
-            rows -> {
-              StructLike partition = entries.partitionOf(file);
-              deleteFiles.add(
-                  file.heapBytes() + file.mostBytesOfDeletes(),
-                  () -> deleteWriter.write(file.location(), partition, rows),
-                  deletes::add);
-            });
+    RowDeletes rows = file.deletes().orElse(null);
+    if (rows != null) {
+      StructLike partition = entries.partitionOf(file);
+      long bytes = file.heapBytes() + file.mostBytesOfDeletes();
+      deleteFiles.add(
+          bytes, () -> deleteWriter.write(file.location(), partition, rows), deletes::add);
+    }
   }
 
   private void removeEntries() {
     List<Optional<StructLike>> partitions =
         touchedPartitions.stream().map(entries::partition).collect(toList());
+    int specId = table.defaultSpecId();
     Predicate<ManifestFile> isLikely =
         manifest ->
             partitions.stream()
                 .anyMatch(
-                    partition ->
-                        partition.isEmpty()
-                            || manifests.mayHold(manifest, table.defaultSpecId(), partition.get()));
+                    each -> each.isEmpty() || manifests.mayHold(manifest, specId, each.get()));
     data.remove(removedFiles, storage::locate, isLikely);
     deletes.remove(filesLosingDeletes, storage::locate, isLikely);
   }
@@ -240,6 +237,7 @@ final class SnapshotWriter implements FileChangeSink {
 
   private Map<String, String> summary(
       List<ManifestFile> dataManifests, List<ManifestFile> deleteManifests) {
+
     long addedBytes = data.added.bytes + deletes.added.bytes;
     long removedBytes = data.removed.bytes + deletes.removed.bytes;
     Map<String, String> before =
