@@ -134,8 +134,7 @@ class TableResolverTest {
   void aDeclaredTableWithoutTargetsIsAnError() {
     session.set("tables=db.orders", "targets=");
 
-    assertThatThrownBy(() -> written("db.orders"))
-        .hasMessageContaining("The table has no targets");
+    assertThatThrownBy(() -> written("db.orders")).hasMessageContaining("The table has no targets");
   }
 
   @Test

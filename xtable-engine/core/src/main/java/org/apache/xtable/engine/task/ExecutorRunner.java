@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.task;
 
-
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
