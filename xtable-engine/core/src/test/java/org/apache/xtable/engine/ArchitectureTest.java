@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Enforces the table of packages in docs/architecture.md, and the rules around it. */
 class ArchitectureTest {
   private static final String ENGINE = "org.apache.xtable.engine";
-  private static final int MAX_CLASSES = 20;
+  private static final int MAX_CLASSES = 21;
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -2,9 +2,9 @@ package org.apache.xtable.spark.inspect;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.xtable.engine.api.Causes;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;

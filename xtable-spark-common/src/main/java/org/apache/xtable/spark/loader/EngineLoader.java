@@ -2,8 +2,8 @@ package org.apache.xtable.spark.loader;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.xtable.engine.api.ContextLoader;
 import org.apache.xtable.engine.api.Engine;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the engine behind its private class loader. */

@@ -21,7 +21,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.apache.xtable.engine.api.PartitionUnit;
+import org.apache.xtable.engine.api.VersionPair.PartitionUnit;
 import scala.Tuple2;
 
 /**

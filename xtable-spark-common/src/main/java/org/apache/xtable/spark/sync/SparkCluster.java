@@ -6,7 +6,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.xtable.engine.api.Cluster;
-import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.spark.loader.EngineLoader;
 
 /** Runs the engine's tasks in a Spark job. Each executor loads the engine at its first task. */

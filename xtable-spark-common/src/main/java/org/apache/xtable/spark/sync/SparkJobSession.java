@@ -12,7 +12,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.xtable.engine.api.Cluster;
-import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.interop.ActiveSession;
 import org.apache.xtable.spark.interop.ScalaCollections;

@@ -3,7 +3,7 @@ package org.apache.xtable.spark.trigger;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.table.QueryTables;

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.inspect.DeclaredTables;
 import org.apache.xtable.spark.settings.Declaration;

@@ -14,4 +14,25 @@ public interface CatalogConnection {
    * @throws IllegalStateException if the catalog does not answer, or is of another type
    */
   Optional<CatalogTable> findTable(List<String> namespace, String table);
+
+  /** Where a catalog says that a table is. */
+  final class CatalogTable {
+    private final String location;
+    private final String provider;
+
+    public CatalogTable(String location, String provider) {
+      this.location = location;
+      this.provider = provider;
+    }
+
+    /** Not escaped. */
+    public String location() {
+      return location;
+    }
+
+    /** The catalog's word for the table's format. */
+    public String provider() {
+      return provider;
+    }
+  }
 }

@@ -51,4 +51,13 @@ public final class VersionPair {
   public ZoneId zone() {
     return zone;
   }
+
+  /** How much of a column's value the rows of one partition share. Time is counted in UTC. */
+  public enum PartitionUnit {
+    IDENTITY,
+    YEAR,
+    MONTH,
+    DAY,
+    HOUR
+  }
 }

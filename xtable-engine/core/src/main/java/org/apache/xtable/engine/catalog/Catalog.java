@@ -2,7 +2,7 @@ package org.apache.xtable.engine.catalog;
 
 import java.util.List;
 import java.util.Optional;
-import org.apache.xtable.engine.api.CatalogTable;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.spi.TableContext;
 

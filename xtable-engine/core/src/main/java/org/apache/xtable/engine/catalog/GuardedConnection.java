@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.xtable.engine.api.CatalogConnection;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.apache.xtable.engine.api.CatalogTable;
-import org.apache.xtable.engine.api.Causes;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
-import org.apache.xtable.engine.api.Causes;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;

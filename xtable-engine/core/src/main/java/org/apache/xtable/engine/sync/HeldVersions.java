@@ -2,7 +2,7 @@ package org.apache.xtable.engine.sync;
 
 import java.util.Map;
 import java.util.Optional;
-import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;

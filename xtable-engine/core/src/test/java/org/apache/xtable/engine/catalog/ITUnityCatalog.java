@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogConnection;
-import org.apache.xtable.engine.api.CatalogTable;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;

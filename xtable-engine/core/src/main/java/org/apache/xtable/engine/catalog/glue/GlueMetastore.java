@@ -3,7 +3,7 @@ package org.apache.xtable.engine.catalog.glue;
 import java.net.URI;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.metastore.HiveStorageFormat;

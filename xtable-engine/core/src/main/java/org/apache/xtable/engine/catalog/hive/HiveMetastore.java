@@ -14,7 +14,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.thrift.TException;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.metastore.HiveStorageFormat;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.TableContent;

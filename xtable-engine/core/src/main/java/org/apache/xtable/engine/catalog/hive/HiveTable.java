@@ -18,7 +18,7 @@ import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.relocated.com.google.common.collect.Lists;
 import org.apache.thrift.TException;
-import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredPartition;
 import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.api.Causes;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;

@@ -14,7 +14,7 @@ import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.api.ContextLoader;
+import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.jspecify.annotations.Nullable;

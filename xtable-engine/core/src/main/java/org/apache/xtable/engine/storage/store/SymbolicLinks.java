@@ -1,7 +1,7 @@
 package org.apache.xtable.engine.storage.store;
 
 import java.io.File;
-import org.apache.xtable.engine.api.RecentMap;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StorageException;
 

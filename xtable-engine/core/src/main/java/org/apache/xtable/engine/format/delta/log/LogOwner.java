@@ -3,7 +3,7 @@ package org.apache.xtable.engine.format.delta.log;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.api.Causes;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.log.action.Protocol;

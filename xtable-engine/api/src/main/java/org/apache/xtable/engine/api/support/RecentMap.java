@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.api;
+package org.apache.xtable.engine.api.support;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
