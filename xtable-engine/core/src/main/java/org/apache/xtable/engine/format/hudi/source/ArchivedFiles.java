@@ -1,15 +1,23 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,25 +26,67 @@ import org.jspecify.annotations.Nullable;
  * leftovers of failed and speculative tasks.
  */
 final class ArchivedFiles {
-  /** Gives each partition's base files and logs, whichever instants wrote them. */
-  interface Listing {
-    /** Reads only the given folders, as far as they exist, or all of them for null. */
-    void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action);
-  }
+  private static final int FOLDERS_AT_ONCE = 32;
+  private static final Set<String> NOT_PARTITIONS =
+      Set.of(TableLayout.METADATA_FOLDER, "_delta_log", "_iceberg");
 
   private final LoadedTable table;
-  private final Listing listing;
+  private final Optional<MetadataTableListing> metadataTable;
   private final Map<String, Boolean> leftoverInstants = new HashMap<>();
 
   ArchivedFiles(LoadedTable table) {
     this.table = table;
-    this.listing =
-        MetadataTableListing.of(table).orElseGet(() -> new FolderListing(table.context()));
+    this.metadataTable = MetadataTableListing.of(table);
   }
 
+  /** Reads only the given folders, as far as they exist, or all of them for null. */
   void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
-    listing.forEachFolder(
-        only, files -> action.accept(files.stream().filter(this::isArchived).collect(toList())));
+    Consumer<List<SliceFile>> archived =
+        files -> action.accept(files.stream().filter(this::isArchived).collect(toList()));
+    if (metadataTable.isPresent()) {
+      metadataTable.get().forEachFolder(only, archived);
+    } else if (only != null) {
+      Parallel.map(List.copyOf(only), name -> SliceFile.allOf(name, list(name))).forEach(archived);
+    } else {
+      walkFolders(archived);
+    }
+  }
+
+  private void walkFolders(Consumer<List<SliceFile>> action) {
+    Deque<String> waiting = new ArrayDeque<>(List.of(""));
+    while (!waiting.isEmpty()) {
+      List<String> folders = new ArrayList<>();
+      while (!waiting.isEmpty() && folders.size() < FOLDERS_AT_ONCE) {
+        folders.add(waiting.remove());
+      }
+      List<List<FileInfo>> listings = Parallel.map(folders, this::list);
+      for (int i = 0; i < folders.size(); i++) {
+        waiting.addAll(visit(folders.get(i), listings.get(i), action));
+      }
+    }
+  }
+
+  private List<FileInfo> list(String folder) {
+    Location root = table.context().basePath();
+    return table.storage().list(folder.isEmpty() ? root : root.child(folder));
+  }
+
+  /** Returns the subfolders that may be partitions, or hold some. */
+  private static List<String> visit(
+      String folder, List<FileInfo> listing, Consumer<List<SliceFile>> action) {
+    Set<String> names = listing.stream().map(file -> file.location().name()).collect(toSet());
+    if (!folder.isEmpty() && names.contains(TableLayout.METADATA_FOLDER)) {
+      return List.of(); // Another table lives in this one's folder.
+    }
+    if (names.stream().anyMatch(name -> name.startsWith(TableLayout.PARTITION_MARKER))) {
+      action.accept(SliceFile.allOf(folder, listing));
+    }
+    return listing.stream()
+        .filter(FileInfo::isFolder)
+        .map(child -> child.location().name())
+        .filter(name -> !(folder.isEmpty() && NOT_PARTITIONS.contains(name)))
+        .map(name -> folder.isEmpty() ? name : folder + "/" + name)
+        .collect(toList());
   }
 
   private boolean isArchived(SliceFile file) {

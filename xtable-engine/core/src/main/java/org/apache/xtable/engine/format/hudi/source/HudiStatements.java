@@ -208,10 +208,10 @@ final class HudiStatements implements Statements {
 
   /** Prefers the name, with which a procedure also gets the table's properties in the catalog. */
   private String target() {
+    List<String> lastParts = name.subList(Math.max(name.size() - 2, 0), name.size());
     return name.isEmpty()
-        ? "path => " + literal(table.context().basePath().toString())
-        : "table => "
-            + literal(String.join(".", name.subList(Math.max(name.size() - 2, 0), name.size())));
+        ? "path => " + literal(reference())
+        : "table => " + literal(String.join(".", lastParts));
   }
 
   /** Gives none: readers without schema on read would find only nulls in a renamed column. */

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.hudi.source;
 
 import static java.util.stream.Collectors.toList;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,8 +11,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
@@ -31,7 +36,7 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a Hudi source: the table as a set of its commits leaves it. */
-final class HudiVersion implements SourceVersion {
+final class HudiVersion implements SourceVersion, History {
   /** The instant of bootstrapped files, which hold only meta columns and point at other files. */
   private static final String BOOTSTRAP_INSTANT = "00000000000001";
 
@@ -152,7 +157,7 @@ final class HudiVersion implements SourceVersion {
   }
 
   /** The commits that an earlier version lacks. Empty if the timeline can no longer tell. */
-  Optional<List<TimelineFile>> commitsAfter(Position earlier) {
+  private Optional<List<TimelineFile>> commitsAfter(Position earlier) {
     CommitSet seen = CommitSet.parse(earlier.token());
     if (!seen.leadsTo(commitsByTime.keySet(), table.timeline())
         || (seen.newest().isEmpty() && !table.listArchive().isEmpty())) {
@@ -162,7 +167,7 @@ final class HudiVersion implements SourceVersion {
         commits.stream().filter(commit -> !seen.includes(commit.time())).collect(toList()));
   }
 
-  List<TimelineFile> without(List<TimelineFile> later) {
+  private List<TimelineFile> without(List<TimelineFile> later) {
     List<TimelineFile> earlier = new ArrayList<>(commits);
     earlier.removeAll(Set.copyOf(later));
     return earlier;
@@ -170,7 +175,32 @@ final class HudiVersion implements SourceVersion {
 
   @Override
   public History history() {
-    return new HudiHistory(this);
+    return this;
+  }
+
+  @Override
+  public Optional<SourceVersion> versionAt(Position earlier) {
+    return commitsAfter(earlier)
+        .filter(later -> !table.mayHaveCleanedUpAfterAny(later))
+        .map(later -> new HudiVersion(table, without(later)));
+  }
+
+  /** Time travel goes by when commits began, so it cannot leave out one that ended late. */
+  @Override
+  public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
+    String instant = CommitSet.parse(earlier.token()).newest().orElse(null);
+    Predicate<TimelineFile> isIncluded = it -> instant == null || it.time().compareTo(instant) <= 0;
+    return commitsAfter(earlier)
+        .filter(later -> later.stream().noneMatch(isIncluded))
+        .map(later -> new TableVersion(TableFormat.HUDI, basePath.toString(), instant));
+  }
+
+  /** Takes the times from the commits' files, since an instant's name is in its writer's zone. */
+  @Override
+  public Optional<List<Instant>> commitTimesSince(Position earlier) {
+    Function<TimelineFile, Instant> fileTime =
+        commit -> Instant.ofEpochMilli(commit.file().modificationTime());
+    return commitsAfter(earlier).map(later -> later.stream().map(fileTime).collect(toList()));
   }
 
   @Override

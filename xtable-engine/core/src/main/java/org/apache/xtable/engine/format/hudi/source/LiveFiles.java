@@ -1,12 +1,12 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import java.io.FileNotFoundException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
@@ -77,17 +77,12 @@ final class LiveFiles {
   /** Fails if Hudi's cleaner may have run during the listing, which would then lack files. */
   private void requireNothingCleaned() {
     LoadedTable now = table.reload();
-    Optional<String> oldestLater =
-        now.timeline().commits().stream()
-            .map(TimelineFile::time)
-            .filter(time -> !version.commitsByTime().containsKey(time))
-            .min(Comparator.naturalOrder());
-    if (oldestLater.filter(now::mayHaveCleanedUpAfter).isPresent()
-        && !now.listArchive().isEmpty()) {
+    List<TimelineFile> later = new ArrayList<>(now.timeline().commits());
+    later.removeIf(commit -> version.commitsByTime().containsKey(commit.time()));
+    if (now.mayHaveCleanedUpAfterAny(later) && !now.listArchive().isEmpty()) {
+      String reason = "Hudi cleaned this version's files while it was being read";
       throw new StorageException(
-          "list",
-          table.context().basePath(),
-          new FileNotFoundException("Hudi cleaned this version's files while it was being read"));
+          "list", table.context().basePath(), new FileNotFoundException(reason));
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -43,8 +44,8 @@ final class LoadedTable {
 
   /** Reads the properties and lists the timeline. Empty if the folder holds no Hudi table. */
   static Optional<LoadedTable> load(TableContext context, ParsedCommits commits) {
-    return TableProperties.read(
-            context.storage(), context.basePath().child(TableLayout.METADATA_FOLDER))
+    Location folder = context.basePath().child(TableLayout.METADATA_FOLDER);
+    return TableProperties.read(context.storage(), folder)
         .map(properties -> new LoadedTable(context, properties, commits));
   }
 
@@ -112,13 +113,17 @@ final class LoadedTable {
     return storage().list(properties.archiveFolder(metadataFolder));
   }
 
+  /** Asks {@link #mayHaveCleanedUpAfter} of the oldest commit, which stands for them all. */
+  boolean mayHaveCleanedUpAfterAny(List<TimelineFile> later) {
+    Optional<String> oldest = later.stream().map(TimelineFile::time).min(String::compareTo);
+    return oldest.isPresent() && mayHaveCleanedUpAfter(oldest.get());
+  }
+
   /** Whether a clean, finished or not, may have deleted files that a commit made obsolete. */
   boolean mayHaveCleanedUpAfter(String commitTime) {
-    List<TimelineFile> plans =
-        timeline.files().stream()
-            .filter(file -> file.is(TimelineFile.CLEAN) && file.isRequested())
-            .filter(file -> file.time().compareTo(commitTime) > 0)
-            .collect(toList());
+    List<TimelineFile> plans = new ArrayList<>(timeline.files());
+    plans.removeIf(file -> !file.is(TimelineFile.CLEAN) || !file.isRequested());
+    plans.removeIf(file -> file.time().compareTo(commitTime) <= 0);
     return !plans.isEmpty()
         && earliestRetained(plans.get(plans.size() - 1).file())
             .map(earliest -> earliest.compareTo(commitTime) > 0)

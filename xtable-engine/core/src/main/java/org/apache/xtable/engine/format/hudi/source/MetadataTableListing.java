@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Finds a source's files in its metadata table. It keeps the changes from that table's logs in
  * memory, and applies them to the base file's records as it streams those.
  */
-final class MetadataTableListing implements ArchivedFiles.Listing {
+final class MetadataTableListing {
   /** In place of a size, for a name that an earlier record listed and that is gone. */
   private static final long DELETED = -1;
 
@@ -59,7 +59,7 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
    * Empty if the table has no metadata table, or one with no base file yet. In the second case no
    * commit is archived, since Hudi archives only commits that the base file covers.
    */
-  static Optional<ArchivedFiles.Listing> of(LoadedTable table) {
+  static Optional<MetadataTableListing> of(LoadedTable table) {
     if (!table.properties().list(TableProperties.INDEXES).contains(TableLayout.FILES)) {
       return Optional.empty();
     }
@@ -76,11 +76,12 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     timeline.commits().forEach(file -> completionTimes.put(file.time(), file.completionTime()));
     Location folder = root.child(TableLayout.FILES);
     List<SliceFile> files = SliceFile.allOf("", storage.list(folder));
+    Predicate<String> isCompleted =
+        time -> completionTimes.containsKey(time) || timeline.isBeforeStart(time);
     SliceFile base =
         files.stream()
-            .filter(file -> !file.isLog() && !timeline.isPending(file.time()))
             .filter(
-                it -> completionTimes.containsKey(it.time()) || timeline.isBeforeStart(it.time()))
+                it -> !it.isLog() && !timeline.isPending(it.time()) && isCompleted.test(it.time()))
             .reduce(SliceFile::orNewer)
             .orElse(null);
     if (base == null) {
@@ -88,10 +89,8 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     }
     // A compaction's base file covers the logs that were complete when it was requested.
     Map<String, String> loggedAt = properties.hasCompletionTimes() ? completionTimes : Map.of();
-    files.removeIf(
-        file ->
-            !file.isLog()
-                || loggedAt.getOrDefault(file.time(), file.time()).compareTo(base.time()) < 0);
+    files.removeIf(file -> !file.isLog());
+    files.removeIf(log -> loggedAt.getOrDefault(log.time(), log.time()).compareTo(base.time()) < 0);
     files.sort(Comparator.comparing(SliceFile::time).thenComparingInt(SliceFile::logNumber));
     MetadataTableListing listing = new MetadataTableListing(table, folder, base);
     listing.readLogs(
@@ -103,9 +102,10 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     Function<SliceFile, List<LogBlock>> read =
         log -> LogBlock.read(table.storage(), log.location(folder), log.size(), true);
     long bytes = logs.stream().mapToLong(SliceFile::size).sum();
+    List<List<LogBlock>> blocks =
+        table.storage().memory().whileUsing(bytes, () -> Parallel.map(logs, read));
     List<LogBlock> standing = new ArrayList<>();
-    for (List<LogBlock> log :
-        table.context().memory().whileUsing(bytes, () -> Parallel.map(logs, read))) {
+    for (List<LogBlock> log : blocks) {
       for (LogBlock block : log) {
         if (block.rolledBack().isPresent()) {
           standing.removeIf(earlier -> earlier.writtenAt().equals(block.rolledBack()));
@@ -141,10 +141,9 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
     return sizes;
   }
 
-  @Override
-  public void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
-    HFileInput.open(
-        table.storage(), base.location(folder), base.size(), file -> scan(file, only, action));
+  void forEachFolder(@Nullable Set<String> only, Consumer<List<SliceFile>> action) {
+    Location location = base.location(folder);
+    HFileInput.open(table.storage(), location, base.size(), file -> scan(file, only, action));
   }
 
   private void scan(HFileInput file, @Nullable Set<String> only, Consumer<List<SliceFile>> action) {
@@ -180,9 +179,9 @@ final class MetadataTableListing implements ArchivedFiles.Listing {
   private List<SliceFile> files(String key, Map<String, Long> inBase) {
     List<SliceFile> files = new ArrayList<>();
     long time = base.modificationTime();
-    merged(key, inBase)
-        .forEach(
-            (name, size) -> SliceFile.of(folderOf(key), name, size, time).ifPresent(files::add));
+    for (Map.Entry<String, Long> file : merged(key, inBase).entrySet()) {
+      SliceFile.of(folderOf(key), file.getKey(), file.getValue(), time).ifPresent(files::add);
+    }
     return files;
   }
 

@@ -34,7 +34,16 @@ final class SchemaHistory {
   /** The schemas in whose files a column's name belongs to another field, with that column. */
   private final Map<Long, ColumnPath> ambiguous = new HashMap<>();
 
-  private SchemaHistory() {}
+  /** Reads only the newest schema file, which repeats every earlier schema. */
+  private SchemaHistory(LoadedTable table, JsonNode current) {
+    List<Location> files = table.schemaFiles();
+    if (!files.isEmpty()) {
+      Optional<String> newest = table.storage().readText(files.get(files.size() - 1));
+      newest.ifPresent(text -> Json.parse(text).path("schemas").forEach(this::add));
+    }
+    add(current);
+    schemas.tailMap(current.path(VERSION_ID).asLong(), false).clear();
+  }
 
   /** Gives each field its earlier names. Holds the version if a file's names are ambiguous. */
   static List<Field> withStoredNames(List<Field> fields, HudiVersion version) {
@@ -42,8 +51,7 @@ final class SchemaHistory {
     if (current.isEmpty()) {
       return fields;
     }
-    SchemaHistory history = new SchemaHistory();
-    history.load(version.table(), current.get());
+    SchemaHistory history = new SchemaHistory(version.table(), current.get());
     List<Field> named = history.rename(ColumnPath.ROOT, fields, -1, current.get());
     if (!history.ambiguous.isEmpty()) {
       new LiveFiles(version).forEach(history::requireUnambiguous);
@@ -61,17 +69,6 @@ final class SchemaHistory {
       return recorded;
     }
     return version.newestFirst().flatMap(commit -> commit.extra(SCHEMA_KEY).stream()).findFirst();
-  }
-
-  /** Reads only the newest schema file, which repeats every earlier schema. */
-  private void load(LoadedTable table, JsonNode current) {
-    List<Location> files = table.schemaFiles();
-    if (!files.isEmpty()) {
-      Optional<String> newest = table.storage().readText(files.get(files.size() - 1));
-      newest.ifPresent(text -> Json.parse(text).path("schemas").forEach(this::add));
-    }
-    add(current);
-    schemas.tailMap(current.path(VERSION_ID).asLong(), false).clear();
   }
 
   private void add(JsonNode schema) {
@@ -101,13 +98,12 @@ final class SchemaHistory {
       JsonNode json = declared.get(field.name());
       if (json == null) {
         result.add(field);
-      } else {
-        ColumnPath path = parent.child(field.name());
-        int id = json.path("id").asInt();
-        result.add(
-            renameInside(path, field, id, json.path("type"))
-                .withStoredNames(storedNames(path, parentId, id)));
+        continue;
       }
+      ColumnPath path = parent.child(field.name());
+      int id = json.path("id").asInt();
+      Field renamed = renameInside(path, field, id, json.path("type"));
+      result.add(renamed.withStoredNames(storedNames(path, parentId, id)));
     }
     return result;
   }

@@ -41,6 +41,7 @@ final class SourceSchema {
 
   SourceSchema(HudiVersion version) {
     LoadedTable table = version.table();
+    TableContext context = table.context();
     AvroColumns columns = new AvroColumns(avroSchema(version));
     List<Field> fields = new ArrayList<>();
     if (table.properties().flag(TableProperties.META_FIELDS, true)) {
@@ -54,7 +55,7 @@ final class SourceSchema {
 
     this.partitioning =
         new SourcePartitioning(
-            table.properties(), table.context().spec(), table.context().partitionZone(), renamed);
+            table.properties(), context.spec(), context.partitionZone(), renamed);
     this.millisecondColumns = columns.millisecondColumns();
     // Any writer may have widened a column. Once its commit is archived only the files show that,
     // so we always assume it.

@@ -40,12 +40,10 @@ final class SupersededFiles {
             .map(Map.Entry::getKey)
             .filter(group -> metadata.previousName(group).isEmpty()));
     List<SliceFile> files = new ArrayList<>();
-    List<Map.Entry<FileGroup, String>> byWriter =
-        new ArrayList<>(metadata.previousTimes().entrySet());
+    var byWriter = new ArrayList<>(metadata.previousTimes().entrySet());
     byWriter.sort(Map.Entry.comparingByValue());
-    for (Map.Entry<FileGroup, String> previous : byWriter) {
-      Optional<SliceFile> file =
-          writtenAt(previous.getValue(), previous.getKey(), metadata, earlier);
+    for (Map.Entry<FileGroup, String> old : byWriter) {
+      Optional<SliceFile> file = writtenAt(old.getValue(), old.getKey(), metadata, earlier);
       if (file.isEmpty() || file.get().time().compareTo(commit.time()) >= 0) {
         return Optional.empty();
       }
@@ -58,9 +56,7 @@ final class SupersededFiles {
         .forEach(withoutNamedFile::add);
     withoutNamedFile.removeIf(metadata.previousTimes()::containsKey);
     Map<FileGroup, SliceFile> active = new HashMap<>();
-    for (TimelineFile other : earlier) {
-      noteNewest(other, withoutNamedFile, active);
-    }
+    earlier.forEach(other -> noteNewest(other, withoutNamedFile, active));
     active.keySet().retainAll(withoutNamedFile);
     files.addAll(active.values());
     Set<FileGroup> archived = new HashSet<>(withoutNamedFile);

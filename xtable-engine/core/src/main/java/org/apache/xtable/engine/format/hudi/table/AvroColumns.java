@@ -67,15 +67,11 @@ public final class AvroColumns {
     }
     switch (schema.getType()) {
       case BOOLEAN:
-        return DataType.of(Kind.BOOLEAN);
       case INT:
-        return DataType.of(Kind.INT);
       case LONG:
-        return DataType.of(Kind.LONG);
       case FLOAT:
-        return DataType.of(Kind.FLOAT);
       case DOUBLE:
-        return DataType.of(Kind.DOUBLE);
+        return DataType.of(Kind.valueOf(schema.getType().name()));
       case STRING:
       case ENUM:
         return DataType.of(Kind.STRING);
@@ -88,9 +84,8 @@ public final class AvroColumns {
       case ARRAY:
         return DataType.list(field(path, Field.ELEMENT, schema.getElementType(), false));
       case MAP:
-        return DataType.map(
-            Field.of(Field.KEY, DataType.of(Kind.STRING), false),
-            field(path, Field.VALUE, schema.getValueType(), false));
+        Field key = Field.of(Field.KEY, DataType.of(Kind.STRING), false);
+        return DataType.map(key, field(path, Field.VALUE, schema.getValueType(), false));
       default:
         throw Holds.UNSUPPORTED_TYPE.held(path, schema.getType().getName());
     }

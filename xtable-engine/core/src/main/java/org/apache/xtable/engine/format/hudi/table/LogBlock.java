@@ -145,8 +145,7 @@ public final class LogBlock {
     block.writeLong(length);
     startBytes.writeTo(block);
     content.copyTo(block);
-    int footerEntries = 0;
-    block.writeInt(footerEntries);
+    block.writeInt(0); // The footer has no entries.
     block.writeLong(MAGIC.length + length);
   }
 
@@ -190,8 +189,7 @@ public final class LogBlock {
       return List.of();
     }
     int length = parsing(file, bytes::getInt);
-    GenericDatumReader<GenericRecord> reader =
-        new GenericDatumReader<>(HoodieDeleteRecordList.getClassSchema());
+    var reader = new GenericDatumReader<GenericRecord>(HoodieDeleteRecordList.getClassSchema());
     DecoderFactory decoders = DecoderFactory.get();
     GenericRecord deletes =
         parsing(

@@ -56,8 +56,7 @@ public final class TableProperties {
   /** Tries the backup too, because Hudi updates the file by deleting and rewriting it. */
   public static Optional<TableProperties> read(Storage storage, Location metadataFolder) {
     return Stream.of(FILE_NAME, FILE_NAME + ".backup", FILE_NAME)
-        .map(name -> readFile(storage, metadataFolder.child(name)))
-        .flatMap(Optional::stream)
+        .flatMap(name -> readFile(storage, metadataFolder.child(name)).stream())
         .findFirst();
   }
 

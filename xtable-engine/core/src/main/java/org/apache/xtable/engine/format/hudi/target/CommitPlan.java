@@ -117,9 +117,8 @@ final class CommitPlan {
     }
 
     if (!removed.isEmpty()) {
-      entries.add(
-          config.instantFile(time, TimelineFile.SAVEPOINT),
-          TimelineRecords.savepoint(time, removed));
+      Content savepoint = TimelineRecords.savepoint(time, removed);
+      entries.add(config.instantFile(time, TimelineFile.SAVEPOINT), savepoint);
     }
     String action = removed.isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
     archive.add(

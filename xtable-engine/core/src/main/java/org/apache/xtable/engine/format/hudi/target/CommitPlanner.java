@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -114,7 +113,7 @@ final class CommitPlanner {
     int number = parent.logNumber() + 1;
     MirrorCommit commit =
         new MirrorCommit(time, parent.time(), change.cursor(), schema, compaction, number);
-    GuardFiles guards = GuardFiles.of(commit, newlyFilled(added, parent), Set.of());
+    GuardFiles guards = new GuardFiles(commit, newlyFilled(added, parent), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
@@ -163,10 +162,8 @@ final class CommitPlanner {
       next.add(file.path(), file.size(), kept == null ? time : kept.addedAt());
     }
     // Files that share a name get no statistics, as readers match by name, whatever the folder.
-    List<MirrorFile> described =
-        files.stream()
-            .filter(file -> file.hasRanges() && next.countNamesakes(file.path()) == 1)
-            .collect(toList());
+    List<MirrorFile> described = new ArrayList<>(files);
+    described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);
     Set<String> filled =
         parent == null || !sameDefinition ? next.foldersWithFiles() : newlyFilled(added, parent);
     GuardFiles guards = guardsOfBase(commit, next, filled);
@@ -191,7 +188,7 @@ final class CommitPlanner {
   private GuardFiles guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
     Set<String> emptied = index.foldersWithFiles();
     emptied.removeAll(next.foldersWithFiles());
-    return GuardFiles.of(commit, filled, emptied);
+    return new GuardFiles(commit, filled, emptied);
   }
 
   private String retainedFrom(MirrorCommit parent) {

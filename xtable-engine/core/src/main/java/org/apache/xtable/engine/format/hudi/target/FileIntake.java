@@ -14,7 +14,6 @@ import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.hold.Remedy;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -33,15 +32,14 @@ final class FileIntake {
   /** Without its statistics, a file takes as much memory here as about this many bare paths. */
   private static final int PATHS_PER_FILE = 3;
 
-  private final MemoryAccount memory;
+  private final TableContext context;
   private final Location root;
-  private final boolean hasDataPath;
   private final List<Field> columns;
   private final List<ColumnPath> columnPaths;
   private final FileCheck columnCheck;
   private final Predicate<String> isChecked;
   private final FolderLayout layout;
-  private final boolean givesAllBounds;
+
   private final Set<String> partitionColumns;
   private final MetadataRecords records = new MetadataRecords();
   private final List<MirrorFile> files = new ArrayList<>();
@@ -51,16 +49,16 @@ final class FileIntake {
   /** The predicate accepts the paths whose columns an earlier commit has checked. */
   FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
     this.isChecked = isChecked;
-    this.memory = context.memory();
-    this.shelf = new Shelf(memory, MirrorFile.class);
+    this.context = context;
+    this.shelf = new Shelf(context.memory(), MirrorFile.class);
     this.root = context.mirrorRoot();
-    this.hasDataPath = !root.equals(context.basePath());
+
     this.columns = definition.schema().fields();
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
     this.columnCheck =
         new FileCheck(context.footers(), definition.schema(), new HudiReaderModel(definition));
     this.layout = new FolderLayout(definition);
-    this.givesAllBounds = context.spec().hudiDataSkipping();
+
     this.partitionColumns = Set.copyOf(layout.columns());
   }
 
@@ -69,7 +67,7 @@ final class FileIntake {
   }
 
   void add(DataFile file) {
-    memory.keepFiles(FileIntake.class, (long) PATHS_PER_FILE * files.size());
+    context.memory().keepFiles(FileIntake.class, (long) PATHS_PER_FILE * files.size());
     requireNoDeletes(file);
     String path = pathOf(file);
     if (needsFooter(file)) {
@@ -78,6 +76,7 @@ final class FileIntake {
     layout.observe(path, file.partition());
 
     FileMetrics metrics = file.metrics();
+    boolean givesAllBounds = context.spec().hudiDataSkipping();
     byte[] @Nullable [] ranges = new byte[columns.size()][];
     for (int i = 0; i < ranges.length; i++) {
       Field column = columns.get(i);
@@ -114,6 +113,7 @@ final class FileIntake {
   private String pathOf(DataFile file) {
     String path = file.location().relativeTo(root).orElse(null);
     if (path == null) {
+      boolean hasDataPath = !root.equals(context.basePath());
       Remedy widen = Remedy.outsideSql("Set dataPath to a folder that holds all data files.");
       throw HudiHolds.FILE_OUTSIDE.held(root, file.location()).withIf(hasDataPath, widen);
     }

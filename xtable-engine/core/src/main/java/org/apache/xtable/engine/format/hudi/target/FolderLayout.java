@@ -135,12 +135,11 @@ final class FolderLayout {
       case STRING:
         return text.equals(PartitionPathEncodeUtils.escapePathName(value.get().asString()));
       case BOOLEAN:
-        return text.equals(String.valueOf(value.get().asBoolean()));
       case BYTE:
       case SHORT:
       case INT:
       case LONG:
-        return text.equals(Long.toString(value.get().asLong()));
+        return text.equals(value.get().toString());
       case DATE:
         return text.equals(LocalDate.ofEpochDay(value.get().asLong()).toString());
       default:

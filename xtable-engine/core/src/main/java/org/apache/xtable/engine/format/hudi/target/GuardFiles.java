@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +15,6 @@ import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -47,17 +47,10 @@ final class GuardFiles {
   private static final List<String> NAMES =
       List.of(TableLayout.PARTITION_MARKER, HIDDEN_GUARD, NullPartitions.EMPTY_FILE);
 
-  private final String time;
+  private final MirrorCommit commit;
   private final Set<String> guarded;
   private final Set<String> ofNulls;
   private final Set<String> emptied;
-
-  private GuardFiles(String time, Set<String> guarded, Set<String> ofNulls, Set<String> emptied) {
-    this.time = time;
-    this.guarded = guarded;
-    this.ofNulls = ofNulls;
-    this.emptied = emptied;
-  }
 
   /**
    * Plans a commit's guards.
@@ -65,24 +58,21 @@ final class GuardFiles {
    * @param filled the folders that may have none yet
    * @param emptied those in which the mirror no longer lists any file
    */
-  static GuardFiles of(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
-    MirrorConfig config = commit.config();
+  GuardFiles(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
+    this.commit = commit;
+    boolean isPartitioned = commit.config().isPartitioned();
     // No release that can read a later table version lists folders by default.
-    boolean hasOldReaders = !config.hasCompletionTimes();
-    if (!config.isPartitioned()) {
-      Set<String> guarded = hasOldReaders && commit.writesBase() ? Set.of("") : Set.of();
-      return new GuardFiles(commit.time(), guarded, Set.of(), Set.of());
-    }
-    Set<String> ofNulls =
-        filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
-    return hasOldReaders
-        ? new GuardFiles(commit.time(), filled, ofNulls, emptied)
-        : new GuardFiles(commit.time(), Set.of(), ofNulls, Set.of());
+    boolean hasOldReaders = !commit.config().hasCompletionTimes();
+    Set<String> root = commit.writesBase() ? Set.of("") : Set.of();
+    Set<String> folders = isPartitioned ? filled : root;
+    this.guarded = hasOldReaders ? folders : Set.of();
+    this.ofNulls = filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
+    this.emptied = hasOldReaders && isPartitioned ? emptied : Set.of();
   }
 
   void writeTo(CommitFiles entries) throws IOException {
     if (!guarded.isEmpty() || !ofNulls.isEmpty()) {
-      ObjectNode json = Json.object().put("time", time);
+      ObjectNode json = Json.object().put("time", commit.time());
       guarded.forEach(json.putArray("guarded")::add);
       ofNulls.forEach(json.putArray("ofNulls")::add);
       entries.add(ENTRY, Content.of(Json.write(json)));
@@ -123,7 +113,7 @@ final class GuardFiles {
   }
 
   /** Runs after the commit, since a guard would keep the source from deleting an empty folder. */
-  void deleteFromEmptiedFolders(MirrorFolder mirror, MirrorCommit commit) {
+  void deleteFromEmptiedFolders(MirrorFolder mirror) {
     if (emptied.isEmpty()) {
       return;
     }
@@ -137,7 +127,7 @@ final class GuardFiles {
         });
     // Another writer may have filled such a folder again, and relied on the guard just deleted.
     if (!mirror.isAtRestAt(commit)) {
-      Parallel.forEach(List.copyOf(emptied), folder -> create(folder, time, storage, root));
+      Parallel.forEach(List.copyOf(emptied), it -> create(it, commit.time(), storage, root));
     }
   }
 
@@ -152,16 +142,13 @@ final class GuardFiles {
     List<FileInfo> children = storage.list(folder);
     Set<String> names = children.stream().map(child -> child.location().name()).collect(toSet());
     List<String> ours =
-        NAMES.stream()
-            .filter(names::contains)
-            .filter(name -> names.contains(HIDDEN_GUARD) || name.equals(NullPartitions.EMPTY_FILE))
-            .collect(toList());
+        new ArrayList<>(names.contains(HIDDEN_GUARD) ? NAMES : List.of(NullPartitions.EMPTY_FILE));
+    ours.retainAll(names);
     ours.forEach(name -> storage.delete(folder.child(name)));
     List<Location> partitions =
         children.stream()
-            .filter(FileInfo::isFolder)
+            .filter(child -> child.isFolder() && child.location().name().contains("="))
             .map(FileInfo::location)
-            .filter(child -> child.name().contains("="))
             .collect(toList());
     List<Boolean> cleared =
         Parallel.map(

@@ -76,12 +76,8 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         (path, size) -> action.accept(context.mirrorRoot().child(path), Optional.empty()));
   }
 
-  FileIndex index() {
-    try {
-      return head == null ? new FileIndex() : cache.indexAt(folder, head);
-    } catch (RuntimeException problem) {
-      throw StorageException.isDamage(problem) ? folder.damaged(problem) : problem;
-    }
+  private FileIndex index() {
+    return head == null ? new FileIndex() : cache.indexAt(folder, head);
   }
 
   private CommitPlanner planner() {
@@ -158,7 +154,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
       }
       cache.remember(plan.indexAfterCommit(), plan.commit());
-      plan.guards().deleteFromEmptiedFolders(cache.runUpkeep(), plan.commit());
+      plan.guards().deleteFromEmptiedFolders(cache.runUpkeep());
       return true;
     } catch (StorageException problem) {
       throw new CommitUnknownException(staged.location(), problem);

@@ -117,14 +117,12 @@ public final class HudiTarget implements Target {
   }
 
   private MirrorDescription describe(MirrorFolder folder, MirrorCommit head) {
-    HudiMirrorSnapshot snapshot =
-        new HudiMirrorSnapshot(
-            context, cache, folder, SyncMode.INCREMENTAL, head, Optional.empty());
+
     return MirrorDescription.ofHudi(
         head.time(),
         head.fields(),
         head.config().partitionColumns(),
-        () -> snapshot.index().livePartitions(context.mirrorRoot()),
+        () -> cache.indexAt(folder, head).livePartitions(context.mirrorRoot()),
         location);
   }
 

@@ -5,6 +5,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** What a target remembers of its mirror between calls, so that it reads only what has changed. */
@@ -42,11 +43,16 @@ final class MirrorCache {
     return now;
   }
 
+  /** Reports a missing file, too, as a malformed mirror. */
   FileIndex indexAt(MirrorFolder read, MirrorCommit head) {
     if (index != null && indexTime.equals(head.time())) {
       return index;
     }
-    return remember(FileIndex.load(read, head), head);
+    try {
+      return remember(FileIndex.load(read, head), head);
+    } catch (RuntimeException problem) {
+      throw StorageException.isDamage(problem) ? read.damaged(problem) : problem;
+    }
   }
 
   FileIndex remember(FileIndex files, MirrorCommit commit) {

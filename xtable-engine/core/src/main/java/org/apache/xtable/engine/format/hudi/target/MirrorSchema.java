@@ -76,23 +76,20 @@ final class MirrorSchema {
   private Schema type(ColumnPath path, DataType type) {
     switch (type.kind()) {
       case BOOLEAN:
-        return Schema.create(Schema.Type.BOOLEAN);
+      case LONG:
+      case FLOAT:
+      case DOUBLE:
+      case STRING:
+        return Schema.create(Schema.Type.valueOf(type.kind().name()));
       case BYTE:
       case SHORT:
       case INT:
         return Schema.create(Schema.Type.INT);
-      case LONG:
-        return Schema.create(Schema.Type.LONG);
-      case FLOAT:
-        return Schema.create(Schema.Type.FLOAT);
-      case DOUBLE:
-        return Schema.create(Schema.Type.DOUBLE);
       case DECIMAL:
         // One bit more than the largest value needs, for the sign.
         int length = BigInteger.TEN.pow(type.precision()).bitLength() / Byte.SIZE + 1;
         return LogicalTypes.decimal(type.precision(), type.scale()).addToSchema(fixed(length));
-      case STRING:
-        return Schema.create(Schema.Type.STRING);
+
       case BINARY:
         return Schema.create(Schema.Type.BYTES);
       case FIXED:

@@ -21,18 +21,14 @@ public final class MirrorFile {
     this.path = path;
     this.size = size;
     this.rows = rows;
-    byte[] packed = pack(ranges);
-    this.ranges = packed.length == 0 ? null : shelf.put(packed);
-  }
-
-  private static byte[] pack(byte[] @Nullable [] ranges) {
     int length = 0;
     for (byte[] range : ranges) {
       length += range == null ? 0 : range.length;
     }
-    if (length == 0) {
-      return new byte[0];
-    }
+    this.ranges = length == 0 ? null : shelf.put(pack(ranges, length));
+  }
+
+  private static byte[] pack(byte[] @Nullable [] ranges, int length) {
     int tableLength = Integer.BYTES * (ranges.length + 1);
     ByteBuffer packed = ByteBuffer.allocate(tableLength + length).position(tableLength);
     for (int column = 0; column <= ranges.length; column++) {

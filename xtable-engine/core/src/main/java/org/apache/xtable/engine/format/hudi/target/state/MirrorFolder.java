@@ -56,7 +56,7 @@ public final class MirrorFolder {
     this.head =
         earlier != null && earlier.head.damage == null && earlier.headFile().equals(headFile())
             ? earlier.head
-            : readCommit(listing.head().orElse(null));
+            : listing.head().map(this::readCommit).orElseGet(Head::new);
   }
 
   private Optional<FileInfo> propertiesFile() {
@@ -67,20 +67,18 @@ public final class MirrorFolder {
     return listing.head().map(TimelineFile::file);
   }
 
-  private Head readCommit(@Nullable TimelineFile file) {
+  private Head readCommit(TimelineFile file) {
     Head read = new Head();
-    if (file != null) {
-      try {
-        CommitMetadata metadata = CommitMetadata.read(storage, file.file());
-        Supplier<Optional<MirrorCommit>> parse = () -> MirrorCommit.of(file.time(), metadata);
-        read.ours = MalformedException.within(file.file().location(), parse).orElse(null);
-        read.byApacheXTable = metadata.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
-      } catch (RuntimeException problem) {
-        if (!StorageException.isDamage(problem)) {
-          throw problem;
-        }
-        read.damage = problem;
+    try {
+      CommitMetadata metadata = CommitMetadata.read(storage, file.file());
+      Supplier<Optional<MirrorCommit>> parse = () -> MirrorCommit.of(file.time(), metadata);
+      read.ours = MalformedException.within(file.file().location(), parse).orElse(null);
+      read.byApacheXTable = metadata.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
+    } catch (RuntimeException problem) {
+      if (!StorageException.isDamage(problem)) {
+        throw problem;
       }
+      read.damage = problem;
     }
     return read;
   }
@@ -180,13 +178,10 @@ public final class MirrorFolder {
 
   /** The commit to build on. Empty if a rebuild is needed, as after a table service of Hudi's. */
   public Optional<MirrorCommit> trustedHead() {
-    MirrorCommit ours = head.ours;
-    boolean isTrusted =
-        ours != null
-            && (listing.hasStagedCommit()
-                ? !isUnfinished()
-                : isUnfinished() || isUndisturbed(ours));
-    return isTrusted ? Optional.ofNullable(ours) : Optional.empty();
+    Optional<MirrorCommit> ours = Optional.ofNullable(head.ours);
+    return listing.hasStagedCommit()
+        ? ours.filter(commit -> !isUnfinished())
+        : ours.filter(commit -> isUnfinished() || isUndisturbed(commit));
   }
 
   private boolean isUndisturbed(MirrorCommit commit) {
