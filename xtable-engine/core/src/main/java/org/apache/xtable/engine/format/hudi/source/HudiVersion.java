@@ -25,8 +25,10 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
@@ -81,7 +83,7 @@ final class HudiVersion implements SourceVersion, History {
     return schema().definition();
   }
 
-  SourceSchema schema() {
+  private SourceSchema schema() {
     if (schema == null) {
       if (table.mergesLogs()) {
         new UncompactedLogs(this).requireNoneInActiveCommits();
@@ -97,7 +99,7 @@ final class HudiVersion implements SourceVersion, History {
     new LiveFiles(this).forEach(file -> action.accept(describe(file, described)));
   }
 
-  DataFile describe(SliceFile file, SourceSchema described) {
+  private DataFile describe(SliceFile file, SourceSchema described) {
     requireParquet(file.extension());
     if (file.time().equals(BOOTSTRAP_INSTANT)) {
       throw HudiHolds.BOOTSTRAPPED.held();
@@ -130,7 +132,7 @@ final class HudiVersion implements SourceVersion, History {
     }
     if (unseen.isEmpty()) {
       // The position also moves when instants are archived or abandoned, which changes no file.
-      SourceCommit step = new HudiCommit(this, ChangeKind.APPEND, List.of(), List.of());
+      SourceCommit step = step(List.of(), List.of(), false);
       return Optional.of(position().equals(earlier) ? List.of() : List.of(step));
     }
     List<TimelineFile> applied = without(unseen);
@@ -151,9 +153,37 @@ final class HudiVersion implements SourceVersion, History {
       applied.add(commit);
       HudiVersion reached =
           applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
-      steps.add(HudiCommit.of(reached, metadata, removed.get()));
+      List<SliceFile> added = new ArrayList<>(metadata.baseFiles().values());
+      added.removeIf(file -> metadata.replaced().contains(file.group()));
+      steps.add(reached.step(added, removed.get(), metadata.isClustering()));
     }
     return Optional.of(steps);
+  }
+
+  /** The completed write that led to this version. */
+  private SourceCommit step(List<SliceFile> added, List<SliceFile> removed, boolean isClustering) {
+    return new SourceCommit() {
+      @Override
+      public SourceVersion version() {
+        return HudiVersion.this;
+      }
+
+      @Override
+      public ChangeKind kind() {
+        ChangeKind ofRemoval = isClustering ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
+        return removed.isEmpty() ? ChangeKind.APPEND : ofRemoval;
+      }
+
+      @Override
+      public void replay(FileChangeSink sink) {
+        SourceSchema described = schema();
+        for (SliceFile file : removed) {
+          Partition partition = described.partitioning().ofFolder(file.group().folder());
+          sink.remove(file.location(table.context().basePath()), partition);
+        }
+        added.forEach(file -> sink.add(describe(file, described)));
+      }
+    };
   }
 
   /** The commits that an earlier version lacks. Empty if the timeline can no longer tell. */

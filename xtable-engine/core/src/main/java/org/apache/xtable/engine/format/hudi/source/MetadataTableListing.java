@@ -76,14 +76,11 @@ final class MetadataTableListing {
     timeline.commits().forEach(file -> completionTimes.put(file.time(), file.completionTime()));
     Location folder = root.child(TableLayout.FILES);
     List<SliceFile> files = SliceFile.allOf("", storage.list(folder));
-    Predicate<String> isCompleted =
-        time -> completionTimes.containsKey(time) || timeline.isBeforeStart(time);
-    SliceFile base =
-        files.stream()
-            .filter(
-                it -> !it.isLog() && !timeline.isPending(it.time()) && isCompleted.test(it.time()))
-            .reduce(SliceFile::orNewer)
-            .orElse(null);
+    List<SliceFile> bases = new ArrayList<>(files);
+    bases.removeIf(file -> file.isLog() || timeline.isPending(file.time()));
+    bases.removeIf(
+        it -> !completionTimes.containsKey(it.time()) && !timeline.isBeforeStart(it.time()));
+    SliceFile base = bases.stream().reduce(SliceFile::orNewer).orElse(null);
     if (base == null) {
       return Optional.empty();
     }

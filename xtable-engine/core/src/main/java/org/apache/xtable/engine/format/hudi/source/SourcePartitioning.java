@@ -130,11 +130,10 @@ final class SourcePartitioning {
         addSoleValue(field, stored.get(), values);
       }
       if (!values.containsKey(field) && field.transform() == Transform.IDENTITY) {
+        boolean isFromSpec = !folderLevels.containsKey(field.column());
         throw HudiHolds.UNCLEAR_PARTITION_VALUE
             .held(folder, field.column())
-            .withIf(
-                !folderLevels.containsKey(field.column()),
-                Remedy.outsideSql("Take the column out of partitionSpec."));
+            .withIf(isFromSpec, Remedy.outsideSql("Take the column out of partitionSpec."));
       }
     }
     return partition(values);

@@ -55,9 +55,7 @@ public final class HudiTarget implements Target {
       }
     }
     Optional<MirrorCommit> head =
-        folder
-            .trustedHead()
-            .filter(commit -> !isFull || new DamageCheck(folder, commit).isReadable(cache));
+        folder.trustedHead().filter(it -> !isFull || new DamageCheck(folder, it).isReadable(cache));
     if (head.isPresent() && new DamageCheck(folder, head.get()).hasLostWrite()) {
       LOG.warn(
           "Table {}: the HUDI mirror has lost a write, and has to be rebuilt",

@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.JsonProperties;
@@ -48,13 +49,10 @@ final class MirrorSchema {
 
   /** A hash that changes whenever a file might be read differently, or need other statistics. */
   static String digest(TableDefinition definition) {
-    CheckedColumns columns =
-        new CheckedColumns(
-            definition,
-            field ->
-                Stream.concat(Stream.of(field.name()), field.storedNames().stream())
-                    .collect(toList()));
-    return columns.digest() + (definition.filesHoldPartitionColumns() ? "" : "-folders");
+    Function<Field, List<String>> names =
+        it -> Stream.concat(Stream.of(it.name()), it.storedNames().stream()).collect(toList());
+    String digest = new CheckedColumns(definition, names).digest();
+    return digest + (definition.filesHoldPartitionColumns() ? "" : "-folders");
   }
 
   private Schema record(ColumnPath path, List<Field> fields) {

@@ -40,14 +40,12 @@ final class TimelineRecords {
   static Content commit(
       MirrorCommit commit, WrittenSizes sizes, List<MirrorFile> added, List<String> removed) {
     MirrorConfig config = commit.config();
+    List<FileGroup> replaced = new ArrayList<>();
+    removed.forEach(path -> replaced.addAll(FileListings.groupsOf(path, config)));
+    String operation = removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE";
+    Map<String, String> extra = commit.extraMetadata(sizes);
     return CommitMetadata.encode(
-        config.hasCompletionTimes(),
-        removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE",
-        commit.extraMetadata(sizes),
-        writes(commit, added),
-        removed.stream()
-            .flatMap(path -> FileListings.groupsOf(path, config).stream())
-            .collect(toList()));
+        config.hasCompletionTimes(), operation, extra, writes(commit, added), replaced);
   }
 
   private static Map<String, List<GenericRecord>> writes(

@@ -205,10 +205,8 @@ public final class FileIndex {
 
     void follow(String path, @Nullable Entry before, Entry now) {
       if (counts != null && isCounted.test(now) != (before != null && isCounted.test(before))) {
-        counts.merge(
-            part.apply(path),
-            isCounted.test(now) ? 1 : -1,
-            (count, step) -> count + step == 0 ? null : count + step);
+        int step = isCounted.test(now) ? 1 : -1;
+        counts.merge(part.apply(path), step, (count, by) -> count + by == 0 ? null : count + by);
       }
     }
   }

@@ -78,11 +78,9 @@ public final class StatisticsRecords {
       } else {
         // Hudi 0.14 takes every column for indexed, so it needs a record that says "unknown". The
         // record is in a made-up partition, which Hudi 0.14 reads and Hudi 1.x does not.
-        String noFile = partitionId("/") + fileId("");
-        output.append(
-            (column.getKey() + noFile).getBytes(UTF_8),
-            records.statistics(
-                new byte[0], column.getValue().getBytes(UTF_8), records.unknownRange()));
+        byte[] key = (column.getKey() + partitionId("/") + fileId("")).getBytes(UTF_8);
+        byte[] name = column.getValue().getBytes(UTF_8);
+        output.append(key, records.statistics(new byte[0], name, records.unknownRange()));
       }
     }
   }

@@ -186,13 +186,11 @@ public final class MirrorFolder {
 
   private boolean isUndisturbed(MirrorCommit commit) {
     String from = commit.compaction().retainedFrom();
-    Function<String, Set<String>> retained =
+    Function<String, Set<String>> times =
         action -> listing.timeline().timesOf(file -> file.is(action)).tailSet(from);
     return properties.filter(commit.config()::agreesWith).isPresent()
         && listing.foreignInstants().isEmpty()
-        && retained
-            .apply(TimelineFile.REPLACE_COMMIT)
-            .equals(retained.apply(TimelineFile.SAVEPOINT));
+        && times.apply(TimelineFile.REPLACE_COMMIT).equals(times.apply(TimelineFile.SAVEPOINT));
   }
 
   /** The commits that time travel can reach, oldest first. */

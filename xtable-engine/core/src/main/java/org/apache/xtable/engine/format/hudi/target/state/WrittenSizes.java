@@ -66,9 +66,8 @@ public final class WrittenSizes {
     if (parent != null && !commit.writesBase()) {
       sizes.bytes.putAll(parent.sizes().orElseThrow().bytes);
     }
-    sizes.bytes.put(
-        Group.TIMELINE,
-        instantBytes(commit, listing) + (keepsClean ? cleanBytes(commit, listing) : 0));
+    long clean = keepsClean ? cleanBytes(commit, listing) : 0;
+    sizes.bytes.put(Group.TIMELINE, instantBytes(commit, listing) + clean);
     return sizes;
   }
 
@@ -87,10 +86,8 @@ public final class WrittenSizes {
   private static Optional<Group> groupOf(String path) {
     String name = TableLayout.nameOf(path);
     if (TimelineFile.isInstant(name)) {
-      return Optional.of(
-          path.startsWith(TableLayout.METADATA_TABLE + "/")
-              ? Group.METADATA_TIMELINE
-              : Group.TIMELINE);
+      boolean isInMetadataTable = path.startsWith(TableLayout.METADATA_TABLE + "/");
+      return Optional.of(isInMetadataTable ? Group.METADATA_TIMELINE : Group.TIMELINE);
     }
     String partition = TableLayout.nameOf(TableLayout.folderOf(path));
     return name.equals(TableLayout.PARTITION_MARKER)
