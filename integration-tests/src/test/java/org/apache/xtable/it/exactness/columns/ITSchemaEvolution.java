@@ -167,7 +167,8 @@ class ITSchemaEvolution {
 
   @Sources(
       value = DELTA,
-      each = {"true", "false"})
+      each = {"true", "false"},
+      since = "3.5")
   void columnMappedCollectionsNeedIdsOnAllOrNothing(SourceTable table, String writesFieldIds) {
     table
         .property(MAPPING, "name")

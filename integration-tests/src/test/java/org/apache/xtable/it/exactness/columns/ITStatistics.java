@@ -138,7 +138,7 @@ class ITStatistics {
   }
 
   /** Wrecks every file but one, so that a reader survives only the filters that skip the others. */
-  @Sources
+  @Sources(since = "3.5")
   void selectiveFiltersSkipWhatTheSourceSkips(SourceTable table) {
     table.withHudiBounds().setting("hoodie.parquet.small.file.limit", "0");
     table.create(

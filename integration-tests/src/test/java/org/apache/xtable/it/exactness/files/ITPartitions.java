@@ -152,7 +152,8 @@ class ITPartitions {
       each = {
         "TimestampBasedKeyGenerator ts yyyy/MM/dd",
         "CustomKeyGenerator city:SIMPLE,ts:TIMESTAMP yyyyMMdd"
-      })
+      },
+      since = "3.5")
   void hudiTimestampKeysAreInferred(SourceTable table, String key) {
     String[] words = key.split(" ", 3);
     saveToHudi(
