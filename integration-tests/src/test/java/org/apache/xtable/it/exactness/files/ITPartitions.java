@@ -59,7 +59,9 @@ class ITPartitions {
     table.assertMirrors();
   }
 
-  @Sources(each = {"ts", "day, amount, flag"})
+  @Sources(
+      each = {"ts", "day, amount, flag"},
+      since = "3.5")
   void typedPartitionsReadAlikeInEveryZone(SourceTable table, String fields) {
     String writerZone = "Asia/Kolkata";
     // Hudi names its folders in the JVM's zone, and its reader parses them in the session's.

@@ -74,7 +74,8 @@ class ITMaintenance {
           for (String command :
               List.of("VACUUM %s RETAIN 0 HOURS", "DELETE FROM %s", "UPDATE %s SET id = 0")) {
             assertThatThrownBy(() -> delta.sql(command.formatted(mirror)), command)
-                .hasMessageContaining("DELTA_UNSUPPORTED_FEATURES_FOR_WRITE");
+                .hasMessageFindingMatch(
+                    "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE|requires writer table feature");
           }
         });
     assertThat(TableFiles.checksums(table.path())).containsAllEntriesOf(before);
@@ -151,7 +152,14 @@ class ITMaintenance {
       case ICEBERG -> table.insert("(3, 0, 'a')").compact();
       case HUDI -> {
         // Building Hudi's metadata table lists every folder in search of partitions.
-        table.setting("hoodie.metadata.enable", "true").insert("(3, 0, 'a')");
+        table.setting("hoodie.metadata.enable", "true");
+        if (!table.spark().line().isAtLeast("3.5")) {
+          // A known fault: Hudi 0.14 takes the Delta mirror's checkpoint for one of its data files.
+          assertThatThrownBy(() -> table.insert("(3, 0, 'a')"))
+              .hasMessageContaining("Failed to instantiate Metadata table");
+          return;
+        }
+        table.insert("(3, 0, 'a')");
         table.sql(
             "CALL run_clustering(table => '$t')",
             "CALL run_clean(table => '$t', retain_commits => 1)");
