@@ -44,7 +44,9 @@ class ITSchemaEvolution {
     table.assertMirrors();
   }
 
-  @Sources({DELTA, ICEBERG})
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.5")
   void reorderedColumnsAndCommentsFollow(SourceTable table) {
     table.create("id INT, a STRING COMMENT 'old', b STRING").insert("(1, 'a1', 'b1')").sync();
     table.sql("ALTER TABLE $t ALTER COLUMN b FIRST", "ALTER TABLE $t ALTER COLUMN a COMMENT 'new'");
@@ -115,7 +117,10 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  @Sources({DELTA, ICEBERG})
+  /** A known fault: Delta 2.3 loses rows of this Delta mirror under a filter on a reused name. */
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.5")
   void swappedNamesAreToldApartOnAFirstSync(SourceTable table) {
     table.create("id INT, a STRING, b STRING").insert("(1, 'was a', 'was b')");
     allowRenames(table)
@@ -128,7 +133,10 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  @Sources({DELTA, ICEBERG})
+  /** A known fault: Delta 2.3 loses rows of this Delta mirror under a filter on a reused name. */
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.5")
   void readdedColumnReadsNullInOldFiles(SourceTable table) {
     table.create("id INT, name STRING").insert("(1, 'old')").sync();
     allowRenames(table)

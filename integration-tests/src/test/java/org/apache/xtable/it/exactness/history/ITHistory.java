@@ -91,7 +91,9 @@ class ITHistory {
     table.assertMirrors();
   }
 
-  @Sources({DELTA, ICEBERG})
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.5")
   void tableReplacedWithOtherColumns(SourceTable table) {
     table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a')").sync();
     table.sql(

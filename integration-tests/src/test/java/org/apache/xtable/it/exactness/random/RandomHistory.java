@@ -71,7 +71,11 @@ final class RandomHistory {
     // Neighbouring seeds start alike, so one draw mixes them.
     this.random = new Random(new Random(seed).nextLong());
     this.mergeOnRead = random.nextBoolean() && table.spark().line().isAtLeast("3.4");
-    this.renames = table.format() != HUDI && random.nextBoolean();
+    // A known fault: Delta 2.3 loses rows of a Delta mirror under a filter on a reused name.
+    this.renames =
+        table.format() != HUDI
+            && random.nextBoolean()
+            && (table.format() == DELTA || table.spark().line().isAtLeast("3.5"));
     this.partitioned = random.nextBoolean();
     if (mergeOnRead) {
       table.mergeOnRead();
