@@ -117,7 +117,10 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  /** A known fault: Delta 2.3 loses rows of this Delta mirror under a filter on a reused name. */
+  /**
+   * A known fault: Delta 2.3 and 2.4 lose rows of this Delta mirror under a filter on a reused
+   * name.
+   */
   @Sources(
       value = {DELTA, ICEBERG},
       since = "3.5")
@@ -133,7 +136,10 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  /** A known fault: Delta 2.3 loses rows of this Delta mirror under a filter on a reused name. */
+  /**
+   * A known fault: Delta 2.3 and 2.4 lose rows of this Delta mirror under a filter on a reused
+   * name.
+   */
   @Sources(
       value = {DELTA, ICEBERG},
       since = "3.5")

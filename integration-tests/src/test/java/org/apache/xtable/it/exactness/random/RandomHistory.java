@@ -71,7 +71,7 @@ final class RandomHistory {
     // Neighbouring seeds start alike, so one draw mixes them.
     this.random = new Random(new Random(seed).nextLong());
     this.mergeOnRead = random.nextBoolean() && table.spark().line().isAtLeast("3.4");
-    // A known fault: Delta 2.3 loses rows of a Delta mirror under a filter on a reused name.
+    // A known fault: Delta 2.3 and 2.4 lose rows of a Delta mirror under a filter on a reused name.
     this.renames =
         table.format() != HUDI
             && random.nextBoolean()
