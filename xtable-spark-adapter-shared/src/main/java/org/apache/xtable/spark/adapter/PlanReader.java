@@ -122,6 +122,6 @@ final class PlanReader {
     return TableAddress.ofName(
         parts.size() == 1
             ? oldName.sibling(parts.get(0))
-            : references.inCatalog(new TableName(parts), oldName.first()));
+            : references.inCatalog(TableName.of(parts), oldName.first()));
   }
 }

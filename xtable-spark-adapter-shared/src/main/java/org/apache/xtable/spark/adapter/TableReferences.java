@@ -154,11 +154,10 @@ final class TableReferences {
       // Iceberg's identifier of a path keeps only the folder's last part as its name.
       String last =
           Fields.read(identifier.get(), "location", String.class).orElse(identifier.get().name());
-      return Optional.of(
-          new TableName(List.of(last)).within(List.of(identifier.get().namespace())));
+      return Optional.of(TableName.of(List.of(last)).within(List.of(identifier.get().namespace())));
     }
     List<String> parts = ScalaCollections.inField(plan, "nameParts", String.class);
-    return parts.isEmpty() ? Optional.empty() : Optional.of(new TableName(parts));
+    return parts.isEmpty() ? Optional.empty() : Optional.of(TableName.of(parts));
   }
 
   private Optional<TableAddress> catalogTable(CatalogTable table) {
@@ -178,7 +177,7 @@ final class TableReferences {
         ScalaCollections.toJava(table.database())
             .orElseGet(() -> session.sessionState().catalog().getCurrentDatabase());
     return TableAddress.ofName(
-        new TableName(List.of(SessionCatalogs.SESSION_CATALOG, database, table.table())));
+        TableName.of(List.of(SessionCatalogs.SESSION_CATALOG, database, table.table())));
   }
 
   static Optional<TableAddress> folderOf(FileIndex files) {

@@ -132,7 +132,7 @@ final class WrittenFolders {
     List<String> typed = ScalaCollections.inField(command, "table", String.class);
     return typed.isEmpty()
         ? pathIn(command)
-        : named(SessionCatalogs.qualify(session, new TableName(typed)));
+        : named(SessionCatalogs.qualify(session, TableName.of(typed)));
   }
 
   private Optional<WrittenFolder> tableIn(@Nullable Object node) {
@@ -201,7 +201,7 @@ final class WrittenFolders {
     Optional<SparkFormat> owner =
         ProcedureTables.procedureOf(call).flatMap(SparkFormats::ofPackage);
     if (table.path().isPresent()) {
-      return owner.map(format -> new WrittenFolder(format.format(), table.path().get(), false));
+      return owner.map(format -> WrittenFolder.of(format.format(), table.path().get(), false));
     }
     TableName name = table.name().orElseThrow();
     // Hudi's procedures know only the session catalog, so their names do not start with one.

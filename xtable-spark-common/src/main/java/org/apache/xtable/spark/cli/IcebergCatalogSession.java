@@ -52,7 +52,7 @@ final class IcebergCatalogSession implements JobSession {
         .ifPresent(namespace -> Collections.addAll(parts, namespace.split("\\.", -1)));
     parts.add(table.values().find(Settings.TABLE_NAME).orElseGet(table.address()::lastPart));
     return new RequestedTable(
-        this, mirrors, TableAddress.ofName(new TableName(parts)), table.values());
+        this, mirrors, TableAddress.ofName(TableName.of(parts)), table.values());
   }
 
   @Override

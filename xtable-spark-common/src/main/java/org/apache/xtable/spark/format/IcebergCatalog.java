@@ -95,7 +95,7 @@ public final class IcebergCatalog {
           .forEach((key, value) -> properties.put((String) key, (String) value));
       String location = (String) call(metadata, "TableMetadata", "location");
       String file = (String) call(metadata, "TableMetadata", "metadataFileLocation");
-      return Optional.of(new CatalogEntry(name, location, TableFormat.ICEBERG, properties, file));
+      return Optional.of(CatalogEntry.of(name, location, TableFormat.ICEBERG, properties, file));
     } catch (ReflectiveOperationException e) {
       Throwable cause = e.getCause();
       if (cause != null && cause.getClass().getName().startsWith(ICEBERG + "exceptions.NoSuch")) {

@@ -63,7 +63,7 @@ public class SparkFormat {
   /** The folder that a write to this location changes. Empty if no mirror can be there. */
   public Optional<WrittenFolder> writtenFolder(String location, boolean isPublishedEntry) {
     return format.canBeMirror()
-        ? Optional.of(new WrittenFolder(format, location, false))
+        ? Optional.of(WrittenFolder.of(format, location, false))
         : Optional.empty();
   }
 

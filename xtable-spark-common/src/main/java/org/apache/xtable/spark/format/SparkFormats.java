@@ -61,7 +61,7 @@ public final class SparkFormats {
       TableName name, String location, String provider, Map<String, String> properties) {
     TableFormat format = ofProvider(provider).map(SparkFormat::format).orElse(null);
     return SparkIceberg.hiveEntry(name, location, properties)
-        .orElseGet(() -> new CatalogEntry(name, location, format, properties, null));
+        .orElseGet(() -> CatalogEntry.of(name, location, format, properties, null));
   }
 
   /** Whether a folder has the metadata folder of a format that passes the test. Asks storage. */

@@ -74,7 +74,7 @@ public final class SparkHudi extends SparkFormat {
   /** A command on a published entry can delete the source's files even after the mirror is gone. */
   @Override
   public Optional<WrittenFolder> writtenFolder(String location, boolean isPublishedEntry) {
-    return Optional.of(new WrittenFolder(format(), location, isPublishedEntry));
+    return Optional.of(WrittenFolder.of(format(), location, isPublishedEntry));
   }
 
   @Override

@@ -40,7 +40,7 @@ public final class SparkIceberg extends SparkFormat {
       return Optional.empty();
     }
     String current = properties.get("metadata_location");
-    return Optional.of(new CatalogEntry(name, location, TableFormat.ICEBERG, properties, current));
+    return Optional.of(CatalogEntry.of(name, location, TableFormat.ICEBERG, properties, current));
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class Inspection {
       reason += " Check the table's name or path, and access to its catalog and storage.";
     }
     if (layout == Layout.DOCTOR) {
-      return ResultRow.of(table, new Finding("table", Finding.Severity.ERROR, reason));
+      return ResultRow.of(table, Finding.of("table", Finding.Severity.ERROR, reason));
     }
     return layout == Layout.VERIFY
         ? ResultRow.unverified(table, reason)

@@ -21,24 +21,24 @@ final class JobChecks {
     findings.add(bundle());
     settings
         .problems()
-        .forEach(problem -> findings.add(new Finding(SETTINGS, Severity.ERROR, problem)));
+        .forEach(problem -> findings.add(Finding.of(SETTINGS, Severity.ERROR, problem)));
     if (!settings.get(Settings.ENABLED)) {
       String detail =
           "No write is synced, as spark.xtable.enabled is false. Set it to true, or sync by CALL or the command line.";
-      findings.add(new Finding(SETTINGS, Severity.WARNING, detail));
+      findings.add(Finding.of(SETTINGS, Severity.WARNING, detail));
     } else if (settings.problems().isEmpty()) {
       int count = settings.declarations().size();
       String detail = "They have no mistake. Declared tables and patterns: " + count + ".";
-      findings.add(new Finding(SETTINGS, Severity.OK, detail));
+      findings.add(Finding.of(SETTINGS, Severity.OK, detail));
     }
     return findings;
   }
 
   private static Finding bundle() {
     try {
-      return new Finding(BUNDLE, Severity.OK, Adapters.describeFit());
+      return Finding.of(BUNDLE, Severity.OK, Adapters.describeFit());
     } catch (IncompatibleRuntimeException e) {
-      return new Finding(BUNDLE, Severity.ERROR, String.valueOf(e.getMessage()));
+      return Finding.of(BUNDLE, Severity.ERROR, String.valueOf(e.getMessage()));
     }
   }
 }

@@ -68,7 +68,7 @@ public final class SyncHistory {
       SyncRecord last = before.get(result.target());
       Instant since = last == null ? sync.start : last.behindSince().orElse(sync.start);
       SyncRecord mirror =
-          new SyncRecord(sync.table, result, now(), SyncRecord.fellShort(result) ? since : null);
+          SyncRecord.of(sync.table, result, now(), SyncRecord.fellShort(result) ? since : null);
       table.put(result.target(), mirror);
       remember(mirror);
     }

@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.monitor;
 
+import com.google.auto.value.AutoValue;
 import java.time.Instant;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncResult;
@@ -7,43 +8,30 @@ import org.apache.xtable.engine.api.SyncStatus;
 import org.jspecify.annotations.Nullable;
 
 /** How a sync by this driver left one mirror. Immutable. */
-final class SyncRecord {
-  private final String table;
-  private final SyncResult result;
-  private final Instant endedAt;
-  private final @Nullable Instant behindSince;
+@AutoValue
+abstract class SyncRecord {
 
-  SyncRecord(String table, SyncResult result, Instant endedAt, @Nullable Instant behindSince) {
-    this.table = table;
-    this.result = result;
-    this.endedAt = endedAt;
-    this.behindSince = behindSince;
+  static SyncRecord of(
+      String table, SyncResult result, Instant endedAt, @Nullable Instant behindSince) {
+    return new AutoValue_SyncRecord(table, result, endedAt, Optional.ofNullable(behindSince));
   }
 
-  String table() {
-    return table;
-  }
+  abstract String table();
 
-  SyncResult result() {
-    return result;
-  }
+  abstract SyncResult result();
 
-  Instant endedAt() {
-    return endedAt;
-  }
+  abstract Instant endedAt();
 
   /** When the oldest sync began that has not brought the mirror up to date. */
-  Optional<Instant> behindSince() {
-    return Optional.ofNullable(behindSince);
-  }
+  abstract Optional<Instant> behindSince();
 
   boolean needsAttention() {
-    return fellShort(result) || isUnpublished();
+    return fellShort(result()) || isUnpublished();
   }
 
   /** Whether a catalog entry failed to publish, so that its readers may see an older version. */
   boolean isUnpublished() {
-    return !result.publicationProblems().isEmpty();
+    return !result().publicationProblems().isEmpty();
   }
 
   static boolean fellShort(SyncResult result) {
@@ -52,6 +40,6 @@ final class SyncRecord {
 
   /** This record while another sync runs, whose time counts as lag until it ends. */
   SyncRecord syncingSince(Instant start) {
-    return new SyncRecord(table, result, endedAt, behindSince().orElse(start));
+    return of(table(), result(), endedAt(), behindSince().orElse(start));
   }
 }

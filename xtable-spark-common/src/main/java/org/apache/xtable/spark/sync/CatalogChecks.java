@@ -24,7 +24,7 @@ public final class CatalogChecks {
     List<Finding> findings = new ArrayList<>();
     publications
         .refusals()
-        .forEach(problem -> findings.add(new Finding("catalog", Severity.ERROR, problem)));
+        .forEach(problem -> findings.add(Finding.of("catalog", Severity.ERROR, problem)));
     ClassLoader loader = table.session().classLoader();
     for (CatalogSpec catalog :
         publications.usable().stream().map(Publication::catalog).distinct().collect(toList())) {
@@ -35,8 +35,7 @@ public final class CatalogChecks {
         engine
             .open(table.spec(publications.usable()), hadoop, loader)
             .checkEntries(catalog)
-            .forEach(
-                problem -> findings.add(new Finding("catalog entry", Severity.ERROR, problem)));
+            .forEach(problem -> findings.add(Finding.of("catalog entry", Severity.ERROR, problem)));
       }
     }
     return findings;
@@ -46,7 +45,7 @@ public final class CatalogChecks {
     String check = "catalog " + catalog.name();
     return connection
         .check()
-        .map(problem -> new Finding(check, Severity.ERROR, problem))
-        .orElseGet(() -> new Finding(check, Severity.OK, "It answers a request that only reads."));
+        .map(problem -> Finding.of(check, Severity.ERROR, problem))
+        .orElseGet(() -> Finding.of(check, Severity.OK, "It answers a request that only reads."));
   }
 }

@@ -56,7 +56,7 @@ final class PublishSettings {
                 catalog.type(), format));
       }
       Publication entry =
-          new Publication(
+          Publication.of(
               format, catalog, parts.subList(1, parts.size() - 1), parts.get(parts.size() - 1));
       usable.add(
           table.settings().get(Settings.HUDI_ENTRY_MAY_DELETE_SOURCE)

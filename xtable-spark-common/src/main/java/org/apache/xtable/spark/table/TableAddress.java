@@ -1,26 +1,24 @@
 package org.apache.xtable.spark.table;
 
-import java.util.Objects;
+import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a user or a query refers to a table: by name, by path, or by both. */
-public final class TableAddress {
-  private final @Nullable TableName name;
-  private final @Nullable String path;
+@AutoValue
+public abstract class TableAddress {
 
-  private TableAddress(@Nullable TableName name, @Nullable String path) {
-    this.name = name;
-    this.path = path;
+  private static TableAddress create(@Nullable TableName name, @Nullable String path) {
+    return new AutoValue_TableAddress(Optional.ofNullable(name), Optional.ofNullable(path));
   }
 
   public static TableAddress ofPath(String path) {
-    return new TableAddress(null, path);
+    return create(null, path);
   }
 
   /** Spark's {@code delta.`/a/path`} is a path in the form of a name. */
   public static TableAddress ofName(TableName name) {
-    return name.last().contains("/") ? ofPath(name.last()) : new TableAddress(name, null);
+    return name.last().contains("/") ? ofPath(name.last()) : create(name, null);
   }
 
   /** Reads a name or a path, as a user types it. Empty if the text is neither. */
@@ -34,39 +32,23 @@ public final class TableAddress {
 
   /** Adds the path at which to find the table if its name is gone from the catalog. */
   public TableAddress withPath(String knownPath) {
-    return new TableAddress(name, knownPath);
+    return create(name().orElse(null), knownPath);
   }
 
-  public Optional<TableName> name() {
-    return Optional.ofNullable(name);
-  }
+  public abstract Optional<TableName> name();
 
-  public Optional<String> path() {
-    return Optional.ofNullable(path);
-  }
+  public abstract Optional<String> path();
 
   public boolean isPattern() {
     return toString().contains("*");
   }
 
   public String lastPart() {
-    return name != null ? name.last() : TableLocation.lastPart(toString());
+    return name().map(TableName::last).orElseGet(() -> TableLocation.lastPart(toString()));
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof TableAddress
-        && Objects.equals(name, ((TableAddress) other).name)
-        && Objects.equals(path, ((TableAddress) other).path);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(name, path);
-  }
-
-  @Override
-  public String toString() {
-    return String.valueOf(name != null ? name : path);
+  public final String toString() {
+    return name().map(TableName::toString).orElseGet(path()::get);
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.table;
 
+import com.google.auto.value.AutoValue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -8,17 +9,15 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** A table's name in a catalog, with as many leading parts as its author gave. */
-public final class TableName {
+@AutoValue
+public abstract class TableName {
   private static final Pattern PART =
       Pattern.compile("\\s*+(?:`((?:[^`]|``)++)`|([^.`\\s]++))\\s*+");
 
-  private final List<String> parts;
-
-  public TableName(List<String> parts) {
-    this.parts = Collections.unmodifiableList(new ArrayList<>(parts));
+  public static TableName of(List<String> parts) {
+    return new AutoValue_TableName(Collections.unmodifiableList(new ArrayList<>(parts)));
   }
 
   /** Reads a dotted name, whose parts may be in backticks. Empty if the text is not one. */
@@ -28,7 +27,7 @@ public final class TableName {
     while (part.lookingAt()) {
       parts.add(part.group(1) == null ? part.group(2) : part.group(1).replace("``", "`"));
       if (part.end() == text.length()) {
-        return Optional.of(new TableName(parts));
+        return Optional.of(of(parts));
       }
       if (text.charAt(part.end()) != '.') {
         break;
@@ -38,29 +37,26 @@ public final class TableName {
     return Optional.empty();
   }
 
-  public List<String> parts() {
-    return parts;
-  }
+  public abstract List<String> parts();
 
   public String first() {
-    return parts.get(0);
+    return parts().get(0);
   }
 
   public String last() {
-    return parts.get(parts.size() - 1);
+    return parts().get(parts().size() - 1);
   }
 
   /** This name inside a catalog or namespace. */
   public TableName within(List<String> leadingParts) {
     List<String> all = new ArrayList<>(leadingParts);
-    all.addAll(parts);
-    return new TableName(all);
+    all.addAll(parts());
+    return of(all);
   }
 
   /** Another table of the same namespace. */
   public TableName sibling(String table) {
-    return new TableName(Collections.singletonList(table))
-        .within(parts.subList(0, parts.size() - 1));
+    return of(Collections.singletonList(table)).within(parts().subList(0, parts().size() - 1));
   }
 
   /** Whether this name, in which {@code *} stands for any text within a part, fits another. */
@@ -69,21 +65,11 @@ public final class TableName {
   }
 
   private List<String> lowerCaseParts() {
-    return parts.stream().map(part -> part.toLowerCase(Locale.ROOT)).collect(Collectors.toList());
+    return parts().stream().map(part -> part.toLowerCase(Locale.ROOT)).collect(Collectors.toList());
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof TableName && parts.equals(((TableName) other).parts);
-  }
-
-  @Override
-  public int hashCode() {
-    return parts.hashCode();
-  }
-
-  @Override
-  public String toString() {
-    return String.join(".", parts);
+  public final String toString() {
+    return String.join(".", parts());
   }
 }

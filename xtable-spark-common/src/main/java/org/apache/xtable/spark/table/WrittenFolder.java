@@ -1,29 +1,20 @@
 package org.apache.xtable.spark.table;
 
+import com.google.auto.value.AutoValue;
 import org.apache.xtable.engine.api.TableFormat;
 
 /** A folder that a command is about to change, and the format in which it takes it. */
-public final class WrittenFolder {
-  private final TableFormat format;
-  private final String folder;
-  private final boolean isPublishedEntry;
+@AutoValue
+public abstract class WrittenFolder {
 
-  public WrittenFolder(TableFormat format, String folder, boolean isPublishedEntry) {
-    this.format = format;
-    this.folder = folder;
-    this.isPublishedEntry = isPublishedEntry;
+  public static WrittenFolder of(TableFormat format, String folder, boolean isPublishedEntry) {
+    return new AutoValue_WrittenFolder(format, folder, isPublishedEntry);
   }
 
-  public TableFormat format() {
-    return format;
-  }
+  public abstract TableFormat format();
 
-  public String folder() {
-    return folder;
-  }
+  public abstract String folder();
 
   /** Whether the command names a Hudi entry that a sync made, which may outlive its mirror. */
-  public boolean isPublishedEntry() {
-    return isPublishedEntry;
-  }
+  public abstract boolean isPublishedEntry();
 }

@@ -21,19 +21,18 @@ record FakeInspector(TableSpec table, SyncRequest request) implements Inspector 
             target ->
                 switch (table.name()) {
                   case "held" ->
-                      new MirrorStatus(
+                      MirrorStatus.of(
                           target,
                           State.HELD,
                           version,
                           "4",
-                          new Lag(3, Duration.ofSeconds(90)),
+                          Lag.of(3, Duration.ofSeconds(90)),
                           "UNSUPPORTED_TYPE",
                           "A \"variant\"\ncolumn.");
                   case "empty" ->
-                      new MirrorStatus(
-                          target, State.NO_SOURCE, null, null, null, null, "No table.");
+                      MirrorStatus.of(target, State.NO_SOURCE, null, null, null, null, "No table.");
                   default ->
-                      new MirrorStatus(
+                      MirrorStatus.of(
                           target, State.CURRENT, version, version, Lag.NONE, null, null);
                 })
         .toList();
@@ -63,7 +62,7 @@ record FakeInspector(TableSpec table, SyncRequest request) implements Inspector 
   @Override
   public List<Finding> diagnose() {
     return List.of(
-        new Finding(
+        Finding.of(
             "source",
             table.name().equals("held") ? Finding.Severity.ERROR : Finding.Severity.OK,
             "Looked at " + table.name() + "."));

@@ -52,7 +52,7 @@ public final class FakeSession implements JobSession {
       Map<String, String> properties,
       @Nullable String metadataFile) {
     TableName parsed = TableName.parse(name).orElseThrow();
-    entries.put(parsed, new CatalogEntry(parsed, location, format, properties, metadataFile));
+    entries.put(parsed, CatalogEntry.of(parsed, location, format, properties, metadataFile));
     return this;
   }
 

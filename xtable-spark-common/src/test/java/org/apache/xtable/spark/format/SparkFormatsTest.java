@@ -30,7 +30,7 @@ class SparkFormatsTest {
 
   @Test
   void anotherProviderIsTakenForNoFormat() {
-    TableName name = new TableName(List.of("db", "t"));
+    TableName name = TableName.of(List.of("db", "t"));
 
     assertThat(SparkFormats.entry(name, "/t", "csv", Map.of()).format()).isEmpty();
     assertThat(SparkFormats.ofPackage(name)).isEmpty();
@@ -40,7 +40,7 @@ class SparkFormatsTest {
   void hiveMarksAnIcebergTableByItsProperties() {
     CatalogEntry entry =
         SparkFormats.entry(
-            new TableName(List.of("db", "t")),
+            TableName.of(List.of("db", "t")),
             "/t",
             "hive",
             Map.of("table_type", "iceberg", "metadata_location", "/t/metadata/7.json"));

@@ -48,7 +48,7 @@ class WriteGuardTest {
   @Test
   void aPublishedEntryIsGuardedAfterItsMirrorIsGone(@TempDir Path folder) throws IOException {
     List<WrittenFolder> entry =
-        List.of(new WrittenFolder(TableFormat.HUDI, folder.toString(), true));
+        List.of(WrittenFolder.of(TableFormat.HUDI, folder.toString(), true));
 
     assertThat(guard.refusal(() -> entry, new FakeSession()).orElseThrow())
         .contains("mirror that is gone", folder.toString());

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,23 +17,16 @@ public interface CatalogConnection {
   Optional<CatalogTable> findTable(List<String> namespace, String table);
 
   /** Where a catalog says that a table is. */
-  final class CatalogTable {
-    private final String location;
-    private final String provider;
-
-    public CatalogTable(String location, String provider) {
-      this.location = location;
-      this.provider = provider;
+  @AutoValue
+  abstract class CatalogTable {
+    public static CatalogTable of(String location, String provider) {
+      return new AutoValue_CatalogConnection_CatalogTable(location, provider);
     }
 
     /** Not escaped. */
-    public String location() {
-      return location;
-    }
+    public abstract String location();
 
     /** The catalog's word for the table's format. */
-    public String provider() {
-      return provider;
-    }
+    public abstract String provider();
   }
 }

@@ -1,7 +1,10 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
+
 /** The result of one of the doctor's checks. */
-public final class Finding {
+@AutoValue
+public abstract class Finding {
   /** Whether something needs to be done. */
   public enum Severity {
     OK,
@@ -9,32 +12,20 @@ public final class Finding {
     ERROR
   }
 
-  private final String check;
-  private final Severity severity;
-  private final String detail;
-
   /** Unless all is well, the detail ends with the remedy. */
-  public Finding(String check, Severity severity, String detail) {
-    this.check = check;
-    this.severity = severity;
-    this.detail = detail;
+  public static Finding of(String check, Severity severity, String detail) {
+    return new AutoValue_Finding(check, severity, detail);
   }
 
   /** What was checked, in a word or two. */
-  public String check() {
-    return check;
-  }
+  public abstract String check();
 
-  public Severity severity() {
-    return severity;
-  }
+  public abstract Severity severity();
 
-  public String detail() {
-    return detail;
-  }
+  public abstract String detail();
 
   @Override
-  public String toString() {
-    return check + " " + severity + ": " + detail;
+  public final String toString() {
+    return check() + " " + severity() + ": " + detail();
   }
 }

@@ -1,11 +1,13 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where one mirror stands. */
-public final class MirrorStatus {
+@AutoValue
+public abstract class MirrorStatus {
   /** How a mirror relates to its source's current version. */
   public enum State {
     CURRENT,
@@ -20,36 +22,21 @@ public final class MirrorStatus {
   }
 
   /** The commits of the source that a mirror lacks. */
-  public static final class Lag {
-    public static final Lag NONE = new Lag(0, Duration.ZERO);
+  @AutoValue
+  public abstract static class Lag {
+    public static final Lag NONE = of(0, Duration.ZERO);
 
-    private final long commits;
-    private final Duration time;
-
-    public Lag(long commits, Duration time) {
-      this.commits = commits;
-      this.time = time;
+    public static Lag of(long commits, Duration time) {
+      return new AutoValue_MirrorStatus_Lag(commits, time);
     }
 
-    public long commits() {
-      return commits;
-    }
+    public abstract long commits();
 
     /** The age of the oldest of them. */
-    public Duration time() {
-      return time;
-    }
+    public abstract Duration time();
   }
 
-  private final TableFormat target;
-  private final State state;
-  private final @Nullable String sourceVersion;
-  private final @Nullable String mirrorVersion;
-  private final @Nullable Lag lag;
-  private final @Nullable String code;
-  private final @Nullable String reason;
-
-  public MirrorStatus(
+  public static MirrorStatus of(
       TableFormat target,
       State state,
       @Nullable String sourceVersion,
@@ -57,45 +44,32 @@ public final class MirrorStatus {
       @Nullable Lag lag,
       @Nullable String code,
       @Nullable String reason) {
-    this.code = code;
-    this.target = target;
-    this.state = state;
-    this.sourceVersion = sourceVersion;
-    this.mirrorVersion = mirrorVersion;
-    this.lag = lag;
-    this.reason = reason;
+    return new AutoValue_MirrorStatus(
+        target,
+        state,
+        Optional.ofNullable(sourceVersion),
+        Optional.ofNullable(mirrorVersion),
+        Optional.ofNullable(lag),
+        Optional.ofNullable(code),
+        Optional.ofNullable(reason));
   }
 
-  public TableFormat target() {
-    return target;
-  }
+  public abstract TableFormat target();
 
-  public State state() {
-    return state;
-  }
+  public abstract State state();
 
   /** The source's current version. */
-  public Optional<String> sourceVersion() {
-    return Optional.ofNullable(sourceVersion);
-  }
+  public abstract Optional<String> sourceVersion();
 
   /** The source version that the mirror names. */
-  public Optional<String> mirrorVersion() {
-    return Optional.ofNullable(mirrorVersion);
-  }
+  public abstract Optional<String> mirrorVersion();
 
   /** Empty when the source's history does not lead from the mirror's version to the current one. */
-  public Optional<Lag> lag() {
-    return Optional.ofNullable(lag);
-  }
+  public abstract Optional<Lag> lag();
 
   /** The stable code of the hold. Empty unless the mirror is held. */
-  public Optional<String> code() {
-    return Optional.ofNullable(code);
-  }
+  public abstract Optional<String> code();
 
   /** Present unless the mirror is current. */
-  public Optional<String> reason() {
-    return Optional.ofNullable(reason);
-  }
+  public abstract Optional<String> reason();
 }

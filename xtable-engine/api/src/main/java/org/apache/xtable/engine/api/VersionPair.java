@@ -1,56 +1,44 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A mirror's version and the source version that it names, which must have the same rows. */
-public final class VersionPair {
-  private final TableVersion source;
-  private final TableVersion mirror;
-  private final Map<String, PartitionUnit> partitioning;
-  private final boolean readOptimized;
-  private final ZoneId zone;
+@AutoValue
+public abstract class VersionPair {
 
-  public VersionPair(
+  public static VersionPair of(
       TableVersion source,
       TableVersion mirror,
       Map<String, PartitionUnit> partitioning,
       boolean readOptimized,
       ZoneId zone) {
-    this.source = source;
-    this.mirror = mirror;
-    this.partitioning = Collections.unmodifiableMap(new LinkedHashMap<>(partitioning));
-    this.readOptimized = readOptimized;
-    this.zone = zone;
+    return new AutoValue_VersionPair(
+        source,
+        mirror,
+        Collections.unmodifiableMap(new LinkedHashMap<>(partitioning)),
+        readOptimized,
+        zone);
   }
 
-  public TableVersion source() {
-    return source;
-  }
+  public abstract TableVersion source();
 
-  public TableVersion mirror() {
-    return mirror;
-  }
+  public abstract TableVersion mirror();
 
   /** The top-level columns by which the source is partitioned, in order. */
-  public Map<String, PartitionUnit> partitioning() {
-    return partitioning;
-  }
+  public abstract Map<String, PartitionUnit> partitioning();
 
   /** Whether the mirror stands for only the base files of a Hudi source. */
-  public boolean readOptimized() {
-    return readOptimized;
-  }
+  public abstract boolean readOptimized();
 
   /**
    * The zone in which the mirror took partition timestamps that the source stores without one, or
    * UTC.
    */
-  public ZoneId zone() {
-    return zone;
-  }
+  public abstract ZoneId zone();
 
   /** How much of a column's value the rows of one partition share. Time is counted in UTC. */
   public enum PartitionUnit {

@@ -42,12 +42,12 @@ final class Doctor {
   }
 
   static List<Finding> noSource(TableSpec table) {
-    return List.of(new Finding(SOURCE, Severity.WARNING, InspectedTable.noSource(table)));
+    return List.of(Finding.of(SOURCE, Severity.WARNING, InspectedTable.noSource(table)));
   }
 
   static List<Finding> unreadableSource(RuntimeException problem) {
     String code = problem instanceof HeldException ? ((HeldException) problem).code() + ": " : "";
-    return List.of(new Finding(SOURCE, Severity.ERROR, code + Failures.explain(problem)));
+    return List.of(Finding.of(SOURCE, Severity.ERROR, code + Failures.explain(problem)));
   }
 
   private Finding source(SourceVersion head) {
@@ -57,7 +57,7 @@ final class Doctor {
             table.sourceFormat(),
             head.position().version(),
             head.definition().schema().fields().size());
-    return new Finding(SOURCE, Severity.OK, detail);
+    return Finding.of(SOURCE, Severity.OK, detail);
   }
 
   private Finding mirror(MirrorStatus status) {
@@ -65,14 +65,14 @@ final class Doctor {
     String reason = status.reason().orElse("");
     switch (status.state()) {
       case CURRENT:
-        return new Finding(check, Severity.OK, "It is current.");
+        return Finding.of(check, Severity.OK, "It is current.");
       case BEHIND:
       case MISSING:
         boolean readersLag = new MirrorProgress(table, status.target()).readersLag();
         String detail = "The format can express the current version. " + reason;
-        return new Finding(check, readersLag ? Severity.WARNING : Severity.OK, detail);
+        return Finding.of(check, readersLag ? Severity.WARNING : Severity.OK, detail);
       default:
-        return new Finding(
+        return Finding.of(
             check, Severity.ERROR, status.code().map(code -> code + ": ").orElse("") + reason);
     }
   }

@@ -66,7 +66,7 @@ final class MirrorProgress {
     // The store's clock may be ahead of ours.
     Instant oldest =
         missedCommits.stream().filter(now::isAfter).min(Comparator.naturalOrder()).orElse(now);
-    return new Lag(missedCommits.size(), Duration.between(oldest, now));
+    return Lag.of(missedCommits.size(), Duration.between(oldest, now));
   }
 
   /** Whether readers see an older version than the mirror's newest, which a dry run misses. */
@@ -87,10 +87,10 @@ final class MirrorProgress {
       reason = readerLag.description() + " The next sync mends that, if it can write there.";
     } else {
       String version = dryRun.sourceVersion().orElse(null);
-      return new MirrorStatus(target, State.CURRENT, version, version, Lag.NONE, null, null);
+      return MirrorStatus.of(target, State.CURRENT, version, version, Lag.NONE, null, null);
     }
     String code = dryRun.code().orElse(null);
-    return new MirrorStatus(target, state(dryRun), sourceVersion, mirrorVersion, lag, code, reason);
+    return MirrorStatus.of(target, state(dryRun), sourceVersion, mirrorVersion, lag, code, reason);
   }
 
   /** The state of a mirror that is not current for its readers. */

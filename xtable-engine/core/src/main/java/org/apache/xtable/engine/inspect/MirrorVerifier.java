@@ -124,7 +124,7 @@ final class MirrorVerifier {
         .addressOf(cursor.position(), table.context().basePath())
         .map(
             address ->
-                new VersionPair(address, contents.address(), partitioning, isReadOptimized, zone));
+                VersionPair.of(address, contents.address(), partitioning, isReadOptimized, zone));
   }
 
   /** A table too large for the heap is compared in passes, each over a share of the paths. */

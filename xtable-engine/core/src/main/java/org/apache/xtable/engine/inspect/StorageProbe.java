@@ -48,8 +48,8 @@ final class StorageProbe {
         " is writable, but has no atomic create, so syncs in different processes take turns by a lease."
             + " Sync each table from one process at a time or, on S3, use hadoop-aws 3.4.2 or later.";
     return storage.mayLoseWrites(root)
-        ? new Finding(CHECK, Severity.WARNING, root + byLease)
-        : new Finding(CHECK, Severity.OK, root + " is writable, and creates files atomically.");
+        ? Finding.of(CHECK, Severity.WARNING, root + byLease)
+        : Finding.of(CHECK, Severity.OK, root + " is writable, and creates files atomically.");
   }
 
   /** The mirror's existing folders. A sync can create the others where it can create a file. */
@@ -80,7 +80,7 @@ final class StorageProbe {
           "In "
               + folder
               + ", a file could not be created exactly once, so syncs cannot commit safely. Keep the table on another store.";
-      return Optional.of(new Finding(CHECK, Severity.ERROR, detail));
+      return Optional.of(Finding.of(CHECK, Severity.ERROR, detail));
     } catch (RuntimeException problem) {
       return Optional.of(denied(problem, folder));
     }
@@ -91,7 +91,7 @@ final class StorageProbe {
         " Give this user the right to create, read and delete files in "
             + folder
             + " and below it.";
-    return new Finding(CHECK, Severity.ERROR, Causes.describe(problem) + remedy);
+    return Finding.of(CHECK, Severity.ERROR, Causes.describe(problem) + remedy);
   }
 
   private boolean refusesSecondWriter(Location folder) {

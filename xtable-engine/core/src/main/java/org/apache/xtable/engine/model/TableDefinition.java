@@ -2,39 +2,31 @@ package org.apache.xtable.engine.model;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Everything about one version of a table except its files. */
-public final class TableDefinition {
-  private final TableSchema schema;
-  private final List<PartitionField> partitioning;
-  private final boolean filesHoldPartitionColumns;
+@AutoValue
+public abstract class TableDefinition {
 
-  public TableDefinition(
+  public static TableDefinition of(
       TableSchema schema, List<PartitionField> partitioning, boolean filesHoldPartitionColumns) {
-    this.schema = schema;
-    this.partitioning = List.copyOf(partitioning);
-    this.filesHoldPartitionColumns = filesHoldPartitionColumns;
+    return new AutoValue_TableDefinition(
+        schema, List.copyOf(partitioning), filesHoldPartitionColumns);
   }
 
-  public TableSchema schema() {
-    return schema;
-  }
+  public abstract TableSchema schema();
 
   /** How new files are partitioned. Older files may name other fields. */
-  public List<PartitionField> partitioning() {
-    return partitioning;
-  }
+  public abstract List<PartitionField> partitioning();
 
   /** The fields whose values a source may store as text without a zone. */
   public List<PartitionField> timestampPartitions() {
-    return partitioning.stream()
+    return partitioning().stream()
         .filter(
             field ->
                 field.transform() == PartitionField.Transform.IDENTITY
-                    && schema.field(field.column()).type().kind() == DataType.Kind.TIMESTAMP)
+                    && schema().field(field.column()).type().kind() == DataType.Kind.TIMESTAMP)
         .collect(toList());
   }
 
@@ -42,23 +34,5 @@ public final class TableDefinition {
    * Whether the data files store the partition columns, so that a mirror may ignore the
    * partitioning.
    */
-  public boolean filesHoldPartitionColumns() {
-    return filesHoldPartitionColumns;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    if (!(other instanceof TableDefinition)) {
-      return false;
-    }
-    TableDefinition that = (TableDefinition) other;
-    return schema.equals(that.schema)
-        && partitioning.equals(that.partitioning)
-        && filesHoldPartitionColumns == that.filesHoldPartitionColumns;
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(schema, partitioning, filesHoldPartitionColumns);
-  }
+  public abstract boolean filesHoldPartitionColumns();
 }

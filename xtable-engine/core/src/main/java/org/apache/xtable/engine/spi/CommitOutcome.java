@@ -1,12 +1,14 @@
 package org.apache.xtable.engine.spi;
 
+import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.jspecify.annotations.Nullable;
 
 /** What came of a commit to a mirror. */
-public final class CommitOutcome {
+@AutoValue
+public abstract class CommitOutcome {
   /** Whether the commit is now part of the mirror. */
   public enum Status {
     APPLIED,
@@ -16,38 +18,25 @@ public final class CommitOutcome {
     UNKNOWN
   }
 
-  private final Status status;
-  private final @Nullable CommitUnknownException failure;
-  private final boolean makesUpkeepDue;
-
-  private CommitOutcome(
+  private static CommitOutcome create(
       Status status, @Nullable CommitUnknownException failure, boolean makesUpkeepDue) {
-    this.status = status;
-    this.failure = failure;
-    this.makesUpkeepDue = makesUpkeepDue;
+    return new AutoValue_CommitOutcome(status, Optional.ofNullable(failure), makesUpkeepDue);
   }
 
   /** Runs a commit, which returns false if another writer came first. */
   public static CommitOutcome of(BooleanSupplier commit, boolean makesUpkeepDue) {
     try {
-      return new CommitOutcome(
-          commit.getAsBoolean() ? Status.APPLIED : Status.LOST, null, makesUpkeepDue);
+      return create(commit.getAsBoolean() ? Status.APPLIED : Status.LOST, null, makesUpkeepDue);
     } catch (CommitUnknownException failure) {
-      return new CommitOutcome(Status.UNKNOWN, failure, makesUpkeepDue);
+      return create(Status.UNKNOWN, failure, makesUpkeepDue);
     }
   }
 
-  public Status status() {
-    return status;
-  }
+  public abstract Status status();
 
   /** Present if the status is {@code UNKNOWN}. */
-  public Optional<CommitUnknownException> failure() {
-    return Optional.ofNullable(failure);
-  }
+  public abstract Optional<CommitUnknownException> failure();
 
   /** Whether the commit, if it was applied, calls for the upkeep that not every sync does. */
-  public boolean makesUpkeepDue() {
-    return makesUpkeepDue;
-  }
+  public abstract boolean makesUpkeepDue();
 }

@@ -11,24 +11,17 @@ import org.apache.xtable.engine.model.Position;
 
 /** The versions of a source that came before a given one. Positions must be of the same table. */
 public interface History {
-  History NONE =
-      new History() {
-        @Override
-        public Optional<SourceVersion> versionAt(Position earlier) {
-          return Optional.empty();
-        }
-
-        @Override
-        public Optional<List<Instant>> commitTimesSince(Position earlier) {
-          return Optional.empty();
-        }
-      };
+  History NONE = new History() {};
 
   /** Empty if the source can no longer read that version. */
-  Optional<SourceVersion> versionAt(Position earlier);
+  default Optional<SourceVersion> versionAt(Position earlier) {
+    return Optional.empty();
+  }
 
   /** When each later commit was made. Empty if this version does not descend from that one. */
-  Optional<List<Instant>> commitTimesSince(Position earlier);
+  default Optional<List<Instant>> commitTimesSince(Position earlier) {
+    return Optional.empty();
+  }
 
   /** How the format's own reader is asked for a version. Empty if it has no way. */
   default Optional<TableVersion> addressOf(Position earlier, Location basePath) {

@@ -1,25 +1,20 @@
 package org.apache.xtable.engine.spi;
 
+import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What readers of a mirror's path get, when that is not the mirror's newest commit. */
-public final class ReaderLag {
-  private final String description;
-  private final @Nullable Cursor cursor;
+@AutoValue
+public abstract class ReaderLag {
 
-  public ReaderLag(String description, @Nullable Cursor cursor) {
-    this.description = description;
-    this.cursor = cursor;
+  public static ReaderLag of(String description, @Nullable Cursor cursor) {
+    return new AutoValue_ReaderLag(description, Optional.ofNullable(cursor));
   }
 
   /** A whole sentence. */
-  public String description() {
-    return description;
-  }
+  public abstract String description();
 
   /** Empty if they get no version of the source. */
-  public Optional<Cursor> cursor() {
-    return Optional.ofNullable(cursor);
-  }
+  public abstract Optional<Cursor> cursor();
 }

@@ -98,7 +98,7 @@ public final class OpenTable {
     return sourceFormat(request)
         .map(
             format ->
-                new SyncContext(
+                SyncContext.of(
                     context, request, format, source(format), mirrors(Optional.of(format))));
   }
 

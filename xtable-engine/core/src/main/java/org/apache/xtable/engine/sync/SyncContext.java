@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.sync;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
@@ -7,44 +8,26 @@ import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** What stays the same through one pass over a table's mirrors. */
-final class SyncContext {
-  private final TableContext table;
-  private final SyncRequest request;
-  private final TableFormat sourceFormat;
-  private final Source source;
-  private final List<KeptMirror> mirrors;
+@AutoValue
+abstract class SyncContext {
 
-  SyncContext(
+  static SyncContext of(
       TableContext table,
       SyncRequest request,
       TableFormat sourceFormat,
       Source source,
       List<KeptMirror> mirrors) {
-    this.table = table;
-    this.request = request;
-    this.sourceFormat = sourceFormat;
-    this.source = source;
-    this.mirrors = List.copyOf(mirrors);
+    return new AutoValue_SyncContext(table, request, sourceFormat, source, List.copyOf(mirrors));
   }
 
-  TableContext table() {
-    return table;
-  }
+  abstract TableContext table();
 
-  SyncRequest request() {
-    return request;
-  }
+  abstract SyncRequest request();
 
-  TableFormat sourceFormat() {
-    return sourceFormat;
-  }
+  abstract TableFormat sourceFormat();
 
-  Source source() {
-    return source;
-  }
+  abstract Source source();
 
   /** One for each target, but for the source's own format. */
-  List<KeptMirror> mirrors() {
-    return mirrors;
-  }
+  abstract List<KeptMirror> mirrors();
 }

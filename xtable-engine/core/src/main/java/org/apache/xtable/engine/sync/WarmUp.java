@@ -43,7 +43,7 @@ public final class WarmUp implements Source, SourceVersion {
   private static final MessageType STORED =
       MessageTypeParser.parseMessageType("message row { optional int64 id; }");
   private static final TableDefinition DEFINITION =
-      new TableDefinition(
+      TableDefinition.of(
           new TableSchema(
               List.of(Field.of("id", DataType.of(DataType.Kind.LONG), true)),
               TableSchema.Lookup.BY_NAME,
@@ -97,7 +97,7 @@ public final class WarmUp implements Source, SourceVersion {
       WarmUp source = new WarmUp(table, table.storage().require(location));
       SyncRequest dryRun = SyncRequest.INCREMENTAL.withDryRun(true);
       SyncContext sync =
-          new SyncContext(table, dryRun, TableFormat.DELTA, source, open.mirrors(Optional.empty()));
+          SyncContext.of(table, dryRun, TableFormat.DELTA, source, open.mirrors(Optional.empty()));
       SourceThread reader = new SourceThread(table, source, dryRun);
       List<SyncResult> results = new ArrayList<>();
       // One mirror at a time, as the job is at work too.

@@ -96,7 +96,7 @@ abstract class CatalogContract<E extends Entries> {
     return Engines.spec(path, format)
         .publications(
             List.of(
-                new Publication(format, catalog, List.of(database), name)
+                Publication.of(format, catalog, List.of(database), name)
                     .acceptingSourceDeletion()));
   }
 
@@ -299,7 +299,7 @@ abstract class CatalogContract<E extends Entries> {
 
     List<Publication> both =
         Stream.of("orders", "second")
-            .map(name -> new Publication(format, hasty, List.of(database), name))
+            .map(name -> Publication.of(format, hasty, List.of(database), name))
             .toList();
 
     assertThat(

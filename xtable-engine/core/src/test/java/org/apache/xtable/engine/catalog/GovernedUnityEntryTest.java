@@ -62,7 +62,7 @@ class GovernedUnityEntryTest {
               CatalogSpec.Type.UNITY,
               Map.of("uri", "http://127.0.0.1:" + server.getAddress().getPort()),
               Duration.ofMinutes(1));
-      Publication name = new Publication(TableFormat.DELTA, catalog, List.of("sales"), "orders");
+      Publication name = Publication.of(TableFormat.DELTA, catalog, List.of("sales"), "orders");
 
       assertThat(
               CatalogContract.publish(

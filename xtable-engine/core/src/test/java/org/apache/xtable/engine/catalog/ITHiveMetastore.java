@@ -34,7 +34,7 @@ final class ITHiveMetastore extends MetastoreContract<HiveEntries> {
             CatalogSpec.Type.HIVE,
             Map.of("uri", metastore.toString()),
             Duration.ofMinutes(2));
-    Publication entry = new Publication(TableFormat.ICEBERG, catalog, List.of("default"), name);
+    Publication entry = Publication.of(TableFormat.ICEBERG, catalog, List.of("default"), name);
     return Engines.open(Engines.spec(folder, TableFormat.ICEBERG).publications(List.of(entry)));
   }
 

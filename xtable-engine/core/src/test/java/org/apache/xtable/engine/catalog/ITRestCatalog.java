@@ -155,7 +155,7 @@ final class ITRestCatalog extends IcebergCatalogContract<RestEntries> {
   @Test
   void createsNestedNamespaces() throws Exception {
     Publication nested =
-        new Publication(
+        Publication.of(
             format, catalog(entries.uri(), Map.of()), List.of(database, "europe"), "orders");
 
     publish(Engines.open(Engines.spec(folder, format).publications(List.of(nested))), PUBLISHED);

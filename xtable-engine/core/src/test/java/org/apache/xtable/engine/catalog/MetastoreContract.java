@@ -162,7 +162,7 @@ abstract class MetastoreContract<E extends MetastoreEntries> {
 
     private MirroredTable withoutConsent() {
       Publication entry =
-          new Publication(format, catalog(entries.uri(), Map.of()), List.of(database), "orders");
+          Publication.of(format, catalog(entries.uri(), Map.of()), List.of(database), "orders");
       return Engines.open(Engines.spec(folder, format).publications(List.of(entry)));
     }
 

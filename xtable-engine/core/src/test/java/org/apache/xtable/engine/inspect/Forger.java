@@ -120,7 +120,7 @@ final class Forger implements Change {
     List<Field> fields = new ArrayList<>(definition.schema().fields());
     change.accept(fields);
     definition =
-        new TableDefinition(
+        TableDefinition.of(
             new TableSchema(fields, definition.schema().lookup(), Set.of()),
             definition.partitioning(),
             definition.filesHoldPartitionColumns());

@@ -31,7 +31,7 @@ class CheckedColumnsTest {
     DataType order = DataType.struct(List.of(Field.of("amount", DataType.of(amount), true)));
     List<Field> fields =
         List.of(Field.of("day", DataType.of(Kind.DATE), false), Field.of("order", order, true));
-    return new TableDefinition(
+    return TableDefinition.of(
         new TableSchema(fields, TableSchema.Lookup.BY_NAME, Set.of()),
         List.of(PartitionField.identity(ColumnPath.of("day"))),
         true);

@@ -181,7 +181,7 @@ public final class RestCatalog implements Catalog {
   private Publication spareName(Publication name, Location root) {
     UUID digest = TextDigest.of(name.table() + " " + root);
     String spare = "xtable_replaced_" + Long.toHexString(digest.getMostSignificantBits());
-    return new Publication(name.format(), spec, name.namespace(), spare);
+    return Publication.of(name.format(), spec, name.namespace(), spare);
   }
 
   /**

@@ -46,8 +46,7 @@ public final class UnityCatalog implements Catalog {
     return find(fullName(namespace, table))
         .filter(entry -> entry.hasNonNull("storage_location"))
         .map(
-            entry ->
-                new CatalogTable(locationOf(entry), entry.path("data_source_format").asText()));
+            entry -> CatalogTable.of(locationOf(entry), entry.path("data_source_format").asText()));
   }
 
   /** The catalog, the schema and the table. */

@@ -156,7 +156,7 @@ public final class Connector {
   }
 
   private static FileInfo info(Location location, FileStatus status) {
-    return new FileInfo(
+    return FileInfo.of(
         location,
         status.getLen(),
         status.getModificationTime(),

@@ -47,7 +47,7 @@ final class LocalReads {
     try {
       BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
       long modified = found.lastModifiedTime().toMillis();
-      return Optional.of(new FileInfo(location, found.size(), modified, found.isDirectory(), null));
+      return Optional.of(FileInfo.of(location, found.size(), modified, found.isDirectory(), null));
     } catch (NoSuchFileException gone) {
       return Optional.empty();
     }

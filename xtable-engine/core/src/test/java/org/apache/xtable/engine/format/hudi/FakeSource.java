@@ -50,7 +50,7 @@ final class FakeSource {
 
   static TableDefinition definition(
       List<Field> columns, List<PartitionField> partitioning, boolean inFiles) {
-    return new TableDefinition(
+    return TableDefinition.of(
         new TableSchema(columns, TableSchema.Lookup.BY_NAME, Set.of()), partitioning, inFiles);
   }
 

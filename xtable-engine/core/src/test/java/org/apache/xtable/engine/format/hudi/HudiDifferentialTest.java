@@ -95,7 +95,7 @@ class HudiDifferentialTest {
 
   private void take(Step step, HudiWriter writer, Follower follower) {
     String part = PARTS.get(random.nextInt(PARTS.size()));
-    long firstId = PARTS.indexOf(part) - PARTS.size();
+    long firstId = (long) PARTS.indexOf(part) - PARTS.size();
     history.add(step + " " + part);
     switch (step) {
       case INSERT -> writer.upsert(part, nextId++);

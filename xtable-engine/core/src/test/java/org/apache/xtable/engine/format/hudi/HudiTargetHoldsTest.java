@@ -76,7 +76,7 @@ class HudiTargetHoldsTest {
   }
 
   private static TableDefinition unpartitioned(Field column, TableSchema.Lookup lookup) {
-    return new TableDefinition(new TableSchema(List.of(column), lookup, Set.of()), List.of(), true);
+    return TableDefinition.of(new TableSchema(List.of(column), lookup, Set.of()), List.of(), true);
   }
 
   private static TableDefinition withColumn(String name, DataType type) {

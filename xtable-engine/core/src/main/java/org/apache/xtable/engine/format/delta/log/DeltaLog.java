@@ -208,7 +208,7 @@ public final class DeltaLog {
     Optional<DeltaSnapshot> first =
         isSameTable
             ? Optional.of(
-                new DeltaSnapshot(start, later.protocol(), later.metadata(), commits.get(0)))
+                DeltaSnapshot.of(start, later.protocol(), later.metadata(), commits.get(0)))
             : at(start);
     if (first.isPresent()) {
       versions.add(first.get());
@@ -336,7 +336,7 @@ public final class DeltaLog {
       }
       reader.read(commits, older.next());
     }
-    return new DeltaSnapshot(version, protocol.remove(), metadata.remove(), commit);
+    return DeltaSnapshot.of(version, protocol.remove(), metadata.remove(), commit);
   }
 
   private Storage readingAhead(List<FileInfo> files) {

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.delta.log;
 
+import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
@@ -10,48 +11,37 @@ import org.jspecify.annotations.Nullable;
 /**
  * The protocol, metadata and commit of one version. Its files are read through {@link DeltaLog}.
  */
-public final class DeltaSnapshot {
-  private final long version;
-  private final Protocol protocol;
-  private final Metadata metadata;
-  private final @Nullable CommitFile commit;
+@AutoValue
+public abstract class DeltaSnapshot {
 
   /** The commit is null when only a checkpoint of the version is left. */
-  public DeltaSnapshot(
+  public static DeltaSnapshot of(
       long version, Protocol protocol, Metadata metadata, @Nullable CommitFile commit) {
-    this.version = version;
-    this.protocol = protocol;
-    this.metadata = metadata;
-    this.commit = commit;
+    return new AutoValue_DeltaSnapshot(version, protocol, metadata, Optional.ofNullable(commit));
   }
 
   DeltaSnapshot followedBy(CommitFile next) {
-    return new DeltaSnapshot(
-        version + 1, next.protocol().orElse(protocol), next.metadata().orElse(metadata), next);
+    return of(
+        version() + 1,
+        next.protocol().orElse(protocol()),
+        next.metadata().orElse(metadata()),
+        next);
   }
 
-  public long version() {
-    return version;
-  }
+  public abstract long version();
 
-  public Protocol protocol() {
-    return protocol;
-  }
+  public abstract Protocol protocol();
 
-  public Metadata metadata() {
-    return metadata;
-  }
+  public abstract Metadata metadata();
 
-  public Optional<CommitFile> commit() {
-    return Optional.ofNullable(commit);
-  }
+  public abstract Optional<CommitFile> commit();
 
   public CommitInfo commitInfo() {
-    return commit == null ? CommitInfo.NONE : commit.commitInfo();
+    return commit().map(CommitFile::commitInfo).orElse(CommitInfo.NONE);
   }
 
   public boolean hasFeature(String feature) {
-    return protocol.features().contains(feature);
+    return protocol().features().contains(feature);
   }
 
   public boolean isOurMirror() {
@@ -60,7 +50,7 @@ public final class DeltaSnapshot {
 
   /** Whether this is our mirror, and its commit was made by another writer. */
   public boolean isForeignCommit() {
-    return isOurMirror() && commit != null && commitInfo().cursor().isEmpty();
+    return isOurMirror() && commit().isPresent() && commitInfo().cursor().isEmpty();
   }
 
   /**
@@ -68,7 +58,7 @@ public final class DeltaSnapshot {
    * has data of its own and is no mirror.
    */
   public boolean isApacheXTableMirror() {
-    return metadata.property(Cursor.APACHE_XTABLE_KEY).isPresent()
+    return metadata().property(Cursor.APACHE_XTABLE_KEY).isPresent()
         && commitInfo().isByApacheXTable();
   }
 }

@@ -55,7 +55,7 @@ public final class DeltaSchemaReader {
         snapshot.metadata().partitionColumns().stream()
             .map(name -> partitionField(fields, name))
             .collect(toList());
-    return new TableDefinition(schema, partitioning, partitioning.isEmpty());
+    return TableDefinition.of(schema, partitioning, partitioning.isEmpty());
   }
 
   /**

@@ -120,7 +120,7 @@ final class DeltaVersion implements SourceVersion, History {
 
   @Override
   public Optional<TableVersion> addressOf(Position earlier, Location basePath) {
-    return Optional.of(new TableVersion(TableFormat.DELTA, basePath.toString(), earlier.version()));
+    return Optional.of(TableVersion.of(TableFormat.DELTA, basePath.toString(), earlier.version()));
   }
 
   @Override

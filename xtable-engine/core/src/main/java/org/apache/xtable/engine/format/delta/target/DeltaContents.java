@@ -24,7 +24,7 @@ final class DeltaContents implements MirrorContents {
     this.log = log;
     this.version = snapshot.version();
     this.address =
-        new TableVersion(TableFormat.DELTA, table.mirrorRoot().toString(), Long.toString(version));
+        TableVersion.of(TableFormat.DELTA, table.mirrorRoot().toString(), Long.toString(version));
     // The reader looks for deletion vectors under the base path, so that is the mirror's root here.
     TableContext asSource =
         new TableContext(table.spec(), table.storage(), table.mirrorRoot(), table.mirrorRoot());

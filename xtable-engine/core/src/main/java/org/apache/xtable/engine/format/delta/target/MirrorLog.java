@@ -96,7 +96,7 @@ final class MirrorLog {
       CommitFile commit = new CommitFile(storage, storage.require(log.folder().commit(version)));
       Protocol protocol = commit.protocol().orElseGet(() -> parent.orElseThrow().protocol());
       Metadata metadata = commit.metadata().orElseGet(() -> parent.orElseThrow().metadata());
-      DeltaSnapshot snapshot = new DeltaSnapshot(version, protocol, metadata, commit);
+      DeltaSnapshot snapshot = DeltaSnapshot.of(version, protocol, metadata, commit);
       Checkpoints.write(log, snapshot, commit::forEachAdd);
       log.forget();
     }

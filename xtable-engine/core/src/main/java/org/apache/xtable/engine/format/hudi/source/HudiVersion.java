@@ -222,7 +222,7 @@ final class HudiVersion implements SourceVersion, History {
     Predicate<TimelineFile> isIncluded = it -> instant == null || it.time().compareTo(instant) <= 0;
     return commitsAfter(earlier)
         .filter(later -> later.stream().noneMatch(isIncluded))
-        .map(later -> new TableVersion(TableFormat.HUDI, basePath.toString(), instant));
+        .map(later -> TableVersion.of(TableFormat.HUDI, basePath.toString(), instant));
   }
 
   /** Takes the times from the commits' files, since an instant's name is in its writer's zone. */

@@ -42,7 +42,7 @@ final class LiveFiles {
         active.putAll(metadata.baseFiles());
       }
       metadata.replaced().forEach(active::remove);
-      long files = active.size() + replaced.size() / GROUPS_PER_PATH;
+      long files = (long) active.size() + replaced.size() / GROUPS_PER_PATH;
       table.context().memory().keepFiles(LiveFiles.class, files);
     }
     active.keySet().removeAll(replaced);

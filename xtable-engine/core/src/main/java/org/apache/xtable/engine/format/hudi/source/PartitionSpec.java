@@ -31,7 +31,7 @@ final class PartitionSpec {
       String name = parts[0].trim();
       String unknown = "the table has no column \"" + name + "\"";
       ColumnPath column = findColumn(name, schema).orElseThrow(() -> invalid(text, unknown));
-      fields.add(new PartitionField(column, transform(text, parts[1].trim())));
+      fields.add(PartitionField.of(column, transform(text, parts[1].trim())));
       if (parts.length == 3) {
         requirePattern(text, parts[2].trim());
       }
@@ -63,9 +63,9 @@ final class PartitionSpec {
   }
 
   private static CannotSyncException invalid(String text, String problem) {
-    String message =
-        "In partitionSpec \"%s\", %s. Write column:TYPE[:pattern] with TYPE one of VALUE, YEAR,"
-            + " MONTH, DAY and HOUR, or leave the setting out to have the partitioning inferred.";
-    return new CannotSyncException(String.format(message, text, problem));
+    return new CannotSyncException(
+        String.format(
+            "In partitionSpec \"%s\", %s. Write column:TYPE[:pattern] with TYPE one of VALUE, YEAR, MONTH, DAY and HOUR, or leave the setting out to have the partitioning inferred.",
+            text, problem));
   }
 }

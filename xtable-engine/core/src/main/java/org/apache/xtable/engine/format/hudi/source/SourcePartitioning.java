@@ -65,7 +65,7 @@ final class SourcePartitioning {
         folderLevels.put(column, level);
         fields.add(PartitionField.identity(column));
       } else if (column != null && partitionSpec.isEmpty()) {
-        generator.timeUnit(name).ifPresent(unit -> addIfUseful(new PartitionField(column, unit)));
+        generator.timeUnit(name).ifPresent(unit -> addIfUseful(PartitionField.of(column, unit)));
       }
     }
     partitionSpec.ifPresent(text -> PartitionSpec.parse(text, schema).forEach(this::addIfUseful));

@@ -62,7 +62,7 @@ final class SourceSchema {
     Set<Drift> drift = EnumSet.of(Drift.TYPES, Drift.FLOATS_AS_TEXT);
     TableSchema schema = new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift);
     this.definition =
-        new TableDefinition(schema, partitioning.fields(), !partitioning.readsFolders());
+        TableDefinition.of(schema, partitioning.fields(), !partitioning.readsFolders());
   }
 
   private static Schema avroSchema(HudiVersion version) {

@@ -116,7 +116,7 @@ public final class CommitMetadata {
     AvroFiles.map(record, EXTRA).forEach((key, text) -> extra.put(key.toString(), text.toString()));
     for (Map.Entry<?, ?> folder : AvroFiles.map(record, REPLACED).entrySet()) {
       for (Object id : (List<?>) folder.getValue()) {
-        replaced.add(new FileGroup(folder.getKey().toString(), id.toString()));
+        replaced.add(FileGroup.of(folder.getKey().toString(), id.toString()));
       }
     }
     for (Map.Entry<?, ?> folder : AvroFiles.map(record, WRITES).entrySet()) {
@@ -158,7 +158,7 @@ public final class CommitMetadata {
       value.forEachEntry((key, text) -> extra.put(key, text.asText("")));
     } else if (field.equals(REPLACED)) {
       value.forEachEntry(
-          (folder, ids) -> ids.forEach(id -> replaced.add(new FileGroup(folder, id.asText()))));
+          (folder, ids) -> ids.forEach(id -> replaced.add(FileGroup.of(folder, id.asText()))));
     }
   }
 

@@ -1,40 +1,22 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import org.jspecify.annotations.Nullable;
+import com.google.auto.value.AutoValue;
 
 /** Identifies a file group: the successive versions of one data file, and their logs. */
-public final class FileGroup {
-  private final String folder;
-  private final String id;
+@AutoValue
+public abstract class FileGroup {
 
-  public FileGroup(String folder, String id) {
-    this.folder = folder;
-    this.id = id;
+  public static FileGroup of(String folder, String id) {
+    return new AutoValue_FileGroup(folder, id);
   }
 
   /** The partition's path below the table's folder. Empty for the table's folder itself. */
-  public String folder() {
-    return folder;
-  }
+  public abstract String folder();
 
-  public String id() {
-    return id;
-  }
+  public abstract String id();
 
   /** The path, from the table's folder, of a file in this group's partition. */
   public String pathOf(String fileName) {
-    return folder.isEmpty() ? fileName : folder + "/" + fileName;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof FileGroup
-        && folder.equals(((FileGroup) other).folder)
-        && id.equals(((FileGroup) other).id);
-  }
-
-  @Override
-  public int hashCode() {
-    return 31 * folder.hashCode() + id.hashCode();
+    return folder().isEmpty() ? fileName : folder() + "/" + fileName;
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi.table;
 
+import com.google.auto.value.AutoValue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +11,8 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** A file of a file group: a base file of whole rows, or a log of changes to them. */
-public final class SliceFile {
+@AutoValue
+public abstract class SliceFile {
   private static final Pattern BASE = Pattern.compile("([^._][^_]*)_[^_]*_(\\d+)\\.([a-z]+)");
   private static final Pattern LOG =
       Pattern.compile("\\.([^_]+)_(\\d+)\\.log\\.(\\d{1,9})(?:_[\\d-]+)?");
@@ -20,18 +22,9 @@ public final class SliceFile {
           .thenComparingLong(SliceFile::size)
           .thenComparing(SliceFile::name);
 
-  private final FileGroup group;
-  private final String name;
-  private final String time;
-  private final long size;
-  private final long modificationTime;
-
-  private SliceFile(FileGroup group, String name, String time, long size, long modificationTime) {
-    this.group = group;
-    this.name = name;
-    this.time = time;
-    this.size = size;
-    this.modificationTime = modificationTime;
+  private static SliceFile create(
+      FileGroup group, String name, String time, long size, long modificationTime) {
+    return new AutoValue_SliceFile(group, name, time, size, modificationTime);
   }
 
   /** Empty if the name is not a base file's or a log's. Change data capture logs do not count. */
@@ -41,8 +34,8 @@ public final class SliceFile {
     if (!parts.matches()) {
       return Optional.empty();
     }
-    FileGroup group = new FileGroup(folder, parts.group(1));
-    return Optional.of(new SliceFile(group, name, parts.group(2), size, modificationTime));
+    FileGroup group = FileGroup.of(folder, parts.group(1));
+    return Optional.of(create(group, name, parts.group(2), size, modificationTime));
   }
 
   public static List<SliceFile> allOf(String folder, List<FileInfo> listing) {
@@ -54,42 +47,32 @@ public final class SliceFile {
     return files;
   }
 
-  public FileGroup group() {
-    return group;
-  }
+  public abstract FileGroup group();
 
-  public String name() {
-    return name;
-  }
+  public abstract String name();
 
   public Location location(Location table) {
-    return table.child(group.pathOf(name));
+    return table.child(group().pathOf(name()));
   }
 
   /** The instant that wrote the file. At table version 6, a log has that of its base file. */
-  public String time() {
-    return time;
-  }
+  public abstract String time();
 
-  public long size() {
-    return size;
-  }
+  public abstract long size();
 
-  public long modificationTime() {
-    return modificationTime;
-  }
+  public abstract long modificationTime();
 
   public boolean isLog() {
-    return name.startsWith(".");
+    return name().startsWith(".");
   }
 
   public String extension() {
-    return name.substring(name.lastIndexOf('.') + 1);
+    return name().substring(name().lastIndexOf('.') + 1);
   }
 
   /** The log's place among those of its base file, or from table version 8 on of its instant. */
   public int logNumber() {
-    Matcher parts = LOG.matcher(name);
+    Matcher parts = LOG.matcher(name());
     return parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
   }
 

@@ -138,7 +138,7 @@ final class CommitPlanner {
 
     String time = folder.listing().nextTime();
     LastCompaction compaction =
-        new LastCompaction(
+        LastCompaction.of(
             config,
             time,
             parent == null ? time : parent.compaction().time(),
@@ -177,7 +177,7 @@ final class CommitPlanner {
     String time = folder.listing().nextTime();
     LastCompaction old = parent.compaction();
     LastCompaction compaction =
-        new LastCompaction(old.config(), time, old.time(), time, "", old.statistics());
+        LastCompaction.of(old.config(), time, old.time(), time, "", old.statistics());
     MirrorCommit commit =
         new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), compaction, 0);
     FileIndex next = index.retainingFrom(time);

@@ -53,10 +53,13 @@ final class DamageCheck {
     } catch (MalformedException cut) {
       return Optional.of(file + " is missing or cut.");
     }
-    String fault = "The properties of the metadata table in %s are missing or changed.";
+
     return metadataTable.hasProperties()
         ? Optional.empty()
-        : Optional.of(String.format(fault, folder.location()));
+        : Optional.of(
+            String.format(
+                "The properties of the metadata table in %s are missing or changed.",
+                folder.location()));
   }
 
   /** A fault does not count if another writer may have replaced or expired the files meanwhile. */

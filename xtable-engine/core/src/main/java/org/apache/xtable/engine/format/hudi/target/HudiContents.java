@@ -52,7 +52,7 @@ final class HudiContents implements MirrorContents {
 
   @Override
   public TableVersion address() {
-    return new TableVersion(TableFormat.HUDI, table.mirrorRoot().toString(), head.time());
+    return TableVersion.of(TableFormat.HUDI, table.mirrorRoot().toString(), head.time());
   }
 
   @Override

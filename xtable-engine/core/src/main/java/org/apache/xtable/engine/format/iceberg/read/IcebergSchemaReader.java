@@ -52,7 +52,7 @@ public final class IcebergSchemaReader {
         new TableSchema(fields(ColumnPath.ROOT, schema.columns()), lookup, Set.of());
     List<PartitionField> partitioning = new ArrayList<>(identityFields(metadata.spec()).values());
     // A name mapping shows that files were imported, and those may lack their partition columns.
-    this.definition = new TableDefinition(tableSchema, partitioning, nameMapping.isEmpty());
+    this.definition = TableDefinition.of(tableSchema, partitioning, nameMapping.isEmpty());
   }
 
   public TableDefinition definition() {
@@ -82,7 +82,7 @@ public final class IcebergSchemaReader {
           requireNonNull(paths.get(field.sourceId()), "A partition field has no column");
       String transform = field.transform().toString().toUpperCase(Locale.ROOT);
       fields.put(
-          fields.size(), new PartitionField(column, PartitionField.Transform.valueOf(transform)));
+          fields.size(), PartitionField.of(column, PartitionField.Transform.valueOf(transform)));
     }
     return fields;
   }

@@ -82,7 +82,7 @@ final class IcebergHistory implements History {
   }
 
   private static TableVersion address(TableMetadata metadata, @Nullable String snapshotId) {
-    return new TableVersion(TableFormat.ICEBERG, metadata.metadataFileLocation(), snapshotId);
+    return TableVersion.of(TableFormat.ICEBERG, metadata.metadataFileLocation(), snapshotId);
   }
 
   private static boolean isCurrentIn(TableMetadata metadata, SnapshotPosition position) {

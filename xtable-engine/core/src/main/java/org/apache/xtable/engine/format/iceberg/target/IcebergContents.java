@@ -43,7 +43,7 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public TableVersion address() {
-    return new TableVersion(TableFormat.ICEBERG, current.file().location().toString(), null);
+    return TableVersion.of(TableFormat.ICEBERG, current.file().location().toString(), null);
   }
 
   @Override

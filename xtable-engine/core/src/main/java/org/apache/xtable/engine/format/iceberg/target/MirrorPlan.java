@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,19 +21,12 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** The table that a new snapshot is added to: its schema, spec and properties, and its history. */
-final class MirrorPlan {
-  private final MirrorSchema schema;
-  private final TableMetadata table;
-  private final boolean keepsRows;
-  private final boolean keepsEntries;
+@AutoValue
+abstract class MirrorPlan {
 
-  private MirrorPlan(
+  private static MirrorPlan create(
       MirrorSchema schema, TableMetadata table, boolean keepsRows, boolean keepsEntries) {
-
-    this.schema = schema;
-    this.table = table;
-    this.keepsRows = keepsRows;
-    this.keepsEntries = keepsEntries;
+    return new AutoValue_MirrorPlan(schema, table, keepsRows, keepsEntries);
   }
 
   /** Continues a mirror's history. Empty if the new definition would misread its snapshots. */
@@ -56,7 +50,7 @@ final class MirrorPlan {
     boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
     boolean keepsEntries =
         !change.mustRestate() && table.defaultSpecId() == base.defaultSpecId() && keepsRows;
-    return Optional.of(new MirrorPlan(schema, table, keepsRows, keepsEntries));
+    return Optional.of(create(schema, table, keepsRows, keepsEntries));
   }
 
   /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
@@ -72,7 +66,7 @@ final class MirrorPlan {
         describe(empty, schema, 0, partitionSpec, spec)
             .setDefaultSortOrder(SortOrder.unsorted())
             .build();
-    return new MirrorPlan(schema, table, false, false);
+    return create(schema, table, false, false);
   }
 
   private static TableMetadata.Builder describe(
@@ -116,21 +110,13 @@ final class MirrorPlan {
             });
   }
 
-  MirrorSchema schema() {
-    return schema;
-  }
+  abstract MirrorSchema schema();
 
-  TableMetadata table() {
-    return table;
-  }
+  abstract TableMetadata table();
 
   /** Whether unchanged files still give the same rows, so that streams need not read them again. */
-  boolean keepsRows() {
-    return keepsRows;
-  }
+  abstract boolean keepsRows();
 
   /** Whether the current snapshot's entries stay right, so that a difference can be applied. */
-  boolean keepsEntries() {
-    return keepsEntries;
-  }
+  abstract boolean keepsEntries();
 }

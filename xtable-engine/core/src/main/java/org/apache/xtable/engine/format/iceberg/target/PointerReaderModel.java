@@ -41,7 +41,7 @@ final class PointerReaderModel {
   }
 
   private static Optional<ReaderLag> lag(String whatReadersDo, @Nullable Cursor cursor) {
-    return Optional.of(new ReaderLag("Readers of the base path " + whatReadersDo + ".", cursor));
+    return Optional.of(ReaderLag.of("Readers of the base path " + whatReadersDo + ".", cursor));
   }
 
   private Optional<Integer> hinted() {

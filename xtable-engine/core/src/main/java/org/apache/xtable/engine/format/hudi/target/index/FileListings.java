@@ -88,10 +88,10 @@ public final class FileListings {
 
   /** The file groups that stand for a file. */
   public static List<FileGroup> groupsOf(String path, MirrorConfig config) {
-    FileGroup inFolder = new FileGroup(TableLayout.folderOf(path), TableLayout.nameOf(path));
+    FileGroup inFolder = FileGroup.of(TableLayout.folderOf(path), TableLayout.nameOf(path));
     return config.isPartitioned() || inFolder.folder().isEmpty()
         ? List.of(inFolder)
-        : List.of(new FileGroup("", path), inFolder);
+        : List.of(FileGroup.of("", path), inFolder);
   }
 
   /** The key under which Hudi 1.2 looks for a file's partition. */

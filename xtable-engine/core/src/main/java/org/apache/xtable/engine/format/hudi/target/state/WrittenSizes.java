@@ -104,10 +104,13 @@ public final class WrittenSizes {
   /** Describes the difference, if a group's files now have another size than was written. */
   public Optional<String> faultIn(Group group, long found, MirrorFolder folder) {
     long written = bytes.getOrDefault(group, 0L);
-    String fault = "The %s in %s have %s bytes, but were written with %s.";
+
     return found == written
         ? Optional.empty()
-        : Optional.of(String.format(fault, group.description, folder.location(), found, written));
+        : Optional.of(
+            String.format(
+                "The %s in %s have %s bytes, but were written with %s.",
+                group.description, folder.location(), found, written));
   }
 
   /** The size of the retained instants, less the commit's own file, which cannot know its size. */
