@@ -38,7 +38,8 @@
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <auto-value.version>1.11.1</auto-value.version>
-    <errorprone.flags>-XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <!-- AutoValueImmutableFields asks for Guava's collections, and ours are the JDK's unmodifiable ones. -->
+    <errorprone.flags>-XepExcludedPaths:.*/generated-sources/.* -Xep:AutoValueImmutableFields:OFF</errorprone.flags>
   </properties>
 
   <dependencyManagement>

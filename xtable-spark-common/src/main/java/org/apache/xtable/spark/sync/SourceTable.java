@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.sync;
 
+import com.google.auto.value.AutoValue;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,48 +19,34 @@ import org.apache.xtable.spark.table.TableLocation;
 import org.jspecify.annotations.Nullable;
 
 /** A table that has been found, with its settings and the session through which to reach it. */
-public final class SourceTable {
-  private final JobSession session;
-  private final TableLocation location;
-  private final @Nullable CatalogEntry entry;
-  private final SettingValues settings;
+@AutoValue
+public abstract class SourceTable {
 
-  SourceTable(
+  static SourceTable of(
       JobSession session,
       TableLocation location,
       @Nullable CatalogEntry entry,
       SettingValues settings) {
-    this.session = session;
-    this.location = location;
-    this.entry = entry;
-    this.settings = settings;
+    return new AutoValue_SourceTable(session, location, Optional.ofNullable(entry), settings);
   }
 
   /** The same table, reached through another session that has the same settings. */
   public SourceTable in(JobSession other) {
-    return new SourceTable(other, location, entry, settings);
+    return of(other, location(), entry().orElse(null), settings());
   }
 
-  public JobSession session() {
-    return session;
-  }
+  public abstract JobSession session();
 
-  public TableLocation location() {
-    return location;
-  }
+  public abstract TableLocation location();
 
-  Optional<CatalogEntry> entry() {
-    return Optional.ofNullable(entry);
-  }
+  abstract Optional<CatalogEntry> entry();
 
-  SettingValues settings() {
-    return settings;
-  }
+  abstract SettingValues settings();
 
   /** Empty when the engine is to detect it. */
   Optional<TableFormat> format() {
-    return settings.has(Settings.SOURCE_FORMAT)
-        ? settings.find(Settings.SOURCE_FORMAT)
+    return settings().has(Settings.SOURCE_FORMAT)
+        ? settings().find(Settings.SOURCE_FORMAT)
         : entry().flatMap(CatalogEntry::format);
   }
 
@@ -70,66 +57,68 @@ public final class SourceTable {
 
   Set<TableFormat> targets() {
     Set<TableFormat> targets = EnumSet.noneOf(TableFormat.class);
-    settings.find(Settings.TARGETS).ifPresent(targets::addAll);
+    settings().find(Settings.TARGETS).ifPresent(targets::addAll);
     format().ifPresent(targets::remove);
     return targets;
   }
 
   /** The last level of its namespace, or else its parent folder without Hive's suffix. */
   String database() {
-    Optional<String> namespace = settings.find(Settings.NAMESPACE);
+    Optional<String> namespace = settings().find(Settings.NAMESPACE);
     if (namespace.isPresent()) {
       return namespace.get().substring(namespace.get().lastIndexOf('.') + 1);
     }
-    return entry == null
-        ? new Path(location.toString()).getParent().getName().replaceFirst("\\.db$", "")
-        : entry.name().parts().get(entry.name().parts().size() - 2);
+    return entry()
+        .map(entry -> entry.name().parts())
+        .map(parts -> parts.get(parts.size() - 2))
+        .orElseGet(
+            () -> new Path(location().toString()).getParent().getName().replaceFirst("\\.db$", ""));
   }
 
   String shortName() {
-    return settings
+    return settings()
         .find(Settings.TABLE_NAME)
-        .orElseGet(() -> entry == null ? location.lastPart() : entry.name().last());
+        .orElseGet(() -> entry().map(entry -> entry.name().last()).orElse(location().lastPart()));
   }
 
   TableSpec spec(List<Publication> publications) {
     Optional<TableLocation> dataPath =
-        settings
+        settings()
             .find(Settings.DATA_PATH)
-            .map(path -> TableLocation.of(path, session.hadoopConfiguration()));
-    return TableSpec.builder(shortName(), location.toString(), targets())
+            .map(path -> TableLocation.of(path, session().hadoopConfiguration()));
+    return TableSpec.builder(shortName(), location().toString(), targets())
         .sourceFormat(format().orElse(null))
         .dataPath(dataPath.map(TableLocation::toString).orElse(null))
-        .namespace(settings.find(Settings.NAMESPACE).orElse(null))
-        .partitionSpec(settings.find(Settings.PARTITION_SPEC).orElse(null))
-        .readOptimized(settings.get(Settings.READ_OPTIMIZED))
-        .icebergFormatVersion(settings.get(Settings.ICEBERG_FORMAT_VERSION))
-        .hudiTableVersion(settings.get(Settings.HUDI_TABLE_VERSION))
-        .hudiDataSkipping(settings.get(Settings.HUDI_DATA_SKIPPING))
-        .retainedVersions(settings.get(Settings.RETAINED_VERSIONS))
-        .partitionTimeZone(settings.find(Settings.PARTITION_TIME_ZONE).orElse(null))
-        .writerZone(session.timeZone())
+        .namespace(settings().find(Settings.NAMESPACE).orElse(null))
+        .partitionSpec(settings().find(Settings.PARTITION_SPEC).orElse(null))
+        .readOptimized(settings().get(Settings.READ_OPTIMIZED))
+        .icebergFormatVersion(settings().get(Settings.ICEBERG_FORMAT_VERSION))
+        .hudiTableVersion(settings().get(Settings.HUDI_TABLE_VERSION))
+        .hudiDataSkipping(settings().get(Settings.HUDI_DATA_SKIPPING))
+        .retainedVersions(settings().get(Settings.RETAINED_VERSIONS))
+        .partitionTimeZone(settings().find(Settings.PARTITION_TIME_ZONE).orElse(null))
+        .writerZone(session().timeZone())
         .publications(publications)
         .build();
   }
 
   /** Whether the last part of the table's name, or of its folder, is this name. */
   public boolean mayBeCalled(String name) {
-    return location.lastPart().equalsIgnoreCase(name)
-        || (entry != null && entry.name().last().equalsIgnoreCase(name));
+    return location().lastPart().equalsIgnoreCase(name)
+        || (entry().orElse(null) != null && entry().get().name().last().equalsIgnoreCase(name));
   }
 
   /** Whether the engine's handle on the other table can be used for this one too. */
   boolean hasSameSpec(SourceTable other) {
-    return location.toString().equals(other.location.toString())
+    return location().toString().equals(other.location().toString())
         && shortName().equals(other.shortName())
         && format().equals(other.format())
-        && settings.equals(other.settings);
+        && settings().equals(other.settings());
   }
 
   /** What logs and reports call the table. */
   @Override
-  public String toString() {
-    return entry == null ? location.toString() : entry.name().toString();
+  public final String toString() {
+    return !entry().isPresent() ? location().toString() : entry().get().name().toString();
   }
 }

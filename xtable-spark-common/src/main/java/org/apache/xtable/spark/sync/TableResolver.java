@@ -203,7 +203,7 @@ public final class TableResolver {
     }
 
     SourceTable with(SettingValues values) {
-      return new SourceTable(session, location, entry, values);
+      return SourceTable.of(session, location, entry, values);
     }
   }
 }

@@ -13,7 +13,7 @@ public final class Holds {
    * towards Hudi, maps whose keys are not strings.
    */
   public static final HoldReason UNSUPPORTED_TYPE =
-      new HoldReason(
+      HoldReason.of(
           "UNSUPPORTED_TYPE",
           "Column {column} has type {type}, which the mirror's format cannot read from these files.",
           "Take this format off the table's targets, or write the column's values as another type.");
@@ -23,38 +23,38 @@ public final class Holds {
    * stored as INT96, or a decimal that has outgrown the width of older files.
    */
   public static final HoldReason STORED_TYPE =
-      new HoldReason(
+      HoldReason.of(
           "STORED_TYPE",
           "Column {column} has type {type}, but {file} holds it as {stored type}, which readers of the mirror's format cannot convert.",
           Remedy.rewriteFiles());
 
   /** Hudi converts such values through text. */
   public static final HoldReason FLOAT_WIDENED =
-      new HoldReason(
+      HoldReason.of(
           "FLOAT_WIDENED",
           "Column {column} was widened from float to double, and the source reads 0.1 from older files where other formats read 0.10000000149.",
           Remedy.rewriteFiles());
 
   public static final HoldReason NOT_PARQUET =
-      new HoldReason(
+      HoldReason.of(
           "NOT_PARQUET",
           "The table has {format} data files, and only Parquet files can be shared between formats.",
           Remedy.rewriteFiles("Rewrite the table as Parquet.", Goal.PARQUET));
 
   /** Iceberg's `initial-default`, or Delta's `EXISTS_DEFAULT`. */
   public static final HoldReason COLUMN_DEFAULT =
-      new HoldReason(
+      HoldReason.of(
           "COLUMN_DEFAULT",
           "{file} lacks column {column}, for which the source shows a default, and a mirror would show null.",
           Remedy.rewriteFiles());
 
   public static final HoldReason EMPTIED_STRUCT =
-      new HoldReason(
+      HoldReason.of(
           "EMPTIED_STRUCT",
           "Struct {column} has lost every field that {file} holds, so one reader takes it for null and another for a struct of nulls.",
           Remedy.rewriteFiles());
   public static final HoldReason PARTITION_NOT_STORED =
-      new HoldReason(
+      HoldReason.of(
           "PARTITION_NOT_STORED",
           "Partition column {column} is not stored in {file}, and the mirror cannot take all of its values from metadata.",
           Remedy.rewriteFiles());
@@ -64,7 +64,7 @@ public final class Holds {
    * INT96. Where statistics do not tell, the sync reads the column.
    */
   public static final HoldReason JULIAN_CALENDAR =
-      new HoldReason(
+      HoldReason.of(
           "JULIAN_CALENDAR",
           "{file} is in the Julian calendar, and column {column} holds early values, which Iceberg and Spark read as different days.",
           Remedy.rewriteFiles(
@@ -72,61 +72,61 @@ public final class Holds {
 
   /** Such as Iceberg's `_file`, Hudi's meta columns, or Delta's `_metadata` beside row deletes. */
   public static final HoldReason RESERVED_NAME =
-      new HoldReason(
+      HoldReason.of(
           "RESERVED_NAME",
           "Column \"{column}\" has a name that {reader} keeps for itself.",
           RENAME);
 
   public static final HoldReason NAMES_DIFFER_IN_CASE =
-      new HoldReason(
+      HoldReason.of(
           "NAMES_DIFFER_IN_CASE",
           "Column \"{column}\" differs from another only in letter case, so the mirror's readers cannot tell them apart.",
           RENAME);
 
   /** UniForm's metadata counts as such. */
   public static final HoldReason FOREIGN_TABLE =
-      new HoldReason(
+      HoldReason.of(
           "FOREIGN_TABLE",
           "{folder} holds {format} metadata that is not a mirror, so nothing is written there.",
           "Take this format off the table's targets.");
 
   public static final HoldReason FOREIGN_COMMIT =
-      new HoldReason(
+      HoldReason.of(
           "FOREIGN_COMMIT",
           "Something else committed to the mirror ({commit}), which is read-only.",
           "Stop that writer, then rebuild the mirror by a sync in FULL mode, which leaves out what that writer added.");
   public static final HoldReason SOURCE_IS_MIRROR =
-      new HoldReason(
+      HoldReason.of(
           "SOURCE_IS_MIRROR",
           "The {format} table at {folder} is itself a mirror.",
           "Set the source format to the one that the table is written in, or leave it unset.");
   public static final HoldReason SEVERAL_SOURCES =
-      new HoldReason(
+      HoldReason.of(
           "SEVERAL_SOURCES",
           "{folder} holds tables of several formats {formats}, none of them a mirror.",
           "Set the source format.");
   public static final HoldReason WRONG_SOURCE_FORMAT =
-      new HoldReason(
+      HoldReason.of(
           "WRONG_SOURCE_FORMAT",
           "The source format is set to {format}, but {folder} holds a {other format} table.",
           "Correct the source format, or leave it unset.");
   public static final HoldReason DATA_PATH_TAKEN =
-      new HoldReason(
+      HoldReason.of(
           "DATA_PATH_TAKEN",
           "The data path {folder} {belongs to another table}.",
           "Give this table a data path of its own, or none.");
   public static final HoldReason NEWER_MIRROR =
-      new HoldReason(
+      HoldReason.of(
           "NEWER_MIRROR",
           "The mirror was written by a newer release (cursor format {number}).",
           "Upgrade this job's bundle.");
   public static final HoldReason PARTITION_ZONE_CHANGED =
-      new HoldReason(
+      HoldReason.of(
           "PARTITION_ZONE_CHANGED",
           "An earlier release took the table's partition timestamps in another zone than this sync's, {zone}.",
           "Set partitionTimeZone to the zone in which the table is written.");
   public static final HoldReason TOO_LARGE =
-      new HoldReason(
+      HoldReason.of(
           "TOO_LARGE",
           "This sync has to keep track of more than fits in its {size} MiB of the heap, whose rest belongs to the job.",
           "Run it from the command line, org.apache.xtable.spark.XTableSparkSync, or give the driver more memory.");

@@ -65,8 +65,7 @@ public final class TableInspector implements Inspector {
   }
 
   private List<Verification> unverified(String reason) {
-    return spec.targets().stream()
-        .filter(target -> !spec.sourceFormat().equals(Optional.of(target)))
+    return OpenTable.targets(spec, spec.sourceFormat())
         .map(target -> Verification.unverified(target, null, reason))
         .collect(toList());
   }
@@ -84,10 +83,7 @@ public final class TableInspector implements Inspector {
 
   private Optional<InspectedTable> open() {
     OpenTable table = new OpenTable(spec, configuration, formats);
-    SyncRequest complete = table.complete(request);
-    table.context().serve(complete);
-    return table
-        .sourceFormat(complete)
-        .map(format -> new InspectedTable(table.context(), formats, format, complete));
+    table.context().serve(request);
+    return table.prepare(request).map(sync -> new InspectedTable(sync, formats));
   }
 }

@@ -1,52 +1,37 @@
 package org.apache.xtable.engine.model;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A file's partition fields and their values. */
-public final class Partition {
-  public static final Partition NONE = new Partition(List.of(), List.of());
-
-  private final List<PartitionField> fields;
-  private final List<Optional<Value>> values;
+@AutoValue
+public abstract class Partition {
+  public static final Partition NONE = of(List.of(), List.of());
 
   /** Each value belongs to the field at the same place, and is empty for null. */
-  public Partition(List<PartitionField> fields, List<Optional<Value>> values) {
-    this.fields = List.copyOf(fields);
-    this.values = List.copyOf(values);
+  public static Partition of(List<PartitionField> fields, List<Optional<Value>> values) {
+    return new AutoValue_Partition(List.copyOf(fields), List.copyOf(values));
   }
 
-  public List<PartitionField> fields() {
-    return fields;
-  }
+  public abstract List<PartitionField> fields();
+
+  abstract List<Optional<Value>> values();
 
   public boolean has(PartitionField field) {
-    return fields.contains(field);
+    return fields().contains(field);
   }
 
   public boolean hasNull() {
-    return values.contains(Optional.<Value>empty());
+    return values().contains(Optional.<Value>empty());
   }
 
   /** The value of one of this partition's fields, or empty for null. */
   public Optional<Value> value(PartitionField field) {
-    int index = fields.indexOf(field);
+    int index = fields().indexOf(field);
     if (index < 0) {
       throw new IllegalArgumentException("The file is not partitioned by " + field);
     }
-    return values.get(index);
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Partition
-        && fields.equals(((Partition) other).fields)
-        && values.equals(((Partition) other).values);
-  }
-
-  @Override
-  public int hashCode() {
-    return 31 * fields.hashCode() + values.hashCode();
+    return values().get(index);
   }
 }

@@ -6,10 +6,6 @@ import java.util.Optional;
 public final class StringBounds {
   private StringBounds() {}
 
-  public static String shortenLower(String bound, int maxCodePoints) {
-    return prefix(bound, maxCodePoints);
-  }
-
   public static Optional<String> shortenUpper(String bound, int maxCodePoints) {
     String prefix = prefix(bound, maxCodePoints);
     return prefix.length() == bound.length() ? Optional.of(bound) : above(prefix);
@@ -29,6 +25,7 @@ public final class StringBounds {
     return Optional.empty();
   }
 
+  /** The start of a text, which serves as its lower bound. */
   public static String prefix(String text, int maxCodePoints) {
     if (text.length() <= maxCodePoints || text.codePointCount(0, text.length()) <= maxCodePoints) {
       return text;

@@ -91,9 +91,7 @@ final class MirrorWriter {
 
   /** The mirror's position. Empty if the mirror was made from another table than the version's. */
   Optional<Position> positionIn(Version version) {
-    return cursor
-        .filter(new Cursor(sync.sourceFormat(), version.position(), settings)::hasSourceOf)
-        .map(Cursor::position);
+    return cursor.flatMap(at -> sync.positionOf(at, version.position()));
   }
 
   /** Like {@link #positionIn}, but also empty if all of the mirror has to be written again. */

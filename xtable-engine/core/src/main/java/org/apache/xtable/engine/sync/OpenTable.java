@@ -63,15 +63,8 @@ public final class OpenTable {
     return context;
   }
 
-  /** Adds the metadata file that was given as the table's path. */
-  public SyncRequest complete(SyncRequest request) {
-    return metadataFile == null || request.icebergMetadataFile().isPresent()
-        ? request
-        : request.withIcebergMetadataFile(metadataFile);
-  }
-
   /** Empty when the format is not set and the folder holds no table. */
-  public Optional<TableFormat> sourceFormat(SyncRequest request) {
+  private Optional<TableFormat> sourceFormat(SyncRequest request) {
     if (context.spec().sourceFormat().isPresent()) {
       return context.spec().sourceFormat();
     }
@@ -93,8 +86,11 @@ public final class OpenTable {
   }
 
   /** Gathers all that a sync needs. Empty when the format is not set and the folder is no table. */
-  Optional<SyncContext> prepare(SyncRequest asked) {
-    SyncRequest request = complete(asked);
+  public Optional<SyncContext> prepare(SyncRequest asked) {
+    SyncRequest request =
+        metadataFile == null || asked.icebergMetadataFile().isPresent()
+            ? asked
+            : asked.withIcebergMetadataFile(metadataFile);
     return sourceFormat(request)
         .map(
             format ->
@@ -122,7 +118,7 @@ public final class OpenTable {
   }
 
   /** One list of targets can serve tables of any format, so the source's own format is skipped. */
-  static Stream<TableFormat> targets(TableSpec spec, Optional<TableFormat> sourceFormat) {
+  public static Stream<TableFormat> targets(TableSpec spec, Optional<TableFormat> sourceFormat) {
     return spec.targets().stream().filter(target -> !sourceFormat.equals(Optional.of(target)));
   }
 }

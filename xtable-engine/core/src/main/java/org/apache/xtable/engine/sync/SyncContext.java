@@ -2,14 +2,17 @@ package org.apache.xtable.engine.sync;
 
 import com.google.auto.value.AutoValue;
 import java.util.List;
+import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** What stays the same through one pass over a table's mirrors. */
 @AutoValue
-abstract class SyncContext {
+public abstract class SyncContext {
 
   static SyncContext of(
       TableContext table,
@@ -20,14 +23,21 @@ abstract class SyncContext {
     return new AutoValue_SyncContext(table, request, sourceFormat, source, List.copyOf(mirrors));
   }
 
-  abstract TableContext table();
+  public abstract TableContext table();
 
-  abstract SyncRequest request();
+  public abstract SyncRequest request();
 
-  abstract TableFormat sourceFormat();
+  public abstract TableFormat sourceFormat();
 
-  abstract Source source();
+  public abstract Source source();
 
   /** One for each target, but for the source's own format. */
   abstract List<KeptMirror> mirrors();
+
+  /** The cursor's position, unless it is of another table than the head, such as a dropped one. */
+  public Optional<Position> positionOf(Cursor cursor, Position head) {
+    return Optional.of(cursor.position())
+        .filter(
+            at -> cursor.sourceFormat() == sourceFormat() && at.identity().equals(head.identity()));
+  }
 }

@@ -211,7 +211,9 @@ public final class TableSync {
   public synchronized List<RemovalResult> removeMirrors() {
     try {
       OpenTable table = open();
-      return table.mirrors(table.sourceFormat(table.complete(SyncRequest.INCREMENTAL))).stream()
+      return table
+          .mirrors(table.prepare(SyncRequest.INCREMENTAL).map(SyncContext::sourceFormat))
+          .stream()
           .map(KeptMirror::remove)
           .collect(toList());
     } catch (RuntimeException problem) {

@@ -89,7 +89,7 @@ final class Forger implements Change {
   void setPartition(String value) {
     DataFile file = victim();
     Partition partition =
-        new Partition(file.partition().fields(), List.of(Optional.of(Value.ofString(value))));
+        Partition.of(file.partition().fields(), List.of(Optional.of(Value.ofString(value))));
     files.set(0, new DataFile(file.location(), file.size(), 0, partition, null, file::metrics));
   }
 

@@ -115,7 +115,7 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
 
   @Override
   public TableContent content() {
-    return new TableContent(
+    return TableContent.of(
         Objects.toString(storageOf(table).location(), ""),
         table.parameters(),
         serdeOf(table).parameters(),

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
@@ -52,12 +53,12 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
   static Table withContent(Table original, TableContent content) {
     Table table = original.deepCopy();
     table.setTableType("EXTERNAL_TABLE");
-    table.setParameters(content.parameters());
+    table.setParameters(new TreeMap<>(content.parameters()));
     table.putToParameters(NO_STATISTICS, "true");
     table.setPartitionKeys(fields(content.partitionKeys()));
     table.getSd().setLocation(content.location());
     table.getSd().setCols(fields(content.columns()));
-    table.getSd().getSerdeInfo().setParameters(content.serdeParameters());
+    table.getSd().getSerdeInfo().setParameters(new TreeMap<>(content.serdeParameters()));
     return table;
   }
 
@@ -76,7 +77,7 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
   @Override
   public TableContent content() {
     StorageDescriptor storage = table.getSd();
-    return new TableContent(
+    return TableContent.of(
         Objects.toString(storage.getLocation(), ""),
         table.getParameters(),
         Objects.requireNonNullElse(storage.getSerdeInfo().getParameters(), Map.of()),

@@ -30,8 +30,8 @@ final class TableContentBuilder {
   TableContentBuilder(TableContent existing, MirrorDescription mirror) {
     this.existing = existing;
     this.mirror = mirror;
-    this.parameters = existing.parameters();
-    this.serdeParameters = existing.serdeParameters();
+    this.parameters = new TreeMap<>(existing.parameters());
+    this.serdeParameters = new TreeMap<>(existing.serdeParameters());
     parameters.put("EXTERNAL", "TRUE");
     parameters.put("external.table.purge", "false");
     parameters.keySet().removeIf(key -> key.startsWith(SPARK_SCHEMA));
@@ -48,7 +48,7 @@ final class TableContentBuilder {
           .keySet()
           .removeIf(key -> key.startsWith("current-s") || key.equals("snapshot-count"));
     }
-    return new TableContent(
+    return TableContent.of(
         location, parameters, serdeParameters, columns(mirror.columns()), List.of());
   }
 
@@ -58,7 +58,7 @@ final class TableContentBuilder {
     parameters.put(PROVIDER, "delta");
     putSparkSchema(List.of());
     serdeParameters.put("path", location);
-    return new TableContent(
+    return TableContent.of(
         location, parameters, serdeParameters, columns(mirror.columns()), List.of());
   }
 
@@ -90,7 +90,7 @@ final class TableContentBuilder {
     // Partition keys get no comment, since a metastore refuses any later change to a key.
     List<MetastoreColumn> partitionKeys =
         columns(keys.stream().map(key -> key.withComment(null)).collect(toList()));
-    return new TableContent(location, parameters, serdeParameters, columns(data), partitionKeys);
+    return TableContent.of(location, parameters, serdeParameters, columns(data), partitionKeys);
   }
 
   private void putSparkSchema(List<Field> fields) {

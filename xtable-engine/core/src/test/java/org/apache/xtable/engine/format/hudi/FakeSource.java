@@ -59,7 +59,7 @@ final class FakeSource {
     Matcher folder = Pattern.compile("part=([^/]*)").matcher(path);
     Partition partition =
         folder.find()
-            ? new Partition(
+            ? Partition.of(
                 List.of(PART),
                 List.of(Optional.of(Value.ofString(folder.group(1).replace("%2F", "/")))))
             : Partition.NONE;

@@ -143,7 +143,7 @@ class HudiTargetHoldsTest {
     TableDefinition definition =
         FakeSource.definition(List.of(Field.of("p", type, true)), fields, false);
     DataFile file =
-        driver.withFooter(file(in + "/1.parquet", 1, new Partition(fields, List.of(value)), null));
+        driver.withFooter(file(in + "/1.parquet", 1, Partition.of(fields, List.of(value)), null));
     if (fits) {
       sync(definition, file);
       assertThat(HudiReader.files(folder)).containsExactly(in + "/1.parquet");

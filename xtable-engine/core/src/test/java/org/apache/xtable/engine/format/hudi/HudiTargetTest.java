@@ -125,7 +125,7 @@ class HudiTargetTest {
             driver.root().child(nulls + "/1.parquet"),
             100,
             0,
-            new Partition(List.of(FakeSource.PART), List.of(Optional.empty())),
+            Partition.of(List.of(FakeSource.PART), List.of(Optional.empty())),
             null,
             () -> new FileMetrics(5, Map.of()));
     driver.sync(SyncMode.INCREMENTAL, 1, IN_FOLDERS, List.of(driver.withFooter(file)));

@@ -7,57 +7,57 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 /** The reasons for which a Delta source, or a Delta mirror, is held. */
 public final class DeltaHolds {
   public static final HoldReason UNKNOWN_PROTOCOL =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_UNKNOWN_PROTOCOL",
           "The table's Delta protocol (reader {reader}, writer {writer}) is newer than this release knows.",
           "Upgrade the bundle.");
   public static final HoldReason UNKNOWN_FEATURE =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_UNKNOWN_FEATURE",
           "The table uses the Delta feature {feature}, which this release does not know.",
           "Upgrade the bundle.");
   public static final HoldReason UNKNOWN_MAPPING =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_UNKNOWN_MAPPING",
           "The table uses the unknown column mapping mode '{mode}'.",
           "Use mode 'name' or 'id'.");
   public static final HoldReason CATALOG_MANAGED =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_CATALOG_MANAGED",
           "A catalog manages the table's commits (feature {feature}), so its folder does not show the current version.",
           "Take the table off those that are mirrored.");
   public static final HoldReason NO_COLUMNS =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_NO_COLUMNS", "The table has no columns.", "Write to it, or add a column.");
   public static final HoldReason PARTITION_NOT_IN_SCHEMA =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_PARTITION_NOT_IN_SCHEMA",
           "The partition column {column} is not in the table's schema.",
           "Repair the table.");
   public static final HoldReason INVALID_PARTITION_VALUE =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_INVALID_PARTITION_VALUE",
           "The partition value '{value}' of column {column} is not a valid {type}.",
           Remedy.rewriteFiles(
               "Rewrite the table, which stores each value as Spark reads it.",
               Goal.PRESENT_SCHEMA));
   public static final HoldReason CHAR_COLUMN =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_CHAR_COLUMN",
           "Column {column} has type CHAR, whose values Spark pads with spaces as it reads a Delta table, and no other.",
           "Change the type to STRING, and store the spaces.");
   public static final HoldReason UNWRITABLE_PARTITION_VALUE =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_UNWRITABLE_PARTITION_VALUE",
           "The log cannot hold the value of {column} for {file}.",
           Remedy.rewriteFiles());
   public static final HoldReason NAME_REUSED =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_NAME_REUSED",
           "Two columns have been stored under one name, and the table has no field ids to tell them apart.",
           Remedy.rewriteFiles());
   public static final HoldReason NO_MAPPING_FITS =
-      new HoldReason(
+      HoldReason.of(
           "DELTA_NO_MAPPING_FITS",
           "Column {column} was renamed, replaced or imported under another name, and no Delta column mapping finds it in all files, such as {file}.",
           Remedy.rewriteFiles());

@@ -131,7 +131,7 @@ public final class AddReader {
         throw DeltaHolds.INVALID_PARTITION_VALUE.held(stated.orElse(""), field.column(), type);
       }
     }
-    return new Partition(definition.partitioning(), values);
+    return Partition.of(definition.partitioning(), values);
   }
 
   private String key(PartitionField field) {

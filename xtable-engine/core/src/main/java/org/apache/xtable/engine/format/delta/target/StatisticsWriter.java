@@ -98,7 +98,7 @@ final class StatisticsWriter {
       case STRING:
         (isUpper
                 ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND)
-                : Optional.of(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND)))
+                : Optional.of(StringBounds.prefix(value.asString(), MAX_STRING_BOUND)))
             .ifPresent(text -> quote(text, json));
         break;
       case DATE:

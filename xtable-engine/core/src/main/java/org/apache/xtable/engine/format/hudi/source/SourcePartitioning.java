@@ -141,7 +141,7 @@ final class SourcePartitioning {
 
   private Partition partition(Map<PartitionField, Optional<Value>> values) {
     List<PartitionField> known = fields.stream().filter(values::containsKey).collect(toList());
-    return new Partition(known, known.stream().map(values::get).collect(toList()));
+    return Partition.of(known, known.stream().map(values::get).collect(toList()));
   }
 
   private Map<PartitionField, Optional<Value>> folderValues(String folder) {

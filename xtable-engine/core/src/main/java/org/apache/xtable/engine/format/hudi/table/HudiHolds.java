@@ -8,22 +8,22 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 /** The reasons for which a Hudi source, or a Hudi mirror, is held. */
 public final class HudiHolds {
   public static final HoldReason OLD_VERSION =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_OLD_VERSION",
           "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
           "Write to it once with Hudi 0.14 or later, which upgrades it.");
   public static final HoldReason UNKNOWN_VERSION =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_UNKNOWN_VERSION",
           "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
           "Upgrade this job's bundle.");
   public static final HoldReason PLUGGABLE_FORMAT =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_PLUGGABLE_FORMAT",
           "The table keeps its metadata in Hudi's pluggable format \"{format}\".",
           "Mirror it from that format instead.");
   public static final HoldReason BOOTSTRAPPED =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_BOOTSTRAPPED",
           "The table was bootstrapped with metadata only, so its rows are split over two files.",
           Remedy.rewriteFiles());
@@ -33,7 +33,7 @@ public final class HudiHolds {
    * [merge-on-read](hudi.md#merge-on-read).
    */
   public static final HoldReason LOG_FILES =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_LOG_FILES",
           "The merge-on-read table has changes in log files, such as {file}, which only Hudi can read.",
           Remedy.rewriteFiles(
@@ -41,7 +41,7 @@ public final class HudiHolds {
               Goal.NO_LOG_FILES));
 
   public static final HoldReason NO_SCHEMA =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_NO_SCHEMA",
           "None of the table's active commits records a schema.",
           "Write a row to the table.");
@@ -51,27 +51,27 @@ public final class HudiHolds {
    * remain. Clustering such a table loses values, so the error advises a copy.
    */
   public static final HoldReason NAME_REUSED =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_NAME_REUSED",
           "Column {column} shares a name with another column of {file}, and Hudi's files carry no field ids to tell them apart.",
           Remedy.rewriteFiles());
 
   public static final HoldReason MISLABELLED_MILLISECONDS =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_MISLABELLED_MILLISECONDS",
           "Column {column} holds milliseconds, but a data file labels them as microseconds.",
           "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
 
   /** For a column that only `partitionSpec` names, the remedy is to take it out. */
   public static final HoldReason UNCLEAR_PARTITION_VALUE =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_UNCLEAR_PARTITION_VALUE",
           "Neither the folder \"{folder}\" nor its files' statistics give one value for partition column {column}.",
           "Write the table with hoodie.datasource.write.partitionpath.urlencode=true.");
 
   /** Deletion vectors or position deletes, which Hudi lacks for files that it did not write. */
   public static final HoldReason ROW_DELETES =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_ROW_DELETES",
           "Rows of {file} are deleted by position, which a Hudi mirror cannot express.",
           Remedy.rewriteFiles(
@@ -79,7 +79,7 @@ public final class HudiHolds {
               Goal.NO_ROW_DELETES));
 
   public static final HoldReason FILE_OUTSIDE =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_FILE_OUTSIDE",
           "Hudi reads only files under the mirror's folder {folder}, and {file} lies outside it.",
           Remedy.rewriteFiles(
@@ -88,7 +88,7 @@ public final class HudiHolds {
 
   /** Hudi finds only files that have `.parquet` in their names. */
   public static final HoldReason FILE_NAME =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_FILE_NAME",
           "Hudi does not recognise {file} as a data file by its name.",
           Remedy.rewriteFiles(
@@ -97,21 +97,21 @@ public final class HudiHolds {
 
   /** A Delta table's binary partition column, or a timestamp, which Hudi reads in local time. */
   public static final HoldReason PARTITION_TYPE =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_PARTITION_TYPE",
           "Partition column {column} is not in the data files, and Hudi cannot read a {type} from a folder's name with the same result for every reader.",
           "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
 
   /** Such as a Delta table with random file prefixes. */
   public static final HoldReason PARTITION_FOLDERS =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_PARTITION_FOLDERS",
           "The partition columns are not in the data files, and Hudi cannot read their values from the folder of {file}.",
           Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
 
   /** A column was renamed or added again while older files remain, or Delta maps columns. */
   public static final HoldReason COLUMN_RENAMED =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_COLUMN_RENAMED",
           "Hudi finds columns by name, and {file} does not hold column {column} under its name, or holds another column under it.",
           Remedy.rewriteFiles(
@@ -120,14 +120,14 @@ public final class HudiHolds {
 
   /** `tinyint` or `smallint` in Delta's data files. Hudi's narrowest integer is `int`. */
   public static final HoldReason SMALL_INTEGER =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_SMALL_INTEGER",
           "Column {column} is stored as type byte or short, on which Hudi's reader fails.",
           "Take HUDI off the table's targets, or widen the column to int. Delta readers without type widening can then no longer read the table.");
 
   /** Avro allows letters, digits and `_`. */
   public static final HoldReason INVALID_NAME =
-      new HoldReason(
+      HoldReason.of(
           "HUDI_INVALID_NAME",
           "Column \"{column}\" has a name that Hudi's Avro schemas do not allow.",
           Holds.RENAME);

@@ -93,7 +93,7 @@ final class HudiContents implements MirrorContents {
           FolderValues.decode(levels[i])
               .flatMap(text -> FolderValues.parse(text, type, table.partitionZone())));
     }
-    return new Partition(fields, values);
+    return Partition.of(fields, values);
   }
 
   @Override

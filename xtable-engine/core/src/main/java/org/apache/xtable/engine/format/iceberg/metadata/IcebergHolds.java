@@ -8,39 +8,39 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 /** The reasons for which an Iceberg source, or an Iceberg mirror, is held. */
 public final class IcebergHolds {
   public static final HoldReason UNKNOWN_VERSION =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_UNKNOWN_VERSION",
           "The table has Iceberg format version {number}, which this release does not know.",
           "Upgrade the bundle.");
   public static final HoldReason CATALOG_MANAGED =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_CATALOG_MANAGED",
           "A catalog keeps this Iceberg table, and its folder does not show which metadata file is current.",
           "Name the table as its catalog does, or give the current metadata file as its path.");
   public static final HoldReason EQUALITY_DELETES =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_EQUALITY_DELETES",
           "The table has equality deletes, which no other format has.",
           Remedy.rewriteFiles(
               "Apply them, or write with position deletes or copy-on-write.", Goal.NO_ROW_DELETES));
   public static final HoldReason DELETES_NOT_PARQUET =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_DELETES_NOT_PARQUET",
           "The delete file {file} is in {format} format.",
           Remedy.rewriteFiles(
               "Apply the deletes, and have the table write Parquet.", Goal.PARQUET));
   public static final HoldReason ENCRYPTED =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_ENCRYPTED",
           "The data file {file} is encrypted by Iceberg.",
           "No other format can decrypt it, so take the table off those that are mirrored.");
   public static final HoldReason FILE_LISTED_TWICE =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_FILE_LISTED_TWICE",
           "The table lists {file} twice, and other formats read a file only once.",
           "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.");
   public static final HoldReason MIXED_PARTITIONING =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_MIXED_PARTITIONING",
           "{file} is not partitioned like the rest of the table, by {fields}.",
           Remedy.rewriteFiles());
@@ -50,7 +50,7 @@ public final class IcebergHolds {
    * spelling to its name mapping.
    */
   public static final HoldReason COLUMN_MISREAD =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_COLUMN_MISREAD",
           "{file} holds column {column} under {another id or name}, so Iceberg would misread it.",
           Remedy.rewriteFiles());
@@ -60,7 +60,7 @@ public final class IcebergHolds {
    * `delta.enableIcebergCompatV2`.
    */
   public static final HoldReason PARTIAL_FIELD_IDS =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_PARTIAL_FIELD_IDS",
           "{file} has field ids on its columns but not on {column}, and Iceberg cannot read such a file.",
           Remedy.rewriteFiles(
@@ -72,7 +72,7 @@ public final class IcebergHolds {
    * A bare repeated field counts too.
    */
   public static final HoldReason TWO_LEVEL_LIST =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_TWO_LEVEL_LIST",
           "{file} holds column {column} as a two-level Parquet list, which Iceberg cannot read.",
           Remedy.rewriteFiles(
@@ -80,25 +80,25 @@ public final class IcebergHolds {
               Goal.THREE_LEVEL_LISTS));
 
   public static final HoldReason MILLISECONDS =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_MILLISECONDS",
           "{file} holds column {column} in milliseconds, and Iceberg's reader loses such rows under a filter.",
           Remedy.rewriteFiles(
               "Rewrite the data files with microseconds, and have the table's writers use them.",
               Goal.MICROSECONDS));
   public static final HoldReason REQUIRED_COLUMN_MISSING =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_REQUIRED_COLUMN_MISSING",
           "{file} lacks column {column}, which the table declares NOT NULL.",
           Remedy.rewriteFiles());
   public static final HoldReason NAME_REUSED =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_NAME_REUSED",
           "Two columns have been stored under the name {name}, which Iceberg cannot tell apart in files without field ids.",
           Remedy.rewriteFiles(
               "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
   public static final HoldReason DOTTED_NAME =
-      new HoldReason(
+      HoldReason.of(
           "ICEBERG_DOTTED_NAME",
           "Column \"{column}\" has a dot in its name, and Iceberg cannot tell it from a nested field of the same spelling.",
           Holds.RENAME);

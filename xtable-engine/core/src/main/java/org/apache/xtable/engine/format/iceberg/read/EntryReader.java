@@ -108,7 +108,7 @@ public final class EntryReader {
       Object value = file.partition().get(place, Object.class);
       values.add(Optional.ofNullable(value).map(IcebergValues::toModel));
     }
-    return new Partition(new ArrayList<>(fields.values()), values);
+    return Partition.of(new ArrayList<>(fields.values()), values);
   }
 
   private FileMetrics metrics(ContentFile<?> file) {

@@ -129,7 +129,7 @@ final class EntryWriter {
 
     ByteBuffer lowerBound(Value value) {
       return type.typeId() == Type.TypeID.STRING
-          ? bytes(StringBounds.shortenLower(value.asString(), MAX_STRING_BOUND))
+          ? bytes(StringBounds.prefix(value.asString(), MAX_STRING_BOUND))
           : bytes(IcebergValues.toIceberg(type, value));
     }
 

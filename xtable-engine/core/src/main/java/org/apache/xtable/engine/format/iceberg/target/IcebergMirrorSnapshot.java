@@ -175,7 +175,9 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
               TableMetadata.buildFrom(metadata).withMetadataLocation(files.spell(file)).build());
           return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
         };
-    return PendingFiles.commit(storage, writing) ? Optional.of(written.get()) : Optional.empty();
+    return PendingFiles.commit(storage, writing)
+        ? Optional.ofNullable(written.get())
+        : Optional.empty();
   }
 
   private TableMetadata withSnapshot(
