@@ -69,8 +69,8 @@ public final class DriverRuntime {
   private final Triggers triggers;
   private final SparkEvents events;
   private final MissedEvents missed;
-  private final Runnable firstHook = () -> BARRIER.run("finish its syncs", this::flushAndDrain);
-  private final Runnable lastHook = () -> BARRIER.run("finish its syncs", this::drain);
+  private final Runnable firstHook = hook(this::flushAndDrain);
+  private final Runnable lastHook = hook(this::drain);
   private boolean syncedForProcedures;
   private boolean ended;
 
@@ -294,5 +294,9 @@ public final class DriverRuntime {
     if (runtime.equals(current)) {
       current = null;
     }
+  }
+
+  private static Runnable hook(FailureBarrier.Action work) {
+    return () -> BARRIER.run("finish its syncs", work);
   }
 }

@@ -91,23 +91,15 @@ public final class CountedChange implements Change {
     filesAdded = 0;
     filesRemoved = 0;
     return new SplitSink(
-        file -> {
-          count(1, 0);
-          sink.add(file);
-        },
-        file -> {
-          count(1, 1);
-          sink.changeDeletes(file);
-        },
-        (file, partition) -> {
-          count(0, 1);
-          sink.remove(file, partition);
-        });
+        file -> sink.add(count(1, 0, file)),
+        file -> sink.changeDeletes(count(1, 1, file)),
+        (file, partition) -> sink.remove(count(0, 1, file), partition));
   }
 
-  private void count(int adds, int removes) {
+  private <F> F count(int adds, int removes, F file) {
     filesAdded += adds;
     filesRemoved += removes;
     memory.requireRoomForFiles(Math.max(filesAdded, filesRemoved));
+    return file;
   }
 }

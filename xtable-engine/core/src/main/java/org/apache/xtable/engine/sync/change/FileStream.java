@@ -44,11 +44,13 @@ final class FileStream {
 
   void read(Query query) {
     try {
-      query.read(
-          new SplitSink(
-              this::add,
-              file -> offer(sink -> sink.changeDeletes(file)),
-              (file, partition) -> offer(sink -> sink.remove(file, partition))));
+      query
+          .reading()
+          .accept(
+              new SplitSink(
+                  this::add,
+                  file -> offer(sink -> sink.changeDeletes(file)),
+                  (file, partition) -> offer(sink -> sink.remove(file, partition))));
       readFooters();
     } finally {
       footers.memory().release(this);
@@ -115,7 +117,7 @@ final class FileStream {
 
     Outlet(Subscription subscription) {
       this.subscription = subscription;
-      this.filter = subscription.query().filtering(this);
+      this.filter = subscription.query().filter().apply(this);
     }
 
     @Override

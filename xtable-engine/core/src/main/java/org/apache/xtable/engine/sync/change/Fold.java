@@ -73,7 +73,7 @@ public final class Fold {
       @Override
       public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
         source.stream(
-            new Query(List.of(from, to.position()), Fold.this::sum, all -> all, needsFooter), sink);
+            Query.of(List.of(from, to.position()), Fold.this::sum, all -> all, needsFooter), sink);
       }
 
       @Override

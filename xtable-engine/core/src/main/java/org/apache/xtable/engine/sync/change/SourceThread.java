@@ -243,7 +243,7 @@ public final class SourceThread {
             .orElse(subscriptions.get(0));
     List<Subscription> next =
         subscriptions.stream()
-            .filter(waiting -> waiting.query().readsTheSameAs(first.query()))
+            .filter(waiting -> waiting.query().subject().equals(first.query().subject()))
             .collect(toList());
     subscriptions.removeAll(next);
     return next;

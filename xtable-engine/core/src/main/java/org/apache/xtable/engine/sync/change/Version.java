@@ -75,7 +75,7 @@ public final class Version {
   void list(
       UnaryOperator<FileChangeSink> filter, Predicate<DataFile> needsFooter, FileChangeSink sink) {
     source.stream(
-        new Query(List.of(position), all -> version.forEachFile(all::add), filter, needsFooter),
+        Query.of(List.of(position), all -> version.forEachFile(all::add), filter, needsFooter),
         sink);
   }
 }
