@@ -92,7 +92,8 @@ class ArchitectureTest {
         .resideInAPackage(ENGINE + ".api..")
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(ENGINE + ".api..", "java..", "org.jspecify..", "")
+        .resideInAnyPackage(
+            ENGINE + ".api..", "java..", "org.jspecify..", "com.google.auto.value..", "")
         .check(CLASSES);
   }
 
@@ -104,7 +105,12 @@ class ArchitectureTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            ENGINE + ".model", "java..", "org.jspecify..", "org.roaringbitmap..", "")
+            ENGINE + ".model",
+            "java..",
+            "org.jspecify..",
+            "com.google.auto.value..",
+            "org.roaringbitmap..",
+            "")
         .check(CLASSES);
   }
 

@@ -117,10 +117,7 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  /**
-   * A known fault: Delta 2.3 and 2.4 lose rows of this Delta mirror under a filter on a reused
-   * name.
-   */
+  /** Delta before 3.2 refuses this mirror, as {@code ITOlderReaders} shows. */
   @Sources(
       value = {DELTA, ICEBERG},
       since = "3.5")
@@ -136,10 +133,7 @@ class ITSchemaEvolution {
     table.assertMirrors(HUDI_IS_HELD_BY_NAMES);
   }
 
-  /**
-   * A known fault: Delta 2.3 and 2.4 lose rows of this Delta mirror under a filter on a reused
-   * name.
-   */
+  /** Delta before 3.2 refuses this mirror, as {@code ITOlderReaders} shows. */
   @Sources(
       value = {DELTA, ICEBERG},
       since = "3.5")

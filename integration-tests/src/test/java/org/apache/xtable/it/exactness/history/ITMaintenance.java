@@ -154,10 +154,10 @@ class ITMaintenance {
         // Building Hudi's metadata table lists every folder in search of partitions.
         table.setting("hoodie.metadata.enable", "true");
         if (!table.spark().line().isAtLeast("3.5")) {
-          // A known fault: Hudi 0.14 takes the Delta mirror's checkpoint for one of its data files.
+          // Hudi 0.14 takes the Delta mirror's checkpoint for one of its data files.
           assertThatThrownBy(() -> table.insert("(3, 0, 'a')"))
               .hasMessageContaining("Failed to instantiate Metadata table");
-          return;
+          table.setting("hoodie.metadata.dir.filter.regex", "_delta_log|_iceberg");
         }
         table.insert("(3, 0, 'a')");
         table.sql(

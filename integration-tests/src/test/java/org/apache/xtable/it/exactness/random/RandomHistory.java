@@ -71,7 +71,7 @@ final class RandomHistory {
     // Neighbouring seeds start alike, so one draw mixes them.
     this.random = new Random(new Random(seed).nextLong());
     this.mergeOnRead = random.nextBoolean() && table.spark().line().isAtLeast("3.4");
-    // A known fault: Delta 2.3 and 2.4 lose rows of a Delta mirror under a filter on a reused name.
+    // Delta before 3.2 refuses a mirror in which a column has taken the name of another.
     this.renames =
         table.format() != HUDI
             && random.nextBoolean()

@@ -153,6 +153,19 @@ class ITOlderReaders {
     assertDeletesAreRead(ICEBERG, DELTA);
   }
 
+  @Test
+  void delta24ReadsARenamedColumnAndRefusesAReusedName() {
+    SourceTable table = write(ICEBERG).sql("ALTER TABLE $t RENAME COLUMN name TO label");
+    table.mirrors().sync();
+    new Judge(older).assertExact(table.contents(), table.read(DELTA));
+
+    table.sql("ALTER TABLE $t ADD COLUMN name STRING").mirrors().sync();
+
+    assertThatThrownBy(() -> new Judge(older).contents(table.read(DELTA)))
+        .hasMessageContaining("vacuumProtocolCheck");
+    new Judge(table.spark()).assertExact(table.contents(), table.read(DELTA));
+  }
+
   /** Without logging, this VACUUM makes no commit, so it never checks the writer features. */
   @Test
   void unloggedVacuumOfADeltaMirrorDeletesNothing() {

@@ -20,7 +20,6 @@ import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TextDigest;
-import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Json;
 
 /**
@@ -98,11 +97,11 @@ public final class CheckedColumns {
   }
 
   /** The record to store, once the check has seen every file that is new to the mirror. */
-  public String toJson(FileCheck check) {
+  public String toJson(boolean sawOtherColumns) {
     ObjectNode json =
         Json.object()
             .put("table", digests.table)
-            .put("filesHoldOthers", filesHoldOthers || check.sawOtherColumns());
+            .put("filesHoldOthers", filesHoldOthers || sawOtherColumns);
     ObjectNode stored = json.putObject("columns");
     digests.columns.forEach((column, below) -> below.forEach(stored.putArray(column)::add));
     return Json.write(json);

@@ -4,10 +4,16 @@ import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.api.SyncStatus.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.delta.kernel.Table;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.internal.SnapshotImpl;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
@@ -71,6 +77,42 @@ class SchemaChangeTest {
 
     source.addColumn("other");
     assertThat(footersReadBy(table)).isEqualTo(1);
+  }
+
+  /** Each step is one commit, and is synced. */
+  @ParameterizedTest
+  @CsvSource({
+    "id>key, false",
+    "id>key +other, false",
+    "id>key key>code, false",
+    "id>key +id, true",
+    "id>key +ID, true",
+    "-id +id, true",
+    "id>key note>id, true"
+  })
+  void deltaBefore32IsShutOutOnceAFileHasAnotherColumnUnderAName(String steps, boolean isShutOut) {
+    IcebergSourceTable source = new IcebergSourceTable(folder);
+    source.addColumn("note");
+    source.append("a", 1);
+    MirroredTable table = open(TableFormat.DELTA);
+    footersReadBy(table);
+
+    for (String step : steps.split(" ", -1)) {
+      UpdateSchema update = source.table().updateSchema();
+      switch (step.charAt(0)) {
+        case '+' -> update.addColumn(step.substring(1), Types.LongType.get());
+        case '-' -> update.deleteColumn(step.substring(1));
+        default -> update.renameColumn(step.split(">", -1)[0], step.split(">", -1)[1]);
+      }
+      update.commit();
+      footersReadBy(table);
+    }
+
+    Engine kernel = DefaultEngine.create(Engines.HADOOP);
+    SnapshotImpl mirror =
+        (SnapshotImpl) Table.forPath(kernel, folder.toString()).getLatestSnapshot(kernel);
+    assertThat(mirror.getProtocol().getReaderFeatures().contains("vacuumProtocolCheck"))
+        .isEqualTo(isShutOut);
   }
 
   @Test

@@ -20,12 +20,15 @@ public final class DeltaFeatures {
   public static final String TIMESTAMP_NTZ = "timestampNtz";
   public static final String TYPE_WIDENING = "typeWidening";
 
+  /** Asks nothing of a reader, but those before Delta 3.2 do not know it, and refuse the table. */
+  public static final String SINCE_DELTA_3_2 = "vacuumProtocolCheck";
+
   private static final int MAX_READER_VERSION = 3;
   private static final int MAX_WRITER_VERSION = 7;
 
   /** The features that a mirror may have and that readers must support too. */
   private static final Set<String> FOR_READERS =
-      Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING);
+      Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING, SINCE_DELTA_3_2);
 
   private static final Set<String> KNOWN =
       Set.of(
@@ -52,7 +55,7 @@ public final class DeltaFeatures {
           TIMESTAMP_NTZ,
           TYPE_WIDENING,
           "v2Checkpoint",
-          "vacuumProtocolCheck",
+          SINCE_DELTA_3_2,
           "variantShredding",
           "variantType",
           MIRROR);

@@ -128,8 +128,12 @@ final class AddWriter {
         statistics.write(file.metrics()));
   }
 
-  FileCheck check() {
-    return check;
+  boolean sawOtherColumns() {
+    return check.sawOtherColumns() || reader.sawRenamedColumn();
+  }
+
+  boolean sawReusedName() {
+    return reader.sawReusedName();
   }
 
   boolean wroteVector() {

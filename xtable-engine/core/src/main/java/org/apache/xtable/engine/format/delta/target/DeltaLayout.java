@@ -52,14 +52,11 @@ final class DeltaLayout {
     this.checked = new CheckedColumns(definition, this::lookupNames);
   }
 
-  /**
-   * The names by which readers look for a field. Under mapping by id there are none, as every file
-   * has ids.
-   */
+  /** The names by which readers look for a field. Under mapping by id only filters use one. */
   private List<String> lookupNames(Field field) {
-    List<String> names = new ArrayList<>();
+    List<String> names =
+        new ArrayList<>(List.of(mapping == ColumnMapping.ID ? field.name() : physicalName(field)));
     if (mapping != ColumnMapping.ID) {
-      names.add(physicalName(field));
       names.addAll(field.storedNames());
     }
     return names;

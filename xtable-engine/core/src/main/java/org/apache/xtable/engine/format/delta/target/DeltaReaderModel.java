@@ -1,8 +1,12 @@
 package org.apache.xtable.engine.format.delta.target;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
@@ -26,6 +30,8 @@ final class DeltaReaderModel implements MirrorReader {
   private final DeltaLayout layout;
   private @Nullable ColumnBinding lastBinding;
   private Map<ColumnPath, DataType> lastNarrower = Map.of();
+  private boolean sawRenamedColumn;
+  private boolean sawReusedName;
 
   DeltaReaderModel(DeltaLayout layout) {
     this.layout = layout;
@@ -69,6 +75,7 @@ final class DeltaReaderModel implements MirrorReader {
       }
     }
     binding.requireDecimalsForSpark(file.location());
+    layout.schema().scalarFields().keySet().forEach(column -> noteName(column, stored, binding));
     if (layout.mapping() == ColumnMapping.ID) {
       binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
     } else {
@@ -79,6 +86,33 @@ final class DeltaReaderModel implements MirrorReader {
         throw doesNotFit(outgrown.get());
       }
     }
+  }
+
+  private void noteName(ColumnPath column, StoredColumn file, ColumnBinding binding) {
+    if (takesFromPartition(column)) {
+      return;
+    }
+    Stream<StoredColumn> named = Stream.of(file);
+    for (String name : column.names()) {
+      named = named.flatMap(parent -> parent.childrenNamedInAnyCase(name).stream());
+    }
+    List<StoredColumn> namesakes = named.collect(toList());
+    StoredColumn own = binding.columns().get(column);
+    sawRenamedColumn |= own != null && !namesakes.contains(own);
+    sawReusedName |= namesakes.stream().anyMatch(namesake -> !namesake.equals(own));
+  }
+
+  /** Whether a file holds a column under an earlier name, which a new column might take. */
+  boolean sawRenamedColumn() {
+    return sawRenamedColumn;
+  }
+
+  /**
+   * Whether a file holds one column under the name of another. Before Delta 3.2, {@code
+   * DeltaParquetFileFormat} gives Parquet its filters by the table's names, and so loses rows.
+   */
+  boolean sawReusedName() {
+    return sawReusedName;
   }
 
   /** Under mapping by id, Spark 3 sizes a column's buffer by the file's type, and then fails. */

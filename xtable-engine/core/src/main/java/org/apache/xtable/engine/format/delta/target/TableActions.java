@@ -96,6 +96,9 @@ final class TableActions {
     if (layout.mapping() != ColumnMapping.NONE) {
       features.add(DeltaFeatures.COLUMN_MAPPING);
     }
+    if (adds.sawReusedName()) {
+      features.add(DeltaFeatures.SINCE_DELTA_3_2);
+    }
     if (adds.wroteVector()) {
       features.add(DeltaFeatures.DELETION_VECTORS);
     }
@@ -117,7 +120,7 @@ final class TableActions {
     // Before Delta 3.1, VACUUM may ignore the writer features and delete the source's files.
     properties.put("delta.deletedFileRetentionDuration", "interval 36500 days");
     properties.put("delta.dataSkippingNumIndexedCols", "-1");
-    properties.put(CheckedColumns.KEY, layout.checked().toJson(adds.check()));
+    properties.put(CheckedColumns.KEY, layout.checked().toJson(adds.sawOtherColumns()));
     if (layout.mapping() != ColumnMapping.NONE) {
       properties.put(ColumnMapping.MODE_KEY, layout.mapping().name().toLowerCase(Locale.ROOT));
       properties.put("delta.columnMapping.maxColumnId", Integer.toString(highestId));

@@ -149,7 +149,7 @@ final class SnapshotWriter implements FileChangeSink {
   TableMetadata.Builder tableForFiles() {
     TableMetadata.Builder builder =
         TableMetadata.buildFrom(table)
-            .setProperties(Map.of(CheckedColumns.KEY, checked.toJson(check)));
+            .setProperties(Map.of(CheckedColumns.KEY, checked.toJson(check.sawOtherColumns())));
     if (reader.needsRowReader()) {
       builder.setProperties(Map.of(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false"));
     }
