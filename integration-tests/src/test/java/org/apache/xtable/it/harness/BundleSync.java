@@ -59,6 +59,11 @@ public final class BundleSync {
         sessions -> copy(HANDLES.get(key).sync(SyncRequest.INCREMENTAL.withMode(mode))));
   }
 
+  public void remove() {
+    long key = handle;
+    spark.<Integer>call(sessions -> HANDLES.get(key).removeMirrors().size());
+  }
+
   private static long open(Sessions sessions, String path, List<Format> targets, Settings settings)
       throws ReflectiveOperationException {
     ClassLoader jobLoader = BundleSync.class.getClassLoader();

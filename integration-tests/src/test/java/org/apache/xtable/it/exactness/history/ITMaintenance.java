@@ -16,6 +16,7 @@ import java.util.Map;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.Session;
 import org.apache.xtable.it.judge.Contents;
@@ -157,7 +158,9 @@ class ITMaintenance {
           // Hudi 0.14 takes the Delta mirror's checkpoint for one of its data files.
           assertThatThrownBy(() -> table.insert("(3, 0, 'a')"))
               .hasMessageContaining("Failed to instantiate Metadata table");
-          table.setting("hoodie.metadata.dir.filter.regex", "_delta_log|_iceberg");
+          // This is the way round that docs/hudi.md gives.
+          new BundleSync(table.spark(), table.path().toString(), List.of(DELTA), spec -> spec)
+              .remove();
         }
         table.insert("(3, 0, 'a')");
         table.sql(
