@@ -23,7 +23,7 @@ public interface CatalogConnection {
       return new AutoValue_CatalogConnection_CatalogTable(location, provider);
     }
 
-    /** Not escaped. */
+    /** The table's path, with nothing URL-escaped. */
     public abstract String location();
 
     /** The catalog's word for the table's format. */

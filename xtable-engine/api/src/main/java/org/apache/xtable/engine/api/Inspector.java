@@ -2,10 +2,7 @@ package org.apache.xtable.engine.api;
 
 import java.util.List;
 
-/**
- * Examines a table and its mirrors as storage has them, trusting nothing that a sync remembers.
- * Problems are returned, not thrown.
- */
+/** Examines a table and its mirrors afresh from storage. Problems are returned, not thrown. */
 public interface Inspector {
   /** One result per target, except the source's own format. Writes nothing. */
   List<MirrorStatus> status();

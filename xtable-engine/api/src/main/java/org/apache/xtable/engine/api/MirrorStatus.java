@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where one mirror stands. */
+/** Whether one mirror is current, and if not, how far behind it is and why. */
 @AutoValue
 public abstract class MirrorStatus {
   /** How a mirror relates to its source's current version. */

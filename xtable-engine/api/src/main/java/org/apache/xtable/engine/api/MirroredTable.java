@@ -39,6 +39,6 @@ public interface MirroredTable {
    */
   boolean holdsMirror(TableFormat format);
 
-  /** Reads each catalog entry of one catalog, and returns why a sync would report it. */
+  /** Reads this table's entries in one catalog, and returns the problems a sync would report. */
   List<String> checkEntries(CatalogSpec catalog);
 }

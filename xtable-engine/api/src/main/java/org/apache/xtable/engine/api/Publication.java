@@ -33,7 +33,7 @@ public abstract class Publication {
     return of(format(), catalog(), namespace(), table(), true);
   }
 
-  /** Hudi's commands on an entry delete its folder, and no form of entry stops them. */
+  /** True for a Hudi entry whose owner has not accepted that its TRUNCATE deletes the source. */
   public boolean endangersSourceUnasked() {
     return format() == TableFormat.HUDI && !mayDeleteSource();
   }

@@ -31,7 +31,7 @@ public abstract class SyncRequest {
     return toBuilder().icebergMetadataFile(location).build();
   }
 
-  /** Has remedies call the source by its name in the job's catalogs, the catalog first. */
+  /** Sets the source's name in the job's catalogs, catalog first, for the SQL of remedies. */
   public SyncRequest withCatalogName(List<String> parts) {
     return toBuilder().catalogName(parts).build();
   }

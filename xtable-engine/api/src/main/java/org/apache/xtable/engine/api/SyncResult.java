@@ -133,7 +133,6 @@ public final class SyncResult {
     return target + " " + status + (problem == null ? " at " + sourceVersion : ": " + problem);
   }
 
-  /** Collects the parts of a result. */
   public static final class Builder {
     private final TableFormat target;
     private final SyncStatus status;

@@ -15,7 +15,7 @@ public enum TableFormat {
     this.canBeMirror = canBeMirror;
   }
 
-  /** The name as a sentence has it. */
+  /** The name as written in a sentence, such as "Delta". */
   public String title() {
     return title;
   }

@@ -65,7 +65,7 @@ public abstract class TableSpec {
   /** Whether a Hudi mirror has the bounds of every column, which Hudi's reader can misuse. */
   public abstract boolean hudiDataSkipping();
 
-  /** Whether any mirror takes the bounds of a Delta source's columns. */
+  /** Whether any mirror needs the minimum and maximum values of a Delta source's columns. */
   public boolean hasMirrorWithBounds() {
     return hudiDataSkipping() || targets().contains(TableFormat.ICEBERG);
   }
@@ -84,7 +84,6 @@ public abstract class TableSpec {
   /** The catalog entries that the mirrors should have. */
   public abstract List<Publication> publications();
 
-  /** Collects the optional parts of a table. */
   @AutoValue.Builder
   public abstract static class Builder {
     abstract Builder name(String value);

@@ -4,7 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a source or a mirror, as its format's own reader is asked for it. */
+/** What to pass to a format's own reader to read one version of a source or a mirror. */
 @AutoValue
 public abstract class TableVersion {
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What comparing one mirror with its source found. */
 public final class Verification {
-  /** Only {@link #EQUAL} is a proof. */
+  /** Only {@link #EQUAL} proves that the mirror is right. */
   @PublicApi
   public enum Verdict {
     EQUAL,
@@ -58,7 +58,7 @@ public final class Verification {
         target, Verdict.UNVERIFIED, sourceVersion, 0, 0, Collections.singletonList(reason));
   }
 
-  /** Adds the outcome of another comparison. A difference outweighs a lack of proof. */
+  /** Adds another comparison's outcome. A difference wins over {@code UNVERIFIED}. */
   public Verification and(Verdict other, List<String> otherProblems) {
     List<String> all = new ArrayList<>(problems);
     all.addAll(otherProblems);
@@ -66,7 +66,7 @@ public final class Verification {
     return new Verification(target, worse, sourceVersion, files, rows, all, versions);
   }
 
-  /** What was compared, if the formats' own readers can be asked for the same. */
+  /** The two versions that were compared, if the formats' own readers can read them too. */
   public Optional<VersionPair> versions() {
     return Optional.ofNullable(versions);
   }

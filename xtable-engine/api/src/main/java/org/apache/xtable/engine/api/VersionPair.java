@@ -34,10 +34,7 @@ public abstract class VersionPair {
   /** Whether the mirror stands for only the base files of a Hudi source. */
   public abstract boolean readOptimized();
 
-  /**
-   * The zone in which the mirror took partition timestamps that the source stores without one, or
-   * UTC.
-   */
+  /** The zone in which the mirror read partition timestamps that have none, or else UTC. */
   public abstract ZoneId zone();
 
   /** How much of a column's value the rows of one partition share. Time is counted in UTC. */

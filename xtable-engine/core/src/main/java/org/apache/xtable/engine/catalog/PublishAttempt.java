@@ -37,7 +37,7 @@ public final class PublishAttempt {
     this.thorough = thorough;
   }
 
-  /** The next attempt. It is thorough, since another writer has been at work. */
+  /** The next attempt. It also lists partitions, since another writer has been at work. */
   PublishAttempt repeated() {
     return new PublishAttempt(publication, table, mirror, call, /* thorough= */ true);
   }

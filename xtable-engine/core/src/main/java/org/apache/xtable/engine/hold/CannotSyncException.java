@@ -9,7 +9,7 @@ public final class CannotSyncException extends RuntimeException {
     super(message);
   }
 
-  /** The report adds what the cause says. */
+  /** The result's message also quotes the cause. */
   public CannotSyncException(String message, Throwable cause) {
     super(message, cause);
   }

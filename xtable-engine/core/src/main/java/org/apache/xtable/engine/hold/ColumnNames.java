@@ -14,7 +14,7 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.TableSchema;
 
-/** Holds a mirror for names that its readers keep for themselves, or cannot tell apart. */
+/** Holds a mirror over column names that its readers reserve, or cannot tell apart. */
 public final class ColumnNames {
   /** Spark's Parquet reader fills a column of this name with each row's position. */
   public static final String SPARK_ROW_INDEX = "_tmp_metadata_row_index";
@@ -22,9 +22,7 @@ public final class ColumnNames {
   private final TableSchema schema;
   private final boolean filesNeedNewNames;
 
-  /**
-   * Pass true for a mirror that finds columns by name, whose remedy must also rewrite the files.
-   */
+  /** Pass true if the mirror finds columns by name, so that a rename must also rewrite files. */
   public ColumnNames(TableSchema schema, boolean filesNeedNewNames) {
     this.schema = schema;
     this.filesNeedNewNames = filesNeedNewNames;

@@ -40,10 +40,7 @@ public interface Statements {
 
   List<String> rewriteFiles(Goal goal);
 
-  /**
-   * Other advice than the hold's own, where following that would harm this table or not end the
-   * hold.
-   */
+  /** Replaces a hold's usual advice, where that would harm this table or fail to end the hold. */
   default Optional<String> adviceOn(Goal goal) {
     return Optional.empty();
   }
@@ -58,7 +55,7 @@ public interface Statements {
     return List.of();
   }
 
-  /** Has the source's reader find a field under one more name in files that have no ids. */
+  /** Lets the source's reader find a field under one more name, in files that have no field ids. */
   default List<String> addStoredName(int fieldId, String name) {
     return List.of();
   }

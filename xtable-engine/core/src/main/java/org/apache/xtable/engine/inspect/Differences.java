@@ -23,7 +23,7 @@ final class Differences {
     }
   }
 
-  /** Words a fact on which the two sides disagree. */
+  /** Records a fact on which the mirror and the source disagree. */
   void add(String subject, Object inMirror, Object inSource) {
     add(subject + " is " + inMirror + " in the mirror, but " + inSource + " in the source.");
   }

@@ -60,7 +60,7 @@ final class InspectedTable {
     return sync.positionOf(cursor, head.position());
   }
 
-  /** The sentences for a folder that holds no table. */
+  /** The message for a folder that holds no table. */
   static String noSource(TableSpec table) {
     return table.basePath()
         + " holds no "

@@ -38,9 +38,7 @@ public final class CheckedColumns {
   private final Digests digests;
   private boolean filesHoldOthers;
 
-  /**
-   * The function gives the names by which the source's or the mirror's reader looks for a field.
-   */
+  /** {@code lookupNames} gives the names under which readers look for a field in a file. */
   public CheckedColumns(TableDefinition definition, Function<Field, List<String>> lookupNames) {
     List<List<String>> names =
         definition.schema().allFields().values().stream().map(lookupNames).collect(toList());
@@ -61,8 +59,8 @@ public final class CheckedColumns {
   }
 
   /**
-   * Whether files that passed the check under a stored record would pass under these fields too. If
-   * so, this record takes over whether any of them holds other columns.
+   * Whether files that passed the check against the stored fields would pass against these too. If
+   * so, this also copies the stored flag that some file has columns which no field reads.
    */
   public boolean carryOnFrom(Optional<String> stored) {
     JsonNode earlier = stored.map(Json::parse).orElseGet(Json::object);

@@ -12,8 +12,8 @@ public final class IcebergFolders {
   }
 
   /**
-   * Holds the copies of metadata files that catalog entries rest on, each named {@code
-   * <version>-….metadata.json}. Upkeep spares whatever the current snapshot of a copy needs.
+   * Holds the copies of metadata files that catalog entries point to, each named {@code
+   * <version>-….metadata.json}. Upkeep keeps every file that a copy's current snapshot needs.
    */
   public static Location published(Location mirrorRoot) {
     return home(mirrorRoot).child("published");

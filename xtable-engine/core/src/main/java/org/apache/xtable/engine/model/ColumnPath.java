@@ -10,7 +10,7 @@ public final class ColumnPath {
   public static final ColumnPath ROOT = new ColumnPath(List.of());
 
   private final List<String> names;
-  // Paths key the statistics of every file, so the hash is worth keeping.
+  // Cached, since every file's statistics are a map keyed by paths.
   private final int hash;
 
   private ColumnPath(List<String> names) {
@@ -32,7 +32,6 @@ public final class ColumnPath {
     return names;
   }
 
-  /** The last of the names. */
   public String name() {
     return names.get(names.size() - 1);
   }

@@ -4,8 +4,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one column in one file, deleted rows included. A bound may lie beyond the real
- * values, but never among them. Spark sorts NaN highest, so a floating-point column has an upper
+ * What is known of one column in one file, deleted rows included. Bounds may be wider than the real
+ * values, but never narrower. Spark sorts NaN highest, so a floating-point column has an upper
  * bound only if it holds no NaN.
  */
 public final class ColumnStatistics {
@@ -34,7 +34,7 @@ public final class ColumnStatistics {
     return bound.asDouble() == 0 ? Value.ofDouble(zero) : bound;
   }
 
-  /** About what it takes of the heap, with its entry in a map. */
+  /** Its estimated size on the heap, including its entry in a map. */
   long heapBytes() {
     return 96 + (lower == null ? 0 : lower.heapBytes()) + (upper == null ? 0 : upper.heapBytes());
   }

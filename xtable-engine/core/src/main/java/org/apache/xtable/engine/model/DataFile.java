@@ -5,9 +5,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** A live Parquet file. */
+/** A Parquet file that belongs to a version of a table. */
 public final class DataFile {
-  /** A file's path, partition and deletes, and the source's entry less its statistics. */
+  /** The estimated heap for a file's path, partition, deletes and source entry, without metrics. */
   private static final long BYTES_WITHOUT_METRICS = 2000;
 
   private final Location location;
@@ -55,10 +55,7 @@ public final class DataFile {
     this.hasMetricsInFooter = hasMetricsInFooter;
   }
 
-  /**
-   * A file whose metrics, and perhaps its partition, take a read of its footer, which is worth
-   * doing ahead.
-   */
+  /** A file whose metrics, and perhaps partition, come from its footer, which is read ahead. */
   public static DataFile describedByFooter(
       Location location,
       long size,
@@ -108,7 +105,7 @@ public final class DataFile {
 
   public FileMetrics metrics() {
     if (metrics == null) {
-      // The metrics leave out partition columns, so a file whose partition is unknown has none.
+      // The metrics leave out partition columns, so fail here if the partition cannot be read.
       partition();
       FileMetrics parsed = metricsSupplier.get();
       // Lets go of the text that they were parsed from.
@@ -118,7 +115,7 @@ public final class DataFile {
     return metrics;
   }
 
-  /** About what it takes of the heap. This parses its metrics, unless they are in its footer. */
+  /** Its estimated size on the heap. This parses its metrics, unless they are in its footer. */
   public long heapBytes() {
     if (hasMetricsInFooter && metrics == null) {
       return BYTES_WITHOUT_METRICS;

@@ -29,7 +29,7 @@ public final class Position {
     return seenAt;
   }
 
-  /** Differs for a table that was created again at the same path. */
+  /** Identifies the table. It differs for a table that was created again at the same path. */
   public String identity() {
     return identity;
   }

@@ -3,7 +3,7 @@ package org.apache.xtable.engine.model;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Sends each kind of change its own way. */
+/** Passes each kind of file change to a function of its own. */
 public final class SplitSink implements FileChangeSink {
   private final Consumer<DataFile> added;
   private final Consumer<DataFile> changed;

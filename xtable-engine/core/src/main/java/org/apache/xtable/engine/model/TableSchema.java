@@ -18,9 +18,9 @@ public final class TableSchema {
     BY_NAME,
     /** By {@link Field#id}. A file with no ids at all is read by name. */
     BY_ID,
-    /** As Iceberg with a name mapping: by id, or in a file with none by the exact stored name. */
+    /** Iceberg with a name mapping: by id, or by the exact stored name in a file without ids. */
     BY_ID_OR_EXACT_NAME,
-    /** As Iceberg without one: by id, and a file with none has its columns numbered from 1. */
+    /** Iceberg with no name mapping: by id. A file without ids has its columns numbered from 1. */
     BY_ID_OR_POSITION;
 
     /** Whether the reader is Spark's own for Parquet, as it is for Delta and Hudi. */

@@ -78,7 +78,7 @@ public final class Value {
     return Instant.EPOCH.plus(asLong(), ChronoUnit.MICROS);
   }
 
-  /** About what it takes of the heap, with the object that it wraps. */
+  /** Its estimated size on the heap, including the object that it wraps. */
   long heapBytes() {
     if (content instanceof String) {
       return 56 + 2L * asString().length();

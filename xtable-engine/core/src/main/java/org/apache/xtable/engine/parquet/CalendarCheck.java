@@ -59,7 +59,7 @@ final class CalendarCheck {
     }
   }
 
-  /** INT96 has no statistics, so only its values can show that none is early. */
+  /** INT96 has no statistics, so the values themselves are read to find the earliest. */
   private static long readLeast(DataFile file, StoredColumn column, Storage storage) {
     LongAccumulator least = new LongAccumulator(Math::min, Long.MAX_VALUE);
     ParquetRows.read(

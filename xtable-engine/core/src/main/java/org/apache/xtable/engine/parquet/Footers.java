@@ -94,7 +94,7 @@ public final class Footers {
     return parsed;
   }
 
-  /** Takes no lock if the file has its columns already, as all that reach a mirror do. */
+  /** Takes no lock if the footer was read ahead, as it is for every file that a mirror gets. */
   public StoredColumn columnsOf(DataFile file) {
     return file.layout().map(StoredColumn.class::cast).orElseGet(() -> readColumns(file));
   }

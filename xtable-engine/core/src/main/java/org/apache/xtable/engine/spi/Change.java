@@ -19,14 +19,12 @@ public interface Change {
 
   ChangeKind kind();
 
-  /** Whether files may have come and gone in versions that the mirror never has. */
+  /** Whether this skips source versions, in which files may have been added and removed again. */
   default boolean skipsVersions() {
     return true;
   }
 
-  /**
-   * Whether every file has to be written again, as the mirror is new or its entries are in doubt.
-   */
+  /** Whether all entries must be written again, as the mirror is new or cannot be trusted. */
   boolean mustRestate();
 
   /**

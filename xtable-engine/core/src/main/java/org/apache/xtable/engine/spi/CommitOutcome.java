@@ -6,7 +6,6 @@ import java.util.function.BooleanSupplier;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.jspecify.annotations.Nullable;
 
-/** What came of a commit to a mirror. */
 @AutoValue
 public abstract class CommitOutcome {
   /** Whether the commit is now part of the mirror. */
@@ -37,6 +36,6 @@ public abstract class CommitOutcome {
   /** Present if the status is {@code UNKNOWN}. */
   public abstract Optional<CommitUnknownException> failure();
 
-  /** Whether the commit, if it was applied, calls for the upkeep that not every sync does. */
+  /** Whether periodic upkeep, such as a checkpoint, is due once this commit is applied. */
   public abstract boolean makesUpkeepDue();
 }

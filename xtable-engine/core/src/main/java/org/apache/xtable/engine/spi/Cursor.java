@@ -16,7 +16,7 @@ public final class Cursor {
   /** The property that shows the source version to people who read a mirror's history. */
   public static final String SOURCE_VERSION_KEY = "xtable.sourceVersion";
 
-  /** The property by which a mirror of Apache XTable is known. */
+  /** The property that marks a mirror as written by Apache XTable. */
   public static final String APACHE_XTABLE_KEY = "XTABLE_METADATA";
 
   private static final int FORMAT_VERSION = 2;
@@ -25,7 +25,7 @@ public final class Cursor {
   private final Position position;
   private final MirrorSettings settings;
 
-  /** The text of a cursor in an earlier format, which a commit that only copies it must keep. */
+  /** The original text of a cursor in an earlier format, so that a copy still reads as outdated. */
   private final @Nullable String outdatedText;
 
   public Cursor(TableFormat sourceFormat, Position position, MirrorSettings settings) {
@@ -96,7 +96,7 @@ public final class Cursor {
     return outdatedText != null;
   }
 
-  /** The same position and settings, for a mirror that is damaged and so has to be restated. */
+  /** A copy that counts as outdated, which makes the next sync restate a damaged mirror. */
   public Cursor asOutdated() {
     return new Cursor(sourceFormat, position, settings, toJson());
   }

@@ -13,11 +13,11 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** Words a failure of the engine for its user: what happened, and what to do about it. */
+/** Explains a failure to the user: what happened, and what to do about it. */
 public final class Failures {
   private Failures() {}
 
-  /** The cause and the remedy, where it is not known whose file a damaged one is. */
+  /** The cause and the remedy, for a failure outside the sync of a particular mirror. */
   public static String explain(Throwable problem) {
     return explain(problem, null);
   }

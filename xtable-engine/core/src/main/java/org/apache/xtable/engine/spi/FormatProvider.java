@@ -3,10 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.util.Optional;
 import java.util.function.Function;
 
-/**
- * All that the engine knows of one format. The provider of the constant {@code DELTA} is the class
- * {@code format.delta.DeltaFormat}, and so on: it is found by that name.
- */
+/** A format's entry point. It is found by name: {@code DELTA} has {@code DeltaFormat}. */
 public interface FormatProvider {
   Source source(TableContext table);
 

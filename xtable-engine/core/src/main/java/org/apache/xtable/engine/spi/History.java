@@ -23,7 +23,7 @@ public interface History {
     return Optional.empty();
   }
 
-  /** How the format's own reader is asked for a version. Empty if it has no way. */
+  /** What to pass to the format's own reader to read that version. Empty if it cannot. */
   default Optional<TableVersion> addressOf(Position earlier, Location basePath) {
     return Optional.empty();
   }

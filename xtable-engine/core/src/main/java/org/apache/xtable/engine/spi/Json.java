@@ -20,7 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
-/** JSON as table metadata needs it: numbers keep every digit. */
+/** Reads and writes the JSON of table metadata. Numbers keep every digit. */
 public final class Json {
   private static final int MAX_NESTING = 500;
   private static final ObjectMapper MAPPER =
@@ -45,7 +45,7 @@ public final class Json {
     return MalformedException.parsing(null, () -> MAPPER.readTree(text));
   }
 
-  /** A field that metadata must have. Jackson's own check throws what a bug would. */
+  /** A required field. Unlike Jackson's check, this reports damaged metadata, not a bug. */
   public static JsonNode required(JsonNode object, String field) {
     if (!object.hasNonNull(field)) {
       throw new MalformedException("the field '" + field + "' is missing");

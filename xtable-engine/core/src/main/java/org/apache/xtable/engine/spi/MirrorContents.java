@@ -8,13 +8,11 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 
-/**
- * What a mirror's metadata tells the readers of its format. Any method may meet damage, and throw.
- */
+/** What readers find in a mirror's metadata. Any method may throw if that is damaged. */
 public interface MirrorContents {
   TableSchema schema();
 
-  /** How the format's own reader is asked for these contents. */
+  /** What to pass to the format's own reader to read these contents. */
   TableVersion address();
 
   /** Streams the live files that are wanted. A file that is listed twice comes twice. */

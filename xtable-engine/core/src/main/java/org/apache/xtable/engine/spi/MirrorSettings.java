@@ -13,9 +13,7 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The settings that shape a mirror, as its cursor stores them. When one changes, it is restated.
- */
+/** The settings that a mirror's cursor stores. A change to one makes a sync restate the mirror. */
 public final class MirrorSettings {
   public static final MirrorSettings NONE = new MirrorSettings(Json.object());
 
@@ -70,7 +68,7 @@ public final class MirrorSettings {
     return definition.timestampPartitions().isEmpty() ? withoutZone() : this;
   }
 
-  /** Whether a sync that wants the given settings can go on from a mirror that stores these. */
+  /** Whether a mirror with these settings fits the wanted ones, and so needs no restatement. */
   public boolean serve(MirrorSettings wanted) {
     return equals(wanted) || equals(wanted.withoutZone());
   }

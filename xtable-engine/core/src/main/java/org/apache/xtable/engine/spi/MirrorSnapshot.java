@@ -15,7 +15,7 @@ public interface MirrorSnapshot {
     return cursor();
   }
 
-  /** Says what other writers have committed, which the next commit discards. */
+  /** Describes any commits by other writers, which our next commit discards. */
   default Optional<String> foreignCommits() {
     return Optional.empty();
   }

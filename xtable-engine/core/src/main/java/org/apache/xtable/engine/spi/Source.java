@@ -7,8 +7,8 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
 
 /**
- * Reads one table in its own format, and never writes. It lives across syncs; whatever it remembers
- * is a shortcut that it checks against storage.
+ * Reads one table in its own format, and never writes. It lives across syncs and may cache
+ * metadata, but must check its cache against storage.
  */
 public interface Source {
   /**

@@ -63,7 +63,7 @@ public final class TableContext {
     return storage.memory();
   }
 
-  /** Applies a request's limits and executors, and forgets what the last sync read. */
+  /** Starts a sync: applies the request's limits and executors, and forgets earlier reads. */
   public void serve(SyncRequest request) {
     footers.reset(request);
     storage.memory().reset(request.memoryLimit());

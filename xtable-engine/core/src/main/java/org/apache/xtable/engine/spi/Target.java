@@ -5,8 +5,8 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.model.Location;
 
 /**
- * Keeps one table's mirror in one format. It lives across syncs; whatever it remembers is a
- * shortcut that it checks against storage.
+ * Keeps one table's mirror in one format. It lives across syncs and may cache metadata, but must
+ * check its cache against storage.
  */
 public interface Target {
   /** What a quick look at a table's metadata shows. */
@@ -20,9 +20,8 @@ public interface Target {
   }
 
   /**
-   * Reads the mirror as it is now, and writes nothing. A mirror that does not exist, or that Apache
-   * XTable wrote, has no cursor. In full mode, neither has one that is damaged or that something
-   * else committed to.
+   * Reads the mirror as it is now, and writes nothing. The snapshot has no cursor if the mirror is
+   * missing or Apache XTable's, or, in full mode, is damaged or has a foreign commit.
    *
    * @throws HeldException if the folder holds someone else's table, or the mirror a foreign commit
    */

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 final class CatchUp {
   private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-  /** A limit, since each older version that is tried takes a comparison of all files. */
+  /** Each older version that is tried costs a comparison of all files, hence the limit. */
   private static final int MAX_OLDER_VERSIONS = 50;
 
   private final MirrorWriter mirror;
@@ -72,7 +72,7 @@ final class CatchUp {
       // A later commit may have removed the cause of the hold, which a comparison will show.
       return false;
     } catch (RuntimeException problem) {
-      // The source may have deleted the files of the commits in between. The head has its own.
+      // Files that the commits in between added may be deleted by now. A comparison skips them.
       requireMissingFile(problem);
       return false;
     }
@@ -109,8 +109,8 @@ final class CatchUp {
     if (ifReadable(() -> own.filter(version -> compare(version, true).isEmpty())).isPresent()) {
       return;
     }
-    // An earlier release wrote this version, which we now know cannot be mirrored exactly. So we go
-    // back to an older version, and failing that withdraw the mirror.
+    // An earlier release mirrored a version that we now know cannot be exact. Go back to an older
+    // one, or withdraw the mirror if there is none.
     if (mirror.isRefutedByAHold() && !settleBefore(own.orElse(head), older -> true)) {
       mirror.withdraw();
     }

@@ -13,7 +13,7 @@ final class DataPathCheck {
   private final TableContext table;
   private final Function<String, OpenTable> tables;
 
-  /** The function opens whatever table a folder holds. */
+  /** {@code tables} opens the table in a given folder. */
   DataPathCheck(TableContext table, Function<String, OpenTable> tables) {
     this.table = table;
     this.tables = tables;
@@ -23,7 +23,7 @@ final class DataPathCheck {
     return !table.mirrorRoot().equals(table.basePath());
   }
 
-  /** Reads storage only while the data path holds no mirror of this table's. */
+  /** Holds the mirror if the data path is another table's. Reads nothing once ours is there. */
   void requireOwn(Optional<Cursor> mirror) {
     if (!applies()) {
       return;

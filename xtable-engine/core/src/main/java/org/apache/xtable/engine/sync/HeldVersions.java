@@ -9,10 +9,7 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Remembers which versions were held, so that each sync of a held table need not compare them
- * again.
- */
+/** Remembers which versions were held, so that later syncs need not compare them again. */
 final class HeldVersions {
   private static final int REMEMBERED = 1000;
 

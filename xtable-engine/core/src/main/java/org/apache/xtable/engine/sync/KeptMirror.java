@@ -23,7 +23,7 @@ final class KeptMirror {
   private final HeldVersions heldVersions = new HeldVersions();
   private @Nullable Target target;
 
-  /** The inputs of the last sync that did not fit in memory, since finding that out is slow. */
+  /** The inputs and error of the last sync that was too large, which is slow to find out. */
   private Map.@Nullable Entry<List<?>, TooLargeException> tooLarge;
 
   KeptMirror(TableContext table, TableFormat format, Formats formats, DataPathCheck dataPathCheck) {

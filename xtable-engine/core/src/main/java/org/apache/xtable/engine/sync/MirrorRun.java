@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One mirror's part in a sync. Its steps keep whatever goes wrong, for the result to report. */
+/** Syncs one mirror. A step that fails does not throw: the failure goes into the result. */
 final class MirrorRun {
   private static final Logger LOG = LoggerFactory.getLogger(MirrorRun.class);
   private static final int MAX_LOST_COMMITS = 100;
@@ -44,7 +44,7 @@ final class MirrorRun {
     step(() -> first = read());
   }
 
-  /** The cursor of our last commit, as the run first read it. */
+  /** The cursor of our last commit to the mirror, as it was when this run began. */
   Optional<Cursor> lastCursor() {
     return Optional.ofNullable(first).flatMap(MirrorSnapshot::lastCursor);
   }
@@ -107,7 +107,7 @@ final class MirrorRun {
     }
   }
 
-  /** After a commit that was lost or is unknown, reads the mirror and the source again. */
+  /** Commits, and tries again from a fresh read if another writer won or the outcome is unknown. */
   private void commit(MirrorSnapshot from, SourceThread source, Version firstHead) {
     MirrorSnapshot current = from;
     Version head = firstHead;

@@ -102,8 +102,8 @@ final class MirrorWriter {
   }
 
   /**
-   * Whether the mirror must be wrong if its own version is held now: an earlier release wrote it,
-   * and knew fewer holds. It need not be if that release was told to leave out Hudi's log files.
+   * Whether a hold on the mirror's own version proves the mirror wrong. It does if an earlier
+   * release, with fewer checks, wrote it, unless readOptimized has been turned off since.
    */
   boolean isRefutedByAHold() {
     return cursor
@@ -125,7 +125,7 @@ final class MirrorWriter {
   /** Takes the mirror away from its readers, until a version can be written again. */
   void withdraw() {
     if (!isDryRun()) {
-      // A removal cannot be conditional, so we check just before it that nobody has committed.
+      // Storage has no conditional delete, so read again: that throws if someone has committed.
       snapshot = null;
       snapshot();
       target.withdraw();
@@ -136,7 +136,7 @@ final class MirrorWriter {
   }
 
   void apply(List<Fold> backlog) {
-    // A dry run cannot move the mirror, so it leaves several steps to one comparison.
+    // A dry run commits nothing for a second fold to build on, so the caller compares instead.
     if (isDryRun() && backlog.size() > 1) {
       return;
     }

@@ -21,7 +21,7 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
-/** A table's sources and targets, each made on first use and then kept for what it remembers. */
+/** A table's sources and targets. Each is made on first use, and kept since it caches metadata. */
 public final class OpenTable {
   private static final Pattern ICEBERG_METADATA_FILE =
       Pattern.compile("(.+)/[^/]+/[^/]+\\.metadata\\.json(\\.gz)?");

@@ -31,10 +31,7 @@ final class PartitionZones {
 
   private PartitionZones() {}
 
-  /**
-   * A new mirror takes the zone of the table's other mirror, unless that is left from a dropped
-   * table.
-   */
+  /** Prefers the setting, then the zone that a mirror of this table stores, then the job's zone. */
   static void choose(TableContext table, Position head, Stream<Cursor> mirrors) {
     TableSpec spec = table.spec();
     if (spec.partitionTimeZone().isPresent()) {

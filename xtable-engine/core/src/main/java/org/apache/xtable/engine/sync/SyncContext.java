@@ -31,10 +31,10 @@ public abstract class SyncContext {
 
   public abstract Source source();
 
-  /** One for each target, but for the source's own format. */
+  /** One for each target, except the source's own format. */
   abstract List<KeptMirror> mirrors();
 
-  /** The cursor's position, unless it is of another table than the head, such as a dropped one. */
+  /** The cursor's position. Empty if it belongs to another table, such as a dropped one. */
   public Optional<Position> positionOf(Cursor cursor, Position head) {
     return Optional.of(cursor.position())
         .filter(

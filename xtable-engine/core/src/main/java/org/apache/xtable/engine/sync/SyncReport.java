@@ -20,7 +20,7 @@ import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.change.CountedChange;
 import org.jspecify.annotations.Nullable;
 
-/** Collects what a sync did to one mirror, and words the result. */
+/** Collects what a sync did to one mirror, and builds its {@link SyncResult}. */
 final class SyncReport {
   private final TableSpec table;
   private final TableFormat target;
@@ -91,7 +91,7 @@ final class SyncReport {
         .build();
   }
 
-  /** The predicate tells the mirror's own files from the source's. */
+  /** The result of a sync that was held or failed. */
   SyncResult stoppedBy(
       Throwable problem, Supplier<Optional<Statements>> sql, Predicate<Location> isMirrorsFile) {
     if (problem instanceof TooLargeException) {

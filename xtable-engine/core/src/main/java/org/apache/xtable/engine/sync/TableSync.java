@@ -129,7 +129,7 @@ public final class TableSync {
     return takeBackIfDropped(sync, head);
   }
 
-  /** What we wrote into a dropped table's folder would fail the job's next CREATE. */
+  /** Removes a dropped source's mirrors, as leftover files would fail the job's next CREATE. */
   private boolean takeBackIfDropped(SyncContext sync, Position written) {
     if (sync.source().stillExists(written)) {
       return false;

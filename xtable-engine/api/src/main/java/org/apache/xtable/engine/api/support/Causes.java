@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** Reads the causes of a failure, and words it for a result or a log line. */
 public final class Causes {
-  /** An exception whose own message says all that a user needs of its causes. */
+  /** Marks an exception whose message is complete, so that its causes are not quoted. */
   public interface SelfExplanatory {}
 
   private Causes() {}

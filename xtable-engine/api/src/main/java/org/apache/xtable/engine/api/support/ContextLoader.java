@@ -38,7 +38,6 @@ public final class ContextLoader {
             });
   }
 
-  /** Work that has no result. */
   public interface Action {
     void run() throws Exception;
   }

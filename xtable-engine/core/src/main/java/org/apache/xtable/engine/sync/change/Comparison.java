@@ -79,7 +79,7 @@ public final class Comparison implements Difference {
                 SplitSink.onlyAdds(action)));
   }
 
-  /** The listing strikes off each file that the source still has, and the rest are removed. */
+  /** The listing takes each of the source's files out of the map. Those left count as removed. */
   private void compare(FileChangeSink sink, Consumer<Map<Location, String>> listing) {
     try {
       Map<Location, String> unmatched = mirroredFiles();
@@ -101,7 +101,7 @@ public final class Comparison implements Difference {
     }
   }
 
-  /** Counts the files first. That takes seconds, and reading their footers can take an hour. */
+  /** Refuses too many files early: counting takes seconds, and reading footers can take an hour. */
   private void requireRoomForNewFiles(long mirrored) {
     if (version.mayHaveMoreFilesThan(memory.maxFiles() + mirrored)) {
       AtomicLong beyondMirror = new AtomicLong(-mirrored);
@@ -110,8 +110,7 @@ public final class Comparison implements Difference {
   }
 
   private Map<Location, String> mirroredFiles() {
-    // A restatement uses the old entries only to report counts, so they get a small part of the
-    // memory.
+    // A restatement needs the old entries only for the result's counts, so it keeps few of them.
     long most = isRestating ? memory.maxFiles() / PART_FOR_COUNTS : Long.MAX_VALUE;
     // Even with no limit, mirrors whose lists would fill the heap together go one after the other.
     int mirrors = source.readingMirrors();

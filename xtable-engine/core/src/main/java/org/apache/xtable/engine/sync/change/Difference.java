@@ -7,7 +7,7 @@ import org.apache.xtable.engine.model.FileChangeSink;
 
 /** The files by which a version differs from a mirror. */
 public interface Difference {
-  /** Streams the difference. The predicate tells the added files whose footers are needed. */
+  /** Streams the difference. {@code needsFooter} picks the added files whose footers are read. */
   void replay(FileChangeSink sink, Predicate<DataFile> needsFooter);
 
   /**
@@ -18,6 +18,6 @@ public interface Difference {
   void replayWithAllFiles(
       FileChangeSink counter, Consumer<DataFile> action, Predicate<DataFile> needsFooter);
 
-  /** Whether files may have come and gone in versions that the mirror never has. */
+  /** Whether this skips source versions, in which files may have been added and removed again. */
   boolean skipsVersions();
 }

@@ -105,7 +105,7 @@ final class FileStream {
     waitingBytes = 0;
   }
 
-  /** Where the stream meets one subscription. */
+  /** Passes the stream's files on to one mirror's subscription. */
   private final class Outlet implements FileChangeSink {
     private final Subscription subscription;
     private final FileChangeSink filter;

@@ -12,7 +12,7 @@ import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.SourceCommit;
 
-/** Consecutive commits of one kind and one definition, which become one commit of a mirror. */
+/** Consecutive commits with the same kind and table definition, mirrored as a single commit. */
 public final class Fold {
   private final SourceThread source;
   private final List<SourceCommit> commits;
@@ -22,7 +22,7 @@ public final class Fold {
     this.commits = commits;
   }
 
-  /** Kinds stay apart, so that a stream which reads the mirror sees appends as appends. */
+  /** Never mixes kinds, so that a stream which reads the mirror still sees appends as appends. */
   static List<Fold> of(SourceThread source, List<SourceCommit> backlog) {
     List<Fold> folds = new ArrayList<>();
     int start = 0;
@@ -53,7 +53,6 @@ public final class Fold {
         new Fold(source, commits.subList(middle, commits.size())));
   }
 
-  /** The version that the last of the commits leads to. */
   public Version version() {
     return source.ask(() -> source.share(last().version()));
   }

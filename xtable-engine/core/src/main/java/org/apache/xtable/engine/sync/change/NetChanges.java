@@ -11,7 +11,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.jspecify.annotations.Nullable;
 
-/** Sums changes, so that a file that came and went leaves no trace. */
+/** Adds up several commits' changes. A file that is added and then removed is left out. */
 public final class NetChanges implements FileChangeSink {
   /** The sum does not fit in memory. */
   public static final class Overflow extends RuntimeException {

@@ -26,9 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that reads the source during a sync, since sources are not thread-safe. It is the
- * thread that called the sync. Each mirror runs on a thread of its own, asks this one its
- * questions, and takes files from a queue that this one fills. A lone mirror needs no second thread
- * until it lists the whole table.
+ * thread that called the sync. Each mirror's own thread hands it calls to run, and takes files from
+ * a queue that it fills. A lone mirror needs no second thread until it lists the whole table.
  */
 public final class SourceThread {
   /** How long a request for files waits for the other mirrors, one of which may be stuck. */
@@ -125,7 +124,7 @@ public final class SourceThread {
     return table.memory();
   }
 
-  /** Runs a question on this thread, and returns its answer or throws its failure. */
+  /** Runs a call on the source's thread, and returns its result or throws its failure. */
   <T> T ask(Supplier<T> question) {
     if (isOwner()) {
       return question.get();
@@ -204,7 +203,7 @@ public final class SourceThread {
     stopReading();
   }
 
-  /** A pool cannot promise a thread. A new one also has the caller's user and Spark job group. */
+  /** Not pooled: a pool may have no free thread, and lacks the caller's user and job group. */
   private Thread start(Runnable work) {
     Thread thread = new Thread(work, "xtable-mirror");
     thread.setDaemon(true);
@@ -213,7 +212,7 @@ public final class SourceThread {
     return thread;
   }
 
-  /** Requests for files wait for each other, so that mirrors can share one read. */
+  /** Delays a request for files until the other mirrors ask too, so that they share one read. */
   private synchronized Optional<Runnable> awaitWork() {
     long nanosLeft = PATIENCE.toNanos();
     while (questions.isEmpty() && running > 0) {

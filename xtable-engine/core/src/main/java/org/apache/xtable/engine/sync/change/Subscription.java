@@ -53,7 +53,7 @@ final class Subscription {
     return query;
   }
 
-  /** Has the source's thread call the sink itself. */
+  /** Makes the source's thread call the sink directly. */
   void bypassQueue() {
     bypassesQueue = true;
   }
@@ -83,7 +83,7 @@ final class Subscription {
     return hasEnded;
   }
 
-  /** Follows the last file, or a failure to read one. Only the first call counts. */
+  /** Marks the end of the files, or a failure to read one. Only the first call counts. */
   void end(@Nullable Throwable failure) {
     if (hasEnded) {
       return;

@@ -71,7 +71,7 @@ public final class Version {
     return source.ask(() -> version.mayHaveMoreFilesThan(count));
   }
 
-  /** Gives the sink what a filter makes of the listing, in which each file comes as an add. */
+  /** Lists this version's files, each as an add, and sends them through the filter to the sink. */
   void list(
       UnaryOperator<FileChangeSink> filter, Predicate<DataFile> needsFooter, FileChangeSink sink) {
     source.stream(
