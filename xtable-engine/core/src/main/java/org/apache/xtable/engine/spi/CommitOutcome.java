@@ -4,7 +4,6 @@ import com.google.auto.value.AutoValue;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
-import org.jspecify.annotations.Nullable;
 
 @AutoValue
 public abstract class CommitOutcome {
@@ -17,17 +16,13 @@ public abstract class CommitOutcome {
     UNKNOWN
   }
 
-  private static CommitOutcome create(
-      Status status, @Nullable CommitUnknownException failure, boolean makesUpkeepDue) {
-    return new AutoValue_CommitOutcome(status, Optional.ofNullable(failure), makesUpkeepDue);
-  }
-
   /** Runs a commit, which returns false if another writer came first. */
   public static CommitOutcome of(BooleanSupplier commit, boolean makesUpkeepDue) {
     try {
-      return create(commit.getAsBoolean() ? Status.APPLIED : Status.LOST, null, makesUpkeepDue);
+      return new AutoValue_CommitOutcome(
+          commit.getAsBoolean() ? Status.APPLIED : Status.LOST, Optional.empty(), makesUpkeepDue);
     } catch (CommitUnknownException failure) {
-      return create(Status.UNKNOWN, failure, makesUpkeepDue);
+      return new AutoValue_CommitOutcome(Status.UNKNOWN, Optional.of(failure), makesUpkeepDue);
     }
   }
 

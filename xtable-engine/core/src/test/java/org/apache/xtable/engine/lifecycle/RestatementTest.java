@@ -13,12 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
@@ -124,17 +124,15 @@ class RestatementTest {
   void aDeltaMirrorKeepsAMappingThatItNoLongerNeeds() {
     MirroredSource table = mirrored(DELTA);
     Table source = ((IcebergSourceTable) table.source()).table();
-    source.updateSchema().renameColumn("id", "key").commit();
+    source.updateSchema().addColumn("needs mapping", Types.LongType.get()).commit();
     table.sync(SYNCED);
-    source.updateSchema().renameColumn("key", "id").commit();
+    source.updateSchema().deleteColumn("needs mapping").commit();
     table.sync(SYNCED);
-    Map<String, String> before = TableReader.delta(folder.toString()).getTableProperties();
 
     table.sync(FULL, SYNCED);
 
     assertThat(TableReader.delta(folder.toString()).getTableProperties())
-        .containsEntry("delta.columnMapping.mode", "id")
-        .isEqualTo(before);
+        .containsEntry("delta.columnMapping.mode", "id");
     table.assertExact();
   }
 

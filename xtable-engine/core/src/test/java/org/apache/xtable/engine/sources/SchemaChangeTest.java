@@ -88,7 +88,8 @@ class SchemaChangeTest {
     "id>key +id, true",
     "id>key +ID, true",
     "-id +id, true",
-    "id>key note>id, true"
+    "id>key note>id, true",
+    "+a;b part>area +PART, true"
   })
   void deltaBefore32IsShutOutOnceAFileHasAnotherColumnUnderAName(String steps, boolean isShutOut) {
     IcebergSourceTable source = new IcebergSourceTable(folder);

@@ -52,11 +52,12 @@ final class DeltaLayout {
     this.checked = new CheckedColumns(definition, this::lookupNames);
   }
 
-  /** The names by which readers look for a field. Under mapping by id only filters use one. */
+  /** The names by which readers look for a field. Under a mapping, old ones filter by its own. */
   private List<String> lookupNames(Field field) {
     List<String> names =
-        new ArrayList<>(List.of(mapping == ColumnMapping.ID ? field.name() : physicalName(field)));
+        new ArrayList<>(mapping == ColumnMapping.NONE ? List.of() : List.of(field.name()));
     if (mapping != ColumnMapping.ID) {
+      names.add(physicalName(field));
       names.addAll(field.storedNames());
     }
     return names;

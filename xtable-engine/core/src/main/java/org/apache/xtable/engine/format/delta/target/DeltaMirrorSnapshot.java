@@ -137,8 +137,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     DeltaLayout layout = DeltaLayout.preferred(change.definition());
     // Changing the mapping stops streams that read the mirror, so the present one is tried first.
     Optional<DeltaLayout> unchanged =
-        head.filter(snapshot -> change.mustRestate())
-            .filter(snapshot -> cursor().filter(change.cursor()::hasSourceOf).isPresent())
+        head.filter(snapshot -> cursor().filter(change.cursor()::hasSourceOf).isPresent())
             .flatMap(layout::withMappingOf);
     while (true) {
       try {

@@ -89,17 +89,17 @@ final class DeltaReaderModel implements MirrorReader {
   }
 
   private void noteName(ColumnPath column, StoredColumn file, ColumnBinding binding) {
-    if (takesFromPartition(column)) {
-      return;
-    }
     Stream<StoredColumn> named = Stream.of(file);
     for (String name : column.names()) {
       named = named.flatMap(parent -> parent.childrenNamedInAnyCase(name).stream());
     }
     List<StoredColumn> namesakes = named.collect(toList());
     StoredColumn own = binding.columns().get(column);
-    sawRenamedColumn |= own != null && !namesakes.contains(own);
-    sawReusedName |= namesakes.stream().anyMatch(namesake -> !namesake.equals(own));
+    boolean isPartition = takesFromPartition(column);
+    sawRenamedColumn |=
+        layout.mapping() == ColumnMapping.ID
+            && (isPartition ? namesakes.isEmpty() : own != null && !namesakes.contains(own));
+    sawReusedName |= !isPartition && namesakes.stream().anyMatch(namesake -> !namesake.equals(own));
   }
 
   /** Whether a file holds a column under an earlier name, which a new column might take. */

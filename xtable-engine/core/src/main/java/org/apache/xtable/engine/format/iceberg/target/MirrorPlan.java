@@ -24,11 +24,6 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 @AutoValue
 abstract class MirrorPlan {
 
-  private static MirrorPlan create(
-      MirrorSchema schema, TableMetadata table, boolean keepsRows, boolean keepsEntries) {
-    return new AutoValue_MirrorPlan(schema, table, keepsRows, keepsEntries);
-  }
-
   /** Continues a mirror's history. Empty if the new definition would misread its snapshots. */
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
     String stored = base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]");
@@ -50,7 +45,7 @@ abstract class MirrorPlan {
     boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
     boolean keepsEntries =
         !change.mustRestate() && table.defaultSpecId() == base.defaultSpecId() && keepsRows;
-    return Optional.of(create(schema, table, keepsRows, keepsEntries));
+    return Optional.of(new AutoValue_MirrorPlan(schema, table, keepsRows, keepsEntries));
   }
 
   /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
@@ -66,7 +61,7 @@ abstract class MirrorPlan {
         describe(empty, schema, 0, partitionSpec, spec)
             .setDefaultSortOrder(SortOrder.unsorted())
             .build();
-    return create(schema, table, false, false);
+    return new AutoValue_MirrorPlan(schema, table, false, false);
   }
 
   private static TableMetadata.Builder describe(
