@@ -5,6 +5,7 @@ import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.Expectation;
@@ -14,6 +15,7 @@ import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.judge.Contents;
+import org.apache.xtable.it.judge.Judge;
 import org.apache.xtable.it.judge.Read;
 
 /** Rows that the source deletes without rewriting their file. */
@@ -73,6 +75,13 @@ class ITRowDeletes {
     table.insert("(1, 'a b'), (2, 'a b'), (3, 'a b'), (4, '50%'), (5, '50%')");
     table.insert("(6, 'a b'), (7, 'a b'), (8, 'a b')");
     table.sql("DELETE FROM $t WHERE id IN (1, 6, 4)", "DELETE FROM $t WHERE id IN (3, 8)");
+    if (!table.spark().line().isAtLeast("3.4")) {
+      // Delta 2.3 would miss the vector of a file whose path is escaped, so it has to refuse.
+      table.mirrors().sync();
+      assertThatThrownBy(() -> new Judge(table.spark()).contents(table.read(DELTA)))
+          .hasMessageContaining("timestampNtz");
+      return;
+    }
     table.assertMirrors(HUDI_IS_HELD);
 
     table.sql(

@@ -63,6 +63,10 @@ public final class DeltaPaths {
     return parts.group(1) + escape(parts.group(2));
   }
 
+  public static boolean needsEscaping(Location file) {
+    return escape("/" + file).contains("%");
+  }
+
   /**
    * Whether a relative path needs no escaping. Nearly all are plain, which spares parsing a URI.
    */

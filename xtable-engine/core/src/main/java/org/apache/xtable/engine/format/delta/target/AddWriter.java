@@ -5,7 +5,9 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
@@ -38,7 +40,7 @@ final class AddWriter {
   private final StatisticsWriter statistics;
   private final Batch vectors;
   private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
-  private boolean wroteVector;
+  private final Set<String> features = new TreeSet<>();
 
   AddWriter(TableContext table, DeltaLayout layout, long version, PendingFiles pending) {
     this.root = table.mirrorRoot();
@@ -93,7 +95,19 @@ final class AddWriter {
    * because each feature shuts out some readers.
    */
   private void note(DataFile file, Map<ColumnPath, DataType> narrower) {
-    wroteVector |= file.deletes().isPresent();
+    if (file.deletes().isPresent()) {
+      features.add(DeltaFeatures.DELETION_VECTORS);
+      if (DeltaPaths.needsEscaping(file.location())) {
+        // Delta 2.3 escapes such a path twice, and so misses its vector. It refuses this feature.
+        features.add(DeltaFeatures.TIMESTAMP_NTZ);
+      }
+    }
+    if (!narrower.isEmpty()) {
+      features.add(DeltaFeatures.TYPE_WIDENING);
+    }
+    if (reader.sawReusedName()) {
+      features.add(DeltaFeatures.SINCE_DELTA_3_2);
+    }
     narrower.forEach(
         (column, type) ->
             narrowerTypes.computeIfAbsent(column, key -> new LinkedHashSet<>()).add(type));
@@ -132,12 +146,9 @@ final class AddWriter {
     return check.sawOtherColumns() || reader.sawRenamedColumn();
   }
 
-  boolean sawReusedName() {
-    return reader.sawReusedName();
-  }
-
-  boolean wroteVector() {
-    return wroteVector;
+  /** The table features that the written files need. */
+  Set<String> features() {
+    return features;
   }
 
   /** For each column, the narrower types with which the written files store it. */

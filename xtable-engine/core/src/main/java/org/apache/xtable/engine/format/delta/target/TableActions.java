@@ -57,7 +57,7 @@ final class TableActions {
 
   /** Drops the features that no live file needs any more, so that older readers work again. */
   List<Action> afterRestating() {
-    if (adds.wroteVector()) {
+    if (adds.features().contains(DeltaFeatures.DELETION_VECTORS)) {
       new ColumnNames(layout.schema(), false)
           .requireNoneReserved(
               Set.of(RESERVED_BESIDE_VECTORS), "Delta's reader of deletion vectors");
@@ -92,18 +92,10 @@ final class TableActions {
 
   private Set<String> features() {
     Collection<Field> fields = layout.schema().allFields().values();
-    Set<String> features = new TreeSet<>(Set.of(DeltaFeatures.MIRROR));
+    Set<String> features = new TreeSet<>(adds.features());
+    features.add(DeltaFeatures.MIRROR);
     if (layout.mapping() != ColumnMapping.NONE) {
       features.add(DeltaFeatures.COLUMN_MAPPING);
-    }
-    if (adds.sawReusedName()) {
-      features.add(DeltaFeatures.SINCE_DELTA_3_2);
-    }
-    if (adds.wroteVector()) {
-      features.add(DeltaFeatures.DELETION_VECTORS);
-    }
-    if (!adds.narrowerTypes().isEmpty()) {
-      features.add(DeltaFeatures.TYPE_WIDENING);
     }
     if (fields.stream().anyMatch(field -> field.type().kind() == DataType.Kind.TIMESTAMP_NTZ)) {
       features.add(DeltaFeatures.TIMESTAMP_NTZ);
