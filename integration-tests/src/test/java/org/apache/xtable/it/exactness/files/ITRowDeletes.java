@@ -45,7 +45,8 @@ class ITRowDeletes {
     table.assertMirrors(HUDI_IS_HELD);
   }
 
-  @Sources(value = DELTA, since = "3.4")
+  /** Delta 2.4 cannot write a vector for a file whose path needs escaping. */
+  @Sources(value = DELTA, since = "3.5")
   void restoreBringsDeletedRowsBack(SourceTable table) {
     table.mergeOnRead().partitionedBy("part").create("id INT, part STRING");
     table.insert("(1, 'a b'), (2, 'a b'), (3, '50%'), (4, '50%')");

@@ -41,11 +41,11 @@ public final class HeldException extends RuntimeException {
 
   /** The message, with the advice that suits one source. */
   public String messageFor(Statements sql) {
-    return reason + " " + remedy.advice(sql);
+    return reason + " " + remedy.goal().flatMap(sql::adviceOn).orElse(remedy.advice());
   }
 
   /** The statements that end the hold, if there are any. */
   public List<String> statements(Statements sql) {
-    return remedy.statements(sql);
+    return remedy.statements().apply(sql);
   }
 }

@@ -54,7 +54,7 @@ public final class HudiHolds {
       HoldReason.of(
           "HUDI_NAME_REUSED",
           "Column {column} shares a name with another column of {file}, and Hudi's files carry no field ids to tell them apart.",
-          Remedy.rewriteFiles());
+          Remedy.rewriteFiles("Copy the rows to a new table.", Goal.PRESENT_SCHEMA));
 
   public static final HoldReason MISLABELLED_MILLISECONDS =
       HoldReason.of(
