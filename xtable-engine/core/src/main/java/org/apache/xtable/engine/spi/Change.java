@@ -32,7 +32,7 @@ public interface Change {
    * perhaps on another thread, while the source reads on.
    *
    * @param needsFooter tells the added files whose footers the target will ask for, so that those
-   *     are read many at a time. It runs on the source's thread, at the same time as the sink.
+   *     are read many at a time. It may run at the same time as the sink.
    */
   void replay(FileChangeSink sink, Predicate<DataFile> needsFooter);
 

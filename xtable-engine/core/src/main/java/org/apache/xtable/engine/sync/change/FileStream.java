@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One read of a listing or a change, on the source's thread, for all the mirrors that asked for it.
- * It reads each file's footer and statistics before it queues the file, so that the mirrors'
- * threads never call into the source. A mirror that fails drops out, and the others go on.
+ * One read of a listing or a change, for all the mirrors that asked for it. It reads each file's
+ * footer and statistics before it passes the file on, so that two mirrors never do so at once. A
+ * mirror that fails drops out, and the others go on.
  */
 final class FileStream {
   private static final Logger LOG = LoggerFactory.getLogger(FileStream.class);
@@ -42,15 +42,13 @@ final class FileStream {
     this.outlets = subscriptions.stream().map(Outlet::new).collect(toList());
   }
 
-  void read(Query query) {
+  void read(Consumer<FileChangeSink> reading) {
     try {
-      query
-          .reading()
-          .accept(
-              new SplitSink(
-                  this::add,
-                  file -> offer(sink -> sink.changeDeletes(file)),
-                  (file, partition) -> offer(sink -> sink.remove(file, partition))));
+      reading.accept(
+          new SplitSink(
+              this::add,
+              file -> offer(sink -> sink.changeDeletes(file)),
+              (file, partition) -> offer(sink -> sink.remove(file, partition))));
       readFooters();
     } finally {
       footers.memory().release(this);

@@ -54,7 +54,7 @@ public final class Fold {
   }
 
   public Version version() {
-    return source.ask(() -> source.share(last().version()));
+    return source.ask(() -> source.share(commits.get(commits.size() - 1).version()));
   }
 
   public ChangeKind kind() {
@@ -84,12 +84,8 @@ public final class Fold {
     };
   }
 
-  private SourceCommit last() {
-    return commits.get(commits.size() - 1);
-  }
-
   private void sum(FileChangeSink sink) {
-    if (commits.size() > 1 && last().replayFrom(commits.get(0), sink)) {
+    if (commits.size() > 1 && commits.get(commits.size() - 1).replayFrom(commits.get(0), sink)) {
       return;
     }
     if (commits.size() == 1 || kind() == ChangeKind.APPEND) {

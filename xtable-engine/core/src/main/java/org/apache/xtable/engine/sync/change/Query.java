@@ -9,7 +9,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Position;
 
-/** Which files a mirror wants. All of its functions run on the source's thread. */
+/** Which files a mirror wants. Its functions may run on other threads than the mirror's. */
 @AutoValue
 abstract class Query {
   static Query of(

@@ -1,18 +1,21 @@
 package org.apache.xtable.engine.sync.change;
 
-import static java.util.stream.Collectors.toList;
+import static java.util.Comparator.comparing;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -37,7 +40,7 @@ public final class SourceThread {
   private final Source source;
   private final SyncRequest request;
   private final TableContext table;
-  private final List<Thread> started = new ArrayList<>();
+  private final List<Thread> started = new CopyOnWriteArrayList<>();
   private boolean wasInterrupted;
   private boolean hasLostPatience;
 
@@ -129,23 +132,23 @@ public final class SourceThread {
     if (isOwner()) {
       return question.get();
     }
-    FutureTask<T> answer =
-        new FutureTask<>(
-            () -> {
-              try {
-                return question.get();
-              } catch (RuntimeException failure) {
-                if (isInterrupt(failure)) {
-                  interruptMirrors();
-                }
-                throw failure;
-              }
-            });
+    FutureTask<T> answer = new FutureTask<>(() -> answer(question));
     synchronized (this) {
       questions.add(answer);
       notifyAll();
     }
     return Parallel.resultOf(answer);
+  }
+
+  private <T> T answer(Supplier<T> question) {
+    try {
+      return question.get();
+    } catch (RuntimeException failure) {
+      if (isInterrupt(failure)) {
+        interruptMirrors();
+      }
+      throw failure;
+    }
   }
 
   void run(Runnable work) {
@@ -158,23 +161,26 @@ public final class SourceThread {
 
   /** Returns once the sink has had all of the query's files. */
   void stream(Query query, FileChangeSink sink) {
-    Subscription subscription = new Subscription(memory(), query, sink, this::interruptMirrors);
+    Subscription subscription = new Subscription(memory(), query, this::interruptMirrors);
     if (!isOwner()) {
       synchronized (this) {
         subscriptions.add(subscription);
         notifyAll();
       }
-      subscription.takeAll();
-    } else {
-      // Reading a listing and writing it cost about the same, so a second thread halves the time.
-      if (query.isOfListing()) {
-        start(subscription::takeAll);
-      } else {
-        subscription.bypassQueue();
-      }
-      feed(List.of(subscription));
-      joinAll();
+      subscription.takeAll(sink);
+      return;
     }
+    subscription.bypassQueue(sink);
+    if (query.isOfListing()) {
+      // A lone mirror shares its footers with no other, so it reads them while this thread lists
+      // on.
+      Subscription listing = new Subscription(memory(), query, this::interruptMirrors);
+      start(() -> feed(List.of(subscription), listing::takeAll));
+      listing.putListing();
+    } else {
+      feed(List.of(subscription), query.reading());
+    }
+    joinAll();
     subscription.rethrowFailure();
   }
 
@@ -218,7 +224,7 @@ public final class SourceThread {
     while (questions.isEmpty() && running > 0) {
       if (!subscriptions.isEmpty() && (subscriptions.size() >= readers.size() || hasLostPatience)) {
         List<Subscription> next = takeNextSubscriptions();
-        return Optional.of(() -> feed(next));
+        return Optional.of(() -> feed(next, next.get(0).query().reading()));
       }
       boolean isWaitedFor = !subscriptions.isEmpty();
       long start = System.nanoTime();
@@ -235,22 +241,17 @@ public final class SourceThread {
 
   /** Changes come first, so that a small commit does not wait for another mirror's listing. */
   private List<Subscription> takeNextSubscriptions() {
-    Subscription first =
-        subscriptions.stream()
-            .filter(waiting -> !waiting.query().isOfListing())
-            .findFirst()
-            .orElse(subscriptions.get(0));
-    List<Subscription> next =
-        subscriptions.stream()
-            .filter(waiting -> waiting.query().subject().equals(first.query().subject()))
-            .collect(toList());
+    Query first =
+        Collections.min(subscriptions, comparing(waiting -> waiting.query().isOfListing())).query();
+    List<Subscription> next = new ArrayList<>(subscriptions);
+    next.removeIf(waiting -> !waiting.query().subject().equals(first.subject()));
     subscriptions.removeAll(next);
     return next;
   }
 
-  private void feed(List<Subscription> alike) {
+  private void feed(List<Subscription> alike, Consumer<FileChangeSink> reading) {
     try {
-      new FileStream(table.footers(), alike).read(alike.get(0).query());
+      new FileStream(table.footers(), alike).read(reading);
       alike.forEach(subscription -> subscription.end(null));
     } catch (Throwable failure) {
       alike.forEach(subscription -> subscription.end(failure));

@@ -8,7 +8,9 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,6 @@ final class Subscription {
 
   private final MemoryAccount memory;
   private final Query query;
-  private final FileChangeSink sink;
 
   /** Runs if the source's thread is interrupted. */
   private final Runnable onInterrupt;
@@ -37,25 +38,41 @@ final class Subscription {
 
   private Queue<Consumer<FileChangeSink>> filling = new ArrayDeque<>();
   private long roomInBatch;
-  private boolean bypassesQueue;
+  private @Nullable FileChangeSink directSink;
   private boolean hasEnded;
   private volatile @Nullable Throwable sourceFailure;
   private volatile @Nullable Throwable mirrorFailure;
 
-  Subscription(MemoryAccount memory, Query query, FileChangeSink sink, Runnable onInterrupt) {
+  Subscription(MemoryAccount memory, Query query, Runnable onInterrupt) {
     this.onInterrupt = onInterrupt;
     this.memory = memory;
     this.query = query;
-    this.sink = sink;
   }
 
   Query query() {
     return query;
   }
 
-  /** Makes the source's thread call the sink directly. */
-  void bypassQueue() {
-    bypassesQueue = true;
+  /** Has the thread that puts a file call the sink itself. */
+  void bypassQueue(FileChangeSink sink) {
+    directSink = sink;
+  }
+
+  /** Queues the query's listing as it is, with no footer read. */
+  void putListing() {
+    try {
+      query.reading().accept(SplitSink.onlyAdds(this::putFile));
+      end(null);
+    } catch (Throwable failure) {
+      end(failure);
+    }
+  }
+
+  private void putFile(DataFile file) {
+    if (isCancelled()) {
+      throw new CancellationException("The mirror needs no more files");
+    }
+    put(sink -> sink.add(file), file.heapBytes());
   }
 
   /** Whether the mirror has stopped taking files. */
@@ -65,8 +82,8 @@ final class Subscription {
 
   /** Queues one call of the sink, which keeps this many bytes of the heap until it is taken. */
   void put(Consumer<FileChangeSink> call, long bytes) {
-    if (bypassesQueue) {
-      deliver(call);
+    if (directSink != null) {
+      deliver(call, directSink);
       return;
     }
     if (filling.isEmpty()) {
@@ -95,7 +112,7 @@ final class Subscription {
     if (!filling.isEmpty()) {
       handOver();
     }
-    if (!bypassesQueue) {
+    if (directSink == null) {
       handOver();
     }
     hasEnded = true;
@@ -114,7 +131,7 @@ final class Subscription {
   }
 
   /** Goes on to the end even after a failure, so that the source's thread is never left waiting. */
-  void takeAll() {
+  void takeAll(FileChangeSink sink) {
     boolean interrupted = false;
     while (true) {
       try {
@@ -123,7 +140,7 @@ final class Subscription {
           break;
         }
         while (!batch.isEmpty()) {
-          deliver(batch.remove());
+          deliver(batch.remove(), sink);
         }
       } catch (InterruptedException e) {
         interrupted = true;
@@ -134,9 +151,10 @@ final class Subscription {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+    rethrowFailure();
   }
 
-  private void deliver(Consumer<FileChangeSink> call) {
+  private void deliver(Consumer<FileChangeSink> call, FileChangeSink sink) {
     try {
       if (!isCancelled()) {
         call.accept(sink);
