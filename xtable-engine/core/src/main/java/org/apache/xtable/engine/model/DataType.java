@@ -26,6 +26,8 @@ public abstract class DataType {
     DATE,
     TIMESTAMP,
     TIMESTAMP_NTZ,
+    /** A value of any shape, which a file stores as a group of several columns. */
+    VARIANT,
     STRUCT,
     LIST,
     MAP
@@ -81,6 +83,11 @@ public abstract class DataType {
 
   public boolean isNested() {
     return kind() == Kind.STRUCT || isCollection();
+  }
+
+  /** Whether a value is one of a single Parquet column, which can have statistics. */
+  public boolean isScalar() {
+    return !isNested() && kind() != Kind.VARIANT;
   }
 
   public boolean isCollection() {

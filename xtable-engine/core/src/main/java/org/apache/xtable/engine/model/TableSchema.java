@@ -54,7 +54,7 @@ public final class TableSchema {
     for (Field field : children) {
       ColumnPath path = parent.child(field.name());
       allFields.put(path, field);
-      if (!inCollection && !field.type().isNested()) {
+      if (!inCollection && field.type().isScalar()) {
         scalarFields.put(path, field);
       }
       index(path, field.type().children(), inCollection || field.type().isCollection());

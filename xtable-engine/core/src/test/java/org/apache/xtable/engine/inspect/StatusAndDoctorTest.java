@@ -249,7 +249,7 @@ class StatusAndDoctorTest {
     assertThat(inspector(ICEBERG).diagnose())
         .singleElement()
         .asString()
-        .contains("source ERROR", "UNSUPPORTED_TYPE: ", "variant", "off the table's targets");
+        .contains("source ERROR", "UNSUPPORTED_TYPE: ", "geometry", "off the table's targets");
   }
 
   @Test

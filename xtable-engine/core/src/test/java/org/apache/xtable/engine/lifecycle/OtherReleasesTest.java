@@ -41,7 +41,7 @@ class OtherReleasesTest {
 
   /** Stands for a rule that the earlier release did not have. */
   private static void makeUnsupported(MirroredSource table, String column) throws IOException {
-    String type = table.source().format() == TableFormat.DELTA ? "variant" : "time";
+    String type = table.source().format() == TableFormat.DELTA ? "geometry" : "time";
     table.editMetadata("(\"" + column + "\\\\?\",[^{}]*?\"type\\\\?\":\\\\?\")\\w+", "$1" + type);
   }
 
@@ -119,7 +119,7 @@ class OtherReleasesTest {
     assertThat(table.assertHeld(Holds.UNSUPPORTED_TYPE).problem().orElseThrow())
         .contains("no version written");
 
-    table.editMetadata("(\"type\\\\?\":\\\\?\")(variant|time)", "$1long");
+    table.editMetadata("(\"type\\\\?\":\\\\?\")(geometry|time)", "$1long");
     table.sync(SYNCED);
     table.assertExact();
   }

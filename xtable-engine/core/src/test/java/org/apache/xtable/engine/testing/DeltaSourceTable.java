@@ -104,7 +104,7 @@ public final class DeltaSourceTable implements SourceTable {
 
   @Override
   public void setUnsupportedColumn(boolean present) {
-    columns.compute("unsupported", (name, type) -> present ? "variant" : null);
+    columns.compute("unsupported", (name, type) -> present ? "geometry" : null);
     commit("CHANGE COLUMN", List.of(metadata()));
   }
 

@@ -26,7 +26,8 @@ public final class DeltaTypes {
           Map.entry(Kind.BINARY, "binary"),
           Map.entry(Kind.DATE, "date"),
           Map.entry(Kind.TIMESTAMP, "timestamp"),
-          Map.entry(Kind.TIMESTAMP_NTZ, "timestamp_ntz"));
+          Map.entry(Kind.TIMESTAMP_NTZ, "timestamp_ntz"),
+          Map.entry(Kind.VARIANT, "variant"));
 
   private DeltaTypes() {}
 

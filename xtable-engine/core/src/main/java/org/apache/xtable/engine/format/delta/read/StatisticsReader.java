@@ -274,7 +274,7 @@ final class StatisticsReader {
               field.storedNames().get(0),
               new Column(path.child(field.name()), field.type(), scalars));
         }
-      } else if (!type.isNested()) {
+      } else if (type.isScalar()) {
         scalars.add(this);
       }
     }
@@ -283,7 +283,7 @@ final class StatisticsReader {
      * Walks the JSON value at the parser, and calls the visitor at the value of each scalar field.
      */
     void visit(JsonParser json, Visitor visitor) throws IOException {
-      if (!type.isNested()) {
+      if (type.isScalar()) {
         visitor.visit(this);
       } else if (json.isExpectedStartObjectToken()) {
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {

@@ -108,6 +108,8 @@ final class MirrorSchema {
           throw Holds.UNSUPPORTED_TYPE.held(path, "map with " + key + " keys");
         }
         return Schema.createMap(fieldType(path, type.children().get(1)));
+      case VARIANT:
+        break;
     }
     throw Holds.UNSUPPORTED_TYPE.held(path, type.toString());
   }

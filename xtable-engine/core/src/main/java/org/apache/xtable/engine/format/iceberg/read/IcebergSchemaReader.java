@@ -115,6 +115,8 @@ public final class IcebergSchemaReader {
             ((Types.DecimalType) type).precision(), ((Types.DecimalType) type).scale());
       case FIXED:
         return DataType.fixed(((Types.FixedType) type).length());
+      case VARIANT:
+        return DataType.of(DataType.Kind.VARIANT);
       case STRUCT:
         return DataType.struct(fields(path, type.asNestedType().fields()));
       case LIST:

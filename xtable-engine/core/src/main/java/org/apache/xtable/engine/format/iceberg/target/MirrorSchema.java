@@ -22,6 +22,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.hold.ColumnNames;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -219,6 +220,8 @@ final class MirrorSchema {
         return Types.DecimalType.of(type.precision(), type.scale());
       case FIXED:
         return Types.FixedType.ofLength(type.length());
+      case VARIANT:
+        throw Holds.UNSUPPORTED_TYPE.held(path, type);
       case LIST:
         Types.NestedField element = parts.get(0);
         return element.isOptional()
