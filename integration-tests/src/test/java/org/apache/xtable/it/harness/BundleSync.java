@@ -1,5 +1,7 @@
 package org.apache.xtable.it.harness;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.io.PrintWriter;
 import java.io.Serializable;
 import java.io.StringWriter;
@@ -11,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -23,7 +26,9 @@ public final class BundleSync {
   /** Sets a table's optional settings, in the forked JVM. */
   public interface Settings extends UnaryOperator<TableSpec.Builder>, Serializable {}
 
-  /** A copy of a {@link SyncResult}. Absent texts are empty. */
+  /**
+   * A copy of a {@link SyncResult}. Absent texts are empty. The limits give each code's columns.
+   */
   public record Result(
       SyncStatus status,
       String sourceVersion,
@@ -32,7 +37,8 @@ public final class BundleSync {
       String location,
       String code,
       String problem,
-      String stackTrace)
+      String stackTrace,
+      Map<String, List<String>> limits)
       implements Serializable {}
 
   /** Lives in the forked JVM. */
@@ -93,7 +99,9 @@ public final class BundleSync {
               result.location(),
               result.code().orElse(""),
               result.problem().orElse(""),
-              trace.toString()));
+              trace.toString(),
+              result.readerLimits().stream()
+                  .collect(toMap(ReaderLimit::code, ReaderLimit::columns))));
     }
     return copies;
   }

@@ -3,6 +3,7 @@ package org.apache.xtable.it.judge;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -16,11 +17,12 @@ public record Read(
     String path,
     Map<String, String> options,
     Map<String, String> settings,
-    Map<String, String> casts)
+    Map<String, String> casts,
+    List<String> leftOut)
     implements Serializable {
 
   public static Read of(Format format, String path) {
-    return new Read(format, path, Map.of(), Map.of(), Map.of());
+    return new Read(format, path, Map.of(), Map.of(), Map.of(), List.of());
   }
 
   public static Read of(Format format, Path path) {
@@ -28,16 +30,21 @@ public record Read(
   }
 
   public Read option(String key, String value) {
-    return new Read(format, path, with(options, key, value), settings, casts);
+    return new Read(format, path, with(options, key, value), settings, casts, leftOut);
   }
 
   public Read setting(String key, String value) {
-    return new Read(format, path, options, with(settings, key, value), casts);
+    return new Read(format, path, options, with(settings, key, value), casts, leftOut);
   }
 
   /** For a source whose reader presents a column as another type than the table declares. */
   public Read cast(String column, String type) {
-    return new Read(format, path, options, settings, with(casts, column, type));
+    return new Read(format, path, options, settings, with(casts, column, type), leftOut);
+  }
+
+  /** Leaves top-level columns out of the query. */
+  public Read without(List<String> columns) {
+    return new Read(format, path, options, settings, casts, List.copyOf(columns));
   }
 
   public Read inZone(String zone) {
@@ -54,7 +61,7 @@ public record Read(
     for (Map.Entry<String, String> cast : casts.entrySet()) {
       table = table.withColumn(cast.getKey(), table.col(cast.getKey()).cast(cast.getValue()));
     }
-    return table;
+    return table.drop(leftOut.toArray(String[]::new));
   }
 
   private static Map<String, String> with(Map<String, String> map, String key, String value) {

@@ -98,8 +98,11 @@ public final class TabPage {
     SyncResult result = mirror.result();
     SyncStatus state =
         result.status() == SyncStatus.SYNCED ? SyncStatus.UP_TO_DATE : result.status();
-    String reason =
-        (result.problem().orElse("") + " " + String.join(" ", result.publicationProblems())).trim();
+    List<String> sentences = new ArrayList<>();
+    result.problem().ifPresent(sentences::add);
+    sentences.addAll(result.publicationProblems());
+    result.readerLimits().forEach(limit -> sentences.add(limit.toString()));
+    String reason = String.join(" ", sentences);
     if (reason.length() > LONGEST_REASON) {
       reason = reason.substring(0, reason.lastIndexOf(' ', LONGEST_REASON) + 1) + "...";
     }
@@ -136,7 +139,10 @@ public final class TabPage {
     boolean onlyUnpublished = mirror.isUnpublished() && !SyncRecord.fellShort(mirror.result());
     String span =
         "span class=\"badge badge-" + style(onlyUnpublished ? SyncStatus.FAILED : status) + "\"";
-    return tag("td", tag(span, onlyUnpublished ? "NOT PUBLISHED" : words(status)));
+    Html badge = tag(span, onlyUnpublished ? "NOT PUBLISHED" : words(status));
+    return mirror.result().readerLimits().isEmpty()
+        ? tag("td", badge)
+        : tag("td", badge, text(" "), tag("span class=\"badge badge-info\"", "READER LIMIT"));
   }
 
   private static String style(SyncStatus status) {

@@ -30,6 +30,7 @@ public enum Column {
   DETAIL(Kind.EXPLANATION, null),
   PROBLEMS(Kind.EXPLANATIONS, null),
   CODE(Kind.TEXT, "CODE"),
+  READER_LIMITS(Kind.LIMITS, null),
   /** Only the command line reports catalog entries, each in a row of its own. */
   ENTRY(Kind.TEXT, null);
 
@@ -39,7 +40,8 @@ public enum Column {
     NUMBER,
     OUTCOME,
     EXPLANATION,
-    EXPLANATIONS
+    EXPLANATIONS,
+    LIMITS
   }
 
   final Kind kind;
@@ -58,6 +60,9 @@ public enum Column {
   public DataType type() {
     if (kind == Kind.EXPLANATIONS) {
       return DataTypes.createArrayType(DataTypes.StringType);
+    }
+    if (kind == Kind.LIMITS) {
+      return DataTypes.createArrayType(LimitFields.TYPE);
     }
     return kind == Kind.NUMBER ? DataTypes.LongType : DataTypes.StringType;
   }

@@ -18,7 +18,8 @@ public enum Layout {
       Column.DURATION_MS,
       Column.LOCATION,
       Column.PROBLEM,
-      Column.CODE),
+      Column.CODE,
+      Column.READER_LIMITS),
   REMOVE(Column.TARGET, Column.STATUS),
   STATUS(
       Column.TABLE,
@@ -29,7 +30,8 @@ public enum Layout {
       Column.LAG_COMMITS,
       Column.LAG_SECONDS,
       Column.REASON,
-      Column.CODE),
+      Column.CODE,
+      Column.READER_LIMITS),
   VERIFY(
       Column.TABLE,
       Column.TARGET,

@@ -4,16 +4,20 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.MirrorStatus.State;
 import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -29,6 +33,8 @@ public final class ResultRow {
   private final boolean isFailure;
   private final Map<Column, Object> values = new EnumMap<>(Column.class);
   private final List<String> explanations = new ArrayList<>();
+
+  private List<ReaderLimit> limits = Collections.emptyList();
 
   private ResultRow(@Nullable String table, Enum<?> outcome, boolean isFailure) {
     this.outcome = outcome.name();
@@ -49,6 +55,7 @@ public final class ResultRow {
         .with(Column.DURATION_MS, sync.duration().toMillis())
         .with(Column.LOCATION, sync.location())
         .with(Column.CODE, sync.code())
+        .limitedBy(sync.readerLimits())
         .because(sync.problem());
   }
 
@@ -74,6 +81,7 @@ public final class ResultRow {
         .with(Column.LAG_COMMITS, mirror.lag().map(MirrorStatus.Lag::commits))
         .with(Column.LAG_SECONDS, mirror.lag().map(lag -> lag.time().toMillis() / 1000))
         .with(Column.CODE, mirror.code())
+        .limitedBy(mirror.readerLimits())
         .because(mirror.reason());
   }
 
@@ -116,12 +124,26 @@ public final class ResultRow {
     return this;
   }
 
+  private ResultRow limitedBy(List<ReaderLimit> readerLimits) {
+    limits = readerLimits;
+    return this;
+  }
+
   private ResultRow because(Optional<String> explanation) {
     explanation.ifPresent(explanations::add);
     return this;
   }
 
-  /** Returns a String, a Long or an array of String, as {@link Column#type} says. */
+  /** The value as Spark's rows take it, of {@link Column#type}. */
+  public @Nullable Object forSql(Column column) {
+    return column.kind == Column.Kind.LIMITS
+        ? limits.stream()
+            .map(limit -> RowFactory.create(LimitFields.of(limit).values().toArray()))
+            .toArray(Row[]::new)
+        : get(column);
+  }
+
+  /** Returns a String, a Long, an array of String, or a list of maps. */
   public @Nullable Object get(Column column) {
     switch (column.kind) {
       case OUTCOME:
@@ -130,6 +152,8 @@ public final class ResultRow {
         return explanations.isEmpty() ? null : explanations.get(0);
       case EXPLANATIONS:
         return explanations.toArray(new String[0]);
+      case LIMITS:
+        return limits.stream().map(LimitFields::of).collect(toList());
       default:
         return values.get(column);
     }
@@ -144,14 +168,17 @@ public final class ResultRow {
     return isFailure;
   }
 
-  /** Each explanation as one line, which starts with the outcome and with what the row is about. */
+  /**
+   * Each explanation and limit as one line, which starts with the outcome and with what the row is
+   * about.
+   */
   public List<String> explanations() {
     String subject =
         Stream.of(outcome, get(Column.TABLE), get(Column.TARGET), get(Column.CHECK))
             .filter(Objects::nonNull)
             .map(String::valueOf)
             .collect(joining(" "));
-    return explanations.stream()
+    return Stream.concat(explanations.stream(), limits.stream().map(ReaderLimit::toString))
         .map(text -> SyncLog.oneLine(subject + ": " + text))
         .collect(toList());
   }

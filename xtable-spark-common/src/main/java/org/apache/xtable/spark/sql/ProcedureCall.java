@@ -91,7 +91,7 @@ public final class ProcedureCall {
     List<ResultRow> rows = changes ? change(resolve) : inspect(session, resolve);
     List<Column> columns = procedure.layout().columns();
     return rows.stream()
-        .map(row -> RowFactory.create(columns.stream().map(row::get).toArray()))
+        .map(row -> RowFactory.create(columns.stream().map(row::forSql).toArray()))
         .collect(toList());
   }
 

@@ -1,10 +1,12 @@
 package org.apache.xtable.spark.sync;
 
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.support.RecentMap;
@@ -18,6 +20,9 @@ public final class SyncLog {
 
   /** Matches versions, instants and file names, which change while a problem stays the same. */
   private static final Pattern VARYING = Pattern.compile("\\b[\\w-]*\\d[\\w-]*");
+
+  /** Shared by the listener and the procedures, so that a driver logs each limit once. */
+  private static final RecentMap<String, List<ReaderLimit>> LAST_LIMITS = new RecentMap<>(10_000);
 
   private final RecentMap<String, String> lastProblems = new RecentMap<>(10_000);
 
@@ -40,6 +45,9 @@ public final class SyncLog {
     } else if (result.status() == SyncStatus.UP_TO_DATE) {
       LOG.debug("The {} mirror of {} is up to date", result.target(), name);
     }
+    if (isCurrent(result)) {
+      logNewLimits(table, result);
+    }
     for (PublicationResult entry : result.publications()) {
       if (entry.status() == PublicationResult.Status.PUBLISHED) {
         LOG.info(
@@ -48,11 +56,34 @@ public final class SyncLog {
     }
   }
 
+  private static void logNewLimits(SourceTable table, SyncResult result) {
+    List<ReaderLimit> logged =
+        LAST_LIMITS
+            .put(mirrorOf(table, result), result.readerLimits())
+            .orElse(Collections.emptyList());
+    for (ReaderLimit limit : result.readerLimits()) {
+      if (!logged.contains(limit)) {
+        LOG.warn(
+            oneLine(
+                "Table "
+                    + table
+                    + ": the "
+                    + result.target()
+                    + " mirror has a reader limit. "
+                    + limit));
+      }
+    }
+  }
+
+  private static String mirrorOf(SourceTable table, SyncResult result) {
+    return result.target() + " " + table.location().identity();
+  }
+
   /** Logs one sync of a table. A failure that several mirrors share has its stack trace once. */
   public void record(SourceTable table, List<SyncResult> results) {
     Set<Throwable> traced = new HashSet<>();
     for (SyncResult result : results) {
-      String mirror = result.target() + " " + table.location().identity();
+      String mirror = mirrorOf(table, result);
       if (result.status() == SyncStatus.HELD || result.status() == SyncStatus.FAILED) {
         problem(
             mirror,

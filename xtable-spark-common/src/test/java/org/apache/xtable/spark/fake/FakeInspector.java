@@ -28,12 +28,14 @@ record FakeInspector(TableSpec table, SyncRequest request) implements Inspector 
                           "4",
                           Lag.of(3, Duration.ofSeconds(90)),
                           "UNSUPPORTED_TYPE",
-                          "A \"variant\"\ncolumn.");
+                          "A \"variant\"\ncolumn.",
+                          List.of());
                   case "empty" ->
-                      MirrorStatus.of(target, State.NO_SOURCE, null, null, null, null, "No table.");
+                      MirrorStatus.of(
+                          target, State.NO_SOURCE, null, null, null, null, "No table.", List.of());
                   default ->
                       MirrorStatus.of(
-                          target, State.CURRENT, version, version, Lag.NONE, null, null);
+                          target, State.CURRENT, version, version, Lag.NONE, null, null, List.of());
                 })
         .toList();
   }

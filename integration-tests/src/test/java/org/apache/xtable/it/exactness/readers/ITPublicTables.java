@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.Expectation;
@@ -30,7 +32,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Tables that other projects wrote. Each must be exact in both other formats, unless {@code
- * held-public-tables.txt} gives the reason why it cannot be.
+ * held-public-tables.txt} gives the reason why it cannot be. {@code limited-public-tables.txt} has
+ * the reader limits.
  */
 class ITPublicTables {
   static Stream<Arguments> tables() {
@@ -55,7 +58,7 @@ class ITPublicTables {
       // Hudi's reader presents a timestamp key's column as a string; mirrors keep the stored type.
       source = source.cast("ts_epoch", "bigint");
     }
-    new Mirrors(spark, source, spec -> spec).assertSynced(holds(format, name(archive)));
+    new Mirrors(spark, source, spec -> spec).assertSynced(expectations(format, name(archive)));
   }
 
   /** Returns the table's folder or, for Iceberg, its newest metadata file. */
@@ -81,20 +84,33 @@ class ITPublicTables {
         .orElseThrow();
   }
 
-  private static Expectation[] holds(Format source, String table) {
-    return TableFiles.text(
-            Build.root().resolve("integration-tests/src/test/resources/held-public-tables.txt"))
+  private static Expectation[] expectations(Format source, String table) {
+    Map<Format, Expectation> expected = new EnumMap<>(Format.class);
+    for (String[] row : rowsOf("held-public-tables.txt", source, table)) {
+      for (String name : row[1].split(",", -1)) {
+        Format target = Format.valueOf(name);
+        expected.put(target, held(target, row[2]).saying(Arrays.copyOfRange(row, 3, row.length)));
+      }
+    }
+    for (String[] row : rowsOf("limited-public-tables.txt", source, table)) {
+      for (String name : row[1].split(",", -1)) {
+        Format target = Format.valueOf(name);
+        expected.put(
+            target,
+            expected
+                .getOrDefault(target, Expectation.exact(target))
+                .andLimited(row[2], row[3].split(",", -1)));
+      }
+    }
+    return expected.values().toArray(Expectation[]::new);
+  }
+
+  private static List<String[]> rowsOf(String file, Format source, String table) {
+    return TableFiles.text(Build.root().resolve("integration-tests/src/test/resources/" + file))
         .lines()
         .map(line -> line.split("\\s+", 4))
         .filter(columns -> columns[0].equals(source.id() + "/" + table))
-        .flatMap(
-            columns ->
-                Stream.of(columns[1].split(","))
-                    .map(
-                        target ->
-                            held(Format.valueOf(target), columns[2])
-                                .saying(Arrays.copyOfRange(columns, 3, columns.length))))
-        .toArray(Expectation[]::new);
+        .toList();
   }
 
   private static String name(Path archive) {

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.api;
 
 import com.google.auto.value.AutoValue;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,8 @@ public abstract class MirrorStatus {
       @Nullable String mirrorVersion,
       @Nullable Lag lag,
       @Nullable String code,
-      @Nullable String reason) {
+      @Nullable String reason,
+      List<ReaderLimit> readerLimits) {
     return new AutoValue_MirrorStatus(
         target,
         state,
@@ -51,7 +53,8 @@ public abstract class MirrorStatus {
         Optional.ofNullable(mirrorVersion),
         Optional.ofNullable(lag),
         Optional.ofNullable(code),
-        Optional.ofNullable(reason));
+        Optional.ofNullable(reason),
+        readerLimits);
   }
 
   public abstract TableFormat target();
@@ -72,4 +75,7 @@ public abstract class MirrorStatus {
 
   /** Present unless the mirror is current. */
   public abstract Optional<String> reason();
+
+  /** Those of the mirror as the next sync will leave it. */
+  public abstract List<ReaderLimit> readerLimits();
 }

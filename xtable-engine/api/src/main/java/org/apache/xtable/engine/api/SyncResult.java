@@ -19,6 +19,7 @@ public final class SyncResult {
   private final @Nullable String code;
   private final @Nullable String problem;
   private final @Nullable Throwable cause;
+  private final List<ReaderLimit> readerLimits;
   private final List<PublicationResult> publications;
 
   private SyncResult(Builder builder, List<PublicationResult> publications) {
@@ -33,6 +34,7 @@ public final class SyncResult {
     this.code = builder.code;
     this.problem = builder.problem;
     this.cause = builder.cause;
+    this.readerLimits = builder.readerLimits;
   }
 
   public static Builder builder(TableFormat target, SyncStatus status, String location) {
@@ -99,6 +101,12 @@ public final class SyncResult {
     return Optional.ofNullable(cause);
   }
 
+  /** The columns of the mirror on which some reader fails. They do not change the status. */
+  @PublicApi
+  public List<ReaderLimit> readerLimits() {
+    return readerLimits;
+  }
+
   /** One per catalog entry. They do not change the mirror's own status. A dry run has none. */
   @PublicApi
   public List<PublicationResult> publications() {
@@ -119,6 +127,7 @@ public final class SyncResult {
         builder(target, status, location)
             .sourceVersion(sourceVersion)
             .files(filesAdded, filesRemoved)
+            .readerLimits(readerLimits)
             .duration(duration);
     copy.code = code;
     copy.problem = problem;
@@ -144,6 +153,7 @@ public final class SyncResult {
     private @Nullable String code;
     private @Nullable String problem;
     private @Nullable Throwable cause;
+    private List<ReaderLimit> readerLimits = Collections.emptyList();
 
     private Builder(TableFormat target, SyncStatus status, String location) {
       this.target = target;
@@ -179,6 +189,11 @@ public final class SyncResult {
 
     public Builder cause(Throwable exception) {
       this.cause = exception;
+      return this;
+    }
+
+    public Builder readerLimits(List<ReaderLimit> limits) {
+      this.readerLimits = Collections.unmodifiableList(limits);
       return this;
     }
 

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
 import org.apache.xtable.engine.api.MirrorStatus;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.HeldException;
@@ -37,7 +38,12 @@ final class Doctor {
         new StorageProbe(table.context().storage(), table.context().mirrorRoot())
             .examine(
                 table.targets().filter(this::mayWriteTo).map(table::target).collect(toList())));
-    mirrors.get().forEach(status -> findings.add(mirror(status)));
+    for (MirrorStatus status : mirrors.get()) {
+      findings.add(mirror(status));
+      for (ReaderLimit limit : status.readerLimits()) {
+        findings.add(Finding.of(status.target() + " readers", Severity.WARNING, limit.toString()));
+      }
+    }
     return findings;
   }
 

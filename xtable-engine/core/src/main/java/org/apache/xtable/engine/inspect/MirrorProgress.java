@@ -87,10 +87,19 @@ final class MirrorProgress {
       reason = readerLag.description() + " The next sync mends that, if it can write there.";
     } else {
       String version = dryRun.sourceVersion().orElse(null);
-      return MirrorStatus.of(target, State.CURRENT, version, version, Lag.NONE, null, null);
+      return MirrorStatus.of(
+          target, State.CURRENT, version, version, Lag.NONE, null, null, dryRun.readerLimits());
     }
     String code = dryRun.code().orElse(null);
-    return MirrorStatus.of(target, state(dryRun), sourceVersion, mirrorVersion, lag, code, reason);
+    return MirrorStatus.of(
+        target,
+        state(dryRun),
+        sourceVersion,
+        mirrorVersion,
+        lag,
+        code,
+        reason,
+        dryRun.readerLimits());
   }
 
   /** The state of a mirror that is not current for its readers. */

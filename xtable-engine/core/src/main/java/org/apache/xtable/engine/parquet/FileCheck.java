@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
@@ -22,16 +23,18 @@ public final class FileCheck {
   private final Footers footers;
   private final TableSchema schema;
   private final MirrorReader reader;
+  private final LimitSink limits;
 
   private @Nullable StoredColumn lastStored;
   private @Nullable ColumnBinding lastBinding;
   private List<Map.Entry<ColumnPath, StoredColumn>> lastJulian = List.of();
   private boolean sawOtherColumns;
 
-  public FileCheck(Footers footers, TableSchema schema, MirrorReader reader) {
+  public FileCheck(Footers footers, TableSchema schema, MirrorReader reader, LimitSink limits) {
     this.footers = footers;
     this.schema = schema;
     this.reader = reader;
+    this.limits = limits;
   }
 
   /**
@@ -49,6 +52,7 @@ public final class FileCheck {
       CalendarCheck.requireNoEarlyValue(
           file, column.getKey(), schema.field(column.getKey()).type(), column.getValue(), footers);
     }
+    reader.findLimits(file, binding, limits.checking(file.location()));
     return binding;
   }
 

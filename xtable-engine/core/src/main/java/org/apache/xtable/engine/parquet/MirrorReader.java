@@ -1,6 +1,8 @@
 package org.apache.xtable.engine.parquet;
 
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
@@ -23,4 +25,8 @@ public interface MirrorReader {
 
   /** Throws if the reader finds the right columns, and still fails on them or changes a value. */
   void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding);
+
+  /** Reports the columns of an accepted file on which some reader of the mirror fails loudly. */
+  default void findLimits(
+      DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {}
 }

@@ -19,6 +19,9 @@ public interface Change {
 
   ChangeKind kind();
 
+  /** The target's check of each file reports here, and the target stores the outcome. */
+  LimitedFiles limitedFiles();
+
   /** Whether this skips source versions, in which files may have been added and removed again. */
   default boolean skipsVersions() {
     return true;

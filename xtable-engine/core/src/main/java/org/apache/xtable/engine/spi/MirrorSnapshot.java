@@ -15,6 +15,9 @@ public interface MirrorSnapshot {
     return cursor();
   }
 
+  /** What the commit of the cursor stored under {@link LimitedFiles#KEY}. */
+  Optional<String> storedLimits();
+
   /** Describes any commits by other writers, which our next commit discards. */
   default Optional<String> foreignCommits() {
     return Optional.empty();

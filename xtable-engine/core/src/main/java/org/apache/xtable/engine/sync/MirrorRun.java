@@ -152,7 +152,7 @@ final class MirrorRun {
 
   private MirrorSnapshot read() {
     MirrorSnapshot snapshot = mirror.read(request.mode());
-    report.mirrorIsAt(snapshot.cursor());
+    report.mirrorIsAt(snapshot.cursor(), snapshot.storedLimits());
     return snapshot;
   }
 }

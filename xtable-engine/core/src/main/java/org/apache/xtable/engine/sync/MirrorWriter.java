@@ -175,7 +175,22 @@ final class MirrorWriter {
         new Cursor(sync.sourceFormat(), version.position(), settings.storedFor(definition));
     CountedChange change =
         new CountedChange(
-            table.memory(), next, definition, kind, difference, mustRestate, this::requireSource);
+            table.memory(),
+            next,
+            definition,
+            kind,
+            difference,
+            mustRestate,
+            snapshot().storedLimits(),
+            this::requireSource);
+    try {
+      commit(change);
+    } catch (CountedChange.LimitsUnknown unknown) {
+      commit(version, kind, difference, true);
+    }
+  }
+
+  private void commit(CountedChange change) {
     if (isDryRun()) {
       snapshot().check(change);
       report.applied(change, false);
@@ -189,7 +204,7 @@ final class MirrorWriter {
       }
       report.applied(change, outcome.makesUpkeepDue());
     }
-    cursor = Optional.of(next);
+    cursor = Optional.of(change.cursor());
     hasCommitted = true;
   }
 

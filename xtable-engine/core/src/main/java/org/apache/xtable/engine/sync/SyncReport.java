@@ -1,9 +1,11 @@
 package org.apache.xtable.engine.sync;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -17,6 +19,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.sync.change.CountedChange;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,7 @@ final class SyncReport {
   private @Nullable String sourceVersion;
   private @Nullable String withdrawnVersion;
   private @Nullable String discarded;
+  private List<ReaderLimit> limits = List.of();
   private boolean changed;
   private boolean isUpkeepDue;
   private long filesAdded;
@@ -47,13 +51,14 @@ final class SyncReport {
     elapsedNanos += System.nanoTime() - startNanos;
   }
 
-  void mirrorIsAt(Optional<Cursor> cursor) {
+  void mirrorIsAt(Optional<Cursor> cursor, Optional<String> storedLimits) {
+    limits = LimitedFiles.limitsOf(cursor.flatMap(at -> storedLimits));
     sourceVersion = cursor.map(at -> at.position().version()).orElse(null);
   }
 
   void applied(CountedChange change, boolean makesUpkeepDue) {
     isUpkeepDue |= makesUpkeepDue;
-    mirrorIsAt(Optional.of(change.cursor()));
+    mirrorIsAt(Optional.of(change.cursor()), change.limitedFiles().toJson());
     changed = true;
     filesAdded += change.filesAdded();
     filesRemoved += change.filesRemoved();
@@ -61,7 +66,7 @@ final class SyncReport {
 
   void withdrawn() {
     withdrawnVersion = sourceVersion;
-    sourceVersion = null;
+    mirrorIsAt(Optional.empty(), Optional.empty());
   }
 
   void discarded(String foreignCommits) {
@@ -153,6 +158,7 @@ final class SyncReport {
     return SyncResult.builder(target, status, location)
         .sourceVersion(sourceVersion)
         .files(filesAdded, filesRemoved)
+        .readerLimits(limits)
         .duration(Duration.ofNanos(elapsedNanos));
   }
 }

@@ -37,6 +37,7 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -147,6 +148,11 @@ final class Forger implements Change {
   @Override
   public ChangeKind kind() {
     return ChangeKind.OVERWRITE;
+  }
+
+  @Override
+  public LimitedFiles limitedFiles() {
+    return new LimitedFiles(definition.schema());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.sync.change;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -10,15 +11,22 @@ import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 
 /** The change that a target is given. It counts the files that pass through it, for the result. */
 public final class CountedChange implements Change {
+  /** The change has to be made again as a restatement, which checks every file. */
+  public static final class LimitsUnknown extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   private final MemoryAccount memory;
   private final Cursor cursor;
   private final TableDefinition definition;
   private final ChangeKind kind;
   private final Difference difference;
   private final boolean mustRestate;
+  private final LimitedFiles limitedFiles;
   private final Runnable afterStreaming;
   private long filesAdded;
   private long filesRemoved;
@@ -30,6 +38,7 @@ public final class CountedChange implements Change {
       ChangeKind kind,
       Difference difference,
       boolean mustRestate,
+      Optional<String> storedLimits,
       Runnable afterStreaming) {
     this.memory = memory;
     this.cursor = cursor;
@@ -37,6 +46,8 @@ public final class CountedChange implements Change {
     this.kind = kind;
     this.difference = difference;
     this.mustRestate = mustRestate;
+    this.limitedFiles =
+        LimitedFiles.continuing(storedLimits.filter(stored -> !mustRestate), definition.schema());
     this.afterStreaming = afterStreaming;
   }
 
@@ -56,6 +67,11 @@ public final class CountedChange implements Change {
   }
 
   @Override
+  public LimitedFiles limitedFiles() {
+    return limitedFiles;
+  }
+
+  @Override
   public boolean skipsVersions() {
     return difference.skipsVersions();
   }
@@ -68,13 +84,13 @@ public final class CountedChange implements Change {
   @Override
   public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
     difference.replay(counting(sink), needsFooter);
-    afterStreaming.run();
+    endStream();
   }
 
   @Override
   public void forEachFile(Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
     difference.replayWithAllFiles(counting(SplitSink.onlyAdds(file -> {})), action, needsFooter);
-    afterStreaming.run();
+    endStream();
   }
 
   /** A file whose deletes changed counts as both removed and added. */
@@ -91,15 +107,31 @@ public final class CountedChange implements Change {
     filesAdded = 0;
     filesRemoved = 0;
     return new SplitSink(
-        file -> sink.add(count(1, 0, file)),
-        file -> sink.changeDeletes(count(1, 1, file)),
-        (file, partition) -> sink.remove(count(0, 1, file), partition));
+        file -> {
+          count(1, 0);
+          sink.add(file);
+        },
+        file -> {
+          count(1, 1);
+          sink.changeDeletes(file);
+        },
+        (file, partition) -> {
+          count(0, 1);
+          limitedFiles.remove(file);
+          sink.remove(file, partition);
+        });
   }
 
-  private <F> F count(int adds, int removes, F file) {
+  private void endStream() {
+    if (!limitedFiles.areLimitsKnown()) {
+      throw new LimitsUnknown();
+    }
+    afterStreaming.run();
+  }
+
+  private void count(int adds, int removes) {
     filesAdded += adds;
     filesRemoved += removes;
     memory.requireRoomForFiles(Math.max(filesAdded, filesRemoved));
-    return file;
   }
 }

@@ -28,6 +28,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.MirrorSettings;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 
@@ -77,7 +78,13 @@ final class FakeSource {
   /** The change from what a mirror holds to a list of files. */
   static Change change(
       MirrorSnapshot mirror, int version, TableDefinition definition, List<DataFile> files) {
+    LimitedFiles limitedFiles = new LimitedFiles(definition.schema());
     return new Change() {
+      @Override
+      public LimitedFiles limitedFiles() {
+        return limitedFiles;
+      }
+
       @Override
       public Cursor cursor() {
         return FakeSource.cursor(version);

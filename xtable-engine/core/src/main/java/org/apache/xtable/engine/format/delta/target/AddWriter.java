@@ -15,6 +15,7 @@ import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
@@ -42,13 +43,18 @@ final class AddWriter {
   private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
   private final Set<String> features = new TreeSet<>();
 
-  AddWriter(TableContext table, DeltaLayout layout, long version, PendingFiles pending) {
+  AddWriter(
+      TableContext table,
+      DeltaLayout layout,
+      long version,
+      PendingFiles pending,
+      LimitSink limits) {
     this.root = table.mirrorRoot();
     this.layout = layout;
     this.version = version;
     this.pending = pending;
     this.reader = new DeltaReaderModel(layout);
-    this.check = new FileCheck(table.footers(), layout.schema(), reader);
+    this.check = new FileCheck(table.footers(), layout.schema(), reader, limits);
     this.vectors = new Batch(table.memory());
     this.statistics = new StatisticsWriter(layout);
   }

@@ -56,8 +56,8 @@ final class CommitWriter {
     this.root = table.mirrorRoot();
     this.change = change;
     this.parent = parent;
-    this.adds = new AddWriter(table, layout, version, pending);
-    this.tableActions = new TableActions(table.spec(), layout, parent, adds);
+    this.adds = new AddWriter(table, layout, version, pending, change.limitedFiles());
+    this.tableActions = new TableActions(table.spec(), layout, parent, adds, change.limitedFiles());
     this.output = output;
   }
 

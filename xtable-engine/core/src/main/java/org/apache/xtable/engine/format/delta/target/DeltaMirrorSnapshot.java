@@ -11,6 +11,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -60,6 +61,11 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   @Override
   public Optional<Cursor> lastCursor() {
     return head.flatMap(snapshot -> snapshot.commitInfo().cursor()).map(Cursor::parse);
+  }
+
+  @Override
+  public Optional<String> storedLimits() {
+    return head.flatMap(snapshot -> snapshot.metadata().property(LimitedFiles.KEY));
   }
 
   @Override

@@ -22,6 +22,7 @@ import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.spi.LimitedFiles;
 
 /** The protocol and metadata actions of a mirror's commit, where they differ from its parent's. */
 final class TableActions {
@@ -32,12 +33,19 @@ final class TableActions {
   private final DeltaLayout layout;
   private final Optional<DeltaSnapshot> parent;
   private final AddWriter adds;
+  private final LimitedFiles limitedFiles;
 
-  TableActions(TableSpec spec, DeltaLayout layout, Optional<DeltaSnapshot> parent, AddWriter adds) {
+  TableActions(
+      TableSpec spec,
+      DeltaLayout layout,
+      Optional<DeltaSnapshot> parent,
+      AddWriter adds,
+      LimitedFiles limitedFiles) {
     this.spec = spec;
     this.layout = layout;
     this.parent = parent;
     this.adds = adds;
+    this.limitedFiles = limitedFiles;
   }
 
   /** Keeps all of the parent's features, because a difference does not see the older files. */
@@ -113,6 +121,7 @@ final class TableActions {
     properties.put("delta.deletedFileRetentionDuration", "interval 36500 days");
     properties.put("delta.dataSkippingNumIndexedCols", "-1");
     properties.put(CheckedColumns.KEY, layout.checked().toJson(adds.sawOtherColumns()));
+    limitedFiles.toJson().ifPresent(json -> properties.put(LimitedFiles.KEY, json));
     if (layout.mapping() != ColumnMapping.NONE) {
       properties.put(ColumnMapping.MODE_KEY, layout.mapping().name().toLowerCase(Locale.ROOT));
       properties.put("delta.columnMapping.maxColumnId", Integer.toString(highestId));

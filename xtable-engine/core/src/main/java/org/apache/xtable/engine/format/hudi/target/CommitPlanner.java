@@ -82,7 +82,7 @@ final class CommitPlanner {
   }
 
   private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
-    FileIntake intake = new FileIntake(context, change.definition(), path -> false);
+    FileIntake intake = new FileIntake(context, change, path -> false);
     List<String> removed = new ArrayList<>();
     BooleanSupplier hasRoom = () -> intake.files().size() <= MAX_FILES_IN_LOG;
     change.replay(
@@ -112,7 +112,14 @@ final class CommitPlanner {
     String time = folder.listing().nextTime();
     int number = parent.logNumber() + 1;
     MirrorCommit commit =
-        new MirrorCommit(time, parent.time(), change.cursor(), schema, compaction, number);
+        new MirrorCommit(
+            time,
+            parent.time(),
+            change.cursor(),
+            change.limitedFiles().toJson(),
+            schema,
+            compaction,
+            number);
     GuardFiles guards = new GuardFiles(commit, newlyFilled(added, parent), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
@@ -128,7 +135,7 @@ final class CommitPlanner {
   /** Reads every file and its statistics from the source again. This is our only compaction. */
   private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
     FileIntake intake =
-        new FileIntake(context, change.definition(), path -> sameDefinition && index.isLive(path));
+        new FileIntake(context, change, path -> sameDefinition && index.isLive(path));
     change.forEachFile(intake::add, intake::needsFooter);
     List<MirrorFile> files = intake.files();
     MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
@@ -147,7 +154,14 @@ final class CommitPlanner {
             (parent == null ? StatisticsColumns.NONE : parent.compaction().statistics())
                 .with(intake.boundedColumns(config), intake.columnNames()));
     MirrorCommit commit =
-        new MirrorCommit(time, folder.listing().headTime(), change.cursor(), schema, compaction, 0);
+        new MirrorCommit(
+            time,
+            folder.listing().headTime(),
+            change.cursor(),
+            change.limitedFiles().toJson(),
+            schema,
+            compaction,
+            0);
 
     FileIndex next =
         parent == null ? new FileIndex() : index.retainingFrom(compaction.retainedFrom());
@@ -179,7 +193,14 @@ final class CommitPlanner {
     LastCompaction compaction =
         LastCompaction.of(old.config(), time, old.time(), time, "", old.statistics());
     MirrorCommit commit =
-        new MirrorCommit(time, parent.time(), parent.cursor(), parent.schema(), compaction, 0);
+        new MirrorCommit(
+            time,
+            parent.time(),
+            parent.cursor(),
+            parent.storedLimits(),
+            parent.schema(),
+            compaction,
+            0);
     FileIndex next = index.retainingFrom(time);
     GuardFiles guards = guardsOfBase(commit, next, next.foldersWithFiles());
     return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), guards);

@@ -23,6 +23,7 @@ import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,8 @@ final class FileIntake {
   private final Shelf shelf;
 
   /** The predicate accepts the paths whose columns an earlier commit has checked. */
-  FileIntake(TableContext context, TableDefinition definition, Predicate<String> isChecked) {
+  FileIntake(TableContext context, Change change, Predicate<String> isChecked) {
+    TableDefinition definition = change.definition();
     this.isChecked = isChecked;
     this.context = context;
     this.shelf = new Shelf(context.memory(), MirrorFile.class);
@@ -56,7 +58,11 @@ final class FileIntake {
     this.columns = definition.schema().fields();
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
     this.columnCheck =
-        new FileCheck(context.footers(), definition.schema(), new HudiReaderModel(definition));
+        new FileCheck(
+            context.footers(),
+            definition.schema(),
+            new HudiReaderModel(definition),
+            change.limitedFiles());
     this.layout = new FolderLayout(definition);
 
     this.partitionColumns = Set.copyOf(layout.columns());

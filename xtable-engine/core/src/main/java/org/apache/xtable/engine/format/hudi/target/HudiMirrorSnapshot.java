@@ -65,6 +65,11 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   }
 
   @Override
+  public Optional<String> storedLimits() {
+    return Optional.ofNullable(newest).flatMap(MirrorCommit::storedLimits);
+  }
+
+  @Override
   public MirrorContents contents() {
     return new HudiContents(context, folder, requireNonNull(newest), damage);
   }

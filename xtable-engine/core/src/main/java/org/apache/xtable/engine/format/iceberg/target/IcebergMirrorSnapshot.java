@@ -21,6 +21,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -70,6 +71,11 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   @Override
   public Optional<Cursor> lastCursor() {
     return lastOfOurs.flatMap(MetadataFile::cursor);
+  }
+
+  @Override
+  public Optional<String> storedLimits() {
+    return base.map(file -> file.metadata().properties().get(LimitedFiles.KEY));
   }
 
   @Override

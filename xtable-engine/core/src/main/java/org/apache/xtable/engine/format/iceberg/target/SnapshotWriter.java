@@ -41,6 +41,7 @@ import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 
@@ -86,7 +87,9 @@ final class SnapshotWriter implements FileChangeSink {
     this.manifests = new Manifests(storage, table);
     List<PartitionField> partitioning = change.definition().partitioning();
     this.reader = new IcebergReaderModel(plan.schema(), partitioning);
-    this.check = new FileCheck(context.footers(), change.definition().schema(), reader);
+    this.check =
+        new FileCheck(
+            context.footers(), change.definition().schema(), reader, change.limitedFiles());
     this.checked = new CheckedColumns(change.definition(), Field::storedNames);
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
     this.deleteWriter = new DeleteWriter(table, files, memory);
@@ -150,6 +153,12 @@ final class SnapshotWriter implements FileChangeSink {
     TableMetadata.Builder builder =
         TableMetadata.buildFrom(table)
             .setProperties(Map.of(CheckedColumns.KEY, checked.toJson(check.sawOtherColumns())));
+    change
+        .limitedFiles()
+        .toJson()
+        .ifPresentOrElse(
+            json -> builder.setProperties(Map.of(LimitedFiles.KEY, json)),
+            () -> builder.removeProperties(Set.of(LimitedFiles.KEY)));
     if (reader.needsRowReader()) {
       builder.setProperties(Map.of(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false"));
     }

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.hudi.target.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ public final class MirrorCommit {
   private final String time;
   private final String parent;
   private final Cursor cursor;
+  private final Optional<String> storedLimits;
   private final String schema;
   private final LastCompaction compaction;
   private final int logNumber;
@@ -35,12 +38,14 @@ public final class MirrorCommit {
       String time,
       String parent,
       Cursor cursor,
+      Optional<String> storedLimits,
       String schema,
       LastCompaction compaction,
       int logNumber) {
     this.time = time;
     this.parent = parent;
     this.cursor = cursor;
+    this.storedLimits = storedLimits;
     this.schema = schema;
     this.compaction = compaction;
     this.logNumber = logNumber;
@@ -57,7 +62,14 @@ public final class MirrorCommit {
     String schema = required(metadata, CommitMetadata.SCHEMA_KEY);
     int log = Json.required(state, "log").asInt();
     MirrorCommit commit =
-        new MirrorCommit(time, parent, cursor.get(), schema, LastCompaction.fromJson(state), log);
+        new MirrorCommit(
+            time,
+            parent,
+            cursor.get(),
+            metadata.extra(LimitedFiles.KEY),
+            schema,
+            LastCompaction.fromJson(state),
+            log);
     commit.sizes = state.has(SIZES) ? WrittenSizes.fromJson(state.get(SIZES)) : null;
     return Optional.of(commit);
   }
@@ -71,15 +83,13 @@ public final class MirrorCommit {
   /** The keys to store in the commit's file. */
   public Map<String, String> extraMetadata(WrittenSizes written) {
     ObjectNode state = compaction.toJson().put("parent", parent).put("log", logNumber);
-    return Map.of(
-        CommitMetadata.SCHEMA_KEY,
-        schema,
-        Cursor.KEY,
-        cursor.toJson(),
-        Cursor.SOURCE_VERSION_KEY,
-        cursor.position().version(),
-        STATE_KEY,
-        Json.write(state.set(SIZES, written.toJson())));
+    Map<String, String> keys = new HashMap<>();
+    keys.put(CommitMetadata.SCHEMA_KEY, schema);
+    keys.put(Cursor.KEY, cursor.toJson());
+    keys.put(Cursor.SOURCE_VERSION_KEY, cursor.position().version());
+    keys.put(STATE_KEY, Json.write(state.set(SIZES, written.toJson())));
+    storedLimits.ifPresent(json -> keys.put(LimitedFiles.KEY, json));
+    return keys;
   }
 
   /** Empty for a commit that is only planned, and for one of cursor format 1. */
@@ -97,6 +107,10 @@ public final class MirrorCommit {
 
   public Cursor cursor() {
     return cursor;
+  }
+
+  public Optional<String> storedLimits() {
+    return storedLimits;
   }
 
   /** The schema, in Avro's JSON form. */

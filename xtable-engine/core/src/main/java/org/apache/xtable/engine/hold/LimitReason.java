@@ -1,0 +1,23 @@
+package org.apache.xtable.engine.hold;
+
+import com.google.auto.value.AutoValue;
+
+/**
+ * One way in which a reader fails loudly on some columns of an exact mirror. Each is a constant,
+ * from which docs/holds.md is generated. Users match on the code, so a code never changes.
+ */
+@AutoValue
+public abstract class LimitReason {
+  /** The reader and the effect form one sentence, and have no full stop. */
+  public static LimitReason of(String code, String reader, String effect, String wayRound) {
+    return new AutoValue_LimitReason(code, reader, effect, wayRound);
+  }
+
+  public abstract String code();
+
+  public abstract String reader();
+
+  public abstract String effect();
+
+  public abstract String wayRound();
+}
