@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.rows;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -75,7 +77,15 @@ public final class RowVerifier {
       // Readers find their session and their classes through the thread, which belongs to the job.
       List<String> differences =
           ActiveSession.during(job, () -> new ContextLoader(loader).call(() -> compare(pair)));
-      return ofMetadata.and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences);
+      return ofMetadata
+          .and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences)
+          .and(
+              Verdict.EQUAL,
+              pair.readerLimits().stream()
+                  .map(
+                      limit ->
+                          "The values of columns with a reader limit were not compared. " + limit)
+                  .collect(toList()));
     } catch (ReadFailure failure) {
       return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
     }
@@ -119,7 +129,11 @@ public final class RowVerifier {
     SparkSession session = ReaderSessions.beside(job, extensions);
     SparkSession.setActiveSession(session);
     session.conf().set("spark.sql.session.timeZone", pair.zone().getId());
-    return format.read(session, table, pair, loader);
+    String[] limited =
+        pair.readerLimits().stream()
+            .flatMap(limit -> limit.columns().stream())
+            .toArray(String[]::new);
+    return format.read(session, table, pair, loader).drop(limited);
   }
 
   /** Runs a read. A failure on the mirror is a difference, and one on the source proves nothing. */

@@ -99,7 +99,10 @@ public final class Verification {
     return rows;
   }
 
-  /** One sentence for each difference, up to a limit, and then one that counts the rest. */
+  /**
+   * One sentence for each difference, up to a limit, and then one that counts the rest. A
+   * comparison of rows also names the columns that a reader limit kept it from.
+   */
   @PublicApi
   public List<String> problems() {
     return problems;

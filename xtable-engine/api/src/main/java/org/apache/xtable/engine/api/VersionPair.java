@@ -4,6 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A mirror's version and the source version that it names, which must have the same rows. */
@@ -15,13 +16,15 @@ public abstract class VersionPair {
       TableVersion mirror,
       Map<String, PartitionUnit> partitioning,
       boolean readOptimized,
-      ZoneId zone) {
+      ZoneId zone,
+      List<ReaderLimit> readerLimits) {
     return new AutoValue_VersionPair(
         source,
         mirror,
         Collections.unmodifiableMap(new LinkedHashMap<>(partitioning)),
         readOptimized,
-        zone);
+        zone,
+        readerLimits);
   }
 
   public abstract TableVersion source();
@@ -36,6 +39,9 @@ public abstract class VersionPair {
 
   /** The zone in which the mirror read partition timestamps that have none, or else UTC. */
   public abstract ZoneId zone();
+
+  /** Those of the mirror's version. */
+  public abstract List<ReaderLimit> readerLimits();
 
   /** How much of a column's value the rows of one partition share. Time is counted in UTC. */
   public enum PartitionUnit {

@@ -35,6 +35,12 @@ public final class Holds {
           "Column {column} was widened from float to double, and the source reads 0.1 from older files where other formats read 0.10000000149.",
           Remedy.rewriteFiles());
 
+  /**
+   * Iceberg's ORC and Avro files, and Hudi's ORC, HFile and Lance files.
+   *
+   * <p>Delta reads only Parquet, and a Hudi table has one kind of base file. No other format reads
+   * Lance.
+   */
   public static final HoldReason NOT_PARQUET =
       HoldReason.of(
           "NOT_PARQUET",
@@ -83,48 +89,101 @@ public final class Holds {
           "Column \"{column}\" differs from another only in letter case, so the mirror's readers cannot tell them apart.",
           RENAME);
 
-  /** UniForm's metadata counts as such. */
+  /**
+   * UniForm's metadata counts as such.
+   *
+   * <p>A folder has one place for each format's metadata, and a mirror would overwrite what is
+   * there.
+   */
   public static final HoldReason FOREIGN_TABLE =
       HoldReason.of(
           "FOREIGN_TABLE",
           "{folder} holds {format} metadata that is not a mirror, so nothing is written there.",
           "Take this format off the table's targets.");
 
+  /**
+   * Any commit that no sync made.
+   *
+   * <p>The next exact commit would discard that writer's rows, which only the table's owner may
+   * decide.
+   */
   public static final HoldReason FOREIGN_COMMIT =
       HoldReason.of(
           "FOREIGN_COMMIT",
           "Something else committed to the mirror ({commit}), which is read-only.",
           "Stop that writer, then rebuild the mirror by a sync in FULL mode, which leaves out what that writer added.");
+
+  /**
+   * Ours, or Apache XTable's.
+   *
+   * <p>A mirror of a mirror would be written over the real source's metadata.
+   */
   public static final HoldReason SOURCE_IS_MIRROR =
       HoldReason.of(
           "SOURCE_IS_MIRROR",
           "The {format} table at {folder} is itself a mirror.",
           "Set the source format to the one that the table is written in, or leave it unset.");
+
+  /**
+   * As after a conversion that left the old metadata behind.
+   *
+   * <p>Nothing in the folder tells which table is meant.
+   */
   public static final HoldReason SEVERAL_SOURCES =
       HoldReason.of(
           "SEVERAL_SOURCES",
           "{folder} holds tables of several formats {formats}, none of them a mirror.",
           "Set the source format.");
+
+  /**
+   * The setting `sourceFormat`.
+   *
+   * <p>The table that the settings name is not there.
+   */
   public static final HoldReason WRONG_SOURCE_FORMAT =
       HoldReason.of(
           "WRONG_SOURCE_FORMAT",
           "The source format is set to {format}, but {folder} holds a {other format} table.",
           "Correct the source format, or leave it unset.");
+
+  /**
+   * The setting `dataPath`.
+   *
+   * <p>A folder can hold the mirrors of only one table.
+   */
   public static final HoldReason DATA_PATH_TAKEN =
       HoldReason.of(
           "DATA_PATH_TAKEN",
           "The data path {folder} {belongs to another table}.",
           "Give this table a data path of its own, or none.");
+
+  /**
+   * See [other releases](stored-format.md#mirrors-of-other-releases).
+   *
+   * <p>This release cannot know what the newer one relies on.
+   */
   public static final HoldReason NEWER_MIRROR =
       HoldReason.of(
           "NEWER_MIRROR",
           "The mirror was written by a newer release (cursor format {number}).",
           "Upgrade this job's bundle.");
+
+  /**
+   * Only for a mirror of cursor format 1.
+   *
+   * <p>The source does not record the zone, so only its owner can say which is right.
+   */
   public static final HoldReason PARTITION_ZONE_CHANGED =
       HoldReason.of(
           "PARTITION_ZONE_CHANGED",
           "An earlier release took the table's partition timestamps in another zone than this sync's, {zone}.",
           "Set partitionTimeZone to the zone in which the table is written.");
+
+  /**
+   * See [memory](performance.md#memory).
+   *
+   * <p>Going on would take memory from the job.
+   */
   public static final HoldReason TOO_LARGE =
       HoldReason.of(
           "TOO_LARGE",

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.api.Verification.Verdict;
@@ -27,6 +28,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.History;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
@@ -103,14 +105,25 @@ final class MirrorVerifier {
     }
     MirrorContents contents = differences.unlessDamaged(METADATA, mirror::contents).orElse(null);
     if (contents != null) {
-      versions = versionsOf(cursor, head.history(), named, contents).orElse(null);
+      versions =
+          versionsOf(
+                  cursor,
+                  head.history(),
+                  named,
+                  contents,
+                  LimitedFiles.limitsOf(mirror.storedLimits()))
+              .orElse(null);
       compare(mirror, contents, named);
     }
     return verdict();
   }
 
   private Optional<VersionPair> versionsOf(
-      Cursor cursor, History history, SourceVersion source, MirrorContents contents) {
+      Cursor cursor,
+      History history,
+      SourceVersion source,
+      MirrorContents contents,
+      List<ReaderLimit> limits) {
     Map<String, PartitionUnit> partitioning = new LinkedHashMap<>(history.hiddenPartitioning());
     for (PartitionField field : source.definition().partitioning()) {
       if (field.column().isTopLevel()) {
@@ -124,7 +137,8 @@ final class MirrorVerifier {
         .addressOf(cursor.position(), table.context().basePath())
         .map(
             address ->
-                VersionPair.of(address, contents.address(), partitioning, isReadOptimized, zone));
+                VersionPair.of(
+                    address, contents.address(), partitioning, isReadOptimized, zone, limits));
   }
 
   /** A table too large for the heap is compared in passes, each over a share of the paths. */
