@@ -113,7 +113,8 @@ class ITSqlProcedures {
     List<String> ours = List.of(EXTENSION);
     String snapshot =
         spark.session().sql("SELECT snapshot_id FROM " + db.name("t") + ".snapshots").get(0);
-    String row = "DELTA\\|%s\\|" + snapshot + "\\|%s\\|\\d+\\|file:" + path + "\\|null\\|null";
+    String row =
+        "DELTA\\|%s\\|" + snapshot + "\\|%s\\|\\d+\\|file:" + path + "\\|null\\|null\\|\\w+\\(\\)";
 
     assertThat(
             sql(

@@ -127,12 +127,13 @@ class ITOperations {
         .satisfiesExactly(
             row ->
                 assertThat(row)
-                    .matches(".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null\\|null"),
+                    .matches(
+                        ".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null\\|null\\|\\w+\\(\\)"),
             row -> assertThat(row).contains("/orders|DELTA|CURRENT|"),
             row ->
                 assertThat(row)
                     .matches(
-                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*\\|HUDI_ROW_DELETES"),
+                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*\\|HUDI_ROW_DELETES\\|\\w+\\(\\)"),
             row -> assertThat(row).contains("/returns|DELTA|CURRENT|"));
     assertThat(sql("CALL xtable.verify()"))
         .map(row -> row.replaceAll(".*/(\\w+\\|\\w+\\|\\w+)\\|\\d+(\\|\\d+\\|\\d+).*", "$1$2"))
@@ -213,7 +214,7 @@ class ITOperations {
         .singleElement()
         .asString()
         .startsWith("HUDI|HELD|")
-        .endsWith("|HUDI_ROW_DELETES");
+        .contains("|HUDI_ROW_DELETES|");
   }
 
   @Test

@@ -37,7 +37,7 @@ class InspectionFlagsTest {
 
     assertThat(command.out().replace('"', '\'').lines())
         .containsExactly(
-            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.','code':null}]}",
+            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.','code':null,'reader_limits':[]}]}",
             "{'results':[{'table':'/lake/held','target':'HUDI','verdict':'DIFFERENT','source_version':'4','files':2,'rows':9,'problems':['One.','Two.']}]}");
   }
 

@@ -13,6 +13,7 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -146,6 +147,14 @@ public final class FakeEngine implements Engine {
     };
   }
 
+  /** Only a table whose name starts with {@code limited} has a reader limit. */
+  static List<ReaderLimit> limitsOf(TableSpec table) {
+    return table.name().startsWith("limited")
+        ? List.of(
+            ReaderLimit.of("ODD", "One reader", "fails", List.of("tags", "<b>\nx"), "Use another."))
+        : List.of();
+  }
+
   private SyncResult result(TableSpec table, TableFormat target, int version) {
     SyncStatus status;
     try {
@@ -162,6 +171,11 @@ public final class FakeEngine implements Engine {
       return result.problem(problem.formatted(table.name(), target, status, version)).build();
     }
     mirroredVersions.put(table.basePath(), version);
-    return result.sourceVersion("" + version).files(3, 1).duration(Duration.ofMillis(12)).build();
+    return result
+        .readerLimits(limitsOf(table))
+        .sourceVersion("" + version)
+        .files(3, 1)
+        .duration(Duration.ofMillis(12))
+        .build();
   }
 }

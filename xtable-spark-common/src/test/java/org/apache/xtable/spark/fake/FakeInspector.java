@@ -35,7 +35,14 @@ record FakeInspector(TableSpec table, SyncRequest request) implements Inspector 
                           target, State.NO_SOURCE, null, null, null, null, "No table.", List.of());
                   default ->
                       MirrorStatus.of(
-                          target, State.CURRENT, version, version, Lag.NONE, null, null, List.of());
+                          target,
+                          State.CURRENT,
+                          version,
+                          version,
+                          Lag.NONE,
+                          null,
+                          null,
+                          FakeEngine.limitsOf(table));
                 })
         .toList();
   }

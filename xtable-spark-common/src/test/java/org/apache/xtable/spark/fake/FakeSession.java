@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.fake;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -8,7 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Row;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
@@ -92,5 +97,19 @@ public final class FakeSession implements JobSession {
       throw new IllegalStateException("The catalog is down");
     }
     return Optional.ofNullable(entries.get(name));
+  }
+
+  /** A procedure's row, with {@code |} between its values, and arrays and structs in brackets. */
+  public static String textOf(Row row) {
+    return IntStream.range(0, row.size())
+        .mapToObj(i -> textOfValue(row.get(i)))
+        .collect(joining("|"));
+  }
+
+  private static String textOfValue(Object value) {
+    if (value instanceof Object[] array) {
+      return Stream.of(array).map(FakeSession::textOfValue).toList().toString();
+    }
+    return value instanceof Row struct ? "{" + textOf(struct) + "}" : String.valueOf(value);
   }
 }

@@ -22,15 +22,15 @@ class InspectionCallTest {
     Arrays.stream(arguments).forEach(argument -> call.add(null, argument));
     List<Row> rows = call.run(session, engine.mirrors);
     assertThat(rows).allMatch(row -> row.length() == call.columns().length());
-    return rows.stream().map(row -> row.mkString("|")).toList();
+    return rows.stream().map(row -> FakeSession.textOf(row)).toList();
   }
 
   @Test
   void withNoTableStatusTakesTheDeclaredOnes() {
     assertThat(call("status"))
         .containsExactly(
-            "/lake/orders|DELTA|CURRENT|7|7|0|0|null|null",
-            "/lake/held|DELTA|HELD|7|4|3|90|A \"variant\"\ncolumn.|UNSUPPORTED_TYPE");
+            "/lake/orders|DELTA|CURRENT|7|7|0|0|null|null|[]",
+            "/lake/held|DELTA|HELD|7|4|3|90|A \"variant\"\ncolumn.|UNSUPPORTED_TYPE|[]");
   }
 
   @Test

@@ -36,15 +36,15 @@ class ProcedureCallTest {
     }
     List<Row> rows = call.run(session, engine.mirrors);
     assertThat(rows).allMatch(row -> row.size() == call.columns().size());
-    return rows.stream().map(row -> row.mkString("|")).toList();
+    return rows.stream().map(row -> FakeSession.textOf(row)).toList();
   }
 
   @Test
   void syncReturnsOneRowPerTarget() {
     assertThat(call("SYNC", "db.t", "delta, iceberg, hudi", "Mode=full"))
         .containsExactly(
-            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null|null",
-            "DELTA|SYNCED|0|3|1|12|file:/w/t|null|null");
+            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null|null|[]",
+            "DELTA|SYNCED|0|3|1|12|file:/w/t|null|null|[]");
     assertThat(engine.lastSync().request().mode()).isEqualTo(SyncMode.FULL);
     assertThat(engine.lastSync().request().dryRun()).isFalse();
   }
@@ -91,7 +91,7 @@ class ProcedureCallTest {
 
     assertThat(call("sync", "db.t", "DELTA", "dry_run=true"))
         .containsExactly(
-            "DELTA|HELD|null|0|0|0|file:/w/t|Table t: the DELTA mirror is HELD. Version 0 of t is trouble.|HUDI_LOG_FILES");
+            "DELTA|HELD|null|0|0|0|file:/w/t|Table t: the DELTA mirror is HELD. Version 0 of t is trouble.|HUDI_LOG_FILES|[]");
   }
 
   @Test
