@@ -18,6 +18,7 @@ import org.apache.spark.ui.SparkUI;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.Namespaces;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
 import org.apache.xtable.spark.table.WrittenFolder;
@@ -53,6 +54,11 @@ public final class LineAdapter implements SparkAdapter {
   @Override
   public Optional<CatalogEntry> findTable(SparkSession session, TableName name) {
     return catalogs.find(session, name);
+  }
+
+  @Override
+  public Namespaces namespaces(SparkSession session, String catalog) {
+    return new SessionNamespaces(session, catalog);
   }
 
   @Override

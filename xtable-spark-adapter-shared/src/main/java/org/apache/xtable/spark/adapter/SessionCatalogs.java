@@ -74,13 +74,22 @@ final class SessionCatalogs {
     if (isSessionCatalog) {
       found = found.or(() -> inMetastore(session.sessionState().catalog(), name));
     }
-    // An extension of the session catalog, such as Delta's, is not asked: it would start Spark
-    // jobs.
-    boolean hasOwnTables =
-        iceberg.isEmpty()
-            && catalog instanceof TableCatalog
-            && !(catalog instanceof CatalogExtension);
-    return hasOwnTables ? found.or(() -> load((TableCatalog) catalog, name)) : found;
+    return hasOwnTables(catalog) ? found.or(() -> load((TableCatalog) catalog, name)) : found;
+  }
+
+  /**
+   * An extension of the session catalog, such as Delta's, is not asked: it would start Spark jobs.
+   */
+  static boolean hasOwnTables(CatalogPlugin catalog) {
+    return IcebergCatalog.behind(catalog).isEmpty()
+        && catalog instanceof TableCatalog
+        && !(catalog instanceof CatalogExtension);
+  }
+
+  /** These exceptions' classes differ between Spark lines, but their names all start alike. */
+  static boolean isMissing(AnalysisException problem) {
+    return problem instanceof NoSuchTableException
+        || PlanReader.nameOf(problem).startsWith("NoSuch");
   }
 
   private static Optional<CatalogEntry> inMetastore(SessionCatalog metastore, TableName name) {
@@ -89,8 +98,7 @@ final class SessionCatalogs {
     try {
       return entry(name, metastore.getTableMetadata(table));
     } catch (AnalysisException e) {
-      // These exceptions' classes differ between Spark lines, but their names all start alike.
-      if (PlanReader.nameOf(e).startsWith("NoSuch")) {
+      if (isMissing(e)) {
         return Optional.empty();
       }
       throw new IllegalStateException("Cannot load " + name + " from the metastore: " + e, e);
@@ -98,13 +106,14 @@ final class SessionCatalogs {
   }
 
   private static Optional<CatalogEntry> load(TableCatalog catalog, TableName name) {
-    List<String> namespace = name.parts().subList(1, name.parts().size() - 1);
+
     Table table;
     try {
-      table = catalog.loadTable(Identifier.of(namespace.toArray(new String[0]), name.last()));
+      table =
+          catalog.loadTable(Identifier.of(name.namespace().toArray(new String[0]), name.last()));
     } catch (AnalysisException e) {
       // Spark 3.3 reports a missing database as such, and not as a missing table.
-      if (e instanceof NoSuchTableException || PlanReader.nameOf(e).startsWith("NoSuch")) {
+      if (isMissing(e)) {
         return Optional.empty();
       }
       throw new IllegalStateException("Cannot load " + name + ": " + e.getMessage(), e);

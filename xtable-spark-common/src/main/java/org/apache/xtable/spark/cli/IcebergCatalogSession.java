@@ -92,4 +92,9 @@ final class IcebergCatalogSession implements JobSession {
   public Optional<CatalogEntry> findTable(TableName name) {
     return catalog.find(name);
   }
+
+  @Override
+  public List<TableName> listTables(TableName pattern) {
+    return catalog.matching(pattern);
+  }
 }

@@ -11,6 +11,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.Namespaces;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
 import org.apache.xtable.spark.table.WrittenFolder;
@@ -27,6 +28,9 @@ public interface SparkAdapter {
 
   /** Asks the session's catalogs about a complete name. Starts no Spark job. */
   Optional<CatalogEntry> findTable(SparkSession session, TableName name);
+
+  /** The names in one of the session's catalogs. */
+  Namespaces namespaces(SparkSession session, String catalog);
 
   /** Adds {@code CALL xtable.…} to each session, and runs the callback as each one is built. */
   void addProcedures(SparkSessionExtensions extensions, Runnable onNewSession);

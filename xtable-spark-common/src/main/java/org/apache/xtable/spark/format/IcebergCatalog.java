@@ -1,7 +1,10 @@
 package org.apache.xtable.spark.format;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -9,11 +12,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.Namespaces;
 import org.apache.xtable.spark.table.TableName;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog of the Iceberg library on the job's class path, which we cannot compile against. */
-public final class IcebergCatalog {
+public final class IcebergCatalog implements Namespaces {
   private static final String ICEBERG = "org.apache.iceberg.";
   private static final Duration DROP_TIME = Duration.ofMillis(200);
 
@@ -97,12 +101,62 @@ public final class IcebergCatalog {
       String file = (String) call(metadata, "TableMetadata", "metadataFileLocation");
       return Optional.of(CatalogEntry.of(name, location, TableFormat.ICEBERG, properties, file));
     } catch (ReflectiveOperationException e) {
-      Throwable cause = e.getCause();
-      if (cause != null && cause.getClass().getName().startsWith(ICEBERG + "exceptions.NoSuch")) {
+      if (isNoSuch(e.getCause())) {
         return Optional.empty();
       }
       throw failure("Cannot load " + name + " from its catalog", e);
     }
+  }
+
+  @Override
+  public List<String> childrenOf(List<String> parent) {
+    return list(
+        "catalog.SupportsNamespaces",
+        "listNamespaces",
+        parent,
+        child -> {
+          String[] levels = (String[]) call(child, "catalog.Namespace", "levels");
+          return levels[levels.length - 1];
+        });
+  }
+
+  @Override
+  public List<String> tablesIn(List<String> namespace) {
+    if (namespace.isEmpty()) {
+      return Collections.emptyList();
+    }
+    return list(
+        "catalog.Catalog",
+        "listTables",
+        namespace,
+        table -> (String) call(table, "catalog.TableIdentifier", "name"));
+  }
+
+  private List<String> list(String owner, String method, List<String> levels, Naming naming) {
+    List<String> names = new ArrayList<>();
+    try {
+      if (type(owner).isInstance(catalog)) {
+        Class<?> namespaces = type("catalog.Namespace");
+        Object namespace =
+            namespaces
+                .getMethod("of", String[].class)
+                .invoke(null, (Object) levels.toArray(new String[0]));
+        for (Object item :
+            (List<?>) type(owner).getMethod(method, namespaces).invoke(catalog, namespace)) {
+          names.add(naming.nameOf(item));
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      if (!isNoSuch(e.getCause())) {
+        throw failure("Cannot list the namespace " + levels + " of an Iceberg catalog", e);
+      }
+    }
+    return names;
+  }
+
+  private static boolean isNoSuch(@Nullable Throwable problem) {
+    return problem != null
+        && problem.getClass().getName().startsWith(ICEBERG + "exceptions.NoSuch");
   }
 
   /** A HadoopCatalog throws ValidationException when only a table's version hint is left. */
@@ -124,5 +178,10 @@ public final class IcebergCatalog {
   private static IllegalStateException failure(String what, ReflectiveOperationException e) {
     Throwable cause = e.getCause() == null ? e : e.getCause();
     return new IllegalStateException(what + ": " + cause, cause);
+  }
+
+  /** Reads the name of one of Iceberg's objects. */
+  private interface Naming {
+    String nameOf(Object item) throws ReflectiveOperationException;
   }
 }

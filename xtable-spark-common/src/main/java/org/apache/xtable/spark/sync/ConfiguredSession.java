@@ -74,6 +74,11 @@ public final class ConfiguredSession implements JobSession {
   }
 
   @Override
+  public List<TableName> listTables(TableName pattern) {
+    return catalogs.get().listTables(pattern);
+  }
+
+  @Override
   public Optional<SparkSession> spark() {
     return catalogs.get().spark();
   }

@@ -29,6 +29,12 @@ public interface JobSession {
   /** Asks the job's catalogs about a complete name. */
   Optional<CatalogEntry> findTable(TableName name);
 
+  /**
+   * The complete names that fit a complete pattern, sorted and without views. A {@code *} may stand
+   * in any part but the catalog.
+   */
+  List<TableName> listTables(TableName pattern);
+
   /** The job's Spark session, which is started if need be. Empty for a job that can have none. */
   default Optional<SparkSession> spark() {
     return Optional.empty();

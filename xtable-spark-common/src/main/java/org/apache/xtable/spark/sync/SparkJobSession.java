@@ -92,6 +92,12 @@ public final class SparkJobSession implements JobSession {
   }
 
   @Override
+  public List<TableName> listTables(TableName pattern) {
+    return ActiveSession.during(
+        spark, () -> adapter.namespaces(spark, pattern.first()).matching(pattern));
+  }
+
+  @Override
   public Optional<SparkSession> spark() {
     return Optional.of(spark);
   }

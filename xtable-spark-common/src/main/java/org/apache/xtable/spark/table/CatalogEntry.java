@@ -38,5 +38,13 @@ public abstract class CatalogEntry {
 
   public abstract Optional<String> icebergMetadataFile();
 
-  abstract Map<String, String> properties();
+  /** The table's properties, as far as the catalog keeps them. */
+  public abstract Map<String, String> properties();
+
+  /** Whether the entry stands for a mirror, and so is no source. */
+  public boolean isMirror() {
+    return property("xtable.mirror").filter("true"::equals).isPresent()
+        || (format().equals(Optional.of(TableFormat.ICEBERG))
+            && location().matches(".*/_iceberg/*"));
+  }
 }

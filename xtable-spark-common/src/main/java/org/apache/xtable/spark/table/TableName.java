@@ -54,9 +54,29 @@ public abstract class TableName {
     return of(all);
   }
 
+  /** The first parts of this name. */
+  TableName leading(int count) {
+    return of(parts().subList(0, count));
+  }
+
+  /** What a catalog or namespace of this name holds under a name. */
+  TableName child(String name) {
+    return of(Collections.singletonList(name)).within(parts());
+  }
+
+  /** The parts of a complete name that its catalog knows it by. */
+  public List<String> withoutCatalog() {
+    return parts().subList(1, parts().size());
+  }
+
+  /** The levels between the catalog and the table in a complete name. */
+  public List<String> namespace() {
+    return parts().subList(1, parts().size() - 1);
+  }
+
   /** Another table of the same namespace. */
   public TableName sibling(String table) {
-    return of(Collections.singletonList(table)).within(parts().subList(0, parts().size() - 1));
+    return leading(parts().size() - 1).child(table);
   }
 
   /** Whether this name, in which {@code *} stands for any text within a part, fits another. */

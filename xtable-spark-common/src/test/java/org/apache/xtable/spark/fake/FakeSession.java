@@ -3,6 +3,7 @@ package org.apache.xtable.spark.fake;
 import static java.util.stream.Collectors.joining;
 
 import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,17 @@ public final class FakeSession implements JobSession {
       throw new IllegalStateException("The catalog is down");
     }
     return Optional.ofNullable(entries.get(name));
+  }
+
+  @Override
+  public List<TableName> listTables(TableName pattern) {
+    if (unreachable.test(pattern)) {
+      throw new IllegalStateException("The catalog is down");
+    }
+    return entries.keySet().stream()
+        .filter(pattern::matches)
+        .sorted(Comparator.comparing(TableName::toString))
+        .toList();
   }
 
   /** A procedure's row, with {@code |} between its values, and arrays and structs in brackets. */
