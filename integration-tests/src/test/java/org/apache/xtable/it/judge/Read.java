@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.Sessions;
 
@@ -17,7 +18,7 @@ public record Read(
     String path,
     Map<String, String> options,
     Map<String, String> settings,
-    Map<String, String> casts,
+    Map<String, String> replaced,
     List<String> leftOut)
     implements Serializable {
 
@@ -30,21 +31,21 @@ public record Read(
   }
 
   public Read option(String key, String value) {
-    return new Read(format, path, with(options, key, value), settings, casts, leftOut);
+    return new Read(format, path, with(options, key, value), settings, replaced, leftOut);
   }
 
   public Read setting(String key, String value) {
-    return new Read(format, path, options, with(settings, key, value), casts, leftOut);
+    return new Read(format, path, options, with(settings, key, value), replaced, leftOut);
   }
 
   /** For a source whose reader presents a column as another type than the table declares. */
-  public Read cast(String column, String type) {
-    return new Read(format, path, options, settings, with(casts, column, type), leftOut);
+  public Read replacing(String column, String sql) {
+    return new Read(format, path, options, settings, with(replaced, column, sql), leftOut);
   }
 
   /** Leaves top-level columns out of the query. */
   public Read without(List<String> columns) {
-    return new Read(format, path, options, settings, casts, List.copyOf(columns));
+    return new Read(format, path, options, settings, replaced, List.copyOf(columns));
   }
 
   public Read inZone(String zone) {
@@ -58,8 +59,8 @@ public record Read(
 
     settings.forEach(reader.conf()::set);
     Dataset<Row> table = reader.read().format(format.id()).options(options).load(path);
-    for (Map.Entry<String, String> cast : casts.entrySet()) {
-      table = table.withColumn(cast.getKey(), table.col(cast.getKey()).cast(cast.getValue()));
+    for (Map.Entry<String, String> column : replaced.entrySet()) {
+      table = table.withColumn(column.getKey(), functions.expr(column.getValue()));
     }
     return table.drop(leftOut.toArray(String[]::new));
   }

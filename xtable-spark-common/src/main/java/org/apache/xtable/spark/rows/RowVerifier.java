@@ -101,7 +101,8 @@ public final class RowVerifier {
     SparkFormat sourceFormat = SparkFormats.of(from.format());
     Dataset<Row> loaded = reading(from, pair, () -> load(from, pair));
     Dataset<Row> mirror = reading(to, pair, () -> load(to, pair));
-    Dataset<Row> source = sourceFormat.withStoredTypes(loaded, mirror.schema());
+    Dataset<Row> source =
+        StandIns.convert(sourceFormat.withStoredTypes(loaded, mirror.schema()), mirror.schema());
     boolean comparesOrder =
         sourceFormat.keepsColumnOrder() && SparkFormats.of(to.format()).keepsColumnOrder();
     ReadColumns columns = new ReadColumns(source.schema(), mirror.schema(), comparesOrder);

@@ -169,23 +169,6 @@ class ITTypes {
     table.assertMirrors();
   }
 
-  @Sources(
-      value = ICEBERG,
-      since = "3.5",
-      each = {"time", "timestamp_ns", "variant"})
-  void typeThatATargetLacksHoldsByName(SourceTable table, String type) {
-    table.property("format-version", "3").create("id INT").insert("(1)").sync();
-    IcebergEdits.apply(
-        table,
-        iceberg -> iceberg.updateSchema().addColumn("odd", Types.fromTypeName(type)).commit());
-    table.assertMirrors(
-        held(DELTA, "UNSUPPORTED_TYPE").saying("odd", type),
-        held(HUDI, "UNSUPPORTED_TYPE").saying("odd", type));
-
-    IcebergEdits.apply(table, iceberg -> iceberg.updateSchema().deleteColumn("odd").commit());
-    table.insert("(2)").assertMirrors();
-  }
-
   @Sources(value = DELTA, since = "4.0")
   void deltaVariantHoldsByName(SourceTable table) {
     table.create("id INT, odd VARIANT").sql("INSERT INTO $t SELECT 1, parse_json('[1]')");

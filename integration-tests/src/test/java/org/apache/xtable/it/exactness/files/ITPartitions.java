@@ -170,7 +170,8 @@ class ITPartitions {
             "hoodie.keygen.timebased.output.dateformat",
             words[2]));
     // Hudi's reader presents such a column as a string; the mirrors keep the stored type.
-    new Mirrors(table.spark(), table.read(HUDI).cast("ts", "bigint"), spec -> spec).assertSynced();
+    new Mirrors(table.spark(), table.read(HUDI).replacing("ts", "CAST(ts AS BIGINT)"), spec -> spec)
+        .assertSynced();
   }
 
   @Sources({HUDI, DELTA})

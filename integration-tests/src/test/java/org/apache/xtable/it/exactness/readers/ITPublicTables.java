@@ -3,6 +3,7 @@ package org.apache.xtable.it.exactness.readers;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,9 +57,20 @@ class ITPublicTables {
     Read source = Read.of(format, unpack(spark, format, archive));
     if (name(archive).equals("cow_v9_timebasedkeygen_unixtimestamp")) {
       // Hudi's reader presents a timestamp key's column as a string; mirrors keep the stored type.
-      source = source.cast("ts_epoch", "bigint");
+      source = source.replacing("ts_epoch", "CAST(ts_epoch AS BIGINT)");
+    } else if (name(archive).equals("uuid")) {
+      source = source.replacing("uuid", "unhex(replace(uuid, '-', ''))");
     }
-    new Mirrors(spark, source, spec -> spec).assertSynced(expectations(format, name(archive)));
+    Mirrors mirrors = new Mirrors(spark, source, spec -> spec);
+    if (name(archive).equals("partition_time")) {
+      // Its data files were replaced by smaller ones after they had been committed.
+      assertThat(mirrors.sync().values())
+          .extracting(result -> result.status() + " " + result.problem())
+          .isNotEmpty()
+          .allMatch(text -> text.matches("FAILED .* bytes, and its table records \\d+.*"));
+    } else {
+      mirrors.assertSynced(expectations(format, name(archive)));
+    }
   }
 
   /** Returns the table's folder or, for Iceberg, its newest metadata file. */

@@ -14,10 +14,12 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
+import org.apache.xtable.it.exactness.fixture.IcebergEdits;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.Format;
@@ -168,6 +170,32 @@ class ITVerifyRows {
             "hoodie.keygen.timebased.output.dateformat", "yyyy-MM-dd"));
     assertThat(table.contents().columns()).contains("ts string");
     assertEqualRows(table.sync());
+  }
+
+  @Sources(value = ICEBERG, since = "4.0")
+  void uuidsAsBytesAndUnknownAsTextAreNoDifference(SourceTable table) {
+    table.property("format-version", "3").create("id INT, box STRUCT<n: INT>");
+    IcebergEdits.apply(
+        table,
+        iceberg ->
+            iceberg
+                .updateSchema()
+                .addColumn("box", "key", Types.UUIDType.get())
+                .addColumn("keys", Types.ListType.ofOptional(1, Types.UUIDType.get()))
+                .addColumn(
+                    "byKey",
+                    Types.MapType.ofOptional(1, 2, Types.UUIDType.get(), Types.UUIDType.get()))
+                .addColumn("nothing", Types.UnknownType.get())
+                .commit());
+    table
+        .sql("REFRESH TABLE $t")
+        .insert(
+            "(1, named_struct('n', 1, 'key', $u), array($u), map($u, $u), NULL), (2, NULL, NULL, NULL, NULL)"
+                .replace("$u", "'f79c3e09-677c-4bbd-a479-3f349cb785e7'"))
+        .mirrors()
+        .sync();
+
+    assertThat(verify(table, "verifyRows", List.of(DELTA), Map.of())).containsExactly(EQUAL);
   }
 
   @Sources(HUDI)

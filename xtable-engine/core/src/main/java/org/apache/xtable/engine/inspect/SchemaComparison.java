@@ -51,7 +51,7 @@ final class SchemaComparison {
   /** Iceberg and Hudi have no small integers, and Delta has no fixed-length bytes. */
   private static boolean readsAs(DataType source, DataType mirror) {
     if (source.kind() == mirror.kind()) {
-      return source.isNested() || source.equals(mirror);
+      return source.isNested() || source.plain().equals(mirror);
     }
     return mirror.kind() == Kind.INT
         ? source.kind() == Kind.BYTE || source.kind() == Kind.SHORT

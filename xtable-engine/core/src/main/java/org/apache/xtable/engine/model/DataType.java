@@ -1,8 +1,11 @@
 package org.apache.xtable.engine.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column's type. A list has one child, its element, and a map has two, its key and value, so that
@@ -34,7 +37,11 @@ public abstract class DataType {
   }
 
   private static DataType create(Kind kind, int size, int scale, List<Field> children) {
-    return new AutoValue_DataType(kind, scale, List.copyOf(children), size);
+    return new AutoValue_DataType(kind, scale, List.copyOf(children), size, null);
+  }
+
+  private static DataType standIn(Kind kind, int size, String original) {
+    return new AutoValue_DataType(kind, 0, List.of(), size, original);
   }
 
   /** A type that has no parameters. */
@@ -48,6 +55,26 @@ public abstract class DataType {
 
   public static DataType fixed(int length) {
     return create(Kind.FIXED, length, 0, List.of());
+  }
+
+  /** A UUID, which mirrors show as its 16 bytes. */
+  public static DataType uuid() {
+    return standIn(Kind.FIXED, 2 * Long.BYTES, "uuid");
+  }
+
+  /** A time of day, which mirrors show as microseconds since midnight. */
+  public static DataType time() {
+    return standIn(Kind.LONG, 0, "time");
+  }
+
+  /** A timestamp with or without a zone, which mirrors show as nanoseconds since 1970. */
+  public static DataType nanosecondTimestamp() {
+    return standIn(Kind.LONG, 0, "timestamp_ns");
+  }
+
+  /** A type whose values no mirror can show. Until a file holds it, it is a string of nulls. */
+  public static DataType unsupported(String name) {
+    return standIn(Kind.STRING, 0, name);
   }
 
   public static DataType struct(List<Field> fields) {
@@ -81,6 +108,22 @@ public abstract class DataType {
 
   abstract int size();
 
+  abstract @Nullable String original();
+
+  /** Whether the kind is only what mirrors declare in place of a type that they lack. */
+  public boolean isStandIn() {
+    return original() != null;
+  }
+
+  public boolean isUnsupported() {
+    return isStandIn() && kind() == Kind.STRING;
+  }
+
+  /** The type as a mirror declares it. */
+  public DataType plain() {
+    return create(kind(), size(), scale(), children());
+  }
+
   public boolean isNested() {
     return kind() == Kind.STRUCT || isCollection();
   }
@@ -100,7 +143,7 @@ public abstract class DataType {
 
   @Override
   public final String toString() {
-    String name = kind().name().toLowerCase(Locale.ROOT);
+    String name = requireNonNullElse(original(), kind().name().toLowerCase(Locale.ROOT));
     return kind() == Kind.DECIMAL ? name + "(" + size() + "," + scale() + ")" : name;
   }
 }

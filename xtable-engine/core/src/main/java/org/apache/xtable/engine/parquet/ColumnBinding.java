@@ -131,8 +131,17 @@ public final class ColumnBinding {
     if (column.isNestedAs(declared.kind())) {
       return Optional.empty();
     }
+    if (declared.isUnsupported()) {
+      throw Holds.UNSUPPORTED_TYPE.held(path, declared);
+    }
     DataType stored = column.primitiveType().orElse(null);
-    if (stored == null) {
+    // Some writers leave the logical type out. In any other unit, the number would be another.
+    if (declared.isStandIn()
+        && (declared.plain().equals(stored)
+            || column.standInType().equals(Optional.of(declared)))) {
+      return Optional.empty();
+    }
+    if (stored == null || declared.isStandIn()) {
       String inParquet = column.parquetType().toString().replaceAll("\\s+", " ");
       throw Holds.STORED_TYPE.held(path, declared, "a data file", "\"" + inParquet + "\"");
     }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.FileTask;
 
@@ -31,7 +32,15 @@ final class FooterBytes {
     try (FSDataInputStream input = storage.openForRanges(file, size)) {
       return read(input, size);
     } catch (IOException e) {
-      throw MalformedException.reading(file, e);
+      RuntimeException problem = MalformedException.reading(file, e);
+      long found =
+          problem instanceof MalformedException
+              ? storage.find(file).map(FileInfo::size).orElse(size)
+              : size;
+      throw found == size
+          ? problem
+          : new MalformedException(
+              file, "it has " + found + " bytes, and its table records " + size, e);
     }
   }
 

@@ -161,6 +161,11 @@ public final class StoredColumn implements DataFile.Layout {
             < Integer.SIZE;
   }
 
+  /** Present if the file marks the column as a UUID, a time or a nanosecond timestamp. */
+  public Optional<DataType> standInType() {
+    return isBareList ? Optional.empty() : StoredTypes.standInFor(type);
+  }
+
   public boolean isInt96() {
     return type.isPrimitive()
         && type.asPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96;

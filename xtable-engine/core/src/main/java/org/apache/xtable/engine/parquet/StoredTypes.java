@@ -8,8 +8,12 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.EnumLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 
@@ -30,7 +34,7 @@ final class StoredTypes {
     }
     if (annotation instanceof TimestampLogicalTypeAnnotation) {
       TimestampLogicalTypeAnnotation timestamp = (TimestampLogicalTypeAnnotation) annotation;
-      return timestamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS
+      return timestamp.getUnit() == TimeUnit.NANOS
           ? Optional.empty()
           : Optional.of(
               DataType.of(timestamp.isAdjustedToUTC() ? Kind.TIMESTAMP : Kind.TIMESTAMP_NTZ));
@@ -43,6 +47,22 @@ final class StoredTypes {
             || annotation instanceof EnumLogicalTypeAnnotation
             || annotation instanceof JsonLogicalTypeAnnotation;
     return isText ? Optional.of(DataType.of(Kind.STRING)) : Optional.empty();
+  }
+
+  /** The type of a column whose logical type mirrors lack, and whose plain values they show. */
+  static Optional<DataType> standInFor(Type type) {
+    LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
+    if (annotation instanceof UUIDLogicalTypeAnnotation) {
+      return Optional.of(DataType.uuid());
+    }
+    if (annotation instanceof TimeLogicalTypeAnnotation
+        && ((TimeLogicalTypeAnnotation) annotation).getUnit() == TimeUnit.MICROS) {
+      return Optional.of(DataType.time());
+    }
+    return annotation instanceof TimestampLogicalTypeAnnotation
+            && ((TimestampLogicalTypeAnnotation) annotation).getUnit() == TimeUnit.NANOS
+        ? Optional.of(DataType.nanosecondTimestamp())
+        : Optional.empty();
   }
 
   /** The most digits that a decimal of this physical type can have. */

@@ -41,8 +41,11 @@ class OtherReleasesTest {
 
   /** Stands for a rule that the earlier release did not have. */
   private static void makeUnsupported(MirroredSource table, String column) throws IOException {
-    String type = table.source().format() == TableFormat.DELTA ? "geometry" : "time";
-    table.editMetadata("(\"" + column + "\\\\?\",[^{}]*?\"type\\\\?\":\\\\?\")\\w+", "$1" + type);
+
+    table.editMetadata("(\"" + column + "\\\\?\",[^{}]*?\"type\\\\?\":\\\\?\")\\w+", "$1geometry");
+    if (table.source().format() == TableFormat.ICEBERG) {
+      table.editMetadata("\"required\":false(,\"type\":\"geometry)", "\"required\":true$1");
+    }
   }
 
   @ParameterizedTest
@@ -119,7 +122,10 @@ class OtherReleasesTest {
     assertThat(table.assertHeld(Holds.UNSUPPORTED_TYPE).problem().orElseThrow())
         .contains("no version written");
 
-    table.editMetadata("(\"type\\\\?\":\\\\?\")(geometry|time)", "$1long");
+    if (table.source().format() == TableFormat.ICEBERG) {
+      table.editMetadata("true(,\"type\":\"geometry)", "false$1");
+    }
+    table.editMetadata("(\"type\\\\?\":\\\\?\")geometry", "$1long");
     table.sync(SYNCED);
     table.assertExact();
   }

@@ -17,6 +17,7 @@ import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.PositionDelete;
@@ -129,9 +130,11 @@ public final class IcebergSourceTable implements SourceTable {
 
   @Override
   public void setUnsupportedColumn(boolean present) {
+    table.updateProperties().set("format-version", "3").commit();
+    UpdateSchema update = table.updateSchema().allowIncompatibleChanges();
     (present
-            ? table.updateSchema().addColumn("unsupported", Types.TimeType.get())
-            : table.updateSchema().deleteColumn("unsupported"))
+            ? update.addRequiredColumn("unsupported", Types.GeometryType.crs84())
+            : update.deleteColumn("unsupported"))
         .commit();
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -73,6 +74,10 @@ public final class TableReader {
   }
 
   public static List<String> rows(Snapshot snapshot) {
+    return rows(snapshot, TableReader::text);
+  }
+
+  public static List<String> rows(Snapshot snapshot, Function<Row, String> text) {
     Scan scan = snapshot.getScanBuilder().build();
     Row state = scan.getScanState(KERNEL);
     List<String> rows = new ArrayList<>();
@@ -87,7 +92,7 @@ public final class TableReader {
                     Optional.empty())
                 .map(FileReadResult::getData);
         rowsOf(Scan.transformPhysicalData(KERNEL, state, file, physical))
-            .forEach(row -> rows.add(text(row)));
+            .forEach(row -> rows.add(text.apply(row)));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

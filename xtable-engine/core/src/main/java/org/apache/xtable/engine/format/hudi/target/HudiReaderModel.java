@@ -62,6 +62,7 @@ final class HudiReaderModel implements MirrorReader {
   @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
     binding.columns().forEach(this::requireNoSmallInteger);
+    requireTypesThatSparkHas(ColumnPath.ROOT, stored, binding);
     Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
     if (outgrown.isPresent()) {
       throw outgrown.get();
@@ -74,6 +75,21 @@ final class HudiReaderModel implements MirrorReader {
       }
     }
     binding.requireDecimalsForSpark(file.location());
+  }
+
+  /** Hudi has Spark convert a file's whole schema, so even a dropped column fails every query. */
+  private static void requireTypesThatSparkHas(
+      ColumnPath parent, StoredColumn stored, ColumnBinding binding) {
+    for (StoredColumn column : stored.children()) {
+      ColumnPath path = parent.child(column.name());
+      Optional<DataType> type = column.standInType();
+      if (type.isPresent()) {
+        throw Holds.UNSUPPORTED_TYPE
+            .held(path, type.get())
+            .withIf(!binding.columns().containsValue(column), Remedy.rewriteFiles());
+      }
+      requireTypesThatSparkHas(path, column, binding);
+    }
   }
 
   /** Hudi's schemas have only int, and its vectorized reader fails on narrower columns. */

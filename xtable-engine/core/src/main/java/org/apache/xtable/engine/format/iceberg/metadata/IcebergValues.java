@@ -6,10 +6,12 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.UUIDUtil;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,9 @@ public final class IcebergValues {
     if (value instanceof Number) {
       return Value.ofLong(((Number) value).longValue());
     }
+    if (value instanceof UUID) {
+      return Value.ofBytes(UUIDUtil.convert((UUID) value));
+    }
     if (value instanceof ByteBuffer) {
       return Value.ofBytes(ByteBuffers.toByteArray((ByteBuffer) value));
     }
@@ -77,6 +82,11 @@ public final class IcebergValues {
       case LONG:
       case DOUBLE:
         return length == Integer.BYTES || length == Long.BYTES;
+      case UUID:
+        // Java orders UUIDs as signed numbers and Parquet as bytes, so a bound may be of either.
+        return false;
+      case TIME:
+      case TIMESTAMP_NANO:
       case TIMESTAMP:
         // A bound of four bytes counts days: it was written while the column was a date.
         return length == Long.BYTES;

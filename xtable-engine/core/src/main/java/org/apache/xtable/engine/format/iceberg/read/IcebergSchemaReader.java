@@ -98,6 +98,10 @@ public final class IcebergSchemaReader {
             .withId(field.fieldId())
             .withDefault(field.initialDefaultLiteral() != null)
             .withComment(field.doc());
+    if (result.type().isUnsupported() && path.isTopLevel() && field.isRequired()) {
+      // Every row has a value, so there is no need to ask the files.
+      throw Holds.UNSUPPORTED_TYPE.held(path, result.type());
+    }
     if (nameMapping.isEmpty()) {
       return result;
     }
@@ -117,6 +121,12 @@ public final class IcebergSchemaReader {
         return DataType.fixed(((Types.FixedType) type).length());
       case VARIANT:
         return DataType.of(DataType.Kind.VARIANT);
+      case UUID:
+        return DataType.uuid();
+      case TIME:
+        return DataType.time();
+      case TIMESTAMP_NANO:
+        return DataType.nanosecondTimestamp();
       case STRUCT:
         return DataType.struct(fields(path, type.asNestedType().fields()));
       case LIST:
@@ -129,7 +139,7 @@ public final class IcebergSchemaReader {
             .filter(simple -> simple.getValue().equals(type))
             .findFirst()
             .map(simple -> DataType.of(simple.getKey()))
-            .orElseThrow(() -> Holds.UNSUPPORTED_TYPE.held(path, type.toString()));
+            .orElseGet(() -> DataType.unsupported(type.toString()));
     }
   }
 }
