@@ -1,12 +1,15 @@
 package org.apache.xtable.it.exactness.columns;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -16,6 +19,7 @@ import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.exactness.random.RandomRows;
 import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.judge.Read;
 
 /** Files and names that two readers would take differently, and the remedy for each. */
 class ITColumnBinding {
@@ -87,13 +91,43 @@ class ITColumnBinding {
     table.followRemedy(DELTA, "EMPTIED_STRUCT").assertMirrors();
   }
 
-  @Sources(value = DELTA, since = "3.5", needs = HUDI)
-  void namesThatIcebergKeepsHoldIt(SourceTable table) {
-    table.create("id INT, _deleted BOOLEAN, _file STRING").insert("(1, true, 'a.csv')");
+  @Sources(value = DELTA, since = "3.5")
+  void namesThatIcebergKeepsLimitItsSparkReader(SourceTable table) {
+    table
+        .mergeOnRead()
+        .partitionedBy("_partition")
+        .create("id INT, _deleted BOOLEAN, _file STRING, _pos BIGINT, _partition STRING");
+    table.insert("(1, true, 'a.csv', 1, 'p'), (2, false, 'b.csv', 0, 'p')");
+    table.sql("DELETE FROM $t WHERE id = 2");
 
-    table.assertMirrors(held(ICEBERG, "RESERVED_NAME"));
-    table.followRemedy(ICEBERG, "RESERVED_NAME").assertMirrors(held(HUDI, "HUDI_COLUMN_RENAMED"));
-    table.followRemedy(HUDI, "HUDI_COLUMN_RENAMED").assertMirrors();
+    table.assertMirrors(
+        limited(ICEBERG, "ICEBERG_RESERVED_NAME", "_deleted", "_file", "_partition", "_pos"),
+        held(HUDI, "HUDI_ROW_DELETES"));
+    Read mirror = table.read(ICEBERG);
+    for (String filter : List.of("_deleted", "_file = 'a.csv'", "_pos = 1", "_partition = 'p'")) {
+      assertThatThrownBy(
+              () ->
+                  table
+                      .spark()
+                      .call(sessions -> mirror.load(sessions).where(filter).select("id").count()),
+              filter)
+          .hasMessageContaining("ValidationException");
+    }
+  }
+
+  @Sources(DELTA)
+  void eachSpellingThatAFileHasJoinsTheNameMapping(SourceTable table) {
+    String name = table.path().getFileName().toString();
+    table.sql(
+        "CREATE TABLE "
+            + name
+            + " (id INT, box STRUCT<size: INT>, parts ARRAY<STRUCT<n: INT>>) USING parquet LOCATION '$path'",
+        "INSERT OVERWRITE DIRECTORY '$path' USING parquet SELECT 1 ID, named_struct('Size', 2) Box, array(named_struct('N', 3)) Parts",
+        "CONVERT TO DELTA " + name);
+    table.insert("(4, named_struct('size', 5), array(named_struct('n', 6)))").sync();
+
+    importFile(table, "optional int32 Id; optional group BOX { optional int32 SIZE; }", Map.of());
+    table.syncedByANewDriver().assertMirrors();
   }
 
   @Sources(ICEBERG)

@@ -29,16 +29,21 @@ public interface ColumnFinder {
               : List.of();
         };
       default:
-        return (path, field, struct) ->
-            field.storedNames().stream()
-                .flatMap(name -> struct.childrenNamedInAnyCase(name).stream())
-                .distinct()
-                .collect(toList());
+        return byStoredName();
     }
   }
 
+  /** Matches names in any letter case, as Spark does. */
+  static ColumnFinder byStoredName() {
+    return (path, field, struct) ->
+        field.storedNames().stream()
+            .flatMap(name -> struct.childrenNamedInAnyCase(name).stream())
+            .distinct()
+            .collect(toList());
+  }
+
   /** Matches names with their case, as an Iceberg name mapping does. */
-  static ColumnFinder byExactStoredName() {
+  private static ColumnFinder byExactStoredName() {
     return (path, field, struct) ->
         field.storedNames().stream()
             .flatMap(

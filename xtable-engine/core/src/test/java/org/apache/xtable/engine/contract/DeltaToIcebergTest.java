@@ -19,7 +19,6 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
@@ -126,8 +125,12 @@ class DeltaToIcebergTest extends MirrorContract {
     // Thrift puts a name's length before it.
     Files.writeString(file, Files.readString(file, ISO_8859_1).replace("\2id", "\2ID"), ISO_8859_1);
 
-    assertThat(assertHeld(IcebergHolds.COLUMN_MISREAD).problem().orElseThrow())
-        .contains("part=odd", "other letter case");
+    assertSyncs();
+    source.addColumn("note");
+    source.append("a", 70);
+    assertSyncs();
+    assertThat(mirror().properties().get("schema.name-mapping.default"))
+        .contains("[\"id\",\"ID\"]");
   }
 
   @Test

@@ -46,8 +46,11 @@ public final class IcebergHolds {
           Remedy.rewriteFiles());
 
   /**
-   * An imported file. Where an Iceberg source misses the column too, the remedy is to add the
-   * spelling to its name mapping.
+   * An imported file, whose field ids are not those of the table's other files, or which has two
+   * spellings of one name.
+   *
+   * <p>A column has one id for all files, and Iceberg ignores the name mapping for a file that has
+   * ids.
    */
   public static final HoldReason COLUMN_MISREAD =
       HoldReason.of(
@@ -91,12 +94,24 @@ public final class IcebergHolds {
           "ICEBERG_REQUIRED_COLUMN_MISSING",
           "{file} lacks column {column}, which the table declares NOT NULL.",
           Remedy.rewriteFiles());
+
+  /**
+   * Two live columns, of which one was once stored under the other's name.
+   *
+   * <p>A table has one name mapping for all of its files, and that gives a name to one column only.
+   */
   public static final HoldReason NAME_REUSED =
       HoldReason.of(
           "ICEBERG_NAME_REUSED",
           "Two columns have been stored under the name {name}, which Iceberg cannot tell apart in files without field ids.",
           Remedy.rewriteFiles(
               "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
+
+  /**
+   * Such as a column `a.b` beside a struct `a` with a field `b`.
+   *
+   * <p>Iceberg indexes a schema by dotted names, and refuses one that has a name twice.
+   */
   public static final HoldReason DOTTED_NAME =
       HoldReason.of(
           "ICEBERG_DOTTED_NAME",

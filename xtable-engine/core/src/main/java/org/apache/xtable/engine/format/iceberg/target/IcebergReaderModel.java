@@ -1,14 +1,22 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ColumnBinding;
@@ -18,15 +26,35 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 
 /** A model of how Iceberg's reader binds a Parquet file's columns to a mirror's schema. */
 final class IcebergReaderModel implements MirrorReader {
+  /** Iceberg's Spark reader keeps these for its metadata columns. */
+  private static final Set<String> METADATA_COLUMNS =
+      Set.of(
+          "_file",
+          "_pos",
+          "_deleted",
+          "_spec_id",
+          "_partition",
+          "_row_id",
+          "_last_updated_sequence_number");
+
   private final MirrorSchema mirror;
   private final TableSchema schema;
   private final List<PartitionField> partitioning;
+  private final Spellings spellings;
+  private final List<ColumnPath> reservedColumns;
   private boolean needsRowReader;
 
   IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
     this.mirror = mirror;
     this.schema = mirror.source();
     this.partitioning = partitioning;
+    this.spellings = new Spellings(mirror.nameMapping());
+    this.reservedColumns =
+        schema.fields().stream()
+            .map(Field::name)
+            .filter(METADATA_COLUMNS::contains)
+            .map(ColumnPath::of)
+            .collect(toList());
   }
 
   /** Iceberg ignores the name mapping for a file that has any id. */
@@ -34,7 +62,12 @@ final class IcebergReaderModel implements MirrorReader {
   public ColumnFinder finder(StoredColumn file) {
     return file.hasIds()
         ? (path, field, struct) -> struct.childrenWithId(mirror.id(path))
-        : ColumnFinder.byExactStoredName();
+        : ColumnFinder.byStoredName();
+  }
+
+  /** The name mapping as JSON, with every spelling that the accepted files need. */
+  String nameMapping() {
+    return spellings.toJson();
   }
 
   @Override
@@ -61,8 +94,14 @@ final class IcebergReaderModel implements MirrorReader {
             column,
             stored.hasIds()
                 ? "a Parquet field id that is not the table's"
-                : "a name in other letter case")
+                : "a name that is not its alone")
         .with(ownRemedy.orElseGet(Remedy::rewriteFiles));
+  }
+
+  @Override
+  public void findLimits(
+      DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
+    reservedColumns.forEach(column -> found.accept(IcebergLimits.RESERVED_NAME, column));
   }
 
   @Override
@@ -70,6 +109,8 @@ final class IcebergReaderModel implements MirrorReader {
     binding.columns().forEach((column, found) -> requireThreeLevels(file, column, found));
     if (stored.hasIds()) {
       binding.columns().forEach((column, found) -> requireId(file, column, found));
+    } else {
+      addSpellings(file, stored, binding);
     }
     binding.columns().forEach((column, found) -> requireMicroseconds(file, column, found));
     binding.changedTypes().forEach((column, type) -> requirePromotion(file, column, type, binding));
@@ -88,6 +129,23 @@ final class IcebergReaderModel implements MirrorReader {
         && (binding.column(column).isInt96()
             || (schema.field(column).type().kind() == Kind.BINARY
                 && binding.changedTypes().containsKey(column)));
+  }
+
+  private void addSpellings(DataFile file, StoredColumn stored, ColumnBinding binding) {
+    // The parts of a list or map are found by their places, whatever a file calls them.
+    List<ColumnPath> respelled =
+        binding.columns().keySet().stream()
+            .filter(
+                column ->
+                    column.isTopLevel() || !schema.field(column.parent()).type().isCollection())
+            .filter(column -> !spellings.lists(mirror.id(column), binding.column(column).name()))
+            .collect(toList());
+    if (!respelled.isEmpty()
+        && !spellings.add(
+            respelled.stream()
+                .collect(toMap(mirror::id, column -> binding.column(column).name())))) {
+      throw misread(file, stored, respelled.get(0), Optional.empty());
+    }
   }
 
   private void requireId(DataFile file, ColumnPath column, StoredColumn found) {

@@ -17,7 +17,6 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** The table that a new snapshot is added to: its schema, spec and properties, and its history. */
@@ -82,9 +81,7 @@ abstract class MirrorPlan {
                 TableProperties.DEFAULT_WRITE_METRICS_MODE,
                 "counts",
                 TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
-                Integer.toString(spec.retainedVersions()),
-                TableProperties.DEFAULT_NAME_MAPPING,
-                Json.write(Json.parse(NameMappingParser.toJson(schema.nameMapping())))));
+                Integer.toString(spec.retainedVersions())));
   }
 
   private static boolean onlyPromotesTypes(Schema before, MirrorSchema after) {

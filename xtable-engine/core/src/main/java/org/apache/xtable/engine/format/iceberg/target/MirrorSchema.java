@@ -38,17 +38,6 @@ final class MirrorSchema {
   /** Leaves room for the ids that the source will give to its future columns. */
   private static final int FIRST_ID_BESIDE_SOURCE_IDS = 1_000_000;
 
-  /** Spark fails to read a table that has a column of one of these names. */
-  private static final Set<String> METADATA_COLUMNS =
-      Set.of(
-          "_file",
-          "_pos",
-          "_deleted",
-          "_spec_id",
-          "_partition",
-          "_row_id",
-          "_last_updated_sequence_number");
-
   private final TableSchema source;
   private final boolean usesSourceIds;
   private final Map<ColumnPath, Integer> ids = new HashMap<>();
@@ -84,7 +73,7 @@ final class MirrorSchema {
   }
 
   private static void requireUsableNames(TableSchema source) {
-    new ColumnNames(source, false).requireNoneReserved(METADATA_COLUMNS, "Iceberg's reader");
+
     new ColumnNames(source, false).requireDistinctInAnyCase();
     Map<String, Long> spellings =
         source.allFields().keySet().stream().collect(groupingBy(MirrorSchema::dotted, counting()));
@@ -178,11 +167,17 @@ final class MirrorSchema {
       MappedFields children =
           assignIds(
               path, field.type().children(), before.map(MappedField::nestedMapping).orElse(null));
-      mapped.add(MappedField.of(id, field.storedNames(), children.size() == 0 ? null : children));
+      Set<String> spellings = Spellings.of(field, before.orElse(null));
+      mapped.add(MappedField.of(id, spellings, children.size() == 0 ? null : children));
     }
     Set<String> names = new HashSet<>();
     mapped.forEach(field -> names.addAll(field.names()));
     leftOver.removeIf(field -> !Collections.disjoint(field.names(), names));
+    if (leftOver.stream().anyMatch(field -> Spellings.areAlike(field.names(), names))) {
+      // A later file may need that spelling, and Trino, which ignores case, fails on such a
+      // mapping.
+      throw new Contradiction();
+    }
     mapped.addAll(leftOver);
     return MappedFields.of(mapped);
   }

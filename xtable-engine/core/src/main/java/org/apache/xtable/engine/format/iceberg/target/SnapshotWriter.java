@@ -152,7 +152,12 @@ final class SnapshotWriter implements FileChangeSink {
   TableMetadata.Builder tableForFiles() {
     TableMetadata.Builder builder =
         TableMetadata.buildFrom(table)
-            .setProperties(Map.of(CheckedColumns.KEY, checked.toJson(check.sawOtherColumns())));
+            .setProperties(
+                Map.of(
+                    CheckedColumns.KEY,
+                    checked.toJson(check.sawOtherColumns()),
+                    TableProperties.DEFAULT_NAME_MAPPING,
+                    reader.nameMapping()));
     change
         .limitedFiles()
         .toJson()
