@@ -1,12 +1,22 @@
 package org.apache.xtable.it.exactness.columns;
 
+import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Map;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.harness.BundleSync;
+import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.harness.SparkFailure;
+import org.apache.xtable.it.judge.Contents;
+import org.apache.xtable.it.judge.Read;
 
 /** Dates from before the Gregorian calendar, which Spark can store in two ways. */
 class ITCalendars {
@@ -41,8 +51,65 @@ class ITCalendars {
     table.insert("(1, TIMESTAMP'2024-01-01', array(TIMESTAMP'1950-01-01', NULL)), (2, NULL, NULL)");
     table.sql("DELETE FROM $t WHERE id = 2").assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
 
-    table.insert("(3, TIMESTAMP'2024-01-01', array(TIMESTAMP'1800-01-01'))");
+    table.setting("spark.sql.session.timeZone", "Europe/Berlin");
+    table.insert("(3, TIMESTAMP'2024-01-01', array(TIMESTAMP'1893-03-31 23:59:59'))");
     table.assertMirrors(
         held(ICEBERG, "JULIAN_CALENDAR").saying("column more"), held(HUDI, "HUDI_ROW_DELETES"));
+  }
+
+  @Sources(DELTA)
+  void oldValuesOnWhichBothCalendarsAgreeAreMirrored(SourceTable table) {
+    table.withHudiBounds().create("id INT, day DATE, ts TIMESTAMP");
+    table
+        .setting("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY")
+        .setting("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY");
+    table
+        .setting("spark.sql.session.timeZone", "UTC")
+        .insert(
+            """
+      (1, DATE'1900-01-01', TIMESTAMP'1900-01-01 00:00:00'),
+      (2, DATE'2024-01-01', TIMESTAMP'2024-01-01 00:00:00'),
+      (3, DATE'0250-06-01', TIMESTAMP'1753-01-01 00:00:00')
+      """);
+    // Berlin has kept standard time since April 1893.
+    table.setting("spark.sql.session.timeZone", "Europe/Berlin");
+    table.insert("(4, DATE'1582-10-15', TIMESTAMP'1893-04-02 00:00:00')");
+    table.setting("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
+    table.insert("(5, NULL, TIMESTAMP'1899-12-30 00:00:00')").assertMirrors();
+  }
+
+  @Sources({ICEBERG, HUDI})
+  void ancientValuesLimitSparkUntilItIsToldTheCalendar(SourceTable table) {
+    table.create("id INT, day DATE, ts TIMESTAMP, recent DATE, days MAP<STRING, DATE>");
+    table.insert(
+        """
+      (1, DATE'0001-01-01', TIMESTAMP'1899-12-30 00:00:00', DATE'1582-10-15', NULL),
+      (2, DATE'2024-01-01', NULL, NULL, map('from', DATE'0001-01-01'))
+      """);
+    Map<Format, BundleSync.Result> results = table.mirrors().sync();
+
+    Contents expected =
+        table.judge().contents(withRebaseMode(table.read(table.format()), "CORRECTED"));
+    assertThat(expected.rows()).hasSize(2);
+    for (Format target : table.targets()) {
+      Read mirror = table.read(target);
+      if (target == ICEBERG) {
+        assertThat(results.get(target)).matches(exact(target)::allows);
+        table.judge().assertExact(expected, mirror);
+      } else {
+        assertThat(results.get(target))
+            .matches(limited(target, "ANCIENT_DATES", "day", "days", "ts")::allows);
+        table.judge().assertExact(expected, withRebaseMode(mirror, "CORRECTED"));
+        // This is Spark 3's default.
+        assertThatThrownBy(() -> table.judge().contents(withRebaseMode(mirror, "EXCEPTION")))
+            .isInstanceOf(SparkFailure.class)
+            .hasMessageContaining("1582-10-15");
+      }
+    }
+  }
+
+  private static Read withRebaseMode(Read read, String mode) {
+    return read.setting("spark.sql.parquet.datetimeRebaseModeInRead", mode)
+        .setting("spark.sql.parquet.int96RebaseModeInRead", mode);
   }
 }

@@ -112,15 +112,33 @@ class ITTypes {
     table.save("SELECT 1 AS id, NULL AS note", "append", Map.of()).assertMirrors();
   }
 
-  @Sources(value = DELTA, since = "3.5")
-  void aCharColumnHoldsUntilItIsAString(SourceTable table) {
-    table.create("id INT, code CHAR(4), name VARCHAR(4)").insert("(1, 'ab', 'cd')");
-    table.assertMirrors(
-        held(ICEBERG, "DELTA_CHAR_COLUMN").saying("code"),
-        held(HUDI, "DELTA_CHAR_COLUMN").saying("code"));
+  @Sources(DELTA)
+  void charValuesThatFillTheirWidthAreMirrored(SourceTable table) {
+    table
+        .partitionedBy("region")
+        .create(
+            "id INT, country CHAR(2), name VARCHAR(4), address STRUCT<street: STRING, state: CHAR(3)>, rates MAP<CHAR(3), CHAR(1)>, region CHAR(2)");
+    table.insert(
+        """
+      (1, 'DE', 'a', named_struct('street', 'x', 'state', 'BY '), map('EUR', '€'), 'EU'),
+      (2, '😀é', NULL, NULL, NULL, 'EU'),
+      (3, NULL, 'b', named_struct('street', '', 'state', NULL), map('US ', ' '), 'A ')
+      """);
+    table.assertMirrors();
+  }
 
-    table.followRemedy(ICEBERG, "DELTA_CHAR_COLUMN").assertMirrors();
-    assertThat(table.query("SELECT concat(code, name) FROM $t")).containsExactly("ab  cd");
+  @Sources(value = DELTA, since = "3.5")
+  void aCharValueThatSparkPadsAsItReadsHolds(SourceTable table) {
+    table.partitionedBy("region").create("id INT, codes ARRAY<CHAR(4)>, region CHAR(2)");
+    table.insert("(1, array('abcd'), 'EU')").sync();
+    table.insert("(2, array('ab'), 'EU')");
+    table.assertMirrors(
+        held(ICEBERG, "DELTA_CHAR_COLUMN").saying("codes"),
+        held(HUDI, "DELTA_CHAR_COLUMN").saying("codes"));
+
+    table.insert("(3, NULL, 'A')").followRemedy(ICEBERG, "DELTA_CHAR_COLUMN").assertMirrors();
+    assertThat(table.query("SELECT codes[0], region FROM $t WHERE id > 1"))
+        .containsExactlyInAnyOrder("ab  |EU", "null|A ");
   }
 
   @Sources

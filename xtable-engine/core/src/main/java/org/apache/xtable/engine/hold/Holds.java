@@ -66,8 +66,26 @@ public final class Holds {
           Remedy.rewriteFiles());
 
   /**
-   * Dates before 1582 or timestamps before 1900, from rebase mode `LEGACY`, Spark 2, or Spark 3.0's
-   * INT96. Where statistics do not tell, the sync reads the column.
+   * Only for [a value that does not fill the width](values.md#char). Delta stores such a value as
+   * it is given.
+   *
+   * <p>Neither Iceberg nor Hudi has a type that is padded as it is read. A partition's value could
+   * be stated with its spaces, but Spark 3.3 reads the source without them.
+   */
+  public static final HoldReason CHAR_COLUMN =
+      HoldReason.of(
+          "DELTA_CHAR_COLUMN",
+          "Column {column} has type CHAR, and {file} holds a value that is too short, which Spark pads with spaces as it reads a Delta table, and no other.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files, which stores the spaces, and have its writers pad their values.",
+              Goal.PRESENT_SCHEMA));
+
+  /**
+   * From rebase mode `LEGACY`, Spark 2, or Spark 3.0's INT96, and only for [values that Spark
+   * converts](values.md#old-dates-and-timestamps).
+   *
+   * <p>Spark goes by the file's footer, and Iceberg always takes the stored number. No table's
+   * metadata overrules either.
    */
   public static final HoldReason JULIAN_CALENDAR =
       HoldReason.of(
@@ -76,13 +94,24 @@ public final class Holds {
           Remedy.rewriteFiles(
               "Rewrite the data files in the Gregorian calendar.", Goal.GREGORIAN_CALENDAR));
 
-  /** Such as Iceberg's `_file`, Hudi's meta columns, or Delta's `_metadata` beside row deletes. */
+  /**
+   * Such as Hudi's meta columns, or Delta's `_metadata` beside row deletes.
+   *
+   * <p>The reader gives a column of that name a meaning of its own, and a mirror with another name
+   * for it would not have its source's columns.
+   */
   public static final HoldReason RESERVED_NAME =
       HoldReason.of(
           "RESERVED_NAME",
           "Column \"{column}\" has a name that {reader} keeps for itself.",
           RENAME);
 
+  /**
+   * Only a case-sensitive writer makes such a table.
+   *
+   * <p>Delta's protocol forbids such names, Spark refuses to choose between them in a file, and
+   * Trino lowers the case of a name mapping.
+   */
   public static final HoldReason NAMES_DIFFER_IN_CASE =
       HoldReason.of(
           "NAMES_DIFFER_IN_CASE",

@@ -50,11 +50,6 @@ public interface Statements {
   /** Gives a column another type, which can hold all of its values. */
   List<String> changeType(ColumnPath column, String sqlType);
 
-  /** Makes a CHAR column a string, with the spaces that its values were read with. */
-  default List<String> replaceChar(ColumnPath column, int width) {
-    return List.of();
-  }
-
   /** Lets the source's reader find a field under one more name, in files that have no field ids. */
   default List<String> addStoredName(int fieldId, String name) {
     return List.of();

@@ -152,6 +152,9 @@ public final class CheckedColumns {
               .add(type.scale())
               .add(field.nullable())
               .add(field.hasDefault());
+      if (field.charWidth() > 0) {
+        parts.add(field.charWidth());
+      }
       names.apply(field).forEach(parts::add);
       return digestOf(parts);
     }

@@ -1,6 +1,8 @@
 package org.apache.xtable.engine.model;
 
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -9,6 +11,8 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 public final class DataFile {
   /** The estimated heap for a file's path, partition, deletes and source entry, without metrics. */
   private static final long BYTES_WITHOUT_METRICS = 2000;
+
+  private static final long BYTES_PER_FINDING = 48;
 
   private final Location location;
   private final long size;
@@ -21,6 +25,10 @@ public final class DataFile {
   private @Nullable FileMetrics metrics;
   private long heapBytes;
   private volatile @Nullable Layout layout;
+  private final Map<Search, Boolean> findings = new ConcurrentHashMap<>(0);
+
+  /** A search of a file's values. Only the package {@code parquet} looks inside. */
+  public interface Search {}
 
   /** The columns that a file's footer declares. Only the package {@code parquet} looks inside. */
   public interface Layout {
@@ -79,6 +87,15 @@ public final class DataFile {
     layout = fromFooter;
   }
 
+  /** Whether a search found a value. Empty until it has run. It too travels with the file. */
+  public Optional<Boolean> finding(Search search) {
+    return Optional.ofNullable(findings.get(search));
+  }
+
+  public void remember(Search search, boolean found) {
+    findings.put(search, found);
+  }
+
   public Location location() {
     return location;
   }
@@ -127,7 +144,7 @@ public final class DataFile {
       }
       heapBytes = bytes;
     }
-    return heapBytes;
+    return heapBytes + BYTES_PER_FINDING * findings.size();
   }
 
   /** An upper limit on the heap that its deleted positions take while a target writes them. */

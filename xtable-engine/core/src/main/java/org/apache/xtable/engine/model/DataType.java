@@ -91,6 +91,10 @@ public abstract class DataType {
     return create(Kind.MAP, 0, 0, List.of(key, value));
   }
 
+  public DataType withChildren(List<Field> children) {
+    return create(kind(), size(), scale(), children);
+  }
+
   public abstract Kind kind();
 
   public int precision() {

@@ -14,8 +14,14 @@ public abstract class Field {
 
   /** A field with no id, which files hold under its own name. */
   public static Field of(String name, DataType type, boolean nullable) {
-    return new AutoValue_Field(
-        name, type, nullable, Optional.empty(), Optional.empty(), List.of(name), false);
+    return new AutoValue_Field.Builder()
+        .name(name)
+        .type(type)
+        .nullable(nullable)
+        .storedNames(List.of(name))
+        .hasDefault(false)
+        .charWidth(0)
+        .build();
   }
 
   public abstract String name();
@@ -38,40 +44,58 @@ public abstract class Field {
   /** Whether the source's reader shows another value than null where a file lacks the field. */
   public abstract boolean hasDefault();
 
+  /** The number of code points to which the source's reader pads a string. 0 if it does not. */
+  public abstract int charWidth();
+
+  abstract Builder toBuilder();
+
+  public Field withType(DataType type) {
+    return toBuilder().type(type).build();
+  }
+
   public Field withComment(@Nullable String comment) {
-    return new AutoValue_Field(
-        name(),
-        type(),
-        nullable(),
-        Optional.ofNullable(comment),
-        id(),
-        storedNames(),
-        hasDefault());
+    return toBuilder().comment(Optional.ofNullable(comment)).build();
   }
 
   public Field withId(@Nullable Integer id) {
-    return new AutoValue_Field(
-        name(),
-        type(),
-        nullable(),
-        comment(),
-        Optional.ofNullable(id),
-        storedNames(),
-        hasDefault());
+    return toBuilder().id(Optional.ofNullable(id)).build();
   }
 
   public Field withStoredNames(List<String> names) {
-    return new AutoValue_Field(
-        name(), type(), nullable(), comment(), id(), List.copyOf(names), hasDefault());
+    return toBuilder().storedNames(List.copyOf(names)).build();
   }
 
   public Field withDefault(boolean hasDefault) {
-    return new AutoValue_Field(
-        name(), type(), nullable(), comment(), id(), storedNames(), hasDefault);
+    return toBuilder().hasDefault(hasDefault).build();
+  }
+
+  public Field withCharWidth(int width) {
+    return toBuilder().charWidth(width).build();
   }
 
   @Override
   public final String toString() {
     return name() + " " + type();
+  }
+
+  @AutoValue.Builder
+  abstract static class Builder {
+    abstract Builder name(String name);
+
+    abstract Builder type(DataType type);
+
+    abstract Builder nullable(boolean nullable);
+
+    abstract Builder comment(Optional<String> comment);
+
+    abstract Builder id(Optional<Integer> id);
+
+    abstract Builder storedNames(List<String> storedNames);
+
+    abstract Builder hasDefault(boolean hasDefault);
+
+    abstract Builder charWidth(int charWidth);
+
+    abstract Field build();
   }
 }

@@ -1,11 +1,9 @@
 package org.apache.xtable.engine.parquet;
 
-import static java.util.stream.Collectors.toList;
-
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -24,10 +22,11 @@ public final class FileCheck {
   private final TableSchema schema;
   private final MirrorReader reader;
   private final LimitSink limits;
+  private final ValueCheck values;
 
   private @Nullable StoredColumn lastStored;
   private @Nullable ColumnBinding lastBinding;
-  private List<Map.Entry<ColumnPath, StoredColumn>> lastJulian = List.of();
+
   private boolean sawOtherColumns;
 
   public FileCheck(Footers footers, TableSchema schema, MirrorReader reader, LimitSink limits) {
@@ -35,6 +34,8 @@ public final class FileCheck {
     this.schema = schema;
     this.reader = reader;
     this.limits = limits;
+    this.values = new ValueCheck(schema, reader);
+    footers.readAheadFor(reader, values);
   }
 
   /**
@@ -48,11 +49,9 @@ public final class FileCheck {
     for (PartitionField field : file.partition().fields()) {
       requirePartitionValue(file, field, binding);
     }
-    for (Map.Entry<ColumnPath, StoredColumn> column : lastJulian) {
-      CalendarCheck.requireNoEarlyValue(
-          file, column.getKey(), schema.field(column.getKey()).type(), column.getValue(), footers);
-    }
-    reader.findLimits(file, binding, limits.checking(file.location()));
+    BiConsumer<LimitReason, ColumnPath> found = limits.checking(file.location());
+    values.check(file, stored, footers, found);
+    reader.findLimits(file, binding, found);
     return binding;
   }
 
@@ -78,12 +77,6 @@ public final class FileCheck {
     sawOtherColumns |= mirror.leavesColumnsUnread();
     lastStored = stored;
     lastBinding = mirror;
-    lastJulian =
-        reader.convertsJulianDates() == schema.lookup().isSparks()
-            ? List.of()
-            : mirror.columns().entrySet().stream()
-                .filter(column -> column.getValue().usesJulianCalendar())
-                .collect(toList());
     return mirror;
   }
 

@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -66,17 +65,29 @@ public final class Footer {
     return Optional.ofNullable(properties.get(key));
   }
 
-  /** The least value of a date or timestamp column at any depth. Empty if statistics lack it. */
-  OptionalLong least(StoredColumn column, DataType type) {
-    Statistics<?> merged = statistics.get(column.parquetPath());
-    if (withoutBounds.contains(column.parquetPath())) {
-      return OptionalLong.empty();
+  /** Whether a probe of numbers finds a value. Empty if the statistics do not tell. */
+  Optional<Boolean> answer(ValueProbe probe) {
+    Statistics<?> merged = statistics.get(probe.parquetPath());
+    if (withoutBounds.contains(probe.parquetPath())) {
+      return Optional.empty();
     }
     if (merged == null || !merged.hasNonNullValue()) {
-      return OptionalLong.of(Long.MAX_VALUE);
+      return Optional.of(false);
     }
-    Value lower = value(type, column, merged.genericGetMin());
-    return lower == null ? OptionalLong.empty() : OptionalLong.of(lower.asLong());
+    long least = ((Number) merged.genericGetMin()).longValue();
+    long greatest = ((Number) merged.genericGetMax()).longValue();
+    if (probe.passesAll(least, greatest)) {
+      return Optional.of(false);
+    }
+    return probe.matches(least) || probe.matches(greatest) ? Optional.of(true) : Optional.empty();
+  }
+
+  /** Whether Spark may change some of the column's values, and so read them outside its bounds. */
+  private boolean mayBeConverted(StoredColumn column, DataType type) {
+    return column.calendar().isDeclared()
+        && ValueProbe.forEarlyValues(column, type)
+            .filter(probe -> probe.goesByBounds() && answer(probe).orElse(true))
+            .isPresent();
   }
 
   /** The length of the footer in its file. */
@@ -104,6 +115,7 @@ public final class Footer {
       boolean bounded =
           merged.hasNonNullValue()
               && !withoutBounds.contains(column.parquetPath())
+              && !(schema.lookup().isSparks() && mayBeConverted(column, type))
               && keepsOrder(changedTypes.getOrDefault(path, type), type);
       result.put(
           path,

@@ -13,6 +13,7 @@ import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
+import org.apache.xtable.engine.calendar.FileCalendar;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /**
@@ -26,7 +27,7 @@ final class FooterParser {
   /** Few, because an outline with a Bloom filter, such as Hudi's, is large and never recurs. */
   private static final int REMEMBERED_OUTLINES = 8;
 
-  private final Map<Map.Entry<MessageType, JulianValues>, StoredColumn> bySchema =
+  private final Map<Map.Entry<MessageType, FileCalendar>, StoredColumn> bySchema =
       new ConcurrentHashMap<>();
   private final Deque<Map.Entry<byte[], StoredColumn>> byOutline = new ConcurrentLinkedDeque<>();
 
@@ -40,10 +41,10 @@ final class FooterParser {
     if (bySchema.size() > 1 + REMEMBERED_COLUMNS / Math.max(1, schema.getFieldCount())) {
       bySchema.clear();
     }
-    JulianValues julian = JulianValues.of(metadata.getFileMetaData().getKeyValueMetaData());
+    FileCalendar calendar = FileCalendar.of(metadata.getFileMetaData().getKeyValueMetaData());
     StoredColumn columns =
         bySchema.computeIfAbsent(
-            Map.entry(schema, julian), key -> StoredColumn.root(schema, julian));
+            Map.entry(schema, calendar), key -> StoredColumn.root(schema, calendar));
     return new Footer(metadata, columns, footer.length);
   }
 

@@ -3,12 +3,16 @@ package org.apache.xtable.engine.parquet;
 import static java.util.stream.Collectors.toList;
 
 import java.util.AbstractMap.SimpleImmutableEntry;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Supplier;
@@ -23,6 +27,7 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.DriverRunner;
 import org.apache.xtable.engine.task.ExecutorRunner;
+import org.apache.xtable.engine.task.TaskRunner;
 
 /** Reads Parquet footers, many at a time where it can, and remembers the last few. */
 public final class Footers {
@@ -48,6 +53,7 @@ public final class Footers {
   private final RecentMap<Location, StoredColumn> recentColumns = new RecentMap<>(REMEMBERED);
   private final Map<Location, byte[]> fromExecutors = new HashMap<>();
   private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
+  private final Map<Class<?>, ValueCheck> valueChecks = new ConcurrentHashMap<>();
   private FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
 
@@ -77,7 +83,13 @@ public final class Footers {
     parsesWholeFooters = false;
     recentColumns.clear();
     fromExecutors.clear();
+    valueChecks.clear();
     parser = new FooterParser();
+  }
+
+  /** Has later batches do what the check will need, in place of an earlier one for that format. */
+  void readAheadFor(MirrorReader reader, ValueCheck check) {
+    valueChecks.put(reader.getClass(), check);
   }
 
   public Footer of(DataFile file) {
@@ -102,10 +114,20 @@ public final class Footers {
   private synchronized StoredColumn readColumns(DataFile file) {
     Optional<StoredColumn> known = recentColumns.get(file.location());
     byte[] fetched = fromExecutors.get(file.location());
-    if (known.isEmpty() && fetched != null && !file.hasMetricsInFooter()) {
-      return attach(file, parseColumns(file.location(), fetched));
+    StoredColumn columns =
+        known.orElseGet(
+            () ->
+                fetched != null && !file.hasMetricsInFooter()
+                    ? parseColumns(file.location(), fetched)
+                    : of(file).columns());
+    if (fetched != null || recent.containsKey(file.location())) {
+      noteValues(file, columns, () -> of(file));
     }
-    return attach(file, known.orElseGet(() -> of(file).columns()));
+    return attach(file, columns);
+  }
+
+  private void noteValues(DataFile file, StoredColumn columns, Supplier<Footer> footer) {
+    valueChecks.values().forEach(check -> check.noteFooter(file, columns, footer));
   }
 
   private StoredColumn attach(DataFile file, StoredColumn columns) {
@@ -158,19 +180,56 @@ public final class Footers {
           new ExecutorRunner(cluster.get(), storage).run(FooterBytes.TASK, inputs).iterator();
       files.forEach(file -> fromExecutors.put(file.location(), footers.next()));
       fromExecutors.values().forEach(footer -> largestFooter.accumulate(footer.length));
+      scanValues(files, new ExecutorRunner(cluster.get(), storage));
       return;
     }
     List<Supplier<byte[]>> footers = new DriverRunner(storage).submit(FooterBytes.TASK, inputs);
     AtomicLong parsedBytes = new AtomicLong();
     Parallel.mapRange(files.size(), i -> fetch(files.get(i), footers.get(i), parsedBytes))
         .forEach(Runnable::run);
+    scanValues(files, new DriverRunner(storage));
+  }
+
+  /** Reads the columns that the checks of a batch will need, each once for all mirrors. */
+  private void scanValues(List<DataFile> batch, TaskRunner runner) {
+    List<DataFile> files = new ArrayList<>();
+    List<ValueScan> scans = new ArrayList<>();
+    for (DataFile file : batch) {
+      Set<ValueProbe> probes = new HashSet<>();
+      if (isAtHand(file)) {
+        valueChecks
+            .values()
+            .forEach(check -> probes.addAll(check.toScan(file, () -> peekAtColumns(file))));
+      }
+      if (!probes.isEmpty()) {
+        files.add(file);
+        scans.add(new ValueScan(file, probes));
+      }
+    }
+    List<Supplier<HashSet<ValueProbe>>> results = runner.submit(ValueScan.TASK, scans);
+    long footerBytes = PARSING_BYTES * largestFooter.get();
+    List<HashSet<ValueProbe>> found =
+        Parallel.map(results, result -> memory().whileUsing(footerBytes, result));
+    for (int i = 0; i < scans.size(); i++) {
+      scans.get(i).record(found.get(i), files.get(i));
+    }
+  }
+
+  /** Does not parse the whole of an executor's footer, which would be forgotten before its use. */
+  private StoredColumn peekAtColumns(DataFile file) {
+    byte[] fetched = fromExecutors.get(file.location());
+    return fetched != null && file.hasMetricsInFooter()
+        ? parseColumns(file.location(), fetched)
+        : columnsOf(file);
   }
 
   /** Runs on any thread, and returns the step that remembers what it read. */
   private Runnable fetch(DataFile file, Supplier<byte[]> footer, AtomicLong parsedBytes) {
     Location location = file.location();
     if (!file.hasMetricsInFooter()) {
-      StoredColumn columns = parseColumns(location, footer.get());
+      byte[] bytes = footer.get();
+      StoredColumn columns = parseColumns(location, bytes);
+      noteValues(file, columns, () -> parse(location, bytes));
       return () -> attach(file, columns);
     }
     if (!memory().mayBuffer(this, parsedBytes.get())) {

@@ -51,26 +51,37 @@ public final class ParquetRows {
       if (wanted.getFieldCount() == 0) {
         return;
       }
-      reader.setRequestedSchema(wanted);
-      MessageColumnIO columns = new ColumnIOFactory().getColumnIO(wanted, stored);
-      try {
-        for (int rowGroup = 0; rowGroup < reader.getRowGroups().size(); rowGroup++) {
-          for (Parsing<PageReadStore> slice :
-              RowGroupSlices.of(reader, rowGroup, wanted, storage.memory())) {
-            PageReadStore pages = MalformedException.parsing(file, slice);
-            RecordReader<Group> rows =
-                MalformedException.parsing(
-                    file, () -> columns.getRecordReader(pages, new GroupRecordConverter(wanted)));
-            for (long row = 0; row < pages.getRowCount(); row++) {
-              action.accept(MalformedException.parsing(file, rows::read));
-            }
-          }
-        }
-      } finally {
-        storage.memory().release(reader);
+      for (int rowGroup = 0; rowGroup < reader.getRowGroups().size(); rowGroup++) {
+        readRowGroup(reader, file, rowGroup, wanted, storage.memory(), action);
       }
     } catch (IOException e) {
       throw MalformedException.reading(file, e);
+    }
+  }
+
+  static void readRowGroup(
+      ParquetFileReader reader,
+      Location file,
+      int rowGroup,
+      MessageType wanted,
+      MemoryAccount heap,
+      Consumer<Group> action)
+      throws IOException {
+    reader.setRequestedSchema(wanted);
+    MessageColumnIO columns =
+        new ColumnIOFactory().getColumnIO(wanted, reader.getFileMetaData().getSchema());
+    try {
+      for (Parsing<PageReadStore> slice : RowGroupSlices.of(reader, rowGroup, wanted, heap)) {
+        PageReadStore pages = MalformedException.parsing(file, slice);
+        RecordReader<Group> rows =
+            MalformedException.parsing(
+                file, () -> columns.getRecordReader(pages, new GroupRecordConverter(wanted)));
+        for (long row = 0; row < pages.getRowCount(); row++) {
+          action.accept(MalformedException.parsing(file, rows::read));
+        }
+      }
+    } finally {
+      heap.release(reader);
     }
   }
 

@@ -18,6 +18,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
+import org.apache.xtable.engine.calendar.FileCalendar;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -28,7 +29,7 @@ public final class StoredColumn implements DataFile.Layout {
 
   private final Type type;
   private final List<String> parquetPath;
-  private final boolean julian;
+  private final FileCalendar calendar;
   private final boolean isBareList;
   private final List<StoredColumn> children = new ArrayList<>();
   private final Map<Integer, List<StoredColumn>> childrenById = new HashMap<>(0);
@@ -36,13 +37,13 @@ public final class StoredColumn implements DataFile.Layout {
 
   /** A repeated field outside a LIST group is a bare list: it is both list and element. */
   private StoredColumn(
-      Type type, List<String> parquetPath, JulianValues julianValues, boolean mayBeBareList) {
+      Type type, List<String> parquetPath, FileCalendar calendar, boolean mayBeBareList) {
     this.type = type;
     this.parquetPath = parquetPath;
-    this.julian = type.isPrimitive() && julianValues.include(type.asPrimitiveType());
+    this.calendar = calendar;
     this.isBareList = mayBeBareList && type.isRepetition(Type.Repetition.REPEATED);
     if (isBareList) {
-      add(new StoredColumn(type, parquetPath, julianValues, false));
+      add(new StoredColumn(type, parquetPath, calendar, false));
     } else if (!type.isPrimitive()) {
       GroupType group = type.asGroupType();
       boolean wrapped = isMap(group) || (isList(group) && wrapsElement(group));
@@ -51,7 +52,7 @@ public final class StoredColumn implements DataFile.Layout {
       for (Type child : parent.getFields()) {
         add(
             new StoredColumn(
-                child, append(parentPath, child), julianValues, wrapped || !isList(group)));
+                child, append(parentPath, child), calendar, wrapped || !isList(group)));
       }
     }
   }
@@ -61,8 +62,8 @@ public final class StoredColumn implements DataFile.Layout {
     return BYTES_PER_COLUMN + children.stream().mapToLong(StoredColumn::heapBytes).sum();
   }
 
-  static StoredColumn root(MessageType schema, JulianValues julianValues) {
-    return new StoredColumn(schema, List.of(), julianValues, false);
+  static StoredColumn root(MessageType schema, FileCalendar calendar) {
+    return new StoredColumn(schema, List.of(), calendar, false);
   }
 
   private void add(StoredColumn child) {
@@ -145,9 +146,8 @@ public final class StoredColumn implements DataFile.Layout {
         : Optional.empty();
   }
 
-  /** Whether Spark takes this column's early dates or timestamps for Julian ones. */
-  boolean usesJulianCalendar() {
-    return julian;
+  FileCalendar calendar() {
+    return calendar;
   }
 
   public boolean isTwoLevelList() {

@@ -53,9 +53,10 @@ class FooterOutlineTest {
 
     assertThat(parser.parseColumns(footer(2, 3, "3.5.0"))).isSameAs(first);
     assertThat(parser.parseColumns(footer(3, 1, "3.5.0")).children()).hasSize(3);
-    assertThat(parser.parseColumns(footer(2, 1, "2.4.8")).children().get(0).usesJulianCalendar())
+    assertThat(
+            parser.parseColumns(footer(2, 1, "2.4.8")).children().get(0).calendar().isJulian(false))
         .isTrue();
-    assertThat(first.children().get(0).usesJulianCalendar()).isFalse();
+    assertThat(first.children().get(0).calendar().isJulian(false)).isFalse();
   }
 
   @Test

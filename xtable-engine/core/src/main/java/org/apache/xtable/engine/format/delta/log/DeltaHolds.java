@@ -41,21 +41,30 @@ public final class DeltaHolds {
           Remedy.rewriteFiles(
               "Rewrite the table, which stores each value as Spark reads it.",
               Goal.PRESENT_SCHEMA));
-  public static final HoldReason CHAR_COLUMN =
-      HoldReason.of(
-          "DELTA_CHAR_COLUMN",
-          "Column {column} has type CHAR, whose values Spark pads with spaces as it reads a Delta table, and no other.",
-          "Change the type to STRING, and store the spaces.");
   public static final HoldReason UNWRITABLE_PARTITION_VALUE =
       HoldReason.of(
           "DELTA_UNWRITABLE_PARTITION_VALUE",
           "The log cannot hold the value of {column} for {file}.",
           Remedy.rewriteFiles());
+
+  /**
+   * A source without field ids, whose column names need Delta's column mapping.
+   *
+   * <p>Mapping by name gives a stored name to one column only, and mapping by id needs ids in the
+   * files.
+   */
   public static final HoldReason NAME_REUSED =
       HoldReason.of(
           "DELTA_NAME_REUSED",
           "Two columns have been stored under one name, and the table has no field ids to tell them apart.",
           Remedy.rewriteFiles());
+
+  /**
+   * Such as a renamed Iceberg column, in a table that also has imported files without field ids.
+   *
+   * <p>Delta has one mode for a whole table. By id it fails on a file without ids, and by name it
+   * knows one name for each column, in any letter case.
+   */
   public static final HoldReason NO_MAPPING_FITS =
       HoldReason.of(
           "DELTA_NO_MAPPING_FITS",

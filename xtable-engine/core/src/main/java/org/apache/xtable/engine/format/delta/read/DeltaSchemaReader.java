@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
@@ -29,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a Delta table's definition into the model. */
 public final class DeltaSchemaReader {
   private static final Set<String> UNSORTABLE_TYPES = Set.of("void", "variant");
-  private static final Pattern CHAR_TYPE = Pattern.compile("(?i)\\bchar\\((\\d{1,9})\\)");
 
   private final ColumnMapping mapping;
   private final Set<Drift> drift = EnumSet.noneOf(Drift.class);
@@ -91,18 +88,6 @@ public final class DeltaSchemaReader {
   private Field field(ColumnPath parent, JsonNode json) {
     String name = Json.required(json, "name").asText();
     JsonNode metadata = json.path("metadata");
-    String sqlType = metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText();
-    if (CHAR_TYPE.matcher(sqlType).find()) {
-      throw DeltaHolds.CHAR_COLUMN
-          .held(parent.child(name))
-          .endedBy(
-              sql -> {
-                Matcher width = CHAR_TYPE.matcher(sqlType);
-                return width.matches()
-                    ? sql.replaceChar(parent.child(name), Integer.parseInt(width.group(1)))
-                    : List.of();
-              });
-    }
     if (metadata.has("delta.typeChanges")) {
       drift.add(Drift.TYPES);
     }
@@ -115,12 +100,18 @@ public final class DeltaSchemaReader {
     // Tables that keep Iceberg compatibility also number the parts of their lists and maps.
     JsonNode nestedIds = metadata.path("delta.columnMapping.nested.ids");
     DataType type = type(parent.child(name), Json.required(json, "type"), nestedIds, storedName);
-    return Field.of(name, type, json.path("nullable").asBoolean(true))
-        .withComment(metadata.path("comment").textValue())
-        .withId(id(metadata.path(idKey)))
-        .withDefault(
-            !metadata.path("EXISTS_DEFAULT").asText("NULL").matches("(?is)NULL|CAST\\(NULL AS .*"))
-        .withStoredNames(List.of(storedName));
+    Field field =
+        Field.of(name, type, json.path("nullable").asBoolean(true))
+            .withComment(metadata.path("comment").textValue())
+            .withId(id(metadata.path(idKey)))
+            .withDefault(
+                !metadata
+                    .path("EXISTS_DEFAULT")
+                    .asText("NULL")
+                    .matches("(?is)NULL|CAST\\(NULL AS .*"))
+            .withStoredNames(List.of(storedName));
+    return CharWidths.apply(
+        metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText(), parent.child(name), field);
   }
 
   private DataType type(ColumnPath path, JsonNode json, JsonNode nestedIds, String idKey) {

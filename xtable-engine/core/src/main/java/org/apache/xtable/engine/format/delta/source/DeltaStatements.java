@@ -135,14 +135,6 @@ final class DeltaStatements implements Statements {
         setProperty("delta.enableTypeWidening", "true"), alterType(column, sqlType));
   }
 
-  @Override
-  public List<String> replaceChar(ColumnPath column, int width) {
-    String target = identifier(column.names());
-    return List.of(
-        alterType(column, "STRING"),
-        "UPDATE " + table() + " SET " + target + " = rpad(" + target + ", " + width + ")");
-  }
-
   private String alterType(ColumnPath column, String sqlType) {
     return alter("ALTER COLUMN " + identifier(column.names()) + " TYPE " + sqlType);
   }

@@ -1,0 +1,178 @@
+package org.apache.xtable.engine.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitReason;
+import org.apache.xtable.engine.hold.Limits;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
+import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.parquet.ValueProbe.Sought;
+import org.apache.xtable.engine.parquet.ValueProbe.Unit;
+
+/**
+ * Finds the values that one mirror's reader would get otherwise than the source's, or would refuse.
+ * It asks the source's statistics, then the footer's, and then reads the column. {@link Footers}
+ * has it do so for many files at once, on several threads, ahead of their checks.
+ */
+final class ValueCheck {
+  private static final int REMEMBERED_LAYOUTS = 16;
+
+  private final TableSchema schema;
+  private final MirrorReader reader;
+  private final boolean hasChars;
+  private final boolean hasTimes;
+  private final Map<StoredColumn, Map<ColumnPath, ValueProbe>> byLayout = new ConcurrentHashMap<>();
+
+  ValueCheck(TableSchema schema, MirrorReader reader) {
+    this.schema = schema;
+    this.reader = reader;
+    this.hasChars = schema.allFields().values().stream().anyMatch(field -> field.charWidth() > 0);
+    this.hasTimes =
+        schema.allFields().values().stream().map(Field::type).anyMatch(ValueProbe::mayBeEarly);
+  }
+
+  /** Throws for a value that the two readers disagree on, and reports one that is refused. */
+  void check(
+      DataFile file,
+      StoredColumn stored,
+      Footers footers,
+      BiConsumer<LimitReason, ColumnPath> limits) {
+    file.partition().fields().forEach(field -> requireFullWidth(file, field));
+    Map<ColumnPath, ValueProbe> probes = probesOf(stored);
+    if (probes.isEmpty()) {
+      return;
+    }
+    askFooter(file, open(file, stored, true, ValueProbe::goesByBounds), () -> footers.of(file));
+    Set<ValueProbe> unanswered = open(file, stored, true, probe -> true);
+    if (!unanswered.isEmpty()) {
+      ValueScan scan = new ValueScan(file, unanswered);
+      scan.record(scan.run(footers.storage()), file);
+    }
+    probes.forEach(
+        (column, probe) -> {
+          if (file.finding(probe).orElse(false)) {
+            report(file, column, probe.sought(), limits);
+          }
+        });
+  }
+
+  private static void report(
+      DataFile file, ColumnPath column, Sought found, BiConsumer<LimitReason, ColumnPath> limits) {
+    if (found == Sought.SHORT_TEXT) {
+      throw Holds.CHAR_COLUMN.held(column, file.location());
+    }
+    if (found == Sought.CONVERTED) {
+      throw Holds.JULIAN_CALENDAR.held(file.location(), column);
+    }
+    limits.accept(Limits.ANCIENT_DATES, column);
+  }
+
+  private void requireFullWidth(DataFile file, PartitionField field) {
+    int width = hasChars ? schema.field(field.column()).charWidth() : 0;
+    if (width > 0
+        && file.partition()
+            .value(field)
+            .filter(value -> ValueProbe.isShorter(value.asString().getBytes(UTF_8), width))
+            .isPresent()) {
+      throw Holds.CHAR_COLUMN.held(field.column(), file.location());
+    }
+  }
+
+  /** Takes what the footer's statistics tell while it is at hand, so that it is read only once. */
+  void noteFooter(DataFile file, StoredColumn stored, Supplier<Footer> footer) {
+    if (!probesOf(stored).isEmpty()) {
+      askFooter(
+          file, open(file, stored, !file.hasMetricsInFooter(), ValueProbe::goesByBounds), footer);
+    }
+  }
+
+  /** The probes that will have to read the file, as far as can be told without its whole footer. */
+  Set<ValueProbe> toScan(DataFile file, Supplier<StoredColumn> stored) {
+    // Metrics that come from a footer are too large to work out for a whole batch. A source that
+    // Spark reads may have bounds for INT96 among them, so those probes wait for the check.
+    boolean mayLearnMore = file.hasMetricsInFooter() && schema.lookup().isSparks();
+    if (!hasChars && (!hasTimes || mayLearnMore)) {
+      return Set.of();
+    }
+    return open(
+        file,
+        stored.get(),
+        !file.hasMetricsInFooter(),
+        probe -> probe.unit() == Unit.TEXT || (probe.unit() == Unit.INT96 && !mayLearnMore));
+  }
+
+  private static void askFooter(DataFile file, Set<ValueProbe> probes, Supplier<Footer> footer) {
+    if (!probes.isEmpty()) {
+      Footer parsed = footer.get();
+      probes.forEach(probe -> parsed.answer(probe).ifPresent(found -> file.remember(probe, found)));
+    }
+  }
+
+  private Set<ValueProbe> open(
+      DataFile file, StoredColumn stored, boolean asksSource, Predicate<ValueProbe> isWanted) {
+    return probesOf(stored).entrySet().stream()
+        .filter(probe -> isWanted.test(probe.getValue()))
+        .filter(probe -> file.finding(probe.getValue()).isEmpty())
+        .filter(probe -> !asksSource || !sourceRulesOut(file, probe.getKey(), probe.getValue()))
+        .map(Map.Entry::getValue)
+        .collect(toSet());
+  }
+
+  private boolean sourceRulesOut(DataFile file, ColumnPath column, ValueProbe probe) {
+    ColumnStatistics statistics = file.metrics().columns().get(column);
+    return statistics != null
+        && probe.isRuledOutBy(
+            statistics, schema.field(column).type(), file.metrics().recordCount());
+  }
+
+  private Map<ColumnPath, ValueProbe> probesOf(StoredColumn stored) {
+    if (!hasChars && !hasTimes) {
+      return Map.of();
+    }
+    if (byLayout.size() > REMEMBERED_LAYOUTS) {
+      byLayout.clear();
+    }
+    return byLayout.computeIfAbsent(stored, this::plan);
+  }
+
+  private Map<ColumnPath, ValueProbe> plan(StoredColumn stored) {
+    Map<ColumnPath, ValueProbe> probes = new LinkedHashMap<>();
+    new ColumnBinding(
+            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition)
+        .columns()
+        .forEach(
+            (path, column) ->
+                probeOf(schema.field(path), column).ifPresent(probe -> probes.put(path, probe)));
+    return probes;
+  }
+
+  private Optional<ValueProbe> probeOf(Field field, StoredColumn column) {
+    if (field.charWidth() > 0) {
+      return column
+          .primitiveType()
+          .filter(type -> type.kind() == Kind.STRING || type.kind() == Kind.BINARY)
+          .map(type -> ValueProbe.forShortText(column, field.charWidth()));
+    }
+    return ValueProbe.forEarlyValues(column, field.type())
+        .filter(
+            probe ->
+                probe.sought() == Sought.ANCIENT
+                    ? reader.convertsJulianDates()
+                    : reader.convertsJulianDates() != schema.lookup().isSparks());
+  }
+}

@@ -1,0 +1,160 @@
+package org.apache.xtable.engine.parquet;
+
+import com.google.auto.value.AutoValue;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.io.api.Binary;
+import org.apache.xtable.engine.calendar.FileCalendar;
+import org.apache.xtable.engine.calendar.SharedValues;
+import org.apache.xtable.engine.model.ColumnStatistics;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Value;
+import org.jspecify.annotations.Nullable;
+
+/** A search of one stored column for a value that some reader changes or refuses. */
+@AutoValue
+abstract class ValueProbe implements DataFile.Search, Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+
+  /** In no zone does Spark's conversion move a timestamp this far ahead, after the year 200. */
+  private static final long LONGEST_ADVANCE = TimeUnit.DAYS.toMicros(2);
+
+  enum Sought {
+    /** Text that Spark pads to the width of its CHAR column. */
+    SHORT_TEXT,
+    /** A Julian value that Spark changes. */
+    CONVERTED,
+    /** An early value in a file that declares no calendar, which Spark 3 refuses. */
+    ANCIENT
+  }
+
+  enum Unit {
+    TEXT,
+    DAYS,
+    MILLISECONDS,
+    MICROSECONDS,
+    INT96
+  }
+
+  static ValueProbe forShortText(StoredColumn column, int width) {
+    return new AutoValue_ValueProbe(
+        column.parquetPath(), Sought.SHORT_TEXT, Unit.TEXT, width, null);
+  }
+
+  /** Empty if Spark reads every value of the column as it is stored. */
+  static Optional<ValueProbe> forEarlyValues(StoredColumn column, DataType declared) {
+    FileCalendar calendar = column.calendar();
+    if (calendar.isDeclared() && !calendar.isJulian(column.isInt96())) {
+      return Optional.empty();
+    }
+    Sought sought = calendar.isDeclared() ? Sought.CONVERTED : Sought.ANCIENT;
+    String zone = calendar.zone().orElse(null);
+    return unitOf(column, declared)
+        .map(unit -> new AutoValue_ValueProbe(column.parquetPath(), sought, unit, 0, zone));
+  }
+
+  /** Spark never converts what it reads as a timestamp without a zone, unless that was a date. */
+  private static Optional<Unit> unitOf(StoredColumn column, DataType declared) {
+    if (!mayBeEarly(declared)) {
+      return Optional.empty();
+    }
+    Kind stored = column.primitiveType().map(DataType::kind).orElse(null);
+    if (stored == Kind.DATE) {
+      return Optional.of(Unit.DAYS);
+    }
+    if (declared.kind() != Kind.TIMESTAMP
+        || (stored != Kind.TIMESTAMP && stored != Kind.TIMESTAMP_NTZ)) {
+      return Optional.empty();
+    }
+    Unit ofNumber = column.isMillisecondTimestamp() ? Unit.MILLISECONDS : Unit.MICROSECONDS;
+    return Optional.of(column.isInt96() ? Unit.INT96 : ofNumber);
+  }
+
+  static boolean mayBeEarly(DataType type) {
+    return type.kind() == Kind.DATE
+        || type.kind() == Kind.TIMESTAMP
+        || type.kind() == Kind.TIMESTAMP_NTZ;
+  }
+
+  abstract List<String> parquetPath();
+
+  abstract Sought sought();
+
+  abstract Unit unit();
+
+  abstract int width();
+
+  abstract @Nullable String zone();
+
+  /** Whether Parquet's bounds can answer. INT96 has none, and those of text tell no lengths. */
+  boolean goesByBounds() {
+    return unit() != Unit.TEXT && unit() != Unit.INT96;
+  }
+
+  /** Whether a source's statistics for a column of the declared type show that nothing is found. */
+  boolean isRuledOutBy(ColumnStatistics statistics, DataType declared, long rows) {
+    if (statistics.nullCount().equals(Optional.of(rows))) {
+      return true;
+    }
+    if (unit() == Unit.TEXT || (unit() == Unit.DAYS) != (declared.kind() == Kind.DATE)) {
+      return false;
+    }
+    // The bound may be that of the converted values, which can lie after the stored ones.
+    long margin = sought() == Sought.CONVERTED && unit() != Unit.DAYS ? LONGEST_ADVANCE : 0;
+    return statistics.lower().map(Value::asLong).orElse(Long.MIN_VALUE) >= firstModern() + margin;
+  }
+
+  /** Whether no stored number between these two is sought. */
+  boolean passesAll(long least, long greatest) {
+    long first = scaled(least);
+    if (first >= firstModern()) {
+      return true;
+    }
+    if (sought() == Sought.ANCIENT) {
+      return false;
+    }
+    SharedValues shared =
+        unit() == Unit.DAYS
+            ? SharedValues.DATES
+            : SharedValues.timestampsIn(Optional.ofNullable(zone()));
+    return shared.containsAll(first, scaled(greatest));
+  }
+
+  boolean matches(long stored) {
+    return !passesAll(stored, stored);
+  }
+
+  boolean matches(Binary stored) {
+    if (unit() == Unit.TEXT) {
+      return isShorter(stored.getBytesUnsafe(), width());
+    }
+    NanoTime time = NanoTime.fromBinary(stored);
+    return matches(
+        TimeUnit.DAYS.toMicros(time.getJulianDay() - JULIAN_DAY_OF_1970)
+            + TimeUnit.NANOSECONDS.toMicros(time.getTimeOfDayNanos()));
+  }
+
+  /** Counts code points by their first bytes, as Spark does even where those are not UTF-8. */
+  static boolean isShorter(byte[] text, int width) {
+    int length = 0;
+    for (int at = 0; at < text.length && length < width; length++) {
+      int first = Byte.toUnsignedInt(text[at]);
+      at += first < 0xC2 || first > 0xF4 ? 1 : first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+    }
+    return length < width;
+  }
+
+  private long scaled(long stored) {
+    return unit() == Unit.MILLISECONDS ? TimeUnit.MILLISECONDS.toMicros(stored) : stored;
+  }
+
+  private long firstModern() {
+    return unit() == Unit.DAYS ? SharedValues.FIRST_MODERN_DAY : SharedValues.FIRST_MODERN_TIME;
+  }
+}
