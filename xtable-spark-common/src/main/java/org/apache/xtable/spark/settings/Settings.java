@@ -189,7 +189,9 @@ public final class Settings {
           .withDefault("10000")
           .describedAs(
               "How many Parquet footers `CALL xtable.sync` and the command line read on the driver,"
-                  + " before they hand the rest to the executors.");
+                  + " before they hand the rest to the executors."
+                  + " Any sync hands over equality deletes that take more reading than this, where each file and each"
+                  + " 5,000 rows count as one footer.");
 
   private Settings() {}
 

@@ -1,8 +1,11 @@
 package org.apache.xtable.spark.sync;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.xtable.engine.api.Cluster;
@@ -12,22 +15,31 @@ import org.apache.xtable.spark.loader.EngineLoader;
 /** Runs the engine's tasks in a Spark job. Each executor loads the engine at its first task. */
 final class SparkCluster implements Cluster {
   private final JavaSparkContext context;
-  private final SerializableConfiguration hadoop;
+  private final Supplier<Configuration> hadoop;
 
-  SparkCluster(JavaSparkContext context, Configuration hadoop) {
+  /** The Hadoop settings are copied only for a job, which most syncs never start. */
+  SparkCluster(JavaSparkContext context, Supplier<Configuration> hadoop) {
     this.context = context;
-    this.hadoop = new SerializableConfiguration(hadoop);
+    this.hadoop = hadoop;
   }
 
   @Override
   public List<byte[]> run(IntFunction<List<byte[]>> split) {
+    if (!canStartJob()) {
+      return Collections.emptyList();
+    }
     List<byte[]> parts = split.apply(context.defaultParallelism());
     // The calling thread has the engine's loader, which hides Spark's Jackson.
     return new ContextLoader(SparkCluster.class.getClassLoader()).call(() -> runJob(parts));
   }
 
+  /** During exit, a job could wait for executors that are no longer granted. */
+  private boolean canStartJob() {
+    return !context.sc().isStopped() && !ShutdownHookManager.get().isShutdownInProgress();
+  }
+
   private List<byte[]> runJob(List<byte[]> parts) {
-    SerializableConfiguration settings = hadoop;
+    SerializableConfiguration settings = new SerializableConfiguration(hadoop.get());
     try {
       return context
           .parallelize(parts, parts.size())
@@ -36,6 +48,8 @@ final class SparkCluster implements Cluster {
     } catch (Exception undeclared) {
       if (undeclared instanceof InterruptedException) {
         Thread.currentThread().interrupt();
+      } else if (!canStartJob()) {
+        return Collections.emptyList();
       }
       throw new IllegalStateException("The Spark job failed", undeclared);
     }

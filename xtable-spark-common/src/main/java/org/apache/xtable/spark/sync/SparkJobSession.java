@@ -113,6 +113,7 @@ public final class SparkJobSession implements JobSession {
         ? Optional.empty()
         : Optional.of(
             new SparkCluster(
-                JavaSparkContext.fromSparkContext(spark.sparkContext()), hadoopConfiguration()));
+                JavaSparkContext.fromSparkContext(spark.sparkContext()),
+                this::hadoopConfiguration));
   }
 }

@@ -142,7 +142,7 @@ final class SyncDispatcher {
   }
 
   private boolean sync(TableAddress address, SourceTable table) {
-    List<SyncResult> results = mirrors.sync(table, SyncRequest.INCREMENTAL);
+    List<SyncResult> results = mirrors.sync(table, requestFor(table.session()));
     log.record(table, results);
     Set<SyncStatus> statuses = results.stream().map(SyncResult::status).collect(toSet());
     if (statuses.contains(SyncStatus.NO_SOURCE)) {
@@ -151,6 +151,15 @@ final class SyncDispatcher {
       mirrored.put(address, table.session());
     }
     return !statuses.contains(SyncStatus.FAILED);
+  }
+
+  /** An automatic sync takes the job's executors only to read rows, never for metadata. */
+  private static SyncRequest requestFor(JobSession session) {
+    int ownLimit = session.settings().get(Settings.DRIVER_FOOTERS);
+    return session
+        .cluster()
+        .map(cluster -> SyncRequest.INCREMENTAL.withClusterForKeys(cluster, ownLimit))
+        .orElse(SyncRequest.INCREMENTAL);
   }
 
   /** What a lookup found, and under which settings. */

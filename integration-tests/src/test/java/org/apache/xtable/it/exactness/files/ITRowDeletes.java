@@ -7,9 +7,12 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.IcebergEdits;
+import org.apache.xtable.it.exactness.fixture.IcebergUpserts;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
@@ -91,21 +94,79 @@ class ITRowDeletes {
   }
 
   @Sources(ICEBERG)
-  void equalityDeletesHoldUntilCompaction(SourceTable table) {
+  void equalityDeletesHoldHudiOnlyIfTheyMatch(SourceTable table) {
     table.property("format-version", "2").create("id INT, name STRING");
-    table.insert("(1, 'a'), (2, 'b')").sync().insert("(3, 'c')");
-    String lastExpressible = table.version();
+    table.insert("(1, 'a'), (2, 'b'), (4, 'd')");
+    IcebergEdits.deleteByEquality(table, 3);
+    String lastWhole = table.sync().version();
     IcebergEdits.deleteByEquality(table, 2);
+
     assertThat(table.contents().rows()).hasSize(2);
+    BundleSync.Result hudi = table.assertMirrors(HUDI_IS_HELD).get(HUDI);
+    if (hudi != null) {
+      assertThat(hudi.sourceVersion()).isEqualTo(lastWhole);
+    }
+  }
 
-    assertThat(
-            table
-                .assertMirrors(
-                    held(DELTA, "ICEBERG_EQUALITY_DELETES"), held(HUDI, "ICEBERG_EQUALITY_DELETES"))
-                .values())
-        .allSatisfy(result -> assertThat(result.sourceVersion()).isEqualTo(lastExpressible));
+  /** Delta 3 cannot read a widened column. */
+  @Sources(value = ICEBERG, since = "4.0")
+  void upsertsByKeyApply(SourceTable table) {
+    table.mergeOnRead().property("format-version", "3").partitionedBy("part");
+    table.create("id INT, name STRING, price DOUBLE, part STRING");
+    table.insert(
+        """
+        (1, 'a', 0D, 'x'), (2, 'b', -0D, 'x'), (NULL, 'c', 1D, 'x'), (4, 'd', double('NaN'), 'x'),
+        (5, 'e', 5D, 'x'), (6, 'f', 6D, 'x'), (7, 'g', 7D, 'x'), (1, 'h', 8D, 'y')""");
+    table.sync();
+    upsert(
+        table,
+        List.of("id", "part"),
+        new Object[] {1, "A", 9.0, "x"},
+        new Object[] {null, "C", 9.0, "x"});
+    upsert(table, List.of("id", "part"), new Object[] {1, "H", 9.0, "y"});
+    table.mirrors().sync();
+    table.sql("DELETE FROM $t WHERE id = 5", "ALTER TABLE $t ALTER COLUMN id TYPE BIGINT");
+    upsert(table, List.of("id"), new Object[] {6L, "F", 9.0, "x"});
+    upsert(
+        table,
+        List.of("price"),
+        new Object[] {2L, "B", -0.0, "x"},
+        new Object[] {4L, "D", Double.NaN, "x"});
 
-    table.followRemedy(DELTA, "ICEBERG_EQUALITY_DELETES").assertMirrors();
+    table.syncedByANewDriver().assertMirrors(HUDI_IS_HELD);
+    assertThat(table.query("SELECT name FROM $t"))
+        .containsExactlyInAnyOrder("A", "B", "C", "D", "F", "g", "H");
+  }
+
+  /**
+   * Iceberg's reader needs a nested key among the selected columns, so only whole rows are read.
+   */
+  @Sources(value = ICEBERG, since = "4.0")
+  void nestedAndDroppedKeysApply(SourceTable table) {
+    table.create("old INT, name STRING, s STRUCT<n: INT>");
+    table.insert(
+        "(1, 'a', named_struct('n', 1)), (2, 'b', named_struct('n', 2)), (3, 'c', NULL), (4, 'd', named_struct('n', int(NULL)))");
+    upsert(table, List.of("old"), new Object[] {1, "A", null});
+    IcebergEdits.apply(
+        table,
+        iceberg ->
+            IcebergUpserts.upsert(
+                iceberg,
+                List.of("s.n"),
+                List.<Object[]>of(
+                    new Object[] {
+                      5, "D", GenericRecord.create(iceberg.schema().findType("s").asStructType())
+                    })));
+    List<String> rows = table.query("SELECT name, s FROM $t");
+    table.sql("ALTER TABLE $t DROP COLUMN old").mirrors().sync();
+
+    assertThat(rows).containsExactlyInAnyOrder("A|null", "b|[2]", "c|null", "D|[null]");
+    assertThat(table.spark().session(DELTA).sql("SELECT * FROM delta.`" + table.path() + "`"))
+        .containsExactlyInAnyOrderElementsOf(rows);
+  }
+
+  private static void upsert(SourceTable table, List<String> key, Object[]... rows) {
+    IcebergEdits.apply(table, iceberg -> IcebergUpserts.upsert(iceberg, key, List.of(rows)));
   }
 
   @Sources(ICEBERG)

@@ -15,6 +15,7 @@ public abstract class SyncRequest {
           .catalogName(Collections.emptyList())
           .memoryLimit(Long.MAX_VALUE)
           .ownFooterLimit(0)
+          .ownKeyLimit(0)
           .build();
 
   public SyncRequest withMode(SyncMode newMode) {
@@ -43,7 +44,16 @@ public abstract class SyncRequest {
 
   /** Lets the sync use executors. It reads {@code ownLimit} footers on the driver first. */
   public SyncRequest withCluster(Cluster executors, int ownLimit) {
-    return toBuilder().cluster(executors).ownFooterLimit(ownLimit).build();
+    return toBuilder().cluster(executors).ownFooterLimit(ownLimit).ownKeyLimit(ownLimit).build();
+  }
+
+  /** Lets the sync use executors only to resolve deletes by key, above {@link #ownKeyLimit}. */
+  public SyncRequest withClusterForKeys(Cluster executors, int ownLimit) {
+    return toBuilder()
+        .cluster(executors)
+        .ownFooterLimit(Integer.MAX_VALUE)
+        .ownKeyLimit(ownLimit)
+        .build();
   }
 
   public abstract SyncMode mode();
@@ -60,6 +70,9 @@ public abstract class SyncRequest {
   public abstract Optional<Cluster> cluster();
 
   public abstract int ownFooterLimit();
+
+  /** The most work on deletes by key that the driver does at once, measured in footers. */
+  public abstract int ownKeyLimit();
 
   abstract Builder toBuilder();
 
@@ -78,6 +91,8 @@ public abstract class SyncRequest {
     abstract Builder cluster(Cluster value);
 
     abstract Builder ownFooterLimit(int value);
+
+    abstract Builder ownKeyLimit(int value);
 
     abstract SyncRequest build();
   }

@@ -33,6 +33,7 @@ import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.sync.change.KeyDeleteBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what one mirror's metadata says with the source version that its cursor names. */
@@ -191,11 +192,13 @@ final class MirrorVerifier {
       Map<Location, DataFile> unmatched,
       FileComparison comparison) {
     List<DataFile> batch = new ArrayList<>();
-    source.forEachFile(
+    KeyDeleteBatch.forEachFile(
+        source,
+        table.context().memory(),
+        wanted,
         file -> {
           if (!unmatched.containsKey(file.location())) {
-            if (wanted.test(file.location())
-                && file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
+            if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
               differences.add("The mirror lacks " + file.location() + ".");
             }
             return;

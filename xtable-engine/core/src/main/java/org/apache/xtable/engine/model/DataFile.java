@@ -25,10 +25,16 @@ public final class DataFile {
   private @Nullable FileMetrics metrics;
   private long heapBytes;
   private volatile @Nullable Layout layout;
+  private @Nullable KeyDeletes keyDeletes;
   private final Map<Search, Boolean> findings = new ConcurrentHashMap<>(0);
 
   /** A search of a file's values. Only the package {@code parquet} looks inside. */
   public interface Search {}
+
+  /** Deletes that name rows by their keys. Only the source's own resolver looks inside. */
+  public interface KeyDeletes {
+    long heapBytes();
+  }
 
   /** The columns that a file's footer declares. Only the package {@code parquet} looks inside. */
   public interface Layout {
@@ -116,8 +122,41 @@ public final class DataFile {
     return partition;
   }
 
+  /** Must not be asked of a file that has {@link #keyDeletes}. */
   public Optional<RowDeletes> deletes() {
+    if (keyDeletes != null) {
+      throw new IllegalStateException("The deletes of " + location + " are not resolved");
+    }
     return Optional.ofNullable(deletes);
+  }
+
+  /** Present until the file's deletes are resolved to positions, which a target never sees. */
+  public Optional<KeyDeletes> keyDeletes() {
+    return Optional.ofNullable(keyDeletes);
+  }
+
+  /** A copy whose deletes have yet to be resolved. */
+  public DataFile withKeyDeletes(KeyDeletes unresolved) {
+    DataFile copy = withDeletes(Optional.empty());
+    copy.keyDeletes = unresolved;
+    return copy;
+  }
+
+  /** A copy that has just these deletes. */
+  public DataFile withDeletes(Optional<RowDeletes> resolved) {
+    DataFile copy =
+        new DataFile(
+            location,
+            size,
+            modificationTime,
+            partitionSupplier,
+            resolved.orElse(null),
+            metricsSupplier,
+            hasMetricsInFooter);
+    copy.metrics = metrics;
+    copy.layout = layout;
+    copy.findings.putAll(findings);
+    return copy;
   }
 
   public FileMetrics metrics() {
@@ -138,7 +177,7 @@ public final class DataFile {
       return BYTES_WITHOUT_METRICS;
     }
     if (heapBytes == 0) {
-      long bytes = BYTES_WITHOUT_METRICS;
+      long bytes = BYTES_WITHOUT_METRICS + (keyDeletes == null ? 0 : keyDeletes.heapBytes());
       for (ColumnStatistics column : metrics().columns().values()) {
         bytes += column.heapBytes();
       }
@@ -149,7 +188,7 @@ public final class DataFile {
 
   /** An upper limit on the heap that its deleted positions take while a target writes them. */
   public long mostBytesOfDeletes() {
-    return deletes == null ? 0 : metrics().recordCount() / 2;
+    return deletes == null && keyDeletes == null ? 0 : metrics().recordCount() / 2;
   }
 
   /** Whether any row is left once these positions are deleted. */

@@ -17,8 +17,17 @@ public final class RowDeletes {
    * @param origin any text that changes whenever the deleted rows do
    */
   public RowDeletes(String origin, Supplier<Roaring64NavigableMap> positions) {
-    this.id = UUID.nameUUIDFromBytes(origin.getBytes(UTF_8)).toString().replace("-", "");
+    this(positions, UUID.nameUUIDFromBytes(origin.getBytes(UTF_8)).toString().replace("-", ""));
+  }
+
+  private RowDeletes(Supplier<Roaring64NavigableMap> positions, String id) {
+    this.id = id;
     this.positions = positions;
+  }
+
+  /** Describes deletes whose {@link #id} is known. */
+  public static RowDeletes withId(String id, Supplier<Roaring64NavigableMap> positions) {
+    return new RowDeletes(positions, id);
   }
 
   /** 32 hex digits that a mirror stores, so that a comparison need not read any positions. */

@@ -19,7 +19,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 
 /** Adapts our storage and streams to the interfaces of Parquet's reader and writer. */
-final class ParquetFiles {
+public final class ParquetFiles {
   private static final int PAGE_SIZE_HINT = 64 * 1024;
 
   private ParquetFiles() {}
@@ -31,7 +31,8 @@ final class ParquetFiles {
     return new CodecFactory(configuration, PAGE_SIZE_HINT);
   }
 
-  static ParquetFileReader open(Storage storage, Location file, long size) throws IOException {
+  public static ParquetFileReader open(Storage storage, Location file, long size)
+      throws IOException {
     InputFile input =
         new InputFile() {
           @Override

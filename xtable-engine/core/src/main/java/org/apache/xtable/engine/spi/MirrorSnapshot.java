@@ -26,6 +26,11 @@ public interface MirrorSnapshot {
   /** Streams each live file with the {@link RowDeletes#id} of its deletes, if it has any. */
   void forEachFile(BiConsumer<Location, Optional<String>> action);
 
+  /** The mirror's deleted rows, if its format has any. Nothing is read until they are asked for. */
+  default Optional<DeleteResolver.Mirrored> deletes() {
+    return Optional.empty();
+  }
+
   /** Everything that the metadata of a mirror with a cursor says, for verifying it. */
   MirrorContents contents();
 

@@ -45,4 +45,14 @@ public interface SourceVersion {
   default boolean isBehind(Position position) {
     return false;
   }
+
+  /**
+   * Resolves the deletes by key that this version's files have, for one mirror. Making it is cheap.
+   *
+   * @param position the mirror's, or empty if what the mirror holds cannot be trusted
+   */
+  default DeleteResolver deleteResolver(
+      DeleteResolver.Mirrored mirror, Optional<Position> position) {
+    return DeleteResolver.NONE;
+  }
 }

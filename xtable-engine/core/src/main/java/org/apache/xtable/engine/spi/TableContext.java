@@ -17,6 +17,7 @@ public final class TableContext {
   private final Footers footers;
 
   private volatile ZoneId partitionZone;
+  private volatile SyncRequest request = SyncRequest.INCREMENTAL;
 
   public TableContext(TableSpec spec, Storage storage, Location basePath, Location mirrorRoot) {
     this.spec = spec;
@@ -63,8 +64,14 @@ public final class TableContext {
     return storage.memory();
   }
 
+  /** The request of the sync that is running. */
+  public SyncRequest request() {
+    return request;
+  }
+
   /** Starts a sync: applies the request's limits and executors, and forgets earlier reads. */
   public void serve(SyncRequest request) {
+    this.request = request;
     footers.reset(request);
     storage.memory().reset(request.memoryLimit());
   }

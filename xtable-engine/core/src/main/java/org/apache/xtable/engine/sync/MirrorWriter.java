@@ -19,6 +19,7 @@ import org.apache.xtable.engine.sync.change.CountedChange;
 import org.apache.xtable.engine.sync.change.Difference;
 import org.apache.xtable.engine.sync.change.Fold;
 import org.apache.xtable.engine.sync.change.NetChanges;
+import org.apache.xtable.engine.sync.change.ResolvedDifference;
 import org.apache.xtable.engine.sync.change.SourceThread;
 import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
@@ -173,13 +174,17 @@ final class MirrorWriter {
     TableDefinition definition = version.definition();
     Cursor next =
         new Cursor(sync.sourceFormat(), version.position(), settings.storedFor(definition));
+
+    Difference resolved =
+        new ResolvedDifference(
+            difference, table.footers(), version, snapshot(), resumePosition(version));
     CountedChange change =
         new CountedChange(
             table.memory(),
             next,
             definition,
             kind,
-            difference,
+            resolved,
             mustRestate,
             snapshot().storedLimits(),
             this::requireSource);

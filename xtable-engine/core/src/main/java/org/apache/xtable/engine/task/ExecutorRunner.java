@@ -20,10 +20,21 @@ public final class ExecutorRunner implements TaskRunner {
 
   private final Cluster cluster;
   private final Storage storage;
+  private final int fewestPerPart;
 
   public ExecutorRunner(Cluster cluster, Storage storage) {
+    this(cluster, storage, MIN_FILES_PER_PART);
+  }
+
+  private ExecutorRunner(Cluster cluster, Storage storage, int fewestPerPart) {
     this.cluster = cluster;
     this.storage = storage;
+    this.fewestPerPart = fewestPerPart;
+  }
+
+  /** A runner for inputs that are each worth a Spark task. */
+  public static ExecutorRunner ofLongTasks(Cluster cluster, Storage storage) {
+    return new ExecutorRunner(cluster, storage, 1);
   }
 
   @Override
@@ -68,7 +79,7 @@ public final class ExecutorRunner implements TaskRunner {
 
   private <I extends Serializable> List<byte[]> split(
       FileTask<I, ?> task, List<I> inputs, int mostParts) {
-    int parts = Math.max(1, Math.min(mostParts, inputs.size() / MIN_FILES_PER_PART));
+    int parts = Math.max(1, Math.min(mostParts, inputs.size() / fewestPerPart));
     List<byte[]> encoded = new ArrayList<>();
     for (int part = 0; part < parts; part++) {
       List<I> files =

@@ -96,7 +96,8 @@ public final class Comparison implements Difference {
     if (mirroredDeletes == null) {
       sink.add(file);
       checkNewFile.accept(file);
-    } else if (!mirroredDeletes.equals(file.deletes().map(RowDeletes::id).orElse(NO_DELETES))) {
+    } else if (file.keyDeletes().isPresent()
+        || !mirroredDeletes.equals(file.deletes().map(RowDeletes::id).orElse(NO_DELETES))) {
       sink.changeDeletes(file);
     }
   }

@@ -10,6 +10,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.DeleteResolver;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** A {@link SourceVersion} that any thread may use, since each call runs on the source's thread. */
@@ -65,6 +66,10 @@ public final class Version {
   /** Runs an action for each file, on the source's thread, and reads no footer ahead. */
   public void visitFiles(Consumer<DataFile> action) {
     source.run(() -> version.forEachFile(action));
+  }
+
+  DeleteResolver deleteResolver(DeleteResolver.Mirrored mirror, Optional<Position> position) {
+    return source.ask(() -> version.deleteResolver(mirror, position));
   }
 
   boolean mayHaveMoreFilesThan(long count) {

@@ -11,6 +11,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.DeleteResolver;
 import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -84,6 +85,14 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     if (head.isPresent()) {
       log.forEachAdd(version, add -> action.accept(log.locate(add), AddWriter.deletesId(add)));
     }
+  }
+
+  @Override
+  public Optional<DeleteResolver.Mirrored> deletes() {
+    return head.filter(snapshot -> !needsRepair)
+        .<DeleteResolver.Mirrored>map(
+            snapshot -> new MirroredDeletes(table, mirrorLog.vectors(), snapshot))
+        .or(() -> Optional.of(DeleteResolver.Mirrored.NOTHING));
   }
 
   @Override

@@ -3,9 +3,11 @@ package org.apache.xtable.engine.format.delta.target;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
@@ -24,6 +26,10 @@ final class VectorIndex {
 
   private final DeltaLog log;
   private final Map<Location, AddFile> adds = new HashMap<>();
+
+  /** The files that have no vector. Null until a source with deletes by key asks about one. */
+  private @Nullable Set<Location> wholeFiles;
+
   private @Nullable DeltaSnapshot followed;
 
   /** The version that the map is complete for, or null if the log has to be read again. */
@@ -42,6 +48,23 @@ final class VectorIndex {
     return Optional.ofNullable(adds.get(file));
   }
 
+  /** Whether the version has the file, with or without a vector. */
+  boolean isLive(Location file) {
+    if (wholeFiles == null) {
+      wholeFiles = new HashSet<>();
+      clear();
+    }
+    return find(file).isPresent() || wholeFiles.contains(file);
+  }
+
+  private void clear() {
+    indexed = null;
+    adds.clear();
+    if (wholeFiles != null) {
+      wholeFiles.clear();
+    }
+  }
+
   /**
    * Moves to a version. If the commits up to it are not remembered, the next lookup reads the whole
    * log.
@@ -53,17 +76,24 @@ final class VectorIndex {
             .filter(all -> all.stream().noneMatch(MirrorLog::standsAlone));
     indexed = null;
     followed = head;
-    if (!head.hasFeature(DeltaFeatures.DELETION_VECTORS)) {
+    if (wholeFiles == null && !head.hasFeature(DeltaFeatures.DELETION_VECTORS)) {
       adds.clear();
       indexed = head;
     } else if (commits.isPresent()) {
       for (CommitFile commit : commits.get()) {
-        commit.forEachRemove(remove -> adds.remove(log.locate(remove)));
+        commit.forEachRemove(remove -> forget(log.locate(remove)));
         commit.forEachAdd(this::put);
       }
       indexed = head;
     } else {
-      adds.clear();
+      clear();
+    }
+  }
+
+  private void forget(Location file) {
+    adds.remove(file);
+    if (wholeFiles != null) {
+      wholeFiles.remove(file);
     }
   }
 
@@ -71,6 +101,10 @@ final class VectorIndex {
     if (add.vector().isPresent()) {
       log.storage().memory().keepFiles(this, PATHS_PER_ACTION * adds.size());
       adds.put(log.locate(add), add.trimmed());
+    } else if (wholeFiles != null) {
+      log.storage().memory().keepFiles(VectorIndex.class, wholeFiles.size());
+      forget(log.locate(add));
+      wholeFiles.add(log.locate(add));
     } else if (!adds.isEmpty()) {
       // After a lost write, a repair can add a file with no vector and not remove the old action.
       adds.remove(log.locate(add));

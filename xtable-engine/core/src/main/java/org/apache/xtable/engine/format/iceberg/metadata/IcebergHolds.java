@@ -7,38 +7,81 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which an Iceberg source, or an Iceberg mirror, is held. */
 public final class IcebergHolds {
+  /**
+   * Versions 1 to 3 are known.
+   *
+   * <p>A later version may change which rows a snapshot has, so its metadata cannot be read by the
+   * earlier rules.
+   */
   public static final HoldReason UNKNOWN_VERSION =
       HoldReason.of(
           "ICEBERG_UNKNOWN_VERSION",
           "The table has Iceberg format version {number}, which this release does not know.",
           "Upgrade the bundle.");
+
+  /**
+   * Only for a table that is named by its folder.
+   *
+   * <p>A commit that the catalog refused can leave a metadata file that looks like the newest, so
+   * only the catalog knows the table's version.
+   */
   public static final HoldReason CATALOG_MANAGED =
       HoldReason.of(
           "ICEBERG_CATALOG_MANAGED",
           "A catalog keeps this Iceberg table, and its folder does not show which metadata file is current.",
           "Name the table as its catalog does, or give the current metadata file as its path.");
+
+  /**
+   * A key that is a struct, list or map, or whose column is in none of the table's schemas. Other
+   * [equality deletes](equality-deletes.md) are mirrored.
+   *
+   * <p>Iceberg's specification allows only primitive columns outside lists and maps as keys, so it
+   * does not say which rows such a delete removes.
+   */
   public static final HoldReason EQUALITY_DELETES =
       HoldReason.of(
           "ICEBERG_EQUALITY_DELETES",
-          "The table has equality deletes, which no other format has.",
+          "The table has equality deletes on column {column}, whose values cannot be compared.",
           Remedy.rewriteFiles(
-              "Apply them, or write with position deletes or copy-on-write.", Goal.NO_ROW_DELETES));
+              "Apply the deletes, and have the table's writers use keys of primitive columns.",
+              Goal.NO_ROW_DELETES));
+
+  /**
+   * Delete files in ORC. Those in Avro are read.
+   *
+   * <p>Only the file says which rows are deleted, and the bundle has no reader for ORC.
+   */
   public static final HoldReason DELETES_NOT_PARQUET =
       HoldReason.of(
           "ICEBERG_DELETES_NOT_PARQUET",
           "The delete file {file} is in {format} format.",
           Remedy.rewriteFiles(
               "Apply the deletes, and have the table write Parquet.", Goal.PARQUET));
+
+  /**
+   * A data file, or a delete file that applies to one.
+   *
+   * <p>Its key is in Iceberg's manifests, and neither Delta's log nor Hudi's timeline has a place
+   * for a file's key.
+   */
   public static final HoldReason ENCRYPTED =
       HoldReason.of(
           "ICEBERG_ENCRYPTED",
-          "The data file {file} is encrypted by Iceberg.",
+          "The file {file} is encrypted by Iceberg.",
           "No other format can decrypt it, so take the table off those that are mirrored.");
+
+  /**
+   * A file that was imported twice.
+   *
+   * <p>Iceberg returns its rows twice. A Delta version has at most one entry for a path, and a Hudi
+   * file group one base file.
+   */
   public static final HoldReason FILE_LISTED_TWICE =
       HoldReason.of(
           "ICEBERG_FILE_LISTED_TWICE",
           "The table lists {file} twice, and other formats read a file only once.",
           "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.");
+
   public static final HoldReason MIXED_PARTITIONING =
       HoldReason.of(
           "ICEBERG_MIXED_PARTITIONING",

@@ -70,8 +70,8 @@ public final class IcebergValues {
     return fits(type, bound.remaining()) ? toModel(Conversions.fromByteBuffer(type, bound)) : null;
   }
 
-  /** Allows a shorter length, for a bound that was written before its column was widened. */
-  private static boolean fits(Type type, int length) {
+  /** Whether a bound has its type's length, or a shorter one from before its column was widened. */
+  public static boolean fits(Type type, int length) {
     switch (type.typeId()) {
       case BOOLEAN:
         return length == 1;

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -23,10 +22,12 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
-import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.equality.Continuity;
+import org.apache.xtable.engine.format.iceberg.equality.EqualityIndex;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.spi.TableContext;
@@ -37,7 +38,6 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Which deletes apply to each data file of one snapshot. */
 public final class DeleteIndex {
-  private static final String ALL_PARTITIONS = "";
 
   /** The memory of one delete file's entry, in units of one data file's path. */
   public static final long PATHS_PER_ENTRY = 2;
@@ -47,11 +47,11 @@ public final class DeleteIndex {
 
   private final Storage storage;
   private final MemoryAccount memory;
-  private final TableMetadata metadata;
+
   private final Manifests manifests;
   private final List<ManifestFile> unread;
   private final Map<String, List<DeleteFile>> positionDeletesByPath = new HashMap<>();
-  private final Map<String, Long> newestEqualityDeleteByPartition = new HashMap<>();
+  private final EqualityIndex equalityDeletes;
 
   /**
    * The positions in <em>shared</em> delete files, which cover several data files. Indexing such a
@@ -68,7 +68,7 @@ public final class DeleteIndex {
     this.storage = table.storage();
     this.memory = table.memory();
     this.shelf = new Shelf(memory, Roaring64NavigableMap.class);
-    this.metadata = metadata;
+    this.equalityDeletes = new EqualityIndex(metadata);
     this.manifests = new Manifests(storage, metadata);
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
   }
@@ -133,9 +133,9 @@ public final class DeleteIndex {
 
   private void add(DeleteFile file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
-      String partition =
-          metadata.spec(file.specId()).isUnpartitioned() ? ALL_PARTITIONS : partitionKey(file);
-      newestEqualityDeleteByPartition.merge(partition, file.dataSequenceNumber(), Math::max);
+      equalityDeletes.add(file);
+      // Its bounds take as much memory as the rest of its entry.
+      countKept(2);
     } else if (file.recordCount() > 0) {
       DeleteFile kept = file.copyWithoutStats();
       for (String path : pathsNamedBy(file)) {
@@ -160,37 +160,73 @@ public final class DeleteIndex {
     memory.keepFiles(DeleteIndex.class, PATHS_PER_ENTRY * keptEntries);
   }
 
-  Optional<RowDeletes> of(ContentFile<?> dataFile) {
-    long sequenceNumber = dataFile.dataSequenceNumber();
+  /** Gives a file the deletes of its entry. */
+  public DataFile applyTo(DataFile file, ContentFile<?> entry) {
+    Optional<RowDeletes> byPosition = positionDeletesOf(entry);
+    if (equalityDeletes.mayTouch(entry)) {
+      return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.empty()));
+    }
+    return byPosition.isEmpty() ? file : file.withDeletes(byPosition);
+  }
+
+  /**
+   * Gives a file its deletes, for a mirror that has it as of an earlier snapshot.
+   *
+   * @param lostEquality whether an equality delete may have applied then, and does not now
+   * @param dropped the position delete files that applied then, and are gone
+   */
+  public DataFile applyChangedTo(
+      DataFile file,
+      ContentFile<?> entry,
+      long earlierSequenceNumber,
+      boolean lostEquality,
+      List<DeleteFile> dropped) {
+    Optional<RowDeletes> byPosition = positionDeletesOf(entry);
+    if (lostEquality) {
+      return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.empty()));
+    }
+    if (!equalityDeletes.mayTouch(entry)) {
+      return file.withDeletes(byPosition);
+    }
+    List<DeleteFile> replaced = candidatesOf(entry);
+    replaced.removeAll(applied(candidatesOf(entry)));
+    replaced.addAll(dropped);
+    Continuity continuity =
+        new Continuity(earlierSequenceNumber, positions(entry.location(), replaced));
+    return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.of(continuity)));
+  }
+
+  private Optional<RowDeletes> positionDeletesOf(ContentFile<?> dataFile) {
     if (!unread.isEmpty()) {
       read(
           manifest ->
-              manifest.sequenceNumber() >= sequenceNumber
+              manifest.sequenceNumber() >= dataFile.dataSequenceNumber()
                   && manifests.mayHold(manifest, dataFile.specId(), dataFile.partition()));
     }
-    if (!newestEqualityDeleteByPartition.isEmpty()
-        && Stream.of(ALL_PARTITIONS, partitionKey(dataFile))
-            .map(partition -> newestEqualityDeleteByPartition.getOrDefault(partition, 0L))
-            .anyMatch(newest -> newest > sequenceNumber)) {
-      throw IcebergHolds.EQUALITY_DELETES.held();
-    }
-    String path = dataFile.location();
-    List<DeleteFile> candidates =
-        positionDeletesByPath.getOrDefault(path, List.of()).stream()
-            .filter(file -> file.dataSequenceNumber() >= sequenceNumber)
-            .collect(toList());
-    if (candidates.isEmpty()) {
+    if (!positionDeletesByPath.containsKey(dataFile.location())) {
       return Optional.empty();
     }
-    // A vector holds all of a file's deletes, and readers then ignore its position delete files.
-    List<DeleteFile> applied =
-        candidates.stream()
-            .filter(file -> file.format() == FileFormat.PUFFIN)
-            .findFirst()
-            .map(List::of)
-            .orElse(candidates);
+    List<DeleteFile> applied = applied(candidatesOf(dataFile));
     String identity = applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n"));
-    return Optional.of(new RowDeletes(identity, positions(path, applied)));
+    return applied.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new RowDeletes(identity, positions(dataFile.location(), applied)));
+  }
+
+  private List<DeleteFile> candidatesOf(ContentFile<?> dataFile) {
+    List<DeleteFile> candidates =
+        new ArrayList<>(positionDeletesByPath.getOrDefault(dataFile.location(), List.of()));
+    candidates.removeIf(file -> file.dataSequenceNumber() < dataFile.dataSequenceNumber());
+    return candidates;
+  }
+
+  /** A vector holds all of a file's deletes, and readers then ignore its position delete files. */
+  private static List<DeleteFile> applied(List<DeleteFile> candidates) {
+    return candidates.stream()
+        .filter(file -> file.format() == FileFormat.PUFFIN)
+        .findFirst()
+        .map(List::of)
+        .orElse(candidates);
   }
 
   /** The supplier may outlive the index, so it refers only to what this one data file needs. */
@@ -213,9 +249,5 @@ public final class DeleteIndex {
       parts.forEach(part -> union.or(part.get()));
       return union;
     };
-  }
-
-  private String partitionKey(ContentFile<?> file) {
-    return file.specId() + "/" + metadata.spec(file.specId()).partitionToPath(file.partition());
   }
 }

@@ -25,7 +25,6 @@ import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
-import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
@@ -67,6 +66,10 @@ public final class EntryReader {
   }
 
   public DataFile read(ContentFile<?> file, DeleteIndex deletes, long commitTime) {
+    return deletes.applyTo(readWithoutDeletes(file, commitTime), file);
+  }
+
+  public DataFile readWithoutDeletes(ContentFile<?> file, long commitTime) {
     if (file.format() != FileFormat.PARQUET) {
       throw Holds.NOT_PARQUET.held(file.format().name());
     }
@@ -78,17 +81,17 @@ public final class EntryReader {
     Location location = table.storage().locate(file.location());
     long size = file.fileSizeInBytes();
     Partition partition = partition(file);
-    RowDeletes rowDeletes = deletes.of(file).orElse(null);
+
     DoubtedColumns doubted = untrusted == null ? DoubtedColumns.NONE : untrusted.of(file);
     if (doubted.isEmpty()) {
-      return new DataFile(location, size, commitTime, partition, rowDeletes, () -> claimed);
+      return new DataFile(location, size, commitTime, partition, null, () -> claimed);
     }
     return DataFile.describedByFooter(
         location,
         size,
         commitTime,
         () -> partition,
-        rowDeletes,
+        null,
         () ->
             doubted.settle(
                 claimed,

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.iceberg.source;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
@@ -10,6 +11,7 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -19,9 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** An Iceberg table as a source. */
 public final class IcebergSource implements Source {
+  private static final int REMEMBERED_FILES = 4;
+
   private final TableContext table;
   private final Storage storage;
   private final MetadataFolder folder;
+
+  /** A mirror that deleted rows hold has no vectors, so a few resolved files are kept here. */
+  private final RecentMap<Location, RowDeletes> holdingDeletes = new RecentMap<>(REMEMBERED_FILES);
+
   private @Nullable MetadataFile lastRead;
 
   public IcebergSource(TableContext table) {
@@ -49,7 +57,9 @@ public final class IcebergSource implements Source {
       throw Holds.SOURCE_IS_MIRROR.held("Iceberg", table.basePath());
     }
     lastRead = file.orElse(null);
-    return file.map(current -> new IcebergVersion(table, current.metadata(), named.isPresent()));
+    return file.map(
+        current ->
+            new IcebergVersion(table, current.metadata(), named.isPresent(), holdingDeletes));
   }
 
   @Override

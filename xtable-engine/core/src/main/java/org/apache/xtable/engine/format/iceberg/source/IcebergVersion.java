@@ -10,7 +10,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
@@ -18,15 +20,21 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.xtable.engine.api.support.RecentMap;
+import org.apache.xtable.engine.format.iceberg.equality.EqualityResolver;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.spi.DeleteResolver;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -42,9 +50,15 @@ final class IcebergVersion implements SourceVersion {
   private final boolean mayBeStale;
   private final Map<Integer, EntryReader> readersBySchema;
   private final Map<Integer, String> tokensBySchema;
+  private final RecentMap<Location, RowDeletes> holdingDeletes;
 
   /** The current version. It may be stale if a caller named its file, as the table may move on. */
-  IcebergVersion(TableContext table, TableMetadata metadata, boolean mayBeStale) {
+  IcebergVersion(
+      TableContext table,
+      TableMetadata metadata,
+      boolean mayBeStale,
+      RecentMap<Location, RowDeletes> holdingDeletes) {
+    this.holdingDeletes = holdingDeletes;
     this.table = table;
     this.metadata = metadata;
     this.snapshot = metadata.currentSnapshot();
@@ -60,6 +74,7 @@ final class IcebergVersion implements SourceVersion {
     this.snapshot = snapshot;
     this.schemaId = schemaId;
     this.mayBeStale = false;
+    this.holdingDeletes = sibling.holdingDeletes;
     this.readersBySchema = sibling.readersBySchema;
     this.tokensBySchema = sibling.tokensBySchema;
   }
@@ -105,6 +120,9 @@ final class IcebergVersion implements SourceVersion {
 
   @Override
   public Optional<List<SourceCommit>> commitsSince(Position earlier) {
+    if (mayFindOtherKeysThan(earlier)) {
+      return Optional.empty();
+    }
     long start = new SnapshotPosition(earlier).snapshotId();
     Deque<SourceCommit> commits = new ArrayDeque<>();
     Snapshot current = snapshot;
@@ -120,6 +138,43 @@ final class IcebergVersion implements SourceVersion {
       commits.addLast(new Step(this, snapshot));
     }
     return Optional.of(new ArrayList<>(commits));
+  }
+
+  /** A new name mapping can change which column of a file a delete's key is compared with. */
+  private boolean mayFindOtherKeysThan(Position earlier) {
+    return snapshot != null
+        && metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)
+        && SnapshotDifference.mayHaveEqualityDeletes(snapshot)
+        && !SnapshotPosition.haveSameMapping(earlier, position());
+  }
+
+  @Override
+  public DeleteResolver deleteResolver(
+      DeleteResolver.Mirrored mirror, Optional<Position> position) {
+    OptionalLong mirroredAt =
+        position
+            .filter(at -> !mayFindOtherKeysThan(at))
+            .map(this::sequenceNumberOfAncestor)
+            .orElse(OptionalLong.empty());
+    return new EqualityResolver(table, mirror, position.isPresent(), mirroredAt, holdingDeletes);
+  }
+
+  /**
+   * For an expired snapshot, the number before its child's serves: no file was added between them.
+   */
+  private OptionalLong sequenceNumberOfAncestor(Position earlier) {
+    long wanted = new SnapshotPosition(earlier).snapshotId();
+    for (Snapshot each = snapshot;
+        each != null && each.sequenceNumber() > 0;
+        each = parentOf(each)) {
+      if (each.snapshotId() == wanted) {
+        return OptionalLong.of(each.sequenceNumber());
+      }
+      if (Objects.equals(each.parentId(), wanted) && parentOf(each) == null) {
+        return OptionalLong.of(each.sequenceNumber() - 1);
+      }
+    }
+    return OptionalLong.empty();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,9 +11,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -20,8 +23,9 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
-import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.equality.EqualityIndex;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
@@ -51,6 +55,11 @@ final class SnapshotDifference {
   private final @Nullable Snapshot ancestor;
   private final Snapshot snapshot;
   private final TableMetadata metadata;
+  private final EqualityIndex addedEquality;
+  private final EqualityIndex droppedEquality;
+
+  /** By data file, the position delete files that only the ancestor has. */
+  private final Map<String, List<DeleteFile>> droppedPositions = new HashMap<>();
 
   SnapshotDifference(
       TableContext table,
@@ -66,6 +75,15 @@ final class SnapshotDifference {
     this.ancestor = ancestor;
     this.snapshot = snapshot;
     this.metadata = metadata;
+    this.addedEquality = new EqualityIndex(metadata);
+    this.droppedEquality = new EqualityIndex(metadata);
+  }
+
+  /** Goes by the snapshot's summary, in which some writers leave the count out. */
+  static boolean mayHaveEqualityDeletes(Snapshot snapshot) {
+    return snapshot.sequenceNumber() > 0
+        && (snapshot.summary() == null
+            || !"0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_EQ_DELETES_PROP)));
   }
 
   /** Whether the entries that a replay keeps are sure to fit in memory. */
@@ -95,15 +113,17 @@ final class SnapshotDifference {
           if (before == null) {
             repeated.add(file);
             sink.add(read(file));
-          } else if (deletesChanged || !before.getKey().equals(file.dataSequenceNumber())) {
-            sink.changeDeletes(read(file));
+          } else if (!before.getKey().equals(file.dataSequenceNumber())) {
+            sink.changeDeletes(readChanged(file, mayHaveEqualityDeletes(requireNonNull(ancestor))));
+          } else {
+            replayIfChanged(file, deletesChanged, sink);
           }
         });
     manifests.forEachDataFile(repeated.suspects(), duplicates::add);
     duplicates.requireNone();
     gone.forEach((path, before) -> sink.remove(storage.locate(path), before.getValue()));
     withChangedDeletes.keySet().removeAll(gone.keySet());
-    replayUntouchedFiles(withChangedDeletes, sink);
+    replayUntouchedFiles(inherited, withChangedDeletes, sink);
     EnumSet.allOf(Kept.class).forEach(memory::release);
   }
 
@@ -125,55 +145,101 @@ final class SnapshotDifference {
   }
 
   /** Reports the files whose deletes changed, but whose entries are in manifests that did not. */
-  private void replayUntouchedFiles(Map<String, DeleteFile> left, FileChangeSink sink) {
+  private void replayUntouchedFiles(
+      List<ManifestFile> inherited, Map<String, DeleteFile> left, FileChangeSink sink) {
     Predicate<ManifestFile> mayHoldOne =
         manifest ->
-            left.values().stream()
-                .anyMatch(
-                    delete -> manifests.mayHold(manifest, delete.specId(), delete.partition()));
-    List<ManifestFile> candidates =
-        manifests.of(snapshot, ManifestContent.DATA).stream().filter(mayHoldOne).collect(toList());
+            addedEquality.mayTouch(manifest, manifests)
+                || droppedEquality.mayTouch(manifest, manifests)
+                || left.values().stream()
+                    .anyMatch(
+                        delete -> manifests.mayHold(manifest, delete.specId(), delete.partition()));
+    List<ManifestFile> candidates = inherited.stream().filter(mayHoldOne).collect(toList());
     Manifests.Reader<org.apache.iceberg.DataFile> reader = manifests.dataReader(candidates);
     for (ManifestFile manifest : candidates) {
       if (mayHoldOne.test(manifest)) {
         reader.read(
             manifest,
-            (file, addedBy) -> {
-              if (left.remove(file.location()) != null) {
-                sink.changeDeletes(read(file));
-              }
-            });
+            (file, addedBy) -> replayIfChanged(file, left.remove(file.location()) != null, sink));
       }
     }
   }
 
-  /** For each data file whose deletes changed, one such delete file, to tell its partition. */
+  private void replayIfChanged(ContentFile<?> file, boolean positionsChanged, FileChangeSink sink) {
+    boolean lostEquality = droppedEquality.mayTouch(file);
+    if (positionsChanged || lostEquality || addedEquality.mayTouch(file)) {
+      sink.changeDeletes(readChanged(file, lostEquality));
+    }
+  }
+
+  /**
+   * Indexes the delete files that only one snapshot has. Returns, for each data file whose position
+   * deletes changed, one such delete file, to tell its partition.
+   */
   private Map<String, DeleteFile> pathsWithChangedDeletes() {
-    Map<String, DeleteFile> changed = new HashMap<>();
-    Consumer<DeleteFile> note =
+    Map<String, DeleteFile> dropped = new HashMap<>();
+    List<DeleteFile> added = new ArrayList<>();
+    Runnable book =
+        () ->
+            memory.keepFiles(
+                Kept.CHANGED_DELETES,
+                DeleteIndex.PATHS_PER_ENTRY * (dropped.size() + added.size()));
+    manifests.forEachDeleteFile(
+        onlyIn(ancestor, snapshot, ManifestContent.DELETES),
         file -> {
-          changed.put(
-              DeleteIndex.identity(file),
-              file.copyWithStats(Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId())));
-          memory.keepFiles(Kept.CHANGED_DELETES, DeleteIndex.PATHS_PER_ENTRY * changed.size());
-        };
-    manifests.forEachDeleteFile(onlyIn(ancestor, snapshot, ManifestContent.DELETES), note);
+          dropped.put(entryKey(file), trimmed(file));
+          book.run();
+        });
     manifests.forEachDeleteFile(
         onlyIn(snapshot, ancestor, ManifestContent.DELETES),
         file -> {
-          if (changed.remove(DeleteIndex.identity(file)) == null) {
-            if (file.content() == FileContent.EQUALITY_DELETES) {
-              throw IcebergHolds.EQUALITY_DELETES.held();
-            }
-            note.accept(file);
+          if (dropped.remove(entryKey(file)) == null) {
+            added.add(trimmed(file));
+            book.run();
           }
         });
-    deletes.readAhead(changed.values());
+    deletes.readAhead(Stream.concat(dropped.values().stream(), added.stream()).collect(toList()));
     Map<String, DeleteFile> paths = new HashMap<>();
-    changed.values().stream()
-        .filter(file -> file.content() == FileContent.POSITION_DELETES)
-        .forEach(file -> deletes.pathsNamedBy(file).forEach(path -> paths.put(path, file)));
+    added.forEach(file -> index(file, addedEquality, path -> paths.put(path, file)));
+    for (DeleteFile file : dropped.values()) {
+      index(
+          file,
+          droppedEquality,
+          path -> {
+            paths.put(path, file);
+            droppedPositions.computeIfAbsent(path, key -> new ArrayList<>()).add(file);
+          });
+    }
     return paths;
+  }
+
+  private void index(DeleteFile file, EqualityIndex equality, Consumer<String> namedPath) {
+    if (file.content() == FileContent.EQUALITY_DELETES) {
+      equality.add(file);
+    } else {
+      deletes.pathsNamedBy(file).forEach(namedPath);
+    }
+  }
+
+  private static String entryKey(DeleteFile file) {
+    return DeleteIndex.identity(file) + "@" + file.dataSequenceNumber();
+  }
+
+  /** A copy with only the statistics that tell which data files it touches. */
+  private static DeleteFile trimmed(DeleteFile file) {
+    Set<Integer> ids =
+        new HashSet<>(Objects.requireNonNullElse(file.equalityFieldIds(), List.of()));
+    ids.add(MetadataColumns.DELETE_FILE_PATH.fieldId());
+    return file.copyWithStats(ids);
+  }
+
+  private DataFile readChanged(ContentFile<?> file, boolean lostEquality) {
+    return deletes.applyChangedTo(
+        entries.readWithoutDeletes(file, snapshot.timestampMillis()),
+        file,
+        requireNonNull(ancestor).sequenceNumber(),
+        lostEquality,
+        droppedPositions.getOrDefault(file.location(), List.of()));
   }
 
   private DataFile read(ContentFile<?> file) {

@@ -51,6 +51,11 @@ final class SnapshotPosition {
         metadata.lastUpdatedMillis());
   }
 
+  /** Whether two positions have the same name mapping, and the same partition spec. */
+  static boolean haveSameMapping(Position one, Position other) {
+    return other.token().endsWith(one.token().substring(one.token().lastIndexOf(':')));
+  }
+
   static long idOf(@Nullable Snapshot snapshot) {
     return snapshot == null ? NO_SNAPSHOT : snapshot.snapshotId();
   }

@@ -1,0 +1,109 @@
+package org.apache.xtable.engine.format.iceberg.equality;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.PartitionMap;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.RowDeletes;
+
+/** Finds the equality deletes whose partition, sequence number and bounds can match a data file. */
+public final class EqualityIndex {
+
+  private final TableMetadata metadata;
+  private final Map<List<Integer>, EqualityKey> keys = new HashMap<>();
+  private final Scope global = new Scope();
+  private final PartitionMap<Scope> byPartition;
+
+  public EqualityIndex(TableMetadata metadata) {
+    this.metadata = metadata;
+    this.byPartition = PartitionMap.create(metadata.specsById());
+  }
+
+  public void add(DeleteFile file) {
+    List<Integer> ids =
+        Objects.requireNonNullElse(file.equalityFieldIds(), List.<Integer>of()).stream()
+            .distinct()
+            .sorted()
+            .collect(toList());
+    EqualityKey key = keys.computeIfAbsent(ids, unknown -> new EqualityKey(metadata, ids));
+    Scope scope =
+        metadata.spec(file.specId()).isUnpartitioned()
+            ? global
+            : byPartition.computeIfAbsent(
+                file.specId(), file.copyWithoutStats().partition(), Scope::new);
+    scope.deletes.add(new EqualityDelete(file, key, scope.token));
+  }
+
+  public boolean isEmpty() {
+    return keys.isEmpty();
+  }
+
+  /** Whether a delete may apply to some file of a data manifest. */
+  public boolean mayTouch(ManifestFile manifest, Manifests manifests) {
+    Predicate<EqualityDelete> isLater =
+        delete -> delete.sequenceNumber() > manifest.minSequenceNumber();
+    return global.deletes.stream().anyMatch(isLater)
+        || byPartition.values().stream()
+            .flatMap(scope -> scope.deletes.stream().filter(isLater).limit(1))
+            .anyMatch(
+                delete ->
+                    delete.file.specId() == manifest.partitionSpecId()
+                        && manifests.mayHold(
+                            manifest, delete.file.specId(), delete.file.partition()));
+  }
+
+  public boolean mayTouch(ContentFile<?> dataFile) {
+    return !isEmpty() && of(dataFile).findAny().isPresent();
+  }
+
+  /** A delete applies only to older files, so not to the rows of its own commit. */
+  private Stream<EqualityDelete> of(ContentFile<?> dataFile) {
+    Scope own = byPartition.get(dataFile.specId(), dataFile.partition());
+    long sequenceNumber = dataFile.dataSequenceNumber();
+    Map<EqualityKey, List<KeyBounds>> bounds = new HashMap<>();
+    return Stream.concat(
+            global.deletes.stream(), own == null ? Stream.empty() : own.deletes.stream())
+        .filter(delete -> delete.sequenceNumber() > sequenceNumber)
+        .filter(
+            delete ->
+                delete.mayMatch(
+                    bounds.computeIfAbsent(
+                        delete.key, key -> EqualityDelete.boundsOf(dataFile, key))));
+  }
+
+  /**
+   * Describes a data file's deletes for the {@link EqualityResolver}.
+   *
+   * @param byPosition the file's position deletes
+   * @param continuity present if the file has lost no equality delete since an earlier snapshot
+   */
+  public DataFile.KeyDeletes pending(
+      ContentFile<?> dataFile, Optional<RowDeletes> byPosition, Optional<Continuity> continuity) {
+    return new PendingDeletes(
+        dataFile,
+        metadata.spec(dataFile.specId()),
+        of(dataFile).collect(toList()),
+        byPosition,
+        continuity);
+  }
+
+  private static final class Scope {
+    final List<EqualityDelete> deletes = new ArrayList<>();
+
+    /** Stands for the scope, so that one delete does not keep all the others on the heap. */
+    final Object token = new Object();
+  }
+}

@@ -1,0 +1,65 @@
+package org.apache.xtable.engine.format.iceberg.equality;
+
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.Map;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
+import org.jspecify.annotations.Nullable;
+
+/** What a manifest entry says about the values of one of a key's columns. */
+final class KeyBounds {
+  private final Comparator<Object> order;
+  private final @Nullable Object lower;
+  private final @Nullable Object upper;
+  private final boolean mayHaveNull;
+  private final boolean hasOnlyNulls;
+
+  KeyBounds(Types.NestedField field, ContentFile<?> file) {
+    Type type = comparedAs(field.type());
+    this.order = Comparators.forType(type.asPrimitiveType());
+    this.lower = bound(type, get(file.lowerBounds(), field));
+    this.upper = bound(type, get(file.upperBounds(), field));
+    Long nulls = get(file.nullValueCounts(), field);
+    this.mayHaveNull = field.isOptional() && (nulls == null || nulls > 0);
+    this.hasOnlyNulls =
+        field.isOptional() && nulls != null && nulls.equals(get(file.valueCounts(), field));
+  }
+
+  /** Text has the order of its bytes, and a bound may be cut inside a character. */
+  private static Type comparedAs(Type type) {
+    return type.typeId() == Type.TypeID.STRING ? Types.BinaryType.get() : type;
+  }
+
+  private static @Nullable Object bound(Type type, @Nullable ByteBuffer bytes) {
+    // Writers do not agree on the order of UUIDs.
+    return bytes == null
+            || type.typeId() == Type.TypeID.UUID
+            || !IcebergValues.fits(type, bytes.remaining())
+        ? null
+        : Conversions.fromByteBuffer(type, ByteBuffers.copy(bytes));
+  }
+
+  private static <T> @Nullable T get(@Nullable Map<Integer, T> byId, Types.NestedField field) {
+    return byId == null ? null : byId.get(field.fieldId());
+  }
+
+  boolean mayShareAValueWith(KeyBounds other) {
+    if (mayHaveNull && other.mayHaveNull) {
+      return true;
+    }
+    if (hasOnlyNulls || other.hasOnlyNulls) {
+      return false;
+    }
+    return lower == null
+        || upper == null
+        || other.lower == null
+        || other.upper == null
+        || (order.compare(lower, other.upper) <= 0 && order.compare(other.lower, upper) <= 0);
+  }
+}
