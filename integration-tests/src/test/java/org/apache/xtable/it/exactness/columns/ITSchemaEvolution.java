@@ -76,7 +76,7 @@ class ITSchemaEvolution {
   void aNarrowFileWithNoLiveRowsShutsNoDeltaReaderOut(SourceTable table) {
     table.mergeOnRead().createAs("SELECT /*+ COALESCE(1) */ * FROM VALUES (1), (3) AS rows(n)");
     table.sql("ALTER TABLE $t ALTER COLUMN n TYPE BIGINT", "DELETE FROM $t WHERE n % 2 = 1");
-    table.insert("(5000000000)").assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
+    table.insert("(5000000000)").assertMirrors();
 
     assertThat(table.query("SELECT count(*) FROM $t.data_files")).containsExactly("2");
     assertThat(table.path().resolve("_delta_log/%020d.json".formatted(0)))

@@ -11,7 +11,6 @@ import java.net.URI;
 import java.util.List;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
-import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.IcebergEdits;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
@@ -22,14 +21,13 @@ import org.apache.xtable.it.judge.Read;
 
 /** Data files that are not simply under the table's folder. */
 class ITFileLocations {
-  private static final Expectation HUDI_IS_HELD = held(HUDI, "HUDI_FILE_OUTSIDE");
 
   @Sources(DELTA)
   void shallowCloneKeepsItsFilesElsewhere(SourceTable table) {
     SourceTable origin = table.another(DELTA).inFolder("the origin");
     origin.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a b'), (2, '50%')");
     table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name()).insert("(3, 'a b')");
-    table.assertMirrors(HUDI_IS_HELD);
+    table.assertMirrors();
   }
 
   @Sources(value = DELTA, since = "3.5")
@@ -69,7 +67,7 @@ class ITFileLocations {
           return true;
         });
     table.sql("CALL ice.system.add_files('$t', 'parquet.`" + imported + "`')").insert("(3, 'a')");
-    table.assertMirrors(held(HUDI, "HUDI_PARTITION_FOLDERS"));
+    table.assertMirrors();
 
     table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')");
     table.assertMirrors(held(HUDI, "PARTITION_NOT_STORED"), held(DELTA, "PARTITION_NOT_STORED"));
@@ -79,7 +77,7 @@ class ITFileLocations {
   @Sources(ICEBERG)
   void dataPathOutsideTheTable(SourceTable table) {
     table.property("write.data.path", Workspace.newPath("other files").toString());
-    table.create("id INT").insert("(1), (2)").assertMirrors(HUDI_IS_HELD);
+    table.create("id INT").insert("(1), (2)").assertMirrors();
   }
 
   @Sources(ICEBERG)

@@ -5,11 +5,8 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
@@ -108,21 +105,18 @@ class ITHudiRemedies {
     table.followRemedy(HUDI, "HUDI_ROW_DELETES").assertMirrors();
   }
 
-  @Sources(value = DELTA, needs = HUDI)
-  void aRewriteEndsAHoldForRandomFolders(SourceTable table) throws IOException {
-    table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a'), (2, 'b')");
-    // Not every Delta release obeys the property, so the test gives one folder such a name itself.
-    DeltaEdits.reword(table, "part=a/", "Xq/");
-    Files.move(table.path().resolve("part=a"), table.path().resolve("Xq"));
-    table.sql("ALTER TABLE $t SET TBLPROPERTIES ('delta.randomizeFilePrefixes' = 'true')");
-
-    table.followRemedy(HUDI, "HUDI_PARTITION_FOLDERS").assertMirrors();
-  }
-
   @Sources(value = ICEBERG, needs = HUDI)
-  void aRewriteEndsAHoldForFilesElsewhere(SourceTable table) {
+  void aRewriteEndsAHoldForFilesInAnotherStore(SourceTable table) {
+    table.call(
+        spark -> {
+          spark
+              .sparkContext()
+              .hadoopConfiguration()
+              .set("fs.s3a.impl", LocalBucket.class.getName());
+          return true;
+        });
     table
-        .property("write.data.path", table.path() + "-elsewhere")
+        .property("write.data.path", "s3a://bucket" + table.path() + "-elsewhere")
         .create("id INT")
         .insert("(1), (2)");
 

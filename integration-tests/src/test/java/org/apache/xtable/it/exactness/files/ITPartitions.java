@@ -1,7 +1,6 @@
 package org.apache.xtable.it.exactness.files;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
-import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -17,6 +16,7 @@ import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
+import org.apache.xtable.it.exactness.fixture.Selection;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
@@ -85,13 +85,10 @@ class ITPartitions {
         .sync()
         .forEach(
             (target, result) -> {
-              if (table.format() == DELTA && target == HUDI && fields.equals("ts")) {
-                // Only the folder's name has the value, and Hudi would read that in each reader's
-                // zone.
-                assertThat(result)
-                    .matches(held(HUDI, "HUDI_PARTITION_TYPE").saying("column ts")::allows);
-              } else {
-                assertThat(result).matches(exact(target)::allows);
+              assertThat(result).matches(exact(target)::allows);
+              // Delta's folders name no zone, so a Hudi mirror links to the files.
+              boolean isLinked = table.format() == DELTA && target == HUDI && fields.equals("ts");
+              if (!isLinked || Selection.hasHudi12(table.spark().line())) {
                 judge.assertExact(written, table.read(target).inZone("America/Los_Angeles"));
               }
             });

@@ -48,6 +48,21 @@ class ITRowDeletes {
     table.assertMirrors(HUDI_IS_HELD);
   }
 
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "3.5",
+      needs = HUDI)
+  void aFileWithNoRowsLeftIsLeftOutOfHudi(SourceTable table) {
+    table.mergeOnRead().create("id INT").insert("(1), (2)").insert("(3), (5)").sync();
+    if (table.format() == DELTA) {
+      DeltaEdits.deleteInline(table, 0, 1);
+    } else {
+      table.sql("DELETE FROM $t WHERE id > 2 AND id % 2 = 1");
+    }
+    assertThat(table.contents().rows()).containsExactly("id=1", "id=2");
+    table.assertMirrors();
+  }
+
   /** Delta 2.4 cannot write a vector for a file whose path needs escaping. */
   @Sources(value = DELTA, since = "3.5")
   void restoreBringsDeletedRowsBack(SourceTable table) {

@@ -82,7 +82,7 @@ final class RandomHistory {
     }
     if (renames && table.format() == DELTA) {
       table.property("delta.columnMapping.mode", pick(List.of("name", "id")));
-      possibleHolds.addAll(List.of("HUDI_COLUMN_RENAMED", "HUDI_PARTITION_FOLDERS"));
+      possibleHolds.add("HUDI_COLUMN_RENAMED");
     }
     if (table.format() == ICEBERG && table.spark().line().isAtLeast("3.5")) {
       table.property("format-version", pick(List.of("2", "3")));

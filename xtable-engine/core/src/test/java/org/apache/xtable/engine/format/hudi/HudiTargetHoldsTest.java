@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi;
 
+import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FILES;
 import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FOLDERS;
 import static org.apache.xtable.engine.testing.Engines.assertThrowsHold;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.RowDeletes;
@@ -40,6 +43,9 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** What a Hudi mirror cannot express is held, and leaves nothing behind. */
 class HudiTargetHoldsTest {
+  private static final List<PartitionField> BY_P =
+      List.of(PartitionField.identity(ColumnPath.of("p")));
+
   @TempDir Path folder;
   private MirrorDriver driver;
 
@@ -60,7 +66,7 @@ class HudiTargetHoldsTest {
 
   private DataFile file(String path, long size, Partition partition, RowDeletes deletes) {
     return new DataFile(
-        driver.root().child(path), size, 0, partition, deletes, () -> new FileMetrics(1, Map.of()));
+        driver.root().child(path), size, 0, partition, deletes, () -> new FileMetrics(2, Map.of()));
   }
 
   private DataFile parquet(String columns) throws IOException {
@@ -84,13 +90,29 @@ class HudiTargetHoldsTest {
   }
 
   @Test
-  void rowDeletes() {
-    RowDeletes deletes = new RowDeletes("origin", () -> Roaring64NavigableMap.bitmapOf(0));
-    assertHeld(
-        "HUDI_ROW_DELETES",
-        "deleted by position",
-        IN_FOLDERS,
-        file("1.parquet", 1, Partition.NONE, deletes));
+  void aFileWithSomeRowsDeleted() {
+    assertHeld("HUDI_ROW_DELETES", "deleted by position", IN_FOLDERS, withDeleted("1.parquet", 0));
+  }
+
+  private DataFile withDeleted(String path, long... positions) {
+    RowDeletes deletes =
+        new RowDeletes(Arrays.toString(positions), () -> Roaring64NavigableMap.bitmapOf(positions));
+    return driver.withFooter(file(path, 1, Partition.NONE, deletes));
+  }
+
+  @Test
+  void aFileWithAllRowsDeletedIsLeftOutUntilTheyComeBack() {
+    DataFile untouched = withDeleted("2.parquet", 2);
+    DataFile whole = driver.withFooter(file("1.parquet", 1, Partition.NONE, null));
+    sync(IN_FILES, whole, untouched, withDeleted("3.parquet", 0, 1));
+    assertThat(HudiReader.files(folder)).containsExactly("1.parquet", "2.parquet");
+
+    driver.sync(
+        SyncMode.INCREMENTAL, 2, IN_FILES, List.of(withDeleted("1.parquet", 0, 1), untouched));
+    assertThat(HudiReader.files(folder)).containsExactly("2.parquet");
+
+    driver.sync(SyncMode.INCREMENTAL, 3, IN_FILES, List.of(whole, untouched));
+    assertThat(HudiReader.files(folder)).containsExactly("1.parquet", "2.parquet");
   }
 
   @Test
@@ -99,12 +121,12 @@ class HudiTargetHoldsTest {
         "HUDI_FILE_OUTSIDE",
         "lies outside",
         IN_FOLDERS,
-        FakeSource.file(driver.root().parent(), "1.parquet"));
+        FakeSource.file(new Location("s3a://bucket/table"), "1.parquet"));
     assertHeld(
         "HUDI_FILE_NAME",
-        "by its name",
+        "misread the name",
         IN_FOLDERS,
-        FakeSource.file(driver.root(), "part=a/000000_0"));
+        FakeSource.file(driver.root(), "part=a/10:30.parquet"));
   }
 
   @Test
@@ -122,38 +144,54 @@ class HudiTargetHoldsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "STRING, a b, p=a b, true",
-    "STRING, a:b, p=a%3Ab, true",
-    "STRING, , p=__HIVE_DEFAULT_PARTITION__, true",
-    "DATE, 2024-01-31, p=2024-01-31, true",
-    "TIMESTAMP, 2024-01-31T01:00:00Z, p=2024-01-31T01%3A00%3A00.000000Z, true",
-    "STRING, a b, p=a+b, false",
-    "STRING, a=b, p=a=b, false",
-    "STRING, a, xy, false",
-    "STRING, a, p=a/deeper, false",
-    "STRING, __HIVE_DEFAULT_PARTITION__, p=__HIVE_DEFAULT_PARTITION__, false",
-    "INT, 7, p=07, false",
-    "TIMESTAMP, 2024-01-31T01:00:00Z, p=2024-01-31 01%3A00%3A00, false"
+    "STRING, a b, p=a b, p=a b",
+    "STRING, a:b, p=a%3Ab, p=a%3Ab",
+    "STRING, , p=__HIVE_DEFAULT_PARTITION__, p=__HIVE_DEFAULT_PARTITION__",
+    "DATE, 2024-01-31, p=2024-01-31, p=2024-01-31",
+    "TIMESTAMP, 2024-01-31T01:00:00Z, p=2024-01-31T01%3A00%3A00.000000Z, p=2024-01-31T01%3A00%3A00.000000Z",
+    "STRING, a b, p=a%20b, p=a b",
+    "STRING, a=b, p=a=b, p=a%3Db",
+    "STRING, a, xy, p=a",
+    "STRING, a, p=a/deeper, p=a",
+    "INT, 7, p=07, p=7",
+    "FLOAT, 0.1, xy, p=0.1",
+    "TIMESTAMP, 2024-01-31T01:00:00Z, p=2024-01-31 01%3A00%3A00, p=2024-01-31T01%3A00%3A00Z"
   })
-  void partitionValuesThatTheFolderDoesNotSpell(Kind kind, String text, String in, boolean fits) {
+  void aFileIsListedUnderTheFolderThatHudiExpects(
+      Kind kind, String text, String in, String expected) {
     DataType type = DataType.of(kind);
-    List<PartitionField> fields = List.of(PartitionField.identity(ColumnPath.of("p")));
     Optional<Value> value =
         Optional.ofNullable(text).flatMap(it -> FolderValues.parse(it, type, ZoneOffset.UTC));
-    TableDefinition definition =
-        FakeSource.definition(List.of(Field.of("p", type, true)), fields, false);
-    DataFile file =
-        driver.withFooter(file(in + "/1.parquet", 1, Partition.of(fields, List.of(value)), null));
-    if (fits) {
-      sync(definition, file);
-      assertThat(HudiReader.files(folder)).containsExactly(in + "/1.parquet");
-    } else {
+
+    sync(partitionedBy(type), inPartition(in, value));
+
+    assertThat(HudiReader.files(folder)).containsExactly(in + "/1.parquet");
+    assertThat(HudiReader.namesIn(folder, expected)).contains("1.parquet");
+    assertThat(folder.resolve(expected)).isDirectory();
+  }
+
+  @Test
+  void partitionValuesThatNoFolderCanSpell() {
+    for (String text : List.of("", "__HIVE_DEFAULT_PARTITION__", "x".repeat(254))) {
       assertHeld(
-          kind == Kind.TIMESTAMP ? "HUDI_PARTITION_TYPE" : "HUDI_PARTITION_FOLDERS",
-          "not in the data files",
-          definition,
-          file);
+          "HUDI_PARTITION_FOLDERS",
+          "xy/1.parquet",
+          partitionedBy(DataType.of(Kind.STRING)),
+          inPartition("xy", Optional.of(Value.ofString(text))));
     }
+    assertHeld(
+        "HUDI_PARTITION_TYPE",
+        "not in the data files",
+        partitionedBy(DataType.of(Kind.TIMESTAMP_NTZ)),
+        inPartition("xy", Optional.of(Value.ofLong(0))));
+  }
+
+  private static TableDefinition partitionedBy(DataType type) {
+    return FakeSource.definition(List.of(Field.of("p", type, true)), BY_P, false);
+  }
+
+  private DataFile inPartition(String in, Optional<Value> value) {
+    return driver.withFooter(file(in + "/1.parquet", 1, Partition.of(BY_P, List.of(value)), null));
   }
 
   @ParameterizedTest

@@ -213,9 +213,10 @@ class HudiTargetTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"6, ''", "9, ''", "6, data/", "9, data/"})
+  @CsvSource({"6, ''", "9, ''", "6, data/", "9, data/", "6, Xq/", "9, Xq/"})
   void hudisCleanerAndRollbackDeleteNoSourceFile(int version, String prefix) throws IOException {
-    TableDefinition definition = prefix.isEmpty() ? IN_FOLDERS : IN_FILES;
+    boolean isPartitioned = !prefix.equals("data/");
+    TableDefinition definition = isPartitioned ? IN_FOLDERS : IN_FILES;
     createFiles(prefix + A, prefix + B, prefix + C);
     Set<String> sourceFiles = Folders.contents(folder).keySet();
     driver(version).sync(1, definition, prefix + A, prefix + B);
@@ -230,7 +231,7 @@ class HudiTargetTest {
             "hoodie.metadata.enable=true",
             "hoodie.populate.meta.fields=false",
             "hoodie.datasource.write.recordkey.field=id",
-            "hoodie.datasource.write.partitionpath.field=" + (prefix.isEmpty() ? "part" : ""),
+            "hoodie.datasource.write.partitionpath.field=" + (isPartitioned ? "part" : ""),
             "hoodie.clean.policy=KEEP_LATEST_FILE_VERSIONS",
             "hoodie.clean.fileversions.retained=1")) {
       client.clean();

@@ -69,7 +69,12 @@ public final class HudiHolds {
           "Neither the folder \"{folder}\" nor its files' statistics give one value for partition column {column}.",
           "Write the table with hoodie.datasource.write.partitionpath.urlencode=true.");
 
-  /** Deletion vectors or position deletes, which Hudi lacks for files that it did not write. */
+  /**
+   * Deletion vectors or position deletes. A file whose rows are all deleted is just left out.
+   *
+   * <p>Hudi deletes rows only through a log file, whose name must hold the data file's id and have
+   * no dot in it. The id of another format's file is its name.
+   */
   public static final HoldReason ROW_DELETES =
       HoldReason.of(
           "HUDI_ROW_DELETES",
@@ -78,38 +83,67 @@ public final class HudiHolds {
               "Rewrite the files that have deletes, and have the table delete by copy-on-write.",
               Goal.NO_ROW_DELETES));
 
+  /**
+   * A file elsewhere in the same bucket or file system is [linked](hudi.md#linked-files).
+   *
+   * <p>Hudi gives every data file the scheme and host of the table's folder.
+   */
   public static final HoldReason FILE_OUTSIDE =
       HoldReason.of(
           "HUDI_FILE_OUTSIDE",
-          "Hudi reads only files under the mirror's folder {folder}, and {file} lies outside it.",
+          "Hudi reads only files in the same bucket or file system as the mirror's folder {folder}, and {file} lies outside it.",
           Remedy.rewriteFiles(
               "Set dataPath to a folder that holds all data files, or rewrite them into the table's own.",
               Goal.OWN_FOLDERS));
 
-  /** Hudi finds only files that have `.parquet` in their names. */
+  /**
+   * The name has a colon, or Hudi's own marker `_fg%3D`.
+   *
+   * <p>Hudi takes a file's name from its entry as it stands, and parses it as a URI and for that
+   * marker.
+   */
   public static final HoldReason FILE_NAME =
       HoldReason.of(
           "HUDI_FILE_NAME",
-          "Hudi does not recognise {file} as a data file by its name.",
+          "Hudi would misread the name of {file}.",
           Remedy.rewriteFiles(
-              "Rewrite the table's data files under names that end in .parquet and have no colon.",
+              "Rewrite the table's data files under names that have no colon.",
               Goal.PRESENT_SCHEMA));
 
-  /** A Delta table's binary partition column, or a timestamp, which Hudi reads in local time. */
+  /**
+   * A Delta table's `binary` or `timestamp_ntz` partition column.
+   *
+   * <p>Only a folder's name can give Hudi the value. It fails on a `timestamp_ntz` there, and takes
+   * the name's own bytes for a binary value, without unescaping them.
+   */
   public static final HoldReason PARTITION_TYPE =
       HoldReason.of(
           "HUDI_PARTITION_TYPE",
           "Partition column {column} is not in the data files, and Hudi cannot read a {type} from a folder's name with the same result for every reader.",
-          "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, number or string column.");
+          "Take HUDI off the table's targets, or copy the rows to a table that is partitioned by a date, timestamp, number or string column.");
 
-  /** Such as a Delta table with random file prefixes. */
+  /**
+   * Files under several partitionings; or, where no rewrite helps, an empty string, the text
+   * `__HIVE_DEFAULT_PARTITION__` or a value too long for a folder's name. Random prefixes and other
+   * spellings are [linked](hudi.md#linked-files).
+   *
+   * <p>Only a folder's name can give Hudi the values, and for an equality filter that folder must
+   * exist. Hudi has one name for null, the empty string and that text.
+   */
   public static final HoldReason PARTITION_FOLDERS =
       HoldReason.of(
           "HUDI_PARTITION_FOLDERS",
-          "The partition columns are not in the data files, and Hudi cannot read their values from the folder of {file}.",
-          Remedy.rewriteFiles("Rewrite the table into column=value folders.", Goal.OWN_FOLDERS));
+          "The partition columns are not in the data files, and no folder's name can give Hudi their values for {file}.",
+          Remedy.rewriteFiles(
+              "Rewrite the table's data files under its present partitioning.", Goal.OWN_FOLDERS));
 
-  /** A column was renamed or added again while older files remain, or Delta maps columns. */
+  /**
+   * A column was renamed or added again while older files remain, or Delta stores it under a
+   * generated name.
+   *
+   * <p>Hudi's reader ignores field ids and Avro aliases, and its schema on read needs an instant in
+   * each file's name.
+   */
   public static final HoldReason COLUMN_RENAMED =
       HoldReason.of(
           "HUDI_COLUMN_RENAMED",
@@ -118,14 +152,26 @@ public final class HudiHolds {
               "Rewrite the table's data files with the present names, and without column mapping.",
               Goal.PLAIN_NAMES));
 
-  /** `tinyint` or `smallint` in Delta's data files. Hudi's narrowest integer is `int`. */
+  /**
+   * `tinyint` or `smallint` in Delta's data files, as a column or in a struct. In lists and maps
+   * they are a reader limit.
+   *
+   * <p>Hudi's narrowest integer is `int`, and its vectorized reader does not convert to it: it
+   * fails, or with off-heap vectors returns other values. Hudi 0.14 converts a struct's fields by
+   * position, even where a query selects only some.
+   */
   public static final HoldReason SMALL_INTEGER =
       HoldReason.of(
           "HUDI_SMALL_INTEGER",
-          "Column {column} is stored as type byte or short, on which Hudi's reader fails.",
+          "Column {column} is stored as type byte or short, which Hudi's reader fails on or misreads.",
           "Take HUDI off the table's targets, or widen the column to int. Delta readers without type widening can then no longer read the table.");
 
-  /** Avro allows letters, digits and `_`. */
+  /**
+   * Avro allows letters, digits and `_`, and no digit first.
+   *
+   * <p>Hudi parses the table's schema with Avro's check of names, and finds a file's column by that
+   * name alone.
+   */
   public static final HoldReason INVALID_NAME =
       HoldReason.of(
           "HUDI_INVALID_NAME",

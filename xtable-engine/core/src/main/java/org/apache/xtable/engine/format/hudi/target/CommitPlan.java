@@ -3,7 +3,6 @@ package org.apache.xtable.engine.format.hudi.target;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
@@ -11,6 +10,7 @@ import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
 import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
@@ -148,7 +148,7 @@ final class CommitPlan {
         index.add(file.path(), file.size(), commit.time());
       }
       if (commit.config().isPartitioned()) {
-        index.addFolder(TableLayout.folderOf(file.path()));
+        index.addFolder(FileLinks.partitionOf(file.path()));
       }
     }
     removed.forEach(path -> index.replace(path, commit.time()));

@@ -9,16 +9,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.LastCompaction;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
+import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.TableContext;
@@ -82,18 +85,30 @@ final class CommitPlanner {
   }
 
   private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
-    FileIntake intake = new FileIntake(context, change, path -> false);
+    FileIntake intake = new FileIntake(context, change, null);
     List<String> removed = new ArrayList<>();
     BooleanSupplier hasRoom = () -> intake.files().size() <= MAX_FILES_IN_LOG;
+    FolderLayout layout = intake.layout();
+    Consumer<DataFile> add =
+        file -> {
+          if (hasRoom.getAsBoolean()) {
+            intake.add(file);
+          }
+        };
+    Consumer<DataFile> changeDeletes =
+        file -> {
+          Optional<String> listed = layout.livePath(index, file.location(), file.partition());
+          if (listed.isEmpty()) {
+            add.accept(file);
+          } else if (!intake.isListed(file)) {
+            removed.add(listed.get());
+          }
+        };
     change.replay(
         new SplitSink(
-            file -> {
-              if (hasRoom.getAsBoolean()) {
-                intake.add(file);
-              }
-            },
-            FileIntake::requireNoDeletes,
-            (file, partition) -> removed.add(file.relativeTo(context.mirrorRoot()).orElse(""))),
+            add,
+            changeDeletes,
+            (file, partition) -> removed.add(layout.livePath(index, file, partition).orElse(""))),
         file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
@@ -102,7 +117,7 @@ final class CommitPlanner {
     LastCompaction compaction = parent.compaction();
     boolean fits =
         hasRoom.getAsBoolean()
-            && intake.layout().fits(parent.config())
+            && layout.fits(parent.config())
             && compaction.statistics().indexed().containsAll(intake.boundedColumns(parent.config()))
             && removed.stream().allMatch(index::isLive)
             && added.stream().map(MirrorFile::path).allMatch(hasOwnName);
@@ -120,22 +135,30 @@ final class CommitPlanner {
             schema,
             compaction,
             number);
-    GuardFiles guards = new GuardFiles(commit, newlyFilled(added, parent), Set.of());
+    GuardFiles guards =
+        new GuardFiles(commit, newlyFilled(added, parent), linkedIn(added), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
 
   private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
     return added.stream()
-        .map(file -> TableLayout.folderOf(file.path()))
+        .map(file -> FileLinks.partitionOf(file.path()))
         .filter(name -> parent.config().isPartitioned() && !index.hasLiveFilesIn(name))
+        .collect(toSet());
+  }
+
+  private static Set<String> linkedIn(List<MirrorFile> files) {
+    return files.stream()
+        .map(MirrorFile::path)
+        .filter(FileLinks::isLink)
+        .map(FileLinks::partitionOf)
         .collect(toSet());
   }
 
   /** Reads every file and its statistics from the source again. This is our only compaction. */
   private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
-    FileIntake intake =
-        new FileIntake(context, change, path -> sameDefinition && index.isLive(path));
+    FileIntake intake = new FileIntake(context, change, sameDefinition ? index : null);
     change.forEachFile(intake::add, intake::needsFooter);
     List<MirrorFile> files = intake.files();
     MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
@@ -178,9 +201,14 @@ final class CommitPlanner {
     // Files that share a name get no statistics, as readers match by name, whatever the folder.
     List<MirrorFile> described = new ArrayList<>(files);
     described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);
-    Set<String> filled =
-        parent == null || !sameDefinition ? next.foldersWithFiles() : newlyFilled(added, parent);
-    GuardFiles guards = guardsOfBase(commit, next, filled);
+    GuardFiles guards =
+        parent == null || !sameDefinition
+            ? allGuards(commit, next)
+            : new GuardFiles(
+                commit,
+                newlyFilled(added, parent),
+                linkedIn(added),
+                GuardFiles.emptiedBy(commit, index, next));
     List<String> removed = List.copyOf(unmatched);
     return new CommitPlan(commit, parent, folder, next, added, removed, described, guards);
   }
@@ -202,14 +230,16 @@ final class CommitPlanner {
             compaction,
             0);
     FileIndex next = index.retainingFrom(time);
-    GuardFiles guards = guardsOfBase(commit, next, next.foldersWithFiles());
+    GuardFiles guards = allGuards(commit, next);
     return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), guards);
   }
 
-  private GuardFiles guardsOfBase(MirrorCommit commit, FileIndex next, Set<String> filled) {
-    Set<String> emptied = index.foldersWithFiles();
-    emptied.removeAll(next.foldersWithFiles());
-    return new GuardFiles(commit, filled, emptied);
+  private GuardFiles allGuards(MirrorCommit commit, FileIndex next) {
+    return new GuardFiles(
+        commit,
+        next.foldersWithFiles(),
+        next.foldersWithLinks(),
+        GuardFiles.emptiedBy(commit, index, next));
   }
 
   private String retainedFrom(MirrorCommit parent) {

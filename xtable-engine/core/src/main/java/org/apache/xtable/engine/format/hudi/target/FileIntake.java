@@ -5,28 +5,28 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
-import org.apache.xtable.engine.format.hudi.table.TableLayout;
-import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
-import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
-import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.parquet.FileCheck;
 import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Checks that Hudi can read each of a source's files, and collects what the commit needs of it. */
 final class FileIntake {
@@ -34,11 +34,12 @@ final class FileIntake {
   private static final int PATHS_PER_FILE = 3;
 
   private final TableContext context;
-  private final Location root;
+
   private final List<Field> columns;
   private final List<ColumnPath> columnPaths;
   private final FileCheck columnCheck;
-  private final Predicate<String> isChecked;
+  private final LimitedFiles limitedFiles;
+  private final @Nullable FileIndex checked;
   private final FolderLayout layout;
 
   private final Set<String> partitionColumns;
@@ -47,39 +48,37 @@ final class FileIntake {
   private final Set<String> boundedColumns = new HashSet<>();
   private final Shelf shelf;
 
-  /** The predicate accepts the paths whose columns an earlier commit has checked. */
-  FileIntake(TableContext context, Change change, Predicate<String> isChecked) {
+  /** The index, if any, has the live files whose columns an earlier commit has checked. */
+  FileIntake(TableContext context, Change change, @Nullable FileIndex checked) {
     TableDefinition definition = change.definition();
-    this.isChecked = isChecked;
+    this.checked = checked;
     this.context = context;
     this.shelf = new Shelf(context.memory(), MirrorFile.class);
-    this.root = context.mirrorRoot();
 
     this.columns = definition.schema().fields();
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
+    this.limitedFiles = change.limitedFiles();
     this.columnCheck =
         new FileCheck(
-            context.footers(),
-            definition.schema(),
-            new HudiReaderModel(definition),
-            change.limitedFiles());
-    this.layout = new FolderLayout(definition);
+            context.footers(), definition.schema(), new HudiReaderModel(definition), limitedFiles);
+    this.layout = new FolderLayout(context.mirrorRoot(), definition);
 
     this.partitionColumns = Set.copyOf(layout.columns());
   }
 
   boolean needsFooter(DataFile file) {
-    return file.location().relativeTo(root).filter(isChecked).isEmpty();
+    return checked == null || layout.livePath(checked, file.location(), file.partition()).isEmpty();
   }
 
   void add(DataFile file) {
     context.memory().keepFiles(FileIntake.class, (long) PATHS_PER_FILE * files.size());
-    requireNoDeletes(file);
-    String path = pathOf(file);
+    if (!isListed(file)) {
+      return;
+    }
+    String path = layout.place(file.location(), file.partition());
     if (needsFooter(file)) {
       columnCheck.check(file);
     }
-    layout.observe(path, file.partition());
 
     FileMetrics metrics = file.metrics();
     boolean givesAllBounds = context.spec().hudiDataSkipping();
@@ -110,27 +109,24 @@ final class FileIntake {
         && statistics.lower().equals(statistics.upper());
   }
 
-  static void requireNoDeletes(DataFile file) {
-    if (file.deletes().isPresent()) {
+  /**
+   * Hudi reads all rows of a file or none, so a file whose rows are all deleted is left out.
+   *
+   * @throws HeldException if some of its rows are deleted and others are not
+   */
+  boolean isListed(DataFile file) {
+    if (file.deletes().isEmpty()) {
+      return true;
+    }
+    Roaring64NavigableMap deleted = file.deletes().orElseThrow().readPositions();
+    if (!file.hasRowsBeside(Optional.of(deleted))) {
+      limitedFiles.remove(file.location());
+      return false;
+    }
+    if (deleted.rankLong(file.metrics().recordCount() - 1) > 0) {
       throw HudiHolds.ROW_DELETES.held(file.location().name());
     }
-  }
-
-  private String pathOf(DataFile file) {
-    String path = file.location().relativeTo(root).orElse(null);
-    if (path == null) {
-      boolean hasDataPath = !root.equals(context.basePath());
-      Remedy widen = Remedy.outsideSql("Set dataPath to a folder that holds all data files.");
-      throw HudiHolds.FILE_OUTSIDE.held(root, file.location()).withIf(hasDataPath, widen);
-    }
-    String name = TableLayout.nameOf(path);
-    // Hudi parses the name and the path's first part as URIs, in which a colon ends the scheme.
-    if (!name.contains(".parquet")
-        || name.contains(FileListings.SUBFOLDER_MARKER)
-        || (path.contains(":") && (path.split("/", 2)[0] + name).contains(":"))) {
-      throw HudiHolds.FILE_NAME.held(path);
-    }
-    return path;
+    return true;
   }
 
   List<MirrorFile> files() {

@@ -2,47 +2,43 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.stream.Collectors.toList;
 
-import java.math.BigDecimal;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.apache.hudi.common.util.PartitionPathEncodeUtils;
-import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
-import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.PartitionField.Transform;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.model.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks whether a source's files lie where a partitioned Hudi table has them. Hudi reads partition
- * values from folder names, and for an equality filter it opens only the one name that it expects
- * ({@code tryListByPartitionPathPrefix} in its Spark file index).
+ * Decides under which path a mirror lists each of its source's files, and from that whether the
+ * mirror is partitioned. A file gets a {@linkplain FileLinks link} only where its own path cannot
+ * serve, because Hudi before 1.2 cannot follow one.
  */
 final class FolderLayout {
-  private static final Set<Kind> NOT_READ_FROM_FOLDERS =
-      Set.of(Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ, Kind.BINARY, Kind.FIXED);
-
+  private final Location root;
   private final TableDefinition definition;
   private final List<PartitionField> identities;
-  private @Nullable String firstMisplaced;
-  private @Nullable String firstNeedingPartition;
+  private final PartitionFolders folders;
+  private @Nullable Location firstMisplaced;
+  private Partition misplacedPartition = Partition.NONE;
+  private @Nullable Location firstNeedingPartition;
   private boolean anyEscaped;
+  private boolean anyLinked;
 
-  FolderLayout(TableDefinition definition) {
+  FolderLayout(Location root, TableDefinition definition) {
+    this.root = root;
     this.definition = definition;
     this.identities = identities(definition.partitioning());
+    this.folders = new PartitionFolders(definition.schema(), identities);
   }
 
   private static List<PartitionField> identities(List<PartitionField> fields) {
@@ -58,32 +54,83 @@ final class FolderLayout {
         .collect(toList());
   }
 
-  void observe(String path, Partition partition) {
-    List<PartitionField> notInFile =
-        definition.filesHoldPartitionColumns() ? List.of() : identities(partition.fields());
-    if (firstNeedingPartition == null && !notInFile.isEmpty()) {
-      firstNeedingPartition = path;
+  /** Returns the path under which to list a file, and notes what that asks of the config. */
+  String place(Location file, Partition partition) {
+    List<PartitionField> notInFile = notInFile(partition);
+    boolean needsPartition = !notInFile.isEmpty();
+    if (firstNeedingPartition == null && needsPartition) {
+      firstNeedingPartition = file;
     }
-    String folder = TableLayout.folderOf(path);
-    if (firstMisplaced == null
-        && !(identities.containsAll(notInFile) && spells(folder, partition))) {
-      firstMisplaced = path;
+    Optional<String> plain = plainPath(file);
+    Optional<String> inPartition = Optional.empty();
+    if (firstMisplaced == null && identities.containsAll(notInFile)) {
+      inPartition = plain.filter(path -> folders.spells(TableLayout.folderOf(path), partition));
+      if (inPartition.isEmpty() && needsPartition) {
+        inPartition = folders.nameOf(partition).map(folder -> link(folder, file));
+      }
     }
-    anyEscaped |= folder.contains("%");
+    if (firstMisplaced == null && inPartition.isEmpty()) {
+      firstMisplaced = file;
+      misplacedPartition = partition;
+    }
+    String path = inPartition.or(() -> plain).orElseGet(() -> link("", file));
+    anyEscaped |= FileLinks.partitionOf(path).contains("%");
+    anyLinked |= FileLinks.isLink(path);
+    return path;
   }
 
-  /** Whether the observed files can be added to a mirror with this config. */
+  /** The path under which an index lists a file, unless it was replaced. Changes no state. */
+  Optional<String> livePath(FileIndex index, Location file, Partition partition) {
+    Optional<String> plain = file.relativeTo(root).filter(index::isLive);
+    if (plain.isPresent()) {
+      return plain;
+    }
+    return (notInFile(partition).isEmpty() ? Optional.of("") : folders.nameOf(partition))
+        .flatMap(folder -> FileLinks.link(root, folder, file))
+        .filter(index::isLive);
+  }
+
+  private List<PartitionField> notInFile(Partition partition) {
+    return definition.filesHoldPartitionColumns() ? List.of() : identities(partition.fields());
+  }
+
+  /** Empty if Hudi would not find the file under its path from the mirror's root. */
+  private Optional<String> plainPath(Location file) {
+    String name = file.name();
+    // Hudi parses the name and the path's first part as URIs, in which a colon ends the scheme.
+    if (name.contains(":") || name.contains(FileListings.SUBFOLDER_MARKER)) {
+      throw HudiHolds.FILE_NAME.held(file);
+    }
+    return file.relativeTo(root)
+        .filter(path -> name.contains(".parquet") && !(path.contains(":") && isLikeAUri(path)));
+  }
+
+  private static boolean isLikeAUri(String path) {
+    return path.split("/", 2)[0].contains(":") || FileLinks.isLink(path);
+  }
+
+  private String link(String folder, Location file) {
+    return FileLinks.link(root, folder, file)
+        .orElseThrow(() -> HudiHolds.FILE_OUTSIDE.held(root, file));
+  }
+
+  /** Whether the placed files can be added to a mirror with this config. */
   boolean fits(MirrorConfig config) {
-    return config.isPartitioned()
-        ? firstMisplaced == null && (config.escapesValues() || !anyEscaped)
-        : firstNeedingPartition == null;
+    boolean fitsPartitions =
+        config.isPartitioned()
+            ? firstMisplaced == null && (config.escapesValues() || !anyEscaped)
+            : firstNeedingPartition == null;
+    return fitsPartitions && (config.hasLinks() || !anyLinked);
   }
 
   /**
-   * Chooses the config, once all of the source's files have been observed. A mirror keeps its
+   * Chooses the config, once all of the source's files have been placed. A mirror keeps its
    * partitioning where it can, because changing that takes a rebuild.
    */
   MirrorConfig choose(MirrorConfig named, Optional<MirrorConfig> current, boolean hasFiles) {
+    // Earlier versions may list links that this one does not.
+    boolean hasLinks = anyLinked || current.filter(MirrorConfig::hasLinks).isPresent();
+    MirrorConfig config = hasLinks ? named.withLinksFrom(root) : named;
     boolean wanted =
         !definition.filesHoldPartitionColumns()
             || current.map(MirrorConfig::isPartitioned).orElse(hasFiles);
@@ -92,73 +139,13 @@ final class FolderLayout {
             && firstMisplaced == null
             && identities.stream().allMatch(field -> field.column().isTopLevel());
     if (wanted && possible) {
-      return named.partitionedBy(
+      return config.partitionedBy(
           columns(), anyEscaped || current.filter(MirrorConfig::escapesValues).isPresent());
     }
     if (firstNeedingPartition != null) {
-      throw misplaced(Objects.requireNonNullElse(firstMisplaced, firstNeedingPartition));
+      Location file = Objects.requireNonNullElse(firstMisplaced, firstNeedingPartition);
+      throw folders.unnamed(file.relativeTo(root).orElseGet(file::toString), misplacedPartition);
     }
-    return named;
-  }
-
-  private HeldException misplaced(String path) {
-    for (PartitionField field : identities) {
-      if (NOT_READ_FROM_FOLDERS.contains(typeOf(field).kind())) {
-        return HudiHolds.PARTITION_TYPE.held(field.column(), typeOf(field));
-      }
-    }
-    return HudiHolds.PARTITION_FOLDERS.held(path);
-  }
-
-  private boolean spells(String folder, Partition partition) {
-    String[] levels = folder.split("/", -1);
-    if (levels.length != identities.size()) {
-      return false;
-    }
-    for (int i = 0; i < levels.length; i++) {
-      PartitionField field = identities.get(i);
-      String prefix = field.column() + "=";
-      if (!partition.has(field)
-          || !levels[i].startsWith(prefix)
-          || !spells(levels[i].substring(prefix.length()), typeOf(field), partition.value(field))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean spells(String text, DataType type, Optional<Value> value) {
-    if (value.isEmpty() || text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
-      return value.isEmpty() && text.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH);
-    }
-    switch (type.kind()) {
-      case STRING:
-        return text.equals(PartitionPathEncodeUtils.escapePathName(value.get().asString()));
-      case BOOLEAN:
-      case BYTE:
-      case SHORT:
-      case INT:
-      case LONG:
-        return text.equals(value.get().toString());
-      case DATE:
-        return text.equals(LocalDate.ofEpochDay(value.get().asLong()).toString());
-      default:
-        return parsesAs(PartitionPathEncodeUtils.unescapePathName(text), type, value);
-    }
-  }
-
-  private static boolean parsesAs(String text, DataType type, Optional<Value> value) {
-    try {
-      // Hudi keeps the scale of a decimal's text, and reads a timestamp in the reader's zone.
-      return (type.kind() != Kind.DECIMAL || new BigDecimal(text).scale() == type.scale())
-          && Stream.of(ZoneOffset.MIN, ZoneOffset.MAX)
-              .allMatch(zone -> FolderValues.parse(text, type, zone).equals(value));
-    } catch (IllegalArgumentException notAValue) {
-      return false;
-    }
-  }
-
-  private DataType typeOf(PartitionField field) {
-    return definition.schema().field(field.column()).type();
+    return config;
   }
 }

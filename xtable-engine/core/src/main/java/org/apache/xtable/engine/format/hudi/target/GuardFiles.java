@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
+import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
 import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
@@ -29,6 +31,9 @@ import org.apache.xtable.engine.storage.io.MalformedException;
  * default Hudi 0.14 and 0.15 list folders, recognise none of the source's files, and return no
  * rows. So each partition gets one file that they do recognise and cannot parse, whose name tells
  * the user what to set. The empty files of {@link NullPartitions} are made here too.
+ *
+ * <p>A partition that lists links is guarded at every table version, since its folder may hold
+ * nothing else. For an equality filter, Hudi returns no rows from a folder that does not exist.
  */
 final class GuardFiles {
   /** The entry of a staged commit that lists the folders to guard, for whoever unpacks it. */
@@ -56,18 +61,37 @@ final class GuardFiles {
    * Plans a commit's guards.
    *
    * @param filled the folders that may have none yet
-   * @param emptied those in which the mirror no longer lists any file
+   * @param linked those that get a link
+   * @param emptied those that need a guard no longer
    */
-  GuardFiles(MirrorCommit commit, Set<String> filled, Set<String> emptied) {
+  GuardFiles(MirrorCommit commit, Set<String> filled, Set<String> linked, Set<String> emptied) {
     this.commit = commit;
     boolean isPartitioned = commit.config().isPartitioned();
-    // No release that can read a later table version lists folders by default.
-    boolean hasOldReaders = !commit.config().hasCompletionTimes();
+
     Set<String> root = commit.writesBase() ? Set.of("") : Set.of();
     Set<String> folders = isPartitioned ? filled : root;
-    this.guarded = hasOldReaders ? folders : Set.of();
+    Set<String> withoutOldReaders = isPartitioned ? linked : Set.of();
+    this.guarded = hasOldReaders(commit) ? folders : withoutOldReaders;
     this.ofNulls = filled.stream().filter(new NullPartitions(commit)::includes).collect(toSet());
-    this.emptied = hasOldReaders && isPartitioned ? emptied : Set.of();
+    this.emptied = isPartitioned ? emptied : Set.of();
+  }
+
+  /** No release that can read a later table version lists folders by default. */
+  private static boolean hasOldReaders(MirrorCommit commit) {
+    return !commit.config().hasCompletionTimes();
+  }
+
+  /** The folders that have a guard before a commit, and need none after it. */
+  static Set<String> emptiedBy(MirrorCommit commit, FileIndex before, FileIndex after) {
+    Function<FileIndex, Set<String>> guarded =
+        hasOldReaders(commit) ? FileIndex::foldersWithFiles : FileIndex::foldersWithLinks;
+    Set<String> emptied = guarded.apply(before);
+    emptied.removeAll(guarded.apply(after));
+    return emptied;
+  }
+
+  static Location guardIn(Location folder) {
+    return folder.child(HIDDEN_GUARD);
   }
 
   void writeTo(CommitFiles entries) throws IOException {
@@ -97,8 +121,7 @@ final class GuardFiles {
   }
 
   private static void create(String folder, String time, Storage storage, Location root) {
-    storage.createCopy(
-        (folder.isEmpty() ? root : root.child(folder)).child(HIDDEN_GUARD), GUARD_TEXT);
+    storage.createCopy(guardIn(folder.isEmpty() ? root : root.child(folder)), GUARD_TEXT);
     if (!folder.isEmpty()) {
       Content marker = MetadataTable.partitionMarker(time, folder.split("/", -1).length);
       storage.createCopy(root.child(folder).child(TableLayout.PARTITION_MARKER), marker);

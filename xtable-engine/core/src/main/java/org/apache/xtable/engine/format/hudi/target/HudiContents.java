@@ -12,11 +12,11 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
-import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.IndexedStatistics;
 import org.apache.xtable.engine.format.hudi.target.index.NullPartitions;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -65,7 +65,7 @@ final class HudiContents implements MirrorContents {
     Map<String, Long> sizes = new HashMap<>();
     index.forEachLive(
         (path, size) -> {
-          if (wanted.test(table.mirrorRoot().child(path))) {
+          if (wanted.test(FileLinks.locationOf(table.mirrorRoot(), path))) {
             sizes.put(path, size);
           }
         });
@@ -73,7 +73,7 @@ final class HudiContents implements MirrorContents {
     for (Map.Entry<String, Long> file : sizes.entrySet()) {
       String path = file.getKey();
       long size = file.getValue();
-      Location location = table.mirrorRoot().child(path);
+      Location location = FileLinks.locationOf(table.mirrorRoot(), path);
       LongSupplier rows = () -> table.footers().of(location, size).recordCount();
       action.accept(
           new DataFile(location, size, 0, partition(path), null, () -> statistics.of(path, rows)));
@@ -82,7 +82,7 @@ final class HudiContents implements MirrorContents {
 
   private Partition partition(String path) {
     List<String> names = head.config().partitionColumns();
-    String[] levels = TableLayout.folderOf(path).split("/", -1);
+    String[] levels = FileLinks.partitionOf(path).split("/", -1);
     List<PartitionField> fields = new ArrayList<>();
     List<Optional<Value>> values = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
@@ -104,6 +104,13 @@ final class HudiContents implements MirrorContents {
           folder.location().child(TableProperties.FILE_NAME)
               + " is missing, cut or being rebuilt.");
     }
+    // For an equality filter, Hudi takes a partition whose folder does not exist for an empty one.
+    index.foldersWithLinks().stream()
+        .filter(partition -> !partition.isEmpty())
+        .map(partition -> GuardFiles.guardIn(table.mirrorRoot().child(partition)))
+        .filter(guard -> !table.storage().exists(guard))
+        .map(guard -> guard + " is missing.")
+        .forEach(action);
     if (head.sizes().isPresent()) {
       index.foldersWithFiles().stream()
           .filter(new NullPartitions(head)::includes)

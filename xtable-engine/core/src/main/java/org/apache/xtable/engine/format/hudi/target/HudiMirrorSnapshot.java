@@ -7,6 +7,7 @@ import java.util.function.BiConsumer;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
@@ -78,7 +79,8 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   public void forEachFile(BiConsumer<Location, Optional<String>> action) {
     FileIndex index = (afterExpiry == null ? this : afterExpiry).index();
     index.forEachLive(
-        (path, size) -> action.accept(context.mirrorRoot().child(path), Optional.empty()));
+        (path, size) ->
+            action.accept(FileLinks.locationOf(context.mirrorRoot(), path), Optional.empty()));
   }
 
   private FileIndex index() {
@@ -159,6 +161,11 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
       }
       cache.remember(plan.indexAfterCommit(), plan.commit());
+      if (plan.commit().config().hasLinks() && (head == null || !head.config().hasLinks())) {
+        LOG.warn(
+            "Table {}: the HUDI mirror needs Hudi 1.2 or later to be read, because earlier releases cannot find some of its files by their folders or names",
+            context.spec().name());
+      }
       plan.guards().deleteFromEmptiedFolders(cache.runUpkeep());
       return true;
     } catch (StorageException problem) {

@@ -1,11 +1,17 @@
 package org.apache.xtable.engine.format.hudi.target;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.format.hudi.table.HudiLimits;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.hold.Statements.Goal;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -25,10 +31,13 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 final class HudiReaderModel implements MirrorReader {
   private final TableDefinition definition;
   private final TableSchema schema;
+  private final Set<ColumnPath> inCollections;
 
   HudiReaderModel(TableDefinition definition) {
     this.definition = definition;
     this.schema = definition.schema();
+    this.inCollections =
+        schema.allFields().keySet().stream().filter(this::isInCollections).collect(toSet());
   }
 
   @Override
@@ -61,7 +70,7 @@ final class HudiReaderModel implements MirrorReader {
 
   @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
-    binding.columns().forEach(this::requireNoSmallInteger);
+    binding.columns().forEach(this::requireNoMisreadInteger);
     requireTypesThatSparkHas(ColumnPath.ROOT, stored, binding);
     Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
     if (outgrown.isPresent()) {
@@ -92,9 +101,36 @@ final class HudiReaderModel implements MirrorReader {
     }
   }
 
-  /** Hudi's schemas have only int, and its vectorized reader fails on narrower columns. */
-  private void requireNoSmallInteger(ColumnPath path, StoredColumn column) {
-    if (column.isSmallInteger()) {
+  @Override
+  public void findLimits(
+      DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
+    for (ColumnPath path : inCollections) {
+      StoredColumn column = binding.columns().get(path);
+      if (column != null && column.isSmallInteger()) {
+        found.accept(HudiLimits.SMALL_INTEGER_ELEMENTS, path);
+      }
+    }
+  }
+
+  /** Whether the field lies in lists and maps, with no struct between them. */
+  private boolean isInCollections(ColumnPath path) {
+    ColumnPath parent = ColumnPath.ROOT;
+    for (String name : path.names().subList(0, path.names().size() - 1)) {
+      parent = parent.child(name);
+      if (!schema.field(parent).type().isCollection()) {
+        return false;
+      }
+    }
+    return !path.isTopLevel();
+  }
+
+  /**
+   * Hudi's schemas have only int, so it reads a narrower column as stored and then converts it. At
+   * the top level its vectorized reader does not, which off the heap gives other values with no
+   * error. Hudi 0.14 converts a struct by the position of its fields, even if a query prunes some.
+   */
+  private void requireNoMisreadInteger(ColumnPath path, StoredColumn column) {
+    if (column.isSmallInteger() && !inCollections.contains(path)) {
       Kind declared = schema.field(path).type().kind();
       throw HudiHolds.SMALL_INTEGER
           .held(path)

@@ -71,6 +71,9 @@ public final class HudiTarget implements Target {
    * and calls are cheap. On other stores each driver checks it once.
    */
   private Optional<String> damageIn(MirrorFolder folder, MirrorCommit head, boolean isRoutine) {
+    if (head.config().hasLinksFromOtherThan(context.mirrorRoot())) {
+      return Optional.of("The table has moved, and the mirror links to files in its old folder.");
+    }
     DamageCheck check = new DamageCheck(folder, head);
     Optional<String> damage =
         isRoutine && !context.storage().isLocal(location) ? check.quickly() : check.thoroughly();

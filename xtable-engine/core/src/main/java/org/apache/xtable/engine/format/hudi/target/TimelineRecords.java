@@ -20,6 +20,7 @@ import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
@@ -75,7 +76,7 @@ final class TimelineRecords {
   static Content savepoint(String time, List<String> paths) {
     Map<String, HoodieSavepointPartitionMetadata> partitions = new HashMap<>();
     paths.stream()
-        .collect(groupingBy(TableLayout::folderOf, mapping(TableLayout::nameOf, toList())))
+        .collect(groupingBy(FileLinks::partitionOf, mapping(TableLayout::nameOf, toList())))
         .forEach(
             (key, names) -> partitions.put(key, new HoodieSavepointPartitionMetadata(key, names)));
     long millis = MirrorListing.parse(time).toEpochMilli();

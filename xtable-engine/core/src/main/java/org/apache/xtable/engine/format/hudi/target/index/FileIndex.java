@@ -24,6 +24,7 @@ import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
@@ -65,7 +66,7 @@ public final class FileIndex {
 
   private final Tally byName = new Tally(TableLayout::nameOf, entry -> true);
   private final Set<String> folders = new HashSet<>();
-  private final Tally liveByFolder = new Tally(TableLayout::folderOf, Entry::isLive);
+  private final Tally liveByFolder = new Tally(FileLinks::partitionOf, Entry::isLive);
   private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
 
   public static FileIndex load(MirrorFolder folder, MirrorCommit head) {
@@ -132,7 +133,15 @@ public final class FileIndex {
 
   /** The folders of the listed files, live or replaced. */
   public Set<String> foldersWithFiles() {
-    return entries.keySet().stream().map(TableLayout::folderOf).collect(toSet());
+    return entries.keySet().stream().map(FileLinks::partitionOf).collect(toSet());
+  }
+
+  /** The folders that list a link, live or replaced. */
+  public Set<String> foldersWithLinks() {
+    return entries.keySet().stream()
+        .filter(FileLinks::isLink)
+        .map(FileLinks::partitionOf)
+        .collect(toSet());
   }
 
   /** The folders of a partitioned mirror that hold live files, by the values in their names. */

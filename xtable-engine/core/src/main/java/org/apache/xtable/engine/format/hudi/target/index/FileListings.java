@@ -20,6 +20,7 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.HFileInput;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
+import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.model.Location;
@@ -35,6 +36,9 @@ import org.apache.xtable.engine.storage.io.FileInfo;
  * root partition, where the name must carry the subfolder. Hudi 0.14 cannot parse such a name, but
  * looks at every partition. Neither sees the entry that is meant for the other. The releases in
  * between can be given neither, and are made to fail where they would find no rows.
+ *
+ * <p>Only Hudi 1.2 follows a {@linkplain FileLinks link}, so each partition that lists one makes
+ * all earlier releases fail.
  */
 public final class FileListings {
   public static final String SUBFOLDER_MARKER = "_fg%3D";
@@ -48,26 +52,23 @@ public final class FileListings {
    */
   private static final String PLACEHOLDER = externalName("placeholder.parquet", NEVER);
 
-  /**
-   * An invisible entry that makes Hudi 0.15 to 1.1 fail, with this name in the message. They do not
-   * know {@link #SUBFOLDER_MARKER}, and take the colon for the end of a URI's scheme.
-   */
-  private static final String OLD_READER_STOP =
-      "x/a:b_c/this-mirror-has-subfolders-and-needs-Hudi-1.2.parquet_"
-          + NEVER
-          + SUBFOLDER_MARKER
-          + "x%2Fa:b_c"
-          + EXTERNAL_MARKER;
+  private static final String SUBFOLDER_STOP = oldReaderStop("has-subfolders");
+  private static final String LINK_STOP = oldReaderStop("links-to-files");
+
+  /** Keeps Hudi from parsing the entry of a link as an absolute URI. */
+  private static final String RELATIVE = "./";
 
   static final String DECOY_LEVEL = "!=" + PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH;
 
   private static final Pattern NAME =
       Pattern.compile(
-          "(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER, Pattern.DOTALL);
+          "(?:\\./)?(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER,
+          Pattern.DOTALL);
 
   private final MirrorConfig config;
   private final NullPartitions nullPartitions;
   private final Set<String> foldersWithFiles = new HashSet<>();
+  private final Set<String> stopped = new HashSet<>();
   private final Map<String, List<Map.Entry<String, Long>>> records = new HashMap<>();
   private final Set<String> partitions = new HashSet<>();
   private final Map<String, String> escapedSubfolders = new HashMap<>();
@@ -86,8 +87,21 @@ public final class FileListings {
     return name + "_" + commitTime + EXTERNAL_MARKER;
   }
 
+  /**
+   * An invisible entry that makes Hudi before 1.2 fail, with this name in the message. They do not
+   * know {@link #SUBFOLDER_MARKER}, and take the colon for the end of a URI's scheme.
+   */
+  private static String oldReaderStop(String reason) {
+    return externalName(
+        "x/a:b_c/this-mirror-" + reason + "-and-needs-Hudi-1.2.parquet",
+        NEVER + SUBFOLDER_MARKER + "x%2Fa:b_c");
+  }
+
   /** The file groups that stand for a file. */
   public static List<FileGroup> groupsOf(String path, MirrorConfig config) {
+    if (FileLinks.isLink(path)) {
+      return List.of(FileGroup.of(FileLinks.partitionOf(path), FileLinks.uriOf(path)));
+    }
     FileGroup inFolder = FileGroup.of(TableLayout.folderOf(path), TableLayout.nameOf(path));
     return config.isPartitioned() || inFolder.folder().isEmpty()
         ? List.of(inFolder)
@@ -96,7 +110,7 @@ public final class FileListings {
 
   /** The key under which Hudi 1.2 looks for a file's partition. */
   static String partitionKey(String path, MirrorConfig config) {
-    return config.isPartitioned() ? TableLayout.folderOf(path) : ROOT_KEY;
+    return config.isPartitioned() ? FileLinks.partitionOf(path) : ROOT_KEY;
   }
 
   public List<Map.Entry<String, Long>> addFolder(String folder) {
@@ -158,21 +172,37 @@ public final class FileListings {
 
   /** Lists a file. No path may be added twice. */
   public void add(String path, long size, String addedAt) {
-    String folder = TableLayout.folderOf(path);
-    addFolder(folder).add(Map.entry(externalName(TableLayout.nameOf(path), addedAt), size));
+    String folder = FileLinks.partitionOf(path);
+    List<Map.Entry<String, Long>> files = addFolder(folder);
     if (foldersWithFiles.add(folder)) {
       nullPartitions.twinOf(folder).ifPresent(twin -> addTwin(folder, twin));
     }
+    if (FileLinks.isLink(path)) {
+      files.add(Map.entry(RELATIVE + nameInSubfolder(FileLinks.uriOf(path), addedAt), size));
+      stopOldReaders(folder);
+      return;
+    }
+    files.add(Map.entry(externalName(TableLayout.nameOf(path), addedAt), size));
     if (!config.isPartitioned() && !folder.isEmpty()) {
-      if (escapedSubfolders.isEmpty()) {
-        record(ROOT_KEY).add(Map.entry(OLD_READER_STOP, 1L));
-      }
-      String escaped =
-          escapedSubfolders.computeIfAbsent(
-              folder, key -> PartitionPathEncodeUtils.escapePathName(key).replace("_", "%5F"));
       // The root stays out of the list of partitions, which keeps Hudi 0.14 from these names.
-      record(ROOT_KEY)
-          .add(Map.entry(externalName(path, addedAt + SUBFOLDER_MARKER + escaped), size));
+      record(ROOT_KEY).add(Map.entry(nameInSubfolder(path, addedAt), size));
+      stopOldReaders("");
+    }
+  }
+
+  /** The entry that tells Hudi 1.2 that a path's folders are not part of its partition. */
+  private String nameInSubfolder(String path, String addedAt) {
+    String escaped =
+        escapedSubfolders.computeIfAbsent(
+            TableLayout.folderOf(path),
+            key -> PartitionPathEncodeUtils.escapePathName(key).replace("_", "%5F"));
+    return externalName(path, addedAt + SUBFOLDER_MARKER + escaped);
+  }
+
+  private void stopOldReaders(String folder) {
+    if (stopped.add(folder)) {
+      record(folder.isEmpty() ? ROOT_KEY : folder)
+          .add(Map.entry(config.hasLinks() ? LINK_STOP : SUBFOLDER_STOP, 1L));
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.zip.CRC32;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 
 /** What a mirror's {@code hoodie.properties} says. It cannot change atomically with a commit. */
@@ -35,18 +36,23 @@ public final class MirrorConfig {
   private final List<String> partitionColumns;
   private final boolean escapesValues;
 
+  /** The mirror's root, without its store, when its links were made. Empty if it has had none. */
+  private final String linksFrom;
+
   /** The database is empty for none. */
   MirrorConfig(
       int tableVersion,
       String name,
       String database,
       List<String> partitionColumns,
-      boolean escapesValues) {
+      boolean escapesValues,
+      String linksFrom) {
     this.tableVersion = tableVersion;
     this.name = name;
     this.database = database;
     this.partitionColumns = List.copyOf(partitionColumns);
     this.escapesValues = escapesValues;
+    this.linksFrom = linksFrom;
   }
 
   /** An unpartitioned config, with the table's existing name and database if it has any. */
@@ -57,7 +63,7 @@ public final class MirrorConfig {
     TableProperties found = existing.orElse(new TableProperties(Map.of()));
     String table = found.get(TableProperties.NAME).orElse(name);
     String database = found.get(TableProperties.DATABASE).or(spec::namespace).orElse("");
-    return new MirrorConfig(spec.hudiTableVersion(), table, database, List.of(), false);
+    return new MirrorConfig(spec.hudiTableVersion(), table, database, List.of(), false, "");
   }
 
   static MirrorConfig fromJson(JsonNode json) {
@@ -66,7 +72,8 @@ public final class MirrorConfig {
         Json.required(json, "name").asText(),
         Json.required(json, "database").asText(),
         Json.requiredTexts(json, "partitionColumns"),
-        Json.required(json, "escapesValues").asBoolean());
+        Json.required(json, "escapesValues").asBoolean(),
+        json.path("linksFrom").asText());
   }
 
   ObjectNode toJson() {
@@ -77,11 +84,26 @@ public final class MirrorConfig {
             .put("database", database)
             .put("escapesValues", escapesValues);
     partitionColumns.forEach(json.putArray("partitionColumns")::add);
-    return json;
+    return hasLinks() ? json.put("linksFrom", linksFrom) : json;
   }
 
   public MirrorConfig partitionedBy(List<String> columns, boolean escaped) {
-    return new MirrorConfig(tableVersion, name, database, columns, escaped);
+    return new MirrorConfig(tableVersion, name, database, columns, escaped, linksFrom);
+  }
+
+  public MirrorConfig withLinksFrom(Location root) {
+    return new MirrorConfig(
+        tableVersion, name, database, partitionColumns, escapesValues, FileLinks.pathInStore(root));
+  }
+
+  /** Whether any version since the mirror was built has listed a {@linkplain FileLinks link}. */
+  public boolean hasLinks() {
+    return !linksFrom.isEmpty();
+  }
+
+  /** Whether the table was moved or copied, while its links still lead to the old place. */
+  public boolean hasLinksFromOtherThan(Location root) {
+    return hasLinks() && !linksFrom.equals(FileLinks.pathInStore(root));
   }
 
   /** Whether a mirror can change from an earlier config to this one without a rebuild. */
