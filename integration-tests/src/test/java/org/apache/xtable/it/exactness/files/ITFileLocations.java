@@ -69,7 +69,10 @@ class ITFileLocations {
     table.sql("CALL ice.system.add_files('$t', 'parquet.`" + imported + "`')").insert("(3, 'a')");
     table.assertMirrors();
 
-    table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')");
+    table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')").insert("(5, NULL)");
+    table.assertMirrors(held(HUDI, "PARTITION_NOT_STORED"));
+
+    table.sql("INSERT INTO $t SELECT /*+ COALESCE(1) */ * FROM VALUES (6, 'c'), (7, 'd')");
     table.assertMirrors(held(HUDI, "PARTITION_NOT_STORED"), held(DELTA, "PARTITION_NOT_STORED"));
     table.followRemedy(DELTA, "PARTITION_NOT_STORED").assertMirrors();
   }

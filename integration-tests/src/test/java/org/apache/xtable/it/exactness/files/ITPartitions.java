@@ -171,6 +171,25 @@ class ITPartitions {
         .assertSynced();
   }
 
+  @Sources(HUDI)
+  void aFileThatSpansTwoDaysHasNoDayInIceberg(SourceTable table) {
+    table.partitionedBy("part").syncedWith(spec -> spec.partitionSpec("ts:DAY"));
+    table.create("id INT, ts TIMESTAMP, part STRING");
+    table
+        .insert(
+            "(1, TIMESTAMP '2024-01-01 10:00:00Z', 'a'), (2, TIMESTAMP '2024-01-02 10:00:00Z', 'b')")
+        .sync();
+    table.insert(
+        "(3, TIMESTAMP '2024-01-03 10:00:00Z', 'c'), (4, TIMESTAMP '2024-01-05 10:00:00Z', 'c'), (5, NULL, 'c')");
+    table.assertMirrors();
+
+    JsonNode metadata =
+        TableFiles.json(TableFiles.text(Versions.newestCommit(ICEBERG, table.path())));
+    assertThat(metadata.get("partition-specs").findValuesAsText("transform"))
+        .containsExactly("identity", "day", "identity");
+    table.sql("DELETE FROM $t WHERE id > 3").assertMirrors();
+  }
+
   @Sources({HUDI, DELTA})
   void newIcebergMirrorHasOnePartitionSpec(SourceTable table) {
     table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a')");

@@ -59,6 +59,15 @@ public final class Holds {
           "EMPTIED_STRUCT",
           "Struct {column} has lost every field that {file} holds, so one reader takes it for null and another for a struct of nulls.",
           Remedy.rewriteFiles());
+
+  /**
+   * Files that were imported into Iceberg, once the table is no longer partitioned by the column. A
+   * Delta mirror stays partitioned by it while each file's statistics show one value. Also an empty
+   * string or binary value that only the partition has.
+   *
+   * <p>Delta and Hudi take a column from the partition in all files or in none. Here one file lacks
+   * the column, and another has no single value that a partition could state.
+   */
   public static final HoldReason PARTITION_NOT_STORED =
       HoldReason.of(
           "PARTITION_NOT_STORED",

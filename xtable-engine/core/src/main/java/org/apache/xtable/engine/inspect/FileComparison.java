@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileMetrics;
@@ -80,17 +81,24 @@ final class FileComparison {
     return inSource.recordCount() - deleted.getLongCardinality();
   }
 
-  /** A mirror may lack a partition field, if it can read that column from the file. */
+  /**
+   * A mirror may lack a partition field, if it can read that column from the file. It may add one
+   * in which the file has a single value.
+   */
   private void comparePartitions(DataFile source, Partition mirrored, ColumnBinding inFile) {
     Partition partition = source.partition();
     Location file = source.location();
     for (PartitionField field : mirrored.fields()) {
-      if (!partition.has(field)) {
+      Optional<Partition> known =
+          partition.has(field) || field.transform() != Transform.IDENTITY
+              ? Optional.of(partition).filter(own -> own.has(field))
+              : source.metrics().partitionBy(field, UnaryOperator.identity());
+      if (known.isEmpty()) {
         differences.add(
             format("The mirror partitions %s by %s, and the source does not.", file, field));
       } else if (schemas.agreeing().contains(field.column())
-          && !mirrored.value(field).equals(partition.value(field))) {
-        addPartitionValue(source, field, text(mirrored.value(field)));
+          && !mirrored.value(field).equals(known.get().value(field))) {
+        addPartitionValue(file, field, text(mirrored.value(field)), known.get());
       }
     }
     for (PartitionField field : partition.fields()) {
@@ -98,14 +106,15 @@ final class FileComparison {
           && !mirrored.has(field)
           && partition.value(field).isPresent()
           && !inFile.columns().containsKey(field.column())) {
-        addPartitionValue(source, field, "absent");
+        addPartitionValue(file, field, "absent", partition);
       }
     }
   }
 
-  private void addPartitionValue(DataFile source, PartitionField field, String inMirror) {
-    String subject = "The partition value " + field + " of " + source.location();
-    differences.add(subject, inMirror, text(source.partition().value(field)));
+  private void addPartitionValue(
+      Location file, PartitionField field, String inMirror, Partition inSource) {
+    String subject = "The partition value " + field + " of " + file;
+    differences.add(subject, inMirror, text(inSource.value(field)));
   }
 
   private static String text(Optional<Value> value) {

@@ -1,7 +1,10 @@
 package org.apache.xtable.engine.model;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A file's row count, deleted rows included, and its columns' statistics. */
 public final class FileMetrics {
@@ -20,5 +23,26 @@ public final class FileMetrics {
   /** Keyed by paths among {@link TableSchema#scalarFields}. Any column may be missing. */
   public Map<ColumnPath, ColumnStatistics> columns() {
     return columns;
+  }
+
+  /**
+   * The file's partition by one field, if the statistics prove that all rows are in one.
+   *
+   * @param transform the field's function, which must keep the order of values
+   */
+  public Optional<Partition> partitionBy(PartitionField field, UnaryOperator<Value> transform) {
+    Optional<ColumnStatistics> column = Optional.ofNullable(columns.get(field.column()));
+    Optional<Long> nullCount = column.flatMap(ColumnStatistics::nullCount);
+    Optional<Value> lower = column.flatMap(ColumnStatistics::lower).map(transform);
+    if (recordCount == 0 || nullCount.equals(Optional.of(recordCount))) {
+      return Optional.of(Partition.of(List.of(field), List.of(Optional.empty())));
+    }
+    boolean hasOneValue =
+        nullCount.equals(Optional.of(0L))
+            && lower.isPresent()
+            && lower.equals(column.flatMap(ColumnStatistics::upper).map(transform));
+    return hasOneValue
+        ? Optional.of(Partition.of(List.of(field), List.of(lower)))
+        : Optional.empty();
   }
 }

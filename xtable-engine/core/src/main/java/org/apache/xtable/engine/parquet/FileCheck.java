@@ -120,7 +120,8 @@ public final class FileCheck {
         && !reader.takesFromPartition(field.column())
         && !binding.columns().containsKey(field.column())
         && file.partition().value(field).isPresent()) {
-      throw Holds.PARTITION_NOT_STORED.held(field.column(), file.location());
+      throw reader.needsPartition(
+          field, Holds.PARTITION_NOT_STORED.held(field.column(), file.location()));
     }
   }
 }

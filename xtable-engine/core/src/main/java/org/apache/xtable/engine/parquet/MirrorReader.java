@@ -2,10 +2,12 @@ package org.apache.xtable.engine.parquet;
 
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.PartitionField;
 
 /** How the readers of one mirror get rows from a Parquet file. Each target has one model of it. */
 public interface MirrorReader {
@@ -22,6 +24,13 @@ public interface MirrorReader {
    */
   RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy);
+
+  /**
+   * The exception for a file whose value of a column is only in a partition that this reader lacks.
+   */
+  default RuntimeException needsPartition(PartitionField field, HeldException hold) {
+    return hold;
+  }
 
   /** Throws if the reader finds the right columns, and still fails on them or changes a value. */
   void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding);

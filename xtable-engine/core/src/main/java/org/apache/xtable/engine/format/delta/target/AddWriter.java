@@ -7,23 +7,28 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
-import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
+import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.FileCheck;
+import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -32,6 +37,10 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 final class AddWriter {
   private static final String DELETES_TAG = "xtable.deletes";
 
+  private static final Set<Kind> HAVE_EXACT_BOUNDS =
+      Set.of(Kind.BOOLEAN, Kind.INT, Kind.LONG, Kind.DECIMAL, Kind.DATE, Kind.STRING);
+
+  private final Footers footers;
   private final Location root;
   private final DeltaLayout layout;
   private final long version;
@@ -49,6 +58,7 @@ final class AddWriter {
       long version,
       PendingFiles pending,
       LimitSink limits) {
+    this.footers = table.footers();
     this.root = table.mirrorRoot();
     this.layout = layout;
     this.version = version;
@@ -163,20 +173,39 @@ final class AddWriter {
   }
 
   private Optional<String> partitionValue(DataFile file, PartitionField field) {
-    if (!file.partition().has(field)) {
-      throw doesNotFit(file, field);
-    }
     DataType type = layout.schema().field(field.column()).type();
-    return file.partition()
+    Partition partition =
+        file.partition().has(field)
+            ? file.partition()
+            : provedPartition(file, field, type).orElseThrow(() -> doesNotFit(file, field));
+    return partition
         .value(field)
         .map(
             value ->
                 PartitionValues.format(type, value).orElseThrow(() -> doesNotFit(file, field)));
   }
 
+  /**
+   * The partition of a file that was written under another partitioning, by its statistics. Those
+   * of floats do not tell the two zeros apart, and those of timestamps may be rounded.
+   */
+  private Optional<Partition> provedPartition(DataFile file, PartitionField field, DataType type) {
+    if (!layout.mayNeedPartitions() || !HAVE_EXACT_BOUNDS.contains(type.kind())) {
+      return Optional.empty();
+    }
+    // The statistics may describe a column that the source's reader does not find in the file.
+    return file.metrics()
+        .partitionBy(field, UnaryOperator.identity())
+        .filter(
+            proved ->
+                ColumnBinding.ofSource(layout.schema(), footers.columnsOf(file))
+                    .columns()
+                    .containsKey(field.column()));
+  }
+
   private FileDoesNotFitException doesNotFit(DataFile file, PartitionField field) {
     return new FileDoesNotFitException(
-        DeltaHolds.UNWRITABLE_PARTITION_VALUE.held(field.column(), file.location()),
+        Holds.PARTITION_NOT_STORED.held(field.column(), file.location()),
         Optional.of(layout.withoutPartitionField(field)));
   }
 }

@@ -44,8 +44,20 @@ final class DeltaLayout {
   private final List<PartitionField> partitioning;
   private final CheckedColumns checked;
 
+  /** The partition fields that some file has no value for, and that are not to be tried again. */
+  private final Set<PartitionField> unfit;
+
   private DeltaLayout(
       TableDefinition definition, ColumnMapping mapping, List<PartitionField> partitioning) {
+    this(definition, mapping, partitioning, Set.of());
+  }
+
+  private DeltaLayout(
+      TableDefinition definition,
+      ColumnMapping mapping,
+      List<PartitionField> partitioning,
+      Set<PartitionField> unfit) {
+    this.unfit = unfit;
     this.definition = definition;
     this.mapping = mapping;
     this.partitioning = partitioning;
@@ -101,6 +113,7 @@ final class DeltaLayout {
             .collect(toList());
     DeltaLayout layout = new DeltaLayout(definition, ColumnMapping.of(mirror), partitioning);
     if (!layout.isAllowed()
+        || !partitioning.stream().allMatch(layout::hasColumnOf)
         || !layout.checked.carryOnFrom(mirror.metadata().property(CheckedColumns.KEY))) {
       return Optional.empty();
     }
@@ -175,10 +188,29 @@ final class DeltaLayout {
   }
 
   DeltaLayout withoutPartitionField(PartitionField dropped) {
-    return new DeltaLayout(
-        definition,
-        mapping,
-        partitioning.stream().filter(field -> !field.equals(dropped)).collect(toList()));
+    List<PartitionField> others = new ArrayList<>(partitioning);
+    others.remove(dropped);
+    Set<PartitionField> tried = new HashSet<>(unfit);
+    tried.add(dropped);
+    return new DeltaLayout(definition, mapping, others, tried);
+  }
+
+  /** Adds a field by which the source was partitioned once. Empty if Delta cannot have it. */
+  Optional<DeltaLayout> withPartitionField(PartitionField earlier) {
+    List<PartitionField> all = new ArrayList<>(partitioning);
+    all.add(earlier);
+    return hasColumnOf(earlier) && !unfit.contains(earlier) && all.size() < schema().fields().size()
+        ? Optional.of(new DeltaLayout(definition, mapping, all, unfit))
+        : Optional.empty();
+  }
+
+  private boolean hasColumnOf(PartitionField field) {
+    return field.column().isTopLevel() && schema().scalarFields().containsKey(field.column());
+  }
+
+  /** Whether some files may lack a partition column, so that the mirror cannot do without it. */
+  boolean mayNeedPartitions() {
+    return !definition.filesHoldPartitionColumns();
   }
 
   /** The layout with the next mapping that the schema allows, in the order none, id, name. */
@@ -186,7 +218,7 @@ final class DeltaLayout {
     return Stream.of(ColumnMapping.NONE, ColumnMapping.ID, ColumnMapping.NAME)
         .dropWhile(earlier -> earlier != mapping)
         .skip(1)
-        .map(next -> new DeltaLayout(definition, next, partitioning))
+        .map(next -> new DeltaLayout(definition, next, partitioning, unfit))
         .filter(DeltaLayout::isAllowed)
         .findFirst();
   }

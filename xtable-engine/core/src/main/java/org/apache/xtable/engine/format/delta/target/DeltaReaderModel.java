@@ -16,6 +16,7 @@ import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.MirrorReader;
@@ -48,6 +49,11 @@ final class DeltaReaderModel implements MirrorReader {
   @Override
   public boolean takesFromPartition(ColumnPath column) {
     return layout.isPartitionColumn(column);
+  }
+
+  @Override
+  public RuntimeException needsPartition(PartitionField field, HeldException hold) {
+    return new FileDoesNotFitException(hold, layout.withPartitionField(field));
   }
 
   @Override

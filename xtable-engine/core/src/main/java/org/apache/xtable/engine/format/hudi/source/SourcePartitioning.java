@@ -127,7 +127,10 @@ final class SourcePartitioning {
     Map<PartitionField, Optional<Value>> values = folderValues(folder);
     for (PartitionField field : fields) {
       if (!values.containsKey(field)) {
-        addSoleValue(field, stored.get(), values);
+        stored
+            .get()
+            .partitionBy(field, bound -> apply(field, bound))
+            .ifPresent(proved -> values.put(field, proved.value(field)));
       }
       if (!values.containsKey(field) && field.transform() == Transform.IDENTITY) {
         boolean isFromSpec = !folderLevels.containsKey(field.column());
@@ -163,20 +166,6 @@ final class SourcePartitioning {
       }
     }
     return values;
-  }
-
-  private void addSoleValue(
-      PartitionField field, FileMetrics metrics, Map<PartitionField, Optional<Value>> values) {
-    ColumnStatistics column = metrics.columns().get(field.column());
-    Optional<Long> nullCount = column == null ? Optional.empty() : column.nullCount();
-    if (metrics.recordCount() == 0 || nullCount.equals(Optional.of(metrics.recordCount()))) {
-      values.put(field, Optional.empty());
-    } else if (column != null && nullCount.equals(Optional.of(0L))) {
-      Optional<Value> lower = column.lower().map(bound -> apply(field, bound));
-      if (lower.isPresent() && lower.equals(column.upper().map(bound -> apply(field, bound)))) {
-        values.put(field, lower);
-      }
-    }
   }
 
   private Value apply(PartitionField field, Value value) {

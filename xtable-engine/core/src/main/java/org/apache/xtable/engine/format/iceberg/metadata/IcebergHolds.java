@@ -82,12 +82,6 @@ public final class IcebergHolds {
           "The table lists {file} twice, and other formats read a file only once.",
           "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.");
 
-  public static final HoldReason MIXED_PARTITIONING =
-      HoldReason.of(
-          "ICEBERG_MIXED_PARTITIONING",
-          "{file} is not partitioned like the rest of the table, by {fields}.",
-          Remedy.rewriteFiles());
-
   /**
    * An imported file, whose field ids are not those of the table's other files, or which has two
    * spellings of one name.

@@ -14,7 +14,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
-import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -61,8 +60,7 @@ final class EntryWriter {
   }
 
   StructLike partitionOf(DataFile file) {
-    return partition(file.partition())
-        .orElseThrow(() -> IcebergHolds.MIXED_PARTITIONING.held(file.location(), partitioning));
+    return partition(file.partition()).orElseThrow();
   }
 
   /** Empty if the partition lacks one of the table's fields. */

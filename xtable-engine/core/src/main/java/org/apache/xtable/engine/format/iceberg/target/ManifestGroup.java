@@ -268,7 +268,11 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     while (count < small.size() && liveFiles(small.get(count)) <= MERGE_RATIO * entries) {
       entries += liveFiles(small.get(count++));
     }
-    return small.subList(0, count);
+    // A manifest has one spec, so those of the same spec have to follow each other.
+    return small.stream()
+        .limit(count)
+        .sorted(Comparator.comparingInt(ManifestFile::partitionSpecId))
+        .collect(toList());
   }
 
   private void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {

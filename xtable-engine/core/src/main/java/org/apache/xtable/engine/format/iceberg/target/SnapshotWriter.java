@@ -70,6 +70,9 @@ final class SnapshotWriter implements FileChangeSink {
 
   private boolean sawNullPartition;
 
+  /** Present once a file has spanned two values of a time field. */
+  private Optional<CoarseSpec> coarse = Optional.empty();
+
   SnapshotWriter(
       TableContext context,
       MirrorPlan plan,
@@ -100,7 +103,12 @@ final class SnapshotWriter implements FileChangeSink {
             memory,
             org.apache.iceberg.DataFile::location,
             manifests::dataReader,
-            specId -> XTableAccess.dataManifest(table, specId, files.manifest(), snapshotId));
+            specId ->
+                XTableAccess.dataManifest(
+                    coarse.map(CoarseSpec::table).orElse(table),
+                    specId,
+                    files.manifest(),
+                    snapshotId));
     this.deletes =
         new ManifestGroup<>(
             manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
@@ -167,6 +175,7 @@ final class SnapshotWriter implements FileChangeSink {
     if (reader.needsRowReader()) {
       builder.setProperties(Map.of(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false"));
     }
+    coarse.map(CoarseSpec::spec).ifPresent(builder::addPartitionSpec);
     if (sawNullPartition) {
       // Iceberg lets a null partition pass "a != 1". Spark filters the rows again only if some spec
       // cannot decide the filter (ExpressionUtil.selectsPartitions), so we add one with no fields.
@@ -196,7 +205,12 @@ final class SnapshotWriter implements FileChangeSink {
 
   @Override
   public void add(DataFile file) {
-    org.apache.iceberg.DataFile entry = entries.write(file);
+    List<PartitionField> partitioning = change.definition().partitioning();
+    if (coarse.isEmpty() && !file.partition().fields().containsAll(partitioning)) {
+      coarse = Optional.of(new CoarseSpec(plan, partitioning, files));
+    }
+    // Later files take that spec too, since each change of spec begins a new manifest.
+    org.apache.iceberg.DataFile entry = coarse.map(CoarseSpec::entries).orElse(entries).write(file);
     check.check(file);
     sawNullPartition |= file.partition().hasNull();
     data.add(entry);
@@ -221,6 +235,9 @@ final class SnapshotWriter implements FileChangeSink {
   private void addDeletes(DataFile file) {
     RowDeletes rows = file.deletes().orElse(null);
     if (rows != null) {
+      if (coarse.isPresent()) {
+        throw new IllegalStateException("Deletes must have the partition spec of their data file");
+      }
       StructLike partition = entries.partitionOf(file);
       long bytes = file.heapBytes() + file.mostBytesOfDeletes();
       deleteFiles.add(
