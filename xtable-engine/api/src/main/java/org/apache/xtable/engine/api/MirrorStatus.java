@@ -12,7 +12,9 @@ public abstract class MirrorStatus {
   /** How a mirror relates to its source's current version. */
   public enum State {
     CURRENT,
-    /** The next sync will bring it up to date. */
+    /**
+     * It lacks changes of the source, or may, though nothing holds it. The reason says until when.
+     */
     BEHIND,
     /** There is no mirror to build upon, and the next sync will write one. */
     MISSING,

@@ -1,18 +1,24 @@
 package org.apache.xtable.engine.inspect;
 
+import static java.util.stream.Collectors.toList;
+
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.MirrorStatus.Lag;
 import org.apache.xtable.engine.api.MirrorStatus.State;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
+import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -30,6 +36,7 @@ final class MirrorProgress {
   private @Nullable String mirrorVersion;
   private @Nullable Lag lag;
   private @Nullable ReaderLag readerLag;
+  private boolean lacksLogs;
 
   private MirrorProgress() {}
 
@@ -45,10 +52,21 @@ final class MirrorProgress {
     mirrorVersion = seen == null ? null : seen.position().version();
     sourceVersion = head == null ? null : head.position().version();
     if (seen != null && head != null) {
-      lag =
-          ifReadable(() -> table.positionOf(seen, head).flatMap(head.history()::commitTimesSince))
-              .map(MirrorProgress::lag)
-              .orElse(null);
+      table
+          .positionOf(seen, head)
+          .ifPresent(at -> measure(head.history(), at, seen.settings().isReadOptimized()));
+    }
+  }
+
+  private void measure(History history, Position mirrored, boolean isReadOptimized) {
+    Optional<List<Instant>> later = ifReadable(() -> history.commitTimesSince(mirrored));
+    Optional<List<Instant>> inLogs =
+        isReadOptimized
+            ? ifReadable(() -> history.uncompactedCommitTimes(mirrored))
+            : Optional.of(List.of());
+    lacksLogs = later.isPresent() && !inLogs.equals(Optional.of(List.of()));
+    if (later.isPresent() && inLogs.isPresent()) {
+      lag = lag(Stream.concat(later.get().stream(), inLogs.get().stream()).collect(toList()));
     }
   }
 
@@ -76,29 +94,38 @@ final class MirrorProgress {
 
   MirrorStatus given(SyncResult dryRun) {
     TableFormat target = dryRun.target();
-    String reason;
-    if (dryRun.status() != SyncStatus.UP_TO_DATE) {
-      String pending =
+    List<String> reasons = new ArrayList<>();
+    if (dryRun.status() == SyncStatus.SYNCED) {
+      reasons.add(
           String.format(
               "The next sync adds %s files and removes %s.",
-              dryRun.filesAdded(), dryRun.filesRemoved());
-      reason = dryRun.problem().orElse(pending);
-    } else if (readerLag != null) {
-      reason = readerLag.description() + " The next sync mends that, if it can write there.";
-    } else {
+              dryRun.filesAdded(), dryRun.filesRemoved()));
+    } else if (dryRun.status() == SyncStatus.UP_TO_DATE && readerLag != null) {
+      reasons.add(readerLag.description() + " The next sync mends that, if it can write there.");
+    }
+    dryRun.problem().ifPresent(reasons::add);
+    State state = state(dryRun);
+    if (lacksLogs && state == State.BEHIND) {
+      reasons.add(
+          "With readOptimized, the mirror lacks the changes that are still in the source's log files. It gets them once a compaction is synced.");
+    }
+    if (reasons.isEmpty() && dryRun.status() == SyncStatus.UP_TO_DATE) {
       String version = dryRun.sourceVersion().orElse(null);
       return MirrorStatus.of(
           target, State.CURRENT, version, version, Lag.NONE, null, null, dryRun.readerLimits());
     }
+    // A sync that would work names a problem only if the source may have versions that it cannot
+    // see.
+    boolean isLagUnknown = state == State.BEHIND && dryRun.problem().isPresent();
     String code = dryRun.code().orElse(null);
     return MirrorStatus.of(
         target,
-        state(dryRun),
+        state,
         sourceVersion,
         mirrorVersion,
-        lag,
+        isLagUnknown ? null : lag,
         code,
-        reason,
+        String.join(" ", reasons),
         dryRun.readerLimits());
   }
 

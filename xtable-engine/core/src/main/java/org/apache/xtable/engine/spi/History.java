@@ -23,6 +23,14 @@ public interface History {
     return Optional.empty();
   }
 
+  /**
+   * When each of an earlier version's commits was made whose rows are only in log files, which a
+   * read-optimized mirror leaves out. Empty if this version does not descend from that one.
+   */
+  default Optional<List<Instant>> uncompactedCommitTimes(Position earlier) {
+    return Optional.of(List.of());
+  }
+
   /** What to pass to the format's own reader to read that version. Empty if it cannot. */
   default Optional<TableVersion> addressOf(Position earlier, Location basePath) {
     return Optional.empty();

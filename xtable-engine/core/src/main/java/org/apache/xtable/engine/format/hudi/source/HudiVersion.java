@@ -234,6 +234,15 @@ final class HudiVersion implements SourceVersion, History {
   }
 
   @Override
+  public Optional<List<Instant>> uncompactedCommitTimes(Position earlier) {
+    if (!table.properties().isMergeOnRead()) {
+      return Optional.of(List.of());
+    }
+    return commitsAfter(earlier)
+        .map(later -> new UncompactedLogs(new HudiVersion(table, without(later))).commitTimes());
+  }
+
+  @Override
   public Optional<SourceVersion> previous() {
     if (commits.size() < 2) {
       return Optional.empty();

@@ -8,12 +8,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a version's base files. It takes them from the active commits, which never name the
@@ -48,18 +50,29 @@ final class LiveFiles {
     active.keySet().removeAll(replaced);
   }
 
+  /** Passes each log of an archived instant, with the base file of its group if there is one. */
+  void forEachArchivedLog(BiConsumer<SliceFile, @Nullable SliceFile> action) {
+    new ArchivedFiles(table)
+        .forEachFolder(null, files -> visitPartition(files, base -> {}, action));
+  }
+
   void forEach(Consumer<SliceFile> action) {
     if (version.commitsByTime().isEmpty()) {
       return;
     }
-    new ArchivedFiles(table).forEachFolder(null, files -> visitPartition(files, action));
+    BiConsumer<SliceFile, @Nullable SliceFile> onLog =
+        table.mergesLogs() ? logs::requireCompacted : (log, base) -> {};
+    new ArchivedFiles(table).forEachFolder(null, files -> visitPartition(files, action, onLog));
     requireNothingCleaned();
     active.values().stream()
         .sorted(Comparator.comparing(file -> file.group().folder()))
         .forEach(action);
   }
 
-  private void visitPartition(List<SliceFile> files, Consumer<SliceFile> action) {
+  private void visitPartition(
+      List<SliceFile> files,
+      Consumer<SliceFile> action,
+      BiConsumer<SliceFile, @Nullable SliceFile> onLog) {
     Map<FileGroup, SliceFile> newest = new HashMap<>();
     for (SliceFile file : files) {
       if (!file.isLog() && !replaced.contains(file.group()) && !active.containsKey(file.group())) {
@@ -67,8 +80,8 @@ final class LiveFiles {
       }
     }
     for (SliceFile file : files) {
-      if (file.isLog() && !replaced.contains(file.group()) && table.mergesLogs()) {
-        logs.requireCompacted(file, active.getOrDefault(file.group(), newest.get(file.group())));
+      if (file.isLog() && !replaced.contains(file.group())) {
+        onLog.accept(file, active.getOrDefault(file.group(), newest.get(file.group())));
       }
     }
     newest.values().forEach(action);

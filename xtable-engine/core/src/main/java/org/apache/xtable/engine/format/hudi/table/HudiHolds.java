@@ -12,16 +12,36 @@ public final class HudiHolds {
           "HUDI_OLD_VERSION",
           "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
           "Write to it once with Hudi 0.14 or later, which upgrades it.");
+
+  /**
+   * A table that a later Hudi has written.
+   *
+   * <p>A later version may keep its timeline and files in a way that nothing here knows.
+   */
   public static final HoldReason UNKNOWN_VERSION =
       HoldReason.of(
           "HUDI_UNKNOWN_VERSION",
           "The table has Hudi table version {number}, and only versions 6, 8 and 9 can be read.",
           "Upgrade this job's bundle.");
+
+  /**
+   * `hoodie.table.format` is not `native`.
+   *
+   * <p>The other format's metadata then says which commits and files count, and Hudi's timeline
+   * alone does not.
+   */
   public static final HoldReason PLUGGABLE_FORMAT =
       HoldReason.of(
           "HUDI_PLUGGABLE_FORMAT",
           "The table keeps its metadata in Hudi's pluggable format \"{format}\".",
           "Mirror it from that format instead.");
+
+  /**
+   * Only while a file group has not been written since.
+   *
+   * <p>A row's meta columns are in one file and its values in another. Delta and Iceberg take a
+   * whole row from one file.
+   */
   public static final HoldReason BOOTSTRAPPED =
       HoldReason.of(
           "HUDI_BOOTSTRAPPED",
@@ -29,8 +49,11 @@ public final class HudiHolds {
           Remedy.rewriteFiles());
 
   /**
-   * The mirrors resume by themselves after a compaction. See
-   * [merge-on-read](hudi.md#merge-on-read).
+   * Only logs of completed commits that no base file covers. The mirrors resume by themselves after
+   * a compaction. See [merge-on-read](hudi.md#merge-on-read).
+   *
+   * <p>The changed rows are in blocks of Hudi's log format, and Delta and Iceberg can list only
+   * whole data files.
    */
   public static final HoldReason LOG_FILES =
       HoldReason.of(
@@ -40,6 +63,12 @@ public final class HudiHolds {
               "Compact the table while nothing else writes to it, or set readOptimized to mirror its base files alone.",
               Goal.NO_LOG_FILES));
 
+  /**
+   * Nor does `hoodie.properties` have one.
+   *
+   * <p>Hudi's reader then goes by one data file, whose columns need not be those of the others. The
+   * table has no committed schema that a mirror could state.
+   */
   public static final HoldReason NO_SCHEMA =
       HoldReason.of(
           "HUDI_NO_SCHEMA",
@@ -56,13 +85,22 @@ public final class HudiHolds {
           "Column {column} shares a name with another column of {file}, and Hudi's files carry no field ids to tell them apart.",
           Remedy.rewriteFiles("Copy the rows to a new table.", Goal.PRESENT_SCHEMA));
 
+  /**
+   * Only while such a file is live.
+   *
+   * <p>Other readers take the unit from the file's own label, which no table metadata overrides.
+   */
   public static final HoldReason MISLABELLED_MILLISECONDS =
       HoldReason.of(
           "HUDI_MISLABELLED_MILLISECONDS",
           "Column {column} holds milliseconds, but a data file labels them as microseconds.",
           "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
 
-  /** For a column that only `partitionSpec` names, the remedy is to take it out. */
+  /**
+   * For a column that only `partitionSpec` names, the remedy is to take it out.
+   *
+   * <p>A partition gives all rows of a file one value, and nothing tells which that would be.
+   */
   public static final HoldReason UNCLEAR_PARTITION_VALUE =
       HoldReason.of(
           "HUDI_UNCLEAR_PARTITION_VALUE",
