@@ -11,6 +11,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Properties;
 
 /**
@@ -25,6 +26,8 @@ public final class UnityServer {
     }
     Properties properties = new Properties();
     properties.setProperty("server.env", "test");
+    properties.setProperty("server.managed-table.enabled", "true");
+    properties.setProperty("storage-root.tables", Path.of("managed").toUri().toString());
     UnityCatalogServer unity =
         UnityCatalogServer.builder()
             .port(port)

@@ -27,7 +27,11 @@ final class CatalogServers implements AutoCloseable {
   private final Map<String, ForkedJvm> servers = new HashMap<>();
 
   CatalogServers() {
-    for (String kind : List.of("unity", "hive", "rest", "glue")) {
+    this(List.of("unity", "hive", "rest", "glue"));
+  }
+
+  CatalogServers(List<String> kinds) {
+    for (String kind : kinds) {
       Path folder = Workspace.newFolder(kind);
       String script = Build.root().resolve("scripts/catalog-server").toString();
       servers.put(
@@ -58,6 +62,13 @@ final class CatalogServers implements AutoCloseable {
   String locationInUnity(String schema, String name) {
     URI table = URI.create(uri("unity") + UNITY_API + "tables/main." + schema + "." + name);
     return send(HttpRequest.newBuilder(table)).get("storage_location").asText();
+  }
+
+  void createSchemaInUnity(String schema) {
+    send(
+        post(
+            uri("unity") + UNITY_API + "schemas",
+            "{\"catalog_name\":\"main\",\"name\":\"%s\"}".formatted(schema)));
   }
 
   /** Registers a Delta table in a schema that exists. */

@@ -73,8 +73,15 @@ public final class CatalogSettings {
 
   /** Whether this is a Unity catalog that Spark does not know, so that we look up its tables. */
   public boolean namesSources(String name) {
-    return !sparks.containsKey(name)
-        && CatalogSpec.Type.UNITY.name().equalsIgnoreCase(options(ours, name).get(TYPE));
+    return !sparks.containsKey(name) && isUnity(name);
+  }
+
+  /** Whether this is a Unity catalog, by our settings or by the job's connector. */
+  public boolean isUnity(String name) {
+    String type = options(ours, name).get(TYPE);
+    return type != null
+        ? CatalogSpec.Type.UNITY.name().equalsIgnoreCase(type)
+        : !name.equalsIgnoreCase(SESSION_CATALOG) && isUnitys(options(sparks, name));
   }
 
   /**
@@ -142,6 +149,10 @@ public final class CatalogSettings {
     return options.getOrDefault(CLASS, "").startsWith("org.apache.iceberg.");
   }
 
+  private static boolean isUnitys(Map<String, String> options) {
+    return options.getOrDefault(CLASS, "").startsWith("io.unitycatalog.");
+  }
+
   /** On EMR and in Glue's jobs, Spark's metastore client talks to Glue. */
   private static CatalogSpec.Type sessionType(Configuration hadoop) {
     return Stream.of("hive.metastore.client.factory.class", "hive.imetastoreclient.factory.class")
@@ -151,7 +162,7 @@ public final class CatalogSettings {
   }
 
   private CatalogSpec.Type inheritedType(String name, Map<String, String> options) {
-    if (options.getOrDefault(CLASS, "").startsWith("io.unitycatalog.")) {
+    if (isUnitys(options)) {
       return CatalogSpec.Type.UNITY;
     }
     String remedy = " Set " + OURS + name + "." + TYPE + " to hive, rest, glue or unity.";

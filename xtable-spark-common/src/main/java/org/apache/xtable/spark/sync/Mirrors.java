@@ -170,10 +170,20 @@ public final class Mirrors {
     return results;
   }
 
-  /** Adds the table's name in its catalog, and the share of a job's heap that the sync may take. */
+  /**
+   * Adds the table's name in its catalog, the way to ask that, and the share of a job's heap that
+   * the sync may take.
+   */
   private static SyncRequest forTable(SyncRequest request, SourceTable table) {
     SyncRequest named =
-        table.entry().map(entry -> request.withCatalogName(entry.name().parts())).orElse(request);
+        table
+            .entry()
+            .map(CatalogEntry::name)
+            .map(
+                name ->
+                    UnitySources.withCommitLookup(request, table.session(), name)
+                        .withCatalogName(name.parts()))
+            .orElse(request);
     int percent = table.session().settings().get(Settings.HEAP_PERCENT);
     return table.session().sharesHeap()
         ? named.withMemoryLimit(Runtime.getRuntime().maxMemory() / 100 * percent)

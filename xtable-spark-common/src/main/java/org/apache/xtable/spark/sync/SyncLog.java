@@ -89,6 +89,12 @@ public final class SyncLog {
             mirror,
             codeOf(result) + withFullName(table, result.problem().orElse("")),
             result.cause().filter(traced::add).orElse(null));
+      } else if (result.status() == SyncStatus.UP_TO_DATE && result.problem().isPresent()) {
+        String doubt = withFullName(table, result.problem().get());
+        if (isNew(mirror, doubt)) {
+          LOG.warn(oneLine(doubt));
+        }
+        logIfCurrent(table, result);
       } else {
         lastProblems.remove(mirror);
         logIfCurrent(table, result);
@@ -119,12 +125,16 @@ public final class SyncLog {
 
   /** Logs an error, unless it is the one that was last logged for the subject. */
   public void problem(String subject, String message, @Nullable Throwable cause) {
-    String kind = VARYING.matcher(message).replaceAll("#");
-    if (lastProblems.put(subject, kind).filter(kind::equals).isPresent()) {
-      LOG.debug("Still: {}", oneLine(message));
-    } else {
+    if (isNew(subject, message)) {
       LOG.error(oneLine(message), cause);
+    } else {
+      LOG.debug("Still: {}", oneLine(message));
     }
+  }
+
+  private boolean isNew(String subject, String message) {
+    String kind = VARYING.matcher(message).replaceAll("#");
+    return !lastProblems.put(subject, kind).filter(kind::equals).isPresent();
   }
 
   /** Logs an error the first time that it is seen. */

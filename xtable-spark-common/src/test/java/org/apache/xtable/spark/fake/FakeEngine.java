@@ -13,6 +13,7 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -80,6 +81,11 @@ public final class FakeEngine implements Engine {
       @Override
       public Optional<String> check() {
         return Optional.of("Start it.").filter(remedy -> catalog.name().equals("down"));
+      }
+
+      @Override
+      public RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
+        throw new UnsupportedOperationException("Catalogs are tested against their servers");
       }
 
       @Override

@@ -16,6 +16,13 @@ public interface CatalogConnection {
    */
   Optional<CatalogTable> findTable(List<String> namespace, String table);
 
+  /**
+   * Asks Unity Catalog for the commits of a Delta table that it manages.
+   *
+   * @throws IllegalStateException if the catalog does not answer, or manages no such table
+   */
+  RatifiedCommits ratifiedCommits(List<String> namespace, String table);
+
   /** Where a catalog says that a table is. */
   @AutoValue
   abstract class CatalogTable {

@@ -32,6 +32,11 @@ public abstract class SyncRequest {
     return toBuilder().icebergMetadataFile(location).build();
   }
 
+  /** Lets the sync ask a Delta source's catalog, which it does only if that manages the commits. */
+  public SyncRequest withCommitLookup(RatifiedCommits.Lookup lookup) {
+    return toBuilder().commitLookup(lookup).build();
+  }
+
   /** Sets the source's name in the job's catalogs, catalog first, for the SQL of remedies. */
   public SyncRequest withCatalogName(List<String> parts) {
     return toBuilder().catalogName(parts).build();
@@ -62,6 +67,8 @@ public abstract class SyncRequest {
 
   public abstract Optional<String> icebergMetadataFile();
 
+  public abstract Optional<RatifiedCommits.Lookup> commitLookup();
+
   /** Empty for a table that is known only by its path. */
   public abstract List<String> catalogName();
 
@@ -83,6 +90,8 @@ public abstract class SyncRequest {
     abstract Builder dryRun(boolean value);
 
     abstract Builder icebergMetadataFile(String value);
+
+    abstract Builder commitLookup(RatifiedCommits.Lookup value);
 
     abstract Builder catalogName(List<String> value);
 

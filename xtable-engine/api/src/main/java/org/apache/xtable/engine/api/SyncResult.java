@@ -88,7 +88,7 @@ public final class SyncResult {
 
   /**
    * Names the table, the cause and the remedy. A current mirror has none, unless the sync discarded
-   * another writer's commits.
+   * another writer's commits, or the source's catalog may have later commits than its log.
    */
   @PublicApi
   public Optional<String> problem() {

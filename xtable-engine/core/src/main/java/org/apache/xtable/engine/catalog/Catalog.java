@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.Publication;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** A client of one catalog. It serves one caller at a time, and is not used after a failure. */
@@ -33,6 +34,14 @@ public interface Catalog {
   void check();
 
   default Optional<CatalogTable> findTable(List<String> namespace, String table) {
-    throw new CatalogException("Only Unity Catalog can name a source.", "Give the table's path.");
+    throw namesNoSource();
+  }
+
+  default RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
+    throw namesNoSource();
+  }
+
+  private static CatalogException namesNoSource() {
+    return new CatalogException("Only Unity Catalog can name a source.", "Give the table's path.");
   }
 }

@@ -9,6 +9,7 @@ import java.util.function.Function;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,11 @@ public final class GuardedConnection implements CatalogConnection {
   @Override
   public Optional<CatalogTable> findTable(List<String> namespace, String table) {
     return call((catalog, call) -> catalog.findTable(namespace, table));
+  }
+
+  @Override
+  public RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
+    return call((catalog, call) -> catalog.ratifiedCommits(namespace, table));
   }
 
   synchronized void forgetTimeout() {

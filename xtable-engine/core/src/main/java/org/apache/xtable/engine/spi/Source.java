@@ -23,6 +23,14 @@ public interface Source {
    */
   Optional<SourceVersion> head(SyncRequest request);
 
+  /**
+   * Says why a mirror of this version may be behind, though the head as last read is no later. It
+   * reads nothing.
+   */
+  default Optional<String> doubtAbout(String version) {
+    return Optional.empty();
+  }
+
   /** Whether the table that a position came from is still there, neither dropped nor replaced. */
   boolean stillExists(Position position);
 

@@ -40,7 +40,8 @@ public interface SourceVersion {
 
   /**
    * Whether this version is known to be older than a position. That happens when a caller names an
-   * Iceberg metadata file that is no longer current.
+   * Iceberg metadata file that is no longer current, or a Delta table by its path alone though a
+   * catalog manages its commits.
    */
   default boolean isBehind(Position position) {
     return false;

@@ -81,7 +81,7 @@ final class MirrorRun {
 
   SyncResult result() {
     return problem == null
-        ? report.current()
+        ? report.current(sync.source())
         : report.stoppedBy(problem, () -> sync.source().statements(request), mirror::owns);
   }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncResult;
@@ -20,6 +21,7 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.LimitedFiles;
+import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.sync.change.CountedChange;
 import org.jspecify.annotations.Nullable;
 
@@ -82,9 +84,16 @@ final class SyncReport {
     return changed;
   }
 
-  SyncResult current() {
+  SyncResult current(Source source) {
     SyncResult.Builder result = result(changed ? SyncStatus.SYNCED : SyncStatus.UP_TO_DATE);
-    return (discarded == null ? result : result.problem(discarded)).build();
+    Optional<String> doubt =
+        Optional.ofNullable(sourceVersion)
+            .flatMap(source::doubtAbout)
+            .map(reason -> subject() + " may be behind. " + reason);
+    Stream.concat(Stream.ofNullable(discarded), doubt.stream())
+        .reduce((first, second) -> first + " " + second)
+        .ifPresent(result::problem);
+    return result.build();
   }
 
   SyncResult noSource() {

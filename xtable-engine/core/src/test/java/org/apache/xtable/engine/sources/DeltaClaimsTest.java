@@ -219,4 +219,24 @@ class DeltaClaimsTest {
     assertThat(held.code()).contains(DeltaHolds.INVALID_PARTITION_VALUE.code());
     assertThat(held.problem().orElseThrow()).contains("'" + text + "' of column p");
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "timestampNtz, fromTheFuture, SYNCED",
+    "fromTheFuture, fromTheFuture, HELD",
+    "timestampNtz, collations-preview, HELD",
+    "timestampNtz, redirectWriterOnly-preview, HELD"
+  })
+  void anUnknownFeatureHoldsTheMirrorIfItBearsOnReaders(
+      String forReaders, String forWriters, SyncStatus expected) {
+    ForeignDeltaTable table = new ForeignDeltaTable(folder, "long", "string");
+    table.commit(
+        """
+        {"protocol":{"minReaderVersion":3,"minWriterVersion":7,\
+        "readerFeatures":["%1$s"],"writerFeatures":["%1$s","%2$s"]}}"""
+            .formatted(forReaders, forWriters));
+    table.addRow(1, "a");
+    assertThat(sync(expected).code().orElse(null))
+        .isEqualTo(expected == SyncStatus.HELD ? DeltaHolds.UNKNOWN_FEATURE.code() : null);
+  }
 }

@@ -12,6 +12,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Publication;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.catalog.Catalog;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.catalog.CatalogLocations;
@@ -47,6 +48,29 @@ public final class UnityCatalog implements Catalog {
         .filter(entry -> entry.hasNonNull("storage_location"))
         .map(
             entry -> CatalogTable.of(locationOf(entry), entry.path("data_source_format").asText()));
+  }
+
+  @Override
+  public RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
+    List<String> name = fullName(namespace, table);
+    UnityCommits commits = new UnityCommits(endpoint);
+    return commits
+        .fromDeltaApi(inDeltaApi(name))
+        .or(() -> find(name).flatMap(entry -> commits.fromPreviewApi(api, entry)))
+        .orElseThrow(
+            () ->
+                new CatalogException(
+                    "It manages the commits of no table " + String.join(".", name) + ".",
+                    "Name the table as the catalog that manages it does."));
+  }
+
+  private String inDeltaApi(List<String> name) {
+    return String.format(
+        "%s/delta/v1/catalogs/%s/schemas/%s/tables/%s",
+        api,
+        Endpoint.escape(name.get(0)),
+        Endpoint.escape(name.get(1)),
+        Endpoint.escape(name.get(2)));
   }
 
   /** The catalog, the schema and the table. */
@@ -157,15 +181,14 @@ public final class UnityCatalog implements Catalog {
     }
   }
 
+  /** Whether the server has no Delta API, or that does not serve this table or request. */
+  static boolean isRefusedByDeltaApi(CatalogResponse response) {
+    return Set.of(400, 404, 405, 501).contains(response.status());
+  }
+
   /** Changes the columns in place. Empty if the server has no Delta API, or refuses this change. */
   private Optional<Outcome> update(List<String> name, JsonNode entry, PublishAttempt attempt) {
-    String url =
-        String.format(
-            "%s/delta/v1/catalogs/%s/schemas/%s/tables/%s",
-            api,
-            Endpoint.escape(name.get(0)),
-            Endpoint.escape(name.get(1)),
-            Endpoint.escape(name.get(2)));
+    String url = inDeltaApi(name);
     CatalogResponse response = endpoint.get(url);
     if (response.isSuccess()) {
       ObjectNode request = Json.object();
@@ -176,7 +199,7 @@ public final class UnityCatalog implements Catalog {
       request.set("updates", new UnityColumns(attempt.readMirror(), entry).asDeltaApiUpdates());
       response = endpoint.send("POST", url, request);
     }
-    return Set.of(400, 404, 405, 501).contains(response.status())
+    return isRefusedByDeltaApi(response)
         ? Optional.empty()
         : Optional.of(response.outcomeOfWrite());
   }

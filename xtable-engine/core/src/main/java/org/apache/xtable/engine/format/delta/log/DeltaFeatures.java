@@ -7,8 +7,8 @@ import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.action.Protocol;
 
 /**
- * The Delta table features that we know. An unknown one holds the mirror, because it may change
- * which rows a reader returns.
+ * The Delta table features that we know. An unknown reader feature holds the mirror, because it may
+ * change which rows a reader returns. The protocol lets readers ignore all others.
  */
 public final class DeltaFeatures {
   /** Marks our mirrors. No Delta writer knows this writer feature, so none writes or vacuums. */
@@ -30,37 +30,26 @@ public final class DeltaFeatures {
   private static final Set<String> FOR_READERS =
       Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING, SINCE_DELTA_3_2);
 
-  private static final Set<String> KNOWN =
+  private static final Set<String> KNOWN_TO_READ =
       Set.of(
-          "allowColumnDefaults",
-          "appendOnly",
-          "changeDataFeed",
-          "checkConstraints",
-          "checkpointProtection",
-          "clustering",
           COLUMN_MAPPING,
           DELETION_VECTORS,
-          "domainMetadata",
-          "generatedColumns",
-          "icebergCompatV1",
-          "icebergCompatV2",
-          "icebergCompatV3",
-          "icebergWriterCompatV1",
-          "identityColumns",
-          "inCommitTimestamp",
-          INVARIANTS,
-          "liquid",
-          "materializePartitionColumns",
-          "rowTracking",
           TIMESTAMP_NTZ,
           TYPE_WIDENING,
           "v2Checkpoint",
           SINCE_DELTA_3_2,
           "variantShredding",
-          "variantType",
-          MIRROR);
-  private static final Set<String> CATALOG_COMMITS =
-      Set.of("catalogManaged", "catalogOwned", "coordinatedCommits", "managedCommit");
+          "variantType");
+
+  /**
+   * Writer features that change the results of readers that know them: which rows match a filter,
+   * and where the table is.
+   */
+  private static final Set<String> NOT_IGNORABLE = Set.of("collations", "redirectWriterOnly");
+
+  private static final Set<String> CATALOG_COMMITS = Set.of("catalogManaged", "catalogOwned");
+  private static final Set<String> COORDINATED_COMMITS =
+      Set.of("coordinatedCommits", "managedCommit");
 
   private DeltaFeatures() {}
 
@@ -75,18 +64,32 @@ public final class DeltaFeatures {
     return protocol.features().contains(MIRROR);
   }
 
+  /** Whether a catalog or a coordinator decides on commits, which reach the log only later. */
+  public static boolean stagesCommits(Protocol protocol) {
+    return hasAny(protocol, CATALOG_COMMITS) || hasCommitCoordinator(protocol);
+  }
+
+  public static boolean hasCommitCoordinator(Protocol protocol) {
+    return hasAny(protocol, COORDINATED_COMMITS);
+  }
+
+  private static boolean hasAny(Protocol protocol, Set<String> names) {
+    return protocol.features().stream().map(DeltaFeatures::stableName).anyMatch(names::contains);
+  }
+
+  private static String stableName(String feature) {
+    return feature.replaceFirst("-preview$", "");
+  }
+
   public static void requireKnown(Protocol protocol) {
-    int reader = protocol.readerVersion();
-    int writer = protocol.writerVersion();
-    if (reader > MAX_READER_VERSION || writer > MAX_WRITER_VERSION) {
-      throw DeltaHolds.UNKNOWN_PROTOCOL.held(reader, writer);
+    if (protocol.readerVersion() > MAX_READER_VERSION) {
+      throw DeltaHolds.UNKNOWN_PROTOCOL.held(protocol.readerVersion(), protocol.writerVersion());
     }
     for (String feature : protocol.features()) {
-      String name = feature.replaceFirst("-preview$", "");
-      if (CATALOG_COMMITS.contains(name)) {
-        throw DeltaHolds.CATALOG_MANAGED.held(feature);
-      }
-      if (!KNOWN.contains(name)) {
+      String name = stableName(feature);
+      boolean isKnown = KNOWN_TO_READ.contains(name) || CATALOG_COMMITS.contains(name);
+      if (NOT_IGNORABLE.contains(name)
+          || (!isKnown && protocol.readerFeatures().contains(feature))) {
         throw DeltaHolds.UNKNOWN_FEATURE.held(feature);
       }
     }

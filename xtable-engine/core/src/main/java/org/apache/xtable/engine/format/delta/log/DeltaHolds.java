@@ -6,34 +6,69 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which a Delta source, or a Delta mirror, is held. */
 public final class DeltaHolds {
+
+  /**
+   * Only the reader version counts.
+   *
+   * <p>A newer reader version may change which rows the files stand for, in a way that nothing here
+   * knows.
+   */
   public static final HoldReason UNKNOWN_PROTOCOL =
       HoldReason.of(
           "DELTA_UNKNOWN_PROTOCOL",
           "The table's Delta protocol (reader {reader}, writer {writer}) is newer than this release knows.",
           "Upgrade the bundle.");
+
+  /**
+   * A reader feature, `collations` or `redirectWriterOnly`. Other writer features are ignored, as
+   * the protocol allows.
+   *
+   * <p>An unknown reader feature may change which rows the files stand for. No mirror can compare
+   * strings by a collation, and the log that a redirect leaves behind may be stale.
+   */
   public static final HoldReason UNKNOWN_FEATURE =
       HoldReason.of(
           "DELTA_UNKNOWN_FEATURE",
           "The table uses the Delta feature {feature}, which this release does not know.",
           "Upgrade the bundle.");
+
+  /**
+   * The protocol has only the modes `none`, `name` and `id`.
+   *
+   * <p>Nothing then tells which of a file's columns holds a field.
+   */
   public static final HoldReason UNKNOWN_MAPPING =
       HoldReason.of(
           "DELTA_UNKNOWN_MAPPING",
           "The table uses the unknown column mapping mode '{mode}'.",
           "Use mode 'name' or 'id'.");
-  public static final HoldReason CATALOG_MANAGED =
-      HoldReason.of(
-          "DELTA_CATALOG_MANAGED",
-          "A catalog manages the table's commits (feature {feature}), so its folder does not show the current version.",
-          "Take the table off those that are mirrored.");
+
+  /**
+   * A table that was created without a schema.
+   *
+   * <p>Delta's own reader refuses such a table, so there is nothing for a mirror to equal.
+   */
   public static final HoldReason NO_COLUMNS =
       HoldReason.of(
           "DELTA_NO_COLUMNS", "The table has no columns.", "Write to it, or add a column.");
+
+  /**
+   * The log breaks the protocol.
+   *
+   * <p>Only the schema could give the column's type, so the log's values have no meaning.
+   */
   public static final HoldReason PARTITION_NOT_IN_SCHEMA =
       HoldReason.of(
           "DELTA_PARTITION_NOT_IN_SCHEMA",
           "The partition column {column} is not in the table's schema.",
           "Repair the table.");
+
+  /**
+   * Such as `7.0` for an `int`.
+   *
+   * <p>The protocol gives such text no value, so there is no telling which one all of the source's
+   * readers see.
+   */
   public static final HoldReason INVALID_PARTITION_VALUE =
       HoldReason.of(
           "DELTA_INVALID_PARTITION_VALUE",
@@ -41,11 +76,6 @@ public final class DeltaHolds {
           Remedy.rewriteFiles(
               "Rewrite the table, which stores each value as Spark reads it.",
               Goal.PRESENT_SCHEMA));
-  public static final HoldReason UNWRITABLE_PARTITION_VALUE =
-      HoldReason.of(
-          "DELTA_UNWRITABLE_PARTITION_VALUE",
-          "The log cannot hold the value of {column} for {file}.",
-          Remedy.rewriteFiles());
 
   /**
    * A source without field ids, whose column names need Delta's column mapping.

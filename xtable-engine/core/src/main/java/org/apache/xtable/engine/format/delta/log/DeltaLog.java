@@ -7,9 +7,11 @@ import java.io.FileNotFoundException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Queue;
@@ -19,6 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.FileAction;
@@ -59,6 +62,10 @@ public final class DeltaLog {
   private final LogFolder folder;
   private final NavigableMap<Long, DeltaSnapshot> recent = new TreeMap<>();
 
+  /** The staged files that a catalog has ratified, which count in place of published ones. */
+  private Map<Long, FileInfo> ratified = Map.of();
+
+  private long latestRatified = Long.MAX_VALUE;
   private long newestListed = -1;
   private long nextListingNanos = System.nanoTime();
 
@@ -80,6 +87,7 @@ public final class DeltaLog {
     long start = System.nanoTime();
     LogListing listing = new LogListing(storage.list(folder.location()));
     long end = System.nanoTime();
+    listing.follow(ratified, latestRatified);
     newestListed = listing.latestVersion();
     nextListingNanos =
         listing.allFiles().size() <= FILES_PER_PAGE ? end : end + PAUSE_PER_LISTING * (end - start);
@@ -135,6 +143,29 @@ public final class DeltaLog {
     return Optional.of(newest());
   }
 
+  /**
+   * The version that a catalog names as the latest. From now on this log ends there, and has the
+   * catalog's commits.
+   */
+  public DeltaSnapshot ratifiedHead(RatifiedCommits answer) {
+    Map<Long, FileInfo> files = new HashMap<>();
+    // A staged file is cleaned up only after it has been published.
+    answer
+        .stagedFiles()
+        .forEach(
+            (version, name) ->
+                storage
+                    .find(folder.stagedCommits().child(name))
+                    .ifPresent(file -> files.put(version, file)));
+    ratified = files;
+    latestRatified = answer.latestVersion();
+    if (head().filter(found -> found.version() == latestRatified).isEmpty()) {
+      forget();
+      remember(load(list(), latestRatified));
+    }
+    return newest();
+  }
+
   private DeltaSnapshot newest() {
     return recent.lastEntry().getValue();
   }
@@ -142,8 +173,13 @@ public final class DeltaLog {
   /** The commits from the start on, stopping before the end or at the first one that is missing. */
   private List<FileInfo> findCommits(long start, long end) {
     return Parallel.mapWhilePresent(
-        offset ->
-            start + offset < end ? storage.find(folder.commit(start + offset)) : Optional.empty());
+        offset -> start + offset < end ? findCommit(start + offset) : Optional.empty());
+  }
+
+  private Optional<FileInfo> findCommit(long version) {
+    return version > latestRatified
+        ? Optional.empty()
+        : Optional.ofNullable(ratified.get(version)).or(() -> storage.find(folder.commit(version)));
   }
 
   /**
@@ -313,10 +349,9 @@ public final class DeltaLog {
     LogListing.Segment segment = segment(listing, version);
     // The commit is looked up again, because some stores give a file one modification time in a
     // listing and another in a lookup, and isUnchanged compares lookups.
+    FileInfo listed = listing.commits().get(version);
     CommitFile commit =
-        listing.commits().containsKey(version)
-            ? new CommitFile(storage, storage.require(folder.commit(version)))
-            : null;
+        listed == null ? null : new CommitFile(storage, storage.require(listed.location()));
     // Each queue has room for one action, and so keeps only the newest.
     Queue<Protocol> protocol = new ArrayBlockingQueue<>(1);
     Queue<Metadata> metadata = new ArrayBlockingQueue<>(1);

@@ -25,6 +25,16 @@ public final class LogFolder {
     return location.child(String.format(Locale.ROOT, "%020d.checkpoint.parquet", version));
   }
 
+  /** Where writers put the commits that they propose to a catalog. */
+  public Location stagedCommits() {
+    return location.child("_staged_commits");
+  }
+
+  /** Where Delta 3 puts them, for a commit coordinator. */
+  public Location coordinatedCommits() {
+    return location.child("_commits");
+  }
+
   Location lastCheckpoint() {
     return location.child("_last_checkpoint");
   }

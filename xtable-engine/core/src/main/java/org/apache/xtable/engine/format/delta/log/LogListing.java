@@ -47,6 +47,13 @@ public final class LogListing {
     }
   }
 
+  /** Takes a catalog's commits in place of the published ones, and drops all later versions. */
+  void follow(Map<Long, FileInfo> ratified, long latestVersion) {
+    commits.putAll(ratified);
+    commits.tailMap(latestVersion, false).clear();
+    checkpoints.tailMap(latestVersion, false).clear();
+  }
+
   public List<FileInfo> allFiles() {
     return allFiles;
   }

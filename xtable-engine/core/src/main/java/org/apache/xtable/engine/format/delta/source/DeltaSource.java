@@ -2,7 +2,9 @@ package org.apache.xtable.engine.format.delta.source;
 
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogOwner;
@@ -21,12 +23,18 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaSource implements Source {
   private final TableContext table;
   private final DeltaLog log;
+
+  /** The log as its catalog has it, which may go beyond what is published. */
+  private final DeltaLog ratifiedLog;
+
+  private Optional<ManagedHead> managed = Optional.empty();
   private @Nullable AddReader lastReader;
   private Optional<DeltaSnapshot> lastHead = Optional.empty();
 
   public DeltaSource(TableContext table) {
     this.table = table;
     this.log = new DeltaLog(table, table.basePath());
+    this.ratifiedLog = new DeltaLog(table, table.basePath());
   }
 
   @Override
@@ -48,8 +56,19 @@ public final class DeltaSource implements Source {
     if (head.filter(DeltaSource::isMirror).isPresent()) {
       throw Holds.SOURCE_IS_MIRROR.held("Delta", table.basePath());
     }
-    lastHead = head;
-    return head.map(snapshot -> new DeltaVersion(log, snapshot, this::reader));
+    managed =
+        head.filter(published -> DeltaFeatures.stagesCommits(published.protocol()))
+            .map(published -> ManagedHead.after(published, log, request.commitLookup()));
+    Optional<RatifiedCommits> answer = managed.flatMap(ManagedHead::answer);
+    lastHead = answer.map(ratifiedLog::ratifiedHead).or(() -> head);
+    DeltaLog followed = answer.isPresent() ? ratifiedLog : log;
+    boolean mayBeLate = managed.isPresent() && answer.isEmpty();
+    return lastHead.map(snapshot -> new DeltaVersion(followed, snapshot, this::reader, mayBeLate));
+  }
+
+  @Override
+  public Optional<String> doubtAbout(String version) {
+    return managed.flatMap(head -> head.doubtAbout(Long.parseLong(version)));
   }
 
   @Override

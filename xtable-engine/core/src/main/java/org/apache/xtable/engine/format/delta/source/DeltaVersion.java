@@ -36,13 +36,21 @@ final class DeltaVersion implements SourceVersion, History {
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
 
+  /** Whether a catalog, which was not asked, may have later versions than the log. */
+  private final boolean mayBeLate;
+
   /** The answers of {@link #commitsSince}, because mirrors usually ask for the same position. */
   private final Map<Position, Optional<List<SourceCommit>>> backlogs = new HashMap<>();
 
-  DeltaVersion(DeltaLog log, DeltaSnapshot snapshot, Function<DeltaSnapshot, AddReader> readers) {
+  DeltaVersion(
+      DeltaLog log,
+      DeltaSnapshot snapshot,
+      Function<DeltaSnapshot, AddReader> readers,
+      boolean mayBeLate) {
     this.log = log;
     this.snapshot = snapshot;
     this.readers = readers;
+    this.mayBeLate = mayBeLate;
   }
 
   /**
@@ -103,6 +111,12 @@ final class DeltaVersion implements SourceVersion, History {
     return Optional.of(commits);
   }
 
+  /** Another sync may have had the later version from the catalog, which never takes one back. */
+  @Override
+  public boolean isBehind(Position position) {
+    return mayBeLate && Long.parseLong(position.version()) > snapshot.version();
+  }
+
   @Override
   public History history() {
     return this;
@@ -141,6 +155,6 @@ final class DeltaVersion implements SourceVersion, History {
   }
 
   private DeltaVersion at(DeltaSnapshot other) {
-    return new DeltaVersion(log, other, readers);
+    return new DeltaVersion(log, other, readers, mayBeLate);
   }
 }

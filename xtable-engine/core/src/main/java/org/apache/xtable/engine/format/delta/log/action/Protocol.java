@@ -31,6 +31,11 @@ public final class Protocol extends Action {
     return json.path("minWriterVersion").asInt();
   }
 
+  /** The features without which a reader would return wrong rows. */
+  public List<String> readerFeatures() {
+    return texts(json.path("readerFeatures"));
+  }
+
   /** The reader and writer features together, in alphabetical order. */
   public Set<String> features() {
     Set<String> features = new TreeSet<>(texts(json.path("readerFeatures")));
