@@ -71,9 +71,12 @@ public final class DeltaSource implements Source {
     return managed.flatMap(head -> head.doubtAbout(Long.parseLong(version)));
   }
 
+  /** Gives none where a catalog manages the table, since that may forbid a rewrite. */
   @Override
   public Optional<Statements> statements(SyncRequest request) {
-    return lastHead.map(head -> new DeltaStatements(table.basePath(), request.catalogName(), head));
+    return lastHead
+        .filter(head -> managed.isEmpty())
+        .map(head -> new DeltaStatements(table.basePath(), request.catalogName(), head));
   }
 
   @Override

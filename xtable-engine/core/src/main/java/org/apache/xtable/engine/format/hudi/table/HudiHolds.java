@@ -7,6 +7,12 @@ import org.apache.xtable.engine.hold.Statements.Goal;
 
 /** The reasons for which a Hudi source, or a Hudi mirror, is held. */
 public final class HudiHolds {
+  /**
+   * Last written by Hudi 0.13 or earlier, or by a beta of 1.0.
+   *
+   * <p>Metadata might serve, but no test has such a writer to show that a mirror is exact. These
+   * tables do differ: up to version 4, null values are in a folder named `default`.
+   */
   public static final HoldReason OLD_VERSION =
       HoldReason.of(
           "HUDI_OLD_VERSION",
