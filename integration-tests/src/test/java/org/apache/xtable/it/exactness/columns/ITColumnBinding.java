@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
@@ -116,6 +117,24 @@ class ITColumnBinding {
   }
 
   @Sources(DELTA)
+  void aMirrorTakesTheFieldIdsOfImportedFilesWhileTheyAgree(SourceTable table) {
+    table
+        .create("id INT, n INT, box STRUCT<size: INT>")
+        .insert("(1, 2, named_struct('size', 3))")
+        .sync();
+    importFile(
+        table, "optional int32 id = 2; optional int32 n = 0; optional int32 other = 1;", Map.of());
+    importFile(
+        table,
+        "optional int32 id = 2; optional group box = 7 { optional int32 size = 8; }",
+        Map.of());
+    table.sync().sql("ALTER TABLE $t ADD COLUMN note STRING").insert("(4, 5, NULL, 'a')").sync();
+
+    importFile(table, "optional int32 id = 0; optional int32 n = 2;", Map.of());
+    table.assertMirrors(held(ICEBERG, "ICEBERG_COLUMN_MISREAD"));
+  }
+
+  @Sources(DELTA)
   void eachSpellingThatAFileHasJoinsTheNameMapping(SourceTable table) {
     String name = table.path().getFileName().toString();
     table.sql(
@@ -196,7 +215,7 @@ class ITColumnBinding {
 
   private static void importFile(SourceTable table, String columns, Map<String, String> marks) {
     Path folder = table.path().resolve(table.format() == Format.DELTA ? "" : "data");
-    Path file = folder.resolve("imported.parquet");
+    Path file = folder.resolve("imported-" + UUID.randomUUID() + ".parquet");
     new RandomRows(new Random(1), !marks.isEmpty())
         .write(file, MessageTypeParser.parseMessageType("message row {" + columns + "}"), marks);
     if (table.format() == DELTA) {

@@ -61,6 +61,10 @@ public final class TableSchema {
     }
   }
 
+  public TableSchema withFields(List<Field> others) {
+    return new TableSchema(others, lookup, drift);
+  }
+
   public List<Field> fields() {
     return fields;
   }

@@ -18,6 +18,8 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.parquet.ImportedIds;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
@@ -143,6 +145,13 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   /** Returns the new metadata, or empty if its version was taken. */
   private Optional<TableMetadata> write(Change change, Storage storage) {
+    return ImportedIds.commit(
+        change.definition().schema(),
+        () -> continueOrStart(change, storage),
+        numbered -> start(change, storage, numbered));
+  }
+
+  private Optional<TableMetadata> continueOrStart(Change change, Storage storage) {
     Optional<MirrorPlan> continuing =
         lastOfOurs
             .filter(file -> file.cursor().filter(change.cursor()::hasSourceOf).isPresent())
@@ -158,9 +167,14 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
             "Starting the history of the Iceberg mirror of {} again", table.spec().name(), problem);
       }
     }
+    return start(change, storage, change.definition().schema());
+  }
+
+  private Optional<TableMetadata> start(Change change, Storage storage, TableSchema source) {
     String uuid =
         base.map(file -> file.metadata().uuid()).orElseGet(() -> UUID.randomUUID().toString());
-    return write(change, storage, MirrorPlan.fresh(uuid, home.location(), change, table.spec()));
+    return write(
+        change, storage, MirrorPlan.fresh(uuid, home.location(), source, change, table.spec()));
   }
 
   private Optional<TableMetadata> write(Change change, Storage storage, MirrorPlan plan) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
@@ -21,6 +22,7 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
+import org.apache.xtable.engine.parquet.ImportedIds;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
 
@@ -88,14 +90,18 @@ final class IcebergReaderModel implements MirrorReader {
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
-    return IcebergHolds.COLUMN_MISREAD
-        .held(
-            file.location(),
-            column,
-            stored.hasIds()
-                ? "a Parquet field id that is not the table's"
-                : "a name that is not its alone")
-        .with(ownRemedy.orElseGet(Remedy::rewriteFiles));
+    HeldException hold =
+        IcebergHolds.COLUMN_MISREAD
+            .held(
+                file.location(),
+                column,
+                stored.hasIds()
+                    ? "a Parquet field id that is not the table's"
+                    : "a name that is not its alone")
+            .with(ownRemedy.orElseGet(Remedy::rewriteFiles));
+    return stored.hasIds()
+        ? new ImportedIds.OtherIdsException(hold, ColumnBinding.ofSource(schema, stored))
+        : hold;
   }
 
   @Override

@@ -48,8 +48,9 @@ abstract class MirrorPlan {
   }
 
   /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
-  static MirrorPlan fresh(String uuid, Location home, Change change, TableSpec spec) {
-    MirrorSchema schema = MirrorSchema.fresh(change.definition().schema());
+  static MirrorPlan fresh(
+      String uuid, Location home, TableSchema source, Change change, TableSpec spec) {
+    MirrorSchema schema = MirrorSchema.fresh(source);
     TableMetadata.Builder empty =
         TableMetadata.buildFromEmpty(spec.icebergFormatVersion())
             .assignUUID(uuid)
