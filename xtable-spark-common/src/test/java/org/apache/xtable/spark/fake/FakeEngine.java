@@ -13,7 +13,6 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirroredTable;
-import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;

@@ -4,6 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 
 /** What may differ between two syncs of one table. Each {@code with} method returns a copy. */
 @AutoValue

@@ -3,8 +3,8 @@ package org.apache.xtable.engine.catalog;
 import java.util.List;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
+import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.api.Publication;
-import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** A client of one catalog. It serves one caller at a time, and is not used after a failure. */

@@ -9,7 +9,6 @@ import java.util.function.Function;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
-import org.apache.xtable.engine.api.RatifiedCommits;
 import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.jspecify.annotations.Nullable;

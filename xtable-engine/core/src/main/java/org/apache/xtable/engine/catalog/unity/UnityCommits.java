@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.xtable.engine.api.RatifiedCommits;
+import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.catalog.http.CatalogResponse;
 import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.spi.Json;

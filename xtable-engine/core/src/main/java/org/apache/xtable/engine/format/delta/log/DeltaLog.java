@@ -21,7 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.api.RatifiedCommits;
+import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.FileAction;

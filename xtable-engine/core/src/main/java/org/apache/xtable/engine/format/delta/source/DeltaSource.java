@@ -2,7 +2,7 @@ package org.apache.xtable.engine.format.delta.source;
 
 import java.util.Map;
 import java.util.Optional;
-import org.apache.xtable.engine.api.RatifiedCommits;
+import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
