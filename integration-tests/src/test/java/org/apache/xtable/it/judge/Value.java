@@ -45,8 +45,21 @@ record Value(Serializable scalar) implements Comparable<Value>, Serializable {
       return timestamp.toInstant().toString();
     } else if (value instanceof String string) {
       return "'" + string.replace("'", "''") + "'";
+    } else if (value != null && value.getClass().getSimpleName().equals("VariantVal")) {
+      return "variant " + typeOfVariant(value) + " " + value;
     }
     return String.valueOf(value);
+  }
+
+  /** A variant prints as JSON, where a date looks like a string. Spark 3.5 lacks these classes. */
+  private static Object typeOfVariant(Object variant) {
+    try {
+      return Class.forName("org.apache.spark.sql.catalyst.expressions.variant.SchemaOfVariant")
+          .getMethod("schemaOfVariant", variant.getClass())
+          .invoke(null, variant);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   Column literal() {

@@ -74,33 +74,52 @@ public final class RowVerifier {
       return ofMetadata.and(Verdict.UNVERIFIED, missing);
     }
     try {
-      // Readers find their session and their classes through the thread, which belongs to the job.
-      List<String> differences =
-          ActiveSession.during(job, () -> new ContextLoader(loader).call(() -> compare(pair)));
-      return ofMetadata
-          .and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences)
-          .and(
-              Verdict.EQUAL,
-              pair.readerLimits().stream()
-                  .map(
-                      limit ->
-                          "The values of columns with a reader limit were not compared. " + limit)
-                  .collect(toList()));
+      return withRows(ofMetadata, pair);
     } catch (ReadFailure failure) {
-      return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
+      return pair.readerLimits().isEmpty() || Thread.currentThread().isInterrupted()
+          ? ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()))
+          : withoutLimitedColumns(ofMetadata, pair);
     }
+  }
+
+  /** This is the second attempt, since a limit may be that of another reader than this Spark's. */
+  private Verification withoutLimitedColumns(Verification ofMetadata, VersionPair pair) {
+    String[] limited =
+        pair.readerLimits().stream()
+            .flatMap(limit -> limit.columns().stream())
+            .toArray(String[]::new);
+    Verification result;
+    try {
+      result = withRows(ofMetadata, pair, limited);
+    } catch (ReadFailure failure) {
+      // Some limits keep a reader from whole files.
+      result = ofMetadata.and(Verdict.UNVERIFIED, Collections.singletonList(failure.getMessage()));
+    }
+    return result.and(
+        Verdict.EQUAL,
+        pair.readerLimits().stream()
+            .map(limit -> "The values of columns with a reader limit were not compared. " + limit)
+            .collect(toList()));
+  }
+
+  private Verification withRows(Verification ofMetadata, VersionPair pair, String... leftOut) {
+    // Readers find their session and their classes through the thread, which belongs to the job.
+    List<String> differences =
+        ActiveSession.during(
+            job, () -> new ContextLoader(loader).call(() -> compare(pair, leftOut)));
+    return ofMetadata.and(differences.isEmpty() ? Verdict.EQUAL : Verdict.DIFFERENT, differences);
   }
 
   private static String minorVersion(String version) {
     return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
   }
 
-  private List<String> compare(VersionPair pair) {
+  private List<String> compare(VersionPair pair, String[] leftOut) {
     TableVersion from = pair.source();
     TableVersion to = pair.mirror();
     SparkFormat sourceFormat = SparkFormats.of(from.format());
-    Dataset<Row> loaded = reading(from, pair, () -> load(from, pair));
-    Dataset<Row> mirror = reading(to, pair, () -> load(to, pair));
+    Dataset<Row> loaded = reading(from, pair, () -> load(from, pair).drop(leftOut));
+    Dataset<Row> mirror = reading(to, pair, () -> load(to, pair).drop(leftOut));
     Dataset<Row> source =
         StandIns.convert(sourceFormat.withStoredTypes(loaded, mirror.schema()), mirror.schema());
     boolean comparesOrder =
@@ -130,11 +149,7 @@ public final class RowVerifier {
     SparkSession session = ReaderSessions.beside(job, extensions);
     SparkSession.setActiveSession(session);
     session.conf().set("spark.sql.session.timeZone", pair.zone().getId());
-    String[] limited =
-        pair.readerLimits().stream()
-            .flatMap(limit -> limit.columns().stream())
-            .toArray(String[]::new);
-    return format.read(session, table, pair, loader).drop(limited);
+    return format.read(session, table, pair, loader);
   }
 
   /** Runs a read. A failure on the mirror is a difference, and one on the source proves nothing. */

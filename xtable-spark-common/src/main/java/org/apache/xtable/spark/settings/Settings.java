@@ -104,9 +104,9 @@ public final class Settings {
 
   public static final Setting<Integer> ICEBERG_FORMAT_VERSION =
       declare("icebergFormatVersion", Scope.BOTH, Parsers.either(2, 3))
-          .withDefault(TableSpec.DEFAULT_ICEBERG_FORMAT_VERSION)
           .describedAs(
-              "The format version of an Iceberg mirror: `2`, or `3` for deletion vectors.");
+              "The format version of an Iceberg mirror: `2`, or `3` for deletion vectors. Without it,"
+                  + " `3` while the table has a variant column, and otherwise `2`.");
 
   public static final Setting<Integer> HUDI_TABLE_VERSION =
       declare("hudiTableVersion", Scope.BOTH, Parsers.either(6, 9))

@@ -92,7 +92,7 @@ public abstract class SourceTable {
         .namespace(settings().find(Settings.NAMESPACE).orElse(null))
         .partitionSpec(settings().find(Settings.PARTITION_SPEC).orElse(null))
         .readOptimized(settings().get(Settings.READ_OPTIMIZED))
-        .icebergFormatVersion(settings().get(Settings.ICEBERG_FORMAT_VERSION))
+        .icebergFormatVersion(settings().find(Settings.ICEBERG_FORMAT_VERSION).orElse(null))
         .hudiTableVersion(settings().get(Settings.HUDI_TABLE_VERSION))
         .hudiDataSkipping(settings().get(Settings.HUDI_DATA_SKIPPING))
         .retainedVersions(settings().get(Settings.RETAINED_VERSIONS))

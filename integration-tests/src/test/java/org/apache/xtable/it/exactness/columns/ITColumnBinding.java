@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
@@ -69,6 +70,25 @@ class ITColumnBinding {
     table.assertMirrors(held(ICEBERG, "COLUMN_DEFAULT"), held(HUDI, "COLUMN_DEFAULT"));
     table.followRemedy(ICEBERG, "COLUMN_DEFAULT").assertMirrors();
     assertThat(table.contents().rows()).containsExactly("id=1, n=42", "id=2, n=7");
+  }
+
+  @Sources(value = DELTA, since = "3.5")
+  void aDefaultThatOnlyWritersUseHoldsNothing(SourceTable table) {
+    table.property("delta.feature.allowColumnDefaults", "supported");
+    table.create("id INT, n INT DEFAULT 42").sql("INSERT INTO $t (id) VALUES (1)");
+    table.sql(
+        "ALTER TABLE $t ADD COLUMN later INT",
+        "ALTER TABLE $t ALTER COLUMN later SET DEFAULT 7",
+        "INSERT INTO $t (id) VALUES (2)");
+
+    table.assertMirrors();
+    assertThat(table.contents().rows())
+        .containsExactly("id=1, later=null, n=42", "id=2, later=7, n=42");
+    assertThat(
+            TableFiles.json(TableFiles.text(Versions.newestCommit(ICEBERG, table.path())))
+                .get("format-version")
+                .asInt())
+        .isEqualTo(2);
   }
 
   @Sources(ICEBERG)

@@ -187,14 +187,6 @@ class ITTypes {
     table.assertMirrors();
   }
 
-  @Sources(value = DELTA, since = "4.0")
-  void deltaVariantHoldsByName(SourceTable table) {
-    table.create("id INT, odd VARIANT").sql("INSERT INTO $t SELECT 1, parse_json('[1]')");
-    table.assertMirrors(
-        held(ICEBERG, "UNSUPPORTED_TYPE").saying("variant"),
-        held(HUDI, "UNSUPPORTED_TYPE").saying("variant"));
-  }
-
   @Sources(value = ICEBERG, since = "3.5")
   void initialDefaultHoldsByName(SourceTable table) {
     table.property("format-version", "3").create("id INT").insert("(1)").sync();

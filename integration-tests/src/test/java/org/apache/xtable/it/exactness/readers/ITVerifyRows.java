@@ -251,4 +251,33 @@ class ITVerifyRows {
     assertThat(onlyRowsShow(table, ICEBERG))
         .startsWith("DIFFERENT [The Spark reader of ICEBERG fails on the mirror");
   }
+
+  /** Spark 4.0 has the limit that it cannot open Iceberg's files, and 4.1 only those of others. */
+  @Sources(
+      value = {DELTA, ICEBERG},
+      since = "4.0")
+  void variantsAreCompared(SourceTable table) {
+    Format target = table.format() == DELTA ? ICEBERG : DELTA;
+    if (table.format() == ICEBERG) {
+      table.property("format-version", "3").property("write.parquet.shred-variants", "true");
+      table.property("read.parquet.vectorization.enabled", "false");
+    }
+    table.create("id INT, v VARIANT").sql("INSERT INTO $t SELECT 1, parse_json('{\"k\":[1]}')");
+    table.mirrors().sync();
+
+    if (target == DELTA && !table.spark().line().isAtLeast("4.1")) {
+      assertThat(onlyRowsShow(table, DELTA))
+          .startsWith("UNVERIFIED")
+          .contains("DELTA_ANNOTATED_VARIANT");
+      return;
+    }
+    assertThat(onlyRowsShow(table, target)).isEqualTo(EQUAL);
+
+    if (target == ICEBERG) {
+      forgeIcebergMetadata(table, "\\\"v\\\"", "\\\"lost\\\"");
+      assertThat(verify(table, "verifyRows", List.of(ICEBERG), Map.of()).get(0))
+          .startsWith("DIFFERENT")
+          .contains("than from the source in column v.");
+    }
+  }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A source table and the mirrors wanted for it. */
 @AutoValue
 public abstract class TableSpec {
-  public static final int DEFAULT_ICEBERG_FORMAT_VERSION = 2;
+  public static final int LOWEST_ICEBERG_FORMAT_VERSION = 2;
   public static final int DEFAULT_HUDI_TABLE_VERSION = 6;
   public static final int DEFAULT_RETAINED_VERSIONS = 100;
 
@@ -25,7 +25,6 @@ public abstract class TableSpec {
         .basePath(basePath)
         .targets(Collections.unmodifiableSet(inOrder))
         .readOptimized(false)
-        .icebergFormatVersion(DEFAULT_ICEBERG_FORMAT_VERSION)
         .hudiTableVersion(DEFAULT_HUDI_TABLE_VERSION)
         .hudiDataSkipping(false)
         .retainedVersions(DEFAULT_RETAINED_VERSIONS)
@@ -56,8 +55,8 @@ public abstract class TableSpec {
   /** Whether to mirror only the base files of a Hudi merge-on-read table. */
   public abstract boolean readOptimized();
 
-  /** 2 or 3. */
-  public abstract int icebergFormatVersion();
+  /** 2 or 3. Empty for the lowest that the table's columns allow. */
+  public abstract Optional<Integer> icebergFormatVersion();
 
   /** 6 or 9. */
   public abstract int hudiTableVersion();
@@ -102,7 +101,7 @@ public abstract class TableSpec {
 
     public abstract Builder readOptimized(boolean value);
 
-    public abstract Builder icebergFormatVersion(int value);
+    public abstract Builder icebergFormatVersion(@Nullable Integer value);
 
     public abstract Builder hudiTableVersion(int value);
 

@@ -14,8 +14,18 @@ import org.apache.xtable.engine.spi.Json;
 public final class ColumnTypes {
   private ColumnTypes() {}
 
-  /** Hive cannot quote a field's name within a type, so special characters become underscores. */
+  /** Hive has no variants, so it gets the struct in which files hold one. */
   public static String hiveName(DataType type) {
+    return name(type, "struct<metadata:binary,value:binary>");
+  }
+
+  /** As Hive's, but for a catalog that has variants. */
+  public static String sqlName(DataType type) {
+    return name(type, "variant");
+  }
+
+  /** Hive cannot quote a field's name within a type, so special characters become underscores. */
+  private static String name(DataType type, String variant) {
     List<Field> children = type.children();
     switch (type.kind()) {
       case BYTE:
@@ -28,17 +38,21 @@ public final class ColumnTypes {
         return "binary";
       case TIMESTAMP_NTZ:
         return "timestamp";
+      case VARIANT:
+        return variant;
       case LIST:
-        return "array<" + hiveName(children.get(0).type()) + ">";
+        return "array<" + name(children.get(0).type(), variant) + ">";
       case MAP:
         return children.stream()
-            .map(part -> hiveName(part.type()))
+            .map(part -> name(part.type(), variant))
             .collect(joining(",", "map<", ">"));
       case STRUCT:
         return children.stream()
             .map(
                 field ->
-                    field.name().replaceAll("\\W|^(?=\\d)", "_") + ":" + hiveName(field.type()))
+                    field.name().replaceAll("\\W|^(?=\\d)", "_")
+                        + ":"
+                        + name(field.type(), variant))
             .collect(joining(",", "struct<", ">"));
       default:
         return type.toString();

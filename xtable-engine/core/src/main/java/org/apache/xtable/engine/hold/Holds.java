@@ -36,6 +36,32 @@ public final class Holds {
           Remedy.rewriteFiles());
 
   /**
+   * Only towards Iceberg, and only for a variant that is not shredded. Where the file's statistics
+   * do not tell, the sync reads the column.
+   *
+   * <p>Trino 483 misplaces the values as it decodes the file, without an error and whatever the
+   * table's metadata says.
+   */
+  public static final HoldReason NESTED_VARIANT =
+      HoldReason.of(
+          "NESTED_VARIANT",
+          "Variant {column} lies in a struct or collection that is null or empty in some row of {file}, so Trino would give rows the variants of other rows.",
+          "Take Iceberg off the table's targets, or keep the variant in a top-level column.");
+
+  /**
+   * A part that is shredded as a UUID, a time, a timestamp that is not in microseconds, or a date
+   * or timestamp in the Julian calendar.
+   *
+   * <p>Readers take a variant's parts from the file's own schema, which no table's metadata
+   * describes.
+   */
+  public static final HoldReason VARIANT_LAYOUT =
+      HoldReason.of(
+          "VARIANT_LAYOUT",
+          "{file} holds variant column {column} with the part \"{part}\", which Spark's reader and Iceberg's do not read alike.",
+          "Turn off the shredding of variants for the table, and then rewrite its data files.");
+
+  /**
    * Iceberg's ORC and Avro files, and Hudi's ORC, HFile and Lance files.
    *
    * <p>Delta reads only Parquet, and a Hudi table has one kind of base file. No other format reads
@@ -47,7 +73,13 @@ public final class Holds {
           "The table has {format} data files, and only Parquet files can be shared between formats.",
           Remedy.rewriteFiles("Rewrite the table as Parquet.", Goal.PARQUET));
 
-  /** Iceberg's `initial-default`, or Delta's `EXISTS_DEFAULT`. */
+  /**
+   * Iceberg's `initial-default`, or Delta's `EXISTS_DEFAULT`. A default that only writers use holds
+   * nothing.
+   *
+   * <p>Some readers of either key are wrong in silence. Iceberg 1.11 on Spark loses the file's rows
+   * under a filter on the column, and Delta Kernel and Trino's Delta connector show null.
+   */
   public static final HoldReason COLUMN_DEFAULT =
       HoldReason.of(
           "COLUMN_DEFAULT",

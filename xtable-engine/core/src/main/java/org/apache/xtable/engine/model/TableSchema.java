@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,14 @@ public final class TableSchema {
   /** The fields that have one value per row, and so can have statistics. */
   public Map<ColumnPath, Field> scalarFields() {
     return Collections.unmodifiableMap(scalarFields);
+  }
+
+  /** The first variant at any depth. */
+  public Optional<ColumnPath> firstVariant() {
+    return allFields.entrySet().stream()
+        .filter(field -> field.getValue().type().kind() == DataType.Kind.VARIANT)
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 
   public Field field(ColumnPath path) {

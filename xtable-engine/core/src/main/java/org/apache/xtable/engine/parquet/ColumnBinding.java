@@ -31,6 +31,7 @@ public final class ColumnBinding {
   private final ColumnFinder finder;
   private final Predicate<ColumnPath> skipped;
   private final Map<ColumnPath, StoredColumn> columns = new LinkedHashMap<>();
+  private final Map<ColumnPath, StoredVariant> variants = new LinkedHashMap<>();
   private final List<ColumnPath> missing = new ArrayList<>();
   private final Set<ColumnPath> ambiguous = new HashSet<>();
   private boolean leavesColumnsUnread;
@@ -77,7 +78,9 @@ public final class ColumnBinding {
     }
     StoredColumn column = found.get(0);
     columns.put(path, column);
-    if (column.isNestedAs(type.kind())) {
+    if (type.kind() == Kind.VARIANT) {
+      variants.put(path, new StoredVariant(column));
+    } else if (column.isNestedAs(type.kind())) {
       bind(path, type, column);
     }
   }
@@ -89,6 +92,16 @@ public final class ColumnBinding {
 
   public StoredColumn column(ColumnPath path) {
     return requireNonNull(columns.get(path));
+  }
+
+  /** The variants among {@link #columns}. */
+  public Map<ColumnPath, StoredVariant> variants() {
+    return Collections.unmodifiableMap(variants);
+  }
+
+  /** Whether the field is itself a map's key or value. */
+  public boolean isInMap(ColumnPath path) {
+    return !path.isTopLevel() && schema.field(path.parent()).type().kind() == Kind.MAP;
   }
 
   /** The fields that the file lacks, though it holds their parents. */
@@ -128,7 +141,7 @@ public final class ColumnBinding {
 
   private Optional<DataType> changedType(ColumnPath path, StoredColumn column) {
     DataType declared = schema.field(path).type();
-    if (column.isNestedAs(declared.kind())) {
+    if (column.isNestedAs(declared.kind()) || variants.containsKey(path)) {
       return Optional.empty();
     }
     if (declared.isUnsupported()) {

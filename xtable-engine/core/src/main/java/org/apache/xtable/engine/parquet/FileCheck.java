@@ -27,6 +27,9 @@ public final class FileCheck {
   private @Nullable StoredColumn lastStored;
   private @Nullable ColumnBinding lastBinding;
 
+  /** A column that files of the last layout lack, and for which the source shows a default. */
+  private @Nullable ColumnPath lastDefaulted;
+
   private boolean sawOtherColumns;
 
   public FileCheck(Footers footers, TableSchema schema, MirrorReader reader, LimitSink limits) {
@@ -49,6 +52,9 @@ public final class FileCheck {
     for (PartitionField field : file.partition().fields()) {
       requirePartitionValue(file, field, binding);
     }
+    if (lastDefaulted != null && file.metrics().recordCount() > 0) {
+      throw Holds.COLUMN_DEFAULT.held(file.location(), lastDefaulted);
+    }
     BiConsumer<LimitReason, ColumnPath> found = limits.checking(file.location());
     values.check(file, stored, footers, found);
     reader.findLimits(file, binding, found);
@@ -70,13 +76,19 @@ public final class FileCheck {
     if (misread != null) {
       throw reader.misread(file, stored, misread, remedyForImport(stored, misread, source, mirror));
     }
-    mirror.missingFields().forEach(column -> requireNoDefault(file, column));
+
     mirror.columns().keySet().forEach(column -> requireKnownField(file, column, mirror));
+    mirror.variants().forEach((column, group) -> group.requireKnownLayout(file.location(), column));
     reader.requireReadable(file, stored, mirror);
 
     sawOtherColumns |= mirror.leavesColumnsUnread();
     lastStored = stored;
     lastBinding = mirror;
+    lastDefaulted =
+        mirror.missingFields().stream()
+            .filter(column -> schema.field(column).hasDefault())
+            .findFirst()
+            .orElse(null);
     return mirror;
   }
 
@@ -98,12 +110,6 @@ public final class FileCheck {
         Remedy.of(
             "Iceberg does not read those values either. Add the file's name for the column to the table's name mapping.",
             sql -> sql.addStoredName(schema.field(column).id().orElseThrow(), found.name())));
-  }
-
-  private void requireNoDefault(DataFile file, ColumnPath column) {
-    if (schema.field(column).hasDefault()) {
-      throw Holds.COLUMN_DEFAULT.held(file.location(), column);
-    }
   }
 
   /** Readers disagree on whether a struct is null if the file has none of its fields. */

@@ -18,6 +18,11 @@ public interface MirrorReader {
 
   boolean convertsJulianDates();
 
+  /** Whether some reader shifts a nested variant's values after each row that lacks its parent. */
+  default boolean misplacesNestedVariants() {
+    return false;
+  }
+
   /**
    * The exception for a field that this reader would take from another column than the source's
    * does. If {@code ownRemedy} is present it must be used, because a rewrite would lose values.

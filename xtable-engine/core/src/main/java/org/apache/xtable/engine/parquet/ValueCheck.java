@@ -36,6 +36,7 @@ final class ValueCheck {
   private final MirrorReader reader;
   private final boolean hasChars;
   private final boolean hasTimes;
+  private final boolean checksVariants;
   private final Map<StoredColumn, Map<ColumnPath, ValueProbe>> byLayout = new ConcurrentHashMap<>();
 
   ValueCheck(TableSchema schema, MirrorReader reader) {
@@ -44,6 +45,7 @@ final class ValueCheck {
     this.hasChars = schema.allFields().values().stream().anyMatch(field -> field.charWidth() > 0);
     this.hasTimes =
         schema.allFields().values().stream().map(Field::type).anyMatch(ValueProbe::mayBeEarly);
+    this.checksVariants = reader.misplacesNestedVariants() && schema.firstVariant().isPresent();
   }
 
   /** Throws for a value that the two readers disagree on, and reports one that is refused. */
@@ -79,6 +81,9 @@ final class ValueCheck {
     if (found == Sought.CONVERTED) {
       throw Holds.JULIAN_CALENDAR.held(file.location(), column);
     }
+    if (found == Sought.MISSING_PARENT) {
+      throw Holds.NESTED_VARIANT.held(column, file.location());
+    }
     limits.accept(Limits.ANCIENT_DATES, column);
   }
 
@@ -106,14 +111,14 @@ final class ValueCheck {
     // Metrics that come from a footer are too large to work out for a whole batch. A source that
     // Spark reads may have bounds for INT96 among them, so those probes wait for the check.
     boolean mayLearnMore = file.hasMetricsInFooter() && schema.lookup().isSparks();
-    if (!hasChars && (!hasTimes || mayLearnMore)) {
+    if (!hasChars && !checksVariants && (!hasTimes || mayLearnMore)) {
       return Set.of();
     }
     return open(
         file,
         stored.get(),
         !file.hasMetricsInFooter(),
-        probe -> probe.unit() == Unit.TEXT || (probe.unit() == Unit.INT96 && !mayLearnMore));
+        probe -> probe.unit() == Unit.INT96 ? !mayLearnMore : !probe.goesByBounds());
   }
 
   private static void askFooter(DataFile file, Set<ValueProbe> probes, Supplier<Footer> footer) {
@@ -141,7 +146,7 @@ final class ValueCheck {
   }
 
   private Map<ColumnPath, ValueProbe> probesOf(StoredColumn stored) {
-    if (!hasChars && !hasTimes) {
+    if (!hasChars && !hasTimes && !checksVariants) {
       return Map.of();
     }
     if (byLayout.size() > REMEMBERED_LAYOUTS) {
@@ -152,12 +157,26 @@ final class ValueCheck {
 
   private Map<ColumnPath, ValueProbe> plan(StoredColumn stored) {
     Map<ColumnPath, ValueProbe> probes = new LinkedHashMap<>();
-    new ColumnBinding(
-            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition)
+    ColumnBinding binding =
+        new ColumnBinding(
+            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition);
+    binding
         .columns()
         .forEach(
             (path, column) ->
                 probeOf(schema.field(path), column).ifPresent(probe -> probes.put(path, probe)));
+    binding
+        .variants()
+        .forEach(
+            (path, variant) -> {
+              // On a shredded variant, or one in a map, the reader fails instead.
+              if (checksVariants
+                  && !path.isTopLevel()
+                  && !variant.isShredded()
+                  && !binding.isInMap(path)) {
+                probes.put(path, ValueProbe.forMissingParent(variant));
+              }
+            });
     return probes;
   }
 

@@ -31,7 +31,9 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     /** A Julian value that Spark changes. */
     CONVERTED,
     /** An early value in a file that declares no calendar, which Spark 3 refuses. */
-    ANCIENT
+    ANCIENT,
+    /** A row that lacks a variant's parent, because a struct or collection is null or empty. */
+    MISSING_PARENT
   }
 
   enum Unit {
@@ -39,12 +41,19 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     DAYS,
     MILLISECONDS,
     MICROSECONDS,
-    INT96
+    INT96,
+    /** The nesting around the values, whatever those are. */
+    LEVELS
   }
 
   static ValueProbe forShortText(StoredColumn column, int width) {
     return new AutoValue_ValueProbe(
         column.parquetPath(), Sought.SHORT_TEXT, Unit.TEXT, width, null);
+  }
+
+  static ValueProbe forMissingParent(StoredVariant variant) {
+    return new AutoValue_ValueProbe(
+        variant.pathOfMetadata(), Sought.MISSING_PARENT, Unit.LEVELS, 0, null);
   }
 
   /** Empty if Spark reads every value of the column as it is stored. */
@@ -94,7 +103,7 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
 
   /** Whether Parquet's bounds can answer. INT96 has none, and those of text tell no lengths. */
   boolean goesByBounds() {
-    return unit() != Unit.TEXT && unit() != Unit.INT96;
+    return unit() != Unit.TEXT && unit() != Unit.INT96 && unit() != Unit.LEVELS;
   }
 
   /** Whether a source's statistics for a column of the declared type show that nothing is found. */

@@ -23,6 +23,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parquet.ValueProbe.Unit;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.FileTask;
@@ -91,6 +92,9 @@ final class ValueScan implements Serializable {
             .filter(column -> List.of(column.getPath().toArray()).equals(probe.parquetPath()))
             .findFirst()
             .orElseThrow();
+    if (probe.unit() == Unit.LEVELS) {
+      return chunk.getStatistics().getNumNulls() == 0;
+    }
     if (chunk.getStatistics().getNumNulls() == chunk.getValueCount()) {
       return true;
     }
@@ -127,6 +131,13 @@ final class ValueScan implements Serializable {
 
   private static boolean holds(Group group, ValueProbe probe, int depth) {
     int field = group.getType().getFieldIndex(probe.parquetPath().get(depth));
+    if (probe.unit() == Unit.LEVELS) {
+      // The last two names of the path are the variant and its metadata.
+      boolean isVariant = depth == probe.parquetPath().size() - 2;
+      if (isVariant || group.getFieldRepetitionCount(field) == 0) {
+        return !isVariant;
+      }
+    }
     boolean isLeaf = depth == probe.parquetPath().size() - 1;
     for (int i = 0; i < group.getFieldRepetitionCount(field); i++) {
       if (isLeaf

@@ -54,7 +54,7 @@ public final class MirrorSettings {
       values.put(PARTITION_TIME_ZONE, table.partitionZone().normalized().getId());
     }
     if (target == TableFormat.ICEBERG) {
-      values.put(ICEBERG_FORMAT_VERSION, spec.icebergFormatVersion());
+      values.put(ICEBERG_FORMAT_VERSION, spec.icebergFormatVersion().orElse(null));
     }
     if (target == TableFormat.HUDI) {
       values.put(HUDI_TABLE_VERSION, spec.hudiTableVersion());
@@ -63,20 +63,34 @@ public final class MirrorSettings {
     return new MirrorSettings(values);
   }
 
-  /** The settings to store. The zone is left out unless the table has timestamp partitions. */
+  /**
+   * The settings to store. The zone is left out unless the table has timestamp partitions. An unset
+   * format version is stored as 2 where it means that, so that jobs with and without it agree.
+   */
   public MirrorSettings storedFor(TableDefinition definition) {
-    return definition.timestampPartitions().isEmpty() ? withoutZone() : this;
+    MirrorSettings stored = definition.timestampPartitions().isEmpty() ? withoutZone() : this;
+    return definition.schema().firstVariant().isEmpty() ? stored.withLowestVersion() : stored;
   }
 
   /** Whether a mirror with these settings fits the wanted ones, and so needs no restatement. */
   public boolean serve(MirrorSettings wanted) {
-    return equals(wanted) || equals(wanted.withoutZone());
+    return Stream.of(wanted, wanted.withLowestVersion())
+        .anyMatch(each -> equals(each) || equals(each.withoutZone()));
   }
 
   private MirrorSettings withoutZone() {
     ObjectNode rest = values.deepCopy();
     rest.remove(PARTITION_TIME_ZONE);
     return new MirrorSettings(rest);
+  }
+
+  private MirrorSettings withLowestVersion() {
+    if (!values.path(ICEBERG_FORMAT_VERSION).isNull()) {
+      return this;
+    }
+    ObjectNode copy = values.deepCopy();
+    return new MirrorSettings(
+        copy.put(ICEBERG_FORMAT_VERSION, TableSpec.LOWEST_ICEBERG_FORMAT_VERSION));
   }
 
   /** Reads the single text in which cursor format 1 held the settings. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogConnection;
@@ -15,6 +16,7 @@ import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
+import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 
 final class ITUnityCatalog extends CatalogContract<UnityEntries> {
@@ -24,6 +26,19 @@ final class ITUnityCatalog extends CatalogContract<UnityEntries> {
 
   private JsonNode stored() throws Exception {
     return entries.table(database, "orders").orElseThrow();
+  }
+
+  @Test
+  void declaresAVariantColumn() throws Exception {
+    Table iceberg = TableReader.iceberg(folder.toString());
+    iceberg.updateProperties().set("format-version", "3").commit();
+    iceberg.updateSchema().addColumn("v", Types.VariantType.get()).commit();
+
+    publish(table, PUBLISHED);
+
+    assertThat(entries.table(database, "orders").orElseThrow().at("/columns/2").toString())
+        .contains("\"type_name\":\"VARIANT\"", "\"type_text\":\"variant\"");
+    publish(table, UP_TO_DATE);
   }
 
   @Test

@@ -15,6 +15,7 @@ import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
@@ -25,6 +26,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 abstract class IcebergCatalogContract<E extends Entries> extends CatalogContract<E> {
   IcebergCatalogContract(E entries) {
     super(entries, TableFormat.ICEBERG);
+  }
+
+  @Test
+  void followsTheUpgradeThatAVariantNeeds() throws Exception {
+    source.deleteRows(1);
+    publish(table, PUBLISHED);
+    source.append("b", 3);
+    ((DeltaSourceTable) source).setColumn("v", "variant");
+    publish(table, PUBLISHED);
+    source.append("b", 4);
+    publish(table, PUBLISHED);
+
+    assertServesSource();
+    assertThat(icebergTable().schema().findType("v").isVariantType()).isTrue();
+    assertThat(entry().columns()).contains("v");
   }
 
   @Test

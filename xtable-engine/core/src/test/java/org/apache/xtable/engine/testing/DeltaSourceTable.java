@@ -104,7 +104,12 @@ public final class DeltaSourceTable implements SourceTable {
 
   @Override
   public void setUnsupportedColumn(boolean present) {
-    columns.compute("unsupported", (name, type) -> present ? "geometry" : null);
+    setColumn("unsupported", present ? "geometry" : null);
+  }
+
+  /** Adds or changes a column that no file holds. A null type drops it. */
+  public void setColumn(String name, @Nullable String type) {
+    columns.compute(name, (key, earlier) -> type);
     commit("CHANGE COLUMN", List.of(metadata()));
   }
 

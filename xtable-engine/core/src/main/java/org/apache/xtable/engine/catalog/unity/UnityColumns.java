@@ -77,7 +77,7 @@ final class UnityColumns {
               .put("position", array.size())
               .put("nullable", field.nullable())
               .put("type_name", type.kind() == DataType.Kind.LIST ? "ARRAY" : type.kind().name())
-              .put("type_text", hasNoZone ? "timestamp_ntz" : ColumnTypes.hiveName(type))
+              .put("type_text", hasNoZone ? "timestamp_ntz" : ColumnTypes.sqlName(type))
               .put("type_json", Json.write(ColumnTypes.sparkField(field)));
       if (type.kind() == DataType.Kind.DECIMAL) {
         column.put("type_precision", type.precision()).put("type_scale", type.scale());

@@ -19,6 +19,10 @@ public final class DeltaFeatures {
   public static final String INVARIANTS = "invariants";
   public static final String TIMESTAMP_NTZ = "timestampNtz";
   public static final String TYPE_WIDENING = "typeWidening";
+  public static final String VARIANT = "variantType";
+
+  /** Delta 4.0 knows the feature only by this name, and later releases still do. */
+  public static final String VARIANT_SHREDDING = "variantShredding-preview";
 
   /** Asks nothing of a reader, but those before Delta 3.2 do not know it, and refuse the table. */
   public static final String SINCE_DELTA_3_2 = "vacuumProtocolCheck";
@@ -28,7 +32,14 @@ public final class DeltaFeatures {
 
   /** The features that a mirror may have and that readers must support too. */
   private static final Set<String> FOR_READERS =
-      Set.of(COLUMN_MAPPING, DELETION_VECTORS, TIMESTAMP_NTZ, TYPE_WIDENING, SINCE_DELTA_3_2);
+      Set.of(
+          COLUMN_MAPPING,
+          DELETION_VECTORS,
+          TIMESTAMP_NTZ,
+          TYPE_WIDENING,
+          VARIANT,
+          VARIANT_SHREDDING,
+          SINCE_DELTA_3_2);
 
   private static final Set<String> KNOWN_TO_READ =
       Set.of(
@@ -39,7 +50,7 @@ public final class DeltaFeatures {
           "v2Checkpoint",
           SINCE_DELTA_3_2,
           "variantShredding",
-          "variantType");
+          VARIANT);
 
   /**
    * Writer features that change the results of readers that know them: which rows match a filter,

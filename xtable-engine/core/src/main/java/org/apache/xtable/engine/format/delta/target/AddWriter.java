@@ -121,6 +121,11 @@ final class AddWriter {
     if (!narrower.isEmpty()) {
       features.add(DeltaFeatures.TYPE_WIDENING);
     }
+    if (reader.sawVariant()) {
+      // Iceberg may shred variants. It also stores metadata before value, and Trino's Delta
+      // connector takes those two by their places. That connector refuses this feature.
+      features.add(DeltaFeatures.VARIANT_SHREDDING);
+    }
     if (reader.sawReusedName()) {
       features.add(DeltaFeatures.SINCE_DELTA_3_2);
     }

@@ -6,12 +6,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
+import org.apache.xtable.engine.format.delta.log.DeltaLimits;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
@@ -21,6 +25,7 @@ import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.parquet.StoredVariant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,8 @@ final class DeltaReaderModel implements MirrorReader {
   private Map<ColumnPath, DataType> lastNarrower = Map.of();
   private boolean sawRenamedColumn;
   private boolean sawReusedName;
+  private boolean sawVariant;
+  private boolean lastFileIsAnnotated;
 
   DeltaReaderModel(DeltaLayout layout) {
     this.layout = layout;
@@ -69,6 +76,18 @@ final class DeltaReaderModel implements MirrorReader {
   }
 
   @Override
+  public void findLimits(
+      DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
+    Set<ColumnPath> variants = binding.variants().keySet();
+    variants.forEach(column -> found.accept(DeltaLimits.VARIANT_ORDER, column));
+    if (lastFileIsAnnotated) {
+      // If the variant's column was dropped, the limit names those that are left.
+      (variants.isEmpty() ? binding.columns().keySet() : variants)
+          .forEach(column -> found.accept(DeltaLimits.ANNOTATED_VARIANT, column));
+    }
+  }
+
+  @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
     if (layout.mapping() == ColumnMapping.ID && !stored.hasIds()) {
       throw misread(
@@ -81,6 +100,8 @@ final class DeltaReaderModel implements MirrorReader {
       }
     }
     binding.requireDecimalsForSpark(file.location());
+    sawVariant |= !binding.variants().isEmpty();
+    lastFileIsAnnotated = StoredVariant.annotatedIn(stored).findAny().isPresent();
     layout.schema().scalarFields().keySet().forEach(column -> noteName(column, stored, binding));
     if (layout.mapping() == ColumnMapping.ID) {
       binding.columns().forEach((column, found) -> requireNoSmallInteger(file, column, found));
@@ -106,6 +127,10 @@ final class DeltaReaderModel implements MirrorReader {
         layout.mapping() == ColumnMapping.ID
             && (isPartition ? namesakes.isEmpty() : own != null && !namesakes.contains(own));
     sawReusedName |= !isPartition && namesakes.stream().anyMatch(namesake -> !namesake.equals(own));
+  }
+
+  boolean sawVariant() {
+    return sawVariant;
   }
 
   /** Whether a file holds a column under an earlier name, which a new column might take. */

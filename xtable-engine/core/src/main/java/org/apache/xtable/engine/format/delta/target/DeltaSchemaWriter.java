@@ -11,7 +11,6 @@ import java.util.function.Function;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -74,8 +73,6 @@ final class DeltaSchemaWriter {
                 fieldMetadata,
                 fieldPath.child(child.name()));
     switch (type.kind()) {
-      case VARIANT:
-        throw Holds.UNSUPPORTED_TYPE.held(path, type);
       case STRUCT:
         return struct(path, type.children());
       case LIST:

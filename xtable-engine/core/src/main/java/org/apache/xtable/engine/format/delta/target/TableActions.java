@@ -108,6 +108,9 @@ final class TableActions {
     if (fields.stream().anyMatch(field -> field.type().kind() == DataType.Kind.TIMESTAMP_NTZ)) {
       features.add(DeltaFeatures.TIMESTAMP_NTZ);
     }
+    if (layout.schema().firstVariant().isPresent()) {
+      features.add(DeltaFeatures.VARIANT);
+    }
     if (fields.stream().anyMatch(field -> !field.nullable())) {
       // Delta counts NOT NULL as an invariant, and refuses to read a table that omits the feature.
       features.add(DeltaFeatures.INVARIANTS);

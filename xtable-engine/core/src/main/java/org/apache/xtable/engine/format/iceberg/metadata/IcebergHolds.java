@@ -155,5 +155,16 @@ public final class IcebergHolds {
           "Column \"{column}\" has a dot in its name, and Iceberg cannot tell it from a nested field of the same spelling.",
           Holds.RENAME);
 
+  /**
+   * Without the setting, such a table gets version 3.
+   *
+   * <p>Format version 2 has no variant type.
+   */
+  public static final HoldReason NEEDS_VERSION_3 =
+      HoldReason.of(
+          "ICEBERG_NEEDS_VERSION_3",
+          "Column {column} is a variant, which needs Iceberg format version 3, and icebergFormatVersion is set to 2.",
+          "Leave icebergFormatVersion unset, or set it to 3.");
+
   private IcebergHolds() {}
 }

@@ -15,5 +15,21 @@ public final class IcebergLimits {
           "refuses columns that are named like its metadata columns",
           "Leave the columns out of the query, or read them with Trino.");
 
+  /** Delta shreds variants under `delta.enableVariantShredding`. */
+  public static final LimitReason SHREDDED_VARIANT =
+      LimitReason.of(
+          "ICEBERG_SHREDDED_VARIANT",
+          "Trino's Iceberg connector",
+          "fails on shredded variants",
+          "Leave the columns out of the query, or read them with Spark.");
+
+  /** It fails only on a file in which such a map, or something around it, is null or empty. */
+  public static final LimitReason VARIANT_IN_MAP =
+      LimitReason.of(
+          "ICEBERG_VARIANT_IN_MAP",
+          "Trino's Iceberg connector",
+          "can fail on maps whose values are variants",
+          "Leave the columns out of the query, or read them with Spark.");
+
   private IcebergLimits() {}
 }

@@ -25,6 +25,7 @@ import org.apache.xtable.engine.parquet.ColumnFinder;
 import org.apache.xtable.engine.parquet.ImportedIds;
 import org.apache.xtable.engine.parquet.MirrorReader;
 import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.parquet.StoredVariant;
 
 /** A model of how Iceberg's reader binds a Parquet file's columns to a mirror's schema. */
 final class IcebergReaderModel implements MirrorReader {
@@ -82,6 +83,12 @@ final class IcebergReaderModel implements MirrorReader {
     return false;
   }
 
+  /** Trino's {@code ParquetReader.readVariant} gives the missing parent a value too. */
+  @Override
+  public boolean misplacesNestedVariants() {
+    return true;
+  }
+
   /** Whether some accepted file can be read only with Iceberg's vectorized reader turned off. */
   boolean needsRowReader() {
     return needsRowReader;
@@ -108,6 +115,16 @@ final class IcebergReaderModel implements MirrorReader {
   public void findLimits(
       DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
     reservedColumns.forEach(column -> found.accept(IcebergLimits.RESERVED_NAME, column));
+    binding
+        .variants()
+        .forEach(
+            (column, group) -> {
+              if (group.isShredded()) {
+                found.accept(IcebergLimits.SHREDDED_VARIANT, column);
+              } else if (binding.isInMap(column)) {
+                found.accept(IcebergLimits.VARIANT_IN_MAP, column);
+              }
+            });
   }
 
   @Override
@@ -124,6 +141,10 @@ final class IcebergReaderModel implements MirrorReader {
     needsRowReader |=
         binding.columns().keySet().stream()
             .anyMatch(column -> defeatsVectorizedReader(column, binding));
+    // The vectorized reader fails on such a file even in a query that leaves the variant out.
+    needsRowReader |=
+        StoredVariant.annotatedIn(stored)
+            .anyMatch(group -> !group.isTopLevel() || group.isShredded());
   }
 
   /**

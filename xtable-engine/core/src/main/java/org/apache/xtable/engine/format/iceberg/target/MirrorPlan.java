@@ -14,6 +14,8 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Change;
@@ -22,6 +24,7 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 /** The table that a new snapshot is added to: its schema, spec and properties, and its history. */
 @AutoValue
 abstract class MirrorPlan {
+  private static final int VERSION_WITH_VARIANTS = 3;
 
   /** Continues a mirror's history. Empty if the new definition would misread its snapshots. */
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
@@ -31,16 +34,19 @@ abstract class MirrorPlan {
     TableSchema source = change.definition().schema();
     MirrorSchema schema =
         MirrorSchema.continuing(source, mapping, base.lastColumnId()).orElse(null);
-    if (schema == null
-        || !MirrorPartitionSpecs.allFit(base, schema.schema())
-        || base.formatVersion() != spec.icebergFormatVersion()) {
+    int formatVersion = formatVersion(source, spec);
+    // A table that gains a variant keeps its history, and version 3 still reads its older files.
+    boolean keepsHistory =
+        base.formatVersion() == formatVersion || source.firstVariant().isPresent();
+    if (schema == null || !MirrorPartitionSpecs.allFit(base, schema.schema()) || !keepsHistory) {
       return Optional.empty();
     }
     PartitionSpec partitionSpec =
         MirrorPartitionSpecs.of(change.definition().partitioning(), schema, base.specs());
+    TableMetadata.Builder upgraded =
+        TableMetadata.buildFrom(base).upgradeFormatVersion(formatVersion);
     TableMetadata table =
-        describe(TableMetadata.buildFrom(base), schema, base.lastColumnId(), partitionSpec, spec)
-            .build();
+        describe(upgraded, schema, base.lastColumnId(), partitionSpec, spec).build();
     boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
     boolean keepsEntries =
         !change.mustRestate() && table.defaultSpecId() == base.defaultSpecId() && keepsRows;
@@ -52,7 +58,7 @@ abstract class MirrorPlan {
       String uuid, Location home, TableSchema source, Change change, TableSpec spec) {
     MirrorSchema schema = MirrorSchema.fresh(source);
     TableMetadata.Builder empty =
-        TableMetadata.buildFromEmpty(spec.icebergFormatVersion())
+        TableMetadata.buildFromEmpty(formatVersion(schema.source(), spec))
             .assignUUID(uuid)
             .setLocation(home.toString());
     PartitionSpec partitionSpec =
@@ -62,6 +68,18 @@ abstract class MirrorPlan {
             .setDefaultSortOrder(SortOrder.unsorted())
             .build();
     return new AutoValue_MirrorPlan(schema, table, false, false);
+  }
+
+  /** The version that the user asked for, or else the lowest that has the schema's types. */
+  private static int formatVersion(TableSchema schema, TableSpec spec) {
+    Optional<ColumnPath> variant = schema.firstVariant();
+    int lowest =
+        variant.isPresent() ? VERSION_WITH_VARIANTS : TableSpec.LOWEST_ICEBERG_FORMAT_VERSION;
+    int version = spec.icebergFormatVersion().orElse(lowest);
+    if (version < lowest) {
+      throw IcebergHolds.NEEDS_VERSION_3.held(variant.orElseThrow());
+    }
+    return version;
   }
 
   private static TableMetadata.Builder describe(

@@ -22,7 +22,6 @@ import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.hold.ColumnNames;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
@@ -216,7 +215,7 @@ final class MirrorSchema {
       case FIXED:
         return Types.FixedType.ofLength(type.length());
       case VARIANT:
-        throw Holds.UNSUPPORTED_TYPE.held(path, type);
+        return Types.VariantType.get();
       case LIST:
         Types.NestedField element = parts.get(0);
         return element.isOptional()
