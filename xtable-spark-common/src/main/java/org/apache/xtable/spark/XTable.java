@@ -1,6 +1,7 @@
 package org.apache.xtable.spark;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.PublicApi;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -15,8 +16,10 @@ import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
+import org.apache.xtable.spark.sync.Purpose;
 import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.sync.SparkJobSession;
+import org.apache.xtable.spark.sync.SyncException;
 import org.apache.xtable.spark.table.TableAddress;
 
 /**
@@ -55,6 +58,16 @@ public final class XTable {
         SyncRequest.INCREMENTAL);
   }
 
+  /** Refers to the tables that a pattern of names or of paths matches, or else to one table. */
+  public static XTables tables(SparkSession spark, String pattern) {
+    return new XTables(spark, Optional.of(Parsers.parse(Parsers::address, pattern, "table")));
+  }
+
+  /** Refers to the tables that the session's settings declare. */
+  public static XTables declaredTables(SparkSession spark) {
+    return new XTables(spark, Optional.empty());
+  }
+
   public XTable targets(TableFormat... targets) {
     return setting(Settings.TARGETS.name(), Parsers.names(targets, ","));
   }
@@ -83,7 +96,7 @@ public final class XTable {
    * @throws IllegalArgumentException if the name is unknown, or a setting is missing or wrong
    */
   public List<SyncResult> sync() {
-    return resolve().sync(request);
+    return resolve(Purpose.SYNC).sync(request);
   }
 
   /**
@@ -93,14 +106,14 @@ public final class XTable {
    * @return one result per target, except the source's own format
    */
   public List<Verification> verify() {
-    return resolve().verify(false);
+    return resolve(Purpose.INSPECT).verify(false);
   }
 
   /**
    * Like {@link #verify}, and also compares every row, as the formats' own Spark readers give it.
    */
   public List<Verification> verifyRows() {
-    return resolve().verify(true);
+    return resolve(Purpose.INSPECT).verify(true);
   }
 
   /**
@@ -112,10 +125,10 @@ public final class XTable {
     if (request.dryRun()) {
       throw new IllegalStateException("A removal has no dry run. Nothing was removed.");
     }
-    return resolve().remove();
+    return resolve(Purpose.REMOVE).remove();
   }
 
-  private RequestedTable resolve() {
-    return new RequestedTable(session, Mirrors.OF_THIS_JVM, address, settings);
+  private RequestedTable resolve(Purpose purpose) {
+    return new RequestedTable(session, Mirrors.OF_THIS_JVM, address, settings, purpose);
   }
 }

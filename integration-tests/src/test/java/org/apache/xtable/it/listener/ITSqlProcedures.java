@@ -114,7 +114,11 @@ class ITSqlProcedures {
     String snapshot =
         spark.session().sql("SELECT snapshot_id FROM " + db.name("t") + ".snapshots").get(0);
     String row =
-        "DELTA\\|%s\\|" + snapshot + "\\|%s\\|\\d+\\|file:" + path + "\\|null\\|null\\|\\w+\\(\\)";
+        "DELTA\\|%s\\|"
+            + snapshot
+            + "\\|%s\\|\\d+\\|file:"
+            + path
+            + "\\|null\\|null\\|\\w+\\(\\)\\|.+";
 
     assertThat(
             sql(
@@ -152,6 +156,7 @@ class ITSqlProcedures {
     assertThat(db.judged("t", Format.DELTA)).hasSize(3);
 
     assertThat(sql(ours, "CALL xtable.remove('" + path + "', 'DELTA,HUDI')"))
+        .map(text -> text.replaceFirst("(\\w+\\|\\w+).*", "$1"))
         .containsExactly("HUDI|NO_MIRROR", "DELTA|REMOVED");
     assertThat(db.hasMirror("t")).isFalse();
     assertThat(spark.session().sql("SELECT sum(id) FROM " + db.name("t"))).containsExactly("3");

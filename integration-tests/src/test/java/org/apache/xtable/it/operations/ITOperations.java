@@ -128,12 +128,12 @@ class ITOperations {
             row ->
                 assertThat(row)
                     .matches(
-                        ".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null\\|null\\|\\w+\\(\\)"),
+                        ".*/orders\\|HUDI\\|CURRENT\\|(\\d+)\\|\\1\\|0\\|0\\|null\\|null\\|\\w+\\(\\)\\|null"),
             row -> assertThat(row).contains("/orders|DELTA|CURRENT|"),
             row ->
                 assertThat(row)
                     .matches(
-                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*\\|HUDI_ROW_DELETES\\|\\w+\\(\\)"),
+                        ".*/returns\\|HUDI\\|HELD\\|\\d+\\|\\d+\\|1\\|\\d+\\|.*deleted by position.*\\|HUDI_ROW_DELETES\\|\\w+\\(\\)\\|null"),
             row -> assertThat(row).contains("/returns|DELTA|CURRENT|"));
     assertThat(sql("CALL xtable.verify()"))
         .map(row -> row.replaceAll(".*/(\\w+\\|\\w+\\|\\w+)\\|\\d+(\\|\\d+\\|\\d+).*", "$1$2"))

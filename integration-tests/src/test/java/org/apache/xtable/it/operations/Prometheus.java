@@ -22,19 +22,25 @@ import org.apache.xtable.it.harness.Workspace;
 
 /** A real Prometheus on loopback, with the configuration and rules in {@code monitoring/}. */
 final class Prometheus implements AutoCloseable {
+  private static final Path SHIPPED = Build.root().resolve("monitoring");
+
   private final String address;
   private final ForkedJvm process;
 
+  /** Scrapes a driver's metrics. */
   Prometheus(String driver) throws IOException {
-    String program = Programs.require("prometheus");
-    Path shipped = Build.root().resolve("monitoring");
-    Path folder = Workspace.newFolder("prometheus");
-    Files.copy(shipped.resolve("alerts.yml"), folder.resolve("alerts.yml"));
-    Files.writeString(
-        folder.resolve("prometheus.yml"),
-        Files.readString(shipped.resolve("prometheus.yml"))
+    this(
+        Files.readString(SHIPPED.resolve("prometheus.yml"))
             .replace("127.0.0.1:4040", driver)
-            .replace("15s", "1s"));
+            .replace("15s", "1s"),
+        "alerts.yml");
+  }
+
+  Prometheus(String configuration, String rules) throws IOException {
+    String program = Programs.require("prometheus");
+    Path folder = Workspace.newFolder("prometheus");
+    Files.copy(SHIPPED.resolve(rules), folder.resolve(rules));
+    Files.writeString(folder.resolve("prometheus.yml"), configuration);
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       address = "127.0.0.1:" + free.getLocalPort();
     }

@@ -143,6 +143,11 @@ public final class DefaultEngine implements Engine {
       }
 
       @Override
+      public List<Plan> plan() {
+        return inEngine(inspector::plan);
+      }
+
+      @Override
       public List<Finding> diagnose() {
         return inEngine(inspector::diagnose);
       }

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.spark.command.Command;
 import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.settings.DatasetFile;
 import org.apache.xtable.spark.settings.Declaration;
@@ -24,6 +25,7 @@ import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.sync.Reach;
 import org.apache.xtable.spark.table.TableAddress;
 
 /** The parsed flags. The constructor refuses unknown ones, and those that exclude each other. */
@@ -38,6 +40,10 @@ final class Arguments {
           Flag.NAMESPACE,
           Flag.PARTITION_SPEC,
           Flag.READ_OPTIMIZED);
+
+  /** Each of these runs the command of the same name in place of a sync. */
+  private static final Set<Flag> COMMANDS =
+      EnumSet.of(Flag.REMOVE, Flag.PLAN, Flag.STATUS, Flag.VERIFY, Flag.DOCTOR);
 
   private final Map<Flag, String> values = new EnumMap<>(Flag.class);
 
@@ -71,7 +77,7 @@ final class Arguments {
   }
 
   private void checkCombination() {
-    if (tableFlags() > 1 || (tableFlags() == 0 && layout() == Layout.SYNC)) {
+    if (tableFlags() > 1 || (tableFlags() == 0 && has(Flag.REMOVE))) {
       throw new InvalidSettingException(
           "Give exactly one of --basepath, --table and --datasetconfig.");
     }
@@ -79,32 +85,48 @@ final class Arguments {
     TABLE_SETTINGS.stream()
         .filter(flag -> flag != Flag.READ_OPTIMIZED)
         .forEach(flag -> exclude(Flag.DATASET_CONFIG, flag));
-    exclude(Flag.REMOVE, Flag.DRY_RUN, Flag.MODE, Flag.CONTINUOUS_MODE);
-    exclude(Flag.TABLE, Flag.ICEBERG_CATALOG_CONFIG);
-    for (Flag inspection : Arrays.asList(Flag.STATUS, Flag.VERIFY, Flag.DOCTOR)) {
-      exclude(inspection, Flag.REMOVE, Flag.DRY_RUN, Flag.MODE, Flag.CONTINUOUS_MODE);
+    for (Flag command : COMMANDS) {
+      exclude(command, Flag.DRY_RUN, Flag.MODE, Flag.CONTINUOUS_MODE);
+      COMMANDS.stream().filter(other -> other != command).forEach(other -> exclude(command, other));
     }
-    exclude(Flag.STATUS, Flag.VERIFY, Flag.DOCTOR);
-    exclude(Flag.VERIFY, Flag.DOCTOR);
-    if (has(Flag.ROWS) && !has(Flag.VERIFY)) {
-      throw new InvalidSettingException(Flag.ROWS + " needs " + Flag.VERIFY + ".");
-    }
+    exclude(Flag.JSON, Flag.PROMETHEUS);
+    require(Flag.ROWS, Flag.VERIFY);
+    require(Flag.MAX_LAG, Flag.STATUS);
+    require(Flag.PROMETHEUS, Flag.STATUS);
   }
 
-  /** How many flags name tables. An inspection may have none, and then takes the declared ones. */
+  /** How many flags name tables. With none, a command takes the declared ones. */
   long tableFlags() {
     return Stream.of(Flag.BASE_PATH, Flag.TABLE, Flag.DATASET_CONFIG).filter(this::has).count();
   }
 
-  /** The layout of the inspection that is asked for, or else that of a sync. */
   Layout layout() {
-    if (has(Flag.VERIFY)) {
-      return Layout.VERIFY;
+    return COMMANDS.stream()
+        .filter(this::has)
+        .map(flag -> Layout.valueOf(flag.name()))
+        .findFirst()
+        .orElse(Layout.SYNC);
+  }
+
+  Command command() {
+    return new Command(layout())
+        .requesting(
+            SyncRequest.INCREMENTAL
+                .withMode(value(Flag.MODE, Parsers::mode).orElse(SyncMode.INCREMENTAL))
+                .withDryRun(has(Flag.DRY_RUN)))
+        .listingEntries()
+        .readingRows(has(Flag.ROWS))
+        .allowingLag(value(Flag.MAX_LAG, Parsers::duration));
+  }
+
+  Reach reach() {
+    return has(Flag.BASE_PATH) || has(Flag.TABLE) ? Reach.NAMED : Reach.LISTED;
+  }
+
+  private void require(Flag flag, Flag needed) {
+    if (has(flag) && !has(needed)) {
+      throw new InvalidSettingException(flag + " needs " + needed + ".");
     }
-    if (has(Flag.STATUS)) {
-      return Layout.STATUS;
-    }
-    return has(Flag.DOCTOR) ? Layout.DOCTOR : Layout.SYNC;
   }
 
   private void exclude(Flag flag, Flag... others) {
@@ -149,13 +171,7 @@ final class Arguments {
           .collect(toList());
     }
     Optional<TableAddress> name = value(Flag.TABLE, Parsers::address);
-    TableAddress address = name.orElseGet(() -> value(Flag.BASE_PATH, TableAddress::ofPath).get());
+    TableAddress address = name.orElseGet(() -> value(Flag.BASE_PATH, Parsers::pathAddress).get());
     return Collections.singletonList(new Declaration(address, flags));
-  }
-
-  SyncRequest request() {
-    return SyncRequest.INCREMENTAL
-        .withMode(value(Flag.MODE, Parsers::mode).orElse(SyncMode.INCREMENTAL))
-        .withDryRun(has(Flag.DRY_RUN));
   }
 }

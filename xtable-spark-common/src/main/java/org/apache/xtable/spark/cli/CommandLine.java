@@ -6,32 +6,27 @@ import static java.util.stream.Collectors.toSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
-import java.time.Duration;
-import java.util.ArrayList;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
-import org.apache.xtable.engine.api.support.Causes;
-import org.apache.xtable.spark.inspect.Inspection;
+import org.apache.xtable.spark.command.Command;
+import org.apache.xtable.spark.command.ParallelPass;
 import org.apache.xtable.spark.result.Column;
-import org.apache.xtable.spark.result.Layout;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
-import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
-import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Runs one invocation of {@code XTableSparkSync}. */
@@ -40,9 +35,9 @@ public final class CommandLine {
   public static final int FAILED = 1;
   public static final int BAD_USAGE = 2;
   public static final int HELD = 3;
+  public static final int LATE = 4;
 
   private static final int DEFAULT_INTERVAL_SECONDS = 5;
-  private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(10);
 
   private final JobSession job;
   private final Mirrors mirrors;
@@ -86,11 +81,11 @@ public final class CommandLine {
     Arrays.stream(Flag.values()).map(Flag::helpLine).forEach(out::println);
     out.println();
     out.println(
-        "Exit codes: 0 success, 1 a target failed, 2 wrong flags or files, 3 a target is held");
+        "Exit codes: 0 success, 1 a target failed, 2 wrong flags or files, 3 a target is held, 4 one is late");
   }
 
   private int run(Arguments arguments) throws InterruptedException {
-    SyncRequest request = arguments.request();
+    Command command = arguments.command();
     int pause =
         arguments
             .value(Flag.CONTINUOUS_INTERVAL, Parsers::positive)
@@ -98,76 +93,38 @@ public final class CommandLine {
     int parallelism =
         arguments
             .value(Flag.PARALLELISM, Parsers::positive)
-            .orElse(job.settings().get(Settings.THREADS));
+            .orElse(command.parallelism(job.settings()));
+    ParallelPass pass = new ParallelPass(parallelism, ParallelPass.PROGRESS_INTERVAL, err::println);
     Optional<IcebergCatalogSession> catalog =
         arguments
             .text(Flag.ICEBERG_CATALOG_CONFIG)
             .map(file -> new IcebergCatalogSession(job, file));
-    Function<Declaration, RequestedTable> resolve =
-        table ->
-            catalog.isPresent()
-                ? catalog.get().resolve(table, mirrors)
-                : new RequestedTable(job, mirrors, table.address(), table.values());
-    ParallelPass pass = new ParallelPass(parallelism, PROGRESS_INTERVAL, err);
-    if (arguments.layout() != Layout.SYNC) {
-      return inspect(arguments, pass, resolve);
-    }
-    Function<Declaration, List<ResultRow>> work =
-        table -> work(table.toString(), resolve.apply(table), arguments.has(Flag.REMOVE), request);
-    List<Declaration> tables = arguments.tables(job.hadoopConfiguration());
-    List<ResultRow> rows = pass.run(tables, work, CommandLine::failed);
+    JobSession session = catalog.isPresent() ? catalog.get() : job;
+    Supplier<List<Declaration>> listed =
+        () -> {
+          List<Declaration> given =
+              arguments.tableFlags() > 0
+                  ? arguments.tables(job.hadoopConfiguration())
+                  : command.declaredTables(job, arguments.tableSettings());
+          return catalog.map(own -> own.byName(given)).orElse(given);
+        };
+
+    List<Declaration> tables = listed.get();
+    List<ResultRow> rows = command.run(session, mirrors, tables, arguments.reach(), pass);
     print(rows, arguments);
     while (arguments.has(Flag.CONTINUOUS_MODE)) {
       TimeUnit.SECONDS.sleep(pause);
-      tables = reread(arguments, tables);
+      tables = reread(listed, tables);
       List<ResultRow> previous = rows;
-      rows = pass.run(tables, work, CommandLine::failed);
+      rows = command.run(session, mirrors, tables, arguments.reach(), pass);
       print(news(rows, previous), arguments);
     }
     return exitCode(rows);
   }
 
-  private int inspect(
-      Arguments arguments, ParallelPass pass, Function<Declaration, RequestedTable> resolve)
-      throws InterruptedException {
-    Inspection inspection = new Inspection(arguments.layout(), arguments.has(Flag.ROWS));
-    List<Declaration> tables =
-        arguments.tableFlags() > 0
-            ? arguments.tables(job.hadoopConfiguration())
-            : inspection.declaredTables(job).stream()
-                .map(address -> new Declaration(address, arguments.tableSettings()))
-                .collect(toList());
-    List<ResultRow> rows = new ArrayList<>(inspection.ofJob(job));
-    rows.addAll(
-        pass.run(
-            tables,
-            table -> inspection.ofTable(table.toString(), resolve.apply(table)),
-            inspection::ofFailure));
-    print(rows, arguments);
-    return exitCode(rows);
-  }
-
-  private static List<ResultRow> work(
-      String name, RequestedTable table, boolean remove, SyncRequest request) {
-    List<ResultRow> rows = new ArrayList<>();
-    if (remove) {
-      table.tryRemove().forEach(result -> rows.add(ResultRow.of(name, result)));
-      return rows;
-    }
-    for (SyncResult result : table.trySync(request)) {
-      rows.add(ResultRow.of(name, result));
-      result.publications().forEach(entry -> rows.add(ResultRow.of(name, result.target(), entry)));
-    }
-    return rows;
-  }
-
-  private static ResultRow failed(String table, Throwable cause) {
-    return ResultRow.failed(table, Causes.describe(cause));
-  }
-
-  private List<Declaration> reread(Arguments arguments, List<Declaration> lastGood) {
+  private List<Declaration> reread(Supplier<List<Declaration>> listed, List<Declaration> lastGood) {
     try {
-      return arguments.tables(job.hadoopConfiguration());
+      return listed.get();
     } catch (InvalidSettingException e) {
       err.println(SyncLog.oneLine(e.getMessage() + " Going on with the tables as last read."));
       return lastGood;
@@ -189,7 +146,12 @@ public final class CommandLine {
   }
 
   private void print(List<ResultRow> rows, Arguments arguments) {
-    if (!rows.isEmpty()) {
+    if (arguments.has(
+        Flag.PROMETHEUS)) { // The format is UTF-8, whatever the encoding of standard output.
+      byte[] page = PrometheusText.of(rows).getBytes(StandardCharsets.UTF_8);
+      out.write(page, 0, page.length);
+      out.flush();
+    } else if (!rows.isEmpty()) {
       Report report = new Report(arguments.layout(), rows, arguments.has(Flag.DRY_RUN));
       out.println(arguments.has(Flag.JSON) ? report.json() : report.text());
     }
@@ -199,13 +161,16 @@ public final class CommandLine {
     if (rows.stream().anyMatch(ResultRow::isFailure)) {
       return FAILED;
     }
-    return rows.stream().anyMatch(row -> row.is(SyncStatus.HELD)) ? HELD : SUCCESS;
+    if (rows.stream().anyMatch(row -> row.is(SyncStatus.HELD))) {
+      return HELD;
+    }
+    return rows.stream().anyMatch(ResultRow::isLate) ? LATE : SUCCESS;
   }
 
   private void addHadoopSettings(String file) {
     Configuration hadoop = job.hadoopConfiguration();
     Configuration added = new Configuration(false);
-    Path path = new Path(file);
+    Path path = new Path(Parsers.parse(Parsers::path, file, Flag.HADOOP_CONFIG.toString()));
     try (InputStream in = path.getFileSystem(hadoop).open(path)) {
       added.addResource(in, file);
       added.forEach(entry -> hadoop.set(entry.getKey(), entry.getValue()));

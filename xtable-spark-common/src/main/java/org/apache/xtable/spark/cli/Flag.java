@@ -11,8 +11,8 @@ import org.apache.xtable.spark.settings.Spelling;
 
 /** The command line's flags. Their names take any letter case. */
 enum Flag {
-  BASE_PATH("--basepath PATH", "The table's folder, or an Iceberg metadata file"),
-  TABLE("--table NAME", "The table's name in Spark's catalogs"),
+  BASE_PATH("--basepath PATH", "A table's folder, a pattern of them, or an Iceberg metadata file"),
+  TABLE("--table NAME", "A table's name in a catalog, or a pattern such as db.*"),
   DATASET_CONFIG("-d, --datasetconfig FILE", "A YAML file of tables, on any Hadoop path"),
   TARGETS("--targets FORMATS", "Any of " + Parsers.names(Settings.mirrorFormats(), ",")),
   SOURCE_FORMAT("--sourceformat FORMAT", "Default: detected"),
@@ -23,13 +23,20 @@ enum Flag {
   READ_OPTIMIZED("--readoptimized", "Mirror only the base files of a Hudi merge-on-read table"),
   MODE("--mode MODE", "INCREMENTAL (default), or FULL to compare everything and repair"),
   DRY_RUN("--dry-run", "Write nothing, and report what would happen"),
-  REMOVE("--remove", "Delete the targets' mirrors, and nothing else"),
+  REMOVE("--remove", "Delete the mirrors and their catalog entries, and nothing else"),
+  PLAN("--plan", "Tell what each mirror would be, and write nothing"),
   STATUS("--status", "Show each mirror's state and lag, and write nothing"),
+  MAX_LAG(
+      "--max-lag TIME",
+      "With --status, exit 4 if a mirror is missing or further behind, as in 15min"),
+  PROMETHEUS("--prometheus", "With --status, print Prometheus's text format"),
   VERIFY("--verify", "Prove that each mirror equals its source, and write nothing"),
   ROWS("--rows", "With --verify, also compare every row, in a Spark job"),
   DOCTOR("--doctor", "Check the bundle, settings, tables, storage and catalogs"),
   JSON("--json", "Print the results as JSON"),
-  PARALLELISM("--parallelism N", "Tables at once. Default: spark.xtable.sync.threads"),
+  PARALLELISM(
+      "--parallelism N",
+      "Tables at once. Default: spark.xtable.sync.threads if set, else 32, or 4 to verify"),
   CONTINUOUS_MODE("-m, --continuousMode", "Sync again and again until stopped"),
   CONTINUOUS_INTERVAL(
       "-t, --continuousModeInterval SECONDS", "The pause between two passes. Default: 5"),

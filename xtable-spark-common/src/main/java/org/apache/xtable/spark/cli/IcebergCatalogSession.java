@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.cli;
 
+import static java.util.stream.Collectors.toList;
+
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,8 +18,6 @@ import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.YamlNode;
 import org.apache.xtable.spark.sync.JobSession;
-import org.apache.xtable.spark.sync.Mirrors;
-import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
@@ -43,16 +43,21 @@ final class IcebergCatalogSession implements JobSession {
             type, catalogName, options, job.hadoopConfiguration(), job.classLoader());
   }
 
-  /** Finds a table in this catalog by its namespace and table name. */
-  RequestedTable resolve(Declaration table, Mirrors mirrors) {
+  /** Gives each table that has a path the name that its namespace and table name make. */
+  List<Declaration> byName(List<Declaration> tables) {
+    return tables.stream()
+        .map(table -> table.address().name().isPresent() ? table : byName(table))
+        .collect(toList());
+  }
+
+  private Declaration byName(Declaration table) {
     List<String> parts = new ArrayList<>(Collections.singletonList(catalogName));
     table
         .values()
         .find(Settings.NAMESPACE)
         .ifPresent(namespace -> Collections.addAll(parts, namespace.split("\\.", -1)));
     parts.add(table.values().find(Settings.TABLE_NAME).orElseGet(table.address()::lastPart));
-    return new RequestedTable(
-        this, mirrors, TableAddress.ofName(TableName.of(parts)), table.values());
+    return new Declaration(TableAddress.ofName(TableName.of(parts)), table.values());
   }
 
   @Override

@@ -45,6 +45,11 @@ public class SparkFormat {
     return false;
   }
 
+  /** Whether a table that is known only by its path can have properties. */
+  public boolean hasPropertiesInFolder() {
+    return keepsOwnProperties();
+  }
+
   /** Whether the catalog, and not the table's folder, says which version is current. */
   public boolean isVersionedByCatalog() {
     return false;

@@ -49,6 +49,11 @@ public final class SparkIceberg extends SparkFormat {
   }
 
   @Override
+  public boolean hasPropertiesInFolder() {
+    return true;
+  }
+
+  @Override
   public boolean isVersionedByCatalog() {
     return true;
   }

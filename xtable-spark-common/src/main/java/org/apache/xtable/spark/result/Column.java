@@ -15,6 +15,7 @@ public enum Column {
   STATE(Kind.OUTCOME, "STATE"),
   VERDICT(Kind.OUTCOME, "VERDICT"),
   SEVERITY(Kind.OUTCOME, null),
+  OUTCOME(Kind.OUTCOME, "OUTCOME"),
   SOURCE_VERSION(Kind.TEXT, "SOURCE VERSION"),
   MIRROR_VERSION(Kind.TEXT, "MIRROR VERSION"),
   FILES_ADDED(Kind.NUMBER, "ADDED"),
@@ -31,13 +32,19 @@ public enum Column {
   PROBLEMS(Kind.EXPLANATIONS, null),
   CODE(Kind.TEXT, "CODE"),
   READER_LIMITS(Kind.LIMITS, null),
+  LATE(Kind.FLAG, null),
+  STATEMENTS(Kind.TEXTS, null),
+  LATER(Kind.TEXTS, null),
+  ENTRIES(Kind.TEXTS, null),
   /** Only the command line reports catalog entries, each in a row of its own. */
   ENTRY(Kind.TEXT, null);
 
   /** Every row has an outcome and explanations, which each procedure names in its own way. */
   enum Kind {
     TEXT,
+    TEXTS,
     NUMBER,
+    FLAG,
     OUTCOME,
     EXPLANATION,
     EXPLANATIONS,
@@ -58,13 +65,19 @@ public enum Column {
   }
 
   public DataType type() {
-    if (kind == Kind.EXPLANATIONS) {
-      return DataTypes.createArrayType(DataTypes.StringType);
+    switch (kind) {
+      case TEXTS:
+      case EXPLANATIONS:
+        return DataTypes.createArrayType(DataTypes.StringType);
+      case LIMITS:
+        return DataTypes.createArrayType(LimitFields.TYPE);
+      case NUMBER:
+        return DataTypes.LongType;
+      case FLAG:
+        return DataTypes.BooleanType;
+      default:
+        return DataTypes.StringType;
     }
-    if (kind == Kind.LIMITS) {
-      return DataTypes.createArrayType(LimitFields.TYPE);
-    }
-    return kind == Kind.NUMBER ? DataTypes.LongType : DataTypes.StringType;
   }
 
   @Override

@@ -6,6 +6,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
 
 /** The columns of each kind of result. Programs read them by position, so a new one goes last. */
 public enum Layout {
@@ -19,8 +22,19 @@ public enum Layout {
       Column.LOCATION,
       Column.PROBLEM,
       Column.CODE,
-      Column.READER_LIMITS),
-  REMOVE(Column.TARGET, Column.STATUS),
+      Column.READER_LIMITS,
+      Column.TABLE),
+  REMOVE(Column.TARGET, Column.STATUS, Column.TABLE, Column.PROBLEM, Column.ENTRIES),
+  PLAN(
+      Column.TABLE,
+      Column.TARGET,
+      Column.OUTCOME,
+      Column.FILES,
+      Column.CODE,
+      Column.PROBLEM,
+      Column.STATEMENTS,
+      Column.READER_LIMITS,
+      Column.LATER),
   STATUS(
       Column.TABLE,
       Column.TARGET,
@@ -31,7 +45,8 @@ public enum Layout {
       Column.LAG_SECONDS,
       Column.REASON,
       Column.CODE,
-      Column.READER_LIMITS),
+      Column.READER_LIMITS,
+      Column.LATE),
   VERIFY(
       Column.TABLE,
       Column.TARGET,
@@ -49,12 +64,22 @@ public enum Layout {
     this.columns = Collections.unmodifiableList(Arrays.asList(columns));
   }
 
-  /** The columns of the SQL procedure. */
-  public List<Column> columns() {
-    return columns;
+  public StructType schema() {
+    StructType schema = new StructType();
+    for (Column column : columns) {
+      schema = schema.add(column.toString(), column.type());
+    }
+    return schema;
   }
 
-  /** The columns of the command line, which can work on many tables and so always names them. */
+  /** The rows as SQL and Java return them, of {@link #schema}. */
+  public List<Row> forSql(List<ResultRow> rows) {
+    return rows.stream()
+        .map(row -> RowFactory.create(columns.stream().map(row::forSql).toArray()))
+        .collect(toList());
+  }
+
+  /** The columns of the command line, which names the table first. */
   public List<Column> columnsWithTable() {
     return Stream.concat(Stream.of(Column.TABLE), columns.stream()).distinct().collect(toList());
   }

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.result;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.xtable.engine.api.Finding;
+import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.MirrorStatus.State;
 import org.apache.xtable.engine.api.PublicationResult;
@@ -35,6 +37,25 @@ public final class ResultRow {
   private final List<String> explanations = new ArrayList<>();
 
   private List<ReaderLimit> limits = Collections.emptyList();
+
+  /** Sentences for the command line's text, about what other columns hold. */
+  private final List<String> remarks = new ArrayList<>();
+
+  /** What a plan says of one mirror. */
+  private enum Outcome {
+    EXACT,
+    LIMITED,
+    HELD,
+    FAILED,
+    NO_SOURCE;
+
+    static Outcome of(SyncResult dryRun) {
+      if (dryRun.status() == SyncStatus.SYNCED || dryRun.status() == SyncStatus.UP_TO_DATE) {
+        return dryRun.readerLimits().isEmpty() ? EXACT : LIMITED;
+      }
+      return valueOf(dryRun.status().name());
+    }
+  }
 
   private ResultRow(@Nullable String table, Enum<?> outcome, boolean isFailure) {
     this.outcome = outcome.name();
@@ -69,12 +90,55 @@ public final class ResultRow {
   public static ResultRow of(String table, RemovalResult removal) {
     return new ResultRow(table, removal.status(), removal.status() == RemovalResult.Status.FAILED)
         .with(Column.TARGET, removal.target().name())
+        .with(Column.ENTRIES, removal.entries().toArray(new String[0]))
         .because(removal.problem());
   }
 
-  public static ResultRow of(String table, MirrorStatus mirror) {
+  public static ResultRow of(String table, Inspector.Plan plan) {
+    SyncResult dryRun = plan.dryRun();
+    Outcome outcome = Outcome.of(dryRun);
+    ResultRow row =
+        new ResultRow(table, outcome, outcome == Outcome.FAILED || outcome == Outcome.NO_SOURCE)
+            .with(Column.TARGET, dryRun.target().name())
+            .with(Column.FILES, plan.files())
+            .with(Column.CODE, dryRun.code())
+            .with(Column.STATEMENTS, plan.statements().toArray(new String[0]))
+            .with(Column.LATER, plan.later().toArray(new String[0]))
+            .limitedBy(dryRun.readerLimits())
+            .because(dryRun.problem());
+    plan.later().forEach(warning -> row.remarks.add("Later: " + warning));
+    return row;
+  }
+
+  /** With a longest lag, the row also says whether the mirror is late. */
+  public static ResultRow of(String table, MirrorStatus mirror, Optional<Duration> maxLag) {
+    ResultRow row = of(table, mirror);
+    if (maxLag.isPresent()) {
+      // A lag that cannot be told may be of any length.
+      boolean isLate =
+          mirror.state() != State.CURRENT
+              && ((mirror.state() != State.BEHIND && mirror.state() != State.HELD)
+                  || !mirror
+                      .lag()
+                      .filter(lag -> lag.time().compareTo(maxLag.get()) <= 0)
+                      .isPresent());
+      row.with(Column.LATE, isLate);
+      if (isLate) {
+        row.remarks.add(
+            "It is late: it is not known to be within "
+                + maxLag.get().getSeconds()
+                + " s of its source.");
+      }
+    }
+    return row;
+  }
+
+  private static ResultRow of(String table, MirrorStatus mirror) {
     State state = mirror.state();
-    return new ResultRow(table, state, state == State.FAILED || state == State.NO_SOURCE)
+    return new ResultRow(
+            table,
+            state,
+            state == State.FAILED || state == State.BROKEN || state == State.NO_SOURCE)
         .with(Column.TARGET, mirror.target().name())
         .with(Column.SOURCE_VERSION, mirror.sourceVersion())
         .with(Column.MIRROR_VERSION, mirror.mirrorVersion())
@@ -126,6 +190,12 @@ public final class ResultRow {
 
   private ResultRow limitedBy(List<ReaderLimit> readerLimits) {
     limits = readerLimits;
+    limits.forEach(limit -> remarks.add(limit.toString()));
+    return this;
+  }
+
+  public ResultRow alsoSaying(List<String> sentences) {
+    explanations.addAll(sentences);
     return this;
   }
 
@@ -135,7 +205,7 @@ public final class ResultRow {
   }
 
   /** The value as Spark's rows take it, of {@link Column#type}. */
-  public @Nullable Object forSql(Column column) {
+  @Nullable Object forSql(Column column) {
     return column.kind == Column.Kind.LIMITS
         ? limits.stream()
             .map(limit -> RowFactory.create(LimitFields.of(limit).values().toArray()))
@@ -143,13 +213,13 @@ public final class ResultRow {
         : get(column);
   }
 
-  /** Returns a String, a Long, an array of String, or a list of maps. */
+  /** Returns a String, a Long, a Boolean, an array of String, or a list of maps. */
   public @Nullable Object get(Column column) {
     switch (column.kind) {
       case OUTCOME:
         return outcome;
       case EXPLANATION:
-        return explanations.isEmpty() ? null : explanations.get(0);
+        return explanations.isEmpty() ? null : String.join(" ", explanations);
       case EXPLANATIONS:
         return explanations.toArray(new String[0]);
       case LIMITS:
@@ -164,12 +234,16 @@ public final class ResultRow {
     return outcome.equals(status.name());
   }
 
+  public boolean isLate() {
+    return Objects.equals(values.get(Column.LATE), true);
+  }
+
   public boolean isFailure() {
     return isFailure;
   }
 
   /**
-   * Each explanation and limit as one line, which starts with the outcome and with what the row is
+   * Each explanation and remark as one line, which starts with the outcome and with what the row is
    * about.
    */
   public List<String> explanations() {
@@ -178,7 +252,7 @@ public final class ResultRow {
             .filter(Objects::nonNull)
             .map(String::valueOf)
             .collect(joining(" "));
-    return Stream.concat(explanations.stream(), limits.stream().map(ReaderLimit::toString))
+    return Stream.concat(explanations.stream(), remarks.stream())
         .map(text -> SyncLog.oneLine(subject + ": " + text))
         .collect(toList());
   }

@@ -7,20 +7,26 @@ import org.apache.xtable.spark.table.TableAddress;
 public final class Declaration {
   private final String key;
   private final TableAddress address;
-  private final SettingValues values;
+  private final SettingValues shared;
+  private final SettingValues own;
 
   public Declaration(TableAddress address, SettingValues values) {
-    this(address.lastPart().toLowerCase(Locale.ROOT), address, values);
+    this(address, SettingValues.NONE, values);
   }
 
-  Declaration(String key, TableAddress address, SettingValues values) {
+  Declaration(TableAddress address, SettingValues shared, SettingValues own) {
+    this(address.lastPart().toLowerCase(Locale.ROOT), address, shared, own);
+  }
+
+  Declaration(String key, TableAddress address, SettingValues shared, SettingValues own) {
     this.key = key;
     this.address = address;
-    this.values = values;
+    this.shared = shared;
+    this.own = own;
   }
 
   /** The word under which the job's settings name the table, in lower case. */
-  String key() {
+  public String key() {
     return key;
   }
 
@@ -29,9 +35,18 @@ public final class Declaration {
     return address;
   }
 
-  /** What the dataset file or the flags say of the table. */
+  /** What the dataset file says of all its tables. */
+  SettingValues shared() {
+    return shared;
+  }
+
+  SettingValues own() {
+    return own;
+  }
+
+  /** All that the dataset file or the flags say of the table. */
   public SettingValues values() {
-    return values;
+    return shared.overriddenBy(own);
   }
 
   @Override

@@ -31,6 +31,7 @@ public final class JobSettings {
   private final Map<String, SettingGroup> byKey = new TreeMap<>();
   private final Map<String, String> unusableKeys = new HashMap<>();
   private final List<Declaration> declarations = new ArrayList<>();
+  private final List<Declaration> exclusions = new ArrayList<>();
   private final Set<String> declared = new HashSet<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
@@ -102,13 +103,27 @@ public final class JobSettings {
   }
 
   private void declare(String entry) {
+    boolean isExclusion = entry.startsWith("!");
+    String text = entry.substring(isExclusion ? 1 : 0).trim();
     try {
-      TableAddress address = Parsers.parse(Parsers::address, entry, Settings.PREFIX + "tables");
+      TableAddress address = Parsers.parse(Parsers::address, text, Settings.PREFIX + "tables");
       String key = lowerCase(address.lastPart());
       boolean bare = address.name().filter(name -> name.parts().size() == 1).isPresent();
-      declare(new Declaration(key, bare ? addressBehind(entry, key) : address, SettingValues.NONE));
+      Declaration table =
+          new Declaration(
+              key,
+              bare ? addressBehind(text, key) : address,
+              SettingValues.NONE,
+              SettingValues.NONE);
+      if (isExclusion) {
+        exclusions.add(table);
+      } else {
+        declare(table);
+      }
     } catch (InvalidSettingException e) {
-      problems.add(e.getMessage() + " That entry is not mirrored.");
+      problems.add(
+          e.getMessage()
+              + (isExclusion ? " That entry leaves nothing out." : " That entry is not mirrored."));
     }
   }
 
@@ -165,7 +180,7 @@ public final class JobSettings {
 
   private boolean listsBareKey(String key) {
     return job.values().find(Settings.TABLES).orElse(Collections.emptyList()).stream()
-        .anyMatch(key::equalsIgnoreCase);
+        .anyMatch(entry -> entry.replaceFirst("^!\\s*", "").equalsIgnoreCase(key));
   }
 
   private List<TableAddress> addressesOf(String key) {
@@ -233,12 +248,22 @@ public final class JobSettings {
     return job.values().get(setting);
   }
 
+  /** Whether the job gives a value, as opposed to leaving the default. */
+  public boolean has(Setting<?> setting) {
+    return job.values().has(setting);
+  }
+
   public CatalogSettings catalogs() {
     return catalogs;
   }
 
   public List<Declaration> declarations() {
     return declarations;
+  }
+
+  /** The entries with a leading {@code !}. */
+  public List<Declaration> exclusions() {
+    return exclusions;
   }
 
   /** The table that a bare key stands for. */
@@ -252,35 +277,36 @@ public final class JobSettings {
   public List<TableAddress> sweptTables() {
     return declarations.stream()
         .filter(entry -> !entry.address().isPattern())
-        .filter(entry -> group(entry.key()).values().get(Settings.SWEEP))
+        .filter(
+            entry ->
+                defaultsOf(entry)
+                    .overriddenBy(entry.own())
+                    .overriddenBy(group(entry.key()).values())
+                    .get(Settings.SWEEP))
         .map(Declaration::address)
         .collect(Collectors.toList());
   }
 
   /**
-   * The settings of one table, from the weakest to the strongest: the dataset file's, the job's,
-   * its declaration's, those under its own key if it matched a pattern, and the caller's.
+   * The settings of one table, but for its properties.
    *
-   * @throws InvalidSettingException if a setting that it relies on is bad
+   * @throws InvalidSettingException if the settings under its key are bad
    */
-  public SettingValues ofTable(
+  public TableSettings ofTable(
       @Nullable Declaration declaration, String lastPart, SettingValues overrides) {
-    SettingValues own = SettingValues.NONE;
-    if (declaration != null) {
-      own = usableValues(declaration.key());
-      // If another entry declares this key, the settings under it are for that entry's table.
-      if (declaration.address().isPattern() && addressesOf(lowerCase(lastPart)).isEmpty()) {
-        own = own.overriddenBy(usableValues(lowerCase(lastPart)));
-      }
+    if (declaration == null) {
+      return TableSettings.of(job.values(), job.errors(), SettingValues.NONE, overrides);
     }
-    own = own.overriddenBy(overrides);
-    for (Map.Entry<Setting<?>, String> error : job.errors().entrySet()) {
-      if (error.getKey().appliesToTable() && !own.has(error.getKey())) {
-        throw new InvalidSettingException(error.getValue());
-      }
+    SettingValues own = declaration.own().overriddenBy(usableValues(declaration.key()));
+    // If another entry declares this key, the settings under it are for that entry's table.
+    if (declaration.address().isPattern() && addressesOf(lowerCase(lastPart)).isEmpty()) {
+      own = own.overriddenBy(usableValues(lowerCase(lastPart)));
     }
-    SettingValues inFile = declaration == null ? SettingValues.NONE : declaration.values();
-    return inFile.overriddenBy(job.values()).overriddenBy(own);
+    return TableSettings.of(defaultsOf(declaration), job.errors(), own, overrides);
+  }
+
+  private SettingValues defaultsOf(Declaration declaration) {
+    return declaration.shared().overriddenBy(job.values());
   }
 
   private SettingValues usableValues(String key) {

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.SyncMode;
@@ -21,7 +22,7 @@ import org.apache.xtable.spark.table.TableAddress;
 
 /** Reads the types of value that settings, SQL arguments and flags share. */
 public final class Parsers {
-  private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,6})\\s*(ms|s|m|min|h)");
+  private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,6})\\s*(ms|s|m|min|h|d)");
 
   private Parsers() {}
 
@@ -53,8 +54,31 @@ public final class Parsers {
   }
 
   public static TableAddress address(String text) {
-    return TableAddress.parse(text)
-        .orElseThrow(() -> expected("a path such as /warehouse/t, or a name such as db.t", text));
+    TableAddress address =
+        TableAddress.parse(text)
+            .filter(parsed -> !isWindowsPath(text))
+            .orElseThrow(
+                () -> expected("a path such as /warehouse/t, or a name such as db.t", text));
+    address.path().ifPresent(Parsers::path);
+    return address;
+  }
+
+  public static TableAddress pathAddress(String text) {
+    return TableAddress.ofPath(path(text));
+  }
+
+  /** Returns the text, if Hadoop takes it for a path. */
+  public static String path(String text) {
+    try {
+      new Path(text);
+      return text;
+    } catch (IllegalArgumentException malformed) {
+      throw expected("a path with forward slashes, such as /warehouse/t or s3a://lake/t", text);
+    }
+  }
+
+  private static boolean isWindowsPath(String text) {
+    return !Path.WINDOWS && text.matches("(?s)[A-Za-z]:\\\\.*");
   }
 
   static Function<String, Integer> either(int one, int other) {
@@ -75,11 +99,14 @@ public final class Parsers {
   }
 
   static Set<TableFormat> targets(String text) {
+    if (text.equalsIgnoreCase("none")) {
+      return EnumSet.noneOf(TableFormat.class);
+    }
     TableFormat[] allowed = Settings.mirrorFormats();
     Set<TableFormat> formats = EnumSet.noneOf(TableFormat.class);
     list(text.replaceAll("\\s+", ",")).forEach(item -> formats.add(constant(allowed, item)));
     if (formats.isEmpty()) {
-      throw expected("one or more of " + names(allowed, ", "), text);
+      throw expected("one or more of " + names(allowed, ", ") + ", or none", text);
     }
     return formats;
   }
@@ -99,7 +126,7 @@ public final class Parsers {
     }
   }
 
-  static Duration duration(String text) {
+  public static Duration duration(String text) {
     Matcher matcher = DURATION.matcher(text);
     if (!matcher.matches()) {
       throw expected("a time with its unit, such as 500ms, 30s, 10min or 1h", text);

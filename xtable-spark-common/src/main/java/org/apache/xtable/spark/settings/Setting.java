@@ -21,6 +21,7 @@ public final class Setting<T> {
   private final Function<String, T> parser;
   private @Nullable String defaultText;
   private String description = "";
+  private boolean isList;
 
   Setting(String name, Scope scope, Function<String, T> parser) {
     this.name = name;
@@ -37,6 +38,20 @@ public final class Setting<T> {
   Setting<T> describedAs(String markdown) {
     description = markdown;
     return this;
+  }
+
+  /** Marks a value whose items commas separate, and which YAML may give as a list. */
+  Setting<T> asList() {
+    isList = true;
+    return this;
+  }
+
+  boolean isList() {
+    return isList;
+  }
+
+  boolean isFlag() {
+    return defaultText != null && parser.apply(defaultText) instanceof Boolean;
   }
 
   public String name() {

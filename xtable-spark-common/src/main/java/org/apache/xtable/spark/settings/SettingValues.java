@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.xtable.engine.api.TableFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class SettingValues {
   public static final SettingValues NONE = new SettingValues(Collections.emptyMap());
 
-  private final Map<String, String> texts;
+  private final Map<Setting<?>, String> texts;
 
-  private SettingValues(Map<String, String> texts) {
+  private SettingValues(Map<Setting<?>, String> texts) {
     this.texts = texts;
   }
 
@@ -29,29 +30,36 @@ public final class SettingValues {
       return this;
     }
     setting.parse(text, origin);
-    return overriddenBy(new SettingValues(Collections.singletonMap(setting.name(), text.trim())));
+    return overriddenBy(new SettingValues(Collections.singletonMap(setting, text.trim())));
   }
 
   public SettingValues overriddenBy(SettingValues other) {
-    Map<String, String> merged = new HashMap<>(texts);
+    Map<Setting<?>, String> merged = new HashMap<>(texts);
     merged.putAll(other.texts);
     return new SettingValues(merged);
   }
 
   public boolean has(Setting<?> setting) {
-    return texts.containsKey(setting.name());
+    return texts.containsKey(setting);
   }
 
   /** The value, or else the setting's default, if it has one. */
   public <T> Optional<T> find(Setting<T> setting) {
     Optional<String> text =
-        has(setting) ? Optional.ofNullable(texts.get(setting.name())) : setting.defaultText();
+        has(setting) ? Optional.ofNullable(texts.get(setting)) : setting.defaultText();
     return text.map(present -> setting.parse(present, setting.name()));
   }
 
   /** The value of a setting that has a default, or is known to be present. */
   public <T> T get(Setting<T> setting) {
     return find(setting).orElseThrow(() -> new IllegalStateException("No " + setting.name()));
+  }
+
+  /** Passes on a value that was given, and never a default. */
+  public <T> void ifGiven(Setting<T> setting, Consumer<T> action) {
+    if (has(setting)) {
+      action.accept(get(setting));
+    }
   }
 
   /** The catalog entries that a format's mirror is published as, with their placeholders. */

@@ -23,9 +23,6 @@ import org.apache.xtable.spark.table.TableAddress;
 public final class Settings {
   public static final String PREFIX = "spark.xtable.";
 
-  /** The table property by which a table asks for mirrors by itself. */
-  public static final String TARGETS_PROPERTY = "xtable.targets";
-
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
   public static final Setting<Boolean> ENABLED =
@@ -37,7 +34,7 @@ public final class Settings {
   static final Setting<List<String>> TABLES =
       declare("tables", Scope.JOB, Parsers::list)
           .describedAs(
-              "The tables to mirror, separated by commas: paths, names, patterns or bare keys.");
+              "The tables to mirror, separated by commas: paths, names, patterns or bare keys. One with a leading `!` is left out.");
 
   static final Setting<String> CONFIG =
       declare("config", Scope.JOB, Function.identity())
@@ -46,20 +43,26 @@ public final class Settings {
                   + " path.");
   public static final Setting<Set<TableFormat>> TARGETS =
       declare("targets", Scope.BOTH, Parsers::targets)
+          .asList()
           .describedAs(
               "The mirrors to keep: any of `"
                   + Parsers.names(mirrorFormats(), "`, `")
-                  + "`, separated by commas. The source's own format is skipped.");
+                  + "`, separated by commas, or `none`. The source's own format is skipped.");
+
+  static final Setting<Boolean> TABLE_ENABLED =
+      declare("enabled", Scope.TABLE, Parsers::flag)
+          .withDefault("true")
+          .describedAs("`false` [turns the table off](#turning-a-table-off).");
 
   public static final Setting<TableFormat> SOURCE_FORMAT =
-      declare("sourceFormat", Scope.TABLE, Parsers::format)
+      declare("sourceFormat", Scope.BOTH, Parsers::format)
           .describedAs(
               "One of `"
                   + Parsers.names(TableFormat.values(), "`, `")
                   + "`. Without it, the catalog or the folder tells.");
 
   static final Setting<TableAddress> BASE_PATH =
-      declare("basePath", Scope.TABLE, TableAddress::ofPath)
+      declare("basePath", Scope.TABLE, Parsers::pathAddress)
           .describedAs("The path, or pattern of paths, behind a bare key.");
 
   static final Setting<TableAddress> SOURCE_TABLE =
@@ -67,36 +70,36 @@ public final class Settings {
           .describedAs("The name, or pattern of names, behind a bare key.");
 
   public static final Setting<String> TABLE_NAME =
-      declare("tableName", Scope.TABLE, Function.identity())
+      declare("tableName", Scope.BOTH, Function.identity())
           .describedAs(
               "The name that messages use, and a Hudi mirror records with `_hudi` added. Without it, the last part of"
-                  + " the table's name or path.");
+                  + " the table's name or path. Takes `{db}` and `{table}`.");
 
   public static final Setting<String> DATA_PATH =
-      declare("dataPath", Scope.TABLE, Function.identity())
+      declare("dataPath", Scope.BOTH, Parsers::path)
           .describedAs(
-              "The folder of the data files, if the mirrors should go there and not to the base path.");
+              "The folder of the data files, if the mirrors should go there and not to the base path. Takes `{db}` and `{table}`.");
 
   public static final Setting<String> NAMESPACE =
-      declare("namespace", Scope.TABLE, Function.identity())
+      declare("namespace", Scope.BOTH, Function.identity())
           .describedAs("A dotted namespace, which a Hudi mirror records as its database.");
 
   public static final Setting<String> PARTITION_SPEC =
-      declare("partitionSpec", Scope.TABLE, Function.identity())
+      declare("partitionSpec", Scope.BOTH, Function.identity())
           .describedAs(
               "The partitioning of a Hudi source, as `column:TYPE[:pattern]` separated by commas, such"
                   + " as `ts:DAY:yyyy-MM-dd,region:VALUE`. TYPE is `VALUE`, `YEAR`, `MONTH`, `DAY` or"
-                  + " `HOUR`. Without it, the partitioning is inferred.");
+                  + " `HOUR`. With `auto`, the default, the partitioning is inferred.");
 
   public static final Setting<Boolean> READ_OPTIMIZED =
-      declare("readOptimized", Scope.TABLE, Parsers::flag)
+      declare("readOptimized", Scope.BOTH, Parsers::flag)
           .withDefault("false")
           .describedAs(
               "`true` mirrors only the base files of a Hudi merge-on-read table, so that the mirror"
                   + " lacks what is still in log files.");
 
   static final Setting<Boolean> SWEEP =
-      declare("sweep", Scope.TABLE, Parsers::flag)
+      declare("sweep", Scope.BOTH, Parsers::flag)
           .withDefault("false")
           .describedAs(
               "`true` checks the table after Spark jobs and at exit even if this driver was not seen"
@@ -211,6 +214,7 @@ public final class Settings {
       settings.put(
           format,
           declare("publish." + format.name().toLowerCase(Locale.ROOT), Scope.BOTH, Parsers::list)
+              .asList()
               .describedAs(
                   "The [catalog entries](catalogs.md) of the `"
                       + format
@@ -232,6 +236,13 @@ public final class Settings {
 
   static List<Setting<?>> ofTable() {
     return ALL.stream().filter(Setting::appliesToTable).collect(toList());
+  }
+
+  /** The table settings that a property or a dataset file can give, since the table is known. */
+  static List<Setting<?>> besideAddress() {
+    return ofTable().stream()
+        .filter(setting -> setting != BASE_PATH && setting != SOURCE_TABLE)
+        .collect(toList());
   }
 
   /** Finds a table setting by its name, in any letter case. The error suggests the nearest name. */

@@ -1,36 +1,27 @@
 package org.apache.xtable.spark.settings;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A part of a YAML file, whose errors name their line. No object is ever built from a tag. */
 public final class YamlNode {
-  public static final int MAX_BYTES = 3 << 20;
-  public static final int MAX_NESTING = 10;
-
   private final String file;
   private final String label;
   private final Node node;
@@ -42,38 +33,12 @@ public final class YamlNode {
   }
 
   public static YamlNode read(String file, Configuration hadoop) {
-    LoaderOptions limits = new LoaderOptions();
-    limits.setCodePointLimit(MAX_BYTES);
-    limits.setNestingDepthLimit(MAX_NESTING);
-    try {
-      Path path = new Path(file);
-      FileSystem fileSystem = path.getFileSystem(hadoop);
-      if (fileSystem.getFileStatus(path).getLen() > MAX_BYTES) {
-        throw new InvalidSettingException(file + " is larger than the limit of 3 MiB. Split it.");
-      }
-      try (InputStream in = fileSystem.open(path)) {
-        Node root = new Yaml(limits).compose(new UnicodeReader(in));
-        if (root == null) {
-          throw new InvalidSettingException(file + " is empty.");
-        }
-        return new YamlNode(file, "the file", root);
-      }
-    } catch (MarkedYAMLException e) {
-      // SnakeYAML's own message quotes the line, which may hold a secret.
-      throw new InvalidSettingException(at(file, e.getProblemMark()) + ": " + e.getProblem() + ".");
-    } catch (YAMLException | IOException e) {
-      throw new InvalidSettingException(
-          "Cannot read " + file + " as YAML in UTF-8: " + e.getMessage());
-    }
-  }
-
-  private static String at(String file, Mark mark) {
-    return file + ", line " + (mark.getLine() + 1);
+    return new YamlNode(file, "the file", YamlDocument.read(file, hadoop));
   }
 
   /** Where this is, for an error. */
   String origin() {
-    return at(file, node.getStartMark()) + ", " + label;
+    return YamlDocument.at(file, node.getStartMark()) + ", " + label;
   }
 
   InvalidSettingException invalid(String reason) {
@@ -87,6 +52,20 @@ public final class YamlNode {
     return ((ScalarNode) node).getValue();
   }
 
+  /** The text of a flag, in which YAML's other words for true and false are replaced. */
+  String flagText() {
+    String text = text();
+    return node.getTag().equals(Tag.BOOL)
+        ? String.valueOf(
+            new SafeConstructor(new LoaderOptions()).new ConstructYamlBool().construct(node))
+        : text;
+  }
+
+  /** The items of a list, or else this single value. */
+  List<YamlNode> oneOrMore() {
+    return node instanceof SequenceNode ? items() : Collections.singletonList(this);
+  }
+
   List<YamlNode> items() {
     if (!(node instanceof SequenceNode) || ((SequenceNode) node).getValue().isEmpty()) {
       throw invalid("expected a list, with each item on a line that starts with '- '.");
@@ -97,22 +76,26 @@ public final class YamlNode {
 
   /** The keys that have a value. */
   public Map<String, YamlNode> entries() {
-    return entries(YamlNode::text);
+    return entries((key, value) -> Optional.of(key.text()));
   }
 
-  /** The keys that have a value, each of which must be a known one, in any letter case. */
+  /**
+   * The keys that have a value, each of which must be a known one, in any letter case. Another key
+   * may hold a group of keys with an anchor, for others to merge.
+   */
   public Map<String, YamlNode> entries(Collection<String> known) {
     return entries(
-        key -> {
-          String nearest = Spelling.nearest(key.text(), known);
-          if (!nearest.equalsIgnoreCase(key.text())) {
-            throw key.invalid("unknown key " + key.text() + ". Did you mean " + nearest + "?");
+        (key, value) -> {
+          Optional<String> name = known.stream().filter(key.text()::equalsIgnoreCase).findFirst();
+          if (!name.isPresent() && (value.getAnchor() == null || value instanceof ScalarNode)) {
+            throw key.invalid(
+                "unknown key " + key.text() + ". " + Spelling.suggest(key.text(), known));
           }
-          return nearest;
+          return name;
         });
   }
 
-  private Map<String, YamlNode> entries(Function<YamlNode, String> nameOfKey) {
+  private Map<String, YamlNode> entries(BiFunction<YamlNode, Node, Optional<String>> nameOfKey) {
     if (!(node instanceof MappingNode)) {
       throw invalid("expected lines of the form 'key: value'.");
     }
@@ -120,11 +103,11 @@ public final class YamlNode {
     Map<String, YamlNode> entries = new LinkedHashMap<>();
     for (NodeTuple tuple : ((MappingNode) node).getValue()) {
       YamlNode key = new YamlNode(file, label, tuple.getKeyNode());
-      String name = nameOfKey.apply(key);
-      if (!seen.add(name)) {
+      String name = nameOfKey.apply(key, tuple.getValueNode()).orElse(null);
+      if (name != null && !seen.add(name)) {
         throw key.invalid(name + " is given twice.");
       }
-      if (!tuple.getValueNode().getTag().equals(Tag.NULL)) {
+      if (name != null && !tuple.getValueNode().getTag().equals(Tag.NULL)) {
         entries.put(name, new YamlNode(file, name, tuple.getValueNode()));
       }
     }

@@ -11,7 +11,8 @@ import org.apache.xtable.spark.settings.InvalidSettingException;
 enum Procedure {
   SYNC(Layout.SYNC, "table", "targets", "mode", "dry_run"),
   REMOVE(Layout.REMOVE, "table", "targets"),
-  STATUS(Layout.STATUS, "table", "targets"),
+  PLAN(Layout.PLAN, "table", "targets"),
+  STATUS(Layout.STATUS, "table", "targets", "max_lag"),
   VERIFY(Layout.VERIFY, "table", "targets", "rows"),
   DOCTOR(Layout.DOCTOR, "table", "targets");
 

@@ -3,8 +3,6 @@ package org.apache.xtable.spark.sql;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,12 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.spark.inspect.Inspection;
-import org.apache.xtable.spark.result.Column;
+import org.apache.xtable.spark.command.Command;
 import org.apache.xtable.spark.result.ResultRow;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Parsers;
@@ -26,6 +22,7 @@ import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.Spelling;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
+import org.apache.xtable.spark.sync.Purpose;
 import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.TableAddress;
 import org.jspecify.annotations.Nullable;
@@ -72,11 +69,7 @@ public final class ProcedureCall {
   }
 
   public StructType columns() {
-    StructType schema = new StructType();
-    for (Column column : procedure.layout().columns()) {
-      schema = schema.add(column.toString(), column.type());
-    }
-    return schema;
+    return procedure.layout().schema();
   }
 
   /** Blocks until the procedure is done. */
@@ -85,53 +78,44 @@ public final class ProcedureCall {
         argument("targets", Function.identity())
             .map(text -> SettingValues.NONE.with(Settings.TARGETS, text, origin("targets")))
             .orElse(SettingValues.NONE);
-    Function<TableAddress, RequestedTable> resolve =
-        table -> new RequestedTable(session, mirrors, table, targets);
-    boolean changes = procedure == Procedure.SYNC || procedure == Procedure.REMOVE;
-    List<ResultRow> rows = changes ? change(resolve) : inspect(session, resolve);
-    List<Column> columns = procedure.layout().columns();
-    return rows.stream()
-        .map(row -> RowFactory.create(columns.stream().map(row::forSql).toArray()))
-        .collect(toList());
-  }
-
-  private List<ResultRow> change(Function<TableAddress, RequestedTable> resolve) {
-    TableAddress address =
-        argument("table", Parsers::address)
-            .orElseThrow(() -> invalid("needs a table: its name or its path, as a string."));
+    Optional<TableAddress> table = argument("table", Parsers::address);
     SyncRequest request =
         SyncRequest.INCREMENTAL
             .withMode(argument("mode", Parsers::mode).orElse(SyncMode.INCREMENTAL))
             .withDryRun(flag("dry_run"));
-    RequestedTable table = resolve.apply(address);
-    String name = address.toString();
-    return procedure == Procedure.REMOVE
-        ? table.remove().stream().map(result -> ResultRow.of(name, result)).collect(toList())
-        : table.sync(request).stream().map(result -> ResultRow.of(name, result)).collect(toList());
-  }
-
-  /** Inspects the given table, or else every declared one. A table that fails gets a row. */
-  private List<ResultRow> inspect(
-      JobSession session, Function<TableAddress, RequestedTable> resolve) {
-    Inspection inspection = new Inspection(procedure.layout(), flag("rows"));
-    List<TableAddress> tables =
-        argument("table", Parsers::address)
-            .map(Collections::singletonList)
-            .orElseGet(() -> inspection.declaredTables(session));
-    List<ResultRow> rows = new ArrayList<>(inspection.ofJob(session));
-    for (TableAddress table : tables) {
-      try {
-        rows.addAll(inspection.ofTable(table.toString(), resolve.apply(table)));
-      } catch (RuntimeException e) {
-        rows.add(inspection.ofFailure(table.toString(), e));
-      }
+    boolean isOneTable = table.isPresent() && !table.get().isPattern();
+    if (isOneTable && (procedure == Procedure.SYNC || procedure == Procedure.REMOVE)) {
+      return procedure.layout().forSql(change(session, mirrors, table.get(), targets, request));
     }
-    if (procedure == Procedure.VERIFY && rows.stream().anyMatch(ResultRow::isFailure)) {
+    List<ResultRow> rows =
+        new Command(procedure.layout())
+            .requesting(request)
+            .readingRows(flag("rows"))
+            .allowingLag(argument("max_lag", Parsers::duration))
+            .run(session, mirrors, table, targets);
+    if (isOneTable
+        && procedure == Procedure.VERIFY
+        && rows.stream().anyMatch(ResultRow::isFailure)) {
       throw new IllegalStateException(
           "Not every mirror is proved equal to its source. A sync in FULL mode rebuilds one that differs.\n"
               + rows.stream().flatMap(row -> row.explanations().stream()).collect(joining("\n")));
     }
-    return rows;
+    return procedure.layout().forSql(rows);
+  }
+
+  /** For one table, a sync or a removal that falls short throws. */
+  private List<ResultRow> change(
+      JobSession session,
+      Mirrors mirrors,
+      TableAddress address,
+      SettingValues targets,
+      SyncRequest request) {
+    String name = address.toString();
+    return procedure == Procedure.REMOVE
+        ? new RequestedTable(session, mirrors, address, targets, Purpose.REMOVE)
+            .remove().stream().map(result -> ResultRow.of(name, result)).collect(toList())
+        : new RequestedTable(session, mirrors, address, targets, Purpose.SYNC)
+            .sync(request).stream().map(result -> ResultRow.of(name, result)).collect(toList());
   }
 
   private boolean flag(String parameter) {

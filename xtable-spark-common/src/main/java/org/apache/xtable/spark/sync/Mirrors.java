@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
@@ -31,6 +33,7 @@ import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.settings.CatalogSettings;
+import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
@@ -44,13 +47,13 @@ public final class Mirrors {
   public static final Mirrors OF_THIS_JVM = new Mirrors(EngineLoader::engine);
 
   private static final int KEPT_HANDLES = 1000;
+  private static final int MAX_PROPERTY_CHANGES = 3;
 
   private final Supplier<Engine> engine;
   private final TableLocks locks = new TableLocks();
 
   /** The references are soft, because a handle only saves time and the heap belongs to the job. */
-  private final RecentMap<TableLocation, SoftReference<Handle>> handles =
-      new RecentMap<>(KEPT_HANDLES);
+  private final RecentMap<List<?>, SoftReference<Handle>> handles = new RecentMap<>(KEPT_HANDLES);
 
   private final SyncHistory history = new SyncHistory(Instant::now);
 
@@ -113,6 +116,15 @@ public final class Mirrors {
     return open(table, session).holdsMirror(format);
   }
 
+  /** The formats in which the table has a mirror of ours. */
+  List<TableFormat> existing(SourceTable table) {
+    MirroredTable mirrored = open(table);
+    return Stream.of(Settings.mirrorFormats())
+        .filter(
+            format -> !table.format().equals(Optional.of(format)) && mirrored.holdsMirror(format))
+        .collect(toList());
+  }
+
   public SyncHistory history() {
     return history;
   }
@@ -150,24 +162,46 @@ public final class Mirrors {
     return entry.icebergMetadataFile().map(request::withIcebergMetadataFile).orElse(request);
   }
 
-  private List<SyncResult> syncWithHandle(SourceTable table, SyncRequest request) {
-    Handle handle =
-        handles
-            .get(table.location())
-            .map(SoftReference::get)
-            .filter(kept -> kept.serves(table))
-            .orElseGet(() -> new Handle(table, engine.get()));
-    // A handle is kept only after a success, so that a retry gets the job's latest
-    // credentials.
-    handles.remove(table.location());
-    List<SyncResult> results =
-        handle.mirrored.sync(forTable(request, table)).stream()
-            .map(handle.publications::addRefused)
-            .collect(toList());
-    if (results.stream().noneMatch(result -> result.status() == SyncStatus.FAILED)) {
-      handles.put(table.location(), new SoftReference<>(handle));
+  private List<SyncResult> syncWithHandle(SourceTable asked, SyncRequest request) {
+    // Callers with other settings keep their own handles, and so do not undo each other's.
+    List<?> key =
+        Arrays.asList(
+            asked.location(), asked.layers().withProperties(Collections.emptyMap(), "").values());
+    Optional<Handle> kept = handles.get(key).map(SoftReference::get);
+    // A handle is kept only after a success, so that a retry gets the job's latest credentials.
+    handles.remove(key);
+    boolean checksProperties =
+        !asked.entry().isPresent() || asked.formatIs(SparkFormat::hasPropertiesInFolder);
+    SourceTable table =
+        checksProperties && kept.isPresent()
+            ? asked.withProperties(kept.get().table.layers().properties())
+            : asked;
+    for (int attempt = 0; attempt < MAX_PROPERTY_CHANGES; attempt++) {
+      if (table.targets().isEmpty()) {
+        return Collections.emptyList();
+      }
+      Handle handle =
+          kept.isPresent() && kept.get().serves(table)
+              ? kept.get()
+              : new Handle(table, engine.get());
+      SyncRequest own = forTable(request, table);
+      try {
+        List<SyncResult> results =
+            handle
+                .mirrored
+                .sync(checksProperties ? own.assuming(table.layers().properties()) : own)
+                .stream()
+                .map(handle.publications::addRefused)
+                .collect(toList());
+        if (results.stream().noneMatch(result -> result.status() == SyncStatus.FAILED)) {
+          handles.put(key, new SoftReference<>(handle));
+        }
+        return results;
+      } catch (MirroredTable.OtherProperties found) {
+        table = asked.withProperties(found.properties());
+      }
     }
-    return results;
+    throw new IllegalStateException("The table's properties change faster than they can be read.");
   }
 
   /**
@@ -199,6 +233,10 @@ public final class Mirrors {
   }
 
   private static String problemOf(SourceTable table, TableFormat target, Throwable failure) {
+    if (failure instanceof InvalidSettingException) {
+      return String.format(
+          "Table %s: the %s mirror could not be synced. %s", table, target, failure.getMessage());
+    }
     String remedy =
         failure instanceof OutOfMemoryError
             ? "Give the driver more memory, or sync this table with XTableSparkSync."

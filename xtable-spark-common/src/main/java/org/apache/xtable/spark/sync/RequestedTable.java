@@ -3,7 +3,9 @@ package org.apache.xtable.spark.sync;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Finding;
@@ -18,17 +20,59 @@ import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.TableAddress;
+import org.apache.xtable.spark.table.TableLocation;
 
 /** A table that the user names in SQL, in the Java API or on the command line. */
 public final class RequestedTable {
   private final SourceTable table;
   private final Mirrors mirrors;
+  private final Reach reach;
 
-  /** Looks the table up. Throws {@link InvalidSettingException} if the request is wrong. */
+  /** Looks one table up. Throws {@link InvalidSettingException} if the request is wrong. */
   public RequestedTable(
-      JobSession session, Mirrors mirrors, TableAddress address, SettingValues overrides) {
-    this.table = new TableResolver(session, mirrors).requested(address, overrides);
+      JobSession session,
+      Mirrors mirrors,
+      TableAddress address,
+      SettingValues overrides,
+      Purpose purpose) {
+    this(
+        new TableResolver(session, mirrors)
+            .requested(address, overrides, Reach.NAMED, purpose)
+            .get(),
+        mirrors,
+        Reach.NAMED);
+  }
+
+  private RequestedTable(SourceTable table, Mirrors mirrors, Reach reach) {
+    this.table = table;
     this.mirrors = mirrors;
+    this.reach = reach;
+  }
+
+  /** Empty for a pattern's match that is no source. */
+  public static Optional<RequestedTable> find(
+      JobSession session,
+      Mirrors mirrors,
+      TableAddress address,
+      SettingValues overrides,
+      Reach reach,
+      Purpose purpose) {
+    return new TableResolver(session, mirrors)
+        .requested(address, overrides, reach, purpose)
+        .map(table -> new RequestedTable(table, mirrors, reach));
+  }
+
+  public TableLocation location() {
+    return table.location();
+  }
+
+  /** False for a table that the command is to pass over. */
+  public boolean hasTargets() {
+    return !(reach == Reach.MATCHED ? table.targets() : table.layers().targets()).isEmpty();
+  }
+
+  public List<String> unknownProperties() {
+    return table.layers().unknownProperties();
   }
 
   /** Returns each target's result, whatever it is. */
@@ -113,14 +157,22 @@ public final class RequestedTable {
     return ofMetadata.stream().map(rows::verify).collect(toList());
   }
 
-  public List<Finding> checkCatalogs(CatalogChecks checks) {
-    return mirrors.checkCatalogs(table, checks);
+  /** The doctor's findings on the table, its properties and its catalogs. */
+  public List<Finding> diagnose(CatalogChecks checks) {
+    List<Finding> findings = new ArrayList<>(inspect(Inspector::diagnose));
+    unknownProperties()
+        .forEach(
+            problem -> findings.add(Finding.of("properties", Finding.Severity.ERROR, problem)));
+    findings.addAll(mirrors.checkCatalogs(table, checks));
+    return findings;
   }
 
   private <T> List<T> nonEmpty(List<T> results) {
-    if (results.isEmpty()) {
+    if (results.isEmpty() && reach != Reach.MATCHED) {
       throw new InvalidSettingException(
-          "The only target of " + table + " is its own format. Name another one.");
+          "The only target of "
+              + table
+              + " is its own format, or its property xtable.targets is none. Name another one.");
     }
     return results;
   }

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.sync;
 import com.google.auto.value.AutoValue;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -12,8 +13,10 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.settings.TableSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +29,27 @@ public abstract class SourceTable {
       JobSession session,
       TableLocation location,
       @Nullable CatalogEntry entry,
-      SettingValues settings) {
-    return new AutoValue_SourceTable(session, location, Optional.ofNullable(entry), settings);
+      TableSettings layers) {
+    return new AutoValue_SourceTable(
+        session, location, Optional.ofNullable(entry), layers, layers.values());
   }
 
   /** The same table, reached through another session that has the same settings. */
   public SourceTable in(JobSession other) {
-    return of(other, location(), entry().orElse(null), settings());
+    return of(other, location(), entry().orElse(null), layers());
+  }
+
+  SourceTable with(TableSettings other) {
+    return of(session(), location(), entry().orElse(null), other);
+  }
+
+  /**
+   * Throws {@link InvalidSettingException} for a bad value, and logs a property that is unknown.
+   */
+  SourceTable withProperties(Map<String, String> properties) {
+    SourceTable table = with(layers().withProperties(properties, toString()));
+    table.layers().unknownProperties().forEach(SyncLog::warnOnce);
+    return table;
   }
 
   public abstract JobSession session();
@@ -41,6 +58,9 @@ public abstract class SourceTable {
 
   abstract Optional<CatalogEntry> entry();
 
+  abstract TableSettings layers();
+
+  /** The values that the layers come to. */
   abstract SettingValues settings();
 
   /** Empty when the engine is to detect it. */
@@ -57,7 +77,7 @@ public abstract class SourceTable {
 
   Set<TableFormat> targets() {
     Set<TableFormat> targets = EnumSet.noneOf(TableFormat.class);
-    settings().find(Settings.TARGETS).ifPresent(targets::addAll);
+    targets.addAll(layers().targets());
     format().ifPresent(targets::remove);
     return targets;
   }
@@ -76,30 +96,41 @@ public abstract class SourceTable {
   }
 
   String shortName() {
-    return settings()
-        .find(Settings.TABLE_NAME)
-        .orElseGet(() -> entry().map(entry -> entry.name().last()).orElse(location().lastPart()));
+    return settings().find(Settings.TABLE_NAME).map(this::filledIn).orElseGet(this::ownName);
+  }
+
+  private String ownName() {
+    return entry().map(entry -> entry.name().last()).orElse(location().lastPart());
+  }
+
+  /** Lets one default serve many tables. */
+  private String filledIn(String text) {
+    return text.contains("{")
+        ? text.replace("{db}", database()).replace("{table}", ownName())
+        : text;
   }
 
   TableSpec spec(List<Publication> publications) {
     Optional<TableLocation> dataPath =
         settings()
             .find(Settings.DATA_PATH)
-            .map(path -> TableLocation.of(path, session().hadoopConfiguration()));
-    return TableSpec.builder(shortName(), location().toString(), targets())
-        .sourceFormat(format().orElse(null))
-        .dataPath(dataPath.map(TableLocation::toString).orElse(null))
-        .namespace(settings().find(Settings.NAMESPACE).orElse(null))
-        .partitionSpec(settings().find(Settings.PARTITION_SPEC).orElse(null))
-        .readOptimized(settings().get(Settings.READ_OPTIMIZED))
-        .icebergFormatVersion(settings().find(Settings.ICEBERG_FORMAT_VERSION).orElse(null))
-        .hudiTableVersion(settings().get(Settings.HUDI_TABLE_VERSION))
-        .hudiDataSkipping(settings().get(Settings.HUDI_DATA_SKIPPING))
-        .retainedVersions(settings().get(Settings.RETAINED_VERSIONS))
-        .partitionTimeZone(settings().find(Settings.PARTITION_TIME_ZONE).orElse(null))
-        .writerZone(session().timeZone())
-        .publications(publications)
-        .build();
+            .map(path -> TableLocation.of(filledIn(path), session().hadoopConfiguration()));
+    TableSpec.Builder spec =
+        TableSpec.builder(shortName(), location().toString(), targets())
+            .sourceFormat(format().orElse(null))
+            .dataPath(dataPath.map(TableLocation::toString).orElse(null))
+            .namespace(settings().find(Settings.NAMESPACE).orElse(null))
+            .partitionTimeZone(settings().find(Settings.PARTITION_TIME_ZONE).orElse(null))
+            .writerZone(session().timeZone())
+            .publications(publications);
+    // For each of these that is left out, a mirror keeps the value that it has stored.
+    settings().ifGiven(Settings.PARTITION_SPEC, spec::partitionSpec);
+    settings().ifGiven(Settings.READ_OPTIMIZED, spec::readOptimized);
+    settings().ifGiven(Settings.ICEBERG_FORMAT_VERSION, spec::icebergFormatVersion);
+    settings().ifGiven(Settings.HUDI_TABLE_VERSION, spec::hudiTableVersion);
+    settings().ifGiven(Settings.HUDI_DATA_SKIPPING, spec::hudiDataSkipping);
+    settings().ifGiven(Settings.RETAINED_VERSIONS, spec::retainedVersions);
+    return spec.build();
   }
 
   /** Whether the last part of the table's name, or of its folder, is this name. */
@@ -113,7 +144,9 @@ public abstract class SourceTable {
     return location().toString().equals(other.location().toString())
         && shortName().equals(other.shortName())
         && format().equals(other.format())
-        && settings().equals(other.settings());
+        && settings().equals(other.settings())
+        && targets().equals(other.targets())
+        && layers().properties().equals(other.layers().properties());
   }
 
   /** What logs and reports call the table. */

@@ -24,6 +24,8 @@ public final class SyncLog {
   /** Shared by the listener and the procedures, so that a driver logs each limit once. */
   private static final RecentMap<String, List<ReaderLimit>> LAST_LIMITS = new RecentMap<>(10_000);
 
+  private static final RecentMap<String, Boolean> WARNED = new RecentMap<>(10_000);
+
   private final RecentMap<String, String> lastProblems = new RecentMap<>(10_000);
 
   static boolean isCurrent(SyncResult result) {
@@ -73,6 +75,17 @@ public final class SyncLog {
                     + limit));
       }
     }
+  }
+
+  static void warnOnce(String message) {
+    if (!WARNED.put(message, true).isPresent()) {
+      LOG.warn(oneLine(message));
+    }
+  }
+
+  /** Tells how far a command over several tables has come. */
+  public static void progress(String line) {
+    LOG.info(line);
   }
 
   private static String mirrorOf(SourceTable table, SyncResult result) {

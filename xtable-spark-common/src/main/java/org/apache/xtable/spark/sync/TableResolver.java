@@ -1,10 +1,13 @@
 package org.apache.xtable.spark.sync;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.spark.format.SparkFormat;
@@ -14,6 +17,7 @@ import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.settings.TableSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableLocation;
@@ -49,78 +53,138 @@ public final class TableResolver {
   /**
    * Resolves a table that the job has written.
    *
-   * @return empty unless it is declared or opts in by its property
+   * @return empty unless it is declared or opts in by its property, and is not turned off
    * @throws InvalidSettingException if it is wanted, but its settings cannot be used
    */
   public Optional<SourceTable> written(TableAddress address) {
-    Optional<Candidate> found = locate(address);
-    if (!found.isPresent()) {
+    return locate(address).flatMap(this::ifWanted);
+  }
+
+  /** The same for a table whose entry is at hand, and need not be in its catalog yet. */
+  public Optional<SourceTable> written(CatalogEntry entry) {
+    return ifWanted(declared(TableLocation.of(entry.location(), hadoop), entry));
+  }
+
+  private Optional<SourceTable> ifWanted(Candidate found) {
+    Declaration declaration = found.declaration;
+    if (declaration != null && declaration.address().isPattern() && found.isEntryOfNoSource()) {
       return Optional.empty();
     }
-    Candidate table = found.get();
-    boolean otherFormat = table.entry != null && !table.entry.format().isPresent();
-    if (table.declaration != null) {
-      return otherFormat && table.declaration.address().isPattern()
-          ? Optional.empty()
-          : Optional.of(withTargets(table, SettingValues.NONE));
+    SourceTable table = found.with(SettingValues.NONE);
+    if (declaration == null || !canSyncAtOnce(table)) {
+      table = withCurrentProperties(table);
     }
-    return targetsProperty(table).map(targets -> table.with(valuesOf(table, targets)));
+    if (table.layers().isTurnedOff()
+        || (declaration == null && !table.layers().optsInByProperty())) {
+      return Optional.empty();
+    }
+    return Optional.of(requireTargets(withTargets(table, Purpose.SYNC)));
   }
 
   /**
-   * Resolves a table that the user asks for, whether or not it is declared.
+   * Resolves a table that a command asks for, whether or not it is declared. One that the command
+   * is to pass over has no targets.
    *
+   * @return empty for a pattern's match that is no source
    * @throws InvalidSettingException if there is no such name, or its settings cannot be used
    */
-  public SourceTable requested(TableAddress address, SettingValues overrides) {
+  Optional<SourceTable> requested(
+      TableAddress address, SettingValues overrides, Reach reach, Purpose purpose) {
     if (address.isPattern()) {
-      throw new InvalidSettingException(address + " is a pattern. Give one table.");
+      throw new InvalidSettingException(
+          address + " is a pattern. Give one table, or use XTable.tables.");
     }
     TableAddress behindKey = settings.addressOfKey(address.toString()).orElse(address);
-    Optional<Candidate> table = locate(behindKey);
-    if (!table.isPresent()) {
+    Optional<Candidate> found = locate(behindKey);
+    if (reach == Reach.MATCHED && !found.filter(this::isSource).isPresent()) {
+      return Optional.empty();
+    }
+    SourceTable table =
+        found
+            .orElseThrow(
+                () ->
+                    new InvalidSettingException(
+                        "The job's catalogs have no table "
+                            + behindKey
+                            + ". Check the name, or give the table's path."))
+            .with(overrides);
+    boolean insists = reach == Reach.NAMED || purpose == Purpose.REMOVE;
+    if (insists) {
+      table = table.with(table.layers().insistedOn());
+    }
+    if (!(reach == Reach.NAMED && purpose == Purpose.SYNC && canSyncAtOnce(table))) {
+      table = withCurrentProperties(table);
+    }
+    if (!insists && table.layers().isTurnedOff()) {
+      return Optional.of(table);
+    }
+    table = withTargets(table, purpose);
+    return Optional.of(reach == Reach.MATCHED ? table : requireTargets(table));
+  }
+
+  private boolean isSource(Candidate table) {
+    return table.entry == null
+        ? hasMetadata(table.location, format -> true)
+        : !table.isEntryOfNoSource();
+  }
+
+  private boolean hasMetadata(TableLocation location, Predicate<SparkFormat> ofFormat) {
+    return SparkFormats.hasMetadata(new Path(location.toString()), hadoop, ofFormat);
+  }
+
+  /**
+   * A sync sees the table's properties anyway, and starts again if they are not the ones assumed.
+   */
+  private static boolean canSyncAtOnce(SourceTable table) {
+    return !table.layers().targets().isEmpty() && !table.layers().badDefault().isPresent();
+  }
+
+  private SourceTable withCurrentProperties(SourceTable table) {
+    boolean asksTable =
+        table.entry().isPresent()
+            ? table.formatIs(SparkFormat::keepsOwnProperties)
+            : hasMetadata(table.location(), SparkFormat::hasPropertiesInFolder);
+    if (!asksTable) {
+      return table;
+    }
+    Map<String, String> properties;
+    try {
+      properties = mirrors.sourceProperties(table);
+    } catch (RuntimeException unreadable) {
+      if (!canSyncAtOnce(table)) {
+        throw unreadable;
+      }
+      // The command meets the same problem, and reports it for each target.
+      return table;
+    }
+    return table.withProperties(properties);
+  }
+
+  /** Where no setting names the targets, the purpose decides. */
+  private SourceTable withTargets(SourceTable table, Purpose purpose) {
+    TableSettings layers = table.layers();
+    layers
+        .badDefault()
+        .ifPresent(
+            error -> {
+              throw new InvalidSettingException(error);
+            });
+    if (!layers.targets().isEmpty() || (purpose == Purpose.SYNC && layers.isTurnedOff())) {
+      return table;
+    }
+    return table.with(
+        layers.withTargets(
+            purpose == Purpose.PLAN
+                ? Arrays.asList(Settings.mirrorFormats())
+                : mirrors.existing(table)));
+  }
+
+  private static SourceTable requireTargets(SourceTable table) {
+    if (table.layers().targets().isEmpty()) {
       throw new InvalidSettingException(
-          "The job's catalogs have no table "
-              + behindKey
-              + ". Check the name, or give the table's path.");
+          "The table has no targets. Name them in the call, in spark.xtable.targets, or in the table property xtable.targets.");
     }
-    return withTargets(table.get(), overrides);
-  }
-
-  private SourceTable withTargets(Candidate table, SettingValues overrides) {
-    SettingValues values = valuesOf(table, overrides);
-    if (values.has(Settings.TARGETS)) {
-      return table.with(values);
-    }
-    return targetsProperty(table)
-        .map(targets -> table.with(values.overriddenBy(targets)))
-        .orElseThrow(
-            () ->
-                new InvalidSettingException(
-                    "The table has no targets. Name them in the call, in spark.xtable.targets, or in the table property xtable.targets."));
-  }
-
-  private SettingValues valuesOf(Candidate table, SettingValues overrides) {
-    String lastPart = table.entry == null ? table.location.lastPart() : table.entry.name().last();
-    return settings.ofTable(table.declaration, lastPart, overrides);
-  }
-
-  private Optional<SettingValues> targetsProperty(Candidate table) {
-    SourceTable bare = table.with(SettingValues.NONE);
-    Optional<String> text =
-        keepsOwnProperties(bare)
-            ? Optional.ofNullable(mirrors.sourceProperties(bare).get(Settings.TARGETS_PROPERTY))
-            : bare.entry().flatMap(entry -> entry.property(Settings.TARGETS_PROPERTY));
-    String origin = "The property " + Settings.TARGETS_PROPERTY + " of " + bare;
-    return text.map(targets -> SettingValues.NONE.with(Settings.TARGETS, targets, origin))
-        .filter(values -> values.has(Settings.TARGETS));
-  }
-
-  private boolean keepsOwnProperties(SourceTable table) {
-    return table.entry().isPresent()
-        ? table.formatIs(SparkFormat::keepsOwnProperties)
-        : SparkFormats.hasMetadata(
-            new Path(table.location().toString()), hadoop, SparkFormat::keepsOwnProperties);
+    return table;
   }
 
   private Optional<Candidate> locate(TableAddress address) {
@@ -136,12 +200,12 @@ public final class TableResolver {
    */
   private Candidate declared(TableLocation location, @Nullable CatalogEntry entry) {
     RuntimeException lookupFailure = null;
+    String lastPart = location.lastPart();
     List<Declaration> ordered = new ArrayList<>(settings.declarations());
     ordered.sort(
         Comparator.comparing((Declaration declaration) -> declaration.address().isPattern())
             .thenComparing(declaration -> declaration.address().name().isPresent())
-            .thenComparing(
-                declaration -> !declaration.address().lastPart().equals(location.lastPart())));
+            .thenComparing(declaration -> !declaration.key().equalsIgnoreCase(lastPart)));
     for (Declaration declaration : ordered) {
       try {
         Optional<Candidate> match = match(declaration, location, entry);
@@ -202,8 +266,22 @@ public final class TableResolver {
       this.declaration = declaration;
     }
 
-    SourceTable with(SettingValues values) {
-      return SourceTable.of(session, location, entry, values);
+    boolean isEntryOfNoSource() {
+      return entry != null && (!entry.format().isPresent() || entry.isMirror());
+    }
+
+    /** Assumes that the table has the properties of its entry, or else none. */
+    SourceTable with(SettingValues overrides) {
+      String lastPart = entry == null ? location.lastPart() : entry.name().last();
+      TableSettings layers = settings.ofTable(declaration, lastPart, overrides);
+      if (settings.exclusions().stream()
+          .anyMatch(excluded -> match(excluded, location, entry).isPresent())) {
+        layers = layers.excluded();
+      }
+      SourceTable table = SourceTable.of(session, location, entry, layers);
+      return entry == null || table.formatIs(SparkFormat::keepsOwnProperties)
+          ? table
+          : table.withProperties(entry.properties());
     }
   }
 }

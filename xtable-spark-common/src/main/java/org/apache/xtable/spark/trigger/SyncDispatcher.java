@@ -142,7 +142,7 @@ final class SyncDispatcher {
   }
 
   private boolean sync(TableAddress address, SourceTable table) {
-    List<SyncResult> results = mirrors.sync(table, requestFor(table.session()));
+    List<SyncResult> results = mirrors.sync(table, requestFor(table.session()).automatic());
     log.record(table, results);
     Set<SyncStatus> statuses = results.stream().map(SyncResult::status).collect(toSet());
     if (statuses.contains(SyncStatus.NO_SOURCE)) {

@@ -7,14 +7,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.format.SparkFormats;
-import org.apache.xtable.spark.inspect.DeclaredTables;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
+import org.apache.xtable.spark.sync.Patterns;
 import org.apache.xtable.spark.sync.SyncLog;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
@@ -124,9 +125,16 @@ final class Triggers {
             + ".");
     activeSinceDrain.set(true);
     syncDeclaredTables();
-    DeclaredTables.of(session).stream()
-        .filter(table -> !table.isPattern())
-        .forEach(table -> dispatcher.mayHaveChanged(table, session));
+    for (Declaration declaration : session.settings().declarations()) {
+      if (declaration.address().isPattern() && !declaration.address().name().isPresent()) {
+        Patterns.matching(declaration.address(), session).stream()
+            .filter(
+                folder ->
+                    SparkFormats.hasMetadata(
+                        new Path(folder.toString()), session.hadoopConfiguration(), format -> true))
+            .forEach(table -> dispatcher.mayHaveChanged(table, session));
+      }
+    }
   }
 
   /** Syncs every table that is declared without a pattern, after a write to an unknown table. */

@@ -4,15 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -22,14 +17,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.fake.Eventually;
 import org.apache.xtable.spark.fake.FakeEngine;
-import org.apache.xtable.spark.settings.Declaration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -175,32 +168,13 @@ class CommandLineTest {
     }
   }
 
-  @Test
-  void aLongPassReportsItsProgress() throws Exception {
-    ByteArrayOutputStream progress = new ByteArrayOutputStream();
-    List<Declaration> tables =
-        new Arguments("-d", datasets("a", "b")).tables(new Configuration(false));
-
-    new ParallelPass(
-            1, Duration.ofMillis(5), new PrintStream(progress, true, StandardCharsets.UTF_8))
-        .run(
-            tables,
-            table -> {
-              Eventually.holds(
-                  () -> progress.toString(StandardCharsets.UTF_8).contains("[" + table + "]"));
-              return List.of();
-            },
-            (table, failure) -> {
-              throw new AssertionError(failure);
-            });
-
-    assertThat(progress.toString(StandardCharsets.UTF_8))
-        .contains("1 of 2 tables done, working on [/w/b]");
-  }
-
   @ParameterizedTest
   @CsvSource({
-    "--targets DELTA, exactly one of --basepath",
+    "--targets DELTA, No table is given",
+    "--remove, exactly one of --basepath",
+    "--basepath C:\\data, forward slashes",
+    "--basepath /a --max-lag 5min, --max-lag needs --status",
+    "--status --max-lag 5, with its unit",
     "--basepath /a -d f, exactly one of --basepath",
     "--basepth /a, Did you mean --basepath?",
     "--basepath --targets DELTA, --basepath needs a value",

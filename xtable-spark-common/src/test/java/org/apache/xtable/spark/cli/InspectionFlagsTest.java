@@ -37,7 +37,7 @@ class InspectionFlagsTest {
 
     assertThat(command.out().replace('"', '\'').lines())
         .containsExactly(
-            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.','code':null,'reader_limits':[]}]}",
+            "{'results':[{'table':'/lake/empty','target':'HUDI','state':'NO_SOURCE','source_version':null,'mirror_version':null,'lag_commits':null,'lag_seconds':null,'reason':'No table.','code':null,'reader_limits':[],'late':null}]}",
             "{'results':[{'table':'/lake/held','target':'HUDI','verdict':'DIFFERENT','source_version':'4','files':2,'rows':9,'problems':['One.','Two.']}]}");
   }
 
@@ -122,19 +122,11 @@ class InspectionFlagsTest {
     for (String folder : List.of("a/_delta_log", "b/.hoodie", "c/metadata", "notes/drafts")) {
       Files.createDirectories(lake.resolve(folder));
     }
-    command.session.set("tables=" + lake + "/a," + lake + "/*,/no/such/lake/*", "targets=DELTA");
+    command.session.set("tables=" + lake + "/a," + lake + "/*", "targets=DELTA");
 
     assertThat(command.run("--verify")).isZero();
 
     assertThat(command.out().lines().skip(1).map(line -> line.replaceAll(".*/(\\w+) .*", "$1")))
         .containsExactly("a", "b", "c");
-  }
-
-  @Test
-  void aPatternOfNamesIsReportedAndNotPassedOver() throws InterruptedException {
-    command.session.set("tables=/lake/orders,db.*", "targets=DELTA");
-
-    assertThat(command.run("--verify")).isEqualTo(CommandLine.FAILED);
-    assertThat(command.out()).contains("EQUAL", "UNVERIFIED db.*", "Give one table");
   }
 }

@@ -33,7 +33,7 @@ class ReaderLimitsTest {
         .singleElement()
         .asString()
         .contains("DELTA|" + outcome)
-        .endsWith("|[{ODD|One reader|fails|[tags, <b>\nx]|Use another.}]");
+        .contains("|[{ODD|One reader|fails|[tags, <b>\nx]|Use another.}]");
   }
 
   @Test

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -38,6 +39,7 @@ public final class FakeEngine implements Engine {
   public final List<TableSpec> removals = new CopyOnWriteArrayList<>();
   public final Map<String, Map<String, String>> properties = new ConcurrentHashMap<>();
   public final Map<String, String> lastHadoopSettings = new ConcurrentHashMap<>();
+  public final Set<TableFormat> neverMirrored = ConcurrentHashMap.newKeySet();
   public final AtomicInteger loads = new AtomicInteger();
   public final AtomicInteger opens = new AtomicInteger();
   public final AtomicInteger connections = new AtomicInteger();
@@ -113,6 +115,10 @@ public final class FakeEngine implements Engine {
     return new MirroredTable() {
       @Override
       public List<SyncResult> sync(SyncRequest request) {
+        Map<String, String> found = TableSpec.oursAmong(sourceProperties());
+        if (!properties.isEmpty() && !request.assumedProperties().orElse(found).equals(found)) {
+          throw new OtherProperties(found);
+        }
         int version = sourceVersions.getOrDefault(table.basePath(), 0);
         syncs.add(new Sync(table, request));
         return table.targets().stream().map(target -> result(table, target, version)).toList();
@@ -134,7 +140,7 @@ public final class FakeEngine implements Engine {
 
       @Override
       public boolean holdsMirror(TableFormat format) {
-        return mirroredVersions.containsKey(table.basePath());
+        return mirroredVersions.containsKey(table.basePath()) && !neverMirrored.contains(format);
       }
 
       @Override

@@ -24,6 +24,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
 import org.apache.xtable.spark.settings.SettingValues;
+import org.apache.xtable.spark.sync.Purpose;
 import org.apache.xtable.spark.sync.RequestedTable;
 import org.apache.xtable.spark.table.TableAddress;
 import org.junit.jupiter.api.Test;
@@ -165,7 +166,8 @@ class SyncHistoryTest {
             new FakeSession("targets=DELTA"),
             engine.mirrors,
             TableAddress.ofPath("/lake/a"),
-            SettingValues.NONE);
+            SettingValues.NONE,
+            Purpose.SYNC);
 
     table.trySync(SyncRequest.INCREMENTAL.withDryRun(true));
     assertThat(gauge("mirrors.known")).isEqualTo("0");

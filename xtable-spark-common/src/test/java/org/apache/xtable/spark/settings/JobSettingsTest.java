@@ -21,7 +21,9 @@ class JobSettingsTest {
 
   private static SettingValues ofEntry(JobSettings settings, int index) {
     Declaration declaration = settings.declarations().get(index);
-    return settings.ofTable(declaration, declaration.address().lastPart(), SettingValues.NONE);
+    return settings
+        .ofTable(declaration, declaration.address().lastPart(), SettingValues.NONE)
+        .values();
   }
 
   @Test
@@ -62,7 +64,7 @@ class JobSettingsTest {
     "orders.tragets, orders.targets",
     "orders.source_format, orders.sourceFormat",
     "order.targets, orders.targets",
-    "sourceFormat, orders.sourceFormat"
+    "sourceFromat, sourceFormat"
   })
   void aMistypedKeyIsReportedWithTheNearestOne(String typed, String meant) {
     assertThat(settings("tables=/w/orders", typed + "=DELTA").problems())
@@ -98,7 +100,15 @@ class JobSettingsTest {
         settings("tables=/w/a,/w/b", "targets=PAIMON", "b.targets=HUDI", "sync.debounce=5");
 
     assertThat(settings.problems()).hasSize(2);
-    assertThatThrownBy(() -> ofEntry(settings, 0)).hasMessageContaining("PAIMON");
+    assertThat(settings.declarations())
+        .map(
+            table ->
+                settings
+                    .ofTable(table, table.key(), SettingValues.NONE)
+                    .badDefault()
+                    .filter(error -> error.contains("PAIMON"))
+                    .isPresent())
+        .containsExactly(true, false);
     assertThat(ofEntry(settings, 1).get(Settings.TARGETS)).containsExactly(HUDI);
     assertThat(settings.get(Settings.DEBOUNCE)).isEqualTo(Duration.ofSeconds(2));
   }

@@ -29,8 +29,8 @@ class InspectionCallTest {
   void withNoTableStatusTakesTheDeclaredOnes() {
     assertThat(call("status"))
         .containsExactly(
-            "/lake/orders|DELTA|CURRENT|7|7|0|0|null|null|[]",
-            "/lake/held|DELTA|HELD|7|4|3|90|A \"variant\"\ncolumn.|UNSUPPORTED_TYPE|[]");
+            "/lake/orders|DELTA|CURRENT|7|7|0|0|null|null|[]|null",
+            "/lake/held|DELTA|HELD|7|4|3|90|A \"variant\"\ncolumn.|UNSUPPORTED_TYPE|[]|null");
   }
 
   @Test
@@ -44,12 +44,13 @@ class InspectionCallTest {
   }
 
   @Test
-  void verifyThrowsWithEveryDifference() {
+  void verifyThrowsWithEveryDifferenceOfOneTable() {
+    assertThat(call("verify")).last().asString().contains("DIFFERENT", "[One., Two.]");
     assertThat(call("verify", "/lake/orders"))
         .singleElement()
         .asString()
         .startsWith("/lake/orders|DELTA|EQUAL|7|2|9|");
-    assertThatThrownBy(() -> call("verify"))
+    assertThatThrownBy(() -> call("verify", "/lake/held"))
         .hasMessageContainingAll(
             "FULL mode", "DIFFERENT /lake/held DELTA: One.", "DIFFERENT /lake/held DELTA: Two.");
     assertThatThrownBy(() -> call("verify", "db.gone")).hasMessageContaining("no table db.gone");

@@ -43,8 +43,8 @@ class ProcedureCallTest {
   void syncReturnsOneRowPerTarget() {
     assertThat(call("SYNC", "db.t", "delta, iceberg, hudi", "Mode=full"))
         .containsExactly(
-            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null|null|[]",
-            "DELTA|SYNCED|0|3|1|12|file:/w/t|null|null|[]");
+            "ICEBERG|SYNCED|0|3|1|12|file:/w/t|null|null|[]|db.t",
+            "DELTA|SYNCED|0|3|1|12|file:/w/t|null|null|[]|db.t");
     assertThat(engine.lastSync().request().mode()).isEqualTo(SyncMode.FULL);
     assertThat(engine.lastSync().request().dryRun()).isFalse();
   }
@@ -91,12 +91,12 @@ class ProcedureCallTest {
 
     assertThat(call("sync", "db.t", "DELTA", "dry_run=true"))
         .containsExactly(
-            "DELTA|HELD|null|0|0|0|file:/w/t|Table t: the DELTA mirror is HELD. Version 0 of t is trouble.|HUDI_LOG_FILES|[]");
+            "DELTA|HELD|null|0|0|0|file:/w/t|Table t: the DELTA mirror is HELD. Version 0 of t is trouble.|HUDI_LOG_FILES|[]|db.t");
   }
 
   @Test
   void removeReportsEachMirrorAndThrowsOnFailure() {
-    assertThat(call("remove", "db.t", "DELTA")).containsExactly("DELTA|REMOVED");
+    assertThat(call("remove", "db.t", "DELTA")).containsExactly("DELTA|REMOVED|db.t|null|[]");
     assertThat(engine.syncs).isEmpty();
 
     engine.removal = RemovalResult.Status.FAILED;
@@ -107,7 +107,8 @@ class ProcedureCallTest {
   @ParameterizedTest
   @CsvSource({
     "synk, db.t, 'xtable.sync(table, targets, mode, dry_run)'",
-    "sync, targets=DELTA, needs a table",
+    "sync, targets=DELTA, No table is given",
+    "remove, targets=DELTA, needs a table",
     "sync, db.t dryrun=true, Did you mean dry_run?",
     "sync, table=db.t DELTA, positional argument after a named one",
     "sync, db.t table=db.t, table twice",
@@ -116,7 +117,6 @@ class ProcedureCallTest {
     "sync, db.t, has no targets",
     "sync, db.t HUDI, its own format",
     "sync, db.absent DELTA, no table db.absent",
-    "sync, db.* DELTA, is a pattern",
     "remove, db.t DELTA ICEBERG, too many arguments",
     "remove, db.t DELTA dry_run=true, no parameter dry_run"
   })

@@ -32,7 +32,8 @@ class MirrorsTest {
 
   private SourceTable table(String address) {
     return new TableResolver(session, engine.mirrors)
-        .requested(Parsers.address(address), SettingValues.NONE);
+        .requested(Parsers.address(address), SettingValues.NONE, Reach.NAMED, Purpose.SYNC)
+        .orElseThrow();
   }
 
   @Test

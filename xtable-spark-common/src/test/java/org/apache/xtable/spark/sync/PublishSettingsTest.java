@@ -26,7 +26,7 @@ class PublishSettingsTest {
 
   private RequestedTable table(String address) {
     return new RequestedTable(
-        session, engine.mirrors, Parsers.address(address), SettingValues.NONE);
+        session, engine.mirrors, Parsers.address(address), SettingValues.NONE, Purpose.SYNC);
   }
 
   private List<String> entriesOf(String address) {
@@ -118,7 +118,8 @@ class PublishSettingsTest {
     session.set("publish.delta=pond.sales.orders");
     SourceTable table =
         new TableResolver(session, engine.mirrors)
-            .requested(Parsers.address("/w/orders"), SettingValues.NONE);
+            .requested(Parsers.address("/w/orders"), SettingValues.NONE, Reach.NAMED, Purpose.SYNC)
+            .orElseThrow();
     SyncLog syncLog = new SyncLog();
 
     try (CapturedLog log = new CapturedLog()) {
@@ -151,7 +152,8 @@ class PublishSettingsTest {
     session.set("publish.iceberg=lake.a.free,lake.a.taken");
     SourceTable table =
         new TableResolver(session, engine.mirrors)
-            .requested(Parsers.address("/w/orders"), SettingValues.NONE);
+            .requested(Parsers.address("/w/orders"), SettingValues.NONE, Reach.NAMED, Purpose.SYNC)
+            .orElseThrow();
 
     assertThat(engine.mirrors.checkCatalogs(table, new CatalogChecks()))
         .filteredOn(finding -> finding.severity() == Finding.Severity.ERROR)

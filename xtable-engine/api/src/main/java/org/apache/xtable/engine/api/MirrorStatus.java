@@ -19,6 +19,8 @@ public abstract class MirrorStatus {
     /** There is no mirror to build upon, and the next sync will write one. */
     MISSING,
     HELD,
+    /** Readers cannot read it, as when the files of a held mirror are gone. */
+    BROKEN,
     /** The source or the mirror could not be read. */
     FAILED,
     NO_SOURCE

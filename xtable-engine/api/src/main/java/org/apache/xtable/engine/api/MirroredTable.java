@@ -23,7 +23,7 @@ public interface MirroredTable {
   List<RemovalResult> removeMirrors();
 
   /**
-   * The current table properties of a Delta source, which Spark cannot give without running a job.
+   * The current table properties of a Delta or Iceberg source, which Spark cannot give by path.
    * Empty for any other source, and when there is none. Throws if storage fails.
    */
   Map<String, String> sourceProperties();
@@ -41,4 +41,21 @@ public interface MirroredTable {
 
   /** Reads this table's entries in one catalog, and returns the problems a sync would report. */
   List<String> checkEntries(CatalogSpec catalog);
+
+  /**
+   * The source's {@code xtable.*} properties are not those that a sync assumed. It wrote nothing.
+   */
+  final class OtherProperties extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Map<String, String> properties;
+
+    public OtherProperties(Map<String, String> properties) {
+      this.properties = properties;
+    }
+
+    public Map<String, String> properties() {
+      return properties;
+    }
+  }
 }

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.api;
 import com.google.auto.value.AutoValue;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 
@@ -13,6 +14,7 @@ public abstract class SyncRequest {
       new AutoValue_SyncRequest.Builder()
           .mode(SyncMode.INCREMENTAL)
           .dryRun(false)
+          .isAutomatic(false)
           .catalogName(Collections.emptyList())
           .memoryLimit(Long.MAX_VALUE)
           .ownFooterLimit(0)
@@ -62,6 +64,22 @@ public abstract class SyncRequest {
         .build();
   }
 
+  /**
+   * For a sync that no one asked for. It leaves a removed mirror alone until the source changes.
+   */
+  public SyncRequest automatic() {
+    return toBuilder().isAutomatic(true).build();
+  }
+
+  /** Has the sync throw {@link MirroredTable.OtherProperties} if the source's differ from these. */
+  public SyncRequest assuming(Map<String, String> properties) {
+    return toBuilder().assumedProperties(properties).build();
+  }
+
+  public abstract boolean isAutomatic();
+
+  public abstract Optional<Map<String, String>> assumedProperties();
+
   public abstract SyncMode mode();
 
   public abstract boolean dryRun();
@@ -86,6 +104,10 @@ public abstract class SyncRequest {
 
   @AutoValue.Builder
   abstract static class Builder {
+    abstract Builder isAutomatic(boolean value);
+
+    abstract Builder assumedProperties(Map<String, String> value);
+
     abstract Builder mode(SyncMode value);
 
     abstract Builder dryRun(boolean value);

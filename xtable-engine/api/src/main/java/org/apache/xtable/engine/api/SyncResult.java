@@ -20,6 +20,7 @@ public final class SyncResult {
   private final @Nullable String problem;
   private final @Nullable Throwable cause;
   private final List<ReaderLimit> readerLimits;
+  private final List<String> statements;
   private final List<PublicationResult> publications;
 
   private SyncResult(Builder builder, List<PublicationResult> publications) {
@@ -35,6 +36,7 @@ public final class SyncResult {
     this.problem = builder.problem;
     this.cause = builder.cause;
     this.readerLimits = builder.readerLimits;
+    this.statements = builder.statements;
   }
 
   public static Builder builder(TableFormat target, SyncStatus status, String location) {
@@ -95,6 +97,11 @@ public final class SyncResult {
     return Optional.ofNullable(problem);
   }
 
+  /** The SQL with which the problem ends, if SQL can end the hold. */
+  public List<String> statements() {
+    return statements;
+  }
+
   /** The exception behind a failure, for a stack trace. */
   @PublicApi
   public Optional<Throwable> cause() {
@@ -128,6 +135,7 @@ public final class SyncResult {
             .sourceVersion(sourceVersion)
             .files(filesAdded, filesRemoved)
             .readerLimits(readerLimits)
+            .statements(statements)
             .duration(duration);
     copy.code = code;
     copy.problem = problem;
@@ -153,6 +161,7 @@ public final class SyncResult {
     private @Nullable String code;
     private @Nullable String problem;
     private @Nullable Throwable cause;
+    private List<String> statements = Collections.emptyList();
     private List<ReaderLimit> readerLimits = Collections.emptyList();
 
     private Builder(TableFormat target, SyncStatus status, String location) {
@@ -194,6 +203,11 @@ public final class SyncResult {
 
     public Builder readerLimits(List<ReaderLimit> limits) {
       this.readerLimits = Collections.unmodifiableList(limits);
+      return this;
+    }
+
+    public Builder statements(List<String> sql) {
+      this.statements = sql;
       return this;
     }
 

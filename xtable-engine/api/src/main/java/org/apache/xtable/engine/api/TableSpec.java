@@ -6,8 +6,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A source table and the mirrors wanted for it. */
@@ -17,6 +19,46 @@ public abstract class TableSpec {
   public static final int DEFAULT_HUDI_TABLE_VERSION = 6;
   public static final int DEFAULT_RETAINED_VERSIONS = 100;
 
+  /** A table property that starts with this is a setting. */
+  public static final String PROPERTY_PREFIX = "xtable.";
+
+  /** The settings that shape a mirror, and that it keeps until another value is given. */
+  public enum Kept {
+    PARTITION_SPEC("partitionSpec", null),
+    READ_OPTIMIZED("readOptimized", null),
+    RETAINED_VERSIONS("retainedVersions", null),
+    ICEBERG_FORMAT_VERSION("icebergFormatVersion", TableFormat.ICEBERG),
+    HUDI_TABLE_VERSION("hudiTableVersion", TableFormat.HUDI),
+    HUDI_DATA_SKIPPING("hudiDataSkipping", TableFormat.HUDI);
+
+    private final String key;
+    private final @Nullable TableFormat onlyTarget;
+
+    Kept(String key, @Nullable TableFormat onlyTarget) {
+      this.key = key;
+      this.onlyTarget = onlyTarget;
+    }
+
+    /** Its name in a cursor. */
+    public String key() {
+      return key;
+    }
+
+    public boolean shapes(TableFormat target) {
+      return onlyTarget == null || onlyTarget == target;
+    }
+  }
+
+  /** The properties that are settings, or are meant to be. */
+  public static Map<String, String> oursAmong(Map<String, String> properties) {
+    Map<String, String> ours = new TreeMap<>(properties);
+    ours.keySet()
+        .removeIf(
+            key ->
+                !key.trim().regionMatches(true, 0, PROPERTY_PREFIX, 0, PROPERTY_PREFIX.length()));
+    return ours;
+  }
+
   public static Builder builder(String name, String basePath, Collection<TableFormat> targets) {
     Set<TableFormat> inOrder = EnumSet.noneOf(TableFormat.class);
     inOrder.addAll(targets);
@@ -24,10 +66,7 @@ public abstract class TableSpec {
         .name(name)
         .basePath(basePath)
         .targets(Collections.unmodifiableSet(inOrder))
-        .readOptimized(false)
-        .hudiTableVersion(DEFAULT_HUDI_TABLE_VERSION)
-        .hudiDataSkipping(false)
-        .retainedVersions(DEFAULT_RETAINED_VERSIONS)
+        .given(Collections.emptyMap())
         .writerZone(ZoneId.systemDefault())
         .publications(Collections.emptyList());
   }
@@ -49,20 +88,33 @@ public abstract class TableSpec {
   /** A name with dots between its parts. A Hudi mirror records it as its database. */
   public abstract Optional<String> namespace();
 
+  /** The text of each of these settings that has been given. The others have their defaults. */
+  public abstract Map<Kept, String> given();
+
   /** For a Hudi source: comma-separated {@code column:TYPE[:pattern]}. Inferred when empty. */
-  public abstract Optional<String> partitionSpec();
+  public Optional<String> partitionSpec() {
+    return find(Kept.PARTITION_SPEC).filter(text -> !text.equalsIgnoreCase("auto"));
+  }
 
   /** Whether to mirror only the base files of a Hudi merge-on-read table. */
-  public abstract boolean readOptimized();
+  public boolean readOptimized() {
+    return Boolean.parseBoolean(given().get(Kept.READ_OPTIMIZED));
+  }
 
   /** 2 or 3. Empty for the lowest that the table's columns allow. */
-  public abstract Optional<Integer> icebergFormatVersion();
+  public Optional<Integer> icebergFormatVersion() {
+    return find(Kept.ICEBERG_FORMAT_VERSION).map(Integer::valueOf);
+  }
 
   /** 6 or 9. */
-  public abstract int hudiTableVersion();
+  public int hudiTableVersion() {
+    return find(Kept.HUDI_TABLE_VERSION).map(Integer::valueOf).orElse(DEFAULT_HUDI_TABLE_VERSION);
+  }
 
   /** Whether a Hudi mirror has the bounds of every column, which Hudi's reader can misuse. */
-  public abstract boolean hudiDataSkipping();
+  public boolean hudiDataSkipping() {
+    return Boolean.parseBoolean(given().get(Kept.HUDI_DATA_SKIPPING));
+  }
 
   /** Whether any mirror needs the minimum and maximum values of a Delta source's columns. */
   public boolean hasMirrorWithBounds() {
@@ -70,7 +122,13 @@ public abstract class TableSpec {
   }
 
   /** How many of a mirror's commits stay readable by time travel, at least, if the heap allows. */
-  public abstract int retainedVersions();
+  public int retainedVersions() {
+    return find(Kept.RETAINED_VERSIONS).map(Integer::valueOf).orElse(DEFAULT_RETAINED_VERSIONS);
+  }
+
+  private Optional<String> find(Kept setting) {
+    return Optional.ofNullable(given().get(setting));
+  }
 
   /** The zone of partition timestamps that the source stores without one, if the user gives it. */
   public abstract Optional<ZoneId> partitionTimeZone();
@@ -82,6 +140,19 @@ public abstract class TableSpec {
 
   /** The catalog entries that the mirrors should have. */
   public abstract List<Publication> publications();
+
+  public TableSpec withOnly(TableFormat target) {
+    return toBuilder().targets(Collections.singleton(target)).build();
+  }
+
+  /** Takes these values for the settings that have not been given. */
+  public TableSpec orElse(Map<Kept, String> stored) {
+    Map<Kept, String> all = new TreeMap<>(stored);
+    all.putAll(given());
+    return toBuilder().given(all).build();
+  }
+
+  abstract Builder toBuilder();
 
   @AutoValue.Builder
   public abstract static class Builder {
@@ -97,17 +168,39 @@ public abstract class TableSpec {
 
     public abstract Builder namespace(@Nullable String value);
 
-    public abstract Builder partitionSpec(@Nullable String value);
+    abstract Builder given(Map<Kept, String> value);
 
-    public abstract Builder readOptimized(boolean value);
+    abstract Map<Kept, String> given();
 
-    public abstract Builder icebergFormatVersion(@Nullable Integer value);
+    public Builder partitionSpec(String value) {
+      return give(Kept.PARTITION_SPEC, value);
+    }
 
-    public abstract Builder hudiTableVersion(int value);
+    public Builder readOptimized(boolean value) {
+      return give(Kept.READ_OPTIMIZED, value);
+    }
 
-    public abstract Builder hudiDataSkipping(boolean value);
+    public Builder icebergFormatVersion(int value) {
+      return give(Kept.ICEBERG_FORMAT_VERSION, value);
+    }
 
-    public abstract Builder retainedVersions(int value);
+    public Builder hudiTableVersion(int value) {
+      return give(Kept.HUDI_TABLE_VERSION, value);
+    }
+
+    public Builder hudiDataSkipping(boolean value) {
+      return give(Kept.HUDI_DATA_SKIPPING, value);
+    }
+
+    public Builder retainedVersions(int value) {
+      return give(Kept.RETAINED_VERSIONS, value);
+    }
+
+    private Builder give(Kept setting, Object value) {
+      Map<Kept, String> all = new TreeMap<>(given());
+      all.put(setting, value.toString());
+      return given(all);
+    }
 
     public abstract Builder partitionTimeZone(@Nullable ZoneId value);
 

@@ -11,6 +11,7 @@ import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
@@ -40,25 +41,39 @@ public final class TableInspector implements Inspector {
     Map<TableFormat, MirrorProgress> progress = new EnumMap<>(TableFormat.class);
     try {
       open()
-          .ifPresent(
+          .forEach(
               table ->
                   table.targets().forEach(to -> progress.put(to, new MirrorProgress(table, to))));
     } catch (RuntimeException problem) {
       // The dry run below meets the same problem, and reports it.
       progress.clear();
     }
-    TableSync sync = new TableSync(spec, configuration, formats, Optional.empty());
-    return sync.sync(request.withDryRun(true)).stream()
+    return dryRun().stream()
         .map(dryRun -> progress.getOrDefault(dryRun.target(), MirrorProgress.UNKNOWN).given(dryRun))
+        .collect(toList());
+  }
+
+  private List<SyncResult> dryRun() {
+    return new TableSync(spec, configuration, formats, Optional.empty())
+        .sync(request.withDryRun(true));
+  }
+
+  @Override
+  public List<Plan> plan() {
+    return dryRun().stream()
+        .map(dryRun -> Plan.of(dryRun, Optional.empty(), dryRun.statements(), List.of()))
         .collect(toList());
   }
 
   @Override
   public List<Verification> verify() {
     try {
-      return open()
-          .map(MirrorVerifier::verifyAll)
-          .orElseGet(() -> unverified(InspectedTable.noSource(spec)));
+      List<InspectedTable> tables = open();
+      return tables.isEmpty()
+          ? unverified(InspectedTable.noSource(spec))
+          : tables.stream()
+              .flatMap(table -> MirrorVerifier.verifyAll(table).stream())
+              .collect(toList());
     } catch (RuntimeException problem) {
       return unverified(Failures.explain(problem));
     }
@@ -73,17 +88,28 @@ public final class TableInspector implements Inspector {
   @Override
   public List<Finding> diagnose() {
     try {
-      return open()
-          .map(table -> new Doctor(table).examine(this::status))
-          .orElseGet(() -> Doctor.noSource(spec));
+      List<InspectedTable> tables = open();
+      return tables.isEmpty()
+          ? Doctor.noSource(spec)
+          : tables.stream()
+              .flatMap(table -> new Doctor(table).examine(() -> statusOf(table)).stream())
+              .distinct()
+              .collect(toList());
     } catch (RuntimeException problem) {
       return Doctor.unreadableSource(problem);
     }
   }
 
-  private Optional<InspectedTable> open() {
-    OpenTable table = new OpenTable(spec, configuration, formats);
-    table.context().serve(request);
-    return table.prepare(request).map(sync -> new InspectedTable(sync, formats));
+  private List<MirrorStatus> statusOf(InspectedTable table) {
+    return new TableInspector(table.context().spec(), configuration, formats, request).status();
+  }
+
+  /** Empty if the folder holds no table, and one for each mirror if their settings differ. */
+  private List<InspectedTable> open() {
+    return OpenTable.asStored(
+            spec, filledIn -> new OpenTable(filledIn, configuration, formats), request)
+        .stream()
+        .map(sync -> new InspectedTable(sync, formats))
+        .collect(toList());
   }
 }

@@ -3,7 +3,10 @@ package org.apache.xtable.engine.spi;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.ZoneId;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,6 +21,7 @@ public final class MirrorSettings {
   public static final MirrorSettings NONE = new MirrorSettings(Json.object());
 
   private static final String BASE_PATH = "basePath";
+  private static final String GIVEN = "given";
   private static final String READ_OPTIMIZED = "readOptimized";
   private static final String PARTITION_SPEC = "partitionSpec";
   private static final String PARTITION_TIME_ZONE = "partitionTimeZone";
@@ -34,6 +38,8 @@ public final class MirrorSettings {
               + "dataSkipping=(?<hudiDataSkipping>true|false);)?"
               + "basePath=(?<basePath>.*)",
           Pattern.DOTALL);
+
+  private static final Set<String> FORMAT_1_DEFAULTS = Set.of("", "false", "2", "6");
 
   private final JsonNode values;
 
@@ -60,6 +66,13 @@ public final class MirrorSettings {
       values.put(HUDI_TABLE_VERSION, spec.hudiTableVersion());
       values.put(HUDI_DATA_SKIPPING, spec.hudiDataSkipping());
     }
+    spec.given()
+        .forEach(
+            (setting, text) -> {
+              if (setting.shapes(target)) {
+                values.withObjectProperty(GIVEN).put(setting.key(), text);
+              }
+            });
     return new MirrorSettings(values);
   }
 
@@ -74,6 +87,16 @@ public final class MirrorSettings {
 
   /** Whether a mirror with these settings fits the wanted ones, and so needs no restatement. */
   public boolean serve(MirrorSettings wanted) {
+    return withoutGiven().haveEffectOf(wanted.withoutGiven());
+  }
+
+  private MirrorSettings withoutGiven() {
+    ObjectNode rest = values.deepCopy();
+    rest.remove(GIVEN);
+    return new MirrorSettings(rest);
+  }
+
+  private boolean haveEffectOf(MirrorSettings wanted) {
     return Stream.of(wanted, wanted.withLowestVersion())
         .anyMatch(each -> equals(each) || equals(each.withoutZone()));
   }
@@ -106,6 +129,13 @@ public final class MirrorSettings {
     Stream.of(READ_OPTIMIZED, ICEBERG_FORMAT_VERSION, HUDI_TABLE_VERSION, HUDI_DATA_SKIPPING)
         .filter(key -> parts.group(key) != null)
         .forEach(key -> values.set(key, Json.parse(parts.group(key))));
+    // Format 1 did not tell a default from a given value, so only the other values count as given.
+    for (TableSpec.Kept setting : TableSpec.Kept.values()) {
+      String value = values.path(setting.key()).asText();
+      if (!FORMAT_1_DEFAULTS.contains(value)) {
+        values.withObjectProperty(GIVEN).put(setting.key(), value);
+      }
+    }
     return new MirrorSettings(values);
   }
 
@@ -118,6 +148,16 @@ public final class MirrorSettings {
   public Optional<ZoneId> partitionTimeZone() {
     return Optional.ofNullable(values.path(PARTITION_TIME_ZONE).textValue())
         .map(id -> MalformedException.parsing(null, () -> ZoneId.of(id)));
+  }
+
+  /** The values that someone has given, which stay until someone gives others. */
+  public Map<TableSpec.Kept, String> given() {
+    Map<TableSpec.Kept, String> given = new EnumMap<>(TableSpec.Kept.class);
+    for (TableSpec.Kept setting : TableSpec.Kept.values()) {
+      Optional.ofNullable(values.path(GIVEN).path(setting.key()).textValue())
+          .ifPresent(text -> given.put(setting, text));
+    }
+    return given;
   }
 
   public boolean isReadOptimized() {

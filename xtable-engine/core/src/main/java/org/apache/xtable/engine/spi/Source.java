@@ -34,8 +34,13 @@ public interface Source {
   /** Whether the table that a position came from is still there, neither dropped nor replaced. */
   boolean stillExists(Position position);
 
-  /** The table's current properties, for a format whose Spark catalog cannot give them cheaply. */
-  default Map<String, String> properties() {
+  /** The table's properties at the head as last read. None for a format that keeps none. */
+  default Map<String, String> lastProperties() {
+    return Map.of();
+  }
+
+  /** Reads them anew, which takes no call to storage for a format that keeps none. */
+  default Map<String, String> properties(SyncRequest request) {
     return Map.of();
   }
 

@@ -38,7 +38,10 @@ final class CatchUp {
       heldVersions.clear();
     } else if (hasReached(head) || mirror.positionIn(head).filter(head::isBehind).isPresent()) {
       heldVersions.clear();
-      return Optional.empty();
+      // A setting such as retainedVersions changes no entry, and only a commit can store it.
+      boolean storesSettings =
+          mirror.isAt(head) && mirror.lacksGivenSettings() && !mirror.isDryRun();
+      return storesSettings ? compare(head, false) : Optional.empty();
     }
     mirror.requireSameZoneAsEarlierRelease();
     if (heldVersions.isEmpty() && applyBacklog(head)) {

@@ -8,6 +8,8 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -22,6 +24,9 @@ final class KeptMirror {
   private final DataPathCheck dataPathCheck;
   private final HeldVersions heldVersions = new HeldVersions();
   private @Nullable Target target;
+
+  /** The source version that the mirror had when this driver last saw it. */
+  private @Nullable Position lastSeen;
 
   /** The inputs and error of the last sync that was too large, which is slow to find out. */
   private Map.@Nullable Entry<List<?>, TooLargeException> tooLarge;
@@ -53,6 +58,25 @@ final class KeptMirror {
     MirrorSnapshot snapshot = target().read(mode);
     dataPathCheck.requireOwn(snapshot.cursor());
     return snapshot;
+  }
+
+  Optional<Cursor> cursorIfReadable() {
+    try {
+      return target().read(SyncMode.INCREMENTAL).lastCursor();
+    } catch (RuntimeException unreadable) {
+      // Whoever reads the mirror next meets the same problem, and reports it.
+      return Optional.empty();
+    }
+  }
+
+  void sawAt(@Nullable Position position) {
+    lastSeen = position;
+  }
+
+  /** The version at which someone has removed a mirror that this driver had seen. */
+  Optional<Position> removedAt(MirrorSnapshot now) {
+    return Optional.ofNullable(lastSeen)
+        .filter(at -> now.lastCursor().isEmpty() && target().mark() == Target.Mark.NONE);
   }
 
   /** Runs a sync, unless the last one with the same inputs did not fit in memory. */

@@ -1,11 +1,14 @@
 package org.apache.xtable.engine.sync;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.storage.io.StorageException;
@@ -28,6 +31,8 @@ final class MirrorRun {
   private @Nullable MirrorSnapshot first;
   private @Nullable Throwable problem;
   private boolean upkeepWrote;
+  private boolean staysRemoved;
+  private boolean metNewSettings;
 
   MirrorRun(SyncContext sync, KeptMirror mirror) {
     this.sync = sync;
@@ -57,6 +62,13 @@ final class MirrorRun {
     }
     step(
         () -> {
+          Optional<Position> removedAt =
+              request.isAutomatic() ? mirror.removedAt(from) : Optional.empty();
+          staysRemoved = removedAt.equals(Optional.of(head.position()));
+          if (staysRemoved) {
+            return;
+          }
+          removedAt.filter(head::descendsFrom).ifPresent(at -> report.wasRemoved());
           List<?> inputs =
               List.of(
                   from.cursor(),
@@ -66,9 +78,26 @@ final class MirrorRun {
                   request.memoryLimit());
           mirror.unlessTooLarge(inputs, () -> commitAloneIfNeeded(from, source, head));
           source.stopReading();
+          if (!request.dryRun()) {
+            mirror.sawAt(report.position().orElse(null));
+          }
           upkeepWrote =
-              !request.dryRun() && mirror.target().maintain(request.mode(), report.isUpkeepDue());
+              !request.dryRun()
+                  && !metNewSettings
+                  && mirror.target().maintain(request.mode(), report.isUpkeepDue());
         });
+  }
+
+  /**
+   * Whether the mirror was left out, as it has been removed and its source has not changed since.
+   */
+  boolean staysRemoved() {
+    return staysRemoved;
+  }
+
+  /** Whether another writer stored other settings during this run, which then committed no more. */
+  boolean metNewSettings() {
+    return metNewSettings;
   }
 
   boolean mayHaveWritten() {
@@ -141,6 +170,10 @@ final class MirrorRun {
           throw failure;
         }
       }
+      metNewSettings = hasOtherSettings(current);
+      if (metNewSettings) {
+        return;
+      }
       head =
           source
               .head()
@@ -148,6 +181,15 @@ final class MirrorRun {
     }
     throw new CannotSyncException(
         "Other writers committed first " + MAX_LOST_COMMITS + " times in a row");
+  }
+
+  /** Our commit would undo a setting that has been given since this run began. */
+  private boolean hasOtherSettings(MirrorSnapshot current) {
+    Optional<Map<TableSpec.Kept, String>> stored =
+        current.lastCursor().map(at -> at.settings().given());
+    return stored.isPresent()
+        && !stored.equals(lastCursor().map(at -> at.settings().given()))
+        && !sync.table().spec().given().entrySet().containsAll(stored.get().entrySet());
   }
 
   private MirrorSnapshot read() {

@@ -82,6 +82,11 @@ final class MirrorWriter {
     return hasOurSettings() && positionIn(version).equals(Optional.of(version.position()));
   }
 
+  /** Whether a setting has been given that the mirror has yet to store. */
+  boolean lacksGivenSettings() {
+    return cursor.filter(at -> !at.settings().given().equals(settings.given())).isPresent();
+  }
+
   boolean isAtCursorOf(MirrorSnapshot reread) {
     return cursor.equals(reread.cursor());
   }

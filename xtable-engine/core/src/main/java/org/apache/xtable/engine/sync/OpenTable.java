@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,6 +16,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
@@ -96,6 +98,34 @@ public final class OpenTable {
             format ->
                 SyncContext.of(
                     context, request, format, source(format), mirrors(Optional.of(format))));
+  }
+
+  /**
+   * Like {@link #prepare}, with the settings that the mirrors have stored in place of those left
+   * out. Mirrors that have stored different ones each get their own. Empty if the folder is no
+   * table.
+   */
+  public static List<SyncContext> asStored(
+      TableSpec asked, Function<TableSpec, OpenTable> open, SyncRequest request) {
+    OpenTable table = open.apply(asked);
+    table.context().serve(request);
+    SyncContext sync = table.prepare(request).orElse(null);
+    if (sync == null) {
+      return List.of();
+    }
+    Map<TableFormat, Cursor> cursors = new EnumMap<>(TableFormat.class);
+    sync.mirrors()
+        .forEach(
+            mirror -> mirror.cursorIfReadable().ifPresent(at -> cursors.put(mirror.format(), at)));
+    Optional<TableSpec> filledIn = KeptSettings.fillIn(asked, cursors);
+    if (filledIn.equals(Optional.of(asked))) {
+      return List.of(sync);
+    }
+    return filledIn
+        .map(Stream::of)
+        .orElseGet(() -> sync.mirrors().stream().map(mirror -> asked.withOnly(mirror.format())))
+        .flatMap(spec -> asStored(spec, open, request).stream())
+        .collect(toList());
   }
 
   /** Looks at the folder again, as the table may have been created anew in another format. */

@@ -17,6 +17,7 @@ import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.Formats;
@@ -31,9 +32,10 @@ final class SyncReport {
   private final TableFormat target;
 
   private long elapsedNanos;
+  private @Nullable Position position;
   private @Nullable String sourceVersion;
   private @Nullable String withdrawnVersion;
-  private @Nullable String discarded;
+  private @Nullable String warning;
   private List<ReaderLimit> limits = List.of();
   private boolean changed;
   private boolean isUpkeepDue;
@@ -55,6 +57,7 @@ final class SyncReport {
 
   void mirrorIsAt(Optional<Cursor> cursor, Optional<String> storedLimits) {
     limits = LimitedFiles.limitsOf(cursor.flatMap(at -> storedLimits));
+    position = cursor.map(Cursor::position).orElse(null);
     sourceVersion = cursor.map(at -> at.position().version()).orElse(null);
   }
 
@@ -72,8 +75,18 @@ final class SyncReport {
   }
 
   void discarded(String foreignCommits) {
-    discarded =
+    warning =
         subject() + " is rebuilt without what something else committed (" + foreignCommits + ").";
+  }
+
+  void wasRemoved() {
+    warning =
+        subject()
+            + " had been removed, and is built again since the table was written. To keep it away, take it out of the table's targets, or set them to none.";
+  }
+
+  Optional<Position> position() {
+    return Optional.ofNullable(position);
   }
 
   boolean isUpkeepDue() {
@@ -90,7 +103,7 @@ final class SyncReport {
         Optional.ofNullable(sourceVersion)
             .flatMap(source::doubtAbout)
             .map(reason -> subject() + " may be behind. " + reason);
-    Stream.concat(Stream.ofNullable(discarded), doubt.stream())
+    Stream.concat(Stream.ofNullable(warning), doubt.stream())
         .reduce((first, second) -> first + " " + second)
         .ifPresent(result::problem);
     return result.build();
@@ -148,7 +161,11 @@ final class SyncReport {
         .ifPresent(
             statements ->
                 message.append(" To end the hold, run: ").append(String.join("; ", statements)));
-    return result(SyncStatus.HELD).code(hold.code()).problem(message.toString()).build();
+    return result(SyncStatus.HELD)
+        .code(hold.code())
+        .statements(sql.map(hold::statements).orElse(List.of()))
+        .problem(message.toString())
+        .build();
   }
 
   RemovalResult removalFailed(RuntimeException problem) {

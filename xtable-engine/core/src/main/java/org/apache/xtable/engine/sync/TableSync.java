@@ -2,11 +2,14 @@ package org.apache.xtable.engine.sync;
 
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -21,6 +24,7 @@ import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.sync.change.SourceThread;
@@ -35,7 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class TableSync {
   private static final Logger LOG = LoggerFactory.getLogger(TableSync.class);
-  private static final int MAX_PASSES = 3;
+  private static final int MAX_PASSES = 4;
 
   private final TableSpec spec;
   private final Configuration configuration;
@@ -43,12 +47,19 @@ public final class TableSync {
   private final Optional<Publisher> publisher;
   private @Nullable OpenTable openTable;
 
+  /** The spec, with the settings that it leaves out as the mirrors had them when last read. */
+  private TableSpec filledIn;
+
+  /** One for each target, used while the mirrors have stored different settings. */
+  private final Map<TableFormat, TableSync> apart = new EnumMap<>(TableFormat.class);
+
   /** The source version that mirrors were last written for. */
   private @Nullable Position lastWritten;
 
   public TableSync(
       TableSpec spec, Configuration configuration, Formats formats, Optional<Publisher> publisher) {
     this.spec = spec;
+    this.filledIn = spec;
     this.configuration = configuration;
     this.formats = formats;
     this.publisher = publisher;
@@ -56,9 +67,9 @@ public final class TableSync {
 
   public synchronized List<SyncResult> sync(SyncRequest request) {
     try {
-      OpenTable table = open();
-      table.context().serve(request);
       for (int passes = 0; passes < MAX_PASSES; passes++) {
+        OpenTable table = open();
+        table.context().serve(request);
         Optional<SyncContext> sync = table.prepare(request);
         Optional<List<SyncResult>> results =
             sync.isEmpty()
@@ -70,6 +81,8 @@ public final class TableSync {
       }
       throw new CannotSyncException(
           "The table is being dropped and created again faster than it can be read");
+    } catch (MirroredTable.OtherProperties other) {
+      throw other;
     } catch (RuntimeException | Error problem) {
       return forEachTarget(
           spec.sourceFormat(),
@@ -86,7 +99,10 @@ public final class TableSync {
     }
   }
 
-  /** Empty if the source was dropped or replaced meanwhile, which calls for another pass. */
+  /**
+   * Empty if the source was replaced or the settings were not as assumed, which calls for another
+   * pass.
+   */
   private Optional<List<SyncResult>> pass(OpenTable table, SyncContext sync) {
     List<MirrorRun> runs =
         sync.mirrors().stream().map(mirror -> new MirrorRun(sync, mirror)).collect(toList());
@@ -95,6 +111,10 @@ public final class TableSync {
     try (MemoryAccount.Membership unused = sync.table().memory().joinDriver()) {
       // The cursors are read first, so that no mirror is ever ahead of the head that we see.
       Parallel.forEach(runs, MirrorRun::readCursor);
+      Optional<TableSpec> wanted = KeptSettings.fillIn(spec, lastCursors(runs));
+      if (!wanted.equals(Optional.of(filledIn))) {
+        return withOtherSettings(wanted, sync);
+      }
       try {
         head = source.head();
       } catch (RuntimeException problem) {
@@ -103,12 +123,47 @@ public final class TableSync {
       if (head.isEmpty()) {
         return withoutHead(table, sync);
       }
+      requireAssumedProperties(sync);
       commitAndMaintain(sync, runs, source, head.get());
-      if (wasDroppedUnderUs(sync, runs, head.get().position())) {
+      if (wasDroppedUnderUs(sync, runs, head.get().position())
+          || runs.stream().anyMatch(MirrorRun::metNewSettings)) {
         return Optional.empty();
       }
     }
-    return Optional.of(publish(sync, runs, head.get().position()));
+    List<MirrorRun> wanted = runs.stream().filter(run -> !run.staysRemoved()).collect(toList());
+    return Optional.of(publish(sync, wanted, head.get().position()));
+  }
+
+  private static Map<TableFormat, Cursor> lastCursors(List<MirrorRun> runs) {
+    Map<TableFormat, Cursor> cursors = new EnumMap<>(TableFormat.class);
+    runs.forEach(run -> run.lastCursor().ifPresent(at -> cursors.put(run.mirror().format(), at)));
+    return cursors;
+  }
+
+  private Optional<List<SyncResult>> withOtherSettings(
+      Optional<TableSpec> wanted, SyncContext sync) {
+    if (wanted.isPresent()) {
+      filledIn = wanted.get();
+      openTable = null;
+      return Optional.empty();
+    }
+    List<SyncResult> results = new ArrayList<>();
+    for (KeptMirror mirror : sync.mirrors()) {
+      results.addAll(
+          apart
+              .computeIfAbsent(
+                  mirror.format(),
+                  target -> new TableSync(spec.withOnly(target), configuration, formats, publisher))
+              .sync(sync.request()));
+    }
+    return Optional.of(results);
+  }
+
+  private static void requireAssumedProperties(SyncContext sync) {
+    Map<String, String> found = TableSpec.oursAmong(sync.source().lastProperties());
+    if (!sync.request().assumedProperties().orElse(found).equals(found)) {
+      throw new MirroredTable.OtherProperties(found);
+    }
   }
 
   private static void commitAndMaintain(
@@ -188,6 +243,10 @@ public final class TableSync {
     if (problem instanceof HeldException && table.hasNewFormat(sync)) {
       return Optional.empty();
     }
+    if (problem instanceof HeldException
+        && ((HeldException) problem).code().equals(Holds.SOURCE_IS_MIRROR.code())) {
+      requireNoOtherFormat(table, sync);
+    }
     runs.forEach(run -> run.stop(problem));
     return Optional.of(publish(sync, runs, null));
   }
@@ -200,12 +259,16 @@ public final class TableSync {
     if (table.hasNewFormat(sync)) {
       return Optional.empty();
     }
+    requireNoOtherFormat(table, sync);
+    return Optional.of(forEachTarget(Optional.of(sync.sourceFormat()), SyncReport::noSource));
+  }
+
+  private static void requireNoOtherFormat(OpenTable table, SyncContext sync) {
     List<TableFormat> found = table.formatsInFolder();
     if (!found.isEmpty() && !found.contains(sync.sourceFormat())) {
       throw Holds.WRONG_SOURCE_FORMAT.held(
           sync.sourceFormat(), sync.table().basePath(), found.get(0));
     }
-    return Optional.of(forEachTarget(Optional.of(sync.sourceFormat()), SyncReport::noSource));
   }
 
   public synchronized List<RemovalResult> removeMirrors() {
@@ -224,13 +287,13 @@ public final class TableSync {
   public synchronized Map<String, String> sourceProperties() {
     return open()
         .prepare(SyncRequest.INCREMENTAL)
-        .map(sync -> sync.source().properties())
+        .map(sync -> sync.source().properties(sync.request()))
         .orElse(Map.of());
   }
 
   private OpenTable open() {
     if (openTable == null || openTable.context().storage().linkHasMoved()) {
-      openTable = new OpenTable(spec, configuration, formats);
+      openTable = new OpenTable(filledIn, configuration, formats);
     }
     return openTable;
   }

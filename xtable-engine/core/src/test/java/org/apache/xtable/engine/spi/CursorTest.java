@@ -24,13 +24,13 @@ class CursorTest {
       value = {
         "basePath=s3://b/t | {'basePath':'s3://b/t'}",
         "formatVersion=3;basePath=file:/a;basePath=b"
-            + " | {'basePath':'file:/a;basePath=b','icebergFormatVersion':3}",
+            + " | {'basePath':'file:/a;basePath=b','icebergFormatVersion':3,'given':{'icebergFormatVersion':'3'}}",
         "tableVersion=9;dataSkipping=true;basePath=file:/t"
-            + " | {'basePath':'file:/t','hudiTableVersion':9,'hudiDataSkipping':true}",
-        "readOptimized=true;basePath=file:/t | {'basePath':'file:/t','readOptimized':true}",
+            + " | {'basePath':'file:/t','hudiTableVersion':9,'hudiDataSkipping':true,'given':{'hudiTableVersion':'9','hudiDataSkipping':'true'}}",
+        "readOptimized=true;basePath=file:/t | {'basePath':'file:/t','readOptimized':true,'given':{'readOptimized':'true'}}",
         "readOptimized=false;partitionSpec=ts:DAY:yyyy;MM;formatVersion=2;basePath=file:/t"
             + " | {'basePath':'file:/t','readOptimized':false,'partitionSpec':'ts:DAY:yyyy;MM',"
-            + "'icebergFormatVersion':2}"
+            + "'icebergFormatVersion':2,'given':{'partitionSpec':'ts:DAY:yyyy;MM'}}"
       })
   void readsTheSettingsOfFormat1(String text, String named) {
     Cursor old = Cursor.parse(cursor(1, '"' + text + '"'));

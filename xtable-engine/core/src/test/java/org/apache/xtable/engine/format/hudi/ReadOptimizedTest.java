@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReadOptimizedTest {
   @ParameterizedTest
   @CsvSource({"INCREMENTAL, 2", "FULL, 2", "INCREMENTAL, 1"})
-  void aSyncWithoutTheSettingDoesNotTakeTheMirrorBack(
+  void aSyncThatTurnsItOffDoesNotTakeTheMirrorBack(
       SyncMode mode, int cursorFormat, @TempDir Path folder) throws IOException {
     try (HudiWriter writer = new HudiWriter(folder, 9, HoodieTableType.MERGE_ON_READ)) {
       writer.upsert("a", 1);
@@ -50,14 +50,14 @@ class ReadOptimizedTest {
             commit,
             written
                 .replace(format + 2, format + 1)
-                .replaceFirst("(settings\\\\\":)\\{.*?}", "$1\\\\\"" + settings + "\\\\\""));
+                .replaceFirst("(settings\\\\\":)\\{.*?}}", "$1\\\\\"" + settings + "\\\\\""));
       }
       assertThat(commit).content().contains(format + cursorFormat);
       writer.upsert("c", 3);
 
       SyncResult held =
           Engines.sync(
-              Engines.open(Engines.spec(folder, TableFormat.DELTA)),
+              Engines.open(Engines.spec(folder, TableFormat.DELTA).readOptimized(false)),
               SyncRequest.INCREMENTAL.withMode(mode));
 
       assertThat(assertHeld(held, HudiHolds.LOG_FILES).sourceVersion()).contains(reached);

@@ -93,7 +93,12 @@ public final class DeltaSource implements Source {
   }
 
   @Override
-  public Map<String, String> properties() {
+  public Map<String, String> lastProperties() {
+    return lastHead.map(head -> head.metadata().properties()).orElse(Map.of());
+  }
+
+  @Override
+  public Map<String, String> properties(SyncRequest request) {
     return log.head()
         .filter(head -> !isMirror(head))
         .map(head -> head.metadata().properties())

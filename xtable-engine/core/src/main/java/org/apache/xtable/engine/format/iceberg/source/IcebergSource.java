@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
+import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.support.RecentMap;
@@ -74,6 +75,23 @@ public final class IcebergSource implements Source {
     return request.icebergMetadataFile().isPresent()
         ? Optional.empty()
         : Optional.of(IcebergStatements.ofHadoopTable(table.basePath(), lastRead.metadata()));
+  }
+
+  @Override
+  public Map<String, String> lastProperties() {
+    return lastRead == null ? Map.of() : lastRead.metadata().properties();
+  }
+
+  /** Where a catalog keeps the table, the newest file is the best guess, which a sync checks. */
+  @Override
+  public Map<String, String> properties(SyncRequest request) {
+    return request
+        .icebergMetadataFile()
+        .flatMap(named -> read(storage.locate(named)))
+        .or(folder::newestReadable)
+        .filter(file -> !file.isMirror())
+        .map(file -> file.metadata().properties())
+        .orElse(Map.of());
   }
 
   private Optional<MetadataFile> read(Location location) {

@@ -1,4 +1,4 @@
-package org.apache.xtable.spark.inspect;
+package org.apache.xtable.spark.command;
 
 import java.util.ArrayList;
 import java.util.List;
