@@ -6,8 +6,8 @@ import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.api.VersionPair;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.spark.table.TableAddress;
 import scala.Function1;
 

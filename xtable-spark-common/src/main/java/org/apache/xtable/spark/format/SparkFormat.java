@@ -9,8 +9,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.api.VersionPair;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.WrittenFolder;
 

@@ -6,6 +6,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A mirror's version and the source version that it names, which must have the same rows. */
 @AutoValue
@@ -50,5 +52,24 @@ public abstract class VersionPair {
     MONTH,
     DAY,
     HOUR
+  }
+
+  /** What to pass to a format's own reader to read one version of a source or a mirror. */
+  @AutoValue
+  public abstract static class TableVersion {
+
+    public static TableVersion of(TableFormat format, String path, @Nullable String version) {
+      return new AutoValue_VersionPair_TableVersion(format, path, Optional.ofNullable(version));
+    }
+
+    public abstract TableFormat format();
+
+    /** The table's folder, or an Iceberg metadata file. */
+    public abstract String path();
+
+    /**
+     * The Delta version, Iceberg snapshot or Hudi instant to travel to, unless the path says all.
+     */
+    public abstract Optional<String> version();
   }
 }

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.xtable.engine.api.TableVersion;
 import org.apache.xtable.engine.api.VersionPair.PartitionUnit;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 

@@ -3,7 +3,7 @@ package org.apache.xtable.engine.spi;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;

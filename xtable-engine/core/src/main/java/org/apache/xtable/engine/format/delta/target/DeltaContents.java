@@ -3,7 +3,7 @@ package org.apache.xtable.engine.format.delta.target;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.read.AddReader;

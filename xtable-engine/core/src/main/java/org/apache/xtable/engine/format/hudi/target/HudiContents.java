@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;

@@ -8,7 +8,7 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.api.TableVersion;
+import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
