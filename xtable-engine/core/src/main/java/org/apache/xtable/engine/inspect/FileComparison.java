@@ -62,7 +62,8 @@ final class FileComparison {
     Footer footer = table.footers().of(source);
     ColumnBinding binding = ColumnBinding.ofSource(schemas.source(), footer.columns());
     comparePartitions(source, mirrored.partition(), binding);
-    compareBindings(mirrored, binding, ColumnBinding.ofSource(schemas.mirror(), footer.columns()));
+    compareBindings(
+        mirrored, footer, binding, ColumnBinding.ofSource(schemas.mirror(), footer.columns()));
     Roaring64NavigableMap deleted = deletedPositions(source);
     differences
         .unlessDamaged("The mirror's deletes of " + file, () -> deletedPositions(mirrored))
@@ -121,10 +122,13 @@ final class FileComparison {
     return value.map(present -> "'" + present + "'").orElse("null");
   }
 
-  private void compareBindings(DataFile mirrored, ColumnBinding source, ColumnBinding mirror) {
+  private void compareBindings(
+      DataFile mirrored, Footer footer, ColumnBinding source, ColumnBinding mirror) {
     for (ColumnPath column : schemas.agreeing()) {
       if (!mirrored.partition().has(PartitionField.identity(column))
-          && !Objects.equals(source.columns().get(column), mirror.columns().get(column))) {
+          && !Objects.equals(source.columns().get(column), mirror.columns().get(column))
+          && (mirror.columns().containsKey(column)
+              || !footer.metrics(schemas.source()).hasOnlyNulls(column))) {
         differences.add(
             format(
                 "In %s, the mirror does not read column %s from where the source does.",

@@ -25,6 +25,13 @@ public final class FileMetrics {
     return columns;
   }
 
+  /** Whether the statistics prove that no row has a value in the column. */
+  public boolean hasOnlyNulls(ColumnPath column) {
+    Optional<Long> nullCount =
+        Optional.ofNullable(columns.get(column)).flatMap(ColumnStatistics::nullCount);
+    return recordCount == 0 || nullCount.equals(Optional.of(recordCount));
+  }
+
   /**
    * The file's partition by one field, if the statistics prove that all rows are in one.
    *
@@ -34,7 +41,7 @@ public final class FileMetrics {
     Optional<ColumnStatistics> column = Optional.ofNullable(columns.get(field.column()));
     Optional<Long> nullCount = column.flatMap(ColumnStatistics::nullCount);
     Optional<Value> lower = column.flatMap(ColumnStatistics::lower).map(transform);
-    if (recordCount == 0 || nullCount.equals(Optional.of(recordCount))) {
+    if (hasOnlyNulls(field.column())) {
       return Optional.of(Partition.of(List.of(field), List.of(Optional.empty())));
     }
     boolean hasOneValue =

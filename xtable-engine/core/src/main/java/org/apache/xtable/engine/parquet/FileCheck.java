@@ -1,7 +1,9 @@
 package org.apache.xtable.engine.parquet;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.LimitSink;
@@ -67,11 +69,11 @@ public final class FileCheck {
   }
 
   private ColumnBinding bind(DataFile file, StoredColumn stored) {
+    Set<ColumnPath> nulls = reader.unreadNulls(file, stored);
+    Predicate<ColumnPath> skipped = path -> reader.takesFromPartition(path) || nulls.contains(path);
     ColumnBinding source =
-        new ColumnBinding(
-            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition);
-    ColumnBinding mirror =
-        new ColumnBinding(schema, stored, reader.finder(stored), reader::takesFromPartition);
+        new ColumnBinding(schema, stored, ColumnFinder.ofSource(schema, stored), skipped);
+    ColumnBinding mirror = new ColumnBinding(schema, stored, reader.finder(stored), skipped);
     ColumnPath misread = source.firstDifference(mirror).orElse(null);
     if (misread != null) {
       throw reader.misread(file, stored, misread, remedyForImport(stored, misread, source, mirror));
@@ -82,7 +84,8 @@ public final class FileCheck {
     reader.requireReadable(file, stored, mirror);
 
     sawOtherColumns |= mirror.leavesColumnsUnread();
-    lastStored = stored;
+    // The next file of this layout may have values where this one has nulls.
+    lastStored = nulls.isEmpty() ? stored : null;
     lastBinding = mirror;
     lastDefaulted =
         mirror.missingFields().stream()

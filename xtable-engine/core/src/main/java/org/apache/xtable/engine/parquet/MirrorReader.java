@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.parquet;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.LimitReason;
@@ -15,6 +16,11 @@ public interface MirrorReader {
 
   /** Whether the column's value comes from a partition, whatever the file holds. */
   boolean takesFromPartition(ColumnPath column);
+
+  /** The columns that this reader would not find in a file, and that hold only nulls there. */
+  default Set<ColumnPath> unreadNulls(DataFile file, StoredColumn stored) {
+    return Set.of();
+  }
 
   boolean convertsJulianDates();
 

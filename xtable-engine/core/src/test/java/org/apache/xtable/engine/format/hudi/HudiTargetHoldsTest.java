@@ -20,6 +20,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.hudi.table.FolderValues;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -33,6 +34,8 @@ import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.ParquetRows;
+import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.parquet.StoredColumns;
 import org.apache.xtable.engine.testing.Engines;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -214,6 +217,32 @@ class HudiTargetHoldsTest {
     } else {
       assertHeld(code, message, definition, parquet(columns));
     }
+  }
+
+  @Test
+  void aRenamedColumnMayBeInAFileThatHasOnlyNullsForIt() {
+    TableDefinition renamed =
+        unpartitioned(
+            Field.of("key", DataType.of(Kind.LONG), true).withId(1), TableSchema.Lookup.BY_ID);
+    StoredColumn layout = StoredColumns.of("optional int64 id = 1;");
+    DataFile ofNulls = withNullKeys("1.parquet", 2, layout);
+    sync(renamed, ofNulls);
+    assertThat(HudiReader.files(folder)).containsExactly("1.parquet");
+
+    List<DataFile> files =
+        List.of(withNullKeys("2.parquet", 2, layout), withNullKeys("3.parquet", 1, layout));
+    assertThrowsHold(
+            "HUDI_COLUMN_RENAMED", () -> driver.sync(SyncMode.INCREMENTAL, 2, renamed, files))
+        .hasMessageContaining("3.parquet");
+  }
+
+  private DataFile withNullKeys(String path, long nulls, StoredColumn layout) {
+    ColumnStatistics keys = ColumnStatistics.of(DataType.of(Kind.LONG), null, null, nulls);
+    FileMetrics metrics = new FileMetrics(2, Map.of(ColumnPath.of("key"), keys));
+    DataFile file =
+        new DataFile(driver.root().child(path), 1, 0, Partition.NONE, null, () -> metrics);
+    file.remember(layout);
+    return file;
   }
 
   @Test

@@ -183,7 +183,7 @@ public final class HudiHolds {
 
   /**
    * A column was renamed or added again while older files remain, or Delta stores it under a
-   * generated name.
+   * generated name. A top-level column may be renamed while it is all null.
    *
    * <p>Hudi's reader ignores field ids and Avro aliases, and its schema on read needs an instant in
    * each file's name.

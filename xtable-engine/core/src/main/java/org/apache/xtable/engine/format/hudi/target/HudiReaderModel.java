@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +50,22 @@ final class HudiReaderModel implements MirrorReader {
   public boolean takesFromPartition(ColumnPath column) {
     return !definition.filesHoldPartitionColumns()
         && definition.partitioning().contains(PartitionField.identity(column));
+  }
+
+  @Override
+  public Set<ColumnPath> unreadNulls(DataFile file, StoredColumn stored) {
+    ColumnFinder ofSource = ColumnFinder.ofSource(schema, stored);
+    Set<ColumnPath> nulls = new HashSet<>();
+    for (Field field : schema.fields()) {
+      ColumnPath path = ColumnPath.of(field.name());
+      if (stored.childrenNamedInAnyCase(field.name()).isEmpty()
+          && schema.scalarFields().containsKey(path)
+          && !ofSource.find(path, field, stored).isEmpty()
+          && file.metrics().hasOnlyNulls(path)) {
+        nulls.add(path);
+      }
+    }
+    return nulls;
   }
 
   @Override
