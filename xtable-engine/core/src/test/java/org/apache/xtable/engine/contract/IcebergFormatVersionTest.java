@@ -87,14 +87,14 @@ class IcebergFormatVersionTest {
 
   @Test
   void askingForVersion2HoldsOnlyATableWithAVariant() {
-    Engines.assertStatus(syncAskingFor(2), UP_TO_DATE);
+    Engines.assertStatus(syncAskingFor(2), SYNCED);
     source.setColumn("v", "variant");
 
-    assertThat(Engines.assertHeld(syncAskingFor(2), IcebergHolds.NEEDS_VERSION_3).problem())
+    assertThat(table.assertHeld(IcebergHolds.NEEDS_VERSION_3).problem())
         .hasValueSatisfying(problem -> assertThat(problem).contains("Column v is a variant"));
     assertThat(TableUtil.formatVersion(mirror())).isEqualTo(2);
 
-    table.sync(SYNCED);
+    Engines.assertStatus(syncAskingFor(3), SYNCED);
     assertExactIn(3);
     Engines.assertHeld(syncAskingFor(2), IcebergHolds.NEEDS_VERSION_3);
     assertExactIn(3);

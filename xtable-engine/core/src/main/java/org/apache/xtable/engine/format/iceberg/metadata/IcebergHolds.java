@@ -156,7 +156,7 @@ public final class IcebergHolds {
           Holds.RENAME);
 
   /**
-   * Without the setting, such a table gets version 3.
+   * A table for which nobody has given the setting gets version 3.
    *
    * <p>Format version 2 has no variant type.
    */
@@ -164,7 +164,7 @@ public final class IcebergHolds {
       HoldReason.of(
           "ICEBERG_NEEDS_VERSION_3",
           "Column {column} is a variant, which needs Iceberg format version 3, and icebergFormatVersion is set to 2.",
-          "Leave icebergFormatVersion unset, or set it to 3.");
+          "Set icebergFormatVersion to 3.");
 
   private IcebergHolds() {}
 }

@@ -15,7 +15,10 @@ public final class IcebergLimits {
           "refuses columns that are named like its metadata columns",
           "Leave the columns out of the query, or read them with Trino.");
 
-  /** Delta shreds variants under `delta.enableVariantShredding`. */
+  /**
+   * Delta shreds variants under `delta.enableVariantShredding`. If two shredded keys differ only in
+   * letter case, it fails on the whole file.
+   */
   public static final LimitReason SHREDDED_VARIANT =
       LimitReason.of(
           "ICEBERG_SHREDDED_VARIANT",
