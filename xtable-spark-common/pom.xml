@@ -12,6 +12,7 @@
   <description>The part of the runtime that is the same for every Spark and Scala version.</description>
 
   <properties>
+    <hudi.version>1.2.1</hudi.version>
     <!-- So that too old a JVM gets a clear error and a job that still runs. -->
     <maven.compiler.release>8</maven.compiler.release>
   </properties>
@@ -33,6 +34,28 @@
       <artifactId>spark-sql_2.12</artifactId>
       <version>3.3.4</version>
       <scope>provided</scope>
+    </dependency>
+    <!-- Only for HudiClientHook, which is loaded if the job has Hudi 1.1 or later. -->
+    <dependency>
+      <groupId>org.apache.hudi</groupId>
+      <artifactId>hudi-client-common</artifactId>
+      <version>${hudi.version}</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hudi</groupId>
+      <artifactId>hudi-common</artifactId>
+      <version>${hudi.version}</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hudi</groupId>
+      <artifactId>hudi-io</artifactId>
+      <version>${hudi.version}</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

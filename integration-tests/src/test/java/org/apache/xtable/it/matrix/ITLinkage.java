@@ -39,13 +39,23 @@ class ITLinkage {
 
   @ParameterizedTest
   @MethodSource("lines")
-  void everyUseOfSparkScalaAndHadoopResolves(SparkLine line) throws IOException {
+  void everyUseOfSparkScalaHadoopAndHudiResolves(SparkLine line) throws IOException {
     List<Member> used = usedMembers(line.bundle());
     List<URL> jars = new ArrayList<>();
     for (Path jar : line.jars("spark")) {
       jars.add(jar.toUri().toURL());
     }
 
+    if (line.has("hudi")) {
+      for (Path jar : line.jars("hudi")) {
+        jars.add(jar.toUri().toURL());
+      }
+    }
+    if (!line.has("hudi") || !line.isAtLeast("3.5")) {
+      // The one class that uses Hudi is loaded only beside Hudi 1.1 or later.
+      used =
+          used.stream().filter(member -> !member.owner().startsWith("org/apache/hudi/")).toList();
+    }
     assertThat(used).anyMatch(member -> member.owner().startsWith("org/apache/spark/"));
     try (URLClassLoader spark = new URLClassLoader(jars.toArray(URL[]::new), null)) {
       assertThat(used).filteredOn(member -> !resolves(spark, member)).isEmpty();

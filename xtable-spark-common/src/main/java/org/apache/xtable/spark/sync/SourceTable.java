@@ -75,7 +75,7 @@ public abstract class SourceTable {
     return format().map(SparkFormats::of).filter(test).isPresent();
   }
 
-  Set<TableFormat> targets() {
+  public Set<TableFormat> targets() {
     Set<TableFormat> targets = EnumSet.noneOf(TableFormat.class);
     targets.addAll(layers().targets());
     format().ifPresent(targets::remove);

@@ -3,9 +3,11 @@ package org.apache.xtable.spark.trigger;
 import com.codahale.metrics.MetricRegistry;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -27,6 +29,7 @@ import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.monitor.TabPage;
 import org.apache.xtable.spark.settings.Redaction;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.steering.ListSteering;
 import org.apache.xtable.spark.sync.ConfiguredSession;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
@@ -61,11 +64,14 @@ public final class DriverRuntime {
   private static final SyncLog LOG = new SyncLog();
   private static final FailureBarrier BARRIER = new FailureBarrier(LOG);
   private static final WriteGuard WRITES = new WriteGuard(Mirrors.OF_THIS_JVM, BARRIER);
+  private static final AtomicBoolean STEERS = new AtomicBoolean();
+
   private static WeakReference<SparkContext> startedFor = new WeakReference<>(null);
   private static volatile @Nullable DriverRuntime current;
   private static volatile boolean watchesAnalysis;
 
   private final SparkContext context;
+  private final SparkAdapter adapter;
   private final Triggers triggers;
   private final SparkEvents events;
   private final MissedEvents missed;
@@ -76,6 +82,7 @@ public final class DriverRuntime {
 
   private DriverRuntime(SparkContext context, SparkAdapter adapter, JobSession defaults) {
     this.context = context;
+    this.adapter = adapter;
     this.triggers = new Triggers(defaults, Mirrors.OF_THIS_JVM, LOG, Duration.ofSeconds(1));
     this.events =
         new SparkEvents(
@@ -114,6 +121,11 @@ public final class DriverRuntime {
 
   /** Starts mirroring for the active SparkContext, unless that was tried before. */
   public static void start() {
+    // The first call is on the job's thread, before any write.
+    if (!STEERS.getAndSet(true)) {
+      BARRIER.run(
+          "steer Hudi's lists", () -> ListSteering.install(DriverRuntime::needsThreeLevels));
+    }
     BARRIER.run(
         "start",
         () ->
@@ -167,6 +179,25 @@ public final class DriverRuntime {
           "tell which tables a procedure wrote",
           () -> runtime.events.ranDuringAnalysis(session, tables.get()));
     }
+  }
+
+  private static boolean needsThreeLevels(Map<String, String> hudiWrite) {
+    if (current == null) {
+      start();
+    }
+    DriverRuntime runtime = current;
+    AtomicBoolean applies = new AtomicBoolean();
+    if (runtime != null) {
+      BARRIER.run(
+          "tell whether a Hudi table needs three-level lists",
+          () -> {
+            JobSession job =
+                new SparkJobSession(
+                    SparkSession.active(), runtime.adapter, SparkJobSession.callersClassLoader());
+            applies.set(new ListSteering(hudiWrite, job, Mirrors.OF_THIS_JVM).applies());
+          });
+    }
+    return applies.get();
   }
 
   private static synchronized void startOnce(SparkContext context) {
