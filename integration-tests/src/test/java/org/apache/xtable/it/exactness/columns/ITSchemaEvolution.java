@@ -2,6 +2,7 @@ package org.apache.xtable.it.exactness.columns;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -13,6 +14,7 @@ import java.util.Map;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.Expectation;
+import org.apache.xtable.it.exactness.fixture.ListShapes;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
@@ -184,7 +186,7 @@ class ITSchemaEvolution {
     writeCollections(table);
     table.assertMirrors(
         Boolean.parseBoolean(writesFieldIds)
-            ? held(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS")
+            ? limited(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS", "numbers", "tags")
             : exact(ICEBERG),
         HUDI_IS_HELD_BY_NAMES);
   }
@@ -193,9 +195,19 @@ class ITSchemaEvolution {
       value = DELTA,
       since = "3.5",
       each = {"name", "id"})
-  void collectionsWithoutFieldIdsReachIcebergOnceRewritten(SourceTable table, String mode) {
-    writeCollections(table.property(MAPPING, mode));
-    table.followRemedy(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS").assertMirrors(HUDI_IS_HELD_BY_NAMES);
+  void elementsWithForeignIdsReachIcebergOnceRewritten(SourceTable table, String mode) {
+    if (mode.equals("id")) {
+      table.property(MAPPING, mode).create("id INT, numbers ARRAY<INT>");
+    } else {
+      allowRenames(table.create("id INT, numbers ARRAY<INT>"));
+    }
+    ListShapes.importFile(
+        table,
+        "optional int32 id = 1; optional group numbers (LIST) = 2 { repeated group list { optional int32 element = 3; } }",
+        1);
+    table.followRemedy(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS");
+    assertThat(table.mirrors().sync().get(ICEBERG)).matches(exact(ICEBERG)::allows);
+    table.judge().assertExact(table.contents(), table.read(ICEBERG));
   }
 
   @Sources(value = DELTA, since = "3.5")

@@ -147,7 +147,7 @@ class ITTypes {
   }
 
   @Sources(value = HUDI, since = "3.5")
-  void twoLevelListsHoldIcebergUntilTheyAreRewritten(SourceTable table) {
+  void twoLevelListsOfStructsHoldIcebergUntilTheyAreRewritten(SourceTable table) {
     insertAvro(
         table,
         """

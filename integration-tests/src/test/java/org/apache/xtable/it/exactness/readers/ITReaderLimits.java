@@ -19,7 +19,7 @@ import org.apache.xtable.it.judge.Read;
  */
 class ITReaderLimits {
   @Sources(value = HUDI, since = "3.5")
-  void icebergCannotReadTwoLevelLists(SourceTable table) {
+  void icebergMisreadsTwoLevelLists(SourceTable table) {
     String path = table.path().toString();
     table.call(
         spark ->
@@ -28,15 +28,19 @@ class ITReaderLimits {
                 path,
                 """
         {"type": "record", "name": "game", "fields": [
-          {"name": "id", "type": "int"}, {"name": "scores", "type": {"type": "array", "items": "int"}}]}
+          {"name": "id", "type": "int"}, {"name": "scores", "type": {"type": "array", "items":
+                  {"type": "record", "name": "score", "fields": [{"name": "n", "type": "int"}]}}}]}
         """,
                 """
-        {"id": 1, "scores": [1, 2]}
-        {"id": 2, "scores": [3]}
+        {"id": 1, "scores": [{"n": 1}, {"n": 2}]}
+        {"id": 2, "scores": [{"n": 3}]}
         """));
-    SourceTable imported = importIntoIceberg(table, "id INT, scores ARRAY<INT>");
+    SourceTable imported = importIntoIceberg(table, "id INT, scores ARRAY<STRUCT<n: INT>>");
 
     assertThat(imported.query("SELECT id FROM $t")).containsExactlyInAnyOrder("1", "2");
+    assertThat(imported.query("SELECT size(scores) FROM $t LIMIT 1"))
+        .as("a list with the elements of both rows")
+        .containsExactly("3");
     assertThatThrownBy(() -> imported.query("SELECT scores FROM $t"))
         .isInstanceOf(SparkFailure.class)
         .hasMessageContaining("parquet");

@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Encoders;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
+import org.apache.xtable.it.exactness.fixture.ListShapes;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.ForkedJvm;
@@ -44,7 +46,6 @@ class ITTrino {
 
   @Test
   void readsIcebergMirrorsAsSparkReadsTheirSources() throws IOException {
-    assertThat(System.getenv("JAVA25_HOME")).as("JAVA25_HOME, a JDK for Trino").isNotBlank();
     Map<String, SourceTable> tables = new LinkedHashMap<>();
     tables.put("hudi", write(table(HUDI)));
     tables.put("position_deletes", write(table(DELTA).mergeOnRead()));
@@ -64,10 +65,62 @@ class ITTrino {
           for (String query : QUERIES) {
             // Trino counts array elements from 1.
             List<String> rows = table.query(query.replace("[1]", "[0]"));
-            expected.put(query.replace("$t", name), rows.stream().sorted().toList().toString());
+            expected.put(query.replace("$t", name), answerOf(rows));
           }
         });
 
+    assertTrinoAnswers(expected);
+  }
+
+  @Test
+  void readsTheListsThatSparkFailsOn() throws IOException {
+    Map<String, SourceTable> tables =
+        Map.of(
+            "imported", ListShapes.withTwoLevels(new SourceTable(LINE, DELTA, "trino")),
+            "by_hudi", ListShapes.asHudiWritesThem(new SourceTable(LINE, HUDI, "trino")),
+            "no_ids", ListShapes.withoutElementIds(new SourceTable(LINE, DELTA, "trino")));
+    Map<String, String> expected = new LinkedHashMap<>();
+    tables.forEach(
+        (name, table) -> {
+          assertThat(table.mirrors().sync().get(ICEBERG).limits()).hasSize(1);
+          expected.put(registration(name, table), "[]");
+          String source = table.format().id();
+          String path = table.path().toString();
+          String[] columns = table.call(spark -> spark.read().format(source).load(path).columns());
+          for (String column : columns) {
+            for (String filter : List.of("true", column + " IS NULL", column + " IS NOT NULL")) {
+              String asJson = "to_json(array(" + column + "), map('ignoreNullFields', 'false'))";
+              expected.put(
+                  "SELECT json_format(CAST(ARRAY[%s] AS JSON)) FROM %s WHERE %s"
+                      .formatted(column, name, filter),
+                  table.call(
+                      spark ->
+                          answerOf(
+                              spark
+                                  .read()
+                                  .format(source)
+                                  .load(path)
+                                  .where(filter)
+                                  .selectExpr(asJson)
+                                  .as(Encoders.STRING())
+                                  .collectAsList())));
+            }
+          }
+        });
+    expected.put(
+        "SELECT json_format(CAST(ARRAY[box.list] AS JSON)) FROM imported",
+        answerOf(tables.get("imported").query("SELECT to_json(array(box.list)) FROM $t")));
+    expected.put("SELECT json_format(CAST(scores AS JSON)) FROM by_hudi LIMIT 1", "[[1,2]]");
+
+    assertTrinoAnswers(expected);
+  }
+
+  private static String answerOf(List<String> rows) {
+    return rows.stream().sorted().toList().toString();
+  }
+
+  private static void assertTrinoAnswers(Map<String, String> expected) throws IOException {
+    assertThat(System.getenv("JAVA25_HOME")).as("JAVA25_HOME, a JDK for Trino").isNotBlank();
     List<String> statements = List.copyOf(expected.keySet());
     List<String> answers = askTrino(statements);
     SoftAssertions.assertSoftly(

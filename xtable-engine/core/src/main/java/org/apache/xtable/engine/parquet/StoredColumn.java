@@ -150,6 +150,11 @@ public final class StoredColumn implements DataFile.Layout {
     return calendar;
   }
 
+  /** Whether this is a repeated field outside a LIST group. */
+  public boolean isBareList() {
+    return isBareList;
+  }
+
   public boolean isTwoLevelList() {
     return isBareList || (isList(type) && !wrapsElement(type.asGroupType()));
   }

@@ -96,25 +96,31 @@ public final class IcebergHolds {
           Remedy.rewriteFiles());
 
   /**
-   * Arrays or maps in a column-mapped Delta table. In mode `id` the rewrite turns on
-   * `delta.enableIcebergCompatV2`.
+   * An imported file in a column-mapped Delta table, whose lists or maps have another table's ids
+   * on their elements. In mode `id` the rewrite turns on `delta.enableIcebergCompatV2`.
+   *
+   * <p>Iceberg's readers index a file's columns by id at any depth, so they would take such
+   * elements for the column that has their id, now or later.
    */
   public static final HoldReason PARTIAL_FIELD_IDS =
       HoldReason.of(
           "ICEBERG_PARTIAL_FIELD_IDS",
-          "{file} has field ids on its columns but not on {column}, and Iceberg cannot read such a file.",
+          "{file} has the table's field ids on its columns, but a foreign one on {column}.",
           Remedy.rewriteFiles(
               "Rewrite the data files with an id on every field, or on none, and have the table's writers do the same.",
               Goal.WHOLE_FIELD_IDS));
 
   /**
-   * Hudi writes such lists by default, and needs table version 9 for [three levels](hudi.md#lists).
-   * A bare repeated field counts too.
+   * A list that holds structs or maps, or lies in a list of structs or an inner struct; a bare
+   * repeated field; or any such list in a file with field ids. See [Hudi's lists](hudi.md#lists).
+   *
+   * <p>Iceberg's Spark reader returns other rows' elements under a `LIMIT`, and no name mapping
+   * makes it fail on just such a column while Trino still reads it.
    */
   public static final HoldReason TWO_LEVEL_LIST =
       HoldReason.of(
           "ICEBERG_TWO_LEVEL_LIST",
-          "{file} holds column {column} as a two-level Parquet list, which Iceberg cannot read.",
+          "{file} holds column {column} as a two-level Parquet list, which Iceberg would misread.",
           Remedy.rewriteFiles(
               "Rewrite the data files with three-level lists, and have the table's writers use them.",
               Goal.THREE_LEVEL_LISTS));

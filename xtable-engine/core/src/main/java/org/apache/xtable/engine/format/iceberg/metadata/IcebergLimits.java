@@ -34,5 +34,27 @@ public final class IcebergLimits {
           "can fail on maps whose values are variants",
           "Leave the columns out of the query, or read them with Spark.");
 
+  /**
+   * Hudi writes such lists below table version 9, and in jobs without the bundle. Spark then fails
+   * on the column in every file, until [the files are rewritten](hudi.md#lists).
+   */
+  public static final LimitReason TWO_LEVEL_LIST =
+      LimitReason.of(
+          "ICEBERG_TWO_LEVEL_LIST",
+          "Iceberg's Spark reader",
+          "fails on lists that are stored in two levels",
+          "Leave the columns out of the query, or read them with Trino.");
+
+  /**
+   * Arrays or maps of primitives in a column-mapped Delta table. Files that are written under
+   * `delta.enableIcebergCompatV2` have every id.
+   */
+  public static final LimitReason PARTIAL_FIELD_IDS =
+      LimitReason.of(
+          "ICEBERG_PARTIAL_FIELD_IDS",
+          "Iceberg's Spark reader",
+          "fails on lists and maps whose elements have no field id",
+          "Leave the columns out of the query, or read them with Trino.");
+
   private IcebergLimits() {}
 }

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -13,6 +14,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.mirror.EmptyFolders;
@@ -189,7 +191,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
           SnapshotWriter writer =
               new SnapshotWriter(table, plan, change, files, home.manifestIndex());
           Snapshot snapshot = writer.write(next);
-          TableMetadata metadata = withSnapshot(writer.tableForFiles(), snapshot, plan, files);
+          TableMetadata metadata = withSnapshot(writer, snapshot, plan, files);
           // The location is set in a second build, which then keeps the update time of the first.
           written.set(
               TableMetadata.buildFrom(metadata).withMetadataLocation(files.spell(file)).build());
@@ -201,8 +203,18 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   }
 
   private TableMetadata withSnapshot(
-      TableMetadata.Builder builder, Snapshot snapshot, MirrorPlan plan, CommitFiles files) {
+      SnapshotWriter writer, Snapshot snapshot, MirrorPlan plan, CommitFiles files) {
     int next = version + 1;
+    // One name mapping serves all snapshots, and Spark would misread the lists that it now shows.
+    boolean showsMore =
+        lastOfOurs
+            .filter(
+                last -> !writer.hiddenElements().containsAll(HiddenElements.of(last.metadata())))
+            .isPresent();
+    List<Snapshot> expired =
+        showsMore
+            ? plan.table().snapshots()
+            : MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec());
     Map<String, String> properties =
         Map.of(
             MetadataFile.OUR_VERSION_KEY,
@@ -211,9 +223,10 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
             TableProperties.WRITE_METADATA_LOCATION,
             files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot())));
     return MirrorUpkeep.guardingStreamStart(
-        builder
+        writer
+            .tableForFiles()
             .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
-            .removeSnapshots(MirrorUpkeep.snapshotsToExpire(plan.table(), next, table.spec()))
+            .removeSnapshots(expired)
             .setProperties(properties)
             .discardChanges()
             .build());

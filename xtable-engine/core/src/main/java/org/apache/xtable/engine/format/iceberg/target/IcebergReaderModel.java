@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
 import org.apache.xtable.engine.hold.HeldException;
@@ -47,6 +49,9 @@ final class IcebergReaderModel implements MirrorReader {
   private final List<ColumnPath> reservedColumns;
   private boolean needsRowReader;
 
+  /** Those of the last binding that was checked, which consecutive files share. */
+  private Map<ColumnPath, LimitReason> collectionLimits = Map.of();
+
   IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
     this.mirror = mirror;
     this.schema = mirror.source();
@@ -69,8 +74,8 @@ final class IcebergReaderModel implements MirrorReader {
   }
 
   /** The name mapping as JSON, with every spelling that the accepted files need. */
-  String nameMapping() {
-    return spellings.toJson();
+  String nameMapping(HiddenElements hidden) {
+    return spellings.toJson(hidden);
   }
 
   @Override
@@ -114,6 +119,7 @@ final class IcebergReaderModel implements MirrorReader {
   @Override
   public void findLimits(
       DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
+    collectionLimits.forEach((column, reason) -> found.accept(reason, column));
     reservedColumns.forEach(column -> found.accept(IcebergLimits.RESERVED_NAME, column));
     binding
         .variants()
@@ -129,10 +135,8 @@ final class IcebergReaderModel implements MirrorReader {
 
   @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
-    binding.columns().forEach((column, found) -> requireThreeLevels(file, column, found));
-    if (stored.hasIds()) {
-      binding.columns().forEach((column, found) -> requireId(file, column, found));
-    } else {
+    collectionLimits = new CollectionModel(mirror).limits(file, stored, binding);
+    if (!stored.hasIds()) {
       addSpellings(file, stored, binding);
     }
     binding.columns().forEach((column, found) -> requireMicroseconds(file, column, found));
@@ -175,23 +179,10 @@ final class IcebergReaderModel implements MirrorReader {
     }
   }
 
-  private void requireId(DataFile file, ColumnPath column, StoredColumn found) {
-    if (!found.id().equals(Optional.of(mirror.id(column)))) {
-      throw IcebergHolds.PARTIAL_FIELD_IDS.held(file.location(), column);
-    }
-  }
-
   /** Iceberg filters row groups as if a timestamp's statistics were always in microseconds. */
   private void requireMicroseconds(DataFile file, ColumnPath column, StoredColumn found) {
     if (found.isMillisecondTimestamp() && schema.scalarFields().containsKey(column)) {
       throw IcebergHolds.MILLISECONDS.held(file.location(), column);
-    }
-  }
-
-  /** Iceberg specifies three-level lists. In a two-level one, its reader runs past a row's end. */
-  private static void requireThreeLevels(DataFile file, ColumnPath column, StoredColumn found) {
-    if (found.isTwoLevelList()) {
-      throw IcebergHolds.TWO_LEVEL_LIST.held(file.location(), column);
     }
   }
 

@@ -14,6 +14,7 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
@@ -30,7 +31,8 @@ abstract class MirrorPlan {
   static Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
     String stored = base.property(TableProperties.DEFAULT_NAME_MAPPING, "[]");
     NameMapping mapping =
-        MalformedException.parsing(null, () -> NameMappingParser.fromJson(stored));
+        MalformedException.parsing(
+            null, () -> HiddenElements.of(base).showIn(NameMappingParser.fromJson(stored)));
     TableSchema source = change.definition().schema();
     MirrorSchema schema =
         MirrorSchema.continuing(source, mapping, base.lastColumnId()).orElse(null);

@@ -26,6 +26,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.XTableAccess;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.CheckedColumns;
@@ -165,7 +166,7 @@ final class SnapshotWriter implements FileChangeSink {
                     CheckedColumns.KEY,
                     checked.toJson(check.sawOtherColumns()),
                     TableProperties.DEFAULT_NAME_MAPPING,
-                    reader.nameMapping()));
+                    reader.nameMapping(hiddenElements())));
     change
         .limitedFiles()
         .toJson()
@@ -182,6 +183,11 @@ final class SnapshotWriter implements FileChangeSink {
       builder.addPartitionSpec(PartitionSpec.unpartitioned());
     }
     return builder;
+  }
+
+  /** Known once the snapshot is written. */
+  HiddenElements hiddenElements() {
+    return HiddenElements.of(table.schema(), change.limitedFiles().toJson());
   }
 
   private void takeEntriesOut() {

@@ -14,6 +14,7 @@ import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ final class Spellings {
     return MappedFields.of(result);
   }
 
-  String toJson() {
-    return Json.write(Json.parse(NameMappingParser.toJson(mapping)));
+  String toJson(HiddenElements hidden) {
+    return Json.write(Json.parse(NameMappingParser.toJson(hidden.hideIn(mapping))));
   }
 }

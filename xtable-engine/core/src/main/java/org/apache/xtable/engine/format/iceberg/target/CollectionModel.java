@@ -1,0 +1,86 @@
+package org.apache.xtable.engine.format.iceberg.target;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
+import org.apache.xtable.engine.hold.LimitReason;
+import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.parquet.ColumnBinding;
+import org.apache.xtable.engine.parquet.StoredColumn;
+
+/**
+ * A model of how Iceberg's readers take a file's lists and maps. Trino finds their elements by
+ * position. Spark does too, but loads only the columns that have a wanted id, and fails on any
+ * other before it reads a row.
+ */
+final class CollectionModel {
+  private final MirrorSchema mirror;
+
+  CollectionModel(MirrorSchema mirror) {
+    this.mirror = mirror;
+  }
+
+  /** The columns on which Spark fails. Throws for one that some reader would get wrong. */
+  Map<ColumnPath, LimitReason> limits(DataFile file, StoredColumn stored, ColumnBinding binding) {
+    boolean hasIds = stored.hasIds();
+    Map<ColumnPath, LimitReason> limits = new HashMap<>();
+    binding
+        .columns()
+        .forEach(
+            (column, found) -> {
+              if (found.isTwoLevelList()) {
+                // Iceberg ignores the name mapping for a file that has any id.
+                if (hasIds || !canBeHidden(column, found)) {
+                  throw IcebergHolds.TWO_LEVEL_LIST.held(file.location(), column);
+                }
+                limits.put(column, IcebergLimits.TWO_LEVEL_LIST);
+              }
+              if (hasIds && !found.id().equals(Optional.of(mirror.id(column)))) {
+                if (found.id().isPresent()) {
+                  throw IcebergHolds.PARTIAL_FIELD_IDS.held(file.location(), column);
+                }
+                if (isPrimitiveValue(column)) {
+                  limits.put(column, IcebergLimits.PARTIAL_FIELD_IDS);
+                }
+              }
+            });
+    return limits;
+  }
+
+  /** Neither reader takes a bare repeated field, or a file with a map as its repeated group. */
+  private boolean canBeHidden(ColumnPath list, StoredColumn found) {
+    DataType type = typeOf(list);
+    return type.kind() == Kind.LIST
+        && !found.isBareList()
+        && type.children().get(0).type().kind() != Kind.MAP
+        && HiddenElements.canHide(mirror.schema(), mirror.id(outermostCollection(list)));
+  }
+
+  private ColumnPath outermostCollection(ColumnPath list) {
+    ColumnPath outermost = list;
+    for (ColumnPath path = list; !path.equals(ColumnPath.ROOT); path = path.parent()) {
+      if (typeOf(path).isCollection()) {
+        outermost = path;
+      }
+    }
+    return outermost;
+  }
+
+  /** Spark loads a struct for the ids of its fields, and a map's keys along with its values. */
+  private boolean isPrimitiveValue(ColumnPath part) {
+    DataType collection = typeOf(part.parent());
+    return typeOf(part).children().isEmpty()
+        && !(collection.kind() == Kind.MAP
+            && collection.children().get(0).name().equals(part.name()));
+  }
+
+  private DataType typeOf(ColumnPath column) {
+    return mirror.source().field(column).type();
+  }
+}
