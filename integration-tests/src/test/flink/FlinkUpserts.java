@@ -26,6 +26,7 @@ public final class FlinkUpserts {
                     "taskmanager.host", loopback,
                     "taskmanager.bind-host", loopback,
                     "parallelism.default", "1",
+                    "restart-strategy.type", "none",
                     "execution.checkpointing.interval", "1s")));
     flink.executeSql(
         "CREATE CATALOG lake WITH ('type' = 'iceberg', 'catalog-type' = 'hadoop', 'warehouse' = '%s')"

@@ -1,6 +1,5 @@
 package org.apache.xtable.it.exactness.files;
 
-import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -41,6 +40,10 @@ class ITFlinkUpserts {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-Xmx1g",
             "-XX:TieredStopAtLevel=1",
+            // Flink's own scripts open these, for its serializer.
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/java.util=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
             "-cp",
             LINE.folder("flink").resolve("*").toString(),
             Build.root().resolve("integration-tests/src/test/flink/FlinkUpserts.java").toString(),
@@ -63,7 +66,8 @@ class ITFlinkUpserts {
     assertThat(mirroredVersions).hasSizeGreaterThan(2);
     assertThat(table.query("SELECT count(*) > 2 FROM $t.delete_files WHERE content = 2"))
         .containsExactly("true");
-    table.assertMirrors(held(HUDI, "HUDI_ROW_DELETES"));
+    assertThat(mirrors.sync().get(HUDI).code()).isEqualTo("HUDI_ROW_DELETES");
+    table.judge().assertMirrored(table.read(ICEBERG), DELTA);
     assertThat(table.query("SELECT count(*) = count(DISTINCT id) FROM $t")).containsExactly("true");
   }
 }

@@ -153,14 +153,14 @@ class ITRowDeletes {
         .containsExactlyInAnyOrder("A", "B", "C", "D", "F", "g", "H");
   }
 
-  /**
-   * Iceberg's reader needs a nested key among the selected columns, so only whole rows are read.
-   */
+  /** Iceberg's reader fails once a key is dropped, so the rows are taken from it before that. */
   @Sources(value = ICEBERG, since = "4.0")
-  void nestedAndDroppedKeysApply(SourceTable table) {
+  void nestedAndDroppedKeysApplyAndAStructAsAKeyHolds(SourceTable table) {
     table.create("old INT, name STRING, s STRUCT<n: INT>");
     table.insert(
         "(1, 'a', named_struct('n', 1)), (2, 'b', named_struct('n', 2)), (3, 'c', NULL), (4, 'd', named_struct('n', int(NULL)))");
+    upsert(table, List.of("s"), new Object[] {3, "c", null});
+    table.followRemedy(DELTA, "ICEBERG_EQUALITY_DELETES");
     upsert(table, List.of("old"), new Object[] {1, "A", null});
     IcebergEdits.apply(
         table,

@@ -25,6 +25,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.parquet.keys.KeyColumn;
 import org.apache.xtable.engine.parquet.keys.KeyColumn.Kind;
 import org.jspecify.annotations.Nullable;
@@ -130,7 +131,12 @@ final class EqualityKey {
 
   List<KeyColumn> columns() {
     if (unusable != null) {
-      throw IcebergHolds.EQUALITY_DELETES.held(unusable);
+      // Iceberg's own reader fails on a key that no schema has, and so would a rewrite.
+      throw IcebergHolds.EQUALITY_DELETES
+          .held(unusable)
+          .withIf(
+              ids.isEmpty() || schemaWith(ids).isEmpty(),
+              Remedy.outsideSql("Write the table's rows again from their origin."));
     }
     return columns;
   }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -41,6 +42,7 @@ import org.apache.xtable.engine.testing.MirroredSource;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
 import org.apache.xtable.engine.testing.TableReader;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -182,6 +184,41 @@ class ResolutionCostTest {
     opened.clear();
     Engines.assertHeld(Engines.sync(driver), HudiHolds.ROW_DELETES);
     assertOpened(keys, hit);
+  }
+
+  @Test
+  void aFileWithNoLiveRowStaysOutOfAHudiMirror() {
+    KeyedTable source = table(false);
+    source.append(null, each(1L, 3L));
+    source.append(null, each(7L));
+    source.delete("a", each(1L, 3L));
+    Engines.assertStatus(Engines.sync(newDriver(HUDI)), SYNCED);
+    source.delete("a", each(2L));
+    source.table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    Engines.assertStatus(Engines.sync(newDriver(HUDI)), SYNCED);
+
+    assertThat(TableReader.rows(HUDI, folder.toString())).containsExactly("2|null");
+  }
+
+  @Test
+  void aLongKeyColumnIsReadInSlices() {
+    KeyedTable source =
+        new KeyedTable(
+            folder,
+            false,
+            Map.of("write.parquet.compression-codec", "uncompressed"),
+            optional(3, "a", Types.StringType.get()));
+    List<List<@Nullable Object>> rows =
+        IntStream.range(0, 6000).mapToObj(key -> row(key + "x".repeat(900))).toList();
+    source.append(null, rows);
+    source.delete(
+        "a",
+        IntStream.range(0, 6000).filter(key -> key % 1000 != 999).mapToObj(rows::get).toList());
+
+    sync(source);
+
+    assertThat(source.mirroredRows()).hasSize(6);
   }
 
   @Test
