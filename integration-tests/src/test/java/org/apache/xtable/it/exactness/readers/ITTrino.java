@@ -153,6 +153,31 @@ class ITTrino {
     return table.sql("DELETE FROM $t WHERE id = 5");
   }
 
+  @Test
+  void readsReservedNamesOtherSpellingsAndOldDates() throws IOException {
+    SourceTable table = new SourceTable(LINE, DELTA, "trino");
+    String name = table.path().getFileName().toString();
+    table
+        .setting("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY")
+        .sql(
+            "CREATE TABLE "
+                + name
+                + " (_pos BIGINT, _file STRING, _deleted BOOLEAN, box STRUCT<n: INT>, day DATE) USING parquet LOCATION '$path'",
+            "INSERT OVERWRITE DIRECTORY '$path' USING parquet SELECT 7L _pos, 'a' _FILE, true _deleted, named_struct('N', 1) Box, DATE'1600-01-01' Day",
+            "CONVERT TO DELTA " + name,
+            "ALTER TABLE $t SET TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')");
+    table.insert("(1, 'b', true, named_struct('n', 2), NULL), (0, 'c', false, NULL, NULL)");
+    table.sql("DELETE FROM $t WHERE _pos = 0").mirrors().sync();
+
+    assertThat(
+            askTrino(
+                List.of(
+                    registration("names", table),
+                    "SELECT _pos, _file, _deleted, box.n, day FROM names",
+                    "SELECT _file FROM names WHERE _pos = 7 AND box.n = 1 AND day < DATE '1700-01-01'")))
+        .containsExactly("[]", "[1|b|true|2|null, 7|a|true|1|1600-01-01]", "[a]");
+  }
+
   private static String registration(String name, SourceTable table) {
     Path metadata = Versions.newestCommit(ICEBERG, table.path());
     String location = TableFiles.json(TableFiles.text(metadata)).get("location").asText();
