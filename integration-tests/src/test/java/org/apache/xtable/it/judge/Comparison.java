@@ -72,6 +72,14 @@ final class Comparison {
       wanted = wanted.map(column -> column.replaceAll("\\b(tinyint|smallint)(?=$|[,>])", "int"));
       found = found.map(column -> column.replaceAll("\\b(tinyint|smallint)(?=$|[,>])", "int"));
     }
+    if (format == Format.HUDI) {
+      // Strings stand in for what Avro lacks. Any value but null would still show as a difference.
+      wanted =
+          wanted.map(
+              column ->
+                  column.replaceAll(
+                      "(?<=map<)\\w+(\\(.*?\\))?(?=, )|\\bvariant(?=$|[,>])", "string"));
+    }
     if (format == Format.HUDI || expected.format() == Format.HUDI) {
       // Hudi's reader moves partition columns to the end, or not, depending on its version.
       wanted = wanted.sorted();

@@ -1,5 +1,6 @@
 package org.apache.xtable.it.exactness.columns;
 
+import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
 import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
@@ -19,8 +20,10 @@ import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
+import org.apache.xtable.it.exactness.fixture.TextMarks;
 import org.apache.xtable.it.exactness.random.RandomRows;
 import org.apache.xtable.it.harness.Format;
+import org.apache.xtable.it.harness.SparkFailure;
 import org.apache.xtable.it.judge.Read;
 
 /** Files and names that two readers would take differently, and the remedy for each. */
@@ -101,6 +104,46 @@ class ITColumnBinding {
         held(HUDI, "HUDI_COLUMN_RENAMED").saying("username"));
     table.followRemedy(held(DELTA, "DELTA_NO_MAPPING_FITS").saying("name mapping")).assertMirrors();
     assertThat(table.query("SELECT count(username) > 0 FROM $t")).containsExactly("true");
+  }
+
+  @Sources(
+      value = {ICEBERG, DELTA},
+      since = "3.4")
+  void aStructThatIsAlwaysNullMayLoseItsStoredFields(SourceTable table) {
+    if (table.format() == DELTA) {
+      table.property("delta.columnMapping.mode", "name");
+    }
+    table.create("id INT, s STRUCT<a: INT>").insert("(1, NULL)");
+    table.sql("ALTER TABLE $t ADD COLUMN s.b STRING", "ALTER TABLE $t DROP COLUMN s.a");
+
+    table.assertMirrors(table.format() == DELTA ? held(HUDI, "HUDI_COLUMN_RENAMED") : exact(HUDI));
+  }
+
+  @Sources(value = DELTA, since = "3.4")
+  void textThatIsStoredAsBareBinaryLimitsIceberg(SourceTable table) {
+    TextMarks.importInto(table)
+        .assertMirrors(limited(ICEBERG, "ICEBERG_TEXT_MARK", "bytes", "text"));
+
+    Read mirror = table.read(ICEBERG);
+    for (String other : List.of("bytes", "text")) {
+      assertThatThrownBy(() -> table.judge().contents(mirror.without(List.of(other))))
+          .hasMessageContaining("ClassCastException");
+    }
+    table.sql("INSERT OVERWRITE $t SELECT * FROM $t").assertMirrors();
+  }
+
+  @Sources(value = ICEBERG, since = "3.4")
+  void shortDecimalsInBinaryLimitDeltasVectorizedReader(SourceTable table) {
+    table.property("read.parquet.vectorization.enabled", "false").create("id INT, x DECIMAL(7, 2)");
+    importFile(table, "optional int32 id; optional binary x (DECIMAL(7,2));", Map.of());
+    table.assertMirrors(limited(DELTA, "DELTA_BINARY_DECIMAL", "x"), held(HUDI, "STORED_TYPE"));
+
+    Read mirror = table.read(DELTA);
+    assertThatThrownBy(() -> table.judge().contents(mirror)).isInstanceOf(SparkFailure.class);
+    table
+        .judge()
+        .assertExact(
+            table.contents(), mirror.setting("spark.sql.parquet.enableVectorizedReader", "false"));
   }
 
   @Sources(ICEBERG)
@@ -199,18 +242,14 @@ class ITColumnBinding {
   @Sources(
       value = DELTA,
       since = "3.5",
-      each = {"repeated int32 x;", "optional binary x;", "optional int96 x;"})
+      each = {"repeated int32 x;", "optional int96 x;"})
   void anEncodingThatOnlySparkReadsHoldsIceberg(SourceTable table, String column) {
-    String type =
-        column.contains("int32") ? "ARRAY<INT>" : column.contains("int96") ? "TIMESTAMP" : "STRING";
+    String type = column.contains("int32") ? "ARRAY<INT>" : "TIMESTAMP";
     table.create("id INT, x " + type);
     // Spark 3.0 wrote INT96 in the Julian calendar, and left no mark but its version.
     importFile(table, "optional int32 id; " + column, Map.of("org.apache.spark.version", "3.0.3"));
 
-    String code =
-        column.contains("int32")
-            ? "ICEBERG_TWO_LEVEL_LIST"
-            : column.contains("int96") ? "JULIAN_CALENDAR" : "STORED_TYPE";
+    String code = column.contains("int32") ? "ICEBERG_TWO_LEVEL_LIST" : "JULIAN_CALENDAR";
     table.followRemedy(ICEBERG, code).assertMirrors();
   }
 
@@ -227,8 +266,8 @@ class ITColumnBinding {
 
   @Sources(value = DELTA, since = "3.5")
   void aClusteredTableIsRewrittenByAnOverwrite(SourceTable table) {
-    table.sql("CREATE TABLE $t (id INT, x STRING) USING delta CLUSTER BY (id)");
-    importFile(table, "optional int32 id; optional binary x;", Map.of());
+    table.sql("CREATE TABLE $t (id INT, x DATE) USING delta CLUSTER BY (id)");
+    importFile(table, "optional int32 id; optional int32 x;", Map.of());
 
     table.followRemedy(held(ICEBERG, "STORED_TYPE").saying("streams on it stop")).assertMirrors();
   }

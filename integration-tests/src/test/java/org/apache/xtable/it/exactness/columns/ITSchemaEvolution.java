@@ -97,6 +97,12 @@ class ITSchemaEvolution {
     }
   }
 
+  @Sources(value = HUDI, since = "4.0")
+  void floatsThatHudiWidensExactlyCarryOver(SourceTable table) {
+    widen(table, "FLOAT", "-1.25", "DOUBLE", "0.1");
+    table.assertMirrors();
+  }
+
   @Sources(
       value = {DELTA, ICEBERG},
       since = "4.0")

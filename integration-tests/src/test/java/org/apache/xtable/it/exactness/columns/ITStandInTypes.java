@@ -55,6 +55,15 @@ class ITStandInTypes {
     assertThat(results.get(HUDI)).matches(held(HUDI, "UNSUPPORTED_TYPE").saying("uuid")::allows);
   }
 
+  @Sources(value = DELTA, needs = HUDI)
+  void aMapWithNumbersAsKeysHoldsHudiOnceAFileHasIt(SourceTable table) {
+    table.create("id INT").insert("(1)").sql("ALTER TABLE $t ADD COLUMN m MAP<INT, STRING>");
+    table.assertMirrors();
+
+    table.insert("(2, map(1, 'a'))");
+    table.assertMirrors(held(HUDI, "UNSUPPORTED_TYPE").saying("map with int keys"));
+  }
+
   private static void addColumns(Table table) {
     table
         .updateSchema()

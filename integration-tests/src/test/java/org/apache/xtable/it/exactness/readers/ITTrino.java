@@ -16,6 +16,7 @@ import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.ListShapes;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
+import org.apache.xtable.it.exactness.fixture.TextMarks;
 import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.Format;
@@ -58,6 +59,13 @@ class ITTrino {
     tables.put("renamed", mapped);
 
     Map<String, String> expected = new LinkedHashMap<>();
+    SourceTable marks = TextMarks.importInto(new SourceTable(LINE, DELTA, "trino")).sync();
+    expected.put(registration("marks", marks), "[]");
+    for (String filter : List.of("true", "text = '0123456789abcde1'", "bytes > X'5A'")) {
+      String query = "SELECT id, text, length(bytes) FROM $t WHERE " + filter;
+      expected.put(
+          query.replace("$t", "marks"), marks.query(query).stream().sorted().toList().toString());
+    }
     tables.forEach(
         (name, table) -> {
           table.mirrors().sync();

@@ -9,8 +9,13 @@ public final class Holds {
       "Rename the column. In a Delta table that takes column mapping, which its oldest readers lack.";
 
   /**
-   * `time`, `uuid`, `variant` and nanosecond timestamps; from Hudi also unions, vectors and blobs;
-   * towards Hudi, maps whose keys are not strings.
+   * Iceberg's `geometry` and `geography` once a file holds them; Hudi's times, nanoseconds, unions,
+   * vectors and blobs; a Delta type that this release does not know. Towards Hudi, a file with a
+   * `uuid`, a `time`, nanoseconds, a variant, or a map whose keys are not strings.
+   *
+   * <p>Hudi's reader has Spark convert each file's whole schema, which fails on a UUID, a time or
+   * nanoseconds whichever columns a query reads. Its schemas are Avro's, whose maps have only
+   * string keys.
    */
   public static final HoldReason UNSUPPORTED_TYPE =
       HoldReason.of(
@@ -19,8 +24,11 @@ public final class Holds {
           "Take this format off the table's targets, or write the column's values as another type.");
 
   /**
-   * Such as a change of type that is no widening, a string stored as bare binary, `timestamp_ntz`
-   * stored as INT96, or a decimal that has outgrown the width of older files.
+   * Such as a change of type that is no widening, a number that some files hold as text,
+   * `timestamp_ntz` stored as INT96, or a decimal that has outgrown the width of older files.
+   *
+   * <p>A table declares one type for all of its files, and no format can tell a reader how to
+   * convert the values of one file.
    */
   public static final HoldReason STORED_TYPE =
       HoldReason.of(
@@ -28,7 +36,12 @@ public final class Holds {
           "Column {column} has type {type}, but {file} holds it as {stored type}, which readers of the mirror's format cannot convert.",
           Remedy.rewriteFiles());
 
-  /** Hudi converts such values through text. */
+  /**
+   * Hudi converts such values through text. A file passes if each of its values is exact in six
+   * digits, such as 1.5 or 20, and below ten million.
+   *
+   * <p>The other formats widen a float's bits, and have no way to ask for Hudi's conversion.
+   */
   public static final HoldReason FLOAT_WIDENED =
       HoldReason.of(
           "FLOAT_WIDENED",
@@ -86,6 +99,12 @@ public final class Holds {
           "{file} lacks column {column}, for which the source shows a default, and a mirror would show null.",
           Remedy.rewriteFiles());
 
+  /**
+   * A file passes if the struct is null in every row, and lies in no list or map.
+   *
+   * <p>Spark before 4.1 reads null there, and Spark 4.1 and Iceberg 1.12 read a struct of nulls.
+   * Only a dropped field tells which rows have a struct, and a mirror must not show that field.
+   */
   public static final HoldReason EMPTIED_STRUCT =
       HoldReason.of(
           "EMPTIED_STRUCT",

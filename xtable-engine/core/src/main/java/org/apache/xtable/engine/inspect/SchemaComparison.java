@@ -35,13 +35,22 @@ final class SchemaComparison {
     Field mirrored = mirror.allFields().get(path);
     if (mirrored == null) {
       differences.add("The mirror lacks column " + path + ".");
-    } else if (!readsAs(field.type(), mirrored.type())) {
+    } else if (!readsAs(field.type(), mirrored.type()) && !standsInForNulls(path, mirrored)) {
       differences.add("Column " + path, mirrored.type(), field.type());
     } else if (field.nullable() && !mirrored.nullable()) {
       differences.add("Column " + path, "required", "nullable");
     } else {
       agreeing.add(path);
     }
+  }
+
+  /** Hudi declares a variant, or any key of a map, as a string while no file holds it. */
+  private boolean standsInForNulls(ColumnPath path, Field mirrored) {
+    return mirrored.type().kind() == Kind.STRING
+        && (source.field(path).type().kind() == Kind.VARIANT
+            || (path.name().equals(Field.KEY)
+                && !path.isTopLevel()
+                && source.field(path.parent()).type().kind() == Kind.MAP));
   }
 
   private List<ColumnPath> order(TableSchema schema) {

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.parquet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,6 +37,7 @@ public final class ColumnBinding {
   private final Set<ColumnPath> ambiguous = new HashSet<>();
   private boolean leavesColumnsUnread;
   private @Nullable Map<ColumnPath, DataType> changedTypes;
+  private @Nullable List<ColumnPath> binaryDecimals;
 
   /** The skipped fields are those that the reader does not take from the file. */
   ColumnBinding(
@@ -109,6 +111,21 @@ public final class ColumnBinding {
     return Collections.unmodifiableList(missing);
   }
 
+  /** The structs below which no column is read. Readers disagree on whether those are null. */
+  List<ColumnPath> emptiedStructs() {
+    return columns.keySet().stream()
+        .filter(path -> schema.field(path).type().kind() == Kind.STRUCT)
+        .filter(path -> column(path).isNestedAs(Kind.STRUCT) && !readsValues(path))
+        .collect(toList());
+  }
+
+  private boolean readsValues(ColumnPath path) {
+    DataType type = schema.field(path).type();
+    return columns.containsKey(path)
+        && (!type.isNested()
+            || type.children().stream().anyMatch(child -> readsValues(path.child(child.name()))));
+  }
+
   boolean leavesColumnsUnread() {
     return leavesColumnsUnread;
   }
@@ -158,11 +175,6 @@ public final class ColumnBinding {
       String inParquet = column.parquetType().toString().replaceAll("\\s+", " ");
       throw Holds.STORED_TYPE.held(path, declared, "a data file", "\"" + inParquet + "\"");
     }
-    if (stored.kind() == Kind.FLOAT
-        && declared.kind() == Kind.DOUBLE
-        && schema.mayDrift(TableSchema.Drift.FLOATS_AS_TEXT)) {
-      throw Holds.FLOAT_WIDENED.held(path);
-    }
     boolean isSmallInteger = declared.kind() == Kind.BYTE || declared.kind() == Kind.SHORT;
     return stored.equals(declared) || (isSmallInteger && stored.kind() == Kind.INT)
         ? Optional.empty()
@@ -185,18 +197,27 @@ public final class ColumnBinding {
     }
   }
 
-  /** Spark's vectorized reader fails on a short decimal that is stored with a varying length. */
   public void requireDecimalsForSpark(Location file) {
-    columns.forEach(
-        (path, column) -> {
-          DataType declared = schema.field(path).type();
-          if (declared.kind() == Kind.DECIMAL
-              && declared.precision() <= DIGITS_IN_A_LONG
-              && column.parquetType().asPrimitiveType().getPrimitiveTypeName()
-                  == PrimitiveTypeName.BINARY) {
-            throw Holds.STORED_TYPE.held(path, declared, file, DataType.of(Kind.BINARY));
-          }
-        });
+    if (!binaryDecimals().isEmpty()) {
+      ColumnPath path = binaryDecimals().get(0);
+      throw Holds.STORED_TYPE.held(path, schema.field(path).type(), file, DataType.of(Kind.BINARY));
+    }
+  }
+
+  /** Spark's vectorized reader fails on a short decimal that is stored with a varying length. */
+  public List<ColumnPath> binaryDecimals() {
+    if (binaryDecimals == null) {
+      binaryDecimals = columns.keySet().stream().filter(this::isBinaryDecimal).collect(toList());
+    }
+    return binaryDecimals;
+  }
+
+  private boolean isBinaryDecimal(ColumnPath path) {
+    DataType declared = schema.field(path).type();
+    return declared.kind() == Kind.DECIMAL
+        && declared.precision() <= DIGITS_IN_A_LONG
+        && column(path).parquetType().asPrimitiveType().getPrimitiveTypeName()
+            == PrimitiveTypeName.BINARY;
   }
 
   /**

@@ -10,7 +10,6 @@ import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableSchema;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +77,7 @@ public final class FileCheck {
     if (misread != null) {
       throw reader.misread(file, stored, misread, remedyForImport(stored, misread, source, mirror));
     }
-
-    mirror.columns().keySet().forEach(column -> requireKnownField(file, column, mirror));
+    mirror.emptiedStructs().forEach(column -> requireOutsideCollections(file, column));
     mirror.variants().forEach((column, group) -> group.requireKnownLayout(file.location(), column));
     reader.requireReadable(file, stored, mirror);
 
@@ -115,12 +113,12 @@ public final class FileCheck {
             sql -> sql.addStoredName(schema.field(column).id().orElseThrow(), found.name())));
   }
 
-  /** Readers disagree on whether a struct is null if the file has none of its fields. */
-  private void requireKnownField(DataFile file, ColumnPath column, ColumnBinding binding) {
-    if (schema.field(column).type().kind() == Kind.STRUCT
-        && schema.field(column).type().children().stream()
-            .noneMatch(child -> binding.columns().containsKey(column.child(child.name())))) {
-      throw Holds.EMPTIED_STRUCT.held(column, file.location());
+  /** Spark reads no column for such a list or map, and so cannot tell an empty one from null. */
+  private void requireOutsideCollections(DataFile file, ColumnPath struct) {
+    for (ColumnPath path = struct; !path.isTopLevel(); path = path.parent()) {
+      if (schema.field(path.parent()).type().isCollection()) {
+        throw Holds.EMPTIED_STRUCT.held(struct, file.location());
+      }
     }
   }
 

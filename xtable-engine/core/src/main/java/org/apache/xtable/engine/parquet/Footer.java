@@ -65,9 +65,17 @@ public final class Footer {
     return Optional.ofNullable(properties.get(key));
   }
 
-  /** Whether a probe of numbers finds a value. Empty if the statistics do not tell. */
+  /** Whether a probe that goes by bounds finds a value. Empty if the statistics do not tell. */
   Optional<Boolean> answer(ValueProbe probe) {
     Statistics<?> merged = statistics.get(probe.parquetPath());
+    if (!probe.isOfTime()) {
+      boolean isFound =
+          merged != null
+              && merged.hasNonNullValue()
+              && (probe.matchesBound(merged.genericGetMin())
+                  || probe.matchesBound(merged.genericGetMax()));
+      return isFound ? Optional.of(true) : Optional.empty();
+    }
     if (withoutBounds.contains(probe.parquetPath())) {
       return Optional.empty();
     }

@@ -17,6 +17,7 @@ import org.apache.xtable.engine.hold.Limits;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
@@ -37,6 +38,7 @@ final class ValueCheck {
   private final boolean hasChars;
   private final boolean hasTimes;
   private final boolean checksVariants;
+  private final boolean needsProbes;
   private final Map<StoredColumn, Map<ColumnPath, ValueProbe>> byLayout = new ConcurrentHashMap<>();
 
   ValueCheck(TableSchema schema, MirrorReader reader) {
@@ -46,6 +48,17 @@ final class ValueCheck {
     this.hasTimes =
         schema.allFields().values().stream().map(Field::type).anyMatch(ValueProbe::mayBeEarly);
     this.checksVariants = reader.misplacesNestedVariants() && schema.firstVariant().isPresent();
+    this.needsProbes =
+        hasChars
+            || hasTimes
+            || checksVariants
+            || schema.allFields().values().stream()
+                .map(Field::type)
+                .anyMatch(type -> type.kind() == Kind.STRUCT || mayComeFromText(type));
+  }
+
+  private boolean mayComeFromText(DataType type) {
+    return type.kind() == Kind.DOUBLE && schema.mayDrift(TableSchema.Drift.FLOATS_AS_TEXT);
   }
 
   /** Throws for a value that the two readers disagree on, and reports one that is refused. */
@@ -83,6 +96,12 @@ final class ValueCheck {
     }
     if (found == Sought.MISSING_PARENT) {
       throw Holds.NESTED_VARIANT.held(column, file.location());
+    }
+    if (found == Sought.UNEVEN_FLOAT) {
+      throw Holds.FLOAT_WIDENED.held(column);
+    }
+    if (found == Sought.STRUCT) {
+      throw Holds.EMPTIED_STRUCT.held(column, file.location());
     }
     limits.accept(Limits.ANCIENT_DATES, column);
   }
@@ -146,7 +165,7 @@ final class ValueCheck {
   }
 
   private Map<ColumnPath, ValueProbe> probesOf(StoredColumn stored) {
-    if (!hasChars && !hasTimes && !checksVariants) {
+    if (!needsProbes) {
       return Map.of();
     }
     if (byLayout.size() > REMEMBERED_LAYOUTS) {
@@ -177,6 +196,9 @@ final class ValueCheck {
                 probes.put(path, ValueProbe.forMissingParent(variant));
               }
             });
+    binding
+        .emptiedStructs()
+        .forEach(path -> probes.put(path, ValueProbe.forStructs(binding.column(path))));
     return probes;
   }
 
@@ -186,6 +208,12 @@ final class ValueCheck {
           .primitiveType()
           .filter(type -> type.kind() == Kind.STRING || type.kind() == Kind.BINARY)
           .map(type -> ValueProbe.forShortText(column, field.charWidth()));
+    }
+    if (mayComeFromText(field.type())) {
+      return column
+          .primitiveType()
+          .filter(type -> type.kind() == Kind.FLOAT)
+          .map(type -> ValueProbe.forUnevenFloats(column));
     }
     return ValueProbe.forEarlyValues(column, field.type())
         .filter(

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.parquet;
 
 import com.google.auto.value.AutoValue;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 abstract class ValueProbe implements DataFile.Search, Serializable {
   private static final long serialVersionUID = 1L;
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+  private static final int DIGITS_OF_EVERY_FLOAT = 6;
+  private static final float FIRST_WITH_EXPONENT = 1e7f;
 
   /** In no zone does Spark's conversion move a timestamp this far ahead, after the year 200. */
   private static final long LONGEST_ADVANCE = TimeUnit.DAYS.toMicros(2);
@@ -33,7 +36,11 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     /** An early value in a file that declares no calendar, which Spark 3 refuses. */
     ANCIENT,
     /** A row that lacks a variant's parent, because a struct or collection is null or empty. */
-    MISSING_PARENT
+    MISSING_PARENT,
+    /** A float that becomes another double by way of its text. */
+    UNEVEN_FLOAT,
+    /** A struct that is not null. */
+    STRUCT
   }
 
   enum Unit {
@@ -43,7 +50,9 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     MICROSECONDS,
     INT96,
     /** The nesting around the values, whatever those are. */
-    LEVELS
+    LEVELS,
+    FLOAT,
+    GROUP
   }
 
   static ValueProbe forShortText(StoredColumn column, int width) {
@@ -54,6 +63,20 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
   static ValueProbe forMissingParent(StoredVariant variant) {
     return new AutoValue_ValueProbe(
         variant.pathOfMetadata(), Sought.MISSING_PARENT, Unit.LEVELS, 0, null);
+  }
+
+  static ValueProbe forUnevenFloats(StoredColumn column) {
+    return new AutoValue_ValueProbe(column.parquetPath(), Sought.UNEVEN_FLOAT, Unit.FLOAT, 0, null);
+  }
+
+  /** Any one column below a struct tells where the struct is null. */
+  static ValueProbe forStructs(StoredColumn struct) {
+    StoredColumn leaf = struct;
+    while (!leaf.children().isEmpty()) {
+      leaf = leaf.children().get(0);
+    }
+    int depth = struct.parquetPath().size();
+    return new AutoValue_ValueProbe(leaf.parquetPath(), Sought.STRUCT, Unit.GROUP, depth, null);
   }
 
   /** Empty if Spark reads every value of the column as it is stored. */
@@ -97,6 +120,7 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
 
   abstract Unit unit();
 
+  /** That of a CHAR column, or the length of a struct's own part of the path. */
   abstract int width();
 
   abstract @Nullable String zone();
@@ -106,12 +130,16 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     return unit() != Unit.TEXT && unit() != Unit.INT96 && unit() != Unit.LEVELS;
   }
 
+  boolean isOfTime() {
+    return sought() == Sought.CONVERTED || sought() == Sought.ANCIENT;
+  }
+
   /** Whether a source's statistics for a column of the declared type show that nothing is found. */
   boolean isRuledOutBy(ColumnStatistics statistics, DataType declared, long rows) {
     if (statistics.nullCount().equals(Optional.of(rows))) {
       return true;
     }
-    if (unit() == Unit.TEXT || (unit() == Unit.DAYS) != (declared.kind() == Kind.DATE)) {
+    if (!isOfTime() || (unit() == Unit.DAYS) != (declared.kind() == Kind.DATE)) {
       return false;
     }
     // The bound may be that of the converted values, which can lie after the stored ones.
@@ -137,6 +165,20 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
 
   boolean matches(long stored) {
     return !passesAll(stored, stored);
+  }
+
+  /** Java's releases print some floats with other digits, but none that has so few. */
+  static boolean isUneven(float stored) {
+    return Float.isFinite(stored)
+        && (Math.abs(stored) >= FIRST_WITH_EXPONENT
+            || new BigDecimal(stored).stripTrailingZeros().precision() > DIGITS_OF_EVERY_FLOAT);
+  }
+
+  /**
+   * For a float or a struct, whose bounds are values of the column, and say nothing of the rest.
+   */
+  boolean matchesBound(Comparable<?> bound) {
+    return unit() == Unit.GROUP || isUneven((Float) bound);
   }
 
   boolean matches(Binary stored) {

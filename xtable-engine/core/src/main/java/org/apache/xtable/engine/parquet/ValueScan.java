@@ -95,6 +95,10 @@ final class ValueScan implements Serializable {
     if (probe.unit() == Unit.LEVELS) {
       return chunk.getStatistics().getNumNulls() == 0;
     }
+    if (probe.unit() == Unit.GROUP) {
+      // A null in the column may stand for the struct or for its field.
+      return false;
+    }
     if (chunk.getStatistics().getNumNulls() == chunk.getValueCount()) {
       return true;
     }
@@ -122,6 +126,8 @@ final class ValueScan implements Serializable {
       case TEXT:
       case INT96:
         return probe.matches(entries.decodeToBinary(id));
+      case FLOAT:
+        return ValueProbe.isUneven(entries.decodeToFloat(id));
       case DAYS:
         return probe.matches(entries.decodeToInt(id));
       default:
@@ -137,6 +143,9 @@ final class ValueScan implements Serializable {
       if (isVariant || group.getFieldRepetitionCount(field) == 0) {
         return !isVariant;
       }
+    }
+    if (probe.unit() == Unit.GROUP && depth == probe.width() - 1) {
+      return group.getFieldRepetitionCount(field) > 0;
     }
     boolean isLeaf = depth == probe.parquetPath().size() - 1;
     for (int i = 0; i < group.getFieldRepetitionCount(field); i++) {
@@ -155,6 +164,8 @@ final class ValueScan implements Serializable {
         return probe.matches(group.getBinary(field, index));
       case INT96:
         return probe.matches(group.getInt96(field, index));
+      case FLOAT:
+        return ValueProbe.isUneven(group.getFloat(field, index));
       case DAYS:
         return probe.matches(group.getInteger(field, index));
       default:

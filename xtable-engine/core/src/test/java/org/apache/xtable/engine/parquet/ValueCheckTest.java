@@ -210,6 +210,59 @@ class ValueCheckTest {
     assertThat(outcome(field(Kind.TIMESTAMP_NTZ), true, local)).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "-1.25, ''",
+    "20, ''",
+    "NaN, ''",
+    "0.00390625, ''",
+    "0.1, FLOAT_WIDENED",
+    "0.333333, FLOAT_WIDENED"
+  })
+  void aWidenedFloatHoldsIfItsTextIsAnotherDouble(float value, String outcome) throws IOException {
+    assertThat(Double.valueOf(Float.toString(value)).equals((double) value))
+        .isEqualTo(outcome.isEmpty());
+    TableSchema schema =
+        new TableSchema(
+            List.of(field(Kind.DOUBLE)),
+            TableSchema.Lookup.BY_NAME,
+            Set.of(TableSchema.Drift.FLOATS_AS_TEXT));
+    FileCheck check =
+        new FileCheck(footers, schema, new ReaderByName(true), file -> (limit, column) -> {});
+    for (List<Float> values : List.of(List.of(value), List.of(-100f, value, 100f))) {
+      DataFile file = write("float x", Map.of(), values, (row, number) -> row.add(0, number));
+      assertThat(outcome(check, file)).isEqualTo(outcome);
+    }
+  }
+
+  @Test
+  void anEmptiedStructHoldsUnlessItIsAlwaysNull() throws IOException {
+    Field struct = Field.of("x", DataType.struct(List.of(field(Kind.INT))), true);
+    String stored = "group x { optional int32 old; }";
+    DataFile nulls = write(stored, Map.of(), List.of(1), (row, value) -> {});
+    DataFile ofNulls = write(stored, Map.of(), List.of(1), (row, value) -> row.addGroup(0));
+    DataFile valued =
+        write(stored, Map.of(), List.of(1), (row, value) -> row.addGroup(0).add(0, value));
+
+    assertThat(List.of(nulls, ofNulls, valued))
+        .map(file -> outcome(struct, true, file))
+        .containsExactly("", "EMPTIED_STRUCT", "EMPTIED_STRUCT");
+  }
+
+  @Test
+  void aStructAroundAnEmptiedOneMustBeNullToo() throws IOException {
+    Field inner = Field.of("x", DataType.struct(List.of(field(Kind.INT))), true);
+    Field outer = Field.of("x", DataType.struct(List.of(inner)), true);
+    DataFile file =
+        write(
+            "group x { optional group x { optional int32 old; } }",
+            Map.of(),
+            List.of(1),
+            (row, value) -> row.addGroup(0));
+
+    assertThat(outcome(outer, true, file)).isEqualTo("EMPTIED_STRUCT");
+  }
+
   private void readAheadAndDelete(List<DataFile> files) throws IOException {
     footers.readAhead(files);
     for (DataFile file : files) {
@@ -282,7 +335,8 @@ class ValueCheckTest {
       String column, Map<String, String> marks, List<V> values, BiConsumer<Group, V> add)
       throws IOException {
     MessageType type =
-        MessageTypeParser.parseMessageType("message row { optional " + column + "; }");
+        MessageTypeParser.parseMessageType(
+            "message row { optional " + column + (column.endsWith("}") ? " }" : "; }"));
     Path path = folder.resolve(UUID.randomUUID() + ".parquet");
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(new LocalOutputFile(path))

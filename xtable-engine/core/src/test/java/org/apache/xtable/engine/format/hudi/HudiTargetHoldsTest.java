@@ -119,6 +119,19 @@ class HudiTargetHoldsTest {
   }
 
   @Test
+  void aFileWithAMapWhoseKeysAreNumbers() throws IOException {
+    DataType number = DataType.of(Kind.INT);
+    DataType map =
+        DataType.map(Field.of(Field.KEY, number, false), Field.of(Field.VALUE, number, true));
+    assertHeld(
+        "UNSUPPORTED_TYPE",
+        "map with int keys",
+        withColumn("m", map),
+        parquet(
+            "optional group m (MAP) { repeated group key_value { required int32 key; optional int32 value; } }"));
+  }
+
+  @Test
   void filesThatHudiCannotName() {
     assertHeld(
         "HUDI_FILE_OUTSIDE",
@@ -137,12 +150,6 @@ class HudiTargetHoldsTest {
     DataType number = DataType.of(Kind.INT);
     assertHeld("HUDI_INVALID_NAME", "\"unit price\"", withColumn("unit price", number));
     assertHeld("RESERVED_NAME", "for itself", withColumn("_hoodie_record_key", number));
-    assertHeld(
-        "UNSUPPORTED_TYPE",
-        "map with int keys",
-        withColumn(
-            "m",
-            DataType.map(Field.of(Field.KEY, number, false), Field.of(Field.VALUE, number, true))));
   }
 
   @ParameterizedTest

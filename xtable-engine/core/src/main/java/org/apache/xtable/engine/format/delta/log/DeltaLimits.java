@@ -20,5 +20,13 @@ public final class DeltaLimits {
           "refuses a table whose files hold these variants",
           "Read the source with Trino's Iceberg connector.");
 
+  /** Those of up to 18 digits. Avro's `bytes` decimals, and so some of Hudi's, are stored so. */
+  public static final LimitReason BINARY_DECIMAL =
+      LimitReason.of(
+          "DELTA_BINARY_DECIMAL",
+          "Delta's Spark reader",
+          "fails on short decimals that a file stores as bytes of varying length",
+          "Set spark.sql.parquet.enableVectorizedReader=false.");
+
   private DeltaLimits() {}
 }

@@ -85,6 +85,7 @@ final class DeltaReaderModel implements MirrorReader {
       (variants.isEmpty() ? binding.columns().keySet() : variants)
           .forEach(column -> found.accept(DeltaLimits.ANNOTATED_VARIANT, column));
     }
+    binding.binaryDecimals().forEach(column -> found.accept(DeltaLimits.BINARY_DECIMAL, column));
   }
 
   @Override
@@ -99,7 +100,10 @@ final class DeltaReaderModel implements MirrorReader {
         throw Holds.STORED_TYPE.held(found.getKey(), declared, file.location(), found.getValue());
       }
     }
-    binding.requireDecimalsForSpark(file.location());
+    if (binding.binaryDecimals().stream().anyMatch(binding.changedTypes()::containsKey)) {
+      // The way round their limit is known to be exact only where no type was widened.
+      binding.requireDecimalsForSpark(file.location());
+    }
     sawVariant |= !binding.variants().isEmpty();
     lastFileIsAnnotated = StoredVariant.annotatedIn(stored).findAny().isPresent();
     layout.schema().scalarFields().keySet().forEach(column -> noteName(column, stored, binding));

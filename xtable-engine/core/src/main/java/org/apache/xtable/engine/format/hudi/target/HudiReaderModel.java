@@ -76,6 +76,8 @@ final class HudiReaderModel implements MirrorReader {
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
+    // A rewrite would be in vain.
+    requireSupportedTypes(stored, ColumnBinding.ofSource(schema, stored));
     Field field = schema.field(column);
     boolean keptName = field.storedNames().equals(List.of(field.name()));
     Goal goal = keptName ? Goal.PRESENT_SCHEMA : Goal.PLAIN_NAMES;
@@ -87,8 +89,9 @@ final class HudiReaderModel implements MirrorReader {
 
   @Override
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
+
+    requireSupportedTypes(stored, binding);
     binding.columns().forEach(this::requireNoMisreadInteger);
-    requireTypesThatSparkHas(ColumnPath.ROOT, stored, binding);
     Optional<HeldException> outgrown = binding.outgrownDecimal(file.location());
     if (outgrown.isPresent()) {
       throw outgrown.get();
@@ -101,6 +104,25 @@ final class HudiReaderModel implements MirrorReader {
       }
     }
     binding.requireDecimalsForSpark(file.location());
+  }
+
+  private void requireSupportedTypes(StoredColumn stored, ColumnBinding binding) {
+    binding.columns().keySet().forEach(this::requireTypeThatAvroHas);
+    requireTypesThatSparkHas(ColumnPath.ROOT, stored, binding);
+  }
+
+  /** The mirror declares a string in place of these, which is right only while they are null. */
+  private void requireTypeThatAvroHas(ColumnPath path) {
+    DataType type = schema.field(path).type();
+    if (type.kind() == Kind.VARIANT) {
+      throw Holds.UNSUPPORTED_TYPE.held(path, type);
+    }
+    if (type.kind() == Kind.MAP) {
+      DataType key = type.children().get(0).type();
+      if (key.kind() != Kind.STRING) {
+        throw Holds.UNSUPPORTED_TYPE.held(path, "map with " + key + " keys");
+      }
+    }
   }
 
   /** Hudi has Spark convert a file's whole schema, so even a dropped column fails every query. */

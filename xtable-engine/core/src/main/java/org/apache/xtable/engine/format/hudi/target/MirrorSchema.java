@@ -19,7 +19,6 @@ import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
@@ -103,13 +102,11 @@ final class MirrorSchema {
       case LIST:
         return Schema.createArray(fieldType(path, type.children().get(0)));
       case MAP:
-        DataType key = type.children().get(0).type();
-        if (key.kind() != Kind.STRING) {
-          throw Holds.UNSUPPORTED_TYPE.held(path, "map with " + key + " keys");
-        }
+        // Avro has only string keys. A file that holds a map with others holds the mirror.
         return Schema.createMap(fieldType(path, type.children().get(1)));
       case VARIANT:
-        break;
+        // It is null until a file holds it, which then holds the mirror.
+        return Schema.create(Schema.Type.STRING);
     }
     throw Holds.UNSUPPORTED_TYPE.held(path, type.toString());
   }

@@ -125,6 +125,12 @@ public final class IcebergHolds {
               "Rewrite the data files with three-level lists, and have the table's writers use them.",
               Goal.THREE_LEVEL_LISTS));
 
+  /**
+   * Such as Hudi's `timestamp-millis`, or Spark's `TIMESTAMP_MILLIS`.
+   *
+   * <p>The reader takes the statistics in the file's own footer for microseconds, whatever the
+   * table's metadata says.
+   */
   public static final HoldReason MILLISECONDS =
       HoldReason.of(
           "ICEBERG_MILLISECONDS",
@@ -132,6 +138,13 @@ public final class IcebergHolds {
           Remedy.rewriteFiles(
               "Rewrite the data files with microseconds, and have the table's writers use them.",
               Goal.MICROSECONDS));
+
+  /**
+   * A file that was imported without the column.
+   *
+   * <p>Delta's own reader fails on such a file, so the source has no rows that a mirror could
+   * equal.
+   */
   public static final HoldReason REQUIRED_COLUMN_MISSING =
       HoldReason.of(
           "ICEBERG_REQUIRED_COLUMN_MISSING",

@@ -56,5 +56,16 @@ public final class IcebergLimits {
           "fails on lists and maps whose elements have no field id",
           "Leave the columns out of the query, or read them with Trino.");
 
+  /**
+   * Such as the strings in Impala's files. The mirror turns Iceberg's vectorized reader off, which
+   * must stay so: that reader shows such a string as a UUID if it has 16 bytes.
+   */
+  public static final LimitReason TEXT_MARK =
+      LimitReason.of(
+          "ICEBERG_TEXT_MARK",
+          "Iceberg's Spark reader",
+          "fails on strings that a file stores as bare binary, and on binary that it marks as text",
+          "Leave the columns out of the query, read them with Trino, or rewrite the source's data files.");
+
   private IcebergLimits() {}
 }

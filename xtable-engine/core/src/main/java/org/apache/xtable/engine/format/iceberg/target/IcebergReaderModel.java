@@ -120,6 +120,14 @@ final class IcebergReaderModel implements MirrorReader {
   public void findLimits(
       DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
     collectionLimits.forEach((column, reason) -> found.accept(reason, column));
+    binding
+        .changedTypes()
+        .forEach(
+            (column, stored) -> {
+              if (differsInTextMark(stored, schema.field(column).type())) {
+                found.accept(IcebergLimits.TEXT_MARK, column);
+              }
+            });
     reservedColumns.forEach(column -> found.accept(IcebergLimits.RESERVED_NAME, column));
     binding
         .variants()
@@ -153,12 +161,14 @@ final class IcebergReaderModel implements MirrorReader {
 
   /**
    * Iceberg's vectorized reader is used only for top-level columns. It fails on binary of a fixed
-   * length, and in 1.5 and 1.6 it garbles INT96 with nulls once a dictionary overflows.
+   * length, and in 1.5 and 1.6 it garbles INT96 with nulls once a dictionary overflows. In 1.12 it
+   * takes a string of 16 bytes for a UUID, unless the file marks it as text.
    */
   private boolean defeatsVectorizedReader(ColumnPath column, ColumnBinding binding) {
+    Kind kind = schema.field(column).type().kind();
     return column.isTopLevel()
         && (binding.column(column).isInt96()
-            || (schema.field(column).type().kind() == Kind.BINARY
+            || ((kind == Kind.BINARY || kind == Kind.STRING)
                 && binding.changedTypes().containsKey(column)));
   }
 
@@ -196,9 +206,15 @@ final class IcebergReaderModel implements MirrorReader {
   private void requirePromotion(
       DataFile file, ColumnPath column, DataType stored, ColumnBinding binding) {
     DataType declared = schema.field(column).type();
-    if (!promotes(stored, declared) || binding.column(column).isInt96()) {
+    boolean isReadable = promotes(stored, declared) || differsInTextMark(stored, declared);
+    if (!isReadable || binding.column(column).isInt96()) {
       throw Holds.STORED_TYPE.held(column, declared, file.location(), stored);
     }
+  }
+
+  private static boolean differsInTextMark(DataType stored, DataType declared) {
+    return (stored.kind() == Kind.BINARY && declared.kind() == Kind.STRING)
+        || (stored.kind() == Kind.STRING && declared.kind() == Kind.BINARY);
   }
 
   private static boolean promotes(DataType stored, DataType declared) {

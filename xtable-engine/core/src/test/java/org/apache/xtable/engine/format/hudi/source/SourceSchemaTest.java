@@ -15,7 +15,6 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
@@ -74,7 +73,7 @@ class SourceSchemaTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"DELTA", "ICEBERG"})
-  void holdsAFloatThatWasWidenedToADouble(TableFormat target) {
+  void aFloatThatIsAlwaysNullMayBeWidenedToADouble(TableFormat target) {
     try (HudiWriter writer = new HudiWriter(folder, 9, HoodieTableType.COPY_ON_WRITE)) {
       MirroredTable table = Engines.open(Engines.spec(folder, target));
       writer.changeSchema(withPrice("float"));
@@ -82,9 +81,7 @@ class SourceSchemaTest {
       Engines.assertStatus(Engines.sync(table), SyncStatus.SYNCED);
 
       writer.changeSchema(withPrice("double"));
-      assertThat(
-              Engines.assertHeld(Engines.sync(table), Holds.FLOAT_WIDENED).problem().orElseThrow())
-          .contains("price", "float to double");
+      Engines.assertStatus(Engines.sync(table), SyncStatus.SYNCED);
     }
   }
 
