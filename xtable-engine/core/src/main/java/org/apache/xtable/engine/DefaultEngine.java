@@ -21,10 +21,10 @@ import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.GuardedConnection;
 import org.apache.xtable.engine.catalog.Publisher;
+import org.apache.xtable.engine.inspect.FolderSurvey;
 import org.apache.xtable.engine.inspect.TableInspector;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.sync.WarmUp;
@@ -57,7 +57,7 @@ public final class DefaultEngine implements Engine {
 
       @Override
       public boolean holdsMirror(TableFormat format) {
-        return inEngine(() -> isOurMirror(context(), format));
+        return inEngine(() -> new FolderSurvey(context(), FORMATS).holdsMirror(format));
       }
 
       @Override
@@ -70,8 +70,8 @@ public final class DefaultEngine implements Engine {
       }
 
       @Override
-      public Map<String, String> sourceProperties() {
-        return inEngine(sync::sourceProperties);
+      public Survey survey() {
+        return inEngine(() -> new FolderSurvey(context(), FORMATS).survey());
       }
 
       @Override
@@ -87,21 +87,6 @@ public final class DefaultEngine implements Engine {
       Iterable<Map.Entry<String, String>> hadoopSettings,
       ClassLoader jobLoader) {
     return new GuardedConnection(catalog, new Catalogs(copy(hadoopSettings, jobLoader))::client);
-  }
-
-  /**
-   * Runs while a job waits to write, so only a table that has a mirror's mark is opened. A mirror
-   * that only Apache XTable has written does not count, as that may still be writing it.
-   */
-  private static boolean isOurMirror(TableContext table, TableFormat format) {
-    if (!format.canBeMirror()) {
-      return false;
-    }
-    Target target = FORMATS.target(format, table);
-    Target.Mark mark = target.mark();
-    return mark != Target.Mark.NONE
-        && !FORMATS.source(format, table).exists()
-        && (mark == Target.Mark.OURS || target.describe().isPresent());
   }
 
   private static Configuration copy(

@@ -128,6 +128,12 @@ public abstract class TableSettings {
     return toBuilder().callers(callers().with(Settings.TARGETS, text, "targets")).build();
   }
 
+  public TableSettings withSourceFormat(TableFormat format) {
+    return toBuilder()
+        .callers(callers().with(Settings.SOURCE_FORMAT, format.name(), "sourceFormat"))
+        .build();
+  }
+
   public boolean optsInByProperty() {
     return ofProperties().has(Settings.TARGETS);
   }

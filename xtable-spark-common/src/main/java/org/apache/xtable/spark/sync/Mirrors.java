@@ -10,13 +10,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
@@ -116,21 +114,12 @@ public final class Mirrors {
     return open(table, session).holdsMirror(format);
   }
 
-  /** The formats in which the table has a mirror of ours. */
-  List<TableFormat> existing(SourceTable table) {
-    MirroredTable mirrored = open(table);
-    return Stream.of(Settings.mirrorFormats())
-        .filter(
-            format -> !table.format().equals(Optional.of(format)) && mirrored.holdsMirror(format))
-        .collect(toList());
-  }
-
   public SyncHistory history() {
     return history;
   }
 
-  Map<String, String> sourceProperties(SourceTable table) {
-    return open(table).sourceProperties();
+  MirroredTable.Survey survey(SourceTable table) {
+    return open(table).survey();
   }
 
   /** Starts no sync of some tables while a condition holds, and waits for their running syncs. */

@@ -1,13 +1,10 @@
 package org.apache.xtable.spark.sync;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.spark.format.SparkFormat;
@@ -16,7 +13,6 @@ import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.SettingValues;
-import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.TableSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
@@ -71,14 +67,22 @@ public final class TableResolver {
       return Optional.empty();
     }
     SourceTable table = found.with(SettingValues.NONE);
-    if (declaration == null || !canSyncAtOnce(table)) {
-      table = withCurrentProperties(table);
+    TableLook look = new TableLook(mirrors);
+    if ((declaration == null || !TableLook.canSyncAtOnce(table))
+        && (found.entry != null || hasPropertiesInFolder(found.location))) {
+      table = look.withCurrentProperties(table);
     }
     if (table.layers().isTurnedOff()
         || (declaration == null && !table.layers().optsInByProperty())) {
       return Optional.empty();
     }
-    return Optional.of(requireTargets(withTargets(table, Purpose.SYNC)));
+    return Optional.of(requireTargets(look.withTargets(table, Purpose.SYNC)));
+  }
+
+  /** Spares a job that writes plain files from loading the engine. */
+  private boolean hasPropertiesInFolder(TableLocation location) {
+    return SparkFormats.hasMetadata(
+        new Path(location.toString()), hadoop, SparkFormat::hasPropertiesInFolder);
   }
 
   /**
@@ -96,7 +100,7 @@ public final class TableResolver {
     }
     TableAddress behindKey = settings.addressOfKey(address.toString()).orElse(address);
     Optional<Candidate> found = locate(behindKey);
-    if (reach == Reach.MATCHED && !found.filter(this::isSource).isPresent()) {
+    if (reach == Reach.MATCHED && !found.filter(table -> !table.isEntryOfNoSource()).isPresent()) {
       return Optional.empty();
     }
     SourceTable table =
@@ -112,71 +116,19 @@ public final class TableResolver {
     if (insists) {
       table = table.with(table.layers().insistedOn());
     }
-    if (!(reach == Reach.NAMED && purpose == Purpose.SYNC && canSyncAtOnce(table))) {
-      table = withCurrentProperties(table);
+    TableLook look = new TableLook(mirrors);
+    if (!(reach == Reach.NAMED && purpose == Purpose.SYNC && TableLook.canSyncAtOnce(table))) {
+      table = look.withCurrentProperties(table);
+    }
+    if (reach == Reach.MATCHED && look.foundNoSource()) {
+      return Optional.empty();
     }
     if (!insists && table.layers().isTurnedOff()) {
       return Optional.of(table);
     }
-    table = withTargets(table, purpose);
-    return Optional.of(reach == Reach.MATCHED ? table : requireTargets(table));
-  }
-
-  private boolean isSource(Candidate table) {
-    return table.entry == null
-        ? hasMetadata(table.location, format -> true)
-        : !table.isEntryOfNoSource();
-  }
-
-  private boolean hasMetadata(TableLocation location, Predicate<SparkFormat> ofFormat) {
-    return SparkFormats.hasMetadata(new Path(location.toString()), hadoop, ofFormat);
-  }
-
-  /**
-   * A sync sees the table's properties anyway, and starts again if they are not the ones assumed.
-   */
-  private static boolean canSyncAtOnce(SourceTable table) {
-    return !table.layers().targets().isEmpty() && !table.layers().badDefault().isPresent();
-  }
-
-  private SourceTable withCurrentProperties(SourceTable table) {
-    boolean asksTable =
-        table.entry().isPresent()
-            ? table.formatIs(SparkFormat::keepsOwnProperties)
-            : hasMetadata(table.location(), SparkFormat::hasPropertiesInFolder);
-    if (!asksTable) {
-      return table;
-    }
-    Map<String, String> properties;
-    try {
-      properties = mirrors.sourceProperties(table);
-    } catch (RuntimeException unreadable) {
-      if (!canSyncAtOnce(table)) {
-        throw unreadable;
-      }
-      // The command meets the same problem, and reports it for each target.
-      return table;
-    }
-    return table.withProperties(properties);
-  }
-
-  /** Where no setting names the targets, the purpose decides. */
-  private SourceTable withTargets(SourceTable table, Purpose purpose) {
-    TableSettings layers = table.layers();
-    layers
-        .badDefault()
-        .ifPresent(
-            error -> {
-              throw new InvalidSettingException(error);
-            });
-    if (!layers.targets().isEmpty() || (purpose == Purpose.SYNC && layers.isTurnedOff())) {
-      return table;
-    }
-    return table.with(
-        layers.withTargets(
-            purpose == Purpose.PLAN
-                ? Arrays.asList(Settings.mirrorFormats())
-                : mirrors.existing(table)));
+    table = look.withTargets(table, purpose);
+    return Optional.of(
+        reach == Reach.MATCHED ? look.withFoundFormat(table) : requireTargets(table));
   }
 
   private static SourceTable requireTargets(SourceTable table) {

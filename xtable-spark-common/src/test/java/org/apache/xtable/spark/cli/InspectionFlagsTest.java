@@ -122,11 +122,11 @@ class InspectionFlagsTest {
     for (String folder : List.of("a/_delta_log", "b/.hoodie", "c/metadata", "notes/drafts")) {
       Files.createDirectories(lake.resolve(folder));
     }
-    command.session.set("tables=" + lake + "/a," + lake + "/*", "targets=DELTA");
+    command.session.set("tables=" + lake + "/a," + lake + "/*", "targets=DELTA,HUDI");
 
     assertThat(command.run("--verify")).isZero();
 
     assertThat(command.out().lines().skip(1).map(line -> line.replaceAll(".*/(\\w+) .*", "$1")))
-        .containsExactly("a", "b", "c");
+        .containsExactly("a", "a", "b", "c", "c");
   }
 }

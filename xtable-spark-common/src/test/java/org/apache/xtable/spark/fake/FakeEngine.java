@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.fake;
 
+import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
@@ -34,6 +36,15 @@ public final class FakeEngine implements Engine {
   public interface Behaviour {
     SyncStatus sync(TableSpec table, TableFormat target) throws InterruptedException;
   }
+
+  private static final Map<TableFormat, String> METADATA_FOLDERS =
+      Map.of(
+          TableFormat.DELTA,
+          "_delta_log",
+          TableFormat.ICEBERG,
+          "metadata",
+          TableFormat.HUDI,
+          ".hoodie");
 
   public final List<Sync> syncs = new CopyOnWriteArrayList<>();
   public final List<TableSpec> removals = new CopyOnWriteArrayList<>();
@@ -115,7 +126,7 @@ public final class FakeEngine implements Engine {
     return new MirroredTable() {
       @Override
       public List<SyncResult> sync(SyncRequest request) {
-        Map<String, String> found = TableSpec.oursAmong(sourceProperties());
+        Map<String, String> found = TableSpec.oursAmong(survey().properties());
         if (!properties.isEmpty() && !request.assumedProperties().orElse(found).equals(found)) {
           throw new OtherProperties(found);
         }
@@ -152,8 +163,20 @@ public final class FakeEngine implements Engine {
       }
 
       @Override
-      public Map<String, String> sourceProperties() {
-        return properties.getOrDefault(table.basePath().replace("file:", ""), Map.of());
+      public Survey survey() {
+        String path = table.basePath().replace("file:", "");
+        Optional<TableFormat> found =
+            Stream.of(TableFormat.values())
+                .filter(format -> new File(path, METADATA_FOLDERS.get(format)).exists())
+                .findFirst();
+        return Survey.of(
+            table.sourceFormat().or(() -> found),
+            properties.getOrDefault(path, Map.of()),
+            Stream.of(TableFormat.values())
+                .filter(
+                    format ->
+                        holdsMirror(format) && !table.sourceFormat().equals(Optional.of(format)))
+                .toList());
       }
     };
   }

@@ -8,7 +8,7 @@ import java.util.Locale;
 public final class Benchmark {
   private Benchmark() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     Locale.setDefault(Locale.ROOT);
     Tables tables = new Tables(Path.of(arguments[1]), Integer.parseInt(arguments[2]));
     switch (arguments[0]) {
@@ -26,6 +26,7 @@ public final class Benchmark {
         }
       }
       case "latency" -> RoutineSyncs.measureWithLatency(tables);
+      case "many" -> new ManyTables(Path.of(arguments[1]), arguments[3], arguments[4]).measure();
       case "aged" -> AgedMirrors.measure(tables);
       default -> throw new IllegalArgumentException("There is no benchmark named " + arguments[0]);
     }

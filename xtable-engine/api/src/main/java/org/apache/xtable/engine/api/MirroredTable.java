@@ -1,7 +1,9 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One source table and its mirrors. A handle remembers what it last read, so keeping it makes later
@@ -22,11 +24,8 @@ public interface MirroredTable {
    */
   List<RemovalResult> removeMirrors();
 
-  /**
-   * The current table properties of a Delta or Iceberg source, which Spark cannot give by path.
-   * Empty for any other source, and when there is none. Throws if storage fails.
-   */
-  Map<String, String> sourceProperties();
+  /** Looks at the table's folder, in all formats at once. Throws if storage fails. */
+  Survey survey();
 
   /**
    * The request names the source's current metadata file and limits the heap. Touches no storage.
@@ -57,5 +56,23 @@ public interface MirroredTable {
     public Map<String, String> properties() {
       return properties;
     }
+  }
+
+  /** What a table's folder holds. */
+  @AutoValue
+  abstract class Survey {
+    public static Survey of(
+        Optional<TableFormat> source, Map<String, String> properties, List<TableFormat> mirrors) {
+      return new AutoValue_MirroredTable_Survey(source, properties, mirrors);
+    }
+
+    /** The format that is set, or else the one found. Empty if the folder holds no source. */
+    public abstract Optional<TableFormat> source();
+
+    /** Those of a Delta or Iceberg source, which Spark cannot give without running a job. */
+    public abstract Map<String, String> properties();
+
+    /** The formats in which the table has a mirror of ours. */
+    public abstract List<TableFormat> mirrors();
   }
 }

@@ -10,6 +10,7 @@ import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
 import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.ReaderLimit;
+import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.HeldException;
@@ -27,7 +28,7 @@ final class Doctor {
   }
 
   /** Throws if the source cannot be read. */
-  List<Finding> examine(Supplier<List<MirrorStatus>> mirrors) {
+  List<Finding> examine(Supplier<List<Finding>> mirrors) {
     Optional<SourceVersion> head = table.head();
     if (head.isEmpty()) {
       return noSource(table.context().spec());
@@ -38,12 +39,7 @@ final class Doctor {
         new StorageProbe(table.context().storage(), table.context().mirrorRoot())
             .examine(
                 table.targets().filter(this::mayWriteTo).map(table::target).collect(toList())));
-    for (MirrorStatus status : mirrors.get()) {
-      findings.add(mirror(status));
-      for (ReaderLimit limit : status.readerLimits()) {
-        findings.add(Finding.of(status.target() + " readers", Severity.WARNING, limit.toString()));
-      }
-    }
+    findings.addAll(mirrors.get());
     return findings;
   }
 
@@ -66,7 +62,17 @@ final class Doctor {
     return Finding.of(SOURCE, Severity.OK, detail);
   }
 
-  private Finding mirror(MirrorStatus status) {
+  /** The findings on one mirror, and on its readers. */
+  static List<Finding> mirror(MirrorProgress progress, SyncResult dryRun) {
+    List<Finding> findings =
+        new ArrayList<>(List.of(mirror(progress.given(dryRun), progress.readersLag())));
+    for (ReaderLimit limit : dryRun.readerLimits()) {
+      findings.add(Finding.of(dryRun.target() + " readers", Severity.WARNING, limit.toString()));
+    }
+    return findings;
+  }
+
+  private static Finding mirror(MirrorStatus status, boolean readersLag) {
     String check = status.target() + " mirror";
     String reason = status.reason().orElse("");
     switch (status.state()) {
@@ -74,7 +80,6 @@ final class Doctor {
         return Finding.of(check, Severity.OK, "It is current.");
       case BEHIND:
       case MISSING:
-        boolean readersLag = new MirrorProgress(table, status.target()).readersLag();
         String detail = "The format can express the current version. " + reason;
         return Finding.of(check, readersLag ? Severity.WARNING : Severity.OK, detail);
       default:

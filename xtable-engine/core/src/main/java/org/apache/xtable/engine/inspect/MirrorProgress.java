@@ -22,6 +22,7 @@ import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.ReaderLag;
 import org.apache.xtable.engine.spi.SourceVersion;
+import org.apache.xtable.engine.sync.SeenMirror;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,26 +37,32 @@ final class MirrorProgress {
   private @Nullable String mirrorVersion;
   private @Nullable Lag lag;
   private @Nullable ReaderLag readerLag;
+  private @Nullable String breakage;
   private boolean lacksLogs;
 
   private MirrorProgress() {}
 
-  MirrorProgress(InspectedTable table, TableFormat target) {
-    Optional<MirrorSnapshot> mirror = ifReadable(() -> Optional.of(table.mirror(target)));
+  MirrorProgress(SeenMirror seen, SyncResult dryRun) {
+    Optional<MirrorSnapshot> mirror = seen.mirror();
     Optional<Cursor> cursor = ifReadable(() -> mirror.flatMap(MirrorSnapshot::cursor));
     // Only readers that go by a pointer folder can lag, so other mirrors' contents are not opened.
-    if (cursor.isPresent() && table.target(target).pointerFolder().isPresent()) {
+    if (cursor.isPresent() && seen.target().get().pointerFolder().isPresent()) {
       readerLag = ifReadable(() -> mirror.orElseThrow().contents().readerLag()).orElse(null);
     }
-    Cursor seen = (readerLag == null ? cursor : readerLag.cursor()).orElse(null);
-    SourceVersion head = ifReadable(table::head).orElse(null);
-    mirrorVersion = seen == null ? null : seen.position().version();
+    Cursor read = (readerLag == null ? cursor : readerLag.cursor()).orElse(null);
+    SourceVersion head = seen.head().orElse(null);
+    mirrorVersion = read == null ? null : read.position().version();
     sourceVersion = head == null ? null : head.position().version();
-    if (seen != null && head != null) {
-      table
-          .positionOf(seen, head)
-          .ifPresent(at -> measure(head.history(), at, seen.settings().isReadOptimized()));
+    if (read != null
+        && head != null
+        && (dryRun.status() != SyncStatus.UP_TO_DATE
+            || readerLag != null
+            || read.settings().isReadOptimized())) {
+      seen.sync()
+          .positionOf(read, head.position())
+          .ifPresent(at -> measure(head.history(), at, read.settings().isReadOptimized()));
     }
+    breakage = ifReadable(() -> Breakage.of(seen, dryRun)).orElse(null);
   }
 
   private void measure(History history, Position mirrored, boolean isReadOptimized) {
@@ -95,6 +102,9 @@ final class MirrorProgress {
   MirrorStatus given(SyncResult dryRun) {
     TableFormat target = dryRun.target();
     List<String> reasons = new ArrayList<>();
+    if (breakage != null) {
+      reasons.add("Readers fail on it. " + breakage);
+    }
     if (dryRun.status() == SyncStatus.SYNCED) {
       reasons.add(
           String.format(
@@ -131,6 +141,9 @@ final class MirrorProgress {
 
   /** The state of a mirror that is not current for its readers. */
   private State state(SyncResult dryRun) {
+    if (breakage != null) {
+      return State.BROKEN;
+    }
     switch (dryRun.status()) {
       case UP_TO_DATE:
       case SYNCED:

@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
@@ -18,6 +19,7 @@ import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.spi.Failures;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.OpenTable;
+import org.apache.xtable.engine.sync.SeenMirror;
 import org.apache.xtable.engine.sync.TableSync;
 
 /** Inspects one table, and reads it anew for each call. */
@@ -38,30 +40,28 @@ public final class TableInspector implements Inspector {
   /** Only a dry run can tell a mirror that is behind from one that is held. */
   @Override
   public List<MirrorStatus> status() {
-    Map<TableFormat, MirrorProgress> progress = new EnumMap<>(TableFormat.class);
-    try {
-      open()
-          .forEach(
-              table ->
-                  table.targets().forEach(to -> progress.put(to, new MirrorProgress(table, to))));
-    } catch (RuntimeException problem) {
-      // The dry run below meets the same problem, and reports it.
-      progress.clear();
-    }
-    return dryRun().stream()
-        .map(dryRun -> progress.getOrDefault(dryRun.target(), MirrorProgress.UNKNOWN).given(dryRun))
-        .collect(toList());
+    return afterDryRun((dryRun, seen) -> progressOf(dryRun, seen).given(dryRun));
   }
 
-  private List<SyncResult> dryRun() {
-    return new TableSync(spec, configuration, formats, Optional.empty())
-        .sync(request.withDryRun(true));
+  private static MirrorProgress progressOf(SyncResult dryRun, Optional<SeenMirror> seen) {
+    return seen.map(read -> new MirrorProgress(read, dryRun)).orElse(MirrorProgress.UNKNOWN);
   }
 
   @Override
   public List<Plan> plan() {
-    return dryRun().stream()
-        .map(dryRun -> Plan.of(dryRun, Optional.empty(), dryRun.statements(), List.of()))
+    return afterDryRun(new Planner()::plan);
+  }
+
+  private <R> List<R> afterDryRun(BiFunction<SyncResult, Optional<SeenMirror>, R> answer) {
+    Map<TableFormat, SeenMirror> seen = new EnumMap<>(TableFormat.class);
+    List<SyncResult> dryRuns =
+        new TableSync(spec, configuration, formats, Optional.empty())
+            .observedBy(mirror -> seen.put(mirror.format(), mirror))
+            .sync(request.withDryRun(true));
+    // The sync has let go of its limit on memory, which what follows needs too.
+    seen.values().forEach(mirror -> mirror.sync().table().serve(request));
+    return dryRuns.stream()
+        .map(dryRun -> answer.apply(dryRun, Optional.ofNullable(seen.get(dryRun.target()))))
         .collect(toList());
   }
 
@@ -92,7 +92,7 @@ public final class TableInspector implements Inspector {
       return tables.isEmpty()
           ? Doctor.noSource(spec)
           : tables.stream()
-              .flatMap(table -> new Doctor(table).examine(() -> statusOf(table)).stream())
+              .flatMap(table -> new Doctor(table).examine(() -> mirrorsOf(table)).stream())
               .distinct()
               .collect(toList());
     } catch (RuntimeException problem) {
@@ -100,8 +100,11 @@ public final class TableInspector implements Inspector {
     }
   }
 
-  private List<MirrorStatus> statusOf(InspectedTable table) {
-    return new TableInspector(table.context().spec(), configuration, formats, request).status();
+  private List<Finding> mirrorsOf(InspectedTable table) {
+    return new TableInspector(table.context().spec(), configuration, formats, request)
+        .afterDryRun((dryRun, seen) -> Doctor.mirror(progressOf(dryRun, seen), dryRun)).stream()
+            .flatMap(List::stream)
+            .collect(toList());
   }
 
   /** Empty if the folder holds no table, and one for each mirror if their settings differ. */

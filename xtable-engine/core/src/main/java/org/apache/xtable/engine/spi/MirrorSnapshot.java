@@ -18,6 +18,11 @@ public interface MirrorSnapshot {
   /** What the commit of the cursor stored under {@link LimitedFiles#KEY}. */
   Optional<String> storedLimits();
 
+  /** Describes damage on which readers fail, and which the next sync repairs by itself. */
+  default Optional<String> damage() {
+    return Optional.empty();
+  }
+
   /** Describes any commits by other writers, which our next commit discards. */
   default Optional<String> foreignCommits() {
     return Optional.empty();

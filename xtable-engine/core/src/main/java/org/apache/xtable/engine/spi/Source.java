@@ -51,4 +51,7 @@ public interface Source {
   default Optional<Statements> statements(SyncRequest request) {
     return Optional.empty();
   }
+
+  /** Says what the table's writers will do, by its settings at the head as last read. */
+  default void foresee(Outlook outlook) {}
 }

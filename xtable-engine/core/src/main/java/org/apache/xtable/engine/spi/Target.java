@@ -2,7 +2,9 @@ package org.apache.xtable.engine.spi;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableDefinition;
 
 /**
  * Keeps one table's mirror in one format. It lives across syncs and may cache metadata, but must
@@ -64,4 +66,7 @@ public interface Target {
   default boolean withdraw() {
     return remove();
   }
+
+  /** Warns of the holds and limits that such a table will cause once it is written so. */
+  default void foresee(TableDefinition definition, Outlook outlook) {}
 }

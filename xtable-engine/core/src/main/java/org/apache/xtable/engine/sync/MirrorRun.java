@@ -30,6 +30,7 @@ final class MirrorRun {
   private final SyncReport report;
   private @Nullable MirrorSnapshot first;
   private @Nullable Throwable problem;
+  private @Nullable Version firstHead;
   private boolean upkeepWrote;
   private boolean staysRemoved;
   private boolean metNewSettings;
@@ -56,6 +57,7 @@ final class MirrorRun {
 
   /** Commits what the mirror lacks, and then does its upkeep. A held mirror gets upkeep too. */
   void commitAndMaintain(SourceThread source, Version head) {
+    firstHead = head;
     MirrorSnapshot from = first;
     if (from == null) {
       return;
@@ -104,6 +106,16 @@ final class MirrorRun {
     return problem != null || upkeepWrote || report.hasChanged();
   }
 
+  SeenMirror seen() {
+    return new AutoValue_SeenMirror(
+        mirror.format(),
+        sync,
+        mirror::target,
+        Optional.ofNullable(first),
+        first == null && problem != null && StorageException.isDamage(problem),
+        Optional.ofNullable(firstHead).map(Version::unshared));
+  }
+
   void stop(Throwable cause) {
     problem = cause;
   }
@@ -137,9 +149,9 @@ final class MirrorRun {
   }
 
   /** Commits, and tries again from a fresh read if another writer won or the outcome is unknown. */
-  private void commit(MirrorSnapshot from, SourceThread source, Version firstHead) {
+  private void commit(MirrorSnapshot from, SourceThread source, Version start) {
     MirrorSnapshot current = from;
-    Version head = firstHead;
+    Version head = start;
     int unknownCommits = 0;
     for (int attempt = 0; attempt < MAX_LOST_COMMITS; attempt++) {
       MirrorWriter writer = new MirrorWriter(sync, mirror, current, source, head, report);

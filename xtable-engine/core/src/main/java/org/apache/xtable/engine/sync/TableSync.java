@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.MirroredTable;
@@ -56,6 +57,8 @@ public final class TableSync {
   /** The source version that mirrors were last written for. */
   private @Nullable Position lastWritten;
 
+  private Consumer<SeenMirror> observer = seen -> {};
+
   public TableSync(
       TableSpec spec, Configuration configuration, Formats formats, Optional<Publisher> publisher) {
     this.spec = spec;
@@ -63,6 +66,15 @@ public final class TableSync {
     this.configuration = configuration;
     this.formats = formats;
     this.publisher = publisher;
+  }
+
+  /**
+   * Has each sync pass on what it read of each mirror, so that an inspection need not read it
+   * again.
+   */
+  public synchronized TableSync observedBy(Consumer<SeenMirror> taker) {
+    observer = taker;
+    return this;
   }
 
   public synchronized List<SyncResult> sync(SyncRequest request) {
@@ -153,7 +165,9 @@ public final class TableSync {
           apart
               .computeIfAbsent(
                   mirror.format(),
-                  target -> new TableSync(spec.withOnly(target), configuration, formats, publisher))
+                  target ->
+                      new TableSync(spec.withOnly(target), configuration, formats, publisher)
+                          .observedBy(observer))
               .sync(sync.request()));
     }
     return Optional.of(results);
@@ -197,6 +211,7 @@ public final class TableSync {
   /** Runs after every mirror's commit, so that a slow catalog delays none of them. */
   private List<SyncResult> publish(
       SyncContext sync, List<MirrorRun> runs, @Nullable Position head) {
+    runs.forEach(run -> observer.accept(run.seen()));
     if (publisher.isEmpty() || sync.request().dryRun() || spec.publications().isEmpty()) {
       return runs.stream().map(MirrorRun::result).collect(toList());
     }
@@ -282,13 +297,6 @@ public final class TableSync {
     } catch (RuntimeException problem) {
       return forEachTarget(spec.sourceFormat(), report -> report.removalFailed(problem));
     }
-  }
-
-  public synchronized Map<String, String> sourceProperties() {
-    return open()
-        .prepare(SyncRequest.INCREMENTAL)
-        .map(sync -> sync.source().properties(sync.request()))
-        .orElse(Map.of());
   }
 
   private OpenTable open() {

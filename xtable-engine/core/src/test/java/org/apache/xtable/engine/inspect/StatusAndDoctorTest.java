@@ -214,14 +214,14 @@ class StatusAndDoctorTest {
   }
 
   @Test
-  void aDamagedMirrorFailsAlone() throws IOException {
+  void aDamagedMirrorIsBrokenAlone() throws IOException {
     SourceTable.create(DELTA, folder).append("a", 1);
     sync(HUDI, ICEBERG);
     Files.writeString(folder.resolve("_iceberg/metadata/v1.metadata.json"), "{");
 
     assertThat(inspector(HUDI, ICEBERG, DELTA).status())
         .extracting(status -> status.target() + " " + status.state())
-        .containsExactly("HUDI CURRENT", "ICEBERG FAILED");
+        .containsExactly("HUDI CURRENT", "ICEBERG BROKEN");
   }
 
   @Test

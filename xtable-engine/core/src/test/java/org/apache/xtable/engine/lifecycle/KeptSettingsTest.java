@@ -109,7 +109,7 @@ class KeptSettingsTest {
         .commit();
     table.source().append("a", 1);
 
-    assertThat(table.open().sourceProperties()).containsEntry("xtable.targets", "none");
+    assertThat(table.open().survey().properties()).containsEntry("xtable.targets", "none");
     assertThatThrownBy(() -> table.open().sync(SyncRequest.INCREMENTAL.assuming(Map.of())))
         .isInstanceOfSatisfying(
             MirroredTable.OtherProperties.class,

@@ -29,6 +29,11 @@ public final class Version {
     return position;
   }
 
+  /** For the thread that called the sync, once the mirrors' threads have ended. */
+  public SourceVersion unshared() {
+    return version;
+  }
+
   public TableDefinition definition() {
     return source.ask(version::definition);
   }

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
@@ -12,6 +13,7 @@ import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -103,6 +105,22 @@ public final class DeltaSource implements Source {
         .filter(head -> !isMirror(head))
         .map(head -> head.metadata().properties())
         .orElse(Map.of());
+  }
+
+  @Override
+  public void foresee(Outlook outlook) {
+    if (Boolean.parseBoolean(lastProperties().get("delta.enableDeletionVectors"))) {
+      outlook.expect(
+          Outlook.Prospect.ROW_DELETES, "The property delta.enableDeletionVectors is true.");
+    }
+    if (lastHead.filter(head -> ColumnMapping.of(head) != ColumnMapping.NONE).isPresent()) {
+      outlook.expect(Outlook.Prospect.OTHER_NAMES, "The table has column mapping.");
+      if (!Boolean.parseBoolean(lastProperties().get("delta.enableIcebergCompatV2"))) {
+        outlook.expect(
+            Outlook.Prospect.UNNUMBERED_ELEMENTS,
+            "The table has column mapping without delta.enableIcebergCompatV2.");
+      }
+    }
   }
 
   private AddReader reader(DeltaSnapshot snapshot) {

@@ -76,6 +76,11 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   }
 
   @Override
+  public Optional<String> damage() {
+    return Optional.of("Its log has lost a file.").filter(text -> head.isEmpty() && version >= 0);
+  }
+
+  @Override
   public MirrorContents contents() {
     return new DeltaContents(table, log, head.orElseThrow());
   }

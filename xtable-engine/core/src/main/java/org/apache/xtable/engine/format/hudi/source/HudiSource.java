@@ -11,6 +11,7 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -66,6 +67,22 @@ public final class HudiSource implements Source {
     return LoadedTable.load(context, commits)
         .filter(table -> newest.isEmpty() || reachesBackTo(table, newest.get()))
         .isPresent();
+  }
+
+  @Override
+  public void foresee(Outlook outlook) {
+    if (lastRead == null) {
+      return;
+    }
+    if (lastRead.mergesLogs()) {
+      outlook.warn(
+          HudiHolds.LOG_FILES.code(),
+          "The table is merge-on-read, so each update or delete holds the mirror until a compaction. Set readOptimized to mirror its base files alone.");
+    }
+    if (lastRead.properties().version() < Collections.max(TABLE_VERSIONS)) {
+      outlook.expect(
+          Outlook.Prospect.TWO_LEVEL_LISTS, "Below table version 9, Hudi writes two-level lists.");
+    }
   }
 
   private static boolean reachesBackTo(LoadedTable table, String time) {

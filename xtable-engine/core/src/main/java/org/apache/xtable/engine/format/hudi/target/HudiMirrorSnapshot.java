@@ -71,6 +71,11 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   }
 
   @Override
+  public Optional<String> damage() {
+    return damage;
+  }
+
+  @Override
   public MirrorContents contents() {
     return new HudiContents(context, folder, requireNonNull(newest), damage);
   }

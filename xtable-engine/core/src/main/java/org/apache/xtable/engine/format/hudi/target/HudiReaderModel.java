@@ -151,6 +151,14 @@ final class HudiReaderModel implements MirrorReader {
     }
   }
 
+  /** The first field whose values would hold the mirror, by {@link #requireNoMisreadInteger}. */
+  Optional<ColumnPath> firstSmallInteger() {
+    return schema.allFields().keySet().stream()
+        .filter(path -> Set.of(Kind.BYTE, Kind.SHORT).contains(schema.field(path).type().kind()))
+        .filter(path -> !inCollections.contains(path) && !takesFromPartition(path))
+        .findFirst();
+  }
+
   /** Whether the field lies in lists and maps, with no struct between them. */
   private boolean isInCollections(ColumnPath path) {
     ColumnPath parent = ColumnPath.ROOT;

@@ -2,14 +2,17 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
+import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -84,6 +87,35 @@ public final class HudiTarget implements Target {
     }
     wasSound = damage.isEmpty();
     return damage;
+  }
+
+  @Override
+  public void foresee(TableDefinition definition, Outlook outlook) {
+    outlook
+        .causeOf(Outlook.Prospect.ROW_DELETES)
+        .ifPresent(
+            cause ->
+                outlook.warn(
+                    HudiHolds.ROW_DELETES.code(),
+                    cause,
+                    "The first row that is deleted or updated holds the mirror. Turn that off."));
+    outlook
+        .causeOf(Outlook.Prospect.OTHER_NAMES)
+        .ifPresent(
+            cause ->
+                outlook.warn(
+                    HudiHolds.COLUMN_RENAMED.code(),
+                    cause,
+                    "A value in a column that was added or renamed under it holds the mirror. Turn it off."));
+    new HudiReaderModel(definition)
+        .firstSmallInteger()
+        .ifPresent(
+            column ->
+                outlook.warn(
+                    HudiHolds.SMALL_INTEGER.code(),
+                    "Column "
+                        + column
+                        + " is a byte or a short, so the first file that stores it holds the mirror. Make it an int."));
   }
 
   @Override

@@ -1,7 +1,9 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
@@ -13,6 +15,7 @@ import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -92,6 +95,28 @@ public final class IcebergSource implements Source {
         .filter(file -> !file.isMirror())
         .map(file -> file.metadata().properties())
         .orElse(Map.of());
+  }
+
+  @Override
+  public void foresee(Outlook outlook) {
+    Map<String, String> properties = lastProperties();
+    for (String key :
+        List.of(
+            TableProperties.DELETE_MODE, TableProperties.UPDATE_MODE, TableProperties.MERGE_MODE)) {
+      if ("merge-on-read".equalsIgnoreCase(properties.get(key))) {
+        outlook.expect(Outlook.Prospect.ROW_DELETES, "The property " + key + " is merge-on-read.");
+      }
+    }
+    if (Boolean.parseBoolean(properties.get(TableProperties.UPSERT_ENABLED))) {
+      outlook.expect(Outlook.Prospect.ROW_DELETES, "The property write.upsert.enabled is true.");
+    }
+    if (!properties
+        .getOrDefault(TableProperties.DEFAULT_FILE_FORMAT, "parquet")
+        .equalsIgnoreCase("parquet")) {
+      outlook.warn(
+          Holds.NOT_PARQUET.code(),
+          "The property write.format.default is not parquet, so the next write holds the mirror. Set it to parquet.");
+    }
   }
 
   private Optional<MetadataFile> read(Location location) {

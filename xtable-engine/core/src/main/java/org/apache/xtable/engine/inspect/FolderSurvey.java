@@ -1,0 +1,85 @@
+package org.apache.xtable.engine.inspect;
+
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
+
+/** Tells a folder's source from its mirrors. */
+public final class FolderSurvey {
+  private final TableContext table;
+  private final Formats formats;
+
+  public FolderSurvey(TableContext table, Formats formats) {
+    this.table = table;
+    this.formats = formats;
+  }
+
+  /** What one format finds. */
+  private static final class Found {
+    boolean isSource;
+    boolean isMirror;
+    Map<String, String> properties = Map.of();
+  }
+
+  public MirroredTable.Survey survey() {
+    List<TableFormat> all = List.of(TableFormat.values());
+    List<Found> found = Parallel.map(all, this::look);
+    Function<TableFormat, Found> of = format -> found.get(all.indexOf(format));
+    List<TableFormat> sources = formats.detect(format -> of.apply(format).isSource);
+    Optional<TableFormat> source =
+        table.spec().sourceFormat().or(() -> sources.stream().findFirst());
+    if (sources.size() > 1 && table.spec().sourceFormat().isEmpty()) {
+      throw Holds.SEVERAL_SOURCES.held(table.basePath(), sources);
+    }
+    return MirroredTable.Survey.of(
+        source,
+        source.map(format -> of.apply(format).properties).orElse(Map.of()),
+        all.stream().filter(format -> of.apply(format).isMirror).collect(toList()));
+  }
+
+  private Found look(TableFormat format) {
+    Found found = new Found();
+    Source source = formats.source(format, table);
+    Optional<TableFormat> given = table.spec().sourceFormat();
+    found.isSource = given.isPresent() ? given.get() == format : source.exists();
+    if (found.isSource) {
+      found.properties = source.properties(SyncRequest.INCREMENTAL);
+    } else {
+      // With no format given, the look above has ruled out a source.
+      found.isMirror = isOurMirror(format, () -> given.isPresent() && source.exists());
+    }
+    return found;
+  }
+
+  /** Runs while a job waits to write, so only a table that has a mirror's mark is opened. */
+  public boolean holdsMirror(TableFormat format) {
+    return isOurMirror(format, () -> formats.source(format, table).exists());
+  }
+
+  /**
+   * A mirror that only Apache XTable has written does not count, as that may still be writing it.
+   */
+  private boolean isOurMirror(TableFormat format, BooleanSupplier isSource) {
+    if (!format.canBeMirror()) {
+      return false;
+    }
+    Target target = formats.target(format, table);
+    Target.Mark mark = target.mark();
+    return mark != Target.Mark.NONE
+        && !isSource.getAsBoolean()
+        && (mark == Target.Mark.OURS || target.describe().isPresent());
+  }
+}
