@@ -129,6 +129,25 @@ class ITVariants {
     table.assertMirrors(held(ICEBERG, "NESTED_VARIANT").saying("s.v"), NO_HUDI);
   }
 
+  /** Delta gives no field id to an array's element or a map's value. */
+  @Sources(value = DELTA, since = "4.0")
+  void collectionsOfVariantsUnderColumnMapping(SourceTable table) {
+    table.property("delta.columnMapping.mode", "name");
+    table.create("id INT, a ARRAY<VARIANT>, boxes ARRAY<STRUCT<v: VARIANT>>");
+    table.sql(
+        "INSERT INTO $t SELECT /*+ COALESCE(1) */ id, array(v, NULL), array(struct(v), struct(v)) FROM VALUES "
+            + OBJECTS
+            + " AS given(id, v)");
+    table.assertMirrors(limited(ICEBERG, "ICEBERG_PARTIAL_FIELD_IDS", "a"), NO_HUDI);
+    assertThatThrownBy(() -> table.judge().contents(table.read(ICEBERG).without(List.of("boxes"))))
+        .isInstanceOf(SparkFailure.class);
+
+    table.sql(
+        "ALTER TABLE $t ADD COLUMN m MAP<STRING, VARIANT>",
+        "INSERT INTO $t SELECT *, map('x', a[0]) FROM (SELECT id, a, boxes FROM $t)");
+    table.assertMirrors(held(ICEBERG, "ICEBERG_VARIANT_WITHOUT_ID").saying("m.value"), NO_HUDI);
+  }
+
   /** On Spark 4.0, Delta itself fails on this table. */
   @Sources(value = DELTA, since = "4.1")
   void aMirrorWithPositionDeletesGainsAVariant(SourceTable table) {

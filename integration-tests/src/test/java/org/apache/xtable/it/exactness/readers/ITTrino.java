@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +139,51 @@ class ITTrino {
             softly.assertThat(answers.get(i)).as(statement).isEqualTo(expected.get(statement));
           }
         });
+  }
+
+  @Test
+  void readsVariantsOrFailsWithinTheirLimits() throws IOException {
+    String select =
+        """
+        SELECT /*+ COALESCE(1) */ id, v, struct(v) AS box, array(NULL, v) AS list%s
+        FROM (SELECT id, IF(id = 2, NULL, parse_json(format_string('{"k":%%d}', id))) AS v FROM range(1, 5))""";
+    SparkLine line = SparkLine.of("4.1_2.13");
+    Map<String, SourceTable> tables =
+        Map.of(
+            "plain",
+                new SourceTable(line, DELTA, "trino")
+                    .createAs(select.formatted(", IF(id = 2, NULL, map('x', v)) AS pairs")),
+            "mapped",
+                new SourceTable(line, DELTA, "trino")
+                    .property("delta.columnMapping.mode", "name")
+                    .createAs(select.formatted("")),
+            "shredded",
+                new SourceTable(line, DELTA, "trino")
+                    .property("delta.enableVariantShredding", "true")
+                    .createAs(select.formatted("")));
+    List<String> statements = new ArrayList<>();
+    tables.forEach((name, table) -> statements.add(registration(name, table.sync())));
+    String variants =
+        "SELECT id, json_format(CAST(transform(ARRAY[v, box.v] || list, x -> CAST(x AS JSON)) AS JSON)) FROM ";
+    statements.addAll(
+        List.of(
+            variants + "plain",
+            variants + "mapped",
+            variants + "shredded",
+            "SELECT count(id) FROM shredded",
+            "SELECT pairs FROM plain"));
+
+    List<String> answers = askTrino(statements).subList(tables.size(), statements.size());
+
+    String exact =
+        answerOf(
+            tables
+                .get("plain")
+                .query("SELECT id, to_json(array(v, box.v, list[0], list[1])) FROM $t"));
+    assertThat(answers.subList(0, 2)).containsOnly(exact);
+    assertThat(answers.get(2)).contains("QueryFailedException", "Invalid VARIANT column");
+    assertThat(answers.get(3)).isEqualTo("[4]");
+    assertThat(answers.get(4)).contains("QueryFailedException", "different size");
   }
 
   private static SourceTable table(Format format) {

@@ -175,6 +175,18 @@ public final class IcebergHolds {
           Holds.RENAME);
 
   /**
+   * A map of variants, or an array of shredded ones, in a column-mapped Delta table.
+   *
+   * <p>Iceberg ignores the name mapping for a file that has any field id, so nothing can give the
+   * variant one.
+   */
+  public static final HoldReason VARIANT_WITHOUT_ID =
+      HoldReason.of(
+          "ICEBERG_VARIANT_WITHOUT_ID",
+          "{file} has no field id on variant {column}, so Spark fails on it, and Trino fails on variants that are shredded or in a map.",
+          "Take Iceberg off the table's targets, or keep the variant in a top-level column.");
+
+  /**
    * A table for which nobody has given the setting gets version 3.
    *
    * <p>Format version 2 has no variant type.

@@ -13,6 +13,7 @@ import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.parquet.StoredVariant;
 
 /**
  * A model of how Iceberg's readers take a file's lists and maps. Trino finds their elements by
@@ -46,11 +47,21 @@ final class CollectionModel {
                   throw IcebergHolds.PARTIAL_FIELD_IDS.held(file.location(), column);
                 }
                 if (isPrimitiveValue(column)) {
+                  requireReadableByTrino(file, column, binding);
                   limits.put(column, IcebergLimits.PARTIAL_FIELD_IDS);
                 }
               }
             });
     return limits;
+  }
+
+  /** A limit for Spark needs another reader that is exact. */
+  private static void requireReadableByTrino(
+      DataFile file, ColumnPath part, ColumnBinding binding) {
+    StoredVariant variant = binding.variants().get(part);
+    if (variant != null && (variant.isShredded() || binding.isInMap(part))) {
+      throw IcebergHolds.VARIANT_WITHOUT_ID.held(file.location(), part);
+    }
   }
 
   /** Neither reader takes a bare repeated field, or a file with a map as its repeated group. */
