@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.sync.JobSession;
@@ -19,8 +20,11 @@ import org.apache.xtable.spark.sync.Patterns;
 import org.apache.xtable.spark.sync.Purpose;
 import org.apache.xtable.spark.sync.Reach;
 import org.apache.xtable.spark.sync.RequestedTable;
+import org.apache.xtable.spark.sync.TableResolver;
+import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableLocation;
+import org.apache.xtable.spark.table.TableName;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables that some names, paths and patterns stand for. */
@@ -28,6 +32,9 @@ final class Selection {
   private final JobSession job;
   private final Mirrors mirrors;
   private final Purpose purpose;
+
+  /** Each table that is given by its path is compared with all the declared names. */
+  private final Map<TableName, Optional<CatalogEntry>> declaredNames = new ConcurrentHashMap<>();
 
   /** One table, or an entry that leads to none. */
   static final class Item {
@@ -130,9 +137,12 @@ final class Selection {
   private Item lookUp(Item item) {
     try {
       if (item.failure == null) {
+        TableResolver resolver =
+            new TableResolver(
+                job, mirrors, name -> declaredNames.computeIfAbsent(name, job::findTable));
         item.table =
             RequestedTable.find(
-                job, mirrors, item.address, item.entry.values(), item.reach, purpose);
+                resolver, mirrors, item.address, item.entry.values(), item.reach, purpose);
       }
       return item;
     } catch (RuntimeException | Error e) {

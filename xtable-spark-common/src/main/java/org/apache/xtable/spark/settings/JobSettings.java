@@ -268,9 +268,10 @@ public final class JobSettings {
 
   /** The table that a bare key stands for. */
   public Optional<TableAddress> addressOfKey(String key) {
-    return listsBareKey(key)
-        ? addressesOf(lowerCase(key)).stream().filter(address -> !address.isPattern()).findFirst()
-        : Optional.empty();
+    return addressesOf(lowerCase(key)).stream()
+        .filter(address -> !address.isPattern())
+        .findFirst()
+        .filter(address -> listsBareKey(key));
   }
 
   /** The tables with {@code sweep=true}. */

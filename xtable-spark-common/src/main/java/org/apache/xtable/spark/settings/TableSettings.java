@@ -18,6 +18,10 @@ import org.apache.xtable.engine.api.TableSpec;
 /** One table's settings, from each of the places that can give them. Immutable. */
 @AutoValue
 public abstract class TableSettings {
+  public static TableSettings none() {
+    return of(SettingValues.NONE, Collections.emptyMap(), SettingValues.NONE, SettingValues.NONE);
+  }
+
   static TableSettings of(
       SettingValues defaults,
       Map<Setting<?>, String> badDefaults,
@@ -86,7 +90,8 @@ public abstract class TableSettings {
       String name = property.getKey().trim().substring(TableSpec.PROPERTY_PREFIX.length());
       Optional<Setting<?>> setting = Settings.named(name, allowed);
       if (setting.isPresent()) {
-        group.add(setting.get(), property.getValue(), origin);
+        // The table's owner writes the value, which must not forge a line in another's log.
+        group.add(setting.get(), property.getValue().replaceAll("\\p{Cntrl}+", " "), origin);
       } else {
         unknown.add(origin + " has no effect. " + adviceOn(name, allowed));
       }

@@ -165,6 +165,10 @@ public final class Mirrors {
         checksProperties && kept.isPresent()
             ? asked.withProperties(kept.get().table.layers().properties())
             : asked;
+    if (table.targets().isEmpty()) {
+      // Only a sync can tell whether the properties that turned the table off still do.
+      table = asked;
+    }
     for (int attempt = 0; attempt < MAX_PROPERTY_CHANGES; attempt++) {
       if (table.targets().isEmpty()) {
         return Collections.emptyList();
@@ -182,7 +186,13 @@ public final class Mirrors {
                 .stream()
                 .map(handle.publications::addRefused)
                 .collect(toList());
-        if (results.stream().noneMatch(result -> result.status() == SyncStatus.FAILED)) {
+        // Under a wrong format a sync never sees the properties, and so would miss a correction.
+        boolean doubtsFormat =
+            !table.format().equals(asked.format())
+                && !results.isEmpty()
+                && results.stream().noneMatch(SyncLog::isCurrent);
+        if (!doubtsFormat
+            && results.stream().noneMatch(result -> result.status() == SyncStatus.FAILED)) {
           handles.put(key, new SoftReference<>(handle));
         }
         return results;

@@ -51,13 +51,13 @@ public final class RequestedTable {
 
   /** Empty for a pattern's match that is no source. */
   public static Optional<RequestedTable> find(
-      JobSession session,
+      TableResolver resolver,
       Mirrors mirrors,
       TableAddress address,
       SettingValues overrides,
       Reach reach,
       Purpose purpose) {
-    return new TableResolver(session, mirrors)
+    return resolver
         .requested(address, overrides, reach, purpose)
         .map(table -> new RequestedTable(table, mirrors, reach));
   }

@@ -21,7 +21,7 @@ final class TableLook {
    * A sync sees the table's properties anyway, and starts again if they are not the ones assumed.
    */
   static boolean canSyncAtOnce(SourceTable table) {
-    return !table.layers().targets().isEmpty() && !table.layers().badDefault().isPresent();
+    return !table.targets().isEmpty() && !table.layers().badDefault().isPresent();
   }
 
   SourceTable withCurrentProperties(SourceTable table) {
@@ -49,8 +49,16 @@ final class TableLook {
     return completed;
   }
 
-  boolean foundNoSource() {
-    return survey != null && !survey.source().isPresent();
+  boolean findsNoSource(SourceTable table) {
+    if (table.entry().isPresent() || !table.format().isPresent()) {
+      return survey != null && !survey.source().isPresent();
+    }
+    try {
+      // A survey takes a given format on trust, though a pattern may match any folder.
+      return !mirrors.survey(table.with(TableSettings.none())).source().isPresent();
+    } catch (RuntimeException unreadableOrSeveralSources) {
+      return false;
+    }
   }
 
   /** Spares the engine from finding the format again. */

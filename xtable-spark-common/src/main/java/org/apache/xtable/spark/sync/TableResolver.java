@@ -120,7 +120,7 @@ public final class TableResolver {
     if (!(reach == Reach.NAMED && purpose == Purpose.SYNC && TableLook.canSyncAtOnce(table))) {
       table = look.withCurrentProperties(table);
     }
-    if (reach == Reach.MATCHED && look.foundNoSource()) {
+    if (reach == Reach.MATCHED && look.findsNoSource(table)) {
       return Optional.empty();
     }
     if (!insists && table.layers().isTurnedOff()) {

@@ -73,6 +73,28 @@ class ManyTablesTest {
   }
 
   @Test
+  void aGivenSourceFormatMakesNoTableOfAFolderThatHoldsNone() throws Exception {
+    Files.createDirectories(folder.resolve("t/_delta_log"));
+    Files.createDirectories(folder.resolve("data_of_another"));
+    session.set("sourceFormat=DELTA");
+
+    call("remove", folder + "/*", "ICEBERG");
+
+    assertThat(engine.removals).map(table -> table.name()).containsExactly("t");
+  }
+
+  @Test
+  void aDeclaredNameIsLookedUpOnceForAllTheFoldersOfAPattern() throws Exception {
+    for (int i = 0; i < 10; i++) {
+      Files.createDirectories(folder.resolve("t" + i + "/_delta_log"));
+    }
+    session.set("tables=db.a,db.b,other.c");
+
+    assertThat(call("sync", folder + "/*", "ICEBERG")).hasSize(10);
+    assertThat(session.lookups).hasValue(3);
+  }
+
+  @Test
   void withNoTableSyncTakesTheDeclaredOnesEachOnce() {
     session.set("tables=db.*,/w/a,other.c", "targets=DELTA");
 

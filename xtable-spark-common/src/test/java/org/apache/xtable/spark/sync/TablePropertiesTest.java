@@ -1,7 +1,9 @@
 package org.apache.xtable.spark.sync;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.FakeEngine;
@@ -107,6 +110,45 @@ class TablePropertiesTest {
     assertThat(afterWrite("/w/t")).isEmpty();
     engine.properties.put("/w/t", Map.of());
     assertThat(afterWrite("/w/t")).hasSize(1);
+  }
+
+  @Test
+  void aPropertyCountsWhereTheJobsOnlyTargetIsTheTablesOwnFormat() {
+    session.table("main.db.t", "/w/t", DELTA);
+    engine.properties.put("/w/t", Map.of("xtable.targets", "ICEBERG"));
+
+    assertThat(afterWrite("db.t")).flatMap(TableSpec::targets).containsExactly(ICEBERG);
+  }
+
+  @Test
+  void aTableThatWasSyncedByNameWhileOffIsSyncedAtItsFirstWriteOnceOn() {
+    engine.properties.put("/w/t", Map.of("xtable.enabled", "false"));
+    new RequestedTable(
+            session, engine.mirrors, Parsers.address("/w/t"), SettingValues.NONE, Purpose.SYNC)
+        .sync(SyncRequest.INCREMENTAL);
+    engine.properties.put("/w/t", Map.of());
+
+    assertThat(afterWrite("/w/t")).hasSize(1);
+  }
+
+  @Test
+  void aWrongSourceFormatIsNotAssumedForTheNextSync() {
+    engine.properties.put("/w/t", Map.of("xtable.sourceFormat", "HUDI"));
+    engine.behaviour = (table, target) -> SyncStatus.HELD;
+    afterWrite("/w/t");
+    // Under the wrong format the engine finds no table, and so compares no properties.
+    engine.properties.clear();
+
+    assertThat(afterWrite("/w/t").get(0).sourceFormat()).isEmpty();
+  }
+
+  @Test
+  void aValueBringsNoLineBreakIntoANameOrAnError() {
+    engine.properties.put("/w/t", Map.of("xtable.tableName", "t\nERROR forged"));
+    assertThat(afterWrite("/w/t").get(0).name()).isEqualTo("t ERROR forged");
+
+    session.table("main.db.h", "/w/h", HUDI, Map.of("xtable.enabled", "x\nERROR forged"), null);
+    assertThatThrownBy(() -> afterWrite("db.h")).hasMessageContaining("'x ERROR forged'");
   }
 
   @Test
