@@ -76,30 +76,41 @@ public final class RowVerifier {
     try {
       return withRows(ofMetadata, pair);
     } catch (ReadFailure failure) {
-      return pair.readerLimits().isEmpty() || Thread.currentThread().isInterrupted()
-          ? ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()))
-          : withoutLimitedColumns(ofMetadata, pair);
+      if (pair.readerLimits().isEmpty() || Thread.currentThread().isInterrupted()) {
+        return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
+      }
+      return withoutLimitedColumns(ofMetadata, pair, failure);
     }
   }
 
   /** This is the second attempt, since a limit may be that of another reader than this Spark's. */
-  private Verification withoutLimitedColumns(Verification ofMetadata, VersionPair pair) {
+  private Verification withoutLimitedColumns(
+      Verification ofMetadata, VersionPair pair, ReadFailure first) {
     String[] limited =
         pair.readerLimits().stream()
             .flatMap(limit -> limit.columns().stream())
             .toArray(String[]::new);
     Verification result;
     try {
-      result = withRows(ofMetadata, pair, limited);
+      result =
+          limited.length == 0 ? unverified(ofMetadata, first) : withRows(ofMetadata, pair, limited);
     } catch (ReadFailure failure) {
       // Some limits keep a reader from whole files.
-      result = ofMetadata.and(Verdict.UNVERIFIED, Collections.singletonList(failure.getMessage()));
+      result = unverified(ofMetadata, failure);
     }
     return result.and(
         Verdict.EQUAL,
         pair.readerLimits().stream()
-            .map(limit -> "The values of columns with a reader limit were not compared. " + limit)
+            .map(
+                limit ->
+                    limit.columns().isEmpty()
+                        ? "The mirror has a reader limit. " + limit
+                        : "The values of columns with a reader limit were not compared. " + limit)
             .collect(toList()));
+  }
+
+  private static Verification unverified(Verification ofMetadata, ReadFailure failure) {
+    return ofMetadata.and(Verdict.UNVERIFIED, Collections.singletonList(failure.getMessage()));
   }
 
   private Verification withRows(Verification ofMetadata, VersionPair pair, String... leftOut) {

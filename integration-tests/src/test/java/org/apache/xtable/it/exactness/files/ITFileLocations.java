@@ -1,6 +1,7 @@
 package org.apache.xtable.it.exactness.files;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.held;
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -11,6 +12,7 @@ import java.net.URI;
 import java.util.List;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
+import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.IcebergEdits;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
@@ -21,13 +23,14 @@ import org.apache.xtable.it.judge.Read;
 
 /** Data files that are not simply under the table's folder. */
 class ITFileLocations {
+  private static final Expectation HUDI_HAS_LINKS = limited(HUDI, "HUDI_LINKED_FILES");
 
   @Sources(DELTA)
   void shallowCloneKeepsItsFilesElsewhere(SourceTable table) {
     SourceTable origin = table.another(DELTA).inFolder("the origin");
     origin.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a b'), (2, '50%')");
     table.sql("CREATE TABLE $t SHALLOW CLONE " + origin.name()).insert("(3, 'a b')");
-    table.assertMirrors();
+    table.assertMirrors(HUDI_HAS_LINKS);
   }
 
   @Sources(value = DELTA, since = "3.5")
@@ -67,7 +70,7 @@ class ITFileLocations {
           return true;
         });
     table.sql("CALL ice.system.add_files('$t', 'parquet.`" + imported + "`')").insert("(3, 'a')");
-    table.assertMirrors();
+    table.assertMirrors(HUDI_HAS_LINKS);
 
     table.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(4, 'c')").insert("(5, NULL)");
     table.assertMirrors(held(HUDI, "PARTITION_NOT_STORED"));
@@ -80,7 +83,7 @@ class ITFileLocations {
   @Sources(ICEBERG)
   void dataPathOutsideTheTable(SourceTable table) {
     table.property("write.data.path", Workspace.newPath("other files").toString());
-    table.create("id INT").insert("(1), (2)").assertMirrors();
+    table.create("id INT").insert("(1), (2)").assertMirrors(HUDI_HAS_LINKS);
   }
 
   @Sources(ICEBERG)

@@ -1,5 +1,6 @@
 package org.apache.xtable.it.exactness.files;
 
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
+import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.Selection;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
@@ -18,6 +20,8 @@ import org.apache.xtable.it.judge.Read;
 
 /** Files that Hudi would not find by their own folders or names. */
 class ITHudiLinks {
+  private static final Expectation HUDI_HAS_LINKS = limited(HUDI, "HUDI_LINKED_FILES");
+
   @Sources(value = DELTA, needs = HUDI)
   void randomPrefixesAndOtherSpellingsAreFoundUnderEveryFilter(SourceTable table)
       throws IOException {
@@ -32,7 +36,10 @@ class ITHudiLinks {
     table.sql(
         "ALTER TABLE $t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.minReaderVersion' = '2', 'delta.minWriterVersion' = '5')");
     table.insert("(3, 'New York', 1), (6, 'Gone', 1)").sync();
-    table.sql("DELETE FROM $t WHERE id = 6").insert("(7, 'New York', 2)").assertMirrors();
+    table
+        .sql("DELETE FROM $t WHERE id = 6")
+        .insert("(7, 'New York', 2)")
+        .assertMirrors(HUDI_HAS_LINKS);
 
     // The folders that only the mirror needs must outlast this.
     table
@@ -88,6 +95,6 @@ class ITHudiLinks {
     DeltaEdits.reword(table, name, "20240131_000000_00001_abcde");
     Files.move(table.path().resolve(name), table.path().resolve("20240131_000000_00001_abcde"));
 
-    table.assertMirrors();
+    table.assertMirrors(HUDI_HAS_LINKS);
   }
 }

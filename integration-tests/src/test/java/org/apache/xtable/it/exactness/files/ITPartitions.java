@@ -1,6 +1,7 @@
 package org.apache.xtable.it.exactness.files;
 
 import static org.apache.xtable.it.exactness.fixture.Expectation.exact;
+import static org.apache.xtable.it.exactness.fixture.Expectation.limited;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
@@ -15,6 +16,7 @@ import java.util.Map;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.Versions;
 import org.apache.xtable.it.exactness.fixture.DeltaEdits;
+import org.apache.xtable.it.exactness.fixture.Expectation;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
 import org.apache.xtable.it.exactness.fixture.Selection;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
@@ -85,9 +87,10 @@ class ITPartitions {
         .sync()
         .forEach(
             (target, result) -> {
-              assertThat(result).matches(exact(target)::allows);
               // Delta's folders name no zone, so a Hudi mirror links to the files.
               boolean isLinked = table.format() == DELTA && target == HUDI && fields.equals("ts");
+              Expectation expected = isLinked ? limited(HUDI, "HUDI_LINKED_FILES") : exact(target);
+              assertThat(result).matches(expected::allows);
               if (!isLinked || Selection.hasHudi12(table.spark().line())) {
                 judge.assertExact(written, table.read(target).inZone("America/Los_Angeles"));
               }

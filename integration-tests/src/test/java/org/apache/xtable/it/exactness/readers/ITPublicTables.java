@@ -105,13 +105,12 @@ class ITPublicTables {
       }
     }
     for (String[] row : rowsOf("limited-public-tables.txt", source, table)) {
+      String[] columns = row.length > 3 ? row[3].split(",", -1) : new String[0];
       for (String name : row[1].split(",", -1)) {
         Format target = Format.valueOf(name);
         expected.put(
             target,
-            expected
-                .getOrDefault(target, Expectation.exact(target))
-                .andLimited(row[2], row[3].split(",", -1)));
+            expected.getOrDefault(target, Expectation.exact(target)).andLimited(row[2], columns));
       }
     }
     return expected.values().toArray(Expectation[]::new);

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Columns of an exact mirror on which one reader fails with an error, and the way round that. */
+/**
+ * An exact mirror, or columns of it, on which one reader fails with an error, and the way round
+ * that.
+ */
 @AutoValue
 public abstract class ReaderLimit {
   public static ReaderLimit of(
@@ -25,7 +28,10 @@ public abstract class ReaderLimit {
   @PublicApi
   public abstract String effect();
 
-  /** The top-level columns. A query that needs none of them is not affected. */
+  /**
+   * The top-level columns. A query that needs none of them is not affected. Empty if the reader
+   * fails whichever columns a query needs.
+   */
   @PublicApi
   public abstract List<String> columns();
 
@@ -34,13 +40,10 @@ public abstract class ReaderLimit {
 
   @Override
   public final String toString() {
+    String named =
+        (columns().size() == 1 ? "Column: " : "Columns: ") + String.join(", ", columns()) + ". ";
     return String.format(
-        "[%s] %s %s. %s: %s. %s",
-        code(),
-        reader(),
-        effect(),
-        columns().size() == 1 ? "Column" : "Columns",
-        String.join(", ", columns()),
-        wayRound());
+        "[%s] %s %s. %s%s",
+        code(), reader(), effect(), columns().isEmpty() ? "" : named, wayRound());
   }
 }

@@ -3,8 +3,9 @@ package org.apache.xtable.engine.hold;
 import com.google.auto.value.AutoValue;
 
 /**
- * One way in which a reader fails loudly on some columns of an exact mirror. Each is a constant,
- * from which docs/holds.md is generated. Users match on the code, so a code never changes.
+ * One way in which a reader fails loudly on an exact mirror, or on some of its columns. Each is a
+ * constant, from which docs/holds.md is generated. Users match on the code, so a code never
+ * changes.
  */
 @AutoValue
 public abstract class LimitReason {

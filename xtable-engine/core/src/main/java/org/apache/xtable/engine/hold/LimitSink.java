@@ -6,6 +6,9 @@ import org.apache.xtable.engine.model.Location;
 
 /** Takes the reader limits that the check of each file finds. */
 public interface LimitSink {
-  /** Forgets what an earlier check found in the file, and returns the taker of this one's finds. */
+  /**
+   * Forgets what an earlier check found in the file, and returns the taker of this one's finds. A
+   * limit on every query is found in {@link ColumnPath#ROOT}.
+   */
   BiConsumer<LimitReason, ColumnPath> checking(Location file);
 }

@@ -35,6 +35,9 @@ public final class LimitedFiles implements LimitSink {
 
   private static final int WITNESSES = 4;
 
+  /** Takes the place of a column's name in a limit on every query. */
+  private static final String WHOLE_TABLE = "";
+
   private final Map<LimitReason, Map<String, Column>> columns =
       new TreeMap<>(Comparator.comparing(LimitReason::code));
   private final Map<String, Integer> fieldIds;
@@ -60,7 +63,7 @@ public final class LimitedFiles implements LimitSink {
   }
 
   private static Map<String, Integer> idsOf(TableSchema schema) {
-    Map<String, Integer> ids = new HashMap<>();
+    Map<String, Integer> ids = new HashMap<>(Map.of(WHOLE_TABLE, 0));
     schema.fields().forEach(field -> ids.put(field.name(), field.id().orElse(0)));
     return ids;
   }
@@ -103,7 +106,8 @@ public final class LimitedFiles implements LimitSink {
   @Override
   public BiConsumer<LimitReason, ColumnPath> checking(Location file) {
     remove(file);
-    return (reason, column) -> add(file, reason, column.names().get(0));
+    return (reason, column) ->
+        add(file, reason, column.equals(ColumnPath.ROOT) ? WHOLE_TABLE : column.names().get(0));
   }
 
   private synchronized void add(Location file, LimitReason reason, String name) {
@@ -159,7 +163,7 @@ public final class LimitedFiles implements LimitSink {
                     reason.code(),
                     reason.reader(),
                     reason.effect(),
-                    List.copyOf(named.keySet()),
+                    named.containsKey(WHOLE_TABLE) ? List.of() : List.copyOf(named.keySet()),
                     reason.wayRound())));
     return limits;
   }

@@ -85,6 +85,22 @@ class LimitedFilesTest {
     assertThat(stored).isEmpty();
   }
 
+  @Test
+  void aLimitOnEveryQueryNamesNoColumnsAndOutlivesThem() {
+    LimitedFiles files = new LimitedFiles(schema(COLUMNS));
+    files.checking(file("one")).accept(REASON, ColumnPath.ROOT);
+    stored = files.toJson();
+
+    assertThat(LimitedFiles.limitsOf(stored))
+        .singleElement()
+        .hasToString("[ODD] A reader fails. Use another.");
+    assertThat(limitedColumns()).isEmpty();
+    assertThat(LimitedFiles.continuing(stored, schema(List.of("d"))).areLimitsKnown()).isTrue();
+
+    commit(List.of(file("one")), Map.of());
+    assertThat(stored).isEmpty();
+  }
+
   private void commit(List<Location> removed, Map<Location, List<String>> added) {
     removed.forEach(live::remove);
     live.putAll(added);

@@ -78,7 +78,7 @@ final class FakeSource {
   /** The change from what a mirror holds to a list of files. */
   static Change change(
       MirrorSnapshot mirror, int version, TableDefinition definition, List<DataFile> files) {
-    LimitedFiles limitedFiles = new LimitedFiles(definition.schema());
+    LimitedFiles limitedFiles = LimitedFiles.continuing(mirror.storedLimits(), definition.schema());
     return new Change() {
       @Override
       public LimitedFiles limitedFiles() {

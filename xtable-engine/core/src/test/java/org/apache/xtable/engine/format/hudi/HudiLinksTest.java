@@ -9,8 +9,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.model.CleanFileInfo;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.table.HoodieJavaTable;
+import org.apache.hudi.table.action.clean.CleanPlanner;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.model.DataFile;
+import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.testing.Engines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,6 +71,72 @@ class HudiLinksTest {
     List<String> faults = new ArrayList<>();
     driver.read().contents().forEachFault(faults::add);
     assertThat(faults).singleElement().asString().contains("part=b", "is missing");
+  }
+
+  @Test
+  void theReaderLimitLastsForAsLongAsALinkIsListed() {
+    MirrorDriver driver = new MirrorDriver(Engines.spec(folder).retainedVersions(1));
+    driver.sync(1, IN_FOLDERS, PLAIN);
+    assertThat(limitsOf(driver)).isEmpty();
+    driver.sync(2, IN_FOLDERS, PLAIN, PREFIXED);
+    assertThat(limitsOf(driver)).containsExactly("HUDI_LINKED_FILES []");
+
+    // Old readers stumble over the replaced file's link too.
+    driver.sync(3, IN_FOLDERS, PLAIN);
+    assertThat(limitsOf(driver)).containsExactly("HUDI_LINKED_FILES []");
+    for (int version = 4; version <= 14; version++) {
+      driver.sync(version, IN_FOLDERS, PLAIN);
+    }
+    assertThat(limitsOf(driver)).isEmpty();
+
+    // The mirror's config allows links by now, so this one arrives in a log.
+    driver.sync(15, IN_FOLDERS, PLAIN, UNMARKED);
+    assertThat(limitsOf(driver)).containsExactly("HUDI_LINKED_FILES []");
+  }
+
+  private static List<String> limitsOf(MirrorDriver driver) {
+    return LimitedFiles.limitsOf(driver.read().storedLimits()).stream()
+        .map(limit -> limit.code() + " " + limit.columns())
+        .toList();
+  }
+
+  @Test
+  void theCleanerSparesAReplacedFileOfAnotherTable() throws IOException {
+    Path clone = Files.createDirectory(folder.resolve("clone"));
+    Path ofOrigin = Files.createDirectories(folder.resolve("origin/part=a")).resolve("1.parquet");
+    Files.writeString(ofOrigin, "rows");
+    MirrorDriver driver = new MirrorDriver(Engines.spec(clone));
+    DataFile linked =
+        driver.withFooter(FakeSource.file(driver.root().parent(), "origin/part=a/1.parquet"));
+    driver.sync(SyncMode.INCREMENTAL, 1, IN_FOLDERS, List.of(linked));
+    driver.sync(2, IN_FOLDERS, "part=a/2.parquet");
+
+    assertThat(filesToClean(clone)).isEmpty();
+
+    // Only the savepoint stands in the cleaner's way.
+    try (Stream<Path> files = Files.walk(clone)) {
+      Files.delete(
+          files.filter(file -> file.toString().endsWith(".savepoint")).findAny().orElseThrow());
+    }
+    assertThat(filesToClean(clone)).singleElement().asString().endsWith(ofOrigin.toString());
+  }
+
+  private static List<String> filesToClean(Path table) {
+    HoodieJavaEngineContext engine = new HoodieJavaEngineContext(HudiReader.STORAGE);
+    HoodieWriteConfig config =
+        HoodieWriteConfig.newBuilder()
+            .withEngineType(EngineType.JAVA)
+            .withPath(table.toString())
+            .withProps(
+                Map.of(
+                    "hoodie.metadata.enable", "true",
+                    "hoodie.embed.timeline.server", "false",
+                    "hoodie.cleaner.policy", "KEEP_LATEST_FILE_VERSIONS"))
+            .build();
+    return new CleanPlanner<>(engine, HoodieJavaTable.create(config, engine), config)
+        .getDeletePaths("part=a", Option.empty()).getValue().stream()
+            .map(CleanFileInfo::getFilePath)
+            .toList();
   }
 
   @Test

@@ -2,7 +2,7 @@ package org.apache.xtable.engine.format.hudi.table;
 
 import org.apache.xtable.engine.hold.LimitReason;
 
-/** The columns of an exact Hudi mirror on which a reader fails. */
+/** The ways in which a reader fails on an exact Hudi mirror. */
 public final class HudiLimits {
   /**
    * A Delta table's `array<tinyint>` or `map<string, smallint>`, at any depth of lists and maps.
@@ -13,6 +13,16 @@ public final class HudiLimits {
           "Hudi's Spark reader",
           "fails on lists and maps of bytes or shorts",
           "Leave the columns out of the query, or set spark.sql.parquet.enableNestedColumnVectorizedReader=false.");
+
+  /**
+   * Names no columns. It lasts while a retained version has a [linked file](hudi.md#linked-files).
+   */
+  public static final LimitReason LINKED_FILES =
+      LimitReason.of(
+          "HUDI_LINKED_FILES",
+          "Hudi before 1.2",
+          "fails on files that it cannot find by their folders or names",
+          "Read the mirror with Hudi 1.2 or later.");
 
   private HudiLimits() {}
 }

@@ -8,9 +8,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.xtable.engine.format.hudi.table.HudiLimits;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
@@ -21,6 +23,8 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
+import org.apache.xtable.engine.hold.LimitReason;
+import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
@@ -126,6 +130,10 @@ final class CommitPlanner {
     }
     String time = folder.listing().nextTime();
     int number = parent.logNumber() + 1;
+    Set<String> linked = linkedIn(added);
+    if (!linked.isEmpty()) {
+      reportLinks(change, true);
+    }
     MirrorCommit commit =
         new MirrorCommit(
             time,
@@ -135,8 +143,7 @@ final class CommitPlanner {
             schema,
             compaction,
             number);
-    GuardFiles guards =
-        new GuardFiles(commit, newlyFilled(added, parent), linkedIn(added), Set.of());
+    GuardFiles guards = new GuardFiles(commit, newlyFilled(added, parent), linked, Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
@@ -154,6 +161,17 @@ final class CommitPlanner {
         .filter(FileLinks::isLink)
         .map(FileLinks::partitionOf)
         .collect(toSet());
+  }
+
+  /**
+   * Hudi before 1.2 fails on the link of a replaced file too, until a restatement expires it. So
+   * the cause of this limit is the mirror's list of files, and no one file of the source.
+   */
+  private void reportLinks(Change change, boolean listsLinks) {
+    BiConsumer<LimitReason, ColumnPath> found = change.limitedFiles().checking(folder.location());
+    if (listsLinks) {
+      found.accept(HudiLimits.LINKED_FILES, ColumnPath.ROOT);
+    }
   }
 
   /** Reads every file and its statistics from the source again. This is our only compaction. */
@@ -176,15 +194,6 @@ final class CommitPlanner {
             digest,
             (parent == null ? StatisticsColumns.NONE : parent.compaction().statistics())
                 .with(intake.boundedColumns(config), intake.columnNames()));
-    MirrorCommit commit =
-        new MirrorCommit(
-            time,
-            folder.listing().headTime(),
-            change.cursor(),
-            change.limitedFiles().toJson(),
-            schema,
-            compaction,
-            0);
 
     FileIndex next =
         parent == null ? new FileIndex() : index.retainingFrom(compaction.retainedFrom());
@@ -198,6 +207,17 @@ final class CommitPlanner {
       }
       next.add(file.path(), file.size(), kept == null ? time : kept.addedAt());
     }
+    reportLinks(change, config.hasLinks() && !next.foldersWithLinks().isEmpty());
+    MirrorCommit commit =
+        new MirrorCommit(
+            time,
+            folder.listing().headTime(),
+            change.cursor(),
+            change.limitedFiles().toJson(),
+            schema,
+            compaction,
+            0);
+
     // Files that share a name get no statistics, as readers match by name, whatever the folder.
     List<MirrorFile> described = new ArrayList<>(files);
     described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);

@@ -166,11 +166,6 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
       }
       cache.remember(plan.indexAfterCommit(), plan.commit());
-      if (plan.commit().config().hasLinks() && (head == null || !head.config().hasLinks())) {
-        LOG.warn(
-            "Table {}: the HUDI mirror needs Hudi 1.2 or later to be read, because earlier releases cannot find some of its files by their folders or names",
-            context.spec().name());
-      }
       plan.guards().deleteFromEmptiedFolders(cache.runUpkeep());
       return true;
     } catch (StorageException problem) {
