@@ -9,10 +9,10 @@ import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Stands in for the AWS Glue Data Catalog, with its paging, batch limits and version ids. It admits
@@ -21,10 +21,11 @@ import java.util.TreeMap;
 public final class GlueStub {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int PAGE_SIZE = 40;
+  private static final int NAMES_IN_A_PAGE = 3;
   private static final int THROTTLED_EVERY = 11;
 
-  private final Set<String> databases = new HashSet<>();
-  private final Map<String, ObjectNode> tables = new HashMap<>();
+  private final TreeSet<String> databases = new TreeSet<>();
+  private final TreeMap<String, ObjectNode> tables = new TreeMap<>();
   private final Map<String, TreeMap<String, JsonNode>> partitions = new HashMap<>();
   private int requests;
 
@@ -105,8 +106,21 @@ public final class GlueStub {
             + request
                 .path("TableName")
                 .asText(request.path("Name").asText(request.at("/TableInput/Name").asText()));
+    String after = request.path("NextToken").asText("");
     switch (action) {
-      case "GetDatabases" -> answer.putArray("DatabaseList");
+      case "GetDatabases" ->
+          pageOfNames(
+              databases.tailSet(after, false).stream()
+                  .map(name -> JSON.createObjectNode().put("Name", name)),
+              "DatabaseList",
+              answer);
+      case "GetTables" -> {
+        require(databases.contains(database), "EntityNotFoundException", database);
+        pageOfNames(
+            tables.subMap(database + "." + after, false, database + "/", false).values().stream(),
+            "TableList",
+            answer);
+      }
       case "CreateDatabase" ->
           require(
               databases.add(request.at("/DatabaseInput/Name").asText()),
@@ -128,7 +142,7 @@ public final class GlueStub {
         store(table, request, Integer.parseInt(version) + 1);
       }
       case "DeleteTable" -> tables.remove(table, existing(table));
-      case "GetPartitions" -> page(table, request.path("NextToken").asText(""), answer);
+      case "GetPartitions" -> page(table, after, answer);
       case "BatchCreatePartition" -> {
         for (JsonNode input : batch(table, request.get("PartitionInputList"), 100)) {
           if (partitions.get(table).putIfAbsent(input.get("Values").toString(), input) != null) {
@@ -186,6 +200,14 @@ public final class GlueStub {
         .forEach(page::add);
     if (page.size() == PAGE_SIZE) {
       answer.put("NextToken", page.get(PAGE_SIZE - 1).get("Values").toString());
+    }
+  }
+
+  private static void pageOfNames(Stream<ObjectNode> rest, String field, ObjectNode answer) {
+    ArrayNode page = answer.putArray(field);
+    rest.limit(NAMES_IN_A_PAGE).forEach(page::add);
+    if (page.size() == NAMES_IN_A_PAGE) {
+      answer.set("NextToken", page.get(NAMES_IN_A_PAGE - 1).get("Name"));
     }
   }
 

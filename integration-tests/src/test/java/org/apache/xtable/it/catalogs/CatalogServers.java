@@ -11,12 +11,14 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.ForkedJvm;
+import org.apache.xtable.it.harness.SparkLaunch;
 import org.apache.xtable.it.harness.Workspace;
 
 /** The four catalogs of {@code scripts/catalog-server}, on loopback. */
@@ -45,18 +47,52 @@ final class CatalogServers implements AutoCloseable {
     return LISTENING.matcher(server.output()).results().findFirst().orElseThrow().group(1);
   }
 
+  /** Defines Iceberg's catalog {@code lake}. */
+  SparkLaunch withRestCatalog(SparkLaunch launch) {
+    return launch
+        .conf("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
+        .conf("spark.sql.catalog.lake.type", "rest")
+        .conf("spark.sql.catalog.lake.uri", uri("rest"))
+        .conf("spark.sql.catalog.lake.token", "made-up-token")
+        .conf("spark.sql.catalog.lake.cache-enabled", "false");
+  }
+
   /** The folder, or the Iceberg metadata file, that an entry in Glue names. */
   String locationInGlue(String database, String name) {
     JsonNode table =
-        send(post(
-                    uri("glue"),
-                    "{\"DatabaseName\":\"%s\",\"Name\":\"%s\"}".formatted(database, name))
-                .header("X-Amz-Target", "AWSGlue.GetTable")
-                .header("Authorization", "Credential=made-up-key/"))
+        callGlue("GetTable", "{\"DatabaseName\":\"%s\",\"Name\":\"%s\"}".formatted(database, name))
             .get("Table");
     return table
         .at("/Parameters/metadata_location")
         .asText(table.at("/StorageDescriptor/Location").asText());
+  }
+
+  /** As Iceberg's own client does, which copies none of the table's properties. */
+  void registerIcebergInGlue(String database, String name, Path folder, String metadataFile) {
+    callGlue("CreateDatabase", "{\"DatabaseInput\":{\"Name\":\"%s\"}}".formatted(database));
+    callGlue(
+        "CreateTable",
+        """
+    {"DatabaseName":"%s","TableInput":{"Name":"%s","TableType":"EXTERNAL_TABLE","StorageDescriptor":{"Location":"%s"},
+    "Parameters":{"table_type":"ICEBERG","metadata_location":"%s"}}}"""
+            .formatted(database, name, folder, metadataFile));
+  }
+
+  private JsonNode callGlue(String action, String request) {
+    return send(
+        post(uri("glue"), request)
+            .header("X-Amz-Target", "AWSGlue." + action)
+            .header("Authorization", "Credential=made-up-key/"));
+  }
+
+  List<String> namesInUnity(String schema) {
+    URI tables =
+        URI.create(uri("unity") + UNITY_API + "tables?catalog_name=main&schema_name=" + schema);
+    List<String> names = new ArrayList<>();
+    send(HttpRequest.newBuilder(tables))
+        .get("tables")
+        .forEach(table -> names.add(table.get("name").asText()));
+    return names;
   }
 
   String locationInUnity(String schema, String name) {

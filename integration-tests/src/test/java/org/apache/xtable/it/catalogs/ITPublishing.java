@@ -160,14 +160,19 @@ class ITPublishing {
   }
 
   @Test
-  void aSourceInARestCatalogIsMirroredByName() {
+  void aSourceInARestCatalogIsMirroredByNameAndItsEntryFollowsARename() {
     SparkLine line = SparkLine.SPARK_3_5;
     String name = "lake." + db + ".clicks";
     Path folder = warehouse.resolve("clicks");
     SparkLaunch launch =
-        withRestCatalog(LiveSpark.tuned(SparkLaunch.on(line).writing(ICEBERG).withBundle()))
+        servers
+            .withRestCatalog(LiveSpark.tuned(SparkLaunch.on(line).writing(ICEBERG).withBundle()))
             .extension("org.apache.xtable.spark.XTableExtensions")
-            .conf("spark.xtable.tables", name)
+            .conf("spark.xtable.tables", "lake." + db + ".*")
+            .conf("spark.xtable.catalog.uc.type", "unity")
+            .conf("spark.xtable.catalog.uc.uri", servers.uri("unity"))
+            .conf("spark.xtable.catalog.uc.timeout", "3min")
+            .conf("spark.xtable.publish.delta", "uc.main.{db}.{table}")
             .conf("spark.xtable.targets", "DELTA");
     try (LiveSpark job = LiveSpark.start(launch)) {
       job.session()
@@ -176,8 +181,23 @@ class ITPublishing {
               "CREATE TABLE " + name + " (id BIGINT) USING iceberg LOCATION '" + folder + "'",
               "INSERT INTO " + name + " VALUES (1), (2)",
               "DELETE FROM " + name + " WHERE id = 1");
+      job.jvm().awaitOutput("as uc.main." + db + ".clicks");
+      job.session().sql("ALTER TABLE " + name + " RENAME TO " + db + ".taps");
       assertClean(job.finish());
     }
+    assertThat(servers.namesInUnity(db)).containsExactly("taps");
+    assertThat(
+            servers
+                .withRestCatalog(SparkLaunch.on(line))
+                .submit(
+                    line.bundle(),
+                    "org.apache.xtable.spark.XTableSparkSync",
+                    "--status",
+                    "--table",
+                    "lake." + db + ".*")
+                .awaitSuccess())
+        .as("with no format jar")
+        .contains("lake." + db + ".taps", "CURRENT");
     assertHas(LiveSpark.shared(line), DELTA, folder.toString(), "2");
     softly.assertAll();
   }
@@ -185,7 +205,8 @@ class ITPublishing {
   /** With no format jar. */
   private ForkedJvm commandLine(SparkLine line, String path, String... flags) {
     Stream<String> table = Stream.of("--basepath", path, "--targets", "ICEBERG");
-    return withRestCatalog(SparkLaunch.on(line))
+    return servers
+        .withRestCatalog(SparkLaunch.on(line))
         .environment("AWS_EC2_METADATA_DISABLED", "true")
         .environment("AWS_REGION", "us-east-1")
         .environment("AWS_ACCESS_KEY_ID", "made-up-key")
@@ -203,7 +224,8 @@ class ITPublishing {
   }
 
   private SparkLaunch job(SparkLine line, String hive, String moreDeltaEntries) {
-    return withRestCatalog(
+    return servers
+        .withRestCatalog(
             LiveSpark.tuned(SparkLaunch.on(line).writing(DELTA).writing(ICEBERG).withBundle()))
         .extension("org.apache.xtable.spark.XTableExtensions")
         .environment("AWS_EC2_METADATA_DISABLED", "true")
@@ -254,21 +276,13 @@ class ITPublishing {
   }
 
   private static SparkLaunch reader(SparkLine line) {
-    return withRestCatalog(LiveSpark.tuned(SparkLaunch.on(line).withAllFormats()))
+    return servers
+        .withRestCatalog(LiveSpark.tuned(SparkLaunch.on(line).withAllFormats()))
         .conf("spark.sql.catalogImplementation", "hive")
         .conf("spark.hadoop.hive.metastore.uris", servers.uri("hive"))
         .conf("spark.sql.catalog.hms", ICEBERG_CATALOG)
         .conf("spark.sql.catalog.hms.type", "hive")
         .conf("spark.sql.catalog.hms.cache-enabled", "false");
-  }
-
-  private static SparkLaunch withRestCatalog(SparkLaunch launch) {
-    return launch
-        .conf("spark.sql.catalog.lake", ICEBERG_CATALOG)
-        .conf("spark.sql.catalog.lake.type", "rest")
-        .conf("spark.sql.catalog.lake.uri", servers.uri("rest"))
-        .conf("spark.sql.catalog.lake.token", "made-up-token")
-        .conf("spark.sql.catalog.lake.cache-enabled", "false");
   }
 
   private void change(Session spark, String... statements) {

@@ -13,7 +13,7 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.TableFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The catalogs that a job can publish to: those defined for us, and those it defines for Spark. */
+/** The catalogs that we can speak to: those defined for us, and those it defines for Spark. */
 public final class CatalogSettings {
   private static final String SESSION_CATALOG = "spark_catalog";
   private static final String OURS = Settings.PREFIX + "catalog.";
@@ -71,9 +71,30 @@ public final class CatalogSettings {
     return Collections.unmodifiableSet(ours.keySet());
   }
 
-  /** Whether this is a Unity catalog that Spark does not know, so that we look up its tables. */
-  public boolean namesSources(String name) {
-    return !sparks.containsKey(name) && isUnity(name);
+  /** Whether we look up this catalog's tables ourselves: we can, and Spark has no class for it. */
+  public boolean namesSources(String name, ClassLoader job) {
+    Map<String, String> inherited = options(sparks, name);
+    String plugin = inherited.get(CLASS);
+    boolean hasOwnType = options(ours, name).containsKey(TYPE);
+    if (plugin == null) {
+      return hasOwnType && !name.equalsIgnoreCase(SESSION_CATALOG);
+    }
+    return (hasOwnType
+            || isUnity(name)
+            || (isIcebergs(inherited) && icebergType(inherited).isPresent()))
+        && job.getResource(plugin.replace('.', '/') + ".class") == null;
+  }
+
+  /** Whether Spark takes this for the name of a catalog. */
+  public boolean isSparks(String name) {
+    return name.equalsIgnoreCase(SESSION_CATALOG) || sparks.containsKey(name);
+  }
+
+  /**
+   * Whether the job defines this as a catalog of Iceberg's that shows no table of another format.
+   */
+  public boolean showsOnlyIceberg(String name) {
+    return !name.equalsIgnoreCase(SESSION_CATALOG) && isIcebergs(options(sparks, name));
   }
 
   /** Whether this is a Unity catalog, by our settings or by the job's connector. */
@@ -170,18 +191,26 @@ public final class CatalogSettings {
       throw new InvalidSettingException(
           "No catalog named " + name + " can be published to." + remedy);
     }
-    String kind = options.getOrDefault("catalog-impl", options.getOrDefault(TYPE, "hive"));
-    return Stream.of(CatalogSpec.Type.HIVE, CatalogSpec.Type.REST, CatalogSpec.Type.GLUE)
-        .filter(
-            type ->
-                kind.matches("(?i)" + type + "|org\\.apache\\.iceberg\\..*\\." + type + "Catalog"))
-        .findFirst()
+    return icebergType(options)
         .orElseThrow(
             () ->
                 new InvalidSettingException(
                     String.format(
                         "The Iceberg catalog %s is of type %s. Publish to a hive, rest or glue catalog.",
-                        name, kind)));
+                        name, icebergKind(options))));
+  }
+
+  private static String icebergKind(Map<String, String> options) {
+    return options.getOrDefault("catalog-impl", options.getOrDefault(TYPE, "hive"));
+  }
+
+  private static Optional<CatalogSpec.Type> icebergType(Map<String, String> options) {
+    return Stream.of(CatalogSpec.Type.HIVE, CatalogSpec.Type.REST, CatalogSpec.Type.GLUE)
+        .filter(
+            type ->
+                icebergKind(options)
+                    .matches("(?i)" + type + "|org\\.apache\\.iceberg\\..*\\." + type + "Catalog"))
+        .findFirst();
   }
 
   /** Without an address, Hive's client opens the metastore's database itself, or creates one. */

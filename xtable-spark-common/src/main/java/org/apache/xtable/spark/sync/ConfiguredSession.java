@@ -21,6 +21,7 @@ import scala.Tuple2;
 public final class ConfiguredSession implements JobSession {
   private final JobSettings settings;
   private final String timeZone;
+  private final String defaultCatalog;
   private final boolean hasExecutors;
   private final Configuration hadoop;
   private final ClassLoader classLoader = SparkJobSession.callersClassLoader();
@@ -33,6 +34,7 @@ public final class ConfiguredSession implements JobSession {
     }
     this.settings = new JobSettings(entries, () -> hadoop);
     this.timeZone = conf.get("spark.sql.session.timeZone", ZoneId.systemDefault().getId());
+    this.defaultCatalog = conf.get("spark.sql.defaultCatalog", "spark_catalog");
     this.hasExecutors = !conf.get("spark.master", "local").matches("local(\\[.*)?");
     this.hadoop = hadoop;
     this.catalogs = catalogs;
@@ -60,22 +62,27 @@ public final class ConfiguredSession implements JobSession {
 
   @Override
   public List<TableName> qualify(TableName name) {
-    if (UnitySources.cover(this, name)) {
+    if (DirectCatalog.covers(this, name)) {
       return Collections.singletonList(name);
     }
-    return catalogs.get().qualify(name);
+    TableName inDefault = name.within(Collections.singletonList(defaultCatalog));
+    return !settings.catalogs().isSparks(name.first()) && DirectCatalog.covers(this, inDefault)
+        ? Collections.singletonList(inDefault)
+        : catalogs.get().qualify(name);
   }
 
   @Override
   public Optional<CatalogEntry> findTable(TableName name) {
-    return UnitySources.cover(this, name)
-        ? UnitySources.find(this, name)
+    return DirectCatalog.covers(this, name)
+        ? DirectCatalog.find(this, name)
         : catalogs.get().findTable(name);
   }
 
   @Override
   public List<TableName> listTables(TableName pattern) {
-    return catalogs.get().listTables(pattern);
+    return DirectCatalog.covers(this, pattern)
+        ? DirectCatalog.list(this, pattern)
+        : catalogs.get().listTables(pattern);
   }
 
   @Override

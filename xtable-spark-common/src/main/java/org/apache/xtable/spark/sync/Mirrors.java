@@ -89,7 +89,10 @@ public final class Mirrors {
   }
 
   public List<RemovalResult> remove(SourceTable table) {
-    List<RemovalResult> results = locks.withLock(table, () -> open(table).removeMirrors());
+    TableSpec spec =
+        table.spec(new PublishSettings(table, table.session().hadoopConfiguration()).usable());
+    List<RemovalResult> results =
+        locks.withLock(table, () -> open(spec, table.session()).removeMirrors());
     results.stream()
         .filter(result -> result.status() != RemovalResult.Status.FAILED)
         .forEach(result -> history.forget(table.location().identity(), result.target()));
@@ -214,7 +217,7 @@ public final class Mirrors {
             .map(CatalogEntry::name)
             .map(
                 name ->
-                    UnitySources.withCommitLookup(request, table.session(), name)
+                    DirectCatalog.withCommitLookup(request, table.session(), name)
                         .withCatalogName(name.parts()))
             .orElse(request);
     int percent = table.session().settings().get(Settings.HEAP_PERCENT);

@@ -58,6 +58,9 @@ final class PublishSettings {
       Publication entry =
           Publication.of(
               format, catalog, parts.subList(1, parts.size() - 1), parts.get(parts.size() - 1));
+      if (!parts.equals(typed)) {
+        entry = entry.namedBy(text);
+      }
       usable.add(
           table.settings().get(Settings.HUDI_ENTRY_MAY_DELETE_SOURCE)
               ? entry.acceptingSourceDeletion()

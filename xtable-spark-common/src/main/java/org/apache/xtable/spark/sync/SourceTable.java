@@ -122,6 +122,7 @@ public abstract class SourceTable {
             .namespace(settings().find(Settings.NAMESPACE).orElse(null))
             .partitionTimeZone(settings().find(Settings.PARTITION_TIME_ZONE).orElse(null))
             .writerZone(session().timeZone())
+            .catalogs(new CatalogsOfTable(this))
             .publications(publications);
     // For each of these that is left out, a mirror keeps the value that it has stored.
     settings().ifGiven(Settings.PARTITION_SPEC, spec::partitionSpec);
@@ -143,6 +144,9 @@ public abstract class SourceTable {
   boolean hasSameSpec(SourceTable other) {
     return location().toString().equals(other.location().toString())
         && shortName().equals(other.shortName())
+        && !(entry().isPresent()
+            && other.entry().isPresent()
+            && !database().equals(other.database()))
         && format().equals(other.format())
         && settings().equals(other.settings())
         && targets().equals(other.targets())

@@ -69,7 +69,7 @@ public final class SparkJobSession implements JobSession {
 
   @Override
   public List<TableName> qualify(TableName name) {
-    if (UnitySources.cover(this, name)) {
+    if (DirectCatalog.covers(this, name)) {
       return Collections.singletonList(name);
     }
     TableName current = ActiveSession.during(spark, () -> adapter.qualify(spark, name));
@@ -86,15 +86,17 @@ public final class SparkJobSession implements JobSession {
 
   @Override
   public Optional<CatalogEntry> findTable(TableName name) {
-    return UnitySources.cover(this, name)
-        ? UnitySources.find(this, name)
+    return DirectCatalog.covers(this, name)
+        ? DirectCatalog.find(this, name)
         : ActiveSession.during(spark, () -> adapter.findTable(spark, name));
   }
 
   @Override
   public List<TableName> listTables(TableName pattern) {
-    return ActiveSession.during(
-        spark, () -> adapter.namespaces(spark, pattern.first()).matching(pattern));
+    return DirectCatalog.covers(this, pattern)
+        ? DirectCatalog.list(this, pattern)
+        : ActiveSession.during(
+            spark, () -> adapter.namespaces(spark, pattern.first()).matching(pattern));
   }
 
   @Override

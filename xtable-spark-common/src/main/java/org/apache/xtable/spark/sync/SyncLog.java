@@ -54,6 +54,11 @@ public final class SyncLog {
       if (entry.status() == PublicationResult.Status.PUBLISHED) {
         LOG.info(
             "Published the {} mirror of {} as {}", result.target(), name, oneLine(entry.entry()));
+      } else if (entry.status() == PublicationResult.Status.DROPPED) {
+        LOG.info(
+            "Dropped the entry {}, which {} had before it was renamed or moved",
+            oneLine(entry.entry()),
+            name);
       }
     }
   }

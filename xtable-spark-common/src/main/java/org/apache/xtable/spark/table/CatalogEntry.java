@@ -3,6 +3,7 @@ package org.apache.xtable.spark.table;
 import com.google.auto.value.AutoValue;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ public abstract class CatalogEntry {
 
   /** Whether the entry stands for a mirror, and so is no source. */
   public boolean isMirror() {
-    return property("xtable.mirror").filter("true"::equals).isPresent()
+    return property(CatalogTable.MIRROR).filter("true"::equals).isPresent()
         || (format().equals(Optional.of(TableFormat.ICEBERG))
             && location().matches(".*/_iceberg/*"));
   }

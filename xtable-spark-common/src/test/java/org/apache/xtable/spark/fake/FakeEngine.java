@@ -101,6 +101,16 @@ public final class FakeEngine implements Engine {
       }
 
       @Override
+      public List<String> listNamespaces(List<String> parent, int depth) {
+        throw new UnsupportedOperationException("Catalogs are tested against their servers");
+      }
+
+      @Override
+      public List<String> listTables(List<String> namespace, boolean onlyIceberg) {
+        throw new UnsupportedOperationException("Catalogs are tested against their servers");
+      }
+
+      @Override
       public Optional<CatalogTable> findTable(List<String> namespace, String table) {
         throw new UnsupportedOperationException("Catalogs are tested against their servers");
       }

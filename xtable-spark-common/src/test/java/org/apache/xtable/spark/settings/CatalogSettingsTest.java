@@ -22,6 +22,10 @@ class CatalogSettingsTest {
   private final Configuration hadoop = new Configuration(false);
 
   private CatalogSpec resolve(String name, TableFormat format, String... settings) {
+    return catalogs(settings).resolve(name, format, hadoop);
+  }
+
+  private CatalogSettings catalogs(String... settings) {
     JobSettings job =
         new JobSettings(
             Stream.of(settings)
@@ -29,7 +33,7 @@ class CatalogSettingsTest {
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])),
             () -> hadoop);
     assertThat(job.problems()).isEmpty();
-    return job.catalogs().resolve(name, format, hadoop);
+    return job.catalogs();
   }
 
   @Test
@@ -156,5 +160,22 @@ class CatalogSettingsTest {
     assertThatThrownBy(
             () -> resolve("lake", ICEBERG, ICEBERG_LAKE, "spark.sql.catalog.lake.type=jdbc"))
         .hasMessageContaining("is of type jdbc");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "lake, spark.xtable.catalog.lake.type=hive, true",
+    "lake, spark.xtable.catalog.lake.timeout=1s, false",
+    "spark_catalog, spark.xtable.catalog.spark_catalog.type=glue, false",
+    "lake, " + ICEBERG_LAKE + ", true",
+    "lake, " + ICEBERG_LAKE + " spark.sql.catalog.lake.type=hadoop, false",
+    "lake, spark.sql.catalog.lake=io.unitycatalog.spark.UCSingleCatalog, true",
+    "lake, spark.sql.catalog.lake=com.example.Missing, false",
+    "lake, spark.sql.catalog.lake=java.lang.String spark.xtable.catalog.lake.type=rest, false"
+  })
+  void looksUpNamesOnlyInACatalogThatSparkCannotOpen(
+      String name, String settings, boolean expected) {
+    assertThat(catalogs(settings.split(" ", -1)).namesSources(name, getClass().getClassLoader()))
+        .isEqualTo(expected);
   }
 }

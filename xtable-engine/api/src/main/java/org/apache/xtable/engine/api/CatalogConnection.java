@@ -4,17 +4,29 @@ import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Read-only questions to a catalog. Each waits for at most the catalog's timeout. */
+/**
+ * Read-only questions to a catalog, from any number of threads. Each waits for at most the
+ * catalog's timeout, and all but {@link #check} throw {@link IllegalStateException} if the catalog
+ * fails. It keeps its clients signed in, and needs no closing.
+ */
 public interface CatalogConnection {
   /** Signs in and makes one cheap request. Returns the cause and the remedy if that fails. */
   Optional<String> check();
 
   /**
-   * Looks up a table in Unity Catalog.
+   * The last level of each namespace directly in another. Empty if there is no such parent.
    *
-   * @throws IllegalStateException if the catalog does not answer, or is of another type
+   * @param depth how many levels the namespaces of the wanted tables have, since a name in Unity
+   *     Catalog may leave out the first
    */
+  List<String> listNamespaces(List<String> parent, int depth);
+
+  /** The tables of a namespace, without its views. Empty if there is no such namespace. */
+  List<String> listTables(List<String> namespace, boolean onlyIceberg);
+
+  /** Empty for a view too. */
   Optional<CatalogTable> findTable(List<String> namespace, String table);
 
   /**
@@ -24,11 +36,19 @@ public interface CatalogConnection {
    */
   RatifiedCommits ratifiedCommits(List<String> namespace, String table);
 
-  /** Where a catalog says that a table is. */
+  /** What a catalog says about a table. */
   @AutoValue
   abstract class CatalogTable {
-    public static CatalogTable of(String location, String provider) {
-      return new AutoValue_CatalogConnection_CatalogTable(location, provider);
+    /** The property that is {@code true} on the entry of a Delta or Hudi mirror. */
+    public static final String MIRROR = "xtable.mirror";
+
+    public static CatalogTable of(
+        String location,
+        String provider,
+        Map<String, String> properties,
+        @Nullable String icebergMetadataFile) {
+      return new AutoValue_CatalogConnection_CatalogTable(
+          location, provider, properties, Optional.ofNullable(icebergMetadataFile));
     }
 
     /** The table's path, with nothing URL-escaped. */
@@ -36,6 +56,11 @@ public interface CatalogConnection {
 
     /** The catalog's word for the table's format. */
     public abstract String provider();
+
+    /** Those that the catalog keeps. For Iceberg, Glue keeps none of the table's own. */
+    public abstract Map<String, String> properties();
+
+    public abstract Optional<String> icebergMetadataFile();
   }
 
   /** What a catalog says about the commits of a Delta table that it manages. */

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.api;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +25,35 @@ public final class CatalogSpec {
       return (this != REST || format == TableFormat.ICEBERG)
           && (this != UNITY || format == TableFormat.DELTA);
     }
+  }
+
+  /** What the engine asks the job, to find entries that the table's settings no longer name. */
+  public interface JobCatalogs {
+    JobCatalogs NONE =
+        new JobCatalogs() {
+          @Override
+          public CatalogSpec named(String name, TableFormat format) {
+            throw new IllegalArgumentException("The job defines no catalog named " + name + ".");
+          }
+
+          @Override
+          public boolean namesSource(List<String> name) {
+            return true;
+          }
+        };
+
+    /**
+     * The catalog that holds a format's entries under a name.
+     *
+     * @throws RuntimeException with the cause and the remedy, if the job cannot use one of that
+     *     name
+     */
+    CatalogSpec named(String name, TableFormat format);
+
+    /**
+     * Whether a complete name stands for a table in the source's folder. Throws if that is unknown.
+     */
+    boolean namesSource(List<String> name);
   }
 
   private final String name;

@@ -18,7 +18,7 @@ public interface MirroredTable {
   List<SyncResult> sync(SyncRequest request);
 
   /**
-   * Deletes the metadata of each target's mirror, and nothing else.
+   * Drops the catalog entries of each target's mirror and deletes its metadata, and nothing else.
    *
    * @return one result per target, except the source's own format
    */

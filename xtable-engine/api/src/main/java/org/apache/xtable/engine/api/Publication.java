@@ -4,6 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** An entry that a mirror should have in a catalog. */
 @AutoValue
@@ -11,26 +12,24 @@ public abstract class Publication {
 
   public static Publication of(
       TableFormat format, CatalogSpec catalog, List<String> namespace, String table) {
-    return of(format, catalog, namespace, table, false);
-  }
-
-  private static Publication of(
-      TableFormat format,
-      CatalogSpec catalog,
-      List<String> namespace,
-      String table,
-      boolean mayDeleteSource) {
     return new AutoValue_Publication(
         format,
         catalog,
         Collections.unmodifiableList(new ArrayList<>(namespace)),
         table,
-        mayDeleteSource);
+        false,
+        Optional.empty());
   }
 
   /** A copy whose owner accepts that a command on the entry can delete the source. */
   public Publication acceptingSourceDeletion() {
-    return of(format(), catalog(), namespace(), table(), true);
+    return new AutoValue_Publication(format(), catalog(), namespace(), table(), true, template());
+  }
+
+  /** A copy whose name was made from a text with placeholders, and so follows the source's. */
+  public Publication namedBy(String template) {
+    return new AutoValue_Publication(
+        format(), catalog(), namespace(), table(), mayDeleteSource(), Optional.of(template));
   }
 
   /** True for a Hudi entry whose owner has not accepted that its TRUNCATE deletes the source. */
@@ -47,6 +46,8 @@ public abstract class Publication {
   public abstract String table();
 
   abstract boolean mayDeleteSource();
+
+  public abstract Optional<String> template();
 
   /** The entry's dotted name, which starts with the catalog's. */
   @Override

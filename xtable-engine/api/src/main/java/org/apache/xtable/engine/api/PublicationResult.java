@@ -10,7 +10,9 @@ public final class PublicationResult {
   public enum Status {
     PUBLISHED,
     UP_TO_DATE,
-    FAILED
+    FAILED,
+    /** The entry was left behind when the table was renamed or moved. */
+    DROPPED
   }
 
   private final String entry;

@@ -43,7 +43,7 @@ public final class RemovalResult {
     return status;
   }
 
-  /** Names the table, the cause and the remedy of a failure. */
+  /** Names the table, the cause and the remedy of a failure, or of an entry that is left. */
   @PublicApi
   public Optional<String> problem() {
     return Optional.ofNullable(problem);

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
 import org.jspecify.annotations.Nullable;
 
 /** A source table and the mirrors wanted for it. */
@@ -68,6 +69,7 @@ public abstract class TableSpec {
         .targets(Collections.unmodifiableSet(inOrder))
         .given(Collections.emptyMap())
         .writerZone(ZoneId.systemDefault())
+        .catalogs(JobCatalogs.NONE)
         .publications(Collections.emptyList());
   }
 
@@ -141,6 +143,8 @@ public abstract class TableSpec {
   /** The catalog entries that the mirrors should have. */
   public abstract List<Publication> publications();
 
+  public abstract JobCatalogs catalogs();
+
   public TableSpec withOnly(TableFormat target) {
     return toBuilder().targets(Collections.singleton(target)).build();
   }
@@ -207,6 +211,8 @@ public abstract class TableSpec {
     public abstract Builder writerZone(ZoneId value);
 
     public abstract Builder publications(List<Publication> value);
+
+    public abstract Builder catalogs(JobCatalogs value);
 
     public abstract TableSpec build();
   }

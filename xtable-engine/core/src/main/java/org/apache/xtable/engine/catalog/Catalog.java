@@ -2,12 +2,18 @@ package org.apache.xtable.engine.catalog;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.api.Publication;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 
-/** A client of one catalog. It serves one caller at a time, and is not used after a failure. */
+/**
+ * A client of one catalog. It serves one caller at a time, and is not used after a failed write or
+ * a timeout.
+ */
 public interface Catalog {
   /** How one attempt to publish ended. */
   enum Outcome {
@@ -33,15 +39,22 @@ public interface Catalog {
   /** Makes one cheap request that changes nothing. */
   void check();
 
-  default Optional<CatalogTable> findTable(List<String> namespace, String table) {
-    throw namesNoSource();
-  }
+  /**
+   * Drops an entry if it is provably that of the mirror in a folder, and deletes no file.
+   *
+   * @return false if the name holds nothing, or anything else
+   */
+  boolean drop(Publication name, Location root, Storage storage);
+
+  void listNamespaces(List<String> parent, int depth, Consumer<List<String>> pages);
+
+  void listTables(List<String> namespace, boolean onlyIceberg, Consumer<List<String>> pages);
+
+  Optional<CatalogTable> findTable(List<String> namespace, String table);
 
   default RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
-    throw namesNoSource();
-  }
-
-  private static CatalogException namesNoSource() {
-    return new CatalogException("Only Unity Catalog can name a source.", "Give the table's path.");
+    throw new CatalogException(
+        "Only Unity Catalog ratifies commits.",
+        "Name the table as the catalog that manages it does.");
   }
 }

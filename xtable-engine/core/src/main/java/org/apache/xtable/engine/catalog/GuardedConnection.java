@@ -2,9 +2,15 @@ package org.apache.xtable.engine.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
@@ -16,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** Calls one catalog, with a timeout, and with errors that hold no secret. */
 public final class GuardedConnection implements CatalogConnection {
   private static final int MAX_CAUSES = 5;
+  private static final int MAX_CLIENTS = 8;
 
   private final CatalogSpec spec;
   private final Function<CatalogSpec, Catalog> clients;
-  private @Nullable Catalog client;
-  private @Nullable String timeout;
+  private final Deque<Catalog> idle = new ConcurrentLinkedDeque<>();
+  private final Semaphore turns = new Semaphore(MAX_CLIENTS);
+  private volatile @Nullable String timeout;
 
   public GuardedConnection(CatalogSpec spec, Function<CatalogSpec, Catalog> clients) {
     this.spec = spec;
@@ -30,7 +38,7 @@ public final class GuardedConnection implements CatalogConnection {
   @Override
   public Optional<String> check() {
     try {
-      return call(
+      return lookUp(
           (catalog, call) -> {
             catalog.check();
             return Optional.empty();
@@ -41,43 +49,78 @@ public final class GuardedConnection implements CatalogConnection {
   }
 
   @Override
+  public List<String> listNamespaces(List<String> parent, int depth) {
+    return list((catalog, pages) -> catalog.listNamespaces(parent, depth, pages));
+  }
+
+  @Override
+  public List<String> listTables(List<String> namespace, boolean onlyIceberg) {
+    return list((catalog, pages) -> catalog.listTables(namespace, onlyIceberg, pages));
+  }
+
+  /** Each page starts the timeout anew. */
+  private List<String> list(BiConsumer<Catalog, Consumer<List<String>>> listing) {
+    return lookUp(
+        (catalog, call) -> {
+          List<String> names = new ArrayList<>();
+          listing.accept(
+              catalog,
+              page -> {
+                call.restartClock();
+                names.addAll(page);
+              });
+          return names;
+        });
+  }
+
+  @Override
   public Optional<CatalogTable> findTable(List<String> namespace, String table) {
-    return call((catalog, call) -> catalog.findTable(namespace, table));
+    return lookUp((catalog, call) -> catalog.findTable(namespace, table));
   }
 
   @Override
   public RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
-    return call((catalog, call) -> catalog.ratifiedCommits(namespace, table));
+    return lookUp((catalog, call) -> catalog.ratifiedCommits(namespace, table));
   }
 
-  synchronized void forgetTimeout() {
+  void forgetTimeout() {
     timeout = null;
   }
 
   /** Like {@link #call}, but fails at once after a timeout, so that a sync waits for only one. */
-  synchronized <T> T callUnlessTimedOut(BiFunction<Catalog, TimedCall, T> work) {
-    if (timeout != null) {
-      throw new IllegalStateException(timeout);
+  <T> T callUnlessTimedOut(BiFunction<Catalog, TimedCall, T> work) {
+    String earlier = timeout;
+    if (earlier != null) {
+      throw new IllegalStateException(earlier);
     }
-    return call(work);
+    return call(work, /* onlyReads= */ false);
+  }
+
+  private <T> T lookUp(BiFunction<Catalog, TimedCall, T> work) {
+    return call(work, /* onlyReads= */ true);
   }
 
   /** Throws {@link IllegalStateException}, with no cause, as a stack trace could show a secret. */
-  private synchronized <T> T call(BiFunction<Catalog, TimedCall, T> work) {
-    Catalog kept = client;
-    // The client is kept only on success. After a timeout, the abandoned thread may still use it.
-    client = null;
+  private <T> T call(BiFunction<Catalog, TimedCall, T> work, boolean onlyReads) {
+    turns.acquireUninterruptibly();
+    Catalog client = idle.poll();
     TimedCall call = new TimedCall(spec);
-
     try {
-      Catalog used = kept != null ? kept : call.run(() -> clients.apply(spec));
-      T result = call.run(() -> work.apply(used, call));
+      Catalog used = client != null ? client : call.run(() -> clients.apply(spec));
       client = used;
+      T result = call.run(() -> work.apply(used, call));
+      idle.push(used);
       return result;
     } catch (RuntimeException problem) {
+      // After a timeout, the abandoned thread may still use the client.
+      if (client != null && onlyReads && !call.wasAbandoned()) {
+        idle.push(client);
+      }
       String message = "Catalog " + spec + ": " + describe(problem);
       timeout = call.wasAbandoned() ? message : null;
       throw new IllegalStateException(message);
+    } finally {
+      turns.release();
     }
   }
 

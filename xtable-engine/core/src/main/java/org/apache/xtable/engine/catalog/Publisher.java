@@ -14,9 +14,10 @@ import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.PublicationResult.Status;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 
 /** Keeps the catalog entries of one table's mirrors. */
 public final class Publisher {
@@ -34,19 +35,7 @@ public final class Publisher {
     connections.values().forEach(GuardedConnection::forgetTimeout);
   }
 
-  /** Returns a result for each entry of one mirror. */
-  public List<PublicationResult> publish(
-      TableContext table,
-      TableFormat format,
-      Supplier<Optional<MirrorDescription>> mirror,
-      SyncMode mode) {
-    return table.spec().publications().stream()
-        .filter(publication -> publication.format() == format)
-        .map(publication -> publish(table, publication, mirror, mode))
-        .collect(toList());
-  }
-
-  private PublicationResult publish(
+  PublicationResult publish(
       TableContext table,
       Publication publication,
       Supplier<Optional<MirrorDescription>> mirror,
@@ -68,6 +57,16 @@ public final class Publisher {
               "Table %s: the %s mirror was not published as %s. %s The next sync tries again.",
               table.spec().name(), publication.format(), publication, problem.getMessage()));
     }
+  }
+
+  /**
+   * Drops an entry if it is that of the mirror in a folder.
+   *
+   * @throws IllegalStateException with the cause and the remedy, if the catalog fails
+   */
+  boolean drop(Publication entry, Location root, Storage storage) {
+    return connectionTo(entry.catalog())
+        .callUnlessTimedOut((catalog, call) -> catalog.drop(entry, root, storage));
   }
 
   private GuardedConnection connectionTo(CatalogSpec catalog) {

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.spi;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
 /** Reads and writes the JSON of table metadata. Numbers keep every digit. */
@@ -56,6 +58,13 @@ public final class Json {
   /** The texts in an array that metadata must have. */
   public static List<String> requiredTexts(JsonNode object, String field) {
     return required(object, field).valueStream().map(JsonNode::asText).collect(toList());
+  }
+
+  /** The fields of an object, as texts. A missing object has none. */
+  public static Map<String, String> texts(JsonNode object) {
+    return object
+        .propertyStream()
+        .collect(toMap(Map.Entry::getKey, field -> field.getValue().asText()));
   }
 
   public static JsonParser parser(InputStream input) throws IOException {

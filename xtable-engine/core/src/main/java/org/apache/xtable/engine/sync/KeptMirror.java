@@ -3,9 +3,11 @@ package org.apache.xtable.engine.sync;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.catalog.MirrorEntries;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
@@ -101,15 +103,39 @@ final class KeptMirror {
             && target().pointerFolder().equals(Optional.of(file.parent())));
   }
 
+  /** Deletes the mirror's metadata, and leaves its entries. */
   RemovalResult remove() {
+    return removing(this::deleteMetadata);
+  }
+
+  RemovalResult removeWith(MirrorEntries entries) {
+    return removing(
+        () ->
+            entries.dropAllBefore(
+                () -> orFailed(this::deleteMetadata),
+                () -> formats.source(format, table).exists()));
+  }
+
+  private RemovalResult removing(Supplier<RemovalResult> removal) {
+    return orFailed(
+        () -> {
+          if (dataPathCheck.applies()) {
+            read(SyncMode.FULL);
+          }
+          return removal.get();
+        });
+  }
+
+  private RemovalResult deleteMetadata() {
+    return new RemovalResult(
+        format,
+        target().remove() ? RemovalResult.Status.REMOVED : RemovalResult.Status.NO_MIRROR,
+        null);
+  }
+
+  private RemovalResult orFailed(Supplier<RemovalResult> step) {
     try {
-      if (dataPathCheck.applies()) {
-        read(SyncMode.FULL);
-      }
-      return new RemovalResult(
-          format,
-          target().remove() ? RemovalResult.Status.REMOVED : RemovalResult.Status.NO_MIRROR,
-          null);
+      return step.get();
     } catch (RuntimeException problem) {
       return new SyncReport(table.spec(), format).removalFailed(problem);
     }

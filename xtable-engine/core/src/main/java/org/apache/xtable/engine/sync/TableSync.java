@@ -18,6 +18,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.catalog.MirrorEntries;
 import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
@@ -28,6 +29,7 @@ import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
+import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.sync.change.SourceThread;
 import org.apache.xtable.engine.sync.change.Version;
 import org.jspecify.annotations.Nullable;
@@ -204,15 +206,35 @@ public final class TableSync {
       return false;
     }
     lastWritten = null;
-    sync.mirrors().forEach(mirror -> mirror.remove().problem().ifPresent(LOG::debug));
+    sync.mirrors().forEach(mirror -> takeBack(sync, mirror));
     return true;
+  }
+
+  /** The entries stay, with their grants, as the table may be created again. */
+  private void takeBack(SyncContext sync, KeptMirror mirror) {
+    mirror
+        .remove()
+        .problem()
+        .ifPresentOrElse(
+            LOG::debug,
+            () ->
+                entriesOf(sync.table(), mirror)
+                    .filter(MirrorEntries::areWanted)
+                    .ifPresent(MirrorEntries::forget));
+  }
+
+  private Optional<MirrorEntries> entriesOf(TableContext table, KeptMirror mirror) {
+    return publisher.map(
+        present -> new MirrorEntries(present, table, mirror.format(), mirror::target));
   }
 
   /** Runs after every mirror's commit, so that a slow catalog delays none of them. */
   private List<SyncResult> publish(
       SyncContext sync, List<MirrorRun> runs, @Nullable Position head) {
     runs.forEach(run -> observer.accept(run.seen()));
-    if (publisher.isEmpty() || sync.request().dryRun() || spec.publications().isEmpty()) {
+    if (publisher.isEmpty()
+        || sync.request().dryRun()
+        || (spec.publications().isEmpty() && runs.stream().noneMatch(run -> hasMoved(sync, run)))) {
       return runs.stream().map(MirrorRun::result).collect(toList());
     }
     // A catalog must not name a commit that a power cut can still undo.
@@ -221,27 +243,30 @@ public final class TableSync {
     return runs.stream().map(run -> publish(sync, run, head)).collect(toList());
   }
 
+  /** Whether the mirror was last written in another folder, which its entries may still name. */
+  private static boolean hasMoved(SyncContext sync, MirrorRun run) {
+    String here = sync.table().storage().portableName(sync.table().basePath());
+    return run.lastCursor()
+        .flatMap(cursor -> cursor.settings().basePath())
+        .filter(path -> !path.equals(here))
+        .isPresent();
+  }
+
   /** A held mirror is published too, at the version that it has. */
   private SyncResult publish(SyncContext sync, MirrorRun run, @Nullable Position head) {
     SyncResult result = run.result();
-    if (result.status() == SyncStatus.FAILED || result.sourceVersion().isEmpty()) {
+    MirrorEntries entries = entriesOf(sync.table(), run.mirror()).orElseThrow();
+    if (result.status() == SyncStatus.FAILED
+        || result.sourceVersion().isEmpty()
+        || !(entries.areWanted() || hasMoved(sync, run))) {
       return result;
     }
-    List<PublicationResult> entries =
-        publisher
-            .orElseThrow()
-            .publish(
-                sync.table(),
-                result.target(),
-                run.mirror().target()::describe,
-                sync.request().mode());
+    List<PublicationResult> published = entries.update(sync.request());
     // Publishing writes into the table's folder, which may have been dropped meanwhile.
-    if (head != null
-        && entries.stream().anyMatch(entry -> entry.status() != PublicationResult.Status.UP_TO_DATE)
-        && isGone(sync.source(), head)) {
-      run.mirror().remove().problem().ifPresent(LOG::debug);
+    if (head != null && entries.mayHaveWritten() && isGone(sync.source(), head)) {
+      takeBack(sync, run.mirror());
     }
-    return result.with(entries);
+    return result.with(published);
   }
 
   private boolean isGone(Source source, Position head) {
@@ -289,10 +314,15 @@ public final class TableSync {
   public synchronized List<RemovalResult> removeMirrors() {
     try {
       OpenTable table = open();
+      publisher.ifPresent(Publisher::startSync);
       return table
           .mirrors(table.prepare(SyncRequest.INCREMENTAL).map(SyncContext::sourceFormat))
           .stream()
-          .map(KeptMirror::remove)
+          .map(
+              mirror ->
+                  entriesOf(table.context(), mirror)
+                      .map(mirror::removeWith)
+                      .orElseGet(mirror::remove))
           .collect(toList());
     } catch (RuntimeException problem) {
       return forEachTarget(spec.sourceFormat(), report -> report.removalFailed(problem));

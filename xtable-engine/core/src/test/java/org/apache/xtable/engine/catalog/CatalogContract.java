@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,10 +27,13 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogConnection;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -203,7 +207,7 @@ abstract class CatalogContract<E extends Entries> {
           Engines.open(
               spec(folder, catalog(entries.uri(), Map.of()), "orders").icebergFormatVersion(3));
     } else {
-      table.removeMirrors();
+      Folders.delete(folder.resolve(format == TableFormat.DELTA ? "_delta_log" : ".hoodie"));
     }
     evolve("c");
     publish(table, PUBLISHED);
@@ -389,11 +393,197 @@ abstract class CatalogContract<E extends Entries> {
     assertServesSource();
   }
 
+  CatalogConnection connect(Map<String, String> options) {
+    return new DefaultEngine()
+        .connect(catalog(gate.uri(), options), Engines.HADOOP, getClass().getClassLoader());
+  }
+
+  @Test
+  void listsAndFindsAnEntryThatCanBeToldFromASource() throws Exception {
+    publish(table, PUBLISHED);
+    CatalogConnection connection = connect(Map.of());
+
+    assertThat(connection.listNamespaces(List.of(), 1)).contains(database);
+    assertThat(connection.listTables(List.of(database), false)).containsExactly("orders");
+    assertThat(connection.listTables(List.of("none"), false)).isEmpty();
+    assertThat(connection.findTable(List.of(database), "none")).isEmpty();
+    assertThat(connection.findTable(List.of("none"), "orders")).isEmpty();
+    CatalogTable found = connection.findTable(List.of(database), "orders").orElseThrow();
+    assertThat(found.provider()).isEqualToIgnoringCase(format.name());
+    if (format == TableFormat.ICEBERG) {
+      assertThat(found.location()).isEqualTo("file:" + folder + "/_iceberg");
+      assertThat(found.icebergMetadataFile()).contains(entry().location());
+    } else {
+      assertThat(found.location()).isEqualTo("file:" + folder);
+      assertThat(found.properties()).containsEntry("xtable.mirror", "true");
+    }
+  }
+
+  /** A job that defines the catalog, and has the source under these names. */
+  private JobCatalogs jobWith(String... sourceNames) {
+    return new JobCatalogs() {
+      @Override
+      public CatalogSpec named(String name, TableFormat held) {
+        assertThat(name).isEqualTo("lake");
+        return catalog(gate.uri(), Map.of());
+      }
+
+      @Override
+      public boolean namesSource(List<String> name) {
+        return List.of(sourceNames).contains(String.join(".", name));
+      }
+    };
+  }
+
+  private RemovalResult removeWithoutPublications(Path path, JobCatalogs job) {
+    return Engines.open(Engines.spec(path, format).catalogs(job)).removeMirrors().get(0);
+  }
+
+  /** Syncs the source under a name, in a new driver whose entries are named after it. */
+  private List<String> syncAs(String name, JobCatalogs job) {
+    Publication entry =
+        Publication.of(format, catalog(gate.uri(), Map.of()), List.of(database), name)
+            .acceptingSourceDeletion()
+            .namedBy("lake.sales.{table}");
+    return outcomes(
+        Engines.sync(
+            Engines.open(Engines.spec(folder, format).publications(List.of(entry)).catalogs(job)),
+            SyncRequest.INCREMENTAL.withCatalogName(List.of("main", "db", name))));
+  }
+
+  private List<String> outcomes(SyncResult result) {
+    return result.publications().stream()
+        .map(entry -> entry.toString().replace("lake." + database + ".", ""))
+        .toList();
+  }
+
+  @Test
+  void removalDropsTheEntriesOnRecordOnceTheirCatalogIsDefinedAndUp() throws Exception {
+    Map<String, UUID> files = Folders.contents(folder);
+    String name = "lake." + database + ".orders";
+    publish(table, PUBLISHED);
+    assertThat(folder.resolve(".xtable-entries-" + format.name().toLowerCase(Locale.ROOT)))
+        .content()
+        .doesNotContain("made-up", "127.0.0.1");
+
+    gate.setShut(true);
+    RemovalResult refused = removeWithoutPublications(folder, jobWith());
+    assertThat(refused.status()).isEqualTo(RemovalResult.Status.FAILED);
+    assertThat(refused.problem().orElseThrow()).contains(name, "is up");
+    assertServesSource();
+    gate.setShut(false);
+
+    RemovalResult partial = removeWithoutPublications(folder, JobCatalogs.NONE);
+    assertThat(partial.status()).isEqualTo(RemovalResult.Status.REMOVED);
+    assertThat(partial.entries()).isEmpty();
+    assertThat(partial.problem().orElseThrow())
+        .contains(name + " was not dropped", "no catalog named lake");
+
+    RemovalResult rest = removeWithoutPublications(folder, jobWith());
+    assertThat(rest.problem()).isEmpty();
+    assertThat(rest.entries()).containsExactly(name);
+    assertThat(connect(Map.of()).listTables(List.of(database), false)).isEmpty();
+    assertThat(Folders.contents(folder)).isEqualTo(files);
+  }
+
+  @Test
+  void removalDropsOnlyAnEntryThatIsThisMirrors() throws Exception {
+    publish(table, PUBLISHED);
+    entries.drop(database, "orders");
+    Path other = folder.resolveSibling("my orders too");
+    newSource(other);
+    Map<String, UUID> files = Folders.contents(other);
+    MirroredTable successor = Engines.open(spec(other, catalog(entries.uri(), Map.of()), "orders"));
+    publish(successor, PUBLISHED);
+
+    RemovalResult result = table.removeMirrors().get(0);
+    assertThat(result.problem()).isEmpty();
+    assertThat(result.entries()).isEmpty();
+    publish(successor, UP_TO_DATE);
+
+    // As an earlier release left it.
+    Files.delete(other.resolve(".xtable-entries-" + format.name().toLowerCase(Locale.ROOT)));
+    assertThat(successor.removeMirrors().get(0).entries()).hasSize(1);
+    assertThat(entries.read(database, "orders")).isEmpty();
+    assertThat(Folders.contents(other)).isEqualTo(files);
+  }
+
+  @Test
+  void aRenameInPlaceDropsTheOldEntryAndASecondNameDoesNot() throws Exception {
+    assertThat(syncAs("orders", jobWith("main.db.orders"))).containsExactly("orders PUBLISHED");
+    assertThat(syncAs("alias", jobWith("main.db.orders", "main.db.alias")))
+        .containsExactly("alias PUBLISHED");
+    Map<String, UUID> files = Folders.contents(folder);
+    files.keySet().removeIf(file -> file.startsWith(".xtable-entries"));
+
+    JobCatalogs renamed = jobWith("main.db.alias");
+    gate.setShut(true);
+    assertThat(syncAs("alias", renamed)).containsExactly("orders FAILED", "alias FAILED");
+    gate.setShut(false);
+    assertThat(syncAs("alias", renamed)).containsExactly("orders DROPPED", "alias UP_TO_DATE");
+    assertThat(syncAs("alias", renamed)).containsExactly("alias UP_TO_DATE");
+    assertThat(connect(Map.of()).listTables(List.of(database), false)).containsExactly("alias");
+    assertThat(Folders.contents(folder)).containsAllEntriesOf(files);
+  }
+
+  /** An Iceberg source cannot be moved, since it names its files by their whole paths. */
+  private Path movableSource() {
+    Path path = folder.resolveSibling("before");
+    SourceTable.create(format == TableFormat.DELTA ? TableFormat.HUDI : TableFormat.DELTA, path)
+        .append("a", 1, 2);
+    publish(Engines.open(spec(path, catalog(gate.uri(), Map.of()), "orders")), PUBLISHED);
+    return path;
+  }
+
+  @Test
+  void aMovedFolderLeavesNoEntryAtTheOldPlace() throws Exception {
+    Path moved = Files.move(movableSource(), folder.resolveSibling("after"));
+
+    assertThat(
+            outcomes(
+                Engines.sync(Engines.open(spec(moved, catalog(gate.uri(), Map.of()), "orders")))))
+        .containsExactly("orders DROPPED", "orders PUBLISHED");
+    assertThat(connect(Map.of()).findTable(List.of(database), "orders").orElseThrow().location())
+        .contains("/after");
+
+    Path again = Files.move(moved, folder.resolveSibling("later"));
+    assertThat(
+            outcomes(Engines.sync(Engines.open(Engines.spec(again, format).catalogs(jobWith())))))
+        .containsExactly("orders DROPPED");
+    assertThat(connect(Map.of()).listTables(List.of(database), false)).isEmpty();
+    assertThat(
+            TableReader.rows(
+                format == TableFormat.ICEBERG ? TableFormat.ICEBERG : TableFormat.DELTA,
+                again.toString()))
+        .hasSize(2);
+  }
+
+  @Test
+  void aCopiedFolderLeavesTheOriginalsEntryAlone() throws Exception {
+    Path original = movableSource();
+    String version = entry().version();
+    Path synced = folder.resolveSibling("synced");
+    Path removed = folder.resolveSibling("removed");
+    for (Path copy : List.of(synced, removed)) {
+      for (String file : Folders.contents(original).keySet()) {
+        Files.createDirectories(copy.resolve(file).getParent());
+        Files.copy(original.resolve(file), copy.resolve(file));
+      }
+    }
+
+    assertThat(
+            outcomes(
+                Engines.sync(Engines.open(spec(synced, catalog(gate.uri(), Map.of()), "copy")))))
+        .containsExactly("copy PUBLISHED");
+    assertThat(removeWithoutPublications(synced, jobWith()).entries())
+        .containsExactly("lake." + database + ".copy");
+    assertThat(removeWithoutPublications(removed, jobWith()).entries()).isEmpty();
+    assertThat(entry().version()).isEqualTo(version);
+  }
+
   @Test
   void checksTheConnection() {
-    CatalogConnection connection =
-        new DefaultEngine()
-            .connect(catalog(gate.uri(), Map.of()), Engines.HADOOP, getClass().getClassLoader());
+    CatalogConnection connection = connect(Map.of());
 
     assertThat(connection.check()).isEmpty();
     gate.setShut(true);

@@ -65,6 +65,12 @@ final class Gate implements AutoCloseable {
     return sockets.size() / 2;
   }
 
+  void cutConnections() throws IOException {
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+
   void release() {
     released.complete(true);
   }
@@ -117,9 +123,7 @@ final class Gate implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
-    for (Socket socket : sockets) {
-      socket.close();
-    }
+    cutConnections();
     release();
   }
 }

@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.spi.Json;
@@ -161,5 +163,33 @@ final class ITRestCatalog extends IcebergCatalogContract<RestEntries> {
     publish(Engines.open(Engines.spec(folder, format).publications(List.of(nested))), PUBLISHED);
 
     assertThat(entries.read(database + "%1Feurope", "orders")).isPresent();
+  }
+
+  @Test
+  void listsNestedNamespacesPageByPage() {
+    List<Publication> names =
+        Stream.of("eu.a", "eu.b", "eu.c", "us.a", "asia.a")
+            .map(name -> name.split("\\.", 2))
+            .map(
+                parts ->
+                    Publication.of(
+                        format,
+                        catalog(entries.uri(), Map.of()),
+                        List.of(database, parts[0]),
+                        parts[1]))
+            .toList();
+    assertThat(
+            Engines.sync(Engines.open(Engines.spec(folder, format).publications(names)))
+                .publicationProblems())
+        .isEmpty();
+    CatalogConnection connection = connect(Map.of("rest-page-size", "2"));
+
+    assertThat(connection.listNamespaces(List.of(database), 2))
+        .containsExactlyInAnyOrder("eu", "us", "asia");
+    assertThat(connection.listNamespaces(List.of("none"), 2)).isEmpty();
+    assertThat(connection.listTables(List.of(database, "eu"), false))
+        .containsExactlyInAnyOrder("a", "b", "c");
+    assertThat(connection.findTable(List.of(database, "eu"), "b").orElseThrow().properties())
+        .containsEntry("gc.enabled", "false");
   }
 }

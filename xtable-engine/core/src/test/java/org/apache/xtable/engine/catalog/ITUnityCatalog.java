@@ -10,11 +10,9 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
-import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
@@ -108,9 +106,7 @@ final class ITUnityCatalog extends CatalogContract<UnityEntries> {
   @Test
   void findsATableByEitherFormOfItsName() {
     publish(table, PUBLISHED);
-    CatalogConnection connection =
-        new DefaultEngine()
-            .connect(catalog(entries.uri(), Map.of()), Engines.HADOOP, getClass().getClassLoader());
+    CatalogConnection connection = connect(Map.of());
 
     CatalogTable found = connection.findTable(List.of("main", database), "orders").orElseThrow();
 
@@ -118,5 +114,20 @@ final class ITUnityCatalog extends CatalogContract<UnityEntries> {
     assertThat(found.provider()).isEqualTo("DELTA");
     assertThat(connection.findTable(List.of(database), "orders")).isPresent();
     assertThat(connection.findTable(List.of(database), "none")).isEmpty();
+  }
+
+  @Test
+  void listsPageByPageUnderEitherFormOfAName() {
+    for (String name : List.of("a", "b", "c")) {
+      publish(open(catalog(entries.uri(), Map.of()), name), PUBLISHED);
+    }
+    gate.rewriteRequests("max_results=0", "max_results=2");
+    CatalogConnection connection = connect(Map.of());
+
+    assertThat(connection.listNamespaces(List.of(), 2)).contains("main");
+    assertThat(connection.listNamespaces(List.of("main"), 2)).contains(database);
+    assertThat(connection.listNamespaces(List.of("none"), 2)).isEmpty();
+    assertThat(connection.listTables(List.of("main", database), false))
+        .containsExactly("a", "b", "c");
   }
 }

@@ -14,9 +14,12 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.xtable.engine.api.CatalogConnection;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.PublicationResult;
+import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Engines;
@@ -144,6 +147,9 @@ abstract class MetastoreContract<E extends MetastoreEntries> {
                       .contains(
                           "it is the ICEBERG table at", "the source's own folder", "orders_delta")
                       .doesNotContainIgnoringCase("drop"));
+      assertThat(table.removeMirrors().get(0).entries())
+          .containsExactly("lake." + database + ".first_in_the_database");
+      assertThat(entries.read(database, "orders")).isPresent();
     }
 
     @Test
@@ -151,6 +157,61 @@ abstract class MetastoreContract<E extends MetastoreEntries> {
       createEntry("MANAGED_TABLE", Map.of("spark.sql.sources.provider", "delta"));
 
       assertThat(publish(table, FAILED)).contains("a managed table");
+      assertThat(table.removeMirrors().get(0).entries())
+          .containsExactly("lake." + database + ".first_in_the_database");
+      assertThat(entries.read(database, "orders")).isPresent();
+    }
+
+    @Test
+    void leavesTheEntryOfATableThatHasTakenTheMirrorsPlace() throws Exception {
+      publish(table, PUBLISHED);
+      Folders.delete(folder);
+      SourceTable.create(TableFormat.DELTA, folder).append("a", 1);
+
+      RemovalResult result =
+          Engines.open(
+                  spec(folder, catalog(entries.uri(), Map.of()), "orders")
+                      .sourceFormat(TableFormat.ICEBERG))
+              .removeMirrors()
+              .get(0);
+
+      assertThat(result.status()).isEqualTo(RemovalResult.Status.FAILED);
+      assertThat(entries.read(database, "orders")).isPresent();
+    }
+
+    @Test
+    void listsTablesOfAnyFormatButNoView() throws Exception {
+      createEntry(
+          "EXTERNAL_TABLE",
+          Map.of(
+              "table_type",
+              "ICEBERG",
+              "metadata_location",
+              "file:/a.json",
+              "xtable.targets",
+              "DELTA"));
+      for (String name : List.of("plain_1", "plain_2", "plain_3")) {
+        entries.create(database, name, "EXTERNAL_TABLE", "file:" + folder, Map.of());
+      }
+      entries.create(
+          database,
+          "a_view",
+          "VIRTUAL_VIEW",
+          "file:" + folder,
+          Map.of("table_type", "ICEBERG-VIEW"));
+      CatalogConnection connection = connect(Map.of());
+
+      assertThat(connection.listTables(List.of(database), false))
+          .containsExactlyInAnyOrder(
+              "first_in_the_database", "orders", "plain_1", "plain_2", "plain_3");
+      assertThat(connection.listTables(List.of(database), true)).containsExactly("orders");
+      assertThat(connection.listTables(List.of("none"), true)).isEmpty();
+      assertThat(connection.findTable(List.of(database), "a_view")).isEmpty();
+      assertThat(connection.findTable(List.of(database), "plain_1").orElseThrow().provider())
+          .isEqualTo("Hive");
+      CatalogTable iceberg = connection.findTable(List.of(database), "ORDERS").orElseThrow();
+      assertThat(iceberg.icebergMetadataFile()).contains("file:/a.json");
+      assertThat(iceberg.properties()).containsEntry("xtable.targets", "DELTA");
     }
   }
 

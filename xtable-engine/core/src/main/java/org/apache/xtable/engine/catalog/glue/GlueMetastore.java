@@ -1,7 +1,12 @@
 package org.apache.xtable.engine.catalog.glue;
 
+import static java.util.stream.Collectors.toList;
+
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
@@ -24,9 +29,13 @@ import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.GlueClientBuilder;
 import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
+import software.amazon.awssdk.services.glue.model.Database;
 import software.amazon.awssdk.services.glue.model.DatabaseInput;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.GetDatabasesResponse;
 import software.amazon.awssdk.services.glue.model.GetTableRequest;
+import software.amazon.awssdk.services.glue.model.GetTablesRequest;
+import software.amazon.awssdk.services.glue.model.GetTablesResponse;
 import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 import software.amazon.awssdk.services.glue.model.Table;
 import software.amazon.awssdk.services.glue.model.TableInput;
@@ -99,6 +108,49 @@ public final class GlueMetastore implements Metastore {
   @Override
   public void check() {
     sdk.run(() -> glue.getDatabases(request -> request.catalogId(catalogId).maxResults(1)));
+  }
+
+  @Override
+  public boolean mayStayOpen() {
+    return false;
+  }
+
+  @Override
+  public boolean hasLostConnection(RuntimeException problem) {
+    return false;
+  }
+
+  @Override
+  public void listDatabases(Consumer<List<String>> pages) {
+    sdk.run(
+        () -> {
+          for (GetDatabasesResponse page :
+              glue.getDatabasesPaginator(request -> request.catalogId(catalogId))) {
+            pages.accept(page.databaseList().stream().map(Database::name).collect(toList()));
+          }
+        });
+  }
+
+  @Override
+  public void listTables(String database, boolean onlyIceberg, Consumer<List<String>> pages) {
+    GetTablesRequest request =
+        GetTablesRequest.builder().catalogId(catalogId).databaseName(database).build();
+    Predicate<Table> isWanted =
+        table ->
+            !GlueTable.isView(table)
+                && (!onlyIceberg
+                    || "iceberg".equalsIgnoreCase(table.parameters().get("table_type")));
+    try {
+      sdk.run(
+          () -> {
+            for (GetTablesResponse page : glue.getTablesPaginator(request)) {
+              pages.accept(
+                  page.tableList().stream().filter(isWanted).map(Table::name).collect(toList()));
+            }
+          });
+    } catch (EntityNotFoundException noDatabase) {
+      pages.accept(List.of());
+    }
   }
 
   @Override

@@ -128,6 +128,31 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
     return table.tableType() == null || table.tableType().equalsIgnoreCase(EXTERNAL);
   }
 
+  static boolean isView(Table table) {
+    return table.tableType() != null && table.tableType().endsWith("_VIEW");
+  }
+
+  @Override
+  public boolean isView() {
+    return isView(table);
+  }
+
+  @Override
+  public void drop() {
+    try {
+      sdk.run(
+          () ->
+              glue.deleteTable(
+                  request ->
+                      request
+                          .catalogId(catalogId)
+                          .databaseName(table.databaseName())
+                          .name(table.name())));
+    } catch (EntityNotFoundException gone) {
+      // Another driver was first.
+    }
+  }
+
   @Override
   public String inputFormat() {
     return Objects.toString(storageOf(table).inputFormat(), "");

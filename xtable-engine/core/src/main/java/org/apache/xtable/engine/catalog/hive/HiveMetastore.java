@@ -1,13 +1,16 @@
 package org.apache.xtable.engine.catalog.hive;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -30,9 +33,11 @@ public final class HiveMetastore implements Metastore {
   private final ContextLoader job;
   private final HiveMetaStoreClient client;
   private final HiveTableRequests tables;
+  private final boolean isEmbedded;
 
   private HiveMetastore(ContextLoader job, HiveConf settings) {
     this.job = job;
+    this.isEmbedded = isEmbedded(settings);
     this.client = job.call(() -> new HiveMetaStoreClient(settings));
     this.tables = new HiveTableRequests(client);
   }
@@ -61,13 +66,42 @@ public final class HiveMetastore implements Metastore {
         settings.set(key.replaceFirst("^hadoop\\.", ""), option.getValue());
       }
     }
-    boolean isEmbedded = settings.get(URIS, "").isBlank();
-    if (isEmbedded && settings.get("javax.jdo.option.ConnectionURL", "").startsWith("jdbc:derby")) {
+    if (isEmbedded(settings)
+        && settings.get("javax.jdo.option.ConnectionURL", "").startsWith("jdbc:derby")) {
       // As Spark sets them. The JVM has one database connection factory, which other values reset.
       settings.setBoolean("hive.metastore.schema.verification", false);
       settings.setBoolean("datanucleus.schema.autoCreateAll", true);
     }
     return settings;
+  }
+
+  private static boolean isEmbedded(HiveConf settings) {
+    return settings.get(URIS, "").isBlank();
+  }
+
+  /** An embedded metastore ties its database connection to the thread. */
+  @Override
+  public boolean mayStayOpen() {
+    return !isEmbedded;
+  }
+
+  @Override
+  public boolean hasLostConnection(RuntimeException problem) {
+    // The client also wraps failures of its transport in a MetaException, and keeps only their
+    // text.
+    return !(problem.getCause() instanceof MetaException)
+        || problem.getCause().toString().contains(".thrift.");
+  }
+
+  @Override
+  public void listDatabases(Consumer<List<String>> pages) {
+    pages.accept(job.call(client::getAllDatabases));
+  }
+
+  @Override
+  public void listTables(String database, boolean onlyIceberg, Consumer<List<String>> pages) {
+    pages.accept(
+        job.call(() -> onlyIceberg ? tables.icebergTablesIn(database) : tables.tablesIn(database)));
   }
 
   @Override

@@ -91,6 +91,16 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
   }
 
   @Override
+  public boolean isView() {
+    return HiveTableRequests.isView(table.getTableType());
+  }
+
+  @Override
+  public void drop() {
+    job.run(() -> tables.drop(database, name));
+  }
+
+  @Override
   public String inputFormat() {
     return Objects.toString(table.getSd().getInputFormat(), "");
   }

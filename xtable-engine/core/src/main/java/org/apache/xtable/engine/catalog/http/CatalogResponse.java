@@ -71,6 +71,15 @@ public final class CatalogResponse {
             : "Check the catalog's uri and warehouse, and the server's log.");
   }
 
+  /** Reads the response to a DELETE. It is false if there was nothing to delete. */
+  public boolean hasDeleted() {
+    if (status() == 404) {
+      return false;
+    }
+    requireSuccess();
+    return true;
+  }
+
   /** Reads the response to a conditional write. HTTP 409 says that another writer was first. */
   public Outcome outcomeOfWrite() {
     if (status() == 409) {

@@ -12,8 +12,10 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.catalog.CatalogException;
@@ -65,6 +67,31 @@ public final class Endpoint {
 
   public CatalogResponse get(String url) {
     return send("GET", url, null);
+  }
+
+  /**
+   * Reads a listing to its end. One whose parent does not exist has no pages.
+   *
+   * @param url ends where a page's token goes
+   * @param tokenField the field of a page that holds the next one's token
+   */
+  public void forEachPage(String url, String tokenField, Consumer<JsonNode> action) {
+    String page = "";
+    do {
+      CatalogResponse response = get(url + escape(page));
+      if (response.status() == 404 && page.isEmpty()) {
+        return;
+      }
+      JsonNode json = response.json();
+      action.accept(json);
+      String next = Objects.toString(json.path(tokenField).textValue(), "");
+      if (!next.isEmpty() && next.equals(page)) {
+        throw new CatalogException(
+            "The server answers a request for the next page with the same one.",
+            "Check the server's log.");
+      }
+      page = next;
+    } while (!page.isEmpty());
   }
 
   public CatalogResponse send(String method, String url, @Nullable JsonNode body) {

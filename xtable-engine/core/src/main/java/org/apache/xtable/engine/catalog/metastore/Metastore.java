@@ -13,6 +13,17 @@ public interface Metastore extends AutoCloseable {
 
   void check();
 
+  /** Whether the session is worth keeping between requests, and may pass from thread to thread. */
+  boolean mayStayOpen();
+
+  /** Whether a failure has left this session useless, while a new one may work. */
+  boolean hasLostConnection(RuntimeException problem);
+
+  void listDatabases(Consumer<List<String>> pages);
+
+  /** Leaves out views. A missing database has no tables. */
+  void listTables(String database, boolean onlyIceberg, Consumer<List<String>> pages);
+
   Optional<StoredTable<?>> find(String database, String table);
 
   /**
@@ -38,6 +49,8 @@ public interface Metastore extends AutoCloseable {
     /** Whether dropping it leaves its files alone. */
     boolean isExternal();
 
+    boolean isView();
+
     /** Empty if it has none. */
     String inputFormat();
 
@@ -47,6 +60,9 @@ public interface Metastore extends AutoCloseable {
      * @return false if the table has changed since it was read
      */
     boolean update(TableContent content);
+
+    /** Drops the table with its partitions, unless it is gone already, and deletes no file. */
+    void drop();
 
     /** Whether {@link #update} checks and writes in one step. If not, it needs a lease. */
     boolean updatesAtomically();

@@ -1,10 +1,13 @@
 package org.apache.xtable.engine.catalog.metastore;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.catalog.Catalog;
@@ -17,19 +20,84 @@ import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 
 /** Publishes to a Hive Metastore or to Glue, whose entries have the same structure. */
 public final class MetastoreCatalog implements Catalog {
   private final Supplier<Metastore> sessions;
+  private final KeptSession lookups;
 
   public MetastoreCatalog(Supplier<Metastore> sessions) {
     this.sessions = sessions;
+    this.lookups = new KeptSession(sessions);
   }
 
   @Override
   public void check() {
     try (Metastore metastore = sessions.get()) {
       metastore.check();
+    }
+  }
+
+  @Override
+  public void listNamespaces(List<String> parent, int depth, Consumer<List<String>> pages) {
+    if (depth == 1) {
+      list(metastore -> metastore.listDatabases(pages));
+    }
+  }
+
+  @Override
+  public void listTables(
+      List<String> namespace, boolean onlyIceberg, Consumer<List<String>> pages) {
+    if (namespace.size() == 1) {
+      list(metastore -> metastore.listTables(databaseOf(namespace), onlyIceberg, pages));
+    }
+  }
+
+  private void list(Consumer<Metastore> request) {
+    boolean unused =
+        lookups.read(
+            metastore -> {
+              request.accept(metastore);
+              return true;
+            });
+  }
+
+  @Override
+  public Optional<CatalogTable> findTable(List<String> namespace, String table) {
+    if (namespace.size() != 1) {
+      return Optional.empty();
+    }
+    return lookups
+        .read(metastore -> metastore.find(databaseOf(namespace), table.toLowerCase(Locale.ROOT)))
+        .filter(stored -> !stored.isView() && !locationOf(stored).isEmpty())
+        .map(MetastoreCatalog::describe);
+  }
+
+  private static CatalogTable describe(StoredTable<?> stored) {
+    TableContent content = stored.content();
+    // Hudi's CREATE TABLE moves some table properties into those of the storage.
+    Map<String, String> properties = new HashMap<>(content.serdeParameters());
+    properties.putAll(content.parameters());
+    String format = formatOf(stored);
+    Optional<String> file =
+        content
+            .parameter(TableContent.METADATA_LOCATION)
+            .filter(any -> format.equalsIgnoreCase("iceberg"));
+    return CatalogTable.of(locationOf(stored), format, properties, file.orElse(null));
+  }
+
+  @Override
+  public boolean drop(Publication name, Location root, Storage storage) {
+    if (name.namespace().size() != 1) {
+      return false;
+    }
+    try (Metastore metastore = sessions.get()) {
+      Optional<StoredTable<?>> ours =
+          find(metastore, name)
+              .filter(stored -> stored.isExternal() && serves(stored, name.format(), root));
+      ours.ifPresent(StoredTable::drop);
+      return ours.isPresent();
     }
   }
 
@@ -48,21 +116,21 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   private static Optional<StoredTable<?>> find(Metastore metastore, Publication name) {
-    return metastore.find(databaseOf(name), name.table().toLowerCase(Locale.ROOT));
+    return metastore.find(databaseOf(name.namespace()), name.table().toLowerCase(Locale.ROOT));
   }
 
-  private static String databaseOf(Publication name) {
-    if (name.namespace().size() != 1) {
+  private static String databaseOf(List<String> namespace) {
+    if (namespace.size() != 1) {
       throw new CatalogException(
           "This catalog has no nested databases.", "Name the entry as catalog.database.table.");
     }
-    return name.namespace().get(0).toLowerCase(Locale.ROOT);
+    return namespace.get(0).toLowerCase(Locale.ROOT);
   }
 
   @Override
   public Outcome publish(PublishAttempt attempt) {
     Publication name = attempt.publication();
-    String database = databaseOf(name);
+    String database = databaseOf(name.namespace());
     String table = name.table().toLowerCase(Locale.ROOT);
     try (Metastore metastore = sessions.get()) {
       Optional<StoredTable<?>> stored = findOurs(metastore, name, attempt.table());
@@ -138,29 +206,48 @@ public final class MetastoreCatalog implements Catalog {
     }
   }
 
-  /** Checks the format too, since the source's own entry has the same location. */
-  private static void requireOurs(StoredTable<?> stored, Publication name, TableContext table) {
+  /**
+   * The provider comes first, as a Delta table with UniForm calls its own entry an Iceberg table.
+   */
+  private static String formatOf(StoredTable<?> stored) {
     TableContent content = stored.content();
+    return content
+        .parameter(TableContentBuilder.PROVIDER)
+        .filter(provider -> !provider.equalsIgnoreCase("hive"))
+        .or(() -> content.parameter(TableContentBuilder.TABLE_TYPE))
+        .orElse(stored.inputFormat().contains("Hoodie") ? "hudi" : "Hive");
+  }
+
+  /** Spark keeps a placeholder as the location of a table that Hive cannot read. */
+  private static String locationOf(StoredTable<?> stored) {
+    TableContent content = stored.content();
+    return content.serdeParameters().getOrDefault("path", content.location());
+  }
+
+  /** Checks the format too, since the source's own entry has the same location. */
+  private static boolean serves(StoredTable<?> stored, TableFormat format, Location root) {
+    return format == TableFormat.ICEBERG
+        ? hasMetadataIn(stored, IcebergFolders.home(root))
+        : formatOf(stored).equalsIgnoreCase(format.name())
+            && CatalogLocations.isSame(locationOf(stored), root);
+  }
+
+  private static boolean hasMetadataIn(StoredTable<?> stored, Location folder) {
+    return formatOf(stored).equalsIgnoreCase("iceberg")
+        && CatalogLocations.isInside(
+            stored.content().parameter(TableContent.METADATA_LOCATION).orElse(""), folder);
+  }
+
+  private static void requireOurs(StoredTable<?> stored, Publication name, TableContext table) {
     Location root = table.mirrorRoot();
-    // The provider comes first, as a Delta table with UniForm calls its own entry an Iceberg table.
-    String format =
-        content
-            .parameter(TableContentBuilder.PROVIDER)
-            .filter(provider -> !provider.equalsIgnoreCase("hive"))
-            .or(() -> content.parameter(TableContentBuilder.TABLE_TYPE))
-            .orElse(stored.inputFormat().contains("Hoodie") ? "hudi" : "Hive");
-    // Spark keeps a placeholder as the location of a table that Hive cannot read.
-    String location = content.serdeParameters().getOrDefault("path", content.location());
-    String file = content.parameter(TableContent.METADATA_LOCATION).orElse("");
-    boolean isHere =
-        name.format() == TableFormat.ICEBERG
-            ? CatalogLocations.isInside(file, IcebergFolders.home(root))
-                || CatalogLocations.isInside(file, root.child("metadata"))
-            : CatalogLocations.isSame(location, root);
-    if (!isHere || !format.equalsIgnoreCase(name.format().name())) {
+    String location = locationOf(stored);
+    boolean canBeAdopted =
+        name.format() == TableFormat.ICEBERG && hasMetadataIn(stored, root.child("metadata"));
+    if (!canBeAdopted && !serves(stored, name.format(), root)) {
       String whose =
           CatalogLocations.isSame(location, table.basePath()) ? ", in the source's own folder" : "";
-      throw CatalogException.foreignEntry(name, "the " + format + " table at " + location + whose);
+      throw CatalogException.foreignEntry(
+          name, "the " + formatOf(stored) + " table at " + location + whose);
     }
     if (!stored.isExternal()) {
       throw CatalogException.foreignEntry(

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.relocated.com.google.common.base.Splitter;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.catalog.ColumnTypes;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Json;
@@ -56,6 +57,7 @@ final class TableContentBuilder {
   TableContent delta(String location) {
     parameters.put(TABLE_TYPE, "DELTA");
     parameters.put(PROVIDER, "delta");
+    parameters.put(CatalogTable.MIRROR, "true");
     putSparkSchema(List.of());
     serdeParameters.put("path", location);
     return TableContent.of(
@@ -74,7 +76,7 @@ final class TableContentBuilder {
             .collect(toList());
     parameters.put(PROVIDER, "hudi");
     // The write guard recognizes the entry by this, even after its mirror was removed.
-    parameters.put("xtable.mirror", "true");
+    parameters.put(CatalogTable.MIRROR, "true");
     // Only the metadata table lists a mirror's files, and Athena and Hudi 0.14 skip it by default.
     parameters.put("hudi.metadata-listing-enabled", "TRUE");
     serdeParameters.put("hoodie.metadata.enable", "true");

@@ -1,18 +1,22 @@
 package org.apache.xtable.engine.catalog.rest;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.catalog.Catalog;
@@ -28,6 +32,7 @@ import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 
 /**
  * An Iceberg REST catalog. Iceberg's own client is not used, as it needs thread pools that are gone
@@ -39,6 +44,7 @@ public final class RestCatalog implements Catalog {
   private final String api;
   private final String namespaces;
   private final String separator;
+  private final String pageSize;
 
   public RestCatalog(CatalogSpec spec) {
     String authentication = spec.option("rest.auth.type").orElse("oauth2");
@@ -56,6 +62,7 @@ public final class RestCatalog implements Catalog {
     this.api = setting(config, "uri").orElseThrow().replaceFirst("/+$", "") + "/v1" + prefix;
     this.namespaces = api + "/namespaces";
     this.separator = setting(config, "namespace-separator").orElse("%1F");
+    this.pageSize = setting(config, "rest-page-size").orElse("1000");
   }
 
   private JsonNode config() {
@@ -77,9 +84,71 @@ public final class RestCatalog implements Catalog {
   }
 
   @Override
+  public void listNamespaces(List<String> parent, int depth, Consumer<List<String>> pages) {
+    String url = namespaces + (parent.isEmpty() ? "?" : "?parent=" + levels(parent) + "&");
+    // A server without nested namespaces may ignore the parent, and list those at the top.
+    list(
+        url,
+        page ->
+            pages.accept(
+                page.path("namespaces")
+                    .valueStream()
+                    .filter(child -> child.size() == parent.size() + 1)
+                    .map(child -> child.get(parent.size()).asText())
+                    .collect(toList())));
+  }
+
+  @Override
+  public void listTables(
+      List<String> namespace, boolean onlyIceberg, Consumer<List<String>> pages) {
+    if (!namespace.isEmpty()) {
+      list(
+          namespace(namespace) + "/tables?",
+          page ->
+              pages.accept(
+                  page.path("identifiers")
+                      .valueStream()
+                      .map(table -> table.path("name").asText())
+                      .collect(toList())));
+    }
+  }
+
+  private void list(String url, Consumer<JsonNode> action) {
+    endpoint.forEachPage(
+        url + "pageSize=" + Endpoint.escape(pageSize) + "&pageToken=", "next-page-token", action);
+  }
+
+  @Override
+  public Optional<CatalogTable> findTable(List<String> namespace, String table) {
+    CatalogResponse loaded = endpoint.get(table(namespace, table) + "?snapshots=refs");
+    if (loaded.status() == 404) {
+      return Optional.empty();
+    }
+    JsonNode json = loaded.json();
+    return Optional.of(
+        CatalogTable.of(
+            json.requiredAt("/metadata/location").asText(),
+            "iceberg",
+            Json.texts(json.at("/metadata/properties")),
+            json.path("metadata-location").textValue()));
+  }
+
+  @Override
+  public boolean drop(Publication name, Location root, Storage storage) {
+    CatalogResponse loaded = endpoint.get(table(name) + "?snapshots=refs");
+    boolean isOurs =
+        namesLostFile(loaded, root, storage)
+            || (loaded.status() != 404
+                && CatalogLocations.isSame(
+                    loaded.json().at("/metadata/location").asText(), IcebergFolders.home(root)));
+    return isOurs && drop(name).hasDeleted();
+  }
+
+  @Override
   public boolean hasEntry(Publication name, TableContext table) {
     CatalogResponse loaded = endpoint.get(table(name));
-    return namesLostFile(loaded, table) || ourMetadata(loaded, name, table).isPresent();
+    return namesLostFile(loaded, table.mirrorRoot(), table.storage())
+        || ourMetadata(loaded, name, table).isPresent();
   }
 
   private static Optional<TableMetadata> ourMetadata(
@@ -101,10 +170,10 @@ public final class RestCatalog implements Catalog {
   public Outcome publish(PublishAttempt attempt) {
     Publication name = attempt.publication();
     CatalogResponse loaded = endpoint.get(table(name));
-    boolean isUnloadable = namesLostFile(loaded, attempt.table());
+    Location root = attempt.table().mirrorRoot();
+    boolean isUnloadable = namesLostFile(loaded, root, attempt.table().storage());
     TableMetadata existing =
         isUnloadable ? null : ourMetadata(loaded, name, attempt.table()).orElse(null);
-    Location root = attempt.table().mirrorRoot();
     IcebergEntry entry = new IcebergEntry(attempt, existing);
     MirrorDescription mirror = attempt.readMirror();
     if (entry.isAt(mirror)) {
@@ -138,13 +207,13 @@ public final class RestCatalog implements Catalog {
    * Whether the server cannot load the entry because its metadata file was deleted with the mirror.
    * The path in the server's error is then the only proof that the entry is ours.
    */
-  private static boolean namesLostFile(CatalogResponse loaded, TableContext table) {
-    Location home = IcebergFolders.home(table.mirrorRoot());
+  private static boolean namesLostFile(CatalogResponse loaded, Location root, Storage storage) {
+    Location home = IcebergFolders.home(root);
     String withoutScheme = home.toString().substring(home.toString().indexOf(':'));
     return loaded
         .findInError(
             Pattern.compile(Pattern.quote(withoutScheme) + "/(\\w+/[\\w.-]+\\.metadata\\.json)"))
-        .filter(file -> !table.storage().exists(home.child(file.group(1))))
+        .filter(file -> !storage.exists(home.child(file.group(1))))
         .isPresent();
   }
 
@@ -222,16 +291,23 @@ public final class RestCatalog implements Catalog {
 
   private CatalogResponse register(Publication name, String file, boolean overwrite) {
     ObjectNode request = Json.object().put("name", name.table()).put("metadata-location", file);
-    String url = namespace(name) + "/register";
+    String url = namespace(name.namespace()) + "/register";
     return endpoint.send("POST", url, overwrite ? request.put("overwrite", true) : request);
   }
 
-  private String namespace(Publication name) {
-    String levels = name.namespace().stream().map(Endpoint::escape).collect(joining(separator));
-    return namespaces + "/" + levels;
+  private String levels(List<String> namespace) {
+    return namespace.stream().map(Endpoint::escape).collect(joining(separator));
+  }
+
+  private String namespace(List<String> namespace) {
+    return namespaces + "/" + levels(namespace);
   }
 
   private String table(Publication name) {
-    return namespace(name) + "/tables/" + Endpoint.escape(name.table());
+    return table(name.namespace(), name.table());
+  }
+
+  private String table(List<String> namespace, String table) {
+    return namespace(namespace) + "/tables/" + Endpoint.escape(table);
   }
 }

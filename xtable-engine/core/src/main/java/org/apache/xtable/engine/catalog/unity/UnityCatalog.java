@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.catalog.unity;
 
+import static java.util.stream.Collectors.toList;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -8,6 +10,8 @@ import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
@@ -22,6 +26,7 @@ import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 
 /** Unity Catalog, which holds Delta mirrors as external tables. */
 public final class UnityCatalog implements Catalog {
@@ -43,11 +48,61 @@ public final class UnityCatalog implements Catalog {
   }
 
   @Override
+  public void listNamespaces(List<String> parent, int depth, Consumer<List<String>> pages) {
+    if (depth == 2 && parent.isEmpty()) {
+      list("catalogs", "", any -> true, pages);
+    } else if (depth <= 2) {
+      list(
+          "schemas",
+          "catalog_name=" + Endpoint.escape(depth == 1 ? defaultCatalog : parent.get(0)) + "&",
+          any -> true,
+          pages);
+    }
+  }
+
+  @Override
+  public void listTables(
+      List<String> namespace, boolean onlyIceberg, Consumer<List<String>> pages) {
+    List<String> schema = fullName(namespace, "*");
+    String query =
+        String.format(
+            "catalog_name=%s&schema_name=%s&omit_columns=true&",
+            Endpoint.escape(schema.get(0)), Endpoint.escape(schema.get(1)));
+    list("tables", query, entry -> !isView(entry), pages);
+  }
+
+  /**
+   * With {@code max_results=0} the server chooses a page's size. Without it, Databricks sends all.
+   */
+  private void list(
+      String kind, String query, Predicate<JsonNode> isWanted, Consumer<List<String>> pages) {
+    endpoint.forEachPage(
+        api + "/" + kind + "?" + query + "max_results=0&page_token=",
+        "next_page_token",
+        page ->
+            pages.accept(
+                page.path(kind)
+                    .valueStream()
+                    .filter(isWanted)
+                    .map(item -> item.path("name").asText())
+                    .collect(toList())));
+  }
+
+  private static boolean isView(JsonNode entry) {
+    return entry.path("table_type").asText().endsWith("VIEW");
+  }
+
+  @Override
   public Optional<CatalogTable> findTable(List<String> namespace, String table) {
     return find(fullName(namespace, table))
-        .filter(entry -> entry.hasNonNull("storage_location"))
+        .filter(entry -> !isView(entry) && entry.hasNonNull("storage_location"))
         .map(
-            entry -> CatalogTable.of(locationOf(entry), entry.path("data_source_format").asText()));
+            entry ->
+                CatalogTable.of(
+                    locationOf(entry),
+                    entry.path("data_source_format").asText(),
+                    Json.texts(entry.path("properties")),
+                    null));
   }
 
   @Override
@@ -111,15 +166,31 @@ public final class UnityCatalog implements Catalog {
 
   private Optional<JsonNode> findOurs(Publication name, Location root) {
     Optional<JsonNode> found = find(fullName(name.namespace(), name.table()));
-    if (found.isPresent()) {
-      JsonNode entry = found.get();
-      String kind =
-          entry.path("table_type").asText() + " " + entry.path("data_source_format").asText();
-      if (!kind.equals("EXTERNAL DELTA") || !CatalogLocations.isSame(locationOf(entry), root)) {
-        throw CatalogException.foreignEntry(name, "the " + kind + " table at " + locationOf(entry));
-      }
+    if (found.isPresent() && !serves(found.get(), root)) {
+      throw CatalogException.foreignEntry(
+          name, "the " + kindOf(found.get()) + " table at " + locationOf(found.get()));
     }
     return found;
+  }
+
+  private static boolean serves(JsonNode entry, Location root) {
+    return kindOf(entry).equals("EXTERNAL DELTA")
+        && CatalogLocations.isSame(locationOf(entry), root);
+  }
+
+  private static String kindOf(JsonNode entry) {
+    return entry.path("table_type").asText() + " " + entry.path("data_source_format").asText();
+  }
+
+  @Override
+  public boolean drop(Publication entry, Location root, Storage storage) {
+    List<String> name = fullName(entry.namespace(), entry.table());
+    return find(name).filter(found -> serves(found, root)).isPresent() && delete(name);
+  }
+
+  /** Unity deletes no file of an external table. */
+  private boolean delete(List<String> name) {
+    return endpoint.send("DELETE", api + "/tables/" + dotted(name), null).hasDeleted();
   }
 
   @Override
@@ -138,6 +209,7 @@ public final class UnityCatalog implements Catalog {
               .put(
                   "storage_location",
                   CatalogLocations.forCloud(new Path(root.toString()).toUri().toString()));
+      entry.putObject("properties").put(CatalogTable.MIRROR, "true");
       return create(entry, new UnityColumns(attempt.readMirror(), entry).forTablesApi());
     }
     JsonNode entry = found.get();
@@ -217,10 +289,7 @@ public final class UnityCatalog implements Catalog {
       throw wouldLose("grants", attempt);
     }
     JsonNode columns = new UnityColumns(attempt.readMirror(), entry).forTablesApi();
-    CatalogResponse dropped = endpoint.send("DELETE", api + "/tables/" + dotted(name), null);
-    if (dropped.status() != 404) {
-      dropped.requireSuccess();
-    }
+    boolean unused = delete(name);
     ObjectNode kept =
         entry
             .<ObjectNode>deepCopy()

@@ -228,6 +228,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
             .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
             .removeSnapshots(expired)
             .setProperties(properties)
+            // The folder may have been moved or copied, and catalogs know a table by its location.
+            .setLocation(files.spell(home.location()))
             .discardChanges()
             .build());
   }

@@ -1,0 +1,41 @@
+package org.apache.xtable.spark.sync;
+
+import java.util.List;
+import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.support.ContextLoader;
+import org.apache.xtable.spark.table.TableLocation;
+import org.apache.xtable.spark.table.TableName;
+
+/** Answers the engine's questions about one table, with the job's class loader in place. */
+final class CatalogsOfTable implements JobCatalogs {
+  private final JobSession session;
+  private final TableLocation location;
+  private final ContextLoader job;
+
+  CatalogsOfTable(SourceTable table) {
+    this.session = table.session();
+    this.location = table.location();
+    this.job = new ContextLoader(session.classLoader());
+  }
+
+  @Override
+  public CatalogSpec named(String name, TableFormat format) {
+    return job.call(
+        () -> session.settings().catalogs().resolve(name, format, session.hadoopConfiguration()));
+  }
+
+  @Override
+  public boolean namesSource(List<String> name) {
+    return job.call(
+        () ->
+            session
+                .findTable(TableName.of(name))
+                .filter(
+                    entry ->
+                        TableLocation.of(entry.location(), session.hadoopConfiguration())
+                            .equals(location))
+                .isPresent());
+  }
+}
