@@ -157,12 +157,14 @@ final class EqualityKey {
   }
 
   /**
-   * Whether a delete file that bounds rule out has no key of a data file. Bounds leave out NaN, and
-   * may not count the nulls of a struct. Iceberg's readers go by them even so.
+   * Whether a delete file that bounds rule out has no key of a data file. Bounds leave out NaN, may
+   * not count the nulls of a struct, and have UUIDs in another order than Java's. Iceberg's readers
+   * go by them even so.
    */
   boolean hasExactBounds() {
     return columns.stream()
-        .allMatch(column -> column.kind() != Kind.FLOATING && column.path().size() == 1);
+            .allMatch(column -> column.kind() != Kind.FLOATING && column.path().size() == 1)
+        && fields.stream().noneMatch(field -> field.type().typeId() == Type.TypeID.UUID);
   }
 
   /** By column, the values that readers take from a file's identity partition. */

@@ -10,6 +10,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
+import org.apache.xtable.engine.model.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** What a manifest entry says about the values of one of a key's columns. */
@@ -37,12 +38,16 @@ final class KeyBounds {
   }
 
   private static @Nullable Object bound(Type type, @Nullable ByteBuffer bytes) {
-    // Writers do not agree on the order of UUIDs.
-    return bytes == null
-            || type.typeId() == Type.TypeID.UUID
-            || !IcebergValues.fits(type, bytes.remaining())
+    return bytes == null || !fits(type, bytes.remaining())
         ? null
         : Conversions.fromByteBuffer(type, ByteBuffers.copy(bytes));
+  }
+
+  /** Iceberg's reader goes by a UUID's bounds too, though it orders them unlike Parquet. */
+  private static boolean fits(Type type, int length) {
+    return type.typeId() == Type.TypeID.UUID
+        ? length == DataType.uuid().length()
+        : IcebergValues.fits(type, length);
   }
 
   private static <T> @Nullable T get(@Nullable Map<Integer, T> byId, Types.NestedField field) {

@@ -159,6 +159,24 @@ class KeyMatchingTest {
     assertExact(source, 1, 3, 4, 5);
   }
 
+  /** The first file's bounds are reversed in Java's signed order, so that reader skips it. */
+  @Test
+  void aUuidMatchesWhereIcebergsReaderAppliesTheDelete() {
+    KeyedTable source = table(required(3, "a", Types.UUIDType.get()));
+    UUID low = new UUID(1, 0);
+    UUID middle = new UUID(2, 0);
+    UUID high = new UUID(-1, 0);
+    source.append(null, each(low, middle, high));
+    source.append(null, each(low, middle));
+    source.append(null, each(high));
+    source.commit(
+        source.keys(null, "a", each(middle)),
+        source.keys(null, "a", each(high)),
+        source.keys(FileFormat.AVRO, source.table.spec(), null, "a", each(low)));
+
+    assertExact(source, 1, 2);
+  }
+
   @ParameterizedTest
   @CsvSource({"PARQUET", "AVRO"})
   void aNestedKeyTellsANullStructFromANullField(FileFormat format) {
@@ -214,13 +232,13 @@ class KeyMatchingTest {
   void aDroppedKeyStillDeletesWhateverItsType() {
     KeyedTable source =
         table(optional(3, "a", Types.UUIDType.get()), optional(4, "b", Types.TimeType.get()));
-    UUID key = UUID.randomUUID();
+    UUID key = new UUID(1, 1);
     source.append(
         null,
         List.of(
             row(key, LocalTime.NOON),
             row(key, LocalTime.MIDNIGHT),
-            row(UUID.randomUUID(), LocalTime.NOON)));
+            row(new UUID(2, 2), LocalTime.NOON)));
     source.delete("a,b", List.of(row(key, LocalTime.NOON)));
     source.table.updateSchema().deleteColumn("a").deleteColumn("b").commit();
     source.table.updateSchema().addColumn("a", Types.StringType.get()).commit();
