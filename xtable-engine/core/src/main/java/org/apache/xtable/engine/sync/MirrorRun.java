@@ -107,7 +107,7 @@ final class MirrorRun {
   }
 
   SeenMirror seen() {
-    return new AutoValue_SeenMirror(
+    return SeenMirror.of(
         mirror.format(),
         sync,
         mirror::target,

@@ -11,6 +11,16 @@ import org.apache.xtable.engine.spi.Target;
 /** What a sync read of one mirror and of its source. To be used once that sync has ended. */
 @AutoValue
 public abstract class SeenMirror {
+  static SeenMirror of(
+      TableFormat format,
+      SyncContext sync,
+      Supplier<Target> target,
+      Optional<MirrorSnapshot> mirror,
+      boolean isMalformed,
+      Optional<SourceVersion> head) {
+    return new AutoValue_SeenMirror(format, sync, target, mirror, isMalformed, head);
+  }
+
   public abstract TableFormat format();
 
   public abstract SyncContext sync();

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
@@ -12,9 +11,9 @@ import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Outlook;
@@ -99,13 +98,15 @@ public final class IcebergTarget implements Target {
 
   @Override
   public void foresee(TableDefinition definition, Outlook outlook) {
-    Map<ColumnPath, Field> fields = definition.schema().allFields();
+    TableSchema schema = definition.schema();
     Optional<ColumnPath> list =
-        fields.keySet().stream()
-            .filter(path -> fields.get(path).type().kind() == DataType.Kind.LIST)
+        schema.allFields().keySet().stream()
+            .filter(path -> schema.field(path).type().kind() == DataType.Kind.LIST)
             .findFirst();
     Optional<ColumnPath> collection =
-        fields.keySet().stream().filter(path -> fields.get(path).type().isCollection()).findFirst();
+        schema.allFields().keySet().stream()
+            .filter(path -> schema.field(path).type().isCollection())
+            .findFirst();
     Function<ColumnPath, String> effect =
         column ->
             "So the next write keeps Iceberg's Spark reader from column "
