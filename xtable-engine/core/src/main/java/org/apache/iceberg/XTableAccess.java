@@ -8,6 +8,7 @@ import org.apache.iceberg.avro.InternalReader;
 import org.apache.iceberg.avro.InternalWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.OutputFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The package-private parts of Iceberg that writing a snapshot by hand needs. Iceberg's commit API
@@ -54,6 +55,7 @@ public final class XTableAccess {
   public static Snapshot writeSnapshot(
       TableMetadata table,
       long snapshotId,
+      @Nullable Long parentId,
       long sequenceNumber,
       long timestampMillis,
       String operation,
@@ -61,7 +63,7 @@ public final class XTableAccess {
       List<ManifestFile> manifests,
       OutputFile manifestList)
       throws IOException {
-    Long parentId = table.currentSnapshot() == null ? null : table.currentSnapshot().snapshotId();
+
     ManifestListWriter writer =
         ManifestLists.write(
             table.formatVersion(),

@@ -68,8 +68,8 @@ final class Breakage {
         new SplitSink(
             file -> {},
             file -> {},
-            (file, partition) -> {
-              removed.add(file);
+            file -> {
+              removed.add(file.location());
               seen.sync().table().memory().keepFiles(Breakage.class, removed.size());
             });
     try {

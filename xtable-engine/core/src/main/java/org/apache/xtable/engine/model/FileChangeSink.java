@@ -7,10 +7,5 @@ public interface FileChangeSink {
   /** A file stays, with other deleted rows than before. */
   void changeDeletes(DataFile file);
 
-  /**
-   * A file is no longer live.
-   *
-   * @param partition helps a target find the file; {@link Partition#NONE} when it is not known
-   */
-  void remove(Location file, Partition partition);
+  void remove(RemovedFile file);
 }

@@ -1,25 +1,22 @@
 package org.apache.xtable.engine.model;
 
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Passes each kind of file change to a function of its own. */
 public final class SplitSink implements FileChangeSink {
   private final Consumer<DataFile> added;
   private final Consumer<DataFile> changed;
-  private final BiConsumer<Location, Partition> removed;
+  private final Consumer<RemovedFile> removed;
 
   public SplitSink(
-      Consumer<DataFile> added,
-      Consumer<DataFile> changed,
-      BiConsumer<Location, Partition> removed) {
+      Consumer<DataFile> added, Consumer<DataFile> changed, Consumer<RemovedFile> removed) {
     this.added = added;
     this.changed = changed;
     this.removed = removed;
   }
 
   public static FileChangeSink onlyAdds(Consumer<DataFile> added) {
-    return new SplitSink(added, file -> {}, (file, partition) -> {});
+    return new SplitSink(added, file -> {}, file -> {});
   }
 
   @Override
@@ -33,7 +30,7 @@ public final class SplitSink implements FileChangeSink {
   }
 
   @Override
-  public void remove(Location file, Partition partition) {
-    removed.accept(file, partition);
+  public void remove(RemovedFile file) {
+    removed.accept(file);
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.spi;
 
+import java.time.Instant;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.xtable.engine.model.ChangeKind;
@@ -18,6 +19,19 @@ public interface Change {
   TableDefinition definition();
 
   ChangeKind kind();
+
+  /** False if the source's log says that rows were only deleted or updated. */
+  default boolean mayInsertRows() {
+    return true;
+  }
+
+  /**
+   * When the source committed the version, and never later than now. The mirror's commit takes this
+   * time, or the earliest one after its parent's.
+   */
+  default Instant commitTime() {
+    return Instant.now();
+  }
 
   /** The target's check of each file reports here, and the target stores the outcome. */
   LimitedFiles limitedFiles();

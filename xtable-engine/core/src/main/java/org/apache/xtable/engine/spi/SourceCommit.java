@@ -10,6 +10,11 @@ public interface SourceCommit {
 
   ChangeKind kind();
 
+  /** False if the source's log says that the step only deleted or updated rows. */
+  default boolean mayInsertRows() {
+    return true;
+  }
+
   /**
    * Streams what changed, described by the definition of {@link #version}. May be called more than
    * once.

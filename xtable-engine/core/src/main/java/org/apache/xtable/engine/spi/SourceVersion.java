@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.spi;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -15,6 +16,11 @@ public interface SourceVersion {
   Position position();
 
   TableDefinition definition();
+
+  /** When this became the source's current version. It reads nothing, and is empty if unknown. */
+  default Optional<Instant> commitTime() {
+    return Optional.empty();
+  }
 
   /** Streams the live files. May be called more than once. */
   void forEachFile(Consumer<DataFile> action);

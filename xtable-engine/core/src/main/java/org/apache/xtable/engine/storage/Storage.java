@@ -271,6 +271,13 @@ public final class Storage {
     run("flush", tableFolder, stores::flush);
   }
 
+  /** Dates a file where the store allows that. Object stores do not, and get no request. */
+  public void trySetModificationTime(Location file, long millis) {
+    if (!discardsWrites) {
+      run("date", file, () -> stores.connector(file).trySetModificationTime(file, millis));
+    }
+  }
+
   /** Deletes a file, if it is there. */
   public void delete(Location file) {
     delete(file, false);

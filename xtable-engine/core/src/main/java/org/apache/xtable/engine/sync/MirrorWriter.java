@@ -187,7 +187,7 @@ final class MirrorWriter {
         new CountedChange(
             table.memory(),
             next,
-            definition,
+            version,
             kind,
             resolved,
             mustRestate,

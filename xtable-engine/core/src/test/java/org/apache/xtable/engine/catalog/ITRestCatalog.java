@@ -5,8 +5,12 @@ import static org.apache.xtable.engine.api.PublicationResult.Status.PUBLISHED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,6 +19,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.MirroredSource;
 import org.junit.jupiter.api.Test;
 
 final class ITRestCatalog extends IcebergCatalogContract<RestEntries> {
@@ -74,6 +79,22 @@ final class ITRestCatalog extends IcebergCatalogContract<RestEntries> {
                 .get(icebergTable().currentSnapshot().schemaId())
                 .findField("b"))
         .isNotNull();
+  }
+
+  @Test
+  void commitsASnapshotThatIsFarOlderThanTheEntry() throws Exception {
+    source.append("b", 20);
+    for (File commit : folder.resolve("_delta_log").toFile().listFiles()) {
+      Files.setLastModifiedTime(
+          commit.toPath(), FileTime.from(Instant.now().minus(Duration.ofDays(1))));
+    }
+    publish(table, PUBLISHED);
+
+    Engines.sync(table, MirroredSource.FULL);
+
+    assertThat(entry().location()).contains("/_iceberg/catalog/");
+    assertThat(icebergTable().snapshots()).hasSize(2);
+    assertServesSource();
   }
 
   @Test

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -24,6 +26,11 @@ import org.apache.xtable.engine.spi.Json;
 
 /** Builds the conditional commit that takes a REST catalog's table to the mirror's state. */
 final class TableCommit {
+  /**
+   * Up to Iceberg 1.10, a snapshot that is older than its table's last update by more is refused.
+   */
+  private static final Duration MAX_BACKDATING = Duration.ofMinutes(1);
+
   private TableCommit() {}
 
   /** Returns empty if no commit can reach that state, as after the mirror was rebuilt. */
@@ -38,7 +45,10 @@ final class TableCommit {
   static Optional<JsonNode> relabelling(TableMetadata entry, TableMetadata wanted) {
     return wanted.snapshots().stream()
         .min(Comparator.comparingLong(Snapshot::sequenceNumber))
-        .filter(oldest -> oldest.parentId() != null && entry.snapshot(oldest.parentId()) != null)
+        .filter(
+            oldest ->
+                entry.snapshots().stream()
+                    .anyMatch(other -> other.sequenceNumber() < oldest.sequenceNumber()))
         .filter(oldest -> entry.snapshot(oldest.snapshotId()) != null)
         .filter(
             oldest -> !oldest.operation().equals(entry.snapshot(oldest.snapshotId()).operation()))
@@ -55,7 +65,8 @@ final class TableCommit {
     }
     TableMetadata updated;
     try {
-      updated = withSnapshots(withDefinition(entry, wanted), wanted, relabelled);
+      updated =
+          withSnapshots(withDefinition(entry, wanted), wanted, relabelled, earliestTime(entry));
     } catch (ValidationException | IllegalArgumentException misfit) {
       return Optional.empty();
     }
@@ -90,17 +101,29 @@ final class TableCommit {
         .build();
   }
 
+  /** The earliest time that the entry takes for a new snapshot. */
+  private static long earliestTime(TableMetadata entry) {
+    Snapshot current = entry.currentSnapshot();
+    return Math.max(
+        entry.lastUpdatedMillis() - MAX_BACKDATING.toMillis(),
+        current == null ? 0 : current.timestampMillis() + 1);
+  }
+
   private static TableMetadata withSnapshots(
-      TableMetadata entry, TableMetadata wanted, Optional<Snapshot> relabelled) {
+      TableMetadata entry, TableMetadata wanted, Optional<Snapshot> relabelled, long earliestTime) {
     TableMetadata.Builder builder = TableMetadata.buildFrom(entry);
     if (relabelled.isPresent()) {
       builder.removeSnapshots(List.of(relabelled.get().snapshotId()));
       builder.addSnapshot(asRoot(renumbered(relabelled.get(), wanted, entry), entry));
     }
-    wanted.snapshots().stream()
-        .filter(snapshot -> snapshot.sequenceNumber() > entry.lastSequenceNumber())
-        .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
-        .forEach(snapshot -> builder.addSnapshot(renumbered(snapshot, wanted, entry)));
+    List<Snapshot> added =
+        wanted.snapshots().stream()
+            .filter(snapshot -> snapshot.sequenceNumber() > entry.lastSequenceNumber())
+            .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
+            .collect(toList());
+    for (int i = 0; i < added.size(); i++) {
+      builder.addSnapshot(notBefore(earliestTime + i, renumbered(added.get(i), wanted, entry)));
+    }
     builder.setBranchSnapshot(wanted.currentSnapshot().snapshotId(), SnapshotRef.MAIN_BRANCH);
     List<Snapshot> expired =
         entry.snapshots().stream()
@@ -115,19 +138,31 @@ final class TableCommit {
    */
   private static Snapshot renumbered(Snapshot snapshot, TableMetadata from, TableMetadata to) {
     Schema schema = requireNonNull(from.schemasById().get(snapshot.schemaId()));
+    return edited(
+        snapshot, json -> json.put("schema-id", sameSchemaIn(to, schema).orElseThrow().schemaId()));
+  }
+
+  private static Snapshot notBefore(long time, Snapshot snapshot) {
+    return edited(
+        snapshot, json -> json.put("timestamp-ms", Math.max(time, snapshot.timestampMillis())));
+  }
+
+  private static Snapshot edited(Snapshot snapshot, Consumer<ObjectNode> edit) {
     ObjectNode json = (ObjectNode) Json.parse(SnapshotParser.toJson(snapshot));
-    return SnapshotParser.fromJson(
-        Json.write(json.put("schema-id", sameSchemaIn(to, schema).orElseThrow().schemaId())));
+    edit.accept(json);
+    return SnapshotParser.fromJson(Json.write(json));
   }
 
   /** Iceberg accepts an old sequence number only without a parent. No new row ids are claimed. */
   private static Snapshot asRoot(Snapshot snapshot, TableMetadata entry) {
-    ObjectNode json = (ObjectNode) Json.parse(SnapshotParser.toJson(snapshot));
-    json.remove("parent-snapshot-id");
-    if (snapshot.firstRowId() != null) {
-      json.put("first-row-id", entry.nextRowId()).put("added-rows", 0);
-    }
-    return SnapshotParser.fromJson(Json.write(json));
+    return edited(
+        snapshot,
+        json -> {
+          json.remove("parent-snapshot-id");
+          if (snapshot.firstRowId() != null) {
+            json.put("first-row-id", entry.nextRowId()).put("added-rows", 0);
+          }
+        });
   }
 
   private static Optional<Schema> sameSchemaIn(TableMetadata table, Schema schema) {

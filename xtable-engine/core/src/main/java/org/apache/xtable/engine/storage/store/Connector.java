@@ -146,6 +146,19 @@ public final class Connector {
     }
   }
 
+  /** Only logs a failure, since the file is complete without it. */
+  public void trySetModificationTime(Location file, long millis) {
+    try {
+      StoreFailure.guard(
+          () -> {
+            fileSystem.setTimes(path(file), millis, -1);
+            return file;
+          });
+    } catch (IOException e) {
+      LOG.debug("Could not set the time of {}", file, e);
+    }
+  }
+
   /** Deletes a temporary file, and only logs a failure. */
   void discard(Location file) {
     try {

@@ -9,7 +9,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -85,7 +85,7 @@ public final class Comparison implements Difference {
       Map<Location, String> unmatched = mirroredFiles();
       requireRoomForNewFiles(unmatched.size());
       listing.accept(unmatched);
-      unmatched.keySet().forEach(file -> sink.remove(file, Partition.NONE));
+      unmatched.keySet().forEach(file -> sink.remove(RemovedFile.at(file)));
     } finally {
       memory.release(this);
     }

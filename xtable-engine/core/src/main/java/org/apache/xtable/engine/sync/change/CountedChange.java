@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.sync.change;
 
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -23,6 +24,7 @@ public final class CountedChange implements Change {
   private final MemoryAccount memory;
   private final Cursor cursor;
   private final TableDefinition definition;
+  private final Instant commitTime;
   private final ChangeKind kind;
   private final Difference difference;
   private final boolean mustRestate;
@@ -34,7 +36,7 @@ public final class CountedChange implements Change {
   public CountedChange(
       MemoryAccount memory,
       Cursor cursor,
-      TableDefinition definition,
+      Version version,
       ChangeKind kind,
       Difference difference,
       boolean mustRestate,
@@ -42,7 +44,8 @@ public final class CountedChange implements Change {
       Runnable afterStreaming) {
     this.memory = memory;
     this.cursor = cursor;
-    this.definition = definition;
+    this.definition = version.definition();
+    this.commitTime = version.commitTime();
     this.kind = kind;
     this.difference = difference;
     this.mustRestate = mustRestate;
@@ -64,6 +67,16 @@ public final class CountedChange implements Change {
   @Override
   public ChangeKind kind() {
     return kind;
+  }
+
+  @Override
+  public boolean mayInsertRows() {
+    return difference.mayInsertRows();
+  }
+
+  @Override
+  public Instant commitTime() {
+    return commitTime;
   }
 
   @Override
@@ -115,10 +128,10 @@ public final class CountedChange implements Change {
           count(1, 1);
           sink.changeDeletes(file);
         },
-        (file, partition) -> {
+        file -> {
           count(0, 1);
-          limitedFiles.remove(file);
-          sink.remove(file, partition);
+          limitedFiles.remove(file.location());
+          sink.remove(file);
         });
   }
 

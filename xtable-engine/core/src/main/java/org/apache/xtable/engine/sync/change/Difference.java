@@ -20,4 +20,9 @@ public interface Difference {
 
   /** Whether this skips source versions, in which files may have been added and removed again. */
   boolean skipsVersions();
+
+  /** False if the source's log says that rows were only deleted or updated. */
+  default boolean mayInsertRows() {
+    return true;
+  }
 }

@@ -11,8 +11,7 @@ import java.util.function.Consumer;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -48,7 +47,7 @@ final class FileStream {
           new SplitSink(
               this::add,
               file -> offer(sink -> sink.changeDeletes(file)),
-              (file, partition) -> offer(sink -> sink.remove(file, partition))));
+              file -> offer(sink -> sink.remove(file))));
       readFooters();
     } finally {
       footers.memory().release(this);
@@ -135,8 +134,8 @@ final class FileStream {
     }
 
     @Override
-    public void remove(Location file, Partition partition) {
-      subscription.put(sink -> sink.remove(file, partition), MemoryAccount.BYTES_PER_FILE);
+    public void remove(RemovedFile file) {
+      subscription.put(sink -> sink.remove(file), MemoryAccount.BYTES_PER_FILE);
     }
 
     void queueIfWaiting(DataFile file) {

@@ -70,6 +70,11 @@ public final class Fold {
       }
 
       @Override
+      public boolean mayInsertRows() {
+        return source.ask(() -> commits.stream().anyMatch(SourceCommit::mayInsertRows));
+      }
+
+      @Override
       public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
         source.stream(
             Query.of(List.of(from, to.position()), Fold.this::sum, all -> all, needsFooter), sink);

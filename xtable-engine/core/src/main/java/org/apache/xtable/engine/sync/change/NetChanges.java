@@ -8,7 +8,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up several commits' changes. A file that is added and then removed is left out. */
@@ -22,7 +22,7 @@ public final class NetChanges implements FileChangeSink {
 
   private final Map<Location, DataFile> added = new LinkedHashMap<>();
   private final Map<Location, DataFile> changed = new LinkedHashMap<>();
-  private final Map<Location, Partition> removed = new LinkedHashMap<>();
+  private final Map<Location, RemovedFile> removed = new LinkedHashMap<>();
 
   private long fileBytes;
 
@@ -42,10 +42,10 @@ public final class NetChanges implements FileChangeSink {
   }
 
   @Override
-  public void remove(Location file, Partition partition) {
-    if (!forget(added.remove(file))) {
-      forget(changed.remove(file));
-      removed.put(file, partition);
+  public void remove(RemovedFile file) {
+    if (!forget(added.remove(file.location()))) {
+      forget(changed.remove(file.location()));
+      removed.put(file.location(), file);
       requireRoom();
     }
   }
@@ -68,7 +68,7 @@ public final class NetChanges implements FileChangeSink {
   }
 
   void drainTo(FileChangeSink sink) {
-    removed.forEach(sink::remove);
+    removed.values().forEach(sink::remove);
     drain(changed, sink::changeDeletes);
     drain(added, sink::add);
   }

@@ -44,6 +44,11 @@ public final class ResolvedDifference implements Difference {
   }
 
   @Override
+  public boolean mayInsertRows() {
+    return difference.mayInsertRows();
+  }
+
+  @Override
   public void replay(FileChangeSink sink, Predicate<DataFile> needsFooter) {
     KeyDeleteBatch batch = newBatch(needsFooter);
     FileChangeSink resolving =
@@ -69,7 +74,7 @@ public final class ResolvedDifference implements Difference {
                 count(lock, () -> counter.changeDeletes(file));
               }
             },
-            (file, partition) -> count(lock, () -> counter.remove(file, partition)));
+            file -> count(lock, () -> counter.remove(file)));
     Consumer<Resolved> taker =
         resolved -> {
           if (!resolved.isAsMirrored() && resolved.isInMirror()) {

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.sync.change;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,11 +19,13 @@ public final class Version {
   private final SourceThread source;
   private final SourceVersion version;
   private final Position position;
+  private final Optional<Instant> commitTime;
 
   Version(SourceThread source, SourceVersion version) {
     this.source = source;
     this.version = version;
     this.position = source.ask(version::position);
+    this.commitTime = source.ask(version::commitTime);
   }
 
   public Position position() {
@@ -36,6 +39,12 @@ public final class Version {
 
   public TableDefinition definition() {
     return source.ask(version::definition);
+  }
+
+  /** The present, if the source does not tell or its clock is ahead. */
+  Instant commitTime() {
+    Instant now = Instant.now();
+    return commitTime.filter(now::isAfter).orElse(now);
   }
 
   public boolean isBehind(Position other) {

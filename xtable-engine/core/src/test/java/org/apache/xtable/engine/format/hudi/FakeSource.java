@@ -23,6 +23,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
@@ -121,7 +122,7 @@ final class FakeSource {
             sink.changeDeletes(file);
           }
         }
-        unmatched.forEach(file -> sink.remove(file, Partition.NONE));
+        unmatched.forEach(file -> sink.remove(RemovedFile.at(file)));
       }
 
       @Override

@@ -22,8 +22,8 @@ import org.apache.xtable.engine.format.hudi.source.HudiSource;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
@@ -207,8 +207,8 @@ class HudiDifferentialTest {
     }
 
     @Override
-    public void remove(Location file, Partition partition) {
-      assertThat(files.remove(file.relativeTo(root).orElseThrow()))
+    public void remove(RemovedFile file) {
+      assertThat(files.remove(file.location().relativeTo(root).orElseThrow()))
           .as("removed an absent file")
           .isTrue();
     }

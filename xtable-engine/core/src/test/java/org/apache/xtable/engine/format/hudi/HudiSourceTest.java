@@ -27,9 +27,9 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -119,8 +119,8 @@ class HudiSourceTest {
             }
 
             @Override
-            public void remove(Location file, Partition partition) {
-              assertThat(followed.remove(pathOf(file))).isTrue();
+            public void remove(RemovedFile file) {
+              assertThat(followed.remove(pathOf(file.location()))).isTrue();
             }
           });
       position = commit.version().position();

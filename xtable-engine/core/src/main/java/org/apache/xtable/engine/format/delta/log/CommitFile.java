@@ -76,6 +76,11 @@ public final class CommitFile {
     return commitInfo;
   }
 
+  /** The time by which Delta's time travel goes, in milliseconds. */
+  public long time() {
+    return commitInfo.inCommitTimestamp().orElse(file.modificationTime());
+  }
+
   public Optional<Metadata> metadata() {
     return metadata;
   }

@@ -14,8 +14,10 @@ public final class DeltaFeatures {
   /** Marks our mirrors. No Delta writer knows this writer feature, so none writes or vacuums. */
   public static final String MIRROR = "xtableMirror";
 
+  public static final String CHANGE_FEED = "changeDataFeed";
   public static final String COLUMN_MAPPING = "columnMapping";
   public static final String DELETION_VECTORS = "deletionVectors";
+  public static final String IN_COMMIT_TIMESTAMP = "inCommitTimestamp";
   public static final String INVARIANTS = "invariants";
   public static final String TIMESTAMP_NTZ = "timestampNtz";
   public static final String TYPE_WIDENING = "typeWidening";

@@ -5,12 +5,14 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
+import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.read.AddReader;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
@@ -59,6 +61,16 @@ final class DeltaCommit implements SourceCommit {
   }
 
   @Override
+  public boolean mayInsertRows() {
+    CommitInfo info = file.commitInfo();
+    boolean onlyChangesRows =
+        Set.of("DELETE", "UPDATE").contains(info.operation())
+            || (info.operation().equals("MERGE")
+                && info.metric("numTargetRowsInserted").equals("0"));
+    return file.hasAdds() && !onlyChangesRows;
+  }
+
+  @Override
   public void replay(FileChangeSink sink) {
     AddReader reader = version.reader();
     Map<Location, Partition> removed = new LinkedHashMap<>();
@@ -78,7 +90,7 @@ final class DeltaCommit implements SourceCommit {
             sink.changeDeletes(added);
           }
         });
-    removed.forEach(sink::remove);
+    removed.forEach((location, partition) -> sink.remove(RemovedFile.of(location, partition, 0)));
     log.storage().memory().release(DeltaCommit.class);
   }
 }

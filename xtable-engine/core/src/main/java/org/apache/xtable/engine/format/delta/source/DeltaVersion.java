@@ -69,6 +69,11 @@ final class DeltaVersion implements SourceVersion, History {
     return reader().definition();
   }
 
+  @Override
+  public Optional<Instant> commitTime() {
+    return snapshot.commit().map(CommitFile::time).map(Instant::ofEpochMilli);
+  }
+
   AddReader reader() {
     return readers.apply(snapshot);
   }

@@ -21,9 +21,11 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.ColumnBinding;
@@ -51,6 +53,7 @@ final class AddWriter {
   private final Batch vectors;
   private final Map<ColumnPath, Set<DataType>> narrowerTypes = new LinkedHashMap<>();
   private final Set<String> features = new TreeSet<>();
+  private boolean leftOutDeletedRows;
 
   AddWriter(
       TableContext table,
@@ -92,6 +95,7 @@ final class AddWriter {
       if (file.hasRowsBeside(file.deletes().map(RowDeletes::readPositions))) {
         throw problem;
       }
+      leftOutDeletedRows = true;
       return;
     }
     Consumer<AddFile> keep = output.andThen(action -> note(file, narrower));
@@ -102,7 +106,7 @@ final class AddWriter {
       vectors.add(
           2 * file.heapBytes() + file.mostBytesOfDeletes(),
           () -> withVector(add, file),
-          written -> written.ifPresent(keep));
+          written -> written.ifPresentOrElse(keep, () -> leftOutDeletedRows = true));
     }
   }
 
@@ -161,6 +165,29 @@ final class AddWriter {
         file.size(),
         file.modificationTime(),
         statistics.write(file.metrics()));
+  }
+
+  /** The action that added a file, less its statistics. Empty if its partition does not tell. */
+  Optional<AddFile> earlierActionOf(RemovedFile file) {
+    Map<String, Optional<String>> partition = new LinkedHashMap<>();
+    for (PartitionField field : layout.partitioning()) {
+      if (!file.partition().has(field)) {
+        return Optional.empty();
+      }
+      Field column = layout.schema().field(field.column());
+      partition.put(
+          layout.physicalName(column),
+          file.partition()
+              .value(field)
+              .flatMap(value -> PartitionValues.format(column.type(), value)));
+    }
+    return Optional.of(
+        AddFile.of(DeltaPaths.encode(root, file.location()), partition, file.size(), 0, ""));
+  }
+
+  /** Whether a file got no action because all of its rows are deleted. */
+  boolean leftOutDeletedRows() {
+    return leftOutDeletedRows;
   }
 
   boolean sawOtherColumns() {

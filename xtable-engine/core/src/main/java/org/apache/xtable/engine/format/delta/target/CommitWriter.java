@@ -5,7 +5,8 @@ import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.xtable.engine.format.delta.log.DeltaPaths;
+import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.action.Action;
@@ -16,8 +17,7 @@ import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
-import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
@@ -37,13 +37,24 @@ final class CommitWriter {
   private static final LogicalFile UNKNOWN_FILES =
       new LogicalFile(LogFolder.NAME + "/_unknown-files", null);
 
-  private final Location root;
+  /**
+   * A running stream of the change feed keeps the protocol that it began with, and would ignore a
+   * mirror's first vectors. Delta fails at the remove of this made-up file, and prints its name.
+   */
+  private static final LogicalFile FIRST_VECTORS =
+      new LogicalFile(
+          LogFolder.NAME + "/_deletion-vectors-begin-here_read-changes-from-the-next-version",
+          null);
+
+  private final TableContext table;
+  private final CommitTime time;
   private final Change change;
   private final Optional<DeltaSnapshot> parent;
   private final AddWriter adds;
   private final TableActions tableActions;
   private final OutputStream output;
   private final long now = System.currentTimeMillis();
+  private boolean removesRows;
 
   CommitWriter(
       TableContext table,
@@ -51,18 +62,21 @@ final class CommitWriter {
       DeltaLayout layout,
       Optional<DeltaSnapshot> parent,
       long version,
+      CommitTime time,
       PendingFiles pending,
       OutputStream output) {
-    this.root = table.mirrorRoot();
+    this.table = table;
+    this.time = time;
     this.change = change;
     this.parent = parent;
     this.adds = new AddWriter(table, layout, version, pending, change.limitedFiles());
-    this.tableActions = new TableActions(table.spec(), layout, parent, adds, change.limitedFiles());
+    this.tableActions = new TableActions(table, layout, parent, adds, change.limitedFiles(), time);
     this.output = output;
   }
 
-  void applyDifference(VectorIndex vectors) {
+  void applyDifference(DeltaLog log, VectorIndex vectors) {
     writeCommitInfo(false);
+    Removals removals = new Removals(table, log, parent.orElseThrow(), vectors, adds);
     boolean dataChange = change.kind() != ChangeKind.REWRITE;
     change.replay(
         new FileChangeSink() {
@@ -76,29 +90,46 @@ final class CommitWriter {
             Optional<String> before = vectors.find(file.location()).flatMap(AddWriter::deletesId);
             // The protocol forbids a commit to both remove and add a file with the same vector.
             if (!before.equals(file.deletes().map(RowDeletes::id))) {
-              remove(file.location(), Partition.NONE);
+              remove(RemovedFile.of(file.location(), file.partition(), file.size()));
               add(file);
             } else if (file.deletes().isEmpty()) {
-              // The mirror may have left the file out while all of its rows were deleted.
-              add(file);
+              // Its rows are new only if the mirror left the file out while all were deleted.
+              boolean isNew = dataChange && !removals.isLive(file.location());
+              adds.write(file, add -> write(add.withDataChange(isNew)));
             }
           }
 
           @Override
-          public void remove(Location file, Partition partition) {
-            Optional<LogicalFile> withVector = vectors.find(file).map(AddFile::logicalFile);
-            LogicalFile live =
-                withVector.orElseGet(() -> new LogicalFile(DeltaPaths.encode(root, file), null));
-            write(RemoveFile.of(live, now, dataChange));
+          public void remove(RemovedFile file) {
+            if (dataChange) {
+              removals.write(file, CommitWriter.this::write);
+            } else {
+              write(removals.ofRewritten(file.location()));
+            }
           }
         },
         file -> true);
     adds.flush();
-    tableActions.afterDifference().forEach(this::write);
+    removals.flush(this::write);
+    tableActions.afterDifference(markFirstVectors()).forEach(this::write);
+  }
+
+  /**
+   * Returns false if the mark is needed but cannot be set, since a remove ends other streams too.
+   */
+  private boolean markFirstVectors() {
+    if (!adds.features().contains(DeltaFeatures.DELETION_VECTORS)
+        || parent.stream().allMatch(before -> before.hasFeature(DeltaFeatures.DELETION_VECTORS))) {
+      return true;
+    }
+    if (removesRows) {
+      write(RemoveFile.of(FIRST_VECTORS, now, true));
+    }
+    return removesRows;
   }
 
   /** Adds every file again, and removes the other live files, unless damage hides them. */
-  void restate(Optional<LiveAdds> liveFiles) {
+  void restate(Optional<LiveAdds> liveFiles, boolean isRepair) {
     writeCommitInfo(liveFiles.isEmpty());
     Optional<LiveAdds> unmatched = liveFiles.map(LiveAdds::copy);
     change.forEachFile(
@@ -107,9 +138,9 @@ final class CommitWriter {
         file -> true);
     adds.flush();
     unmatched.ifPresentOrElse(
-        live -> live.forEachLeft(file -> write(RemoveFile.of(file, now, true))),
+        live -> live.removeLeft(now, this::write),
         () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
-    tableActions.afterRestating().forEach(this::write);
+    tableActions.afterRestating(markFirstVectors() && !isRepair, removesRows).forEach(this::write);
   }
 
   /** A file that was live already is no data change, because streams have seen its rows. */
@@ -130,15 +161,16 @@ final class CommitWriter {
     }
     parent.ifPresent(before -> parameters.put(CommitChain.PARENT_KEY, before.commitInfo().id()));
     String operation = change.kind() == ChangeKind.REWRITE ? "OPTIMIZE" : "WRITE";
-    write(CommitInfo.of(now, operation, parameters, parent.map(DeltaSnapshot::version)));
+    write(CommitInfo.of(time.millis(), operation, parameters, parent.map(DeltaSnapshot::version)));
   }
 
   private void write(Action action) {
+    removesRows |= action instanceof RemoveFile && ((RemoveFile) action).isDataChange();
     try {
       output.write(action.toLine());
       output.write('\n');
     } catch (IOException e) {
-      throw new StorageException("write a commit to", root.child(LogFolder.NAME), e);
+      throw new StorageException("write a commit to", table.mirrorRoot().child(LogFolder.NAME), e);
     }
   }
 }

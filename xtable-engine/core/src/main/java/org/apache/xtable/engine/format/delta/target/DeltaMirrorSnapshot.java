@@ -134,7 +134,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     if (current.isPresent()) {
       mirrorLog.vectors().follow(head.orElseThrow());
       try {
-        Consumer<CommitWriter> body = commit -> commit.applyDifference(mirrorLog.vectors());
+        Consumer<CommitWriter> body = commit -> commit.applyDifference(log, mirrorLog.vectors());
         return create(storage, change, current.get(), body) ? Attempt.CREATED : Attempt.LOST;
       } catch (FileDoesNotFitException | RestatementNeededException reason) {
         LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), reason.getMessage());
@@ -162,7 +162,11 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
     while (true) {
       try {
         boolean created =
-            create(storage, change, unchanged.orElse(layout), commit -> commit.restate(liveFiles));
+            create(
+                storage,
+                change,
+                unchanged.orElse(layout),
+                commit -> commit.restate(liveFiles, ifCreated == Attempt.STANDS_ALONE));
         return created ? ifCreated : Attempt.LOST;
       } catch (FileDoesNotFitException problem) {
         layout = unchanged.isPresent() ? layout : problem.nextLayout();
@@ -173,16 +177,22 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   private boolean create(
       Storage storage, Change change, DeltaLayout layout, Consumer<CommitWriter> body) {
-    return PendingFiles.commit(
-        storage,
-        pending ->
-            storage.createIfAbsent(
-                log.folder().commit(version + 1),
-                output -> {
-                  CommitWriter commit =
-                      new CommitWriter(table, change, layout, head, version + 1, pending, output);
-                  body.accept(commit);
-                }));
+    Location file = log.folder().commit(version + 1);
+    CommitTime time = new CommitTime(change, head, version + 1);
+    boolean isCreated =
+        PendingFiles.commit(
+            storage,
+            pending ->
+                storage.createIfAbsent(
+                    file,
+                    output ->
+                        body.accept(
+                            new CommitWriter(
+                                table, change, layout, head, version + 1, time, pending, output))));
+    if (isCreated) {
+      time.setOn(storage, file);
+    }
+    return isCreated;
   }
 
   private enum Attempt {

@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.hold.ColumnNames;
@@ -23,71 +23,139 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.LimitedFiles;
+import org.apache.xtable.engine.spi.TableContext;
 
 /** The protocol and metadata actions of a mirror's commit, where they differ from its parent's. */
 final class TableActions {
   /** Delta cannot read deletion vectors in a table that has a column of this name. */
   private static final String RESERVED_BESIDE_VECTORS = "_metadata";
 
-  private final TableSpec spec;
+  /** The columns that the change feed adds, which a table with a feed cannot have itself. */
+  private static final Set<String> FEED_COLUMNS =
+      Set.of("_change_type", "_commit_version", "_commit_timestamp");
+
+  private static final String LEAVES_OUT_FILES_KEY = "xtable.leavesOutFiles";
+
+  private final TableContext table;
   private final DeltaLayout layout;
   private final Optional<DeltaSnapshot> parent;
   private final AddWriter adds;
   private final LimitedFiles limitedFiles;
+  private final CommitTime time;
 
   TableActions(
-      TableSpec spec,
+      TableContext table,
       DeltaLayout layout,
       Optional<DeltaSnapshot> parent,
       AddWriter adds,
-      LimitedFiles limitedFiles) {
-    this.spec = spec;
+      LimitedFiles limitedFiles,
+      CommitTime time) {
+    this.table = table;
     this.layout = layout;
     this.parent = parent;
     this.adds = adds;
     this.limitedFiles = limitedFiles;
+    this.time = time;
+  }
+
+  /** Whether the source may have files that the mirror lacks, since all their rows are deleted. */
+  static boolean leavesOutFiles(DeltaSnapshot mirror) {
+    return mirror.metadata().property(LEAVES_OUT_FILES_KEY).isPresent();
   }
 
   /** Keeps all of the parent's features, because a difference does not see the older files. */
-  List<Action> afterDifference() {
+  List<Action> afterDifference(boolean tellsChanges) {
     if (!adds.narrowerTypes().isEmpty()) {
       throw new RestatementNeededException("A new file holds a narrower type than its column's.");
     }
     Set<String> features = features();
     features.addAll(parent.orElseThrow().protocol().features());
-    if (features.contains(DeltaFeatures.DELETION_VECTORS)
-        && layout.schema().allFields().containsKey(ColumnPath.of(RESERVED_BESIDE_VECTORS))) {
+    if (features.contains(DeltaFeatures.DELETION_VECTORS) && rulesOutVectors()) {
       throw new RestatementNeededException(
           "A column's name rules out deletion vectors, which may be in use.");
     }
-    return changed(features, features.contains(DeltaFeatures.TYPE_WIDENING));
+    return changed(
+        features,
+        features.contains(DeltaFeatures.TYPE_WIDENING),
+        propertiesOfRows(tellsChanges, leavesOutFiles(parent.orElseThrow())));
   }
 
-  /** Drops the features that no live file needs any more, so that older readers work again. */
-  List<Action> afterRestating() {
+  /**
+   * Drops the features that no live file needs any more, so that older readers work again.
+   *
+   * @param tellsChanges whether the change feed can go by the commit's files
+   * @param removesRows whether the commit deletes the rows of any file
+   */
+  List<Action> afterRestating(boolean tellsChanges, boolean removesRows) {
     if (adds.features().contains(DeltaFeatures.DELETION_VECTORS)) {
       new ColumnNames(layout.schema(), false)
           .requireNoneReserved(
               Set.of(RESERVED_BESIDE_VECTORS), "Delta's reader of deletion vectors");
     }
-    return changed(features(), false);
+    // The feed would misread earlier files under new partition columns, and removed ones under a
+    // schema that they were not checked against.
+    String schema = new DeltaSchemaWriter(layout, adds.narrowerTypes()).write();
+    boolean keepsLayout =
+        parent.map(DeltaSnapshot::metadata).stream()
+            .allMatch(
+                before ->
+                    before.partitionColumns().equals(partitionColumns())
+                        && (!removesRows || before.schema().equals(schema)));
+    Set<String> features = features();
+    if (!features.contains(DeltaFeatures.DELETION_VECTORS)
+        && !rulesOutVectors()
+        && historyHasVectors()) {
+      features.add(DeltaFeatures.DELETION_VECTORS);
+    }
+    return changed(features, false, propertiesOfRows(tellsChanges && keepsLayout, false));
+  }
+
+  private boolean rulesOutVectors() {
+    return layout.schema().allFields().containsKey(ColumnPath.of(RESERVED_BESIDE_VECTORS));
+  }
+
+  /** The feed reads earlier commits under the newest protocol, and would ignore their vectors. */
+  private boolean historyHasVectors() {
+    return parent.filter(before -> before.hasFeature(DeltaFeatures.DELETION_VECTORS)).isPresent()
+        && !table.storage().list(table.mirrorRoot().child(VectorFiles.MIRROR_FOLDER)).isEmpty();
+  }
+
+  /** Delta refuses to read the changes of any range that has a version without the feed. */
+  private Map<String, String> propertiesOfRows(boolean tellsChanges, boolean leftOutFilesBefore) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    if (tellsChanges
+        && layout.schema().fields().stream()
+            .noneMatch(field -> FEED_COLUMNS.contains(field.name().toLowerCase(Locale.ROOT)))) {
+      properties.put("delta.enableChangeDataFeed", "true");
+    }
+    if (leftOutFilesBefore || adds.leftOutDeletedRows()) {
+      properties.put(LEAVES_OUT_FILES_KEY, "true");
+    }
+    return properties;
+  }
+
+  private List<String> partitionColumns() {
+    return layout.partitioning().stream().map(field -> field.column().name()).collect(toList());
   }
 
   /**
    * A difference keeps the text of a schema that records type changes. {@link
    * DeltaLayout#continuing} has made sure that nothing else in that schema has changed.
    */
-  private List<Action> changed(Set<String> features, boolean keepsSchema) {
+  private List<Action> changed(
+      Set<String> features, boolean keepsSchema, Map<String, String> properties) {
     Optional<Metadata> before = parent.map(DeltaSnapshot::metadata);
     DeltaSchemaWriter writer = new DeltaSchemaWriter(layout, adds.narrowerTypes());
     String schema = writer.write();
+    properties.putAll(time.properties());
+    properties.putAll(properties(features, writer.highestId()));
     Metadata metadata =
         Metadata.of(
             before,
-            spec.name(),
+            table.spec().name(),
             keepsSchema ? before.orElseThrow().schema() : schema,
-            layout.partitioning().stream().map(field -> field.column().name()).collect(toList()),
-            properties(features, writer.highestId()));
+            partitionColumns(),
+            properties);
     List<Action> actions = new ArrayList<>();
     if (parent.filter(old -> old.protocol().features().equals(features)).isEmpty()) {
       actions.add(DeltaFeatures.protocolFor(features));
@@ -101,7 +169,9 @@ final class TableActions {
   private Set<String> features() {
     Collection<Field> fields = layout.schema().allFields().values();
     Set<String> features = new TreeSet<>(adds.features());
-    features.add(DeltaFeatures.MIRROR);
+    features.addAll(
+        List.of(
+            DeltaFeatures.MIRROR, DeltaFeatures.CHANGE_FEED, DeltaFeatures.IN_COMMIT_TIMESTAMP));
     if (layout.mapping() != ColumnMapping.NONE) {
       features.add(DeltaFeatures.COLUMN_MAPPING);
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VectorIndex {
   /** The memory account counts in paths, and an action takes about as much as this many. */
-  private static final long PATHS_PER_ACTION = 4;
+  private static final long PATHS_PER_ACTION = 5;
 
   private final DeltaLog log;
   private final Map<Location, AddFile> adds = new HashMap<>();

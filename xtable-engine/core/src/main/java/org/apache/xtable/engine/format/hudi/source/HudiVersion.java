@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -30,6 +29,7 @@ import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -83,6 +83,17 @@ final class HudiVersion implements SourceVersion, History {
     return schema().definition();
   }
 
+  /** When the last of its commits completed. */
+  @Override
+  public Optional<Instant> commitTime() {
+    return commits.stream().map(HudiVersion::completedAt).max(Instant::compareTo);
+  }
+
+  /** Takes the time from the commit's file, since an instant's name is in its writer's zone. */
+  private static Instant completedAt(TimelineFile commit) {
+    return Instant.ofEpochMilli(commit.file().modificationTime());
+  }
+
   private SourceSchema schema() {
     if (schema == null) {
       if (table.mergesLogs()) {
@@ -132,7 +143,7 @@ final class HudiVersion implements SourceVersion, History {
     }
     if (unseen.isEmpty()) {
       // The position also moves when instants are archived or abandoned, which changes no file.
-      SourceCommit step = step(List.of(), List.of(), false);
+      SourceCommit step = step(List.of(), List.of(), false, false);
       return Optional.of(position().equals(earlier) ? List.of() : List.of(step));
     }
     List<TimelineFile> applied = without(unseen);
@@ -150,18 +161,29 @@ final class HudiVersion implements SourceVersion, History {
       if (removed.isEmpty()) {
         return Optional.empty();
       }
+      boolean keepsRows = metadata.isClustering() && !leavesOutLogs(applied);
       applied.add(commit);
       HudiVersion reached =
           applied.size() == commits.size() ? this : new HudiVersion(table, List.copyOf(applied));
       List<SliceFile> added = new ArrayList<>(metadata.baseFiles().values());
       added.removeIf(file -> metadata.replaced().contains(file.group()));
-      steps.add(reached.step(added, removed.get(), metadata.isClustering()));
+      steps.add(reached.step(added, removed.get(), keepsRows, metadata.mayInsertRows()));
     }
     return Optional.of(steps);
   }
 
+  /** Whether a read-optimized mirror lacks rows, which a clustering may then bring in. */
+  private boolean leavesOutLogs(List<TimelineFile> earlier) {
+    return table.properties().isMergeOnRead()
+        && !table.mergesLogs()
+        && !new UncompactedLogs(new HudiVersion(table, List.copyOf(earlier)))
+            .commitTimes()
+            .isEmpty();
+  }
+
   /** The completed write that led to this version. */
-  private SourceCommit step(List<SliceFile> added, List<SliceFile> removed, boolean isClustering) {
+  private SourceCommit step(
+      List<SliceFile> added, List<SliceFile> removed, boolean keepsRows, boolean mayInsertRows) {
     return new SourceCommit() {
       @Override
       public SourceVersion version() {
@@ -170,8 +192,13 @@ final class HudiVersion implements SourceVersion, History {
 
       @Override
       public ChangeKind kind() {
-        ChangeKind ofRemoval = isClustering ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
+        ChangeKind ofRemoval = keepsRows ? ChangeKind.REWRITE : ChangeKind.OVERWRITE;
         return removed.isEmpty() ? ChangeKind.APPEND : ofRemoval;
+      }
+
+      @Override
+      public boolean mayInsertRows() {
+        return mayInsertRows;
       }
 
       @Override
@@ -179,7 +206,8 @@ final class HudiVersion implements SourceVersion, History {
         SourceSchema described = schema();
         for (SliceFile file : removed) {
           Partition partition = described.partitioning().ofFolder(file.group().folder());
-          sink.remove(file.location(table.context().basePath()), partition);
+          sink.remove(
+              RemovedFile.of(file.location(table.context().basePath()), partition, file.size()));
         }
         added.forEach(file -> sink.add(describe(file, described)));
       }
@@ -225,12 +253,10 @@ final class HudiVersion implements SourceVersion, History {
         .map(later -> TableVersion.of(TableFormat.HUDI, basePath.toString(), instant));
   }
 
-  /** Takes the times from the commits' files, since an instant's name is in its writer's zone. */
   @Override
   public Optional<List<Instant>> commitTimesSince(Position earlier) {
-    Function<TimelineFile, Instant> fileTime =
-        commit -> Instant.ofEpochMilli(commit.file().modificationTime());
-    return commitsAfter(earlier).map(later -> later.stream().map(fileTime).collect(toList()));
+    return commitsAfter(earlier)
+        .map(later -> later.stream().map(HudiVersion::completedAt).collect(toList()));
   }
 
   @Override

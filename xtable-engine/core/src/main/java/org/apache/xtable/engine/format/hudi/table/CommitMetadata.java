@@ -52,6 +52,7 @@ public final class CommitMetadata {
   private final Set<FileGroup> replaced = new HashSet<>();
   private final Map<String, String> extra = new HashMap<>();
   private String operation = "";
+  private boolean hasInserts;
 
   private CommitMetadata(long modificationTime) {
     this.modificationTime = modificationTime;
@@ -163,6 +164,7 @@ public final class CommitMetadata {
   }
 
   private void addWrite(String folder, Function<String, @Nullable String> write) {
+    hasInserts |= !"0".equals(write.apply("numInserts"));
     String path = write.apply("path");
     if (path == null) {
       return;
@@ -217,6 +219,11 @@ public final class CommitMetadata {
 
   public Optional<String> extra(String key) {
     return Optional.ofNullable(extra.get(key)).filter(value -> !value.isEmpty());
+  }
+
+  /** False if every written file counts no inserts, in an operation that looks its keys up. */
+  public boolean mayInsertRows() {
+    return hasInserts || !(operation.startsWith("UPSERT") || operation.startsWith("DELETE"));
   }
 
   public boolean isClustering() {

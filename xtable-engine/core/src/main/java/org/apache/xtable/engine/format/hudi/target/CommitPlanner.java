@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.hudi.target;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.model.ColumnPath;
@@ -112,7 +114,8 @@ final class CommitPlanner {
         new SplitSink(
             add,
             changeDeletes,
-            (file, partition) -> removed.add(layout.livePath(index, file, partition).orElse(""))),
+            file ->
+                removed.add(layout.livePath(index, file.location(), file.partition()).orElse(""))),
         file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
     List<MirrorFile> added = intake.files();
     Set<String> names = new HashSet<>();
@@ -128,7 +131,7 @@ final class CommitPlanner {
     if (!fits) {
       return Optional.empty();
     }
-    String time = folder.listing().nextTime();
+    String time = folder.listing().nextTime(change.commitTime());
     int number = parent.logNumber() + 1;
     Set<String> linked = linkedIn(added);
     if (!linked.isEmpty()) {
@@ -184,7 +187,9 @@ final class CommitPlanner {
     MirrorConfig config = intake.layout().choose(named, current, !files.isEmpty());
     MirrorCommit parent = current.filter(config::canFollow).isPresent() ? head : null;
 
-    String time = folder.listing().nextTime();
+    // What is left of a damaged table may have files under the source commit's time.
+    boolean rebuilds = parent == null && !folder.listing().files().isEmpty();
+    String time = folder.listing().nextTime(rebuilds ? Instant.now() : change.commitTime());
     LastCompaction compaction =
         LastCompaction.of(
             config,
@@ -236,7 +241,7 @@ final class CommitPlanner {
   /** Plans a commit that changes no row and expires all older ones. The next one has to restate. */
   CommitPlan expireHistory() {
     MirrorCommit parent = requireNonNull(head);
-    String time = folder.listing().nextTime();
+    String time = folder.listing().nextTime(MirrorListing.parse(parent.time()));
     LastCompaction old = parent.compaction();
     LastCompaction compaction =
         LastCompaction.of(old.config(), time, old.time(), time, "", old.statistics());

@@ -176,7 +176,10 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   private boolean wasPublishedByAnother(MirrorCommit commit, MirrorFolder now) {
     return now.listing().timeline().commits().stream()
         .filter(file -> file.time().equals(commit.time()))
-        .flatMap(file -> CommitMetadata.read(now.storage(), file.file()).extra(Cursor.KEY).stream())
-        .anyMatch(commit.cursor().toJson()::equals);
+        .flatMap(
+            file ->
+                MirrorCommit.of(file.time(), CommitMetadata.read(now.storage(), file.file()))
+                    .stream())
+        .anyMatch(published -> published.id().equals(commit.id()));
   }
 }

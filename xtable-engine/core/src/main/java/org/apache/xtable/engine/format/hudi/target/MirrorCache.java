@@ -14,7 +14,7 @@ final class MirrorCache {
   private final Location location;
   private @Nullable MirrorFolder folder;
   private @Nullable FileIndex index;
-  private String indexTime = "";
+  private String indexedCommitId = "";
 
   /** Whether upkeep has run since the last listing, which then still shows what it deleted. */
   private boolean isTidied;
@@ -45,7 +45,7 @@ final class MirrorCache {
 
   /** Reports a missing file, too, as a malformed mirror. */
   FileIndex indexAt(MirrorFolder read, MirrorCommit head) {
-    if (index != null && indexTime.equals(head.time())) {
+    if (index != null && indexedCommitId.equals(head.id())) {
       return index;
     }
     try {
@@ -57,7 +57,7 @@ final class MirrorCache {
 
   FileIndex remember(FileIndex files, MirrorCommit commit) {
     index = files;
-    indexTime = commit.time();
+    indexedCommitId = commit.id();
     return files;
   }
 

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -41,6 +42,26 @@ final class IcebergHistory implements History {
     this.storage = storage;
     this.newest = newest;
     this.versions = versions;
+  }
+
+  /**
+   * When a snapshot last became current, which after a rollback or a fast-forward is later than it
+   * was written. One that reached main only under a descendant gets the moment before that did.
+   */
+  static long timeOnMain(TableMetadata metadata, Snapshot snapshot) {
+    List<HistoryEntry> log = metadata.snapshotLog();
+    long time = snapshot.timestampMillis();
+    for (int i = log.size() - 1; i >= 0; i--) {
+      HistoryEntry entry = log.get(i);
+      if (entry.snapshotId() == snapshot.snapshotId()) {
+        return entry.timestampMillis();
+      }
+      Snapshot logged = metadata.snapshot(entry.snapshotId());
+      if (logged != null && logged.sequenceNumber() > snapshot.sequenceNumber()) {
+        time = entry.timestampMillis() - 1;
+      }
+    }
+    return time;
   }
 
   @Override

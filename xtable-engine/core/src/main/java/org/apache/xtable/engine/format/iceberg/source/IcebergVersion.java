@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.definitionPart;
 import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.idOf;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -89,6 +90,20 @@ final class IcebergVersion implements SourceVersion {
   @Override
   public TableDefinition definition() {
     return entries().definition();
+  }
+
+  @Override
+  public Optional<Instant> commitTime() {
+    // A change of schema makes no snapshot.
+    boolean isLaterSchema =
+        snapshot != null
+            && schemaId != schemaOf(snapshot)
+            && idOf(snapshot) == idOf(metadata.currentSnapshot());
+    return Optional.of(
+        Instant.ofEpochMilli(
+            snapshot == null || isLaterSchema
+                ? metadata.lastUpdatedMillis()
+                : IcebergHistory.timeOnMain(metadata, snapshot)));
   }
 
   @Override

@@ -33,6 +33,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Partition;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -98,7 +99,7 @@ final class SnapshotDifference {
 
   void replay(FileChangeSink sink) {
     Map<String, DeleteFile> withChangedDeletes = pathsWithChangedDeletes();
-    Map<String, Map.Entry<Long, Partition>> gone = filesOfDroppedManifests();
+    Map<String, DroppedEntry> gone = filesOfDroppedManifests();
     List<ManifestFile> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
     List<ManifestFile> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
     inherited.removeAll(new HashSet<>(written));
@@ -108,12 +109,12 @@ final class SnapshotDifference {
         written,
         file -> {
           duplicates.add(file);
-          Map.Entry<Long, Partition> before = gone.remove(file.location());
+          DroppedEntry before = gone.remove(file.location());
           boolean deletesChanged = withChangedDeletes.remove(file.location()) != null;
           if (before == null) {
             repeated.add(file);
             sink.add(read(file));
-          } else if (!before.getKey().equals(file.dataSequenceNumber())) {
+          } else if (before.sequenceNumber != file.dataSequenceNumber()) {
             sink.changeDeletes(readChanged(file, mayHaveEqualityDeletes(requireNonNull(ancestor))));
           } else {
             replayIfChanged(file, deletesChanged, sink);
@@ -121,24 +122,28 @@ final class SnapshotDifference {
         });
     manifests.forEachDataFile(repeated.suspects(), duplicates::add);
     duplicates.requireNone();
-    gone.forEach((path, before) -> sink.remove(storage.locate(path), before.getValue()));
+    gone.forEach(
+        (path, before) ->
+            sink.remove(RemovedFile.of(storage.locate(path), before.partition, before.size)));
     withChangedDeletes.keySet().removeAll(gone.keySet());
     replayUntouchedFiles(inherited, withChangedDeletes, sink);
     EnumSet.allOf(Kept.class).forEach(memory::release);
   }
 
   /**
-   * The sequence number and partition of each file in the manifests that only the ancestor has.
-   * After a rewrite of all manifests that is every file of the table, so the memory is booked.
+   * The entry of each file in the manifests that only the ancestor has. After a rewrite of all
+   * manifests that is every file of the table, so the memory is booked.
    */
-  private Map<String, Map.Entry<Long, Partition>> filesOfDroppedManifests() {
-    Map<String, Map.Entry<Long, Partition>> files = new LinkedHashMap<>();
+  private Map<String, DroppedEntry> filesOfDroppedManifests() {
+    Map<String, DroppedEntry> files = new LinkedHashMap<>();
     Map<Partition, Partition> partitions = new HashMap<>();
     manifests.forEachDataFile(
         onlyIn(ancestor, snapshot, ManifestContent.DATA),
         file -> {
           Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
-          files.put(file.location(), Map.entry(file.dataSequenceNumber(), partition));
+          files.put(
+              file.location(),
+              new DroppedEntry(file.dataSequenceNumber(), partition, file.fileSizeInBytes()));
           memory.keepFiles(Kept.DROPPED_FILES, files.size());
         });
     return files;
@@ -253,5 +258,18 @@ final class SnapshotDifference {
     return manifests.of(one, content).stream()
         .filter(manifest -> !shared.contains(manifest.path()))
         .collect(toList());
+  }
+
+  /** What is kept of an entry in a manifest that the snapshot no longer lists. */
+  private static final class DroppedEntry {
+    final long sequenceNumber;
+    final Partition partition;
+    final long size;
+
+    DroppedEntry(long sequenceNumber, Partition partition, long size) {
+      this.sequenceNumber = sequenceNumber;
+      this.partition = partition;
+      this.size = size;
+    }
   }
 }

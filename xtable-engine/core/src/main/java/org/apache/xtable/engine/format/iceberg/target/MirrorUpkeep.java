@@ -19,6 +19,7 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotIdGeneratorUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -62,7 +63,8 @@ final class MirrorUpkeep {
   /**
    * Makes a new stream fail instead of missing rows. It would start at the oldest snapshot and read
    * only what was added since. So once earlier snapshots have expired, the oldest is labelled an
-   * overwrite, which streaming readers refuse.
+   * overwrite, which streaming readers refuse. It also loses its parent, since an incremental scan
+   * from there would skip it.
    */
   static TableMetadata guardingStreamStart(TableMetadata table) {
     Snapshot oldest =
@@ -75,6 +77,8 @@ final class MirrorUpkeep {
     for (JsonNode snapshot : json.path("snapshots")) {
       if (snapshot.path("snapshot-id").asLong() == oldest.snapshotId()) {
         ((ObjectNode) snapshot.path("summary")).put("operation", DataOperations.OVERWRITE);
+        ((ObjectNode) snapshot)
+            .put("parent-snapshot-id", SnapshotIdGeneratorUtil.generateSnapshotID());
       }
     }
     return TableMetadataParser.fromJson(Json.write(json));

@@ -37,6 +37,7 @@ import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parquet.FileCheck;
@@ -45,6 +46,7 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the manifests and the manifest list of one snapshot. */
 final class SnapshotWriter implements FileChangeSink {
@@ -136,16 +138,18 @@ final class SnapshotWriter implements FileChangeSink {
       deleteFiles.flush();
       List<ManifestFile> dataManifests = data.finish();
       List<ManifestFile> deleteManifests = deletes.finish();
-      // Time travel needs increasing times, and the last commit may come from a faster clock.
+      // Time travel needs increasing times, which a restatement or a rollback does not bring.
       Snapshot last = table.currentSnapshot();
       long time =
-          Math.max(System.currentTimeMillis(), last == null ? 0 : last.timestampMillis() + 1);
+          Math.max(
+              change.commitTime().toEpochMilli(), last == null ? 0 : last.timestampMillis() + 1);
       List<ManifestFile> all =
           Stream.concat(dataManifests.stream(), deleteManifests.stream()).collect(toList());
       index.retain(all.stream().map(ManifestFile::path).collect(toSet()));
       return XTableAccess.writeSnapshot(
           table,
           snapshotId,
+          parentId(),
           sequenceNumber,
           time,
           operation(),
@@ -231,10 +235,10 @@ final class SnapshotWriter implements FileChangeSink {
   }
 
   @Override
-  public void remove(Location file, Partition partition) {
-    removedFiles.add(file);
-    filesLosingDeletes.add(file);
-    touchedPartitions.add(partition);
+  public void remove(RemovedFile file) {
+    removedFiles.add(file.location());
+    filesLosingDeletes.add(file.location());
+    touchedPartitions.add(file.partition());
     memory.keep(SnapshotWriter.class, MemoryAccount.BYTES_PER_FILE * filesLosingDeletes.size());
   }
 
@@ -270,6 +274,23 @@ final class SnapshotWriter implements FileChangeSink {
       return DataOperations.APPEND;
     }
     return change.kind() == ChangeKind.REWRITE ? DataOperations.REPLACE : DataOperations.OVERWRITE;
+  }
+
+  /**
+   * An incremental scan skips an overwrite in silence, but refuses a start that is no ancestor. So
+   * an overwrite that may bring inserted rows names a parent that does not exist. With none at all,
+   * readers would take it for the table's beginning.
+   */
+  private @Nullable Long parentId() {
+    Snapshot last = table.currentSnapshot();
+    if (last == null) {
+      return null;
+    }
+    boolean hidesInserts =
+        operation().equals(DataOperations.OVERWRITE)
+            && data.added.files + deletes.removed.files > 0
+            && change.mayInsertRows();
+    return hidesInserts ? SnapshotIdGeneratorUtil.generateSnapshotID() : last.snapshotId();
   }
 
   private Map<String, String> summary(

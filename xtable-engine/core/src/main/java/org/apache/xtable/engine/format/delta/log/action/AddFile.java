@@ -37,9 +37,9 @@ public final class AddFile extends FileAction {
     return new AddFile(copy().put(DATA_CHANGE, isDataChange));
   }
 
-  /** A copy with only the path, the vector and the tags, which takes far less memory. */
+  /** A copy without the statistics, which takes far less memory. */
   public AddFile trimmed() {
-    return new AddFile(copy().retain(PATH, DELETION_VECTOR, "tags"));
+    return new AddFile(copy().retain(PATH, PARTITION_VALUES, "size", DELETION_VECTOR, "tags"));
   }
 
   public long size() {

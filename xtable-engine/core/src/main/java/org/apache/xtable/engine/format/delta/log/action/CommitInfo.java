@@ -18,6 +18,8 @@ public final class CommitInfo extends Action {
   /** The text that Apache XTable puts into the parameters of each of its commits. */
   public static final String APACHE_XTABLE_SIGNATURE = "xtable-delta-sync";
 
+  private static final String IN_COMMIT_TIMESTAMP = "inCommitTimestamp";
+
   private CommitInfo(JsonNode json) {
     super(KIND, json);
   }
@@ -25,7 +27,11 @@ public final class CommitInfo extends Action {
   /** Describes a new commit of ours, under a random id. */
   public static CommitInfo of(
       long time, String operation, Map<String, String> parameters, Optional<Long> readVersion) {
-    ObjectNode json = Json.object().put("timestamp", time).put("operation", operation);
+    ObjectNode json =
+        Json.object()
+            .put(IN_COMMIT_TIMESTAMP, time)
+            .put("timestamp", time)
+            .put("operation", operation);
     parameters.forEach(json.putObject("operationParameters")::put);
     readVersion.ifPresent(version -> json.put("readVersion", version));
     return new CommitInfo(
@@ -44,6 +50,17 @@ public final class CommitInfo extends Action {
   /** The time as it is written, because writers spell it in different ways. */
   public String timestamp() {
     return json.path("timestamp").asText();
+  }
+
+  public Optional<Long> inCommitTimestamp() {
+    return Optional.ofNullable(json.get(IN_COMMIT_TIMESTAMP))
+        .filter(JsonNode::isNumber)
+        .map(JsonNode::asLong);
+  }
+
+  /** One of the operation's counts, or empty text if its writer recorded none. */
+  public String metric(String key) {
+    return json.path("operationMetrics").path(key).asText();
   }
 
   public String operation() {

@@ -19,4 +19,12 @@ public final class RemoveFile extends FileAction {
     }
     return new RemoveFile(json.put("deletionTimestamp", time).put(DATA_CHANGE, isDataChange));
   }
+
+  /** Deletes the rows of a file, with all that the change feed needs to read them. */
+  public static RemoveFile withRowsOf(AddFile add, long time) {
+    ObjectNode json = of(add.logicalFile(), time, true).copy().put("extendedFileMetadata", true);
+    json.put("size", add.size()).putObject(PARTITION_VALUES);
+    add.json.path(PARTITION_VALUES).forEachEntry(json.withObjectProperty(PARTITION_VALUES)::set);
+    return new RemoveFile(json);
+  }
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
@@ -31,6 +32,7 @@ public final class MirrorCommit {
   private final String schema;
   private final LastCompaction compaction;
   private final int logNumber;
+  private String id = UUID.randomUUID().toString();
   private @Nullable WrittenSizes sizes;
   private @Nullable List<Field> fields;
 
@@ -70,6 +72,7 @@ public final class MirrorCommit {
             schema,
             LastCompaction.fromJson(state),
             log);
+    commit.id = state.path("id").asText(time);
     commit.sizes = state.has(SIZES) ? WrittenSizes.fromJson(state.get(SIZES)) : null;
     return Optional.of(commit);
   }
@@ -82,7 +85,8 @@ public final class MirrorCommit {
 
   /** The keys to store in the commit's file. */
   public Map<String, String> extraMetadata(WrittenSizes written) {
-    ObjectNode state = compaction.toJson().put("parent", parent).put("log", logNumber);
+    ObjectNode state =
+        compaction.toJson().put("id", id).put("parent", parent).put("log", logNumber);
     Map<String, String> keys = new HashMap<>();
     keys.put(CommitMetadata.SCHEMA_KEY, schema);
     keys.put(Cursor.KEY, cursor.toJson());
@@ -95,6 +99,13 @@ public final class MirrorCommit {
   /** Empty for a commit that is only planned, and for one of cursor format 1. */
   public Optional<WrittenSizes> sizes() {
     return Optional.ofNullable(sizes);
+  }
+
+  /**
+   * Tells this commit from another writer's for the same source version, which has the same time.
+   */
+  public String id() {
+    return id;
   }
 
   public String time() {

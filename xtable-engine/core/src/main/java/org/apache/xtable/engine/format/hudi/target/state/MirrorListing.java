@@ -97,17 +97,18 @@ public final class MirrorListing {
     return timeline.timesOf(file -> !file.isCompleted());
   }
 
-  /** A time after every instant, even if clocks disagree, with a millisecond free for a clean. */
-  public String nextTime() {
-    Instant now = Instant.now();
+  /**
+   * The wanted time, or the first after every instant that leaves a millisecond free for a clean.
+   */
+  public String nextTime(Instant wanted) {
     Instant earliest =
         timeline.files().stream()
             .map(TimelineFile::completionTime)
             .max(Comparator.naturalOrder())
-            .filter(last -> last.compareTo(INSTANT.format(now.minusSeconds(1))) > 0)
+            .filter(last -> last.compareTo(INSTANT.format(wanted.minusSeconds(1))) > 0)
             .map(last -> parse(last).plusMillis(2))
-            .orElse(now);
-    return INSTANT.format(now.isAfter(earliest) ? now : earliest);
+            .orElse(wanted);
+    return INSTANT.format(wanted.isAfter(earliest) ? wanted : earliest);
   }
 
   public static String justBefore(String time) {
