@@ -126,7 +126,7 @@ public final class ResultRow {
       if (isLate) {
         row.remarks.add(
             "It is late: it is not known to be within "
-                + maxLag.get().getSeconds()
+                + maxLag.get().toMillis() / 1000
                 + " s of its source.");
       }
     }

@@ -38,7 +38,7 @@ final class ManyTables {
     for (int i = 0; i < count; i++) {
       Path folder = root.resolve(database + "/t" + i);
       String location = CountingFileSystem.pathOf(folder);
-      SyntheticTable.of(TableFormat.values()[i % 3], folder, location).create(FILES);
+      SyntheticTable.of(List.of(TableFormat.values()).get(i % 3), folder, location).create(FILES);
       if (syncs) {
         Engines.open(Engines.spec(location, TableFormat.values())).sync(SyncRequest.INCREMENTAL);
       }
