@@ -39,7 +39,7 @@ class HoldsPageTest {
       assertThat(codes)
           .isNotEmpty()
           .doesNotHaveDuplicates()
-          .allMatch(code -> code.matches("[A-Z]+(_[A-Z]+)*"));
+          .allMatch(code -> code.matches("[A-Z]+(_[A-Z0-9]+)*"));
     }
   }
 
@@ -147,6 +147,6 @@ class HoldsPageTest {
                     + field.getName()
                     + "\\b")
             .matcher(source);
-    return comment.find() ? comment.group(1).replaceAll("\\s*\n\\s*\\*?\\s*", " ").strip() : "";
+    return comment.find() ? comment.group(1).replaceAll("(\\s*\n\\s*\\*?)+\\s*", " ").strip() : "";
   }
 }

@@ -84,6 +84,9 @@ public final class HudiHolds {
   /**
    * Under schema on read, a column took the name of a dropped or renamed one, and older files
    * remain. Clustering such a table loses values, so the error advises a copy.
+   *
+   * <p>Only the instant in a file's name tells Hudi which column is meant, and Delta and Iceberg
+   * have one mapping of names for all files.
    */
   public static final HoldReason NAME_REUSED =
       HoldReason.of(
