@@ -4,6 +4,7 @@ import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.xtable.it.exactness.TableFiles;
+import org.apache.xtable.it.harness.Build;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.Session;
 import org.apache.xtable.it.harness.SparkLaunch;
@@ -26,12 +28,15 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job with the listener, and no setting about lists, writes them as Iceberg needs them. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ITHudiLists {
   private static final String TWO_LEVELS = "parquet.avro.write-old-list-structure";
   private static final String ROW = "SELECT 1 id, 1 seq, array('a', 'b') tags";
+  private static final String NULL_ELEMENT = "SELECT 1 id, 2 seq, array('a', NULL) tags";
   private static final Map<String, String> OPTIONS =
       Map.of(
           "hoodie.table.name", "t",
@@ -103,6 +108,58 @@ class ITHudiLists {
     String ofOtherWriters =
         job.session().call(spark -> spark.sessionState().newHadoopConf().get(TWO_LEVELS));
     assertThat(ofOtherWriters).isNull();
+  }
+
+  @Test
+  void aNullElementIsRefusedAsHudiAloneRefusesIt() {
+    Path table = listed.resolve("null_element");
+    String row = "SELECT 1 id, 1 seq, %s tags, map('k', named_struct('list', %s)) deep";
+    String sound = "array('a', nullif('b', 'c'))";
+    save(job.session(), table, row.formatted(sound, sound), Map.of());
+    assertThat(levelsOfTags(table)).containsExactly(3);
+
+    assertRefused(job.session(), table, row.formatted(sound, "array('a', NULL)"));
+    assertThat(job.linesWith("An array in column deep contains a null element")).isNotEmpty();
+    if (Build.exhaustive()) {
+      assertRefused(job.session(), listed.resolve("null_at_first"), NULL_ELEMENT);
+      assertRefused(job.session(), Workspace.newPath("unsteered"), NULL_ELEMENT);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
+  void aClusterIsSteeredOnlyIfItsExecutorsHaveTheBundle(boolean haveBundle) {
+    Path table = Workspace.newPath("cluster");
+    SparkLaunch launch =
+        SparkLaunch.on(line)
+            .writing(HUDI)
+            .conf("spark.master", "local-cluster[1,1,1024]")
+            .conf("spark.executor.extraClassPath", line.folder("hudi").resolve("*").toString())
+            .conf(
+                "spark.executor.extraJavaOptions",
+                String.join(" ", SparkLaunch.defaultJvmOptions()))
+            .conf("spark.sql.queryExecutionListeners", ListeningJob.LISTENER)
+            .conf("spark.xtable.tables", table.toString())
+            .conf("spark.xtable.targets", "ICEBERG");
+    try (LiveSpark cluster =
+        LiveSpark.start(
+            haveBundle ? launch.withBundle() : launch.classpathLast(List.of(line.bundle())))) {
+      save(cluster.session(), table, ROW, Map.of());
+
+      assertThat(levelsOfTags(table)).containsExactly(haveBundle ? 3 : 2);
+      if (haveBundle) {
+        assertRefused(cluster.session(), table, NULL_ELEMENT);
+      } else {
+        assertThat(cluster.jvm().output()).contains("Give the executors the bundle too");
+      }
+      cluster.finish();
+    }
+  }
+
+  private static void assertRefused(Session session, Path table, String rows) {
+    assertThatThrownBy(() -> save(session, table, rows, Map.of()))
+        .hasMessageContaining("Failed to write to Hudi");
   }
 
   @Test

@@ -46,8 +46,7 @@ public final class HudiClientHook implements HoodieClientInitCallback {
       // Whatever a later Hudi has changed must fail here, and not in the job's write.
       HoodieClientInitCallback.class.getMethod("call", BaseHoodieClient.class);
       optionsOf(new HoodieConfig());
-      // Hudi looks only in its own class loader, which is often a parent of ours.
-      classCache().put(name, HudiClientHook.class);
+      showToHudi(HudiClientHook.class);
       accessible(ConfigProperty.class, "inferFunction")
           .set(HoodieWriteConfig.CLIENT_INIT_CALLBACK_CLASS_NAMES, Option.of(inference));
     } catch (ReflectiveOperationException e) {
@@ -55,9 +54,11 @@ public final class HudiClientHook implements HoodieClientInitCallback {
     }
   }
 
+  /** Hudi looks only in its own class loader, which is often a parent of ours. */
   @SuppressWarnings("unchecked")
-  private static Map<String, Class<?>> classCache() throws ReflectiveOperationException {
-    return (Map<String, Class<?>>) accessible(ReflectionUtils.class, "CLAZZ_CACHE").get(null);
+  static void showToHudi(Class<?> ours) throws ReflectiveOperationException {
+    ((Map<String, Class<?>>) accessible(ReflectionUtils.class, "CLAZZ_CACHE").get(null))
+        .put(ours.getName(), ours);
   }
 
   private static Field accessible(Class<?> owner, String name) throws NoSuchFieldException {
@@ -77,6 +78,7 @@ public final class HudiClientHook implements HoodieClientInitCallback {
     try {
       StorageConfiguration<?> hadoop = client.getEngineContext().getStorageConf();
       if (!hadoop.getString(ListSteering.TWO_LEVELS).isPresent()) {
+        client.getConfig().getProps().put(CheckedWriteSupport.OPTION, new CheckedWriteSupport());
         hadoop.set(ListSteering.TWO_LEVELS, "false");
       }
     } catch (RuntimeException | LinkageError e) {

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.steering;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.sync.JobSession;
@@ -33,6 +35,8 @@ public final class ListSteering {
 
   /** Only Hudi 1.1 and later can write this version. Earlier ones can fail on the other form. */
   private static final int MODERN_VERSION = 9;
+
+  private static final BoundedLookup LOOKUPS = new BoundedLookup(Duration.ofSeconds(30));
 
   private final Map<String, String> options;
   private final JobSession session;
@@ -73,8 +77,23 @@ public final class ListSteering {
   }
 
   /** Whether the write should have three levels. */
-  public boolean applies() {
-    return !userWantsTwoLevels() && isMirroredToIceberg() && tableVersion() >= MODERN_VERSION;
+  public boolean applies() throws InterruptedException {
+    return !userWantsTwoLevels()
+        && isMirroredToIceberg()
+        && tableVersion() >= MODERN_VERSION
+        && canRefuseNullElements();
+  }
+
+  /** Where the job's Hadoop configuration has the switch, there is nothing left to steer. */
+  private boolean canRefuseNullElements() {
+    String writer = options.getOrDefault(CheckedWriteSupport.OPTION, CheckedWriteSupport.HUDIS_OWN);
+    return writer.equals(CheckedWriteSupport.HUDIS_OWN)
+        && session
+            .spark()
+            .map(SparkSession::sparkContext)
+            .filter(context -> context.hadoopConfiguration().get(TWO_LEVELS) == null)
+            .filter(ExecutorProbe::canCheckElements)
+            .isPresent();
   }
 
   /** Hudi itself heeds few of these places, but without us each of them ends in two levels. */
@@ -84,10 +103,16 @@ public final class ListSteering {
         .anyMatch(value -> value != null && Boolean.parseBoolean(value.trim()));
   }
 
-  private boolean isMirroredToIceberg() {
+  private boolean isMirroredToIceberg() throws InterruptedException {
+    Optional<CatalogEntry> entry = entry();
+    // A table may be declared by name, in a catalog that the write itself never asks.
+    return LOOKUPS.call(() -> isMirroredToIceberg(entry));
+  }
+
+  private boolean isMirroredToIceberg(Optional<CatalogEntry> entry) {
     TableResolver resolver = new TableResolver(session, mirrors);
     try {
-      Optional<SourceTable> table = entry().flatMap(resolver::written);
+      Optional<SourceTable> table = entry.flatMap(resolver::written);
       return (table.isPresent() ? table : resolver.written(TableAddress.ofPath(basePath)))
           .filter(found -> found.targets().contains(TableFormat.ICEBERG))
           .isPresent();
