@@ -72,7 +72,8 @@ class ITReaderLimits {
 
     assertThat(countsInHudi(table.sync(), filters)).containsOnly(1L);
     assertThat(countsInHudi(table.withHudiBounds().sync(), filters)).containsOnly(0L);
-    assertThat(countsInHudi(table.syncedWith(spec -> spec).sync(), filters)).containsOnly(1L);
+    assertThat(countsInHudi(table.syncedWith(spec -> spec.hudiDataSkipping(false)).sync(), filters))
+        .containsOnly(1L);
   }
 
   private static List<Long> countsInHudi(SourceTable table, List<String> filters) {
