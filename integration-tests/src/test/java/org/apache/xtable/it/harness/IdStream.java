@@ -6,6 +6,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 
 /** A Spark stream of a table's column {@code id}, which runs only when it is asked. */
@@ -25,16 +26,13 @@ public final class IdStream {
                       .selectExpr("CAST(id AS BIGINT)")
                       .collectAsList()
                       .forEach(row -> ids.add(row.getLong(0)));
-          StreamingQuery stream =
-              spark
-                  .readStream()
-                  .format(format.id())
-                  .options(options)
-                  .load(path)
-                  .writeStream()
-                  .option("checkpointLocation", checkpoint)
-                  .foreachBatch(collect)
-                  .start();
+          DataStreamWriter<Row> writer =
+              spark.readStream().format(format.id()).options(options).load(path).writeStream();
+          // Spark 4 has changed this method's return type.
+          DataStreamWriter.class
+              .getMethod("option", String.class, String.class)
+              .invoke(writer, "checkpointLocation", checkpoint);
+          StreamingQuery stream = writer.foreachBatch(collect).start();
           try {
             stream.processAllAvailable();
           } finally {

@@ -54,6 +54,20 @@ class ITReadingMirrors {
     assertThatThrownBy(
             () -> rows(table, table.read(ICEBERG).option("start-snapshot-id", start), "id"))
         .hasMessageContaining(NO_ANCESTOR);
+    Read later = table.read(ICEBERG);
+    Read earlier = Versions.at(later, start);
+    String inserted =
+        table
+            .spark()
+            .call(
+                sessions ->
+                    later
+                        .load(sessions)
+                        .select("id")
+                        .exceptAll(earlier.load(sessions).select("id"))
+                        .collectAsList()
+                        .toString());
+    assertThat(inserted).isEqualTo("[[2]]");
     assertThat(rows(table, feed(table, next), "id", "_change_type"))
         .containsExactly("1|delete", "1|insert", "2|insert");
   }

@@ -9,7 +9,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.testing.TableReader;
 
@@ -31,7 +30,8 @@ record IcebergProbe(Path folder) implements MirrorProbe {
   public List<String> rowsBefore(int commits) {
     return TableReader.rows(
         IcebergGenerics.read(mirror())
-            .useSnapshot(SnapshotUtil.currentAncestorIds(mirror()).get(commits)));
+            .useSnapshot(
+                mirror().history().get(mirror().history().size() - 1 - commits).snapshotId()));
   }
 
   @Override

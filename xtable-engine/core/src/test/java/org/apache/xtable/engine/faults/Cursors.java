@@ -12,8 +12,8 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
@@ -58,9 +58,20 @@ final class Cursors {
 
   private static List<String> ofIceberg(Table table) {
     List<String> cursors = new ArrayList<>();
-    SnapshotUtil.currentAncestors(table)
-        .forEach(snapshot -> cursors.add(0, snapshot.summary().get(Cursor.KEY)));
-    assertThat(table.snapshots()).as("snapshots, all in one line").hasSameSizeAs(cursors);
+    Snapshot previous = null;
+    for (Snapshot snapshot : table.snapshots()) {
+      // An overwrite may name a parent that does not exist, to stop incremental scans.
+      if (previous != null
+          && !(snapshot.operation().equals("overwrite")
+              && table.snapshot(snapshot.parentId()) == null)) {
+        assertThat(snapshot.parentId())
+            .as("snapshots, all in one line")
+            .isEqualTo(previous.snapshotId());
+      }
+      cursors.add(snapshot.summary().get(Cursor.KEY));
+      previous = snapshot;
+    }
+    assertThat(previous).isEqualTo(table.currentSnapshot());
     return cursors;
   }
 

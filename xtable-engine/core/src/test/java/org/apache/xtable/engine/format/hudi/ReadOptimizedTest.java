@@ -113,6 +113,27 @@ class ReadOptimizedTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"true, overwrite", "false, replace"})
+  void aClusteringThatMergesLogsIsAChangeForStreams(
+      boolean hasLog, String operation, @TempDir Path folder) {
+    try (HudiWriter writer = new HudiWriter(folder, 9, HoodieTableType.MERGE_ON_READ)) {
+      MirroredTable table =
+          Engines.open(Engines.spec(folder, TableFormat.ICEBERG).readOptimized(true));
+      writer.upsert("a", 1);
+      if (hasLog) {
+        writer.upsert("a", 1);
+      }
+      assertStatus(Engines.sync(table), SyncStatus.SYNCED);
+
+      writer.cluster("a");
+      assertStatus(Engines.sync(table), SyncStatus.SYNCED);
+
+      assertThat(TableReader.iceberg(folder.toString()).currentSnapshot().operation())
+          .isEqualTo(operation);
+    }
+  }
+
   private static MirrorStatus assertBehind(Inspector inspector, long commits) {
     MirrorStatus status = inspector.status().get(0);
     assertThat(status.state()).isEqualTo(MirrorStatus.State.BEHIND);
