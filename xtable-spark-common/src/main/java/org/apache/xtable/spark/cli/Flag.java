@@ -36,7 +36,7 @@ enum Flag {
   JSON("--json", "Print the results as JSON"),
   PARALLELISM(
       "--parallelism N",
-      "Tables at once. Default: spark.xtable.sync.threads if set, else 32, or 4 to verify"),
+      "Tables at once. Default: spark.xtable.sync.threads if set, else 32; 64 for status, 4 to verify"),
   CONTINUOUS_MODE("-m, --continuousMode", "Sync again and again until stopped"),
   CONTINUOUS_INTERVAL(
       "-t, --continuousModeInterval SECONDS", "The pause between two passes. Default: 5"),

@@ -34,6 +34,9 @@ public final class Command {
   /** A table's work is mostly waiting for storage, so many go at once. */
   private static final int DEFAULT_PARALLELISM = 32;
 
+  /** The status of a current table is only waiting. */
+  private static final int STATUS_PARALLELISM = 64;
+
   private final Layout layout;
   private final CatalogChecks catalogs = new CatalogChecks();
   private SyncRequest request = SyncRequest.INCREMENTAL;
@@ -71,9 +74,10 @@ public final class Command {
 
   /** How many tables to work on at once. Each {@code verify} may fill a share of the heap. */
   public int parallelism(JobSettings settings) {
-    return layout == Layout.VERIFY || settings.has(Settings.THREADS)
-        ? settings.get(Settings.THREADS)
-        : DEFAULT_PARALLELISM;
+    if (layout == Layout.VERIFY || settings.has(Settings.THREADS)) {
+      return settings.get(Settings.THREADS);
+    }
+    return layout == Layout.STATUS ? STATUS_PARALLELISM : DEFAULT_PARALLELISM;
   }
 
   /** The job's own tables, for a request that names none, under the caller's settings. */

@@ -116,6 +116,26 @@ class ITReadingMirrors {
 
   @Sources(value = ICEBERG, since = "3.4", needs = DELTA)
   @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
+  void aFirstVectorOnANewFileStopsTheChangeFeedAndNoOtherStream(SourceTable table) {
+    table.mergeOnRead().create("id INT").insert("(1)");
+    BundleSync sync = syncOf(table, DELTA);
+    sync.run();
+    IdStream rows = stream(table, DELTA, Map.of());
+    IdStream changes = stream(table, DELTA, Map.of("readChangeFeed", "true"));
+    assertThat(rows.newIds()).hasSize(1);
+    assertThat(changes.newIds()).hasSize(1);
+
+    table.insert("(2), (3)").sql("DELETE FROM $t WHERE id = 2");
+    sync.run(SyncMode.FULL);
+    table.insert("(4)");
+    sync.run();
+
+    assertThat(rows.newIds()).hasSize(2);
+    assertThatThrownBy(changes::newIds).hasMessageContaining("deletion-vectors-begin-here");
+  }
+
+  @Sources(value = ICEBERG, since = "3.4", needs = DELTA)
+  @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
   void theChangeFeedFollowsRowDeletesAndSurvivesAFullSync(SourceTable table) {
     table.mergeOnRead().partitionedBy("part").create("id INT, part STRING");
     table.insert("(0, 'a b'), (1, 'a b'), (2, 'a b'), (3, 'a b'), (4, NULL), (5, NULL), (6, 'c')");

@@ -203,7 +203,7 @@ public final class Holds {
           "Stop that writer, then rebuild the mirror by a sync in FULL mode, which leaves out what that writer added.");
 
   /**
-   * Ours, or Apache XTable's.
+   * Ours or Apache XTable's, in a folder that holds no source.
    *
    * <p>A mirror of a mirror would be written over the real source's metadata.
    */

@@ -329,8 +329,8 @@ abstract class MirrorContract {
     assertSyncs();
     Map<String, UUID> before = Folders.contents(folder);
     table = Engines.open(spec().sourceFormat(targetFormat));
-    assertThat(assertHeld(Holds.SOURCE_IS_MIRROR).problem().orElseThrow())
-        .contains("is itself a mirror");
+    assertThat(assertHeld(Holds.WRONG_SOURCE_FORMAT).problem().orElseThrow())
+        .contains("holds a " + source.format() + " table");
     assertThat(Folders.contents(folder)).isEqualTo(before);
   }
 

@@ -65,11 +65,8 @@ class ChangeFeedTest {
     for (int version = 0; version <= changes.size(); version++) {
       List<JsonNode> actions =
           Files.readAllLines(commit(version)).stream().map(Json::parse).toList();
+      assertThat(named("cdc", actions)).hasSize(version == 1 ? 1 : 0);
       for (JsonNode remove : named("remove", actions)) {
-        if (remove.get("path").asText().contains("deletion-vectors-begin-here")) {
-          assertThat(version).isEqualTo(1);
-          continue;
-        }
         JsonNode add = live.remove(remove.get("path").asText());
         assertThat(remove.get("extendedFileMetadata").asBoolean()).isTrue();
         for (String field : List.of("size", "partitionValues", "deletionVector")) {

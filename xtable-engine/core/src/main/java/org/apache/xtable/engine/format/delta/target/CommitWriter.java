@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.delta.target;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
@@ -11,6 +13,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.ChangeFile;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.log.action.LogicalFile;
 import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
@@ -39,17 +42,16 @@ final class CommitWriter {
 
   /**
    * A running stream of the change feed keeps the protocol that it began with, and would ignore a
-   * mirror's first vectors. Delta fails at the remove of this made-up file, and prints its name.
+   * mirror's first vectors. It fails at this made-up file of changes, and prints its name.
    */
-  private static final LogicalFile FIRST_VECTORS =
-      new LogicalFile(
-          LogFolder.NAME + "/_deletion-vectors-begin-here_read-changes-from-the-next-version",
-          null);
+  private static final String FIRST_VECTORS =
+      LogFolder.NAME + "/_deletion-vectors-begin-here_read-changes-from-the-next-version";
 
   private final TableContext table;
   private final CommitTime time;
   private final Change change;
   private final Optional<DeltaSnapshot> parent;
+  private final DeltaLayout layout;
   private final AddWriter adds;
   private final TableActions tableActions;
   private final OutputStream output;
@@ -69,6 +71,7 @@ final class CommitWriter {
     this.time = time;
     this.change = change;
     this.parent = parent;
+    this.layout = layout;
     this.adds = new AddWriter(table, layout, version, pending, change.limitedFiles());
     this.tableActions = new TableActions(table, layout, parent, adds, change.limitedFiles(), time);
     this.output = output;
@@ -111,21 +114,22 @@ final class CommitWriter {
         file -> true);
     adds.flush();
     removals.flush(this::write);
-    tableActions.afterDifference(markFirstVectors()).forEach(this::write);
+    markFirstVectors();
+    tableActions.afterDifference().forEach(this::write);
   }
 
-  /**
-   * Returns false if the mark is needed but cannot be set, since a remove ends other streams too.
-   */
-  private boolean markFirstVectors() {
-    if (!adds.features().contains(DeltaFeatures.DELETION_VECTORS)
-        || parent.stream().allMatch(before -> before.hasFeature(DeltaFeatures.DELETION_VECTORS))) {
-      return true;
+  private void markFirstVectors() {
+    if (adds.features().contains(DeltaFeatures.DELETION_VECTORS)
+        && parent
+            .filter(before -> !before.hasFeature(DeltaFeatures.DELETION_VECTORS))
+            .isPresent()) {
+      write(
+          ChangeFile.missing(
+              FIRST_VECTORS,
+              layout.partitioning().stream()
+                  .map(field -> layout.physicalName(layout.schema().field(field.column())))
+                  .collect(toList())));
     }
-    if (removesRows) {
-      write(RemoveFile.of(FIRST_VECTORS, now, true));
-    }
-    return removesRows;
   }
 
   /** Adds every file again, and removes the other live files, unless damage hides them. */
@@ -140,7 +144,8 @@ final class CommitWriter {
     unmatched.ifPresentOrElse(
         live -> live.removeLeft(now, this::write),
         () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
-    tableActions.afterRestating(markFirstVectors() && !isRepair, removesRows).forEach(this::write);
+    markFirstVectors();
+    tableActions.afterRestating(!isRepair, removesRows).forEach(this::write);
   }
 
   /** A file that was live already is no data change, because streams have seen its rows. */

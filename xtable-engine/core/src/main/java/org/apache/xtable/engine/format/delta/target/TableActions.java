@@ -64,7 +64,7 @@ final class TableActions {
   }
 
   /** Keeps all of the parent's features, because a difference does not see the older files. */
-  List<Action> afterDifference(boolean tellsChanges) {
+  List<Action> afterDifference() {
     if (!adds.narrowerTypes().isEmpty()) {
       throw new RestatementNeededException("A new file holds a narrower type than its column's.");
     }
@@ -77,7 +77,7 @@ final class TableActions {
     return changed(
         features,
         features.contains(DeltaFeatures.TYPE_WIDENING),
-        propertiesOfRows(tellsChanges, leavesOutFiles(parent.orElseThrow())));
+        propertiesOfRows(true, leavesOutFiles(parent.orElseThrow())));
   }
 
   /**
