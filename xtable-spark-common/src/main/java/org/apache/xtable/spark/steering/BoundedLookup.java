@@ -41,6 +41,6 @@ final class BoundedLookup {
 
   private IllegalStateException noAnswer() {
     return new IllegalStateException(
-        "A catalog or the storage gave no answer in " + patience.getSeconds() + " s");
+        "A catalog or the storage gave no answer in " + patience.toMillis() / 1000 + " s");
   }
 }

@@ -18,19 +18,6 @@ final class CheckedWriteSupport implements Serializable {
 
   private static final long serialVersionUID = 1;
   private static final String SUBCLASS = "XTableAvroWriteSupport";
-  private static final String SOURCE =
-      "public class %1$s extends %2$s {"
-          + "  private final %3$s elements;"
-          + "  public %1$s(org.apache.parquet.schema.MessageType file, %4$s schema,"
-          + "      org.apache.hudi.common.util.Option filter, java.util.Properties options) {"
-          + "    super(file, schema, filter, options);"
-          + "    elements = new %3$s(file);"
-          + "  }"
-          + "  public void write(Object record) {"
-          + "    elements.check((org.apache.avro.generic.IndexedRecord) record);"
-          + "    super.write(record);"
-          + "  }"
-          + "}";
 
   private static final SyncLog LOG = new SyncLog();
 
@@ -56,14 +43,30 @@ final class CheckedWriteSupport implements Serializable {
       String schemaType = inherited.getParameterTypes()[1].getName();
       SimpleCompiler compiler = new SimpleCompiler();
       compiler.setParentClassLoader(loader);
-      compiler.cook(
-          String.format(SOURCE, SUBCLASS, HUDIS_OWN, NullElementCheck.class.getName(), schemaType));
+      compiler.cook(sourceFor(schemaType));
       HudiClientHook.showToHudi(Class.forName(SUBCLASS, true, compiler.getClassLoader()));
       return true;
     } catch (ReflectiveOperationException | CompileException | RuntimeException | LinkageError e) {
       LOG.problem("XTable could not extend Hudi's Avro writer. The job goes on. Cause: " + e);
       return false;
     }
+  }
+
+  private static String sourceFor(String schemaType) {
+    return String.format(
+        "public class %1$s extends %2$s {"
+            + "  private final %3$s elements;"
+            + "  public %1$s(org.apache.parquet.schema.MessageType file, %4$s schema,"
+            + "      org.apache.hudi.common.util.Option filter, java.util.Properties options) {"
+            + "    super(file, schema, filter, options);"
+            + "    elements = new %3$s(file);"
+            + "  }"
+            + "  public void write(Object record) {"
+            + "    elements.check((org.apache.avro.generic.IndexedRecord) record);"
+            + "    super.write(record);"
+            + "  }"
+            + "}",
+        SUBCLASS, HUDIS_OWN, NullElementCheck.class.getName(), schemaType);
   }
 
   private Object readResolve() {
