@@ -4,6 +4,7 @@ import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,11 +22,14 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
+import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.ForeignDeltaTable;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.SourceTable;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +83,40 @@ class PlanAndBreakageTest {
       assertThat(sync(DELTA).code()).contains("HUDI_LOG_FILES");
       assertThat(codesForLater(DELTA)).isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "'string' | false | ICEBERG_PARTIAL_FIELD_IDS",
+        "'string' | true |",
+        "{'type':'struct','fields':[{'name':'n','type':'long','nullable':true,'metadata':{'delta.columnMapping.id':2,'delta.columnMapping.physicalName':'n'}}]} | false |"
+      },
+      quoteCharacter = '`')
+  void aPlanWarnsOfColumnMappingAndOfAnArrayOfPrimitivesUnderIt(
+      String element, boolean numbersElements, @Nullable String code) {
+    String schema =
+        """
+        {'type':'struct','fields':[{'name':'tags','nullable':true,
+         'type':{'type':'array','elementType':%s,'containsNull':true},
+         'metadata':{'delta.columnMapping.id':1,'delta.columnMapping.physicalName':'col-1'}}]}"""
+            .formatted(element);
+    ObjectNode metadata =
+        Json.object().put("id", "mapped").put("schemaString", schema.replace('\'', '"'));
+    metadata.putObject("format").put("provider", "parquet");
+    metadata.putArray("partitionColumns");
+    metadata
+        .putObject("configuration")
+        .put("delta.columnMapping.mode", "name")
+        .put("delta.enableIcebergCompatV2", "" + numbersElements);
+    new ForeignDeltaTable(folder, "long", "string")
+        .commit(
+            "{\"protocol\":{\"minReaderVersion\":2,\"minWriterVersion\":5}}",
+            "{\"metaData\":" + metadata + "}");
+
+    assertThat(codesForLater(ICEBERG)).isEqualTo(Stream.ofNullable(code).toList());
+    assertThat(codesForLater(HUDI)).containsExactly("HUDI_COLUMN_RENAMED");
   }
 
   @Test

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.iceberg.target;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
@@ -11,9 +12,11 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.parquet.StoredVariant;
+import org.apache.xtable.engine.spi.Outlook;
 
 /**
  * A model of how Iceberg's readers take a file's lists and maps. Trino finds their elements by
@@ -53,6 +56,41 @@ final class CollectionModel {
               }
             });
     return limits;
+  }
+
+  /** Warns of what {@link #limits} will find in the files that the source is going to write. */
+  static void foresee(TableSchema schema, Outlook outlook) {
+    Optional<String> twoLevels = outlook.causeOf(Outlook.Prospect.TWO_LEVEL_LISTS);
+    Optional<ColumnPath> list = first(schema, type -> type.kind() == Kind.LIST);
+    if (twoLevels.isPresent() && list.isPresent()) {
+      outlook.warn(
+          IcebergHolds.TWO_LEVEL_LIST.code(),
+          twoLevels.get(),
+          "So the next write keeps Iceberg's Spark reader from column "
+              + list.get()
+              + ", or holds the mirror.",
+          "Upgrade the table to version 9, with Hudi 1.1 or later.");
+    }
+    Optional<String> withoutIds = outlook.causeOf(Outlook.Prospect.UNNUMBERED_ELEMENTS);
+    Optional<ColumnPath> ofPrimitives =
+        first(
+            schema,
+            type ->
+                type.isCollection()
+                    && type.children().get(type.children().size() - 1).type().children().isEmpty());
+    if (withoutIds.isPresent() && ofPrimitives.isPresent()) {
+      outlook.warn(
+          IcebergLimits.PARTIAL_FIELD_IDS.code(),
+          withoutIds.get(),
+          "So the next write keeps Iceberg's Spark reader from column " + ofPrimitives.get() + ".",
+          "Turn that property on, or read the column with Trino.");
+    }
+  }
+
+  private static Optional<ColumnPath> first(TableSchema schema, Predicate<DataType> isWanted) {
+    return schema.allFields().keySet().stream()
+        .filter(path -> isWanted.test(schema.field(path).type()))
+        .findFirst();
   }
 
   /** A limit for Spark needs another reader that is exact. */

@@ -1,19 +1,14 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import java.util.Optional;
-import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.format.iceberg.read.IcebergSchemaReader;
 import org.apache.xtable.engine.hold.Holds;
-import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Outlook;
@@ -98,42 +93,7 @@ public final class IcebergTarget implements Target {
 
   @Override
   public void foresee(TableDefinition definition, Outlook outlook) {
-    TableSchema schema = definition.schema();
-    Optional<ColumnPath> list =
-        schema.allFields().keySet().stream()
-            .filter(path -> schema.field(path).type().kind() == DataType.Kind.LIST)
-            .findFirst();
-    Optional<ColumnPath> collection =
-        schema.allFields().keySet().stream()
-            .filter(path -> schema.field(path).type().isCollection())
-            .findFirst();
-    Function<ColumnPath, String> effect =
-        column ->
-            "So the next write keeps Iceberg's Spark reader from column "
-                + column
-                + ", or holds the mirror.";
-    outlook
-        .causeOf(Outlook.Prospect.TWO_LEVEL_LISTS)
-        .ifPresent(
-            cause ->
-                list.ifPresent(
-                    column ->
-                        outlook.warn(
-                            IcebergHolds.TWO_LEVEL_LIST.code(),
-                            cause,
-                            effect.apply(column),
-                            "Upgrade the table.")));
-    outlook
-        .causeOf(Outlook.Prospect.UNNUMBERED_ELEMENTS)
-        .ifPresent(
-            cause ->
-                collection.ifPresent(
-                    column ->
-                        outlook.warn(
-                            IcebergHolds.PARTIAL_FIELD_IDS.code(),
-                            cause,
-                            effect.apply(column),
-                            "Turn that property on.")));
+    CollectionModel.foresee(definition.schema(), outlook);
   }
 
   @Override
