@@ -68,6 +68,10 @@
               <include>org.apache.xtable.engine.api</include>
               <include>org.apache.xtable.spark</include>
             </includes>
+            <!-- It is internal, and extends classes of Hudi, which only a job has. -->
+            <excludes>
+              <exclude>org.apache.xtable.spark.steering</exclude>
+            </excludes>
             <onlyModified>true</onlyModified>
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

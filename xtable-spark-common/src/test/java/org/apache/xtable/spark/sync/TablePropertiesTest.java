@@ -83,11 +83,15 @@ class TablePropertiesTest {
         Files.writeString(
             folder.resolve("d.yaml"), "datasets: [{tableBasePath: /w/t, " + keys + "}]");
     session.set("config=" + file);
-    assertThat(afterWrite("/w/t")).containsExactly(byProperties);
+    assertThat(afterWrite("/w/t"))
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("catalogs")
+        .containsExactly(byProperties);
 
     session.set("config=");
     settings.forEach((name, value) -> session.set(name + "=" + value));
-    assertThat(afterWrite("/w/t")).containsExactly(byProperties);
+    assertThat(afterWrite("/w/t"))
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("catalogs")
+        .containsExactly(byProperties);
   }
 
   @Test

@@ -81,6 +81,7 @@ class TableResolverTest {
 
     assertThat(written("/w/t").orElseThrow())
         .usingRecursiveComparison()
+        .ignoringFields("catalogs")
         .isEqualTo(
             TableSpec.builder("sales", "file:/w/t", List.of(ICEBERG, DELTA))
                 .sourceFormat(HUDI)

@@ -355,13 +355,8 @@ abstract class MirrorContract {
     source.append("a", 1);
     String dataPath = folder.resolve("data").toString();
     table = Engines.open(spec().dataPath(dataPath));
-    if (sourceFormat == TableFormat.DELTA && targetFormat == HUDI) {
-      // Hudi reads only files below its own folder, and only Iceberg keeps its files in this one.
-      assertHeld(HudiHolds.FILE_OUTSIDE);
-    } else {
-      assertThat(sync(SYNCED).location()).isEqualTo(dataPath);
-      assertThat(TableReader.rows(targetFormat, dataPath)).containsExactly("1|a");
-    }
+    assertThat(sync(SYNCED).location()).isEqualTo(dataPath);
+    assertThat(TableReader.rows(targetFormat, dataPath)).containsExactly("1|a");
   }
 
   @Test

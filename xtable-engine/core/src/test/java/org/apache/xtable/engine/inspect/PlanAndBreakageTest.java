@@ -2,6 +2,7 @@ package org.apache.xtable.engine.inspect;
 
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;

@@ -235,15 +235,18 @@ public final class RestCatalog implements Catalog {
     if (response.status() != 404) {
       return response;
     }
+    CatalogResponse created = response;
     for (int depth = 1; depth <= name.namespace().size(); depth++) {
       ObjectNode namespace = Json.object();
       name.namespace().subList(0, depth).forEach(namespace.putArray("namespace")::add);
-      CatalogResponse created = endpoint.send("POST", namespaces, namespace);
-      if (depth == name.namespace().size() && created.status() != 409) {
-        created.requireSuccess();
-      }
+      created = endpoint.send("POST", namespaces, namespace);
     }
-    return register(name, file, false);
+    // A server may answer the loser of a race for the namespace with any error, and not only 409.
+    CatalogResponse again = register(name, file, false);
+    if (again.status() == 404 && created.status() != 409) {
+      created.requireSuccess();
+    }
+    return again;
   }
 
   /** A temporary name, whose digest avoids other tables' names and is the same in every sync. */

@@ -120,7 +120,7 @@ public final class HudiReader extends BaseHoodieTableFileIndex {
     Storage storage = new Storage(Engines.HADOOP, table.toString());
     List<String> rows = new ArrayList<>();
     for (String file : files) {
-      String folder = file.replaceFirst("^part=", "").split("/", 2)[0];
+      String folder = file.replaceFirst("^(\\.\\./)?part=", "").split("/", 2)[0];
       String inFolder =
           folder.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
               ? null

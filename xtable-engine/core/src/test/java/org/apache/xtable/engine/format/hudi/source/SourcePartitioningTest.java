@@ -44,7 +44,7 @@ class SourcePartitioningTest {
         .forEach(setting -> values.put(setting[0], setting[1]));
     return new SourcePartitioning(
         new TableProperties(values),
-        Engines.spec("/table").partitionSpec(spec).build(),
+        Engines.spec("/table").partitionSpec(spec == null ? "auto" : spec).build(),
         ZoneOffset.ofHours(1),
         COLUMNS);
   }
