@@ -68,8 +68,9 @@
               <include>org.apache.xtable.engine.api</include>
               <include>org.apache.xtable.spark</include>
             </includes>
-            <!-- It is internal, and extends classes of Hudi, which only a job has. -->
+            <!-- These are internal, and extend classes of libraries that the check does not load. -->
             <excludes>
+              <exclude>org.apache.xtable.spark.settings</exclude>
               <exclude>org.apache.xtable.spark.steering</exclude>
             </excludes>
             <onlyModified>true</onlyModified>
