@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.harness.Build;
@@ -173,14 +175,14 @@ class ITHudiLists {
             spark -> {
               Dataset<Row> rows = spark.sql(ROW);
               rows.write().parquet(work + "/in");
-              spark
-                  .readStream()
-                  .schema(rows.schema())
-                  .parquet(work + "/in")
-                  .writeStream()
+              DataStreamWriter<Row> writer =
+                  spark.readStream().schema(rows.schema()).parquet(work + "/in").writeStream();
+              Map<String, String> options = new HashMap<>(OPTIONS);
+              options.put("checkpointLocation", work + "/checkpoint");
+              // Spark 4 has changed this method's return type.
+              DataStreamWriter.class.getMethod("options", Map.class).invoke(writer, options);
+              writer
                   .format("hudi")
-                  .options(OPTIONS)
-                  .option("checkpointLocation", work + "/checkpoint")
                   .trigger(Trigger.AvailableNow())
                   .start(target)
                   .awaitTermination();
