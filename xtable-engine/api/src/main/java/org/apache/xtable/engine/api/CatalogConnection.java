@@ -4,6 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,71 @@ public interface CatalogConnection {
     public abstract Map<String, String> properties();
 
     public abstract Optional<String> icebergMetadataFile();
+  }
+
+    /** How a catalog defines a table of plain Parquet files. */
+  @AutoValue
+  abstract class ParquetTable {
+    /** Asks a catalog about one table. A call that gets no answer throws, with the cause. */
+    public interface Lookup {
+      /** The table as it was when this sync began. Costs no call to the catalog. */
+      ParquetTable table();
+
+      /** Every partition that is registered now. */
+      List<Partition> partitions();
+
+      /** Those that are registered now, and whose names are among these or start with one. */
+      List<Partition> partitions(Set<String> names);
+    }
+
+    public static ParquetTable of(
+        String schemaJson,
+        List<String> partitionColumns,
+        boolean registersPartitions,
+        Map<String, String> options) {
+      return new AutoValue_CatalogConnection_ParquetTable(
+          schemaJson, partitionColumns, registersPartitions, options);
+    }
+
+    /**
+     * Spark's JSON of all columns, with the partition columns last. A CHAR or VARCHAR is a string
+     * that has its type in the field's metadata, as in a Delta log.
+     */
+    public abstract String schemaJson();
+
+    /** In the order of their folders, and spelled as in the schema. */
+    public abstract List<String> partitionColumns();
+
+    /** False if Spark finds the table's files by listing its folder. */
+    public abstract boolean registersPartitions();
+
+    /** What Spark passes to its reader, such as {@code pathglobfilter}. Keys are in lower case. */
+    public abstract Map<String, String> options();
+
+    /** A registered partition. */
+    @AutoValue
+    public abstract static class Partition {
+      /** The value that stands for null. */
+      public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+
+      public static Partition of(
+          String name, List<String> values, String location, Optional<String> otherFormat) {
+        return new AutoValue_CatalogConnection_ParquetTable_Partition(
+            name, values, location, otherFormat);
+      }
+
+      /** The folder that Spark would choose, below the table's: {@code day=1/path=a%2Fb}. */
+      public abstract String name();
+
+      /** The text of each partition column, unescaped, which Spark casts to the column's type. */
+      public abstract List<String> values();
+
+      /** Where its files are, which may be anywhere. Nothing is URL-escaped. */
+      public abstract String location();
+
+      /** The input format of a Hive partition that is not stored as Parquet. */
+      public abstract Optional<String> otherFormat();
+    }
   }
 
   /** What a catalog says about the commits of a Delta table that it manages. */

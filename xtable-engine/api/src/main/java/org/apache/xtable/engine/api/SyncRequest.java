@@ -5,6 +5,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.xtable.engine.api.CatalogConnection.ParquetTable;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 
 /** What may differ between two syncs of one table. Each {@code with} method returns a copy. */
@@ -39,6 +41,22 @@ public abstract class SyncRequest {
   /** Lets the sync ask a Delta source's catalog, which it does only if that manages the commits. */
   public SyncRequest withCommitLookup(RatifiedCommits.Lookup lookup) {
     return toBuilder().commitLookup(lookup).build();
+  }
+
+    /** Reads a Parquet source as its catalog defines it, and not as its folder suggests. */
+  public SyncRequest withParquetTable(ParquetTable.Lookup lookup) {
+    return toBuilder().parquetTable(lookup).build();
+  }
+
+  /**
+   * Says that the job has written only these partitions of a Parquet source since this handle's
+   * last sync, so a source that remembers the others need not list them again.
+   *
+   * @param names as {@link ParquetTable.Partition#name}. The first levels of a name stand for all
+   *     partitions below them.
+   */
+  public SyncRequest withWrittenPartitions(Set<String> names) {
+    return toBuilder().writtenPartitions(names).build();
   }
 
   /** Sets the source's name in the job's catalogs, catalog first, for the SQL of remedies. */
@@ -97,6 +115,11 @@ public abstract class SyncRequest {
 
   public abstract Optional<RatifiedCommits.Lookup> commitLookup();
 
+    public abstract Optional<ParquetTable.Lookup> parquetTable();
+
+  /** Empty when any part of the table may have changed. */
+  public abstract Optional<Set<String>> writtenPartitions();
+
   /** Empty for a table that is known only by its path. */
   public abstract List<String> catalogName();
 
@@ -127,6 +150,10 @@ public abstract class SyncRequest {
     abstract Builder icebergMetadataFile(String value);
 
     abstract Builder commitLookup(RatifiedCommits.Lookup value);
+
+        abstract Builder parquetTable(ParquetTable.Lookup value);
+
+    abstract Builder writtenPartitions(Set<String> value);
 
     abstract Builder catalogName(List<String> value);
 
