@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 @AutoValue
 public abstract class DataType implements Serializable {
+  /** The highest precision of a decimal whose every value fits in 64 bits. */
+  public static final int DIGITS_IN_A_LONG = 18;
+
   private static final long serialVersionUID = 1L;
 
   /** The types that at least two formats share. */
@@ -110,6 +114,11 @@ public abstract class DataType implements Serializable {
   }
 
   public abstract int scale();
+
+  /** The fewest bytes that hold any value of a decimal, with its sign. */
+  public int decimalBytes() {
+    return BigInteger.TEN.pow(precision()).bitLength() / Byte.SIZE + 1;
+  }
 
   /** The number of bytes in a fixed value. */
   public int length() {

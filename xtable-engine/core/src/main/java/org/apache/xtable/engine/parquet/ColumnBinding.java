@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Which of a file's columns a reader takes for each field of a schema. */
 public final class ColumnBinding {
-  private static final int DIGITS_IN_A_LONG = 18;
 
   private final TableSchema schema;
   private final ColumnFinder finder;
@@ -270,7 +269,7 @@ public final class ColumnBinding {
   private boolean isBinaryDecimal(ColumnPath path) {
     DataType declared = schema.field(path).type();
     return declared.kind() == Kind.DECIMAL
-        && declared.precision() <= DIGITS_IN_A_LONG
+        && declared.precision() <= DataType.DIGITS_IN_A_LONG
         && column(path).parquetType().asPrimitiveType().getPrimitiveTypeName()
             == PrimitiveTypeName.BINARY;
   }

@@ -22,7 +22,6 @@ import org.apache.xtable.engine.parquet.StoredVariant;
 /** The Parquet types of a side file's columns, which are those that the most readers take. */
 final class SideColumns {
   private static final int DIGITS_IN_AN_INT = 9;
-  private static final int DIGITS_IN_A_LONG = 18;
 
   private SideColumns() {}
 
@@ -103,8 +102,8 @@ final class SideColumns {
       case FIXED:
         return of.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY).length(type.length());
       case DECIMAL:
-        return (type.precision() > DIGITS_IN_A_LONG
-                ? of.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY).length(bytesOfDecimal(type))
+        return (type.precision() > DataType.DIGITS_IN_A_LONG
+                ? of.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY).length(type.decimalBytes())
                 : of.apply(
                     type.precision() > DIGITS_IN_AN_INT
                         ? PrimitiveTypeName.INT64
@@ -113,10 +112,6 @@ final class SideColumns {
       default:
         return of.apply(PrimitiveTypeName.valueOf(type.kind().name()));
     }
-  }
-
-  private static int bytesOfDecimal(DataType type) {
-    return BigInteger.TEN.pow(type.precision()).bitLength() / Byte.SIZE + 1;
   }
 
   /** The number in so many bytes, the most significant first. */

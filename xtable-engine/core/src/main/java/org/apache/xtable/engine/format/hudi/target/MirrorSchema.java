@@ -2,7 +2,6 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.stream.Collectors.toList;
 
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -83,9 +82,8 @@ final class MirrorSchema {
       case INT:
         return Schema.create(Schema.Type.INT);
       case DECIMAL:
-        // One bit more than the largest value needs, for the sign.
-        int length = BigInteger.TEN.pow(type.precision()).bitLength() / Byte.SIZE + 1;
-        return LogicalTypes.decimal(type.precision(), type.scale()).addToSchema(fixed(length));
+        return LogicalTypes.decimal(type.precision(), type.scale())
+            .addToSchema(fixed(type.decimalBytes()));
 
       case BINARY:
         return Schema.create(Schema.Type.BYTES);

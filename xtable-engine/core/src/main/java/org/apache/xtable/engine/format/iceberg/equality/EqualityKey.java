@@ -26,6 +26,7 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.parquet.keys.KeyColumn;
 import org.apache.xtable.engine.parquet.keys.KeyColumn.Kind;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  * The columns that some equality deletes compare. They still apply after such a column is dropped.
  */
 final class EqualityKey {
-  private static final int DIGITS_IN_A_LONG = 18;
 
   private final List<Types.NestedField> fields = new ArrayList<>();
   private final List<KeyColumn> columns = new ArrayList<>();
@@ -112,7 +112,7 @@ final class EqualityKey {
       case DOUBLE:
         return Optional.of(Kind.FLOATING);
       case DECIMAL:
-        boolean isShort = ((Types.DecimalType) type).precision() <= DIGITS_IN_A_LONG;
+        boolean isShort = ((Types.DecimalType) type).precision() <= DataType.DIGITS_IN_A_LONG;
         return Optional.of(isShort ? Kind.SHORT_DECIMAL : Kind.LONG_DECIMAL);
       case STRING:
       case BINARY:
