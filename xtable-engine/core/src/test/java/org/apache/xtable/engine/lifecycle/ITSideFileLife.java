@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieTableType;
@@ -199,6 +202,56 @@ class ITSideFileLife {
     assertThat(Folders.sideFiles(folder)).isEmpty();
     assertThat(folder.resolve("_xtable")).doesNotExist();
     assertThat(Folders.contents(folder)).containsKeys(before.keySet().toArray(String[]::new));
+  }
+
+  /** Leaves the one side file to an upkeep, which the hook can stop at any call. */
+  private void removeMirror(StoreCall.Hook hook) {
+    Engines.open(Engines.spec(folder, HUDI).sideFiles(true), StoreKind.HDFS, hook).removeMirrors();
+  }
+
+  @Test
+  void upkeepSparesAFileThatAnotherDriverTookUpAfterItHadDecided() {
+    SourceTable source = withDeletedRow(DELTA);
+    syncExactly(open(HUDI), source);
+    AtomicBoolean isFirst = new AtomicBoolean(true);
+    removeMirror(
+        call -> {
+          if (call.verb() == StoreCall.Verb.CREATE
+              && call.path().getParent().endsWith("ledgers")
+              && isFirst.getAndSet(false)) {
+            syncExactly(open(HUDI), source);
+          }
+        });
+    assertThat(Folders.sideFiles(folder)).hasSize(1);
+    new MirroredSource(source, HUDI).assertExact();
+  }
+
+  @Test
+  void aDriverWritesAgainTheFileThatAnUpkeepWasDeletingAsItTookItUp() {
+    SourceTable source = withDeletedRow(DELTA);
+    syncExactly(open(HUDI), source);
+    Path sideFile = Folders.sideFiles(folder).get(0);
+    CompletableFuture<Boolean> hasReadNotice = new CompletableFuture<>();
+    MirroredTable other =
+        Engines.open(
+            Engines.spec(folder, HUDI).sideFiles(true),
+            StoreKind.HDFS,
+            call -> {
+              if (call.path().getFileName().toString().startsWith(".deleting-")) {
+                hasReadNotice.complete(true);
+              }
+            });
+    List<CompletableFuture<SyncResult>> syncs = new CopyOnWriteArrayList<>();
+    removeMirror(
+        call -> {
+          if (call.verb() == StoreCall.Verb.DELETE && call.path().equals(sideFile)) {
+            syncs.add(CompletableFuture.supplyAsync(() -> Engines.sync(other)));
+            CompletableFuture.anyOf(hasReadNotice, syncs.get(0)).join();
+          }
+        });
+    Engines.assertStatus(syncs.get(0).join(), SYNCED);
+    assertThat(sideFile).exists();
+    new MirroredSource(source, HUDI).assertExact();
   }
 
   @Test

@@ -23,6 +23,15 @@ public final class Leftovers {
     return file.parent().child("." + UUID.randomUUID() + SUFFIX);
   }
 
+  /** A new name for a file that others recognize by its kind, and that its writer deletes soon. */
+  public static Location temporaryIn(Location folder, String kind) {
+    return folder.child("." + kind + "-" + UUID.randomUUID() + SUFFIX);
+  }
+
+  public static boolean isTemporary(Location file, String kind) {
+    return file.name().startsWith("." + kind + "-") && file.name().endsWith(SUFFIX);
+  }
+
   static Location intentBeside(Location file) {
     return file.parent().child(intentPrefix(file) + UUID.randomUUID() + SUFFIX);
   }

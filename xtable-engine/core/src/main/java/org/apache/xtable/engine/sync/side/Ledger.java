@@ -78,6 +78,10 @@ abstract class Ledger {
     return new String(storage.readAll(file().location()), UTF_8).lines().collect(toList());
   }
 
+  static Content contentOf(Collection<SideName> names) {
+    return Content.of(names.stream().map(SideName::toString).collect(joining("\n")));
+  }
+
   /** Writes the ledgers of one try at a commit. */
   static final class Writer {
     private final TableContext table;
@@ -108,7 +112,7 @@ abstract class Ledger {
             .storage()
             .createCopy(
                 table.sideFolder().ledgers().child(prefix + kind + "-" + attempt + "-" + count++),
-                Content.of(names.stream().map(SideName::toString).collect(joining("\n"))));
+                contentOf(names));
       }
     }
   }

@@ -27,6 +27,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.parquet.copy.Recipe;
 import org.apache.xtable.engine.parquet.copy.RowReader;
+import org.apache.xtable.engine.side.SideName;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -55,11 +56,13 @@ final class SideStore {
 
   /** Returns each file as a mirror lists it, without deletes. */
   List<DataFile> obtain(List<SideFile> files, Predicate<Location> isInMirror) {
-    ledger.claim(
+    List<SideName> claimed =
         files.stream()
             .filter(file -> !isInMirror.test(file.location()))
             .map(SideFile::name)
-            .collect(toList()));
+            .collect(toList());
+    ledger.claim(claimed);
+    DeletionNotice.awaitAll(table, claimed);
     Map<Location, FileInfo> stored = new HashMap<>();
     for (List<SideFile> left = files; !left.isEmpty(); ) {
       left = obtainUntaken(left, stored);

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.sync.side;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,8 +15,10 @@ import java.util.function.Function;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.side.SideFolder;
+import org.apache.xtable.engine.side.SideName;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
@@ -154,19 +157,37 @@ public final class SideUpkeep {
     Set<Ledger> expired = expiredAmong(ledgers, cursors);
     ledgers.removeAll(expired);
     Parallel.map(ledgers, ledger -> ledger.readNames(storage)).forEach(kept::addAll);
-    Parallel.forEach(
-        entries,
-        entry -> {
-          if (folder
-              .nameOfEntry(entry.location())
-              .filter(name -> !kept.contains(name.toString()))
-              .isPresent()) {
-            folder.delete(entry.location());
-          }
-        });
+    Map<Location, SideName> unneeded = new HashMap<>();
+    for (FileInfo entry : entries) {
+      folder
+          .nameOfEntry(entry.location())
+          .filter(name -> !kept.contains(name.toString()))
+          .ifPresent(name -> unneeded.put(entry.location(), name));
+    }
+    deleteUnlessClaimedSince(listing, unneeded);
     Parallel.forEach(List.copyOf(expired), ledger -> storage.delete(ledger.file().location()));
     storage.deleteLeftovers(entries);
     storage.deleteLeftovers(List.copyOf(listing));
+  }
+
+  private void deleteUnlessClaimedSince(Set<FileInfo> listing, Map<Location, SideName> entries) {
+    if (entries.isEmpty()) {
+      return;
+    }
+    DeletionNotice notice = new DeletionNotice(table, entries.values());
+    try (notice) {
+      List<FileInfo> newer = new ArrayList<>(storage.list(folder.ledgers()));
+      newer.removeAll(listing);
+      Set<String> claimed = new HashSet<>();
+      Parallel.map(Ledger.in(newer), ledger -> ledger.readNames(storage)).forEach(claimed::addAll);
+      Parallel.forEach(
+          List.copyOf(entries.entrySet()),
+          entry -> {
+            if (!claimed.contains(entry.getValue().toString())) {
+              folder.delete(entry.getKey());
+            }
+          });
+    }
   }
 
   /** The newest ledger stands in for a clock, since the store's may differ from ours. */
