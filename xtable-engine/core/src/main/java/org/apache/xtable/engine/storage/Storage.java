@@ -27,6 +27,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure.Action;
+import org.apache.xtable.engine.storage.store.DraftOutput;
 import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.Leftovers;
 import org.apache.xtable.engine.storage.store.Postdating;
@@ -215,6 +216,20 @@ public final class Storage {
     }
   }
 
+  /**
+   * Appends part of a file to the content that {@link #createCopy} is taking, if both are local.
+   *
+   * @return false if the caller has to pass the bytes on itself
+   */
+  public boolean appendLocally(Location file, long offset, long length, OutputStream content) {
+    try {
+      return content instanceof DraftOutput
+          && ((DraftOutput) content).append(stores.connector(file), file, offset, length);
+    } catch (IOException e) {
+      throw MalformedException.reading(file, e);
+    }
+  }
+
   /** Opens a file under a name that no other writer uses. */
   public OutputStream create(Location file) {
     return discardsWrites
@@ -236,7 +251,11 @@ public final class Storage {
         || call("write", file, () -> stores.creation(file).createIfAbsent(content));
   }
 
-  /** Like {@link #createIfAbsent}, without a lease, for a file that all writers write alike. */
+  /**
+   * Like {@link #createIfAbsent}, without a lease, for a file that all writers write alike.
+   *
+   * @return false if the file may be another writer's
+   */
   public boolean createCopy(Location file, Content content) {
     return isDiscarded(file, content)
         || call("write", file, () -> stores.creation(file).createCopy(content));

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.parquet.copy;
 
+import java.io.OutputStream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.OffsetIndex;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,11 @@ final class Chunk {
   /** The bytes of a file, wherever that is. */
   interface Bytes {
     void read(long position, byte[] buffer, int length);
+
+    /** Moves bytes without reading them, or returns false. */
+    default boolean sendDirectly(long position, long length, OutputStream output) {
+      return false;
+    }
 
     static Bytes of(byte[] file) {
       return (position, buffer, length) ->

@@ -7,6 +7,7 @@ import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -75,14 +76,22 @@ final class ChunkFile implements Closeable {
     FileMetaData footer = parse(file, ByteBuffer.wrap(FooterBytes.read(storage, file, size)));
     FSDataInputStream input = storage.open(file);
     Chunk.Bytes bytes =
-        (position, buffer, length) -> {
-          try {
-            if (input.getPos() != position) {
-              input.seek(position);
+        new Chunk.Bytes() {
+          @Override
+          public void read(long position, byte[] buffer, int length) {
+            try {
+              if (input.getPos() != position) {
+                input.seek(position);
+              }
+              input.readFully(buffer, 0, length);
+            } catch (IOException e) {
+              throw MalformedException.reading(file, e);
             }
-            input.readFully(buffer, 0, length);
-          } catch (IOException e) {
-            throw MalformedException.reading(file, e);
+          }
+
+          @Override
+          public boolean sendDirectly(long position, long length, OutputStream output) {
+            return storage.appendLocally(file, position, length, output);
           }
         };
     return new ChunkFile(file, size, footer, bytes, input);

@@ -125,6 +125,10 @@ final class ChunkWriter {
   }
 
   private void copy(Chunk.Bytes file, long start, long length) throws IOException {
+    if (length > buffer.length && file.sendDirectly(start, length, output)) {
+      position += length;
+      return;
+    }
     for (long done = 0; done < length; ) {
       int part = (int) Math.min(buffer.length, length - done);
       file.read(start + done, buffer, part);

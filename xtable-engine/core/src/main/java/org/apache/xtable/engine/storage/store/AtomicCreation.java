@@ -3,10 +3,12 @@ package org.apache.xtable.engine.storage.store;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Makes one whole file appear, and finds out what happened when the store's answer is unclear. */
 public final class AtomicCreation {
@@ -36,8 +38,10 @@ public final class AtomicCreation {
 
   public boolean createCopy(Content content) throws IOException {
     try (FileWrites.Draft draft = writes.draft(file)) {
-      draft.write(written.watching(content));
-      return (draft.isExclusive() || connector.find(file).isEmpty()) && publish(draft);
+      draft.write(content);
+      // All writers write the same bytes, so whose they are is not worth a read.
+      return (draft.isExclusive() || connector.find(file).isEmpty())
+          && publish(draft, () -> connector.find(file).map(found -> false));
     }
   }
 
@@ -73,14 +77,16 @@ public final class AtomicCreation {
    * store then refuses it because of the first try. So after a refusal the file is read back.
    */
   private boolean publish(FileWrites.Draft draft) {
+    return publish(draft, () -> written.matches(connector, file));
+  }
+
+  private boolean publish(FileWrites.Draft draft, StoreFailure.Call<Optional<Boolean>> isOurs) {
     try {
       draft.publish();
       return true;
     } catch (IOException failure) {
       try {
-        return written
-            .matches(connector, file)
-            .orElseThrow(() -> new CommitUnknownException(file, failure));
+        return isOurs.run().orElseThrow(() -> new CommitUnknownException(file, failure));
       } catch (IOException second) {
         failure.addSuppressed(second);
         throw new CommitUnknownException(file, failure);

@@ -54,9 +54,13 @@ final class LocalReads {
   }
 
   static PositionedInput open(Location file, long size) throws IOException {
+    FileChannel channel = channel(file);
+    return new PositionedInput(channel::read, size, channel);
+  }
+
+  static FileChannel channel(Location file) throws IOException {
     try {
-      FileChannel channel = FileChannel.open(LocalWrites.path(file));
-      return new PositionedInput(channel::read, size, channel);
+      return FileChannel.open(LocalWrites.path(file));
     } catch (NoSuchFileException missing) {
       throw new FileNotFoundException(file + " does not exist");
     }

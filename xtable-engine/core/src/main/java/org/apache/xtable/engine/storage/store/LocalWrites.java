@@ -2,6 +2,7 @@ package org.apache.xtable.engine.storage.store;
 
 import java.io.BufferedOutputStream;
 import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -38,7 +39,7 @@ final class LocalWrites implements FileWrites {
 
   @Override
   public OutputStream create(Location file) throws IOException {
-    return new BufferedOutputStream(open(file), BUFFER_BYTES) {
+    return new BufferedOutputStream(new GuardedOutput(open(file)), BUFFER_BYTES) {
       @Override
       public void close() throws IOException {
         super.close();
@@ -48,12 +49,15 @@ final class LocalWrites implements FileWrites {
     };
   }
 
-  private OutputStream open(Location file) throws IOException {
-    return StoreFailure.guard(
-        () -> {
-          createFolder(file.parent());
-          return new GuardedOutput(Files.newOutputStream(path(file)));
-        });
+  /** A stream, because an interrupt would close a FileChannel. */
+  private FileOutputStream open(Location file) throws IOException {
+    StoreFailure.guardAction(() -> createFolder(file.parent()));
+    try {
+      return new FileOutputStream(path(file).toFile());
+    } catch (FileNotFoundException refused) {
+      // Java gives every refusal this type, which would pass for a missing file.
+      throw new StoreFailure(new IOException(refused.getMessage()));
+    }
   }
 
   @Override
@@ -110,7 +114,7 @@ final class LocalWrites implements FileWrites {
 
     @Override
     public void write(Content content) throws IOException {
-      try (OutputStream output = new BufferedOutputStream(open(temporary), BUFFER_BYTES)) {
+      try (OutputStream output = new DraftOutput(open(temporary), BUFFER_BYTES)) {
         content.writeTo(output);
       }
       unflushed.add(path(temporary));

@@ -63,7 +63,8 @@ final class SideWork {
   private void finish(List<Supplier<Long>> work) {
     int cores = Runtime.getRuntime().availableProcessors();
     boolean sharesDriver = table.request().memoryLimit() != Long.MAX_VALUE;
-    int lanes = sharesDriver ? Math.min(MOST_FILES_ON_DRIVER, cores) : cores;
+    // With a spare lane, the cores have work while one file waits for its store.
+    int lanes = sharesDriver ? Math.min(MOST_FILES_ON_DRIVER, cores) : cores + 1;
     Thread caller = Thread.currentThread();
     AtomicInteger next = new AtomicInteger();
     Parallel.forEach(

@@ -188,6 +188,22 @@ class PageCopyTest {
   }
 
   @Test
+  void chunksThatTheOperatingSystemMovesGiveTheSameBytes() {
+    RowCopy file =
+        new RowCopy(
+            folder,
+            "required int32 n; optional binary s (UTF8);",
+            Map.of(),
+            IntStream.range(0, ROWS)
+                .<Consumer<Group>>mapToObj(
+                    n -> row -> row.append("n", n).append("s", "long".repeat(20) + n))
+                .toList());
+    Recipe recipe = file.recipe(field("s", Kind.STRING), field("n", Kind.INT));
+    assertThat(file.writeAsSideFile(recipe))
+        .hasSameBinaryContentAs(file.writeInCheapestForm(recipe));
+  }
+
+  @Test
   void pageIndexesAndBloomFiltersFollowTheirChunks() throws IOException {
     RowCopy file = manyRows();
     Path copy = file.writeInCheapestForm(partitioned(file));

@@ -96,6 +96,14 @@ final class RowCopy {
     return copy;
   }
 
+  /** As a sync does, so that the operating system moves the large chunks. */
+  Path writeAsSideFile(Recipe recipe) {
+    Path copy = folder.resolve(UUID.randomUUID() + ".parquet");
+    storage.createCopy(
+        storage.locate(copy.toString()), output -> SideBytes.write(recipe, storage, output));
+    return copy;
+  }
+
   List<String> rows(Recipe recipe) {
     return rowsIn(write(recipe));
   }
