@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * Stands in for the AWS Glue Data Catalog, with its paging, batch limits and version ids. It admits
- * the access key {@code made-up-key}, and throttles every eleventh request of the AWS SDK.
+ * the access key {@code made-up-key}, and throttles every eleventh signed request.
  */
 public final class GlueStub {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -75,9 +75,9 @@ public final class GlueStub {
           authorization.contains("Credential=made-up-key/"),
           "UnrecognizedClientException",
           authorization);
-      boolean fromSdk = exchange.getRequestHeaders().containsKey("amz-sdk-request");
+      boolean isSigned = authorization.contains("Signature=");
       require(
-          !fromSdk || ++requests % THROTTLED_EVERY != 0, "ThrottlingException", "Rate exceeded");
+          !isSigned || ++requests % THROTTLED_EVERY != 0, "ThrottlingException", "Rate exceeded");
       run(
           exchange.getRequestHeaders().getFirst("X-Amz-Target").replace("AWSGlue.", ""),
           request,

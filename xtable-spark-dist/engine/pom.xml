@@ -69,7 +69,7 @@
             </configuration>
           </execution>
           <execution>
-            <id>list-glue-jars</id>
+            <id>list-aws-jars</id>
             <phase>prepare-package</phase>
             <goals>
               <goal>build-classpath</goal>
@@ -78,7 +78,7 @@
               <includeScope>runtime</includeScope>
               <includeGroupIds>software.amazon,org.reactivestreams</includeGroupIds>
               <silent>true</silent>
-              <outputFile>${pack.directory}/glue.txt</outputFile>
+              <outputFile>${pack.directory}/aws.txt</outputFile>
               <prefix>${pack.path}</prefix>
               <fileSeparator>/</fileSeparator>
               <pathSeparator>,</pathSeparator>

@@ -24,12 +24,12 @@ final class Catalogs {
       case HIVE:
         return hive(catalog);
       case GLUE:
-        Metastore glue = GlueMetastore.of(catalog);
+        Metastore glue = new GlueMetastore(catalog);
         return new MetastoreCatalog(() -> glue);
       case REST:
         return new RestCatalog(catalog);
       default:
-        return new UnityCatalog(catalog);
+        return new UnityCatalog(catalog, hadoop.getClassLoader());
     }
   }
 

@@ -37,7 +37,7 @@ class EngineClassLoader extends ClassLoader {
   private final List<NestedJar> jars;
   private final ClassLoader host;
   private final Set<String> definedPackages = new HashSet<>();
-  private @Nullable ClassLoader glue;
+  private @Nullable ClassLoader aws;
 
   EngineClassLoader(List<NestedJar> jars, ClassLoader host) {
     super(host);
@@ -47,8 +47,8 @@ class EngineClassLoader extends ClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (name.startsWith(GlueClassLoader.PACKAGE) && loaderOfGlue() != this) {
-      return loaderOfGlue().loadClass(name);
+    if (name.startsWith(AwsClassLoader.PACKAGE) && loaderOfAws() != this) {
+      return loaderOfAws().loadClass(name);
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
@@ -90,16 +90,16 @@ class EngineClassLoader extends ClassLoader {
     return Collections.enumeration(urls);
   }
 
-  /** Makes the loader on first use, so that a job without Glue never unpacks the AWS SDK. */
-  synchronized ClassLoader loaderOfGlue() throws ClassNotFoundException {
-    if (glue == null) {
+  /** Makes the loader on first use, so that a job with no catalog at AWS never unpacks the SDK. */
+  synchronized ClassLoader loaderOfAws() throws ClassNotFoundException {
+    if (aws == null) {
       try {
-        glue = new GlueClassLoader(NestedJar.openForGlue(host), this);
+        aws = new AwsClassLoader(NestedJar.openForAws(host), this);
       } catch (IOException e) {
         throw new ClassNotFoundException("Cannot load the AWS SDK: " + e.getMessage(), e);
       }
     }
-    return glue;
+    return aws;
   }
 
   @Nullable NestedJar jarWith(String entry) {

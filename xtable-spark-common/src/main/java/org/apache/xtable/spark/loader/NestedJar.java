@@ -36,8 +36,8 @@ final class NestedJar {
   /** Lists the jars' resource names on one line, separated by commas. */
   static final String INDEX = "org/apache/xtable/shaded/engine/index.txt";
 
-  /** Lists, in the same way, those of them that only Glue needs. */
-  static final String GLUE_INDEX = "org/apache/xtable/shaded/engine/glue.txt";
+  /** Lists, in the same way, those of the AWS SDK. */
+  static final String AWS_INDEX = "org/apache/xtable/shaded/engine/aws.txt";
 
   private static final String ENGINE_JAR_PREFIX = "xtable-";
 
@@ -49,15 +49,17 @@ final class NestedJar {
     this.jar = jar;
   }
 
-  /** Opens every jar but Glue's, the engine's own first. They stay open for the JVM's life. */
+  /**
+   * Opens every jar but the AWS SDK's, the engine's own first. They stay open for the JVM's life.
+   */
   static List<NestedJar> openAll(ClassLoader host) throws IOException {
     List<String> resources = listedIn(host, INDEX);
-    resources.removeAll(listedIn(host, GLUE_INDEX));
+    resources.removeAll(listedIn(host, AWS_INDEX));
     return open(host, resources);
   }
 
-  static List<NestedJar> openForGlue(ClassLoader host) throws IOException {
-    return open(host, listedIn(host, GLUE_INDEX));
+  static List<NestedJar> openForAws(ClassLoader host) throws IOException {
+    return open(host, listedIn(host, AWS_INDEX));
   }
 
   private static List<String> listedIn(ClassLoader host, String index) throws IOException {

@@ -39,9 +39,20 @@ public final class CatalogException extends RuntimeException {
     return new CatalogException("The mirror was removed meanwhile.", "Sync the table again.");
   }
 
-  public static CatalogException missingOption(CatalogSpec catalog, String option) {
+  public static CatalogException repeatedPage() {
     return new CatalogException(
-        "The catalog has no " + option + ".",
-        "Set spark.xtable.catalog." + catalog.name() + "." + option + ".");
+        "The server answers a request for the next page with the same one.",
+        "Check the server's log.");
+  }
+
+  /** Returns an option without which the catalog cannot be used. */
+  public static String requireOption(CatalogSpec catalog, String option) {
+    return catalog
+        .option(option)
+        .orElseThrow(
+            () ->
+                new CatalogException(
+                    "The catalog has no " + option + ".",
+                    "Set spark.xtable.catalog." + catalog.name() + "." + option + "."));
   }
 }

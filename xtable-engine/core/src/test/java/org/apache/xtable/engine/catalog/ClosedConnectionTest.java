@@ -7,12 +7,12 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.catalog.http.Endpoint;
+import org.apache.xtable.engine.catalog.http.Exchange;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -36,13 +36,13 @@ class ClosedConnectionTest {
   }
 
   @Test
-  void aDeleteIsSentAgainOnlyOnce() throws IOException {
-    Endpoint endpoint = catalogThatHangsUp(2);
+  void aDeleteIsSentAgainOnlyFiveTimes() throws IOException {
+    Endpoint endpoint = catalogThatHangsUp(6);
 
     assertThatThrownBy(() -> endpoint.send("DELETE", endpoint.uri() + "/tables/orders", null))
         .isInstanceOf(CatalogException.class)
         .hasMessageStartingWith("Cannot reach");
-    assertThat(requests).hasSize(2);
+    assertThat(requests).hasSize(6);
   }
 
   @Test
@@ -67,9 +67,8 @@ class ClosedConnectionTest {
           exchange.close();
         });
     server.start();
-    Map<String, String> options =
-        Map.of("uri", "http://127.0.0.1:" + server.getAddress().getPort());
-    return new Endpoint(
-        new CatalogSpec("lake", CatalogSpec.Type.REST, options, Duration.ofMinutes(1)));
+    CatalogSpec catalog =
+        Clients.catalog(CatalogSpec.Type.REST, "http://127.0.0.1:" + server.getAddress().getPort());
+    return new Endpoint(catalog, Exchange.plain(catalog), Map::of);
   }
 }

@@ -1,135 +1,116 @@
 package org.apache.xtable.engine.catalog.glue;
 
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.catalog.glue.GlueApi.ALREADY_EXISTS;
+import static org.apache.xtable.engine.catalog.glue.GlueApi.CONCURRENT_CHANGE;
+import static org.apache.xtable.engine.catalog.glue.GlueApi.NOT_FOUND;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.relocated.com.google.common.collect.Lists;
-import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.Metastore.StoredPartition;
 import org.apache.xtable.engine.catalog.metastore.MetastoreColumn;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
 import org.apache.xtable.engine.model.Location;
-import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.glue.GlueClient;
-import software.amazon.awssdk.services.glue.model.BatchCreatePartitionRequest;
-import software.amazon.awssdk.services.glue.model.BatchDeletePartitionRequest;
-import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequest;
-import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequestEntry;
-import software.amazon.awssdk.services.glue.model.Column;
-import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
-import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
-import software.amazon.awssdk.services.glue.model.ErrorDetail;
-import software.amazon.awssdk.services.glue.model.GetPartitionsRequest;
-import software.amazon.awssdk.services.glue.model.GetPartitionsResponse;
-import software.amazon.awssdk.services.glue.model.Partition;
-import software.amazon.awssdk.services.glue.model.PartitionInput;
-import software.amazon.awssdk.services.glue.model.PartitionValueList;
-import software.amazon.awssdk.services.glue.model.SerDeInfo;
-import software.amazon.awssdk.services.glue.model.StorageDescriptor;
-import software.amazon.awssdk.services.glue.model.Table;
-import software.amazon.awssdk.services.glue.model.TableInput;
+import org.apache.xtable.engine.spi.Json;
 
 /** One table of Glue, as it was read. */
-final class GlueTable implements Metastore.StoredTable<Partition> {
+final class GlueTable implements Metastore.StoredTable<ObjectNode> {
   private static final String EXTERNAL = "EXTERNAL_TABLE";
-  private static final String NOT_FOUND = "EntityNotFoundException";
-  private static final String ALREADY_EXISTS = "AlreadyExistsException";
+  private static final String STORAGE = "StorageDescriptor";
   private static final int DELETE_BATCH_SIZE = 25;
 
-  private final ContextLoader sdk;
-  private final GlueClient glue;
-  private final @Nullable String catalogId;
-  private final Table table;
+  private final GlueApi glue;
+  private final ObjectNode table;
 
-  GlueTable(ContextLoader sdk, GlueClient glue, @Nullable String catalogId, Table table) {
-    this.sdk = sdk;
+  GlueTable(GlueApi glue, ObjectNode table) {
     this.glue = glue;
-    this.catalogId = catalogId;
     this.table = table;
   }
 
   /** Glue's UpdateTable replaces the whole definition, so what others set is repeated. */
-  static TableInput withContent(Table table, TableContent content) {
-    StorageDescriptor.Builder storage =
-        storageOf(table).toBuilder()
-            .location(content.location())
-            .columns(toGlue(content.columns(), storageOf(table).columns()))
-            .serdeInfo(serdeOf(table).toBuilder().parameters(content.serdeParameters()).build());
+  static ObjectNode withContent(ObjectNode table, TableContent content) {
+    ObjectNode input =
+        table
+            .deepCopy()
+            .retain("Name", "Description", "Owner", "Retention", STORAGE)
+            .put("TableType", EXTERNAL);
+    content.parameters().forEach(input.putObject("Parameters")::put);
+    addColumns(
+        input.putArray("PartitionKeys"), content.partitionKeys(), table.path("PartitionKeys"));
+    ObjectNode storage = input.withObjectProperty(STORAGE).put("Location", content.location());
+    addColumns(storage.putArray("Columns"), content.columns(), table.path(STORAGE).path("Columns"));
+    content
+        .serdeParameters()
+        .forEach(storage.withObjectProperty("SerdeInfo").putObject("Parameters")::put);
     if (content.parameter(TableContent.METADATA_LOCATION).isPresent()) {
       // An Iceberg mirror's data is one level above its location, and credentials must cover it.
-      storage.additionalLocations(new Location(content.location()).parent().toString());
+      storage
+          .putArray("AdditionalLocations")
+          .add(new Location(content.location()).parent().toString());
     }
-    return TableInput.builder()
-        .name(table.name())
-        .description(table.description())
-        .owner(table.owner())
-        .retention(table.retention())
-        .tableType(EXTERNAL)
-        .parameters(content.parameters())
-        .partitionKeys(toGlue(content.partitionKeys(), table.partitionKeys()))
-        .storageDescriptor(storage.build())
-        .build();
+    return input;
   }
 
-  private static List<Column> toGlue(List<MetastoreColumn> columns, List<Column> before) {
-    List<Column> result = new ArrayList<>();
+  private static void addColumns(ArrayNode result, List<MetastoreColumn> columns, JsonNode before) {
     for (MetastoreColumn column : columns) {
-      Optional<Column> old =
-          before.stream().filter(each -> each.name().equalsIgnoreCase(column.name())).findFirst();
-      Column.Builder builder = old.map(Column::toBuilder).orElseGet(Column::builder);
-      result.add(builder.name(column.name()).type(column.type()).comment(column.comment()).build());
+      ObjectNode entry =
+          before
+              .valueStream()
+              .filter(old -> old.path("Name").asText().equalsIgnoreCase(column.name()))
+              .findFirst()
+              .map(JsonNode::<ObjectNode>deepCopy)
+              .orElseGet(Json::object);
+      entry.put("Name", column.name()).put("Type", column.type()).put("Comment", column.comment());
+      result.add(entry.removeNulls());
     }
-    return result;
   }
 
-  private static List<MetastoreColumn> fromGlue(List<Column> columns) {
-    return columns.stream()
+  private static List<MetastoreColumn> columnsIn(JsonNode columns) {
+    return columns
+        .valueStream()
         .map(
             column ->
                 new MetastoreColumn(
-                    column.name(), Objects.toString(column.type(), ""), column.comment()))
+                    column.path("Name").asText(),
+                    column.path("Type").asText(""),
+                    column.path("Comment").textValue()))
         .collect(toList());
   }
 
-  private static StoredPartition<Partition> fromGlue(Partition partition) {
-    StorageDescriptor storage = partition.storageDescriptor();
+  private static StoredPartition<ObjectNode> partitionIn(JsonNode partition) {
+    JsonNode storage = partition.path(STORAGE);
     return new StoredPartition<>(
-        partition, partition.values(), storage.location(), fromGlue(storage.columns()));
-  }
-
-  private static StorageDescriptor storageOf(Table table) {
-    return Objects.requireNonNullElse(
-        table.storageDescriptor(), StorageDescriptor.builder().build());
-  }
-
-  private static SerDeInfo serdeOf(Table table) {
-    return Objects.requireNonNullElse(storageOf(table).serdeInfo(), SerDeInfo.builder().build());
+        (ObjectNode) partition,
+        Json.requiredTexts(partition, "Values"),
+        storage.path("Location").asText(""),
+        columnsIn(storage.path("Columns")));
   }
 
   @Override
   public TableContent content() {
+    JsonNode storage = table.path(STORAGE);
     return TableContent.of(
-        Objects.toString(storageOf(table).location(), ""),
-        table.parameters(),
-        serdeOf(table).parameters(),
-        fromGlue(storageOf(table).columns()),
-        fromGlue(table.partitionKeys()));
+        storage.path("Location").asText(""),
+        Json.texts(table.path("Parameters")),
+        Json.texts(storage.at("/SerdeInfo/Parameters")),
+        columnsIn(storage.path("Columns")),
+        columnsIn(table.path("PartitionKeys")));
   }
 
   @Override
   public boolean isExternal() {
-    return table.tableType() == null || table.tableType().equalsIgnoreCase(EXTERNAL);
+    return table.path("TableType").asText(EXTERNAL).equalsIgnoreCase(EXTERNAL);
   }
 
-  static boolean isView(Table table) {
-    return table.tableType() != null && table.tableType().endsWith("_VIEW");
+  static boolean isView(JsonNode table) {
+    return table.path("TableType").asText().endsWith("_VIEW");
   }
 
   @Override
@@ -137,25 +118,24 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
     return isView(table);
   }
 
+  private ObjectNode inDatabase() {
+    return Json.object().set("DatabaseName", table.get("DatabaseName"));
+  }
+
+  private ObjectNode aboutPartitions() {
+    return inDatabase().set("TableName", table.get("Name"));
+  }
+
   @Override
   public void drop() {
-    try {
-      sdk.run(
-          () ->
-              glue.deleteTable(
-                  request ->
-                      request
-                          .catalogId(catalogId)
-                          .databaseName(table.databaseName())
-                          .name(table.name())));
-    } catch (EntityNotFoundException gone) {
-      // Another driver was first.
-    }
+    // If it is not found, another driver was first.
+    glue.send("DeleteTable", inDatabase().set("Name", table.get("Name")))
+        .requireSuccessOr(NOT_FOUND);
   }
 
   @Override
   public String inputFormat() {
-    return Objects.toString(storageOf(table).inputFormat(), "");
+    return table.path(STORAGE).path("InputFormat").asText("");
   }
 
   @Override
@@ -165,120 +145,82 @@ final class GlueTable implements Metastore.StoredTable<Partition> {
 
   @Override
   public boolean update(TableContent content) {
-    try {
-      sdk.run(
-          () ->
-              glue.updateTable(
-                  request ->
-                      request
-                          .catalogId(catalogId)
-                          .databaseName(table.databaseName())
-                          .tableInput(withContent(table, content))
-                          .versionId(table.versionId())
-                          // Each archived version counts against a quota of the account.
-                          .skipArchive(true)));
-      return true;
-    } catch (ConcurrentModificationException | EntityNotFoundException e) {
-      return false;
+    ObjectNode request =
+        inDatabase()
+            .put("VersionId", table.path("VersionId").textValue())
+            // Each archived version counts against a quota of the account.
+            .put("SkipArchive", true)
+            .set("TableInput", withContent(table, content));
+    return glue.send("UpdateTable", request.removeNulls())
+        .outputUnless(CONCURRENT_CHANGE, NOT_FOUND)
+        .isPresent();
+  }
+
+  @Override
+  public void forEachPage(boolean withColumns, Consumer<List<StoredPartition<ObjectNode>>> action) {
+    glue.forEachPage(
+        "GetPartitions",
+        aboutPartitions().put("ExcludeColumnSchema", !withColumns),
+        page ->
+            action.accept(
+                page.path("Partitions")
+                    .valueStream()
+                    .map(GlueTable::partitionIn)
+                    .collect(toList())));
+  }
+
+  @Override
+  public void giveTableColumns(List<ObjectNode> partitions) {
+    ObjectNode request = aboutPartitions();
+    ArrayNode entries = request.putArray("Entries");
+    for (ObjectNode partition : partitions) {
+      ObjectNode input = partition.deepCopy().retain("Values", "Parameters", STORAGE);
+      input.withObjectProperty(STORAGE).set("Columns", table.path(STORAGE).get("Columns"));
+      entries
+          .addObject()
+          .<ObjectNode>set("PartitionValueList", partition.get("Values"))
+          .set("PartitionInput", input);
     }
-  }
-
-  @Override
-  public void forEachPage(boolean withColumns, Consumer<List<StoredPartition<Partition>>> action) {
-    GetPartitionsRequest request =
-        GetPartitionsRequest.builder()
-            .catalogId(catalogId)
-            .databaseName(table.databaseName())
-            .tableName(table.name())
-            .excludeColumnSchema(!withColumns)
-            .build();
-    sdk.run(
-        () -> {
-          for (GetPartitionsResponse page : glue.getPartitionsPaginator(request)) {
-            action.accept(page.partitions().stream().map(GlueTable::fromGlue).collect(toList()));
-          }
-        });
-  }
-
-  @Override
-  public void giveTableColumns(List<Partition> partitions) {
-    BatchUpdatePartitionRequest request =
-        BatchUpdatePartitionRequest.builder()
-            .catalogId(catalogId)
-            .databaseName(table.databaseName())
-            .tableName(table.name())
-            .entries(partitions.stream().map(this::withTableColumns).collect(toList()))
-            .build();
-    sdk.call(() -> glue.batchUpdatePartition(request))
-        .errors()
-        .forEach(
-            error -> requireHarmless(error.partitionValueList(), error.errorDetail(), NOT_FOUND));
-  }
-
-  private BatchUpdatePartitionRequestEntry withTableColumns(Partition partition) {
-    StorageDescriptor storage =
-        partition.storageDescriptor().toBuilder().columns(storageOf(table).columns()).build();
-    return BatchUpdatePartitionRequestEntry.builder()
-        .partitionValueList(partition.values())
-        .partitionInput(
-            input ->
-                input
-                    .values(partition.values())
-                    .parameters(partition.parameters())
-                    .storageDescriptor(storage))
-        .build();
+    sendBatch("BatchUpdatePartition", request, NOT_FOUND);
   }
 
   @Override
   public void addPartitions(Map<List<String>, String> locations) {
-    List<PartitionInput> inputs = new ArrayList<>();
+    ObjectNode request = aboutPartitions();
+    ArrayNode inputs = request.putArray("PartitionInputList");
     locations.forEach(
         (values, location) -> {
-          StorageDescriptor storage = storageOf(table).toBuilder().location(location).build();
-          inputs.add(PartitionInput.builder().values(values).storageDescriptor(storage).build());
+          ObjectNode input = inputs.addObject();
+          values.forEach(input.putArray("Values")::add);
+          input.set(
+              STORAGE, table.withObjectProperty(STORAGE).deepCopy().put("Location", location));
         });
-    BatchCreatePartitionRequest request =
-        BatchCreatePartitionRequest.builder()
-            .catalogId(catalogId)
-            .databaseName(table.databaseName())
-            .tableName(table.name())
-            .partitionInputList(inputs)
-            .build();
-    sdk.call(() -> glue.batchCreatePartition(request))
-        .errors()
-        .forEach(
-            error -> requireHarmless(error.partitionValues(), error.errorDetail(), ALREADY_EXISTS));
+    sendBatch("BatchCreatePartition", request, ALREADY_EXISTS);
   }
 
   @Override
   public void dropPartitions(List<List<String>> partitions) {
     for (List<List<String>> batch : Lists.partition(partitions, DELETE_BATCH_SIZE)) {
-      BatchDeletePartitionRequest request =
-          BatchDeletePartitionRequest.builder()
-              .catalogId(catalogId)
-              .databaseName(table.databaseName())
-              .tableName(table.name())
-              .partitionsToDelete(
-                  batch.stream()
-                      .map(values -> PartitionValueList.builder().values(values).build())
-                      .collect(toList()))
-              .build();
-      sdk.call(() -> glue.batchDeletePartition(request))
-          .errors()
-          .forEach(
-              error -> requireHarmless(error.partitionValues(), error.errorDetail(), NOT_FOUND));
+      ObjectNode request = aboutPartitions();
+      ArrayNode dropped = request.putArray("PartitionsToDelete");
+      batch.forEach(values -> values.forEach(dropped.addObject().putArray("Values")::add));
+      sendBatch("BatchDeletePartition", request, NOT_FOUND);
     }
   }
 
   /** Glue answers a batch with success even when some of its partitions failed. */
-  private static void requireHarmless(
-      List<String> partition, ErrorDetail error, String harmlessCode) {
-    if (!harmlessCode.equals(error.errorCode())) {
-      throw new CatalogException(
-          String.format(
-              "Glue refused the partition %s with %s (%s).",
-              partition, error.errorCode(), error.errorMessage()),
-          "Check the job's permissions and the account's quotas.");
+  private void sendBatch(String action, ObjectNode request, String harmlessCode) {
+    for (JsonNode error : glue.send(action, request).output().path("Errors")) {
+      String code = error.at("/ErrorDetail/ErrorCode").asText();
+      if (!code.equals(harmlessCode)) {
+        throw new CatalogException(
+            String.format(
+                "Glue refused the partition %s with %s (%s).",
+                error.path(error.has("PartitionValues") ? "PartitionValues" : "PartitionValueList"),
+                code,
+                error.at("/ErrorDetail/ErrorMessage").asText()),
+            "Check the job's permissions and the account's quotas.");
+      }
     }
   }
 }

@@ -1,13 +1,14 @@
 package org.apache.xtable.engine.catalog.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.net.http.HttpResponse;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.catalog.Catalog.Outcome;
 import org.apache.xtable.engine.catalog.CatalogException;
+import org.apache.xtable.engine.catalog.http.Transport.Reply;
+import org.apache.xtable.engine.catalog.http.Transport.Request;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.MalformedException;
 
@@ -15,18 +16,24 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 public final class CatalogResponse {
   private static final int MAX_QUOTED_CHARACTERS = 500;
   private static final Pattern MESSAGE =
-      Pattern.compile("\"message\"\\s*:\\s*\"((?:[^\"\\\\]++|\\\\.)*+)\"");
+      Pattern.compile("\"[mM]essage\"\\s*:\\s*\"((?:[^\"\\\\]++|\\\\.)*+)\"");
 
-  private final HttpResponse<String> response;
+  private final Request request;
+  private final Reply reply;
   private final UnaryOperator<String> hideSecrets;
 
-  CatalogResponse(HttpResponse<String> response, UnaryOperator<String> hideSecrets) {
-    this.response = response;
+  CatalogResponse(Request request, Reply reply, UnaryOperator<String> hideSecrets) {
+    this.request = request;
+    this.reply = reply;
     this.hideSecrets = hideSecrets;
   }
 
+  public Reply reply() {
+    return reply;
+  }
+
   public int status() {
-    return response.statusCode();
+    return reply.status();
   }
 
   public boolean isSuccess() {
@@ -34,23 +41,22 @@ public final class CatalogResponse {
   }
 
   public boolean mentions(String errorCode) {
-    return !isSuccess() && response.body().contains(errorCode);
+    return !isSuccess() && reply.body().contains(errorCode);
   }
 
   /** The first match in the text of an error. */
   public Optional<Matcher> findInError(Pattern pattern) {
-    return Optional.of(pattern.matcher(response.body()))
-        .filter(match -> !isSuccess() && match.find());
+    return Optional.of(pattern.matcher(reply.body())).filter(match -> !isSuccess() && match.find());
   }
 
   public JsonNode json() {
     requireSuccess();
     try {
-      return Json.parse(response.body());
+      return Json.parse(reply.body());
     } catch (MalformedException e) {
       // Not quoted, since it may be a token.
       throw new CatalogException(
-          "The answer to " + request() + " is not JSON.", "Check the catalog's uri.");
+          "The answer to " + request + " is not JSON.", "Check the catalog's uri.");
     }
   }
 
@@ -58,17 +64,19 @@ public final class CatalogResponse {
     if (isSuccess()) {
       return;
     }
-    Matcher message = MESSAGE.matcher(response.body());
-    String text =
-        hideSecrets
-            .apply(message.find() ? message.group(1) : response.body())
-            .replaceAll("\\s+", " ");
-    String quoted = text.substring(0, Math.min(text.length(), MAX_QUOTED_CHARACTERS));
     throw new CatalogException(
-        request() + " was answered with HTTP " + status() + " (" + quoted + ").",
-        status() == 401 || status() == 403
+        request + " was answered with " + reply + " (" + quotedError() + ").",
+        status() == 401 || status() == 403 || status() == 419
             ? "Check the catalog's token or credential, and what it is allowed to do."
             : "Check the catalog's uri and warehouse, and the server's log.");
+  }
+
+  /** The start of the server's message, on one line and without secrets. */
+  public String quotedError() {
+    Matcher message = MESSAGE.matcher(reply.body());
+    String text =
+        hideSecrets.apply(message.find() ? message.group(1) : reply.body()).replaceAll("\\s+", " ");
+    return text.substring(0, Math.min(text.length(), MAX_QUOTED_CHARACTERS));
   }
 
   /** Reads the response to a DELETE. It is false if there was nothing to delete. */
@@ -87,9 +95,5 @@ public final class CatalogResponse {
     }
     requireSuccess();
     return Outcome.WRITTEN;
-  }
-
-  private String request() {
-    return response.request().method() + " " + response.uri();
   }
 }

@@ -1,2 +1,4 @@
-/** JSON over HTTP with a token or OAuth2, for the REST and Unity clients. It knows neither API. */
+/**
+ * JSON over HTTP, with retries and OAuth2, for the Glue, REST and Unity clients. It knows no API.
+ */
 package org.apache.xtable.engine.catalog.http;

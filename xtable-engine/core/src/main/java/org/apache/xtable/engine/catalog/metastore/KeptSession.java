@@ -1,18 +1,20 @@
 package org.apache.xtable.engine.catalog.metastore;
 
 import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.xtable.engine.catalog.Timers;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a session open from one read to the next, so that a run of lookups signs in once. */
 final class KeptSession {
   private static final Duration LONGEST_IDLE = Duration.ofSeconds(30);
-  private static final ScheduledThreadPoolExecutor CLOSER = closer();
+  private static final ScheduledExecutorService CLOSER =
+      Timers.named("xtable-catalog-idle", LONGEST_IDLE);
 
   private final Supplier<Metastore> sessions;
   private final AtomicReference<@Nullable Metastore> idle = new AtomicReference<>();
@@ -20,21 +22,6 @@ final class KeptSession {
 
   KeptSession(Supplier<Metastore> sessions) {
     this.sessions = sessions;
-  }
-
-  private static ScheduledThreadPoolExecutor closer() {
-    ScheduledThreadPoolExecutor closer =
-        new ScheduledThreadPoolExecutor(
-            1,
-            task -> {
-              Thread thread = new Thread(task, "xtable-catalog-idle");
-              thread.setDaemon(true);
-              return thread;
-            });
-    closer.setRemoveOnCancelPolicy(true);
-    closer.setKeepAliveTime(LONGEST_IDLE.toSeconds(), TimeUnit.SECONDS);
-    closer.allowCoreThreadTimeOut(true);
-    return closer;
   }
 
   /** Takes a request that is safe to repeat. It serves one caller at a time. */

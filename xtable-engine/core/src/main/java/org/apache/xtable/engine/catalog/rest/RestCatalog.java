@@ -35,8 +35,8 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 
 /**
- * An Iceberg REST catalog. Iceberg's own client is not used, as it needs thread pools that are gone
- * while the driver exits.
+ * An Iceberg REST catalog. Iceberg's own catalog class is not used, as it needs thread pools that
+ * are gone while the driver exits.
  */
 public final class RestCatalog implements Catalog {
   private final CatalogSpec spec;
@@ -45,24 +45,21 @@ public final class RestCatalog implements Catalog {
   private final String namespaces;
   private final String separator;
   private final String pageSize;
+  private final boolean canRegister;
 
   public RestCatalog(CatalogSpec spec) {
-    String authentication = spec.option("rest.auth.type").orElse("oauth2");
-    if (!authentication.matches("(?i)oauth2|none")
-        || spec.option("rest.sigv4-enabled").filter(Boolean::parseBoolean).isPresent()) {
-      throw new CatalogException(
-          "The catalog signs in with neither a token nor OAuth2.",
-          "Define it under spark.xtable.catalog with one of those, or with type glue for AWS"
-              + " Glue.");
-    }
     this.spec = spec;
-    this.endpoint = new Endpoint(spec);
+    this.endpoint = RestAccess.open(spec);
     JsonNode config = config();
     String prefix = setting(config, "prefix").map(text -> "/" + text).orElse("");
     this.api = setting(config, "uri").orElseThrow().replaceFirst("/+$", "") + "/v1" + prefix;
     this.namespaces = api + "/namespaces";
     this.separator = setting(config, "namespace-separator").orElse("%1F");
     this.pageSize = setting(config, "rest-page-size").orElse("1000");
+    JsonNode served = config.path("endpoints");
+    this.canRegister =
+        served.isEmpty()
+            || served.valueStream().anyMatch(path -> path.asText().endsWith("/register"));
   }
 
   private JsonNode config() {
@@ -147,8 +144,21 @@ public final class RestCatalog implements Catalog {
   @Override
   public boolean hasEntry(Publication name, TableContext table) {
     CatalogResponse loaded = endpoint.get(table(name));
-    return namesLostFile(loaded, table.mirrorRoot(), table.storage())
-        || ourMetadata(loaded, name, table).isPresent();
+    boolean exists =
+        namesLostFile(loaded, table.mirrorRoot(), table.storage())
+            || ourMetadata(loaded, name, table).isPresent();
+    if (!exists) {
+      requireRegistration();
+    }
+    return exists;
+  }
+
+  private void requireRegistration() {
+    if (!canRegister) {
+      throw new CatalogException(
+          "The server says that it cannot register a table that exists already, as a mirror does.",
+          "Publish to another catalog. For AWS Glue, define one of type glue.");
+    }
   }
 
   private static Optional<TableMetadata> ourMetadata(
@@ -174,6 +184,9 @@ public final class RestCatalog implements Catalog {
     boolean isUnloadable = namesLostFile(loaded, root, attempt.table().storage());
     TableMetadata existing =
         isUnloadable ? null : ourMetadata(loaded, name, attempt.table()).orElse(null);
+    if (existing == null) {
+      requireRegistration();
+    }
     IcebergEntry entry = new IcebergEntry(attempt, existing);
     MirrorDescription mirror = attempt.readMirror();
     if (entry.isAt(mirror)) {

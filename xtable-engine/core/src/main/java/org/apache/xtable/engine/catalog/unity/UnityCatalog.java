@@ -23,6 +23,7 @@ import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.PublishAttempt;
 import org.apache.xtable.engine.catalog.http.CatalogResponse;
 import org.apache.xtable.engine.catalog.http.Endpoint;
+import org.apache.xtable.engine.catalog.http.Exchange;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
@@ -36,8 +37,8 @@ public final class UnityCatalog implements Catalog {
   private final String api;
   private final String defaultCatalog;
 
-  public UnityCatalog(CatalogSpec spec) {
-    this.endpoint = new Endpoint(spec);
+  public UnityCatalog(CatalogSpec spec, ClassLoader job) {
+    this.endpoint = new Endpoint(spec, Exchange.plain(spec), ConnectorSignIn.of(spec, job));
     this.api = endpoint.uri().endsWith(API_PATH) ? endpoint.uri() : endpoint.uri() + API_PATH;
     this.defaultCatalog = spec.option("warehouse").orElse(spec.name());
   }

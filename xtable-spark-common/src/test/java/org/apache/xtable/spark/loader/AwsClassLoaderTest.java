@@ -12,7 +12,7 @@ import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class GlueClassLoaderTest {
+class AwsClassLoaderTest {
   private static final String SDK_FILE = "software/amazon/awssdk/execution.interceptors";
   private static final String HOSTS_FILE = "software/amazon/awssdk/of-the-job.txt";
 
@@ -20,7 +20,7 @@ class GlueClassLoaderTest {
   void theSdkIsOpenedOnFirstUseAndKeptApartFromTheJobsAndTheEngine(@TempDir Path folder)
       throws Exception {
     write(folder.resolve(NestedJar.INDEX), "sdk.jar");
-    write(folder.resolve(NestedJar.GLUE_INDEX), "sdk.jar");
+    write(folder.resolve(NestedJar.AWS_INDEX), "sdk.jar");
     write(folder.resolve(HOSTS_FILE), "");
     try (URLClassLoader host = new URLClassLoader(new URL[] {folder.toUri().toURL()}, null)) {
       // The jar does not exist yet, so opening it would fail.
@@ -30,8 +30,8 @@ class GlueClassLoaderTest {
         jar.putNextEntry(new JarEntry(SDK_FILE));
       }
 
-      assertThat(engine.loaderOfGlue().getResource(SDK_FILE)).isNotNull();
-      assertThat(engine.loaderOfGlue().getResource(HOSTS_FILE)).isNull();
+      assertThat(engine.loaderOfAws().getResource(SDK_FILE)).isNotNull();
+      assertThat(engine.loaderOfAws().getResource(HOSTS_FILE)).isNull();
       assertThat(engine.getResource(SDK_FILE)).isNull();
       assertThat(engine.getResource(HOSTS_FILE)).isNotNull();
     }

@@ -4,11 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the Glue client and the AWS SDK, apart from the rest of the engine. The job's own SDK looks
- * up classes through the context loader while a sync reads S3, and must not find ours there.
+ * Holds the AWS SDK and the package that calls it, apart from the rest of the engine. The job's own
+ * SDK looks up classes through the context loader while a sync reads S3, and must not find ours
+ * there.
  */
-final class GlueClassLoader extends EngineClassLoader {
-  static final String PACKAGE = "org.apache.xtable.engine.catalog.glue.";
+final class AwsClassLoader extends EngineClassLoader {
+  static final String PACKAGE = "org.apache.xtable.engine.catalog.aws.";
 
   static {
     registerAsParallelCapable();
@@ -16,13 +17,13 @@ final class GlueClassLoader extends EngineClassLoader {
 
   private final EngineClassLoader engine;
 
-  GlueClassLoader(List<NestedJar> sdk, EngineClassLoader engine) {
+  AwsClassLoader(List<NestedJar> sdk, EngineClassLoader engine) {
     super(sdk, engine);
     this.engine = engine;
   }
 
   @Override
-  ClassLoader loaderOfGlue() {
+  ClassLoader loaderOfAws() {
     return this;
   }
 

@@ -1,0 +1,246 @@
+package org.apache.xtable.engine.catalog;
+
+import static org.apache.xtable.engine.api.CatalogSpec.Type.GLUE;
+import static org.apache.xtable.engine.api.CatalogSpec.Type.REST;
+import static org.apache.xtable.engine.api.PublicationResult.Status.FAILED;
+import static org.apache.xtable.engine.api.PublicationResult.Status.PUBLISHED;
+import static org.apache.xtable.engine.api.TableFormat.DELTA;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.catalog.CatalogContract.publish;
+import static org.apache.xtable.engine.catalog.Clients.catalog;
+import static org.apache.xtable.engine.catalog.Clients.connect;
+import static org.apache.xtable.engine.catalog.Clients.publishing;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.catalog.Front.Answer;
+import org.apache.xtable.engine.catalog.Front.Call;
+import org.apache.xtable.engine.testing.SourceTable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Glue and REST catalogs behind a server that verifies each request's signature. */
+final class ITAwsSignatures {
+  private static final String REGION = "eu-west-1";
+  private static final String ROLE = "arn:aws:iam::000000000000:role/made-up";
+
+  private final Properties before = (Properties) System.getProperties().clone();
+  @TempDir private Path folder;
+
+  /** The SDK reads these before its environment, so it finds nothing of this machine's. */
+  @BeforeEach
+  void hideOwnProfiles() {
+    System.setProperty("aws.configFile", folder.resolve("config").toString());
+    System.setProperty("aws.sharedCredentialsFile", folder.resolve("credentials").toString());
+  }
+
+  @AfterEach
+  void restoreProperties() {
+    System.setProperties(before);
+  }
+
+  private static SignatureCheck ownKey(String service) {
+    return new SignatureCheck("made-up-key", "made-up-secret", "", REGION, service);
+  }
+
+  private static Front guarded(SignatureCheck check, Front.Handler behind) throws IOException {
+    return new Front(
+        call -> {
+          Optional<Answer> refusal = check.refusalOf(call);
+          return refusal.isPresent() ? refusal.get() : behind.answer(call);
+        });
+  }
+
+  /** Iceberg's server, under the path and the prefix that AWS gives its own. */
+  private static Front.Handler restAt(String prefix, String moreConfig) {
+    URI server = Server.uriOf("rest");
+    return call ->
+        call.path().equals("/iceberg/v1/config")
+            ? new Answer(200, "{\"overrides\":{\"prefix\":\"%s\"}%s}".formatted(prefix, moreConfig))
+            : call.passTo(
+                server + call.target().toString().replace("/iceberg/v1/" + prefix, "/v1"),
+                List.of(),
+                "Authorization",
+                "Bearer made-up-token");
+  }
+
+  private static CatalogSpec signedRest(Front front, String service, String secret) {
+    return catalog(
+        REST,
+        front.uri() + "/iceberg",
+        "warehouse",
+        "arn:aws:s3tables:eu-west-1:000000000000:bucket/my bucket",
+        "rest.sigv4-enabled",
+        "true",
+        "rest.signing-name",
+        service,
+        "rest.signing-region",
+        REGION,
+        "rest.access-key-id",
+        "made-up-key",
+        "rest.secret-access-key",
+        secret);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "glue, catalogs/000000000000",
+    "s3tables, arn%3Aaws%3As3tables%3Aeu-west-1%3A000000000000%3Abucket%2Flake"
+  })
+  void signsEveryKindOfRestRequest(String service, String prefix) throws Exception {
+    SourceTable source = SourceTable.create(DELTA, folder.resolve("orders"));
+    try (Front front = guarded(ownKey(service), restAt(prefix, ""))) {
+      CatalogSpec catalog = signedRest(front, service, "made-up-secret");
+      MirroredTable table =
+          publishing(folder.resolve("orders"), ICEBERG, catalog, service, "süd", "orders");
+
+      source.append("a", 1);
+      publish(table, PUBLISHED);
+      source.append("b", 2);
+      publish(table, PUBLISHED);
+
+      assertThat(connect(catalog).listNamespaces(List.of(service), 2)).containsExactly("süd");
+      assertThat(connect(catalog).findTable(List.of(service, "süd"), "orders")).isPresent();
+      assertThat(table.removeMirrors().get(0).entries()).hasSize(1);
+      assertThat(front.calls).extracting(Call::method).contains("GET", "POST", "DELETE");
+      assertThat(connect(signedRest(front, service, "wrong-secret")).check().orElseThrow())
+          .contains("HTTP 403", "The signature does not match");
+    }
+  }
+
+  @Test
+  void saysThatARestCatalogCannotRegisterTables() throws Exception {
+    SourceTable.create(DELTA, folder.resolve("orders")).append("a", 1);
+    String endpoints = ",\"endpoints\":[\"GET /v1/{prefix}/namespaces\"]";
+    try (Front front = guarded(ownKey("glue"), restAt("catalogs/0", endpoints))) {
+      CatalogSpec catalog = signedRest(front, "glue", "made-up-secret");
+      MirroredTable table = publishing(folder.resolve("orders"), ICEBERG, catalog, "db", "none");
+
+      assertThat(publish(table, FAILED)).contains("cannot register", "type glue");
+      assertThat(table.checkEntries(catalog))
+          .singleElement()
+          .asString()
+          .contains("cannot register");
+    }
+  }
+
+  @Test
+  void signsEachCallOfGlueAndMovesNoTokenIntoAnError() throws Exception {
+    SourceTable.create(DELTA, folder.resolve("orders")).append("a", 1);
+    String stub = Server.uriOf("glue").toString();
+    System.setProperty("aws.region", REGION);
+    System.setProperty("aws.accessKeyId", "made-up-key");
+    System.setProperty("aws.secretAccessKey", "made-up-secret");
+    try (Front front =
+        guarded(
+            ownKey("glue"), call -> call.passTo(stub, List.of("X-Amz-Target", "Authorization")))) {
+      System.setProperty("aws.endpointUrlGlue", front.uri());
+      CatalogSpec bare = new CatalogSpec("lake", GLUE, Map.of(), Duration.ofMinutes(2));
+
+      publish(publishing(folder.resolve("orders"), ICEBERG, bare, "signed", "orders"), PUBLISHED);
+
+      System.setProperty("aws.sessionToken", "wrong-token");
+      assertThat(connect(bare).check().orElseThrow())
+          .contains("InvalidSignatureException", "Token: ***");
+    }
+  }
+
+  /** Answers for STS and for Glue, which admits only the keys that STS gave out. */
+  private static Front aws() throws IOException {
+    SignatureCheck role =
+        new SignatureCheck("role-key", "role-secret", "role-token", REGION, "glue");
+    Front front =
+        new Front(
+            call -> {
+              String action = call.form().getOrDefault("Action", "");
+              if (action.isEmpty()) {
+                return role.refusalOf(call).orElse(new Answer(200, "{}"));
+              }
+              Answer keys =
+                  new Answer(
+                      200,
+                      """
+                      <%1$sResponse><%1$sResult><Credentials><AccessKeyId>role-key</AccessKeyId>
+                      <SecretAccessKey>role-secret</SecretAccessKey><SessionToken>role-token</SessionToken>
+                      <Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></%1$sResult></%1$sResponse>
+                      """
+                          .formatted(action));
+              return action.equals("AssumeRole")
+                  ? ownKey("sts").refusalOf(call).orElse(keys)
+                  : keys;
+            });
+    System.setProperty("aws.endpointUrlSts", front.uri());
+    return front;
+  }
+
+  @Test
+  void takesARoleAndARegionFromAProfile() throws Exception {
+    Files.writeString(
+        folder.resolve("config"),
+        """
+        [default]
+        region = %s
+        role_arn = %s
+        source_profile = own
+        [profile own]
+        aws_access_key_id = made-up-key
+        aws_secret_access_key = made-up-secret
+        """
+            .formatted(REGION, ROLE));
+    try (Front aws = aws()) {
+      assertThat(connect(catalog(GLUE, aws.uri(), "profile", "default")).check()).isEmpty();
+      assertThat(aws.calls.get(0).form()).containsEntry("RoleArn", ROLE);
+    }
+  }
+
+  @Test
+  void signsInWithAWebIdentity() throws Exception {
+    Path identity = Files.writeString(folder.resolve("identity"), "made-up-identity");
+    System.setProperty("aws.webIdentityTokenFile", identity.toString());
+    System.setProperty("aws.roleArn", ROLE);
+    System.setProperty("aws.region", REGION);
+    try (Front aws = aws()) {
+      assertThat(connect(catalog(GLUE, aws.uri())).check()).isEmpty();
+      assertThat(aws.calls.get(0).form()).containsEntry("WebIdentityToken", "made-up-identity");
+    }
+  }
+
+  @Test
+  void assumesTheRoleThatIcebergsOptionsName() throws Exception {
+    try (Front aws = aws()) {
+      CatalogSpec catalog =
+          catalog(
+              GLUE,
+              aws.uri(),
+              "client.factory",
+              "org.apache.iceberg.aws.AssumeRoleAwsClientFactory",
+              "client.assume-role.arn",
+              ROLE,
+              "client.assume-role.region",
+              REGION,
+              "client.assume-role.external-id",
+              "partner",
+              "access-key-id",
+              "made-up-key",
+              "secret-access-key",
+              "made-up-secret");
+
+      assertThat(connect(catalog).check()).isEmpty();
+      assertThat(aws.calls.get(0).form()).containsEntry("ExternalId", "partner");
+    }
+  }
+}
