@@ -12,7 +12,6 @@ import java.util.function.Consumer;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.io.api.Binary;
-import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -22,6 +21,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Drift;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
 import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.sql.SqlTypes;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,7 +47,7 @@ class ConvertedValuesTest {
 
   private List<String> copy(
       String reader, String column, String value, String type, Map<String, String> footer) {
-    Field field = Field.of("c", DeltaTypes.parse(type).orElseThrow(), true);
+    Field field = Field.of("c", SqlTypes.parse(type).orElseThrow(), true);
     return copy(
         "optional " + column + ";", footer, row -> add(row, value), schemaOf(reader, field));
   }

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.delta.read;
 import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -10,11 +11,9 @@ import java.util.stream.Stream;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaHolds;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;
@@ -22,6 +21,7 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Drift;
 import org.apache.xtable.engine.model.TableSchema.Lookup;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.sql.SchemaJson;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a Delta table's definition into the model. */
@@ -42,7 +42,7 @@ public final class DeltaSchemaReader {
     }
     DeltaSchemaReader reader = new DeltaSchemaReader(ColumnMapping.of(snapshot));
     JsonNode struct = Json.parse(snapshot.metadata().schema());
-    List<Field> fields = reader.fields(ColumnPath.ROOT, struct);
+    List<Field> fields = SchemaJson.fields(struct, reader::identified);
     if (fields.isEmpty()) {
       throw DeltaHolds.NO_COLUMNS.held();
     }
@@ -75,76 +75,32 @@ public final class DeltaSchemaReader {
         .orElseThrow(() -> DeltaHolds.PARTITION_NOT_IN_SCHEMA.held(name));
   }
 
-  private List<Field> fields(ColumnPath parent, JsonNode struct) {
-    // Delta neither stores nor shows a void column.
-    return struct
-        .path("fields")
-        .valueStream()
-        .filter(field -> !field.path("type").asText().equals("void"))
-        .map(field -> field(parent, field))
-        .collect(toList());
-  }
-
-  private Field field(ColumnPath parent, JsonNode json) {
-    String name = Json.required(json, "name").asText();
-    JsonNode metadata = json.path("metadata");
+  /** Adds what Delta keeps in a field's metadata. */
+  private Field identified(Field field, JsonNode metadata) {
     if (metadata.has("delta.typeChanges")) {
       drift.add(Drift.TYPES);
     }
     String storedName =
         mapping == ColumnMapping.NONE
-            ? name
+            ? field.name()
             : Json.required(metadata, ColumnMapping.PHYSICAL_NAME_KEY).asText();
-
     String idKey = mapping == ColumnMapping.NONE ? "parquet.field.id" : ColumnMapping.ID_KEY;
-    // Tables that keep Iceberg compatibility also number the parts of their lists and maps.
-    JsonNode nestedIds = metadata.path("delta.columnMapping.nested.ids");
-    DataType type = type(parent.child(name), Json.required(json, "type"), nestedIds, storedName);
-    Field field =
-        Field.of(name, type, json.path("nullable").asBoolean(true))
-            .withComment(metadata.path("comment").textValue())
-            .withId(id(metadata.path(idKey)))
-            .withStoredNames(List.of(storedName));
-    String existsDefault = metadata.path("EXISTS_DEFAULT").asText("NULL");
-    if (!DefaultLiterals.isNull(existsDefault)) {
-      // Below the top level, Spark shows the default only with its vectorized reader turned off.
-      field =
-          field.withDefault(
-              DefaultLiterals.parse(existsDefault, type)
-                  .filter(value -> parent.equals(ColumnPath.ROOT))
-                  .orElse(null));
-    }
-    return CharWidths.apply(
-        metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText(), parent.child(name), field);
+    return withNumberedParts(field, metadata.path("delta.columnMapping.nested.ids"), storedName)
+        .withId(id(metadata.path(idKey)))
+        .withStoredNames(List.of(storedName));
   }
 
-  private DataType type(ColumnPath path, JsonNode json, JsonNode nestedIds, String idKey) {
-    if (json.isTextual()) {
-      return DeltaTypes.parse(json.asText())
-          .orElseThrow(() -> Holds.UNSUPPORTED_TYPE.held(path, json.asText()));
+  /** Tables that keep Iceberg compatibility also number the parts of their lists and maps. */
+  private static Field withNumberedParts(Field field, JsonNode nestedIds, String key) {
+    if (!field.type().isCollection()) {
+      return field;
     }
-    switch (json.path("type").asText()) {
-      case "struct":
-        return DataType.struct(fields(path, json));
-      case "array":
-        return DataType.list(part(path, json, Field.ELEMENT, nestedIds, idKey));
-      case "map":
-        return DataType.map(
-            part(path, json, Field.KEY, nestedIds, idKey),
-            part(path, json, Field.VALUE, nestedIds, idKey));
-      default:
-        throw Holds.UNSUPPORTED_TYPE.held(path, json.path("type").asText());
+    List<Field> parts = new ArrayList<>();
+    for (Field part : field.type().children()) {
+      String partKey = key + "." + part.name();
+      parts.add(withNumberedParts(part, nestedIds, partKey).withId(id(nestedIds.path(partKey))));
     }
-  }
-
-  /** A list's element, or a map's key or value. */
-  private Field part(
-      ColumnPath parent, JsonNode json, String name, JsonNode nestedIds, String parentKey) {
-    String idKey = parentKey + "." + name;
-    DataType type = type(parent.child(name), Json.required(json, name + "Type"), nestedIds, idKey);
-    String nullKey = name.equals(Field.ELEMENT) ? "containsNull" : "valueContainsNull";
-    boolean nullable = !name.equals(Field.KEY) && json.path(nullKey).asBoolean(true);
-    return Field.of(name, type, nullable).withId(id(nestedIds.path(idKey)));
+    return field.withType(field.type().withChildren(parts));
   }
 
   private static @Nullable Integer id(JsonNode json) {

@@ -23,7 +23,6 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -33,6 +32,7 @@ import org.apache.xtable.engine.model.StringBounds;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.sql.SqlCasts;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -205,7 +205,7 @@ final class StatisticsReader {
         return Value.ofLong(LocalDate.parse(text).toEpochDay());
       case TIMESTAMP:
       case TIMESTAMP_NTZ:
-        return timestamp(type, PartitionValues.parseTimestamp(text), isUpper);
+        return timestamp(type, SqlCasts.parseTimestamp(text), isUpper);
       default:
         return null;
     }

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
-import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.sql.SqlTypes;
 
 /** Writes a layout's schema as Delta's JSON. */
 final class DeltaSchemaWriter {
@@ -87,12 +87,12 @@ final class DeltaSchemaWriter {
       default:
         for (DataType narrower : narrowerTypes.getOrDefault(path, Set.of())) {
           ObjectNode change = fieldMetadata.withArrayProperty(TYPE_CHANGES_KEY).addObject();
-          change.put("fromType", DeltaTypes.name(narrower)).put("toType", DeltaTypes.name(type));
+          change.put("fromType", SqlTypes.name(narrower)).put("toType", SqlTypes.name(type));
           if (!fieldPath.equals(ColumnPath.ROOT)) {
             change.put("fieldPath", fieldPath.toString());
           }
         }
-        return JsonNodeFactory.instance.textNode(DeltaTypes.name(type));
+        return JsonNodeFactory.instance.textNode(SqlTypes.name(type));
     }
   }
 

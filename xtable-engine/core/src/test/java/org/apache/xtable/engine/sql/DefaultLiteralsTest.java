@@ -1,8 +1,7 @@
-package org.apache.xtable.engine.format.delta.read;
+package org.apache.xtable.engine.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.xtable.engine.format.delta.log.DeltaTypes;
 import org.apache.xtable.engine.model.Value;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,7 +34,7 @@ class DefaultLiteralsTest {
           """)
   void onlyAConstantThatEverySessionReadsAlikeHasAValue(String sql, String type, String value) {
     assertThat(
-            DefaultLiterals.parse(sql, DeltaTypes.parse(type).orElseThrow())
+            DefaultLiterals.parse(sql, SqlTypes.parse(type).orElseThrow())
                 .map(Value::toString)
                 .orElse("unknown"))
         .isEqualTo(value);

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.read;
+package org.apache.xtable.engine.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

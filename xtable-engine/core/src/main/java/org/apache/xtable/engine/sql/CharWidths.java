@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.read;
+package org.apache.xtable.engine.sql;
 
 import static java.util.stream.Collectors.toList;
 
@@ -13,8 +13,8 @@ import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 
 /**
- * Finds the CHAR columns of a Delta schema. Spark declares them as strings, and keeps the real type
- * as SQL in the field's metadata, such as {@code struct<code:char(2),names:array<string>>}.
+ * Finds the CHAR columns of a schema. Spark declares them as strings, and keeps the real type as
+ * SQL in the field's metadata, such as {@code struct<code:char(2),names:array<string>>}.
  */
 final class CharWidths {
   private static final Pattern ANY_CHAR = Pattern.compile("(?i)\\bchar\\(\\d+\\)");

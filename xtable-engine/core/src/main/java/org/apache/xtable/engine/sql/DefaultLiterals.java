@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.read;
+package org.apache.xtable.engine.sql;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -9,8 +9,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.xtable.engine.format.delta.log.DeltaTypes;
-import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Value;
@@ -69,7 +67,7 @@ final class DefaultLiterals {
             .replace("smallint", "short")
             .replace("bigint", "long")
             .replaceFirst("^int$", "integer");
-    return DeltaTypes.parse(name).filter(type::equals).isPresent();
+    return SqlTypes.parse(name).filter(type::equals).isPresent();
   }
 
   private static Optional<Value> ofQuoted(
@@ -88,8 +86,7 @@ final class DefaultLiterals {
       case TIMESTAMP_NTZ:
         return prefix.equals(type.kind().name()) ? cast(text, type) : Optional.empty();
       case TIMESTAMP:
-        return prefix.equals("TIMESTAMP")
-                && PartitionValues.parseTimestamp(text) instanceof OffsetDateTime
+        return prefix.equals("TIMESTAMP") && SqlCasts.parseTimestamp(text) instanceof OffsetDateTime
             ? cast(text, type)
             : Optional.empty();
       default:
@@ -127,6 +124,6 @@ final class DefaultLiterals {
   }
 
   private static Optional<Value> cast(String text, DataType type) {
-    return PartitionValues.parse(type, text, ZoneOffset.UTC);
+    return Optional.of(SqlCasts.cast(type, text, ZoneOffset.UTC));
   }
 }
