@@ -47,7 +47,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A table's mirrors are written side by side, and neither's trouble reaches the other. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -60,13 +60,13 @@ class TwoMirrorsTest {
 
   private MirroredTable open(SourceTable source) {
     return Engines.open(
-        Engines.spec(source.folder(), TableFormat.values()),
+        Engines.spec(source.folder(), Engines.mirrorFormats()),
         StoreKind.HDFS,
         call -> hook.before(call));
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void bothCommitAtOnce(TableFormat format) {
     SourceTable source = SourceTable.create(format, folder);
     MirroredTable table = open(source);
@@ -85,7 +85,7 @@ class TwoMirrorsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void onlyTheCallersThreadUsesTheSource(TableFormat format) {
     SourceTable source = SourceTable.create(format, folder);
     Set<Thread> users = ConcurrentHashMap.newKeySet();
@@ -107,7 +107,7 @@ class TwoMirrorsTest {
                 });
     TableSync sync =
         new TableSync(
-            Engines.spec(folder, TableFormat.values()).build(),
+            Engines.spec(folder, Engines.mirrorFormats()).build(),
             Engines.HADOOP,
             watched,
             Optional.empty());
@@ -300,7 +300,7 @@ class TwoMirrorsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void aMirrorThatOutlivesAFailedCallIsExact(TableFormat format) {
     int struck = 0;
     for (int index = 0; ; index += STEP) {

@@ -40,7 +40,7 @@ final class ManyTables {
       String location = CountingFileSystem.pathOf(folder);
       SyntheticTable.of(List.of(TableFormat.values()).get(i % 3), folder, location).create(FILES);
       if (syncs) {
-        Engines.open(Engines.spec(location, TableFormat.values())).sync(SyncRequest.INCREMENTAL);
+        Engines.open(Engines.spec(location, Engines.mirrorFormats())).sync(SyncRequest.INCREMENTAL);
       }
       CountingFileSystem.takeCalls();
     }

@@ -52,7 +52,7 @@ record Tables(Path root, int largest) {
   }
 
   static List<TableFormat> targetsOf(TableFormat source) {
-    return Arrays.stream(TableFormat.values()).filter(target -> target != source).toList();
+    return Arrays.stream(Engines.mirrorFormats()).filter(target -> target != source).toList();
   }
 
   /** The targets that the environment's {@code ONLY}, such as {@code Delta to Iceberg}, leaves. */

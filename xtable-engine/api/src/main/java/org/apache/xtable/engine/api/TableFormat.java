@@ -5,7 +5,8 @@ package org.apache.xtable.engine.api;
 public enum TableFormat {
   HUDI("Hudi", true),
   ICEBERG("Iceberg", true),
-  DELTA("Delta", true);
+  DELTA("Delta", true),
+  PARQUET("Parquet", false);
 
   private final String title;
   private final boolean canBeMirror;

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
@@ -35,9 +37,13 @@ public final class FolderSurvey {
   }
 
   public MirroredTable.Survey survey() {
-    List<TableFormat> all = List.of(TableFormat.values());
-    List<Found> found = Parallel.map(all, this::look);
-    Function<TableFormat, Found> of = format -> found.get(all.indexOf(format));
+    List<TableFormat> all =
+        Stream.of(TableFormat.values())
+            .filter(format -> !formats.isLastResort(format))
+            .collect(toList());
+    Map<TableFormat, Found> found = new ConcurrentHashMap<>();
+    Parallel.forEach(all, format -> found.put(format, look(format)));
+    Function<TableFormat, Found> of = format -> found.computeIfAbsent(format, this::look);
     List<TableFormat> sources = formats.detect(format -> of.apply(format).isSource);
     Optional<TableFormat> source =
         table.spec().sourceFormat().or(() -> sources.stream().findFirst());

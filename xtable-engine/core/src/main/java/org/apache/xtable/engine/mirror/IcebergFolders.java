@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.mirror;
 
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.Location;
 
 /** The folders that an Iceberg mirror shares with the catalogs it is published to. */
@@ -17,6 +18,15 @@ public final class IcebergFolders {
    */
   public static Location published(Location mirrorRoot) {
     return home(mirrorRoot).child("published");
+  }
+
+  /**
+   * Whether a mirror can be loaded by its root, through a folder {@code metadata} there. The
+   * readers of plain Parquet would take that folder's files for data, so such a mirror is loaded by
+   * its {@link #home}.
+   */
+  public static boolean hasPointer(TableFormat source) {
+    return source != TableFormat.PARQUET;
   }
 
   /** Where a catalog puts the metadata files that it writes itself. */

@@ -30,6 +30,7 @@ public final class DataFile {
   private @Nullable OtherRows otherRows;
   private @Nullable TableSchema ownSchema;
   private boolean mayLeaveOutColumns;
+  private String stamp = "";
   private final Map<Search, Boolean> findings = new ConcurrentHashMap<>(0);
 
   /** A search of a file's values. Only the package {@code parquet} looks inside. */
@@ -181,6 +182,7 @@ public final class DataFile {
     copy.otherRows = otherRows;
     copy.ownSchema = ownSchema;
     copy.mayLeaveOutColumns = mayLeaveOutColumns;
+    copy.stamp = stamp;
     copy.findings.putAll(findings);
     return copy;
   }
@@ -222,6 +224,17 @@ public final class DataFile {
   public DataFile leavingOutColumns(boolean may) {
     DataFile copy = withDeletes(deletes());
     copy.mayLeaveOutColumns = may;
+    return copy;
+  }
+
+  /** Tells this file from others that had its path. Empty for a source that never reuses a path. */
+  public String stamp() {
+    return stamp;
+  }
+
+  public DataFile withStamp(String text) {
+    DataFile copy = withDeletes(deletes());
+    copy.stamp = text;
     return copy;
   }
 

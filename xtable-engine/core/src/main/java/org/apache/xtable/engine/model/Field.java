@@ -79,6 +79,10 @@ public abstract class Field implements Serializable {
     return toBuilder().type(type).build();
   }
 
+  public Field withNullable(boolean nullable) {
+    return toBuilder().nullable(nullable).build();
+  }
+
   public Field withComment(@Nullable String comment) {
     return toBuilder().commentOrNull(comment).build();
   }

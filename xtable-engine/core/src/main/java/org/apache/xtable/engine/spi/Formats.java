@@ -77,6 +77,11 @@ public final class Formats {
         .orElse(List.of());
   }
 
+  /** Whether {@link #detect} asks the format only if those with metadata have found no table. */
+  public boolean isLastResort(TableFormat format) {
+    return provider(format).rank() < 0;
+  }
+
   private FormatProvider provider(TableFormat format) {
     return requireNonNull(providers.get(format));
   }

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.spi;
 
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -7,7 +8,7 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.model.Position;
 
 /**
- * Reads one table in its own format, and never writes. It lives across syncs and may cache
+ * Reads one table in its own format, and never changes it. It lives across syncs and may cache
  * metadata, but must check its cache against storage.
  */
 public interface Source {
@@ -15,6 +16,20 @@ public interface Source {
    * Whether the folder holds a table of this format that is not a mirror, ours or Apache XTable's.
    */
   boolean exists();
+
+  /** Tells where the mirrors are as a sync begins, for a source whose versions have no log. */
+  default void beforeHead(Collection<Cursor> mirrors) {}
+
+  /**
+   * Tells that a mirror has committed the head as last read. Such a source may then leave a
+   * shortcut beside the mirrors.
+   */
+  default void afterMirroring() {}
+
+  /** Whether a writer may be about to delete or rename the folders of the table's partitions. */
+  default boolean isBeingWritten() {
+    return false;
+  }
 
   /**
    * The current version, or empty when the folder holds no table of this format.

@@ -32,6 +32,14 @@ public interface SourceVersion {
    */
   Optional<List<SourceCommit>> commitsSince(Position earlier);
 
+  /**
+   * Whether a path of an earlier version may now hold other rows, which no comparison of paths
+   * would show. Formats with a log never reuse a path.
+   */
+  default boolean mayHaveReplacedFilesSince(Position earlier) {
+    return false;
+  }
+
   /** The version before this one, while the source can still read it. */
   Optional<SourceVersion> previous();
 

@@ -91,6 +91,10 @@ final class MirrorRun {
         });
   }
 
+  boolean hasCommitted() {
+    return report.hasChanged();
+  }
+
   boolean isSideUpkeepDue() {
     return report.isSideUpkeepDue() && !request.dryRun();
   }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
@@ -165,7 +166,8 @@ final class MirrorWriter {
    * @param mayBeCleaned whether the version is so old that its files may have been deleted
    */
   void applyComparison(Version version, boolean mayBeCleaned) {
-    boolean mustRestate = resumePosition(version).isEmpty();
+    boolean mustRestate =
+        resumePosition(version).map(version::mayHaveReplacedFilesSince).orElse(true);
     Consumer<DataFile> checkNewFile =
         mayBeCleaned ? file -> table.storage().require(file.location()) : file -> {};
     Optional<String> foreignCommits = snapshot().foreignCommits();
@@ -257,6 +259,10 @@ final class MirrorWriter {
    */
   private void requireSource() {
     if (!source.stillExists(head.position())) {
+      throw new LostCommit();
+    }
+    // A Hudi mirror's guards would get in the way of a writer that replaces their folders.
+    if (report.target() == TableFormat.HUDI && !isDryRun() && source.isBeingWritten()) {
       throw new LostCommit();
     }
   }

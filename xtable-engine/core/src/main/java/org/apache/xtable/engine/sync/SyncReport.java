@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.side.SideTotals;
@@ -41,6 +42,7 @@ final class SyncReport {
   private @Nullable String offer;
   private List<ReaderLimit> limits = List.of();
   private boolean changed;
+  private boolean lacksPointer;
   private boolean isUpkeepDue;
   private boolean isSideUpkeepDue;
   private SideTotals sideTotals = SideTotals.ZERO;
@@ -65,6 +67,9 @@ final class SyncReport {
     sideTotals = cursor.flatMap(at -> totals).orElse(SideTotals.ZERO);
     limits = LimitedFiles.limitsOf(cursor.flatMap(at -> storedLimits));
     position = cursor.map(Cursor::position).orElse(null);
+    lacksPointer =
+        target == TableFormat.ICEBERG
+            && cursor.filter(at -> !IcebergFolders.hasPointer(at.sourceFormat())).isPresent();
     sourceVersion = cursor.map(at -> at.position().version()).orElse(null);
   }
 
@@ -208,7 +213,10 @@ final class SyncReport {
 
   private SyncResult.Builder result(SyncStatus status) {
     String location = table.dataPath().orElse(OpenTable.folderOf(table.basePath()));
-    return SyncResult.builder(target, status, location)
+    return SyncResult.builder(
+            target,
+            status,
+            lacksPointer ? IcebergFolders.home(new Location(location)).toString() : location)
         .sourceVersion(sourceVersion)
         .files(filesAdded, filesRemoved)
         .sideFiles(sideTotals.files(), sideTotals.bytes())

@@ -137,6 +137,7 @@ public final class TableSync {
       if (!wanted.equals(Optional.of(filledIn))) {
         return withOtherSettings(wanted, sync);
       }
+      sync.source().beforeHead(lastCursors(runs).values());
       try {
         head = source.head();
       } catch (RuntimeException problem) {
@@ -199,6 +200,9 @@ public final class TableSync {
         runs.stream()
             .<Runnable>map(run -> () -> run.commitAndMaintain(source, head))
             .collect(toList()));
+    if (!sync.request().dryRun() && runs.stream().anyMatch(MirrorRun::hasCommitted)) {
+      sync.source().afterMirroring();
+    }
     runs.stream()
         .filter(MirrorRun::isSideUpkeepDue)
         .findFirst()

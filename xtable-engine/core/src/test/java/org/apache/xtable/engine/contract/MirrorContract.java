@@ -102,13 +102,17 @@ abstract class MirrorContract {
     }
   }
 
-  /** Hudi's Spark reader puts its meta columns first and the partition column last. */
+  /**
+   * Hudi's meta columns come first. With Hudi and plain Parquet, the partition column comes last.
+   */
   private void assertColumns(String... added) {
     List<List<String>> groups =
         sourceFormat == HUDI
             ? List.of(
                 HoodieRecord.HOODIE_META_COLUMNS, List.of("id"), List.of(added), List.of("part"))
-            : List.of(List.of("id", "part"), List.of(added));
+            : sourceFormat == TableFormat.PARQUET
+                ? List.of(List.of("id"), List.of(added), List.of("part"))
+                : List.of(List.of("id", "part"), List.of(added));
     assertThat(TableReader.columns(targetFormat, folder.toString()))
         .isEqualTo(groups.stream().flatMap(List::stream).toList());
   }
@@ -246,6 +250,7 @@ abstract class MirrorContract {
     Folders.delete(
         folder.resolve(
             switch (sourceFormat) {
+              case PARQUET -> "";
               case DELTA -> "_delta_log";
               case ICEBERG -> "metadata";
               case HUDI -> ".hoodie";

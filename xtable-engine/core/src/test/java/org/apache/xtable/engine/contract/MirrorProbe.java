@@ -13,6 +13,7 @@ interface MirrorProbe {
       case DELTA -> new DeltaProbe(folder);
       case ICEBERG -> new IcebergProbe(folder);
       case HUDI -> new HudiProbe(folder);
+      default -> throw new IllegalArgumentException(format + " is no mirror");
     };
   }
 

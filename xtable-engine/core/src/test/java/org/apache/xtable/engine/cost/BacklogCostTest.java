@@ -104,11 +104,12 @@ class BacklogCostTest {
 
   @Test
   void twoMirrorsReadADeltaBacklogOnce() {
-    DeltaSourceTable source = (DeltaSourceTable) mirrored(TableFormat.DELTA, TableFormat.values());
+    DeltaSourceTable source =
+        (DeltaSourceTable) mirrored(TableFormat.DELTA, Engines.mirrorFormats());
     appendMany(source);
     source.checkpoint();
 
-    assertThat(newDriver(TableFormat.values()).sync(SyncRequest.INCREMENTAL))
+    assertThat(newDriver(Engines.mirrorFormats()).sync(SyncRequest.INCREMENTAL))
         .extracting(result -> assertStatus(result, SYNCED).filesAdded())
         .containsExactly((long) COMMITS, (long) COMMITS);
 
@@ -138,14 +139,14 @@ class BacklogCostTest {
 
   @Test
   void rewritesWhoseSumWouldNotFitAreSplit() {
-    SourceTable source = mirrored(TableFormat.DELTA, TableFormat.values());
+    SourceTable source = mirrored(TableFormat.DELTA, Engines.mirrorFormats());
     for (long id = 1; id <= 6; id++) {
       source.append("p" + id, id);
     }
-    newDriver(TableFormat.values()).sync(SyncRequest.INCREMENTAL);
+    newDriver(Engines.mirrorFormats()).sync(SyncRequest.INCREMENTAL);
     LongStream.rangeClosed(1, 6).forEach(id -> source.compact("p" + id));
 
-    newDriver(TableFormat.values())
+    newDriver(Engines.mirrorFormats())
         .sync(SyncRequest.INCREMENTAL.withMemoryLimit(30 * BYTES_PER_FILE))
         .forEach(result -> assertThat(assertStatus(result, SYNCED).filesAdded()).isEqualTo(6));
 

@@ -52,7 +52,7 @@ class LargeSyncTest {
   @Test
   void twoTargetsReadTheSourceAndEachFooterOnce() throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
-    Engines.open(Engines.spec(table.location(), TableFormat.values()))
+    Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()))
         .sync(SyncRequest.INCREMENTAL)
         .forEach(result -> assertStatus(result, SYNCED));
     List<String> calls = CountingFileSystem.takeCalls();
@@ -74,7 +74,7 @@ class LargeSyncTest {
   @ValueSource(ints = {20, FILES})
   void twoTargetsReadANewFilesFooterOnce(int commits) throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
     mirror.sync(SyncRequest.INCREMENTAL);
     for (int commit = 0; commit < commits; commit++) {
       table.append();
@@ -95,7 +95,7 @@ class LargeSyncTest {
   @Test
   void theSecondTargetGetsTheSameStatisticsAsItWouldAlone() throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG);
-    MirroredTable both = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    MirroredTable both = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
     both.sync(SyncRequest.INCREMENTAL).forEach(result -> assertStatus(result, SYNCED));
     List<String> shared = deltaAdds();
     both.removeMirrors();
@@ -157,7 +157,7 @@ class LargeSyncTest {
   @ValueSource(ints = {100, FILES - 10})
   void executorsThatFailLeaveNeitherMirrorWithPartOfTheFiles(int ownFooters) throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
 
     assertThat(
             mirror.sync(
@@ -183,7 +183,7 @@ class LargeSyncTest {
   @Test
   void mirrorsWhosePathsDoNotFitTogetherAreComparedInTurn() throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
     mirror.sync(SyncRequest.INCREMENTAL);
     // Both compare a list of paths, and the Delta mirror keeps another.
     long roomForOne = BYTES_PER_FILE * FILES * 11 / 4;
@@ -200,7 +200,7 @@ class LargeSyncTest {
   void holdsASyncThatWouldNotFitAndNamesTheCommandLine() throws IOException {
     SyntheticTable table = create(TableFormat.DELTA);
     Map<String, UUID> before = Folders.contents(root);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.values()));
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
     SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(100_000);
     assertThat(mirror.sync(small))
         .hasSize(2)

@@ -40,6 +40,7 @@ final class Backlog {
   static Path logFolder(TableFormat format, Path table) {
     return table.resolve(
         switch (format) {
+          case PARQUET -> "part=b";
           case DELTA -> "_delta_log";
           case ICEBERG -> "metadata";
           case HUDI -> ".hoodie/timeline";

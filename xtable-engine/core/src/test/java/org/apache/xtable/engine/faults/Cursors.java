@@ -31,6 +31,7 @@ final class Cursors {
           case DELTA -> ofDelta(subject);
           case ICEBERG -> ofIceberg(TableReader.iceberg(subject.folder().toString()));
           case HUDI -> ofHudi(subject.folder());
+          default -> throw new IllegalArgumentException(subject.target() + " is no mirror");
         };
     // The generation differs in every commit, and would hide a repeated change.
     return cursors.stream().map(text -> Cursor.parse(text).withGeneration(0).toJson()).toList();

@@ -100,6 +100,7 @@ class ITRacingProcesses {
           case DELTA -> deltaHistory(subject);
           case ICEBERG -> icebergHistory(TableReader.iceberg(subject.folder().toString()));
           case HUDI -> hudiHistory(subject.folder());
+          default -> throw new IllegalArgumentException(subject.target() + " is no mirror");
         };
     return states.stream().map(subject::versionOf).toList();
   }

@@ -7,7 +7,10 @@ import org.apache.xtable.engine.testing.Direction;
 
 /** A direction, and whether each version of its source needs another side file. */
 record Route(Direction direction, boolean hasSideFiles) {
-  /** Side files come from row deletes towards Hudi, and from the logs of a Hudi source. */
+  /**
+   * Side files come from row deletes or small integers towards Hudi, and from the logs of a Hudi
+   * source.
+   */
   static List<Route> all() {
     return Stream.concat(
             Stream.of(Direction.values()).map(direction -> new Route(direction, false)),

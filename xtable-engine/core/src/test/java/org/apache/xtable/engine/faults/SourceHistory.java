@@ -19,6 +19,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.HudiSourceTable;
 import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.ParquetSourceTable;
 import org.apache.xtable.engine.testing.SourceTable;
 
 /** Writes the versions of a {@link Subject}'s source. No two have the same columns and rows. */
@@ -26,7 +27,7 @@ final class SourceHistory {
   static final int SCHEMA_CHANGE = 3;
 
   private static final Pattern COMMIT_FILE =
-      Pattern.compile("\\d+\\.json|v\\d+\\.metadata\\.json|\\d{17}[._].*");
+      Pattern.compile("\\d+\\.(json|parquet)|v\\d+\\.metadata\\.json|\\d{17}[._].*");
 
   /** Hudi's writer is slow, and its metadata holds no absolute path, so its table is copied. */
   private static final Map<Boolean, List<Version>> HUDI_VERSIONS = new HashMap<>();
@@ -89,7 +90,9 @@ final class SourceHistory {
     List<Version> versions = new ArrayList<>();
     Set<Path> seen = new HashSet<>();
     for (int version = 0; version <= lastVersion; version++) {
-      if (route.hasSideFiles()) {
+      if (direction.source() == TableFormat.PARQUET) {
+        addOneFile(route, folder, version);
+      } else if (route.hasSideFiles()) {
         needAnotherSideFile(source, version);
       } else if (version == 1) {
         source.append("a", 1, 2, 3, 4);
@@ -111,6 +114,18 @@ final class SourceHistory {
               new State(State.columnsOf(direction.source(), folder), source.rows()), newFiles));
     }
     return versions;
+  }
+
+  /**
+   * A folder changes at once only by one file. Hudi needs a copy of each that has a small integer.
+   */
+  private static void addOneFile(Route route, Path folder, int version) {
+    String columns =
+        ParquetSourceTable.ID
+            + (route.hasSideFiles() ? "optional int32 small (INTEGER(16,true));" : "")
+            + (version >= SCHEMA_CHANGE ? "optional binary note (STRING);" : "");
+    ParquetSourceTable.write(
+        folder.resolve("part=b/" + version + ".parquet"), columns, 100 + version);
   }
 
   private static void needAnotherSideFile(SourceTable source, int version) {

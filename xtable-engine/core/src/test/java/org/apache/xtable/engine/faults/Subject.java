@@ -115,7 +115,9 @@ final class Subject {
   private boolean hasMirror() {
     Pattern entrance =
         Pattern.compile(
-            "_delta_log/\\d+\\.json|metadata/v\\d+\\.metadata\\.json|\\.hoodie/hoodie\\.properties");
+            "_delta_log/\\d+\\.json|\\.hoodie/hoodie\\.properties|"
+                + (direction().source() == TableFormat.PARQUET ? "_iceberg/" : "")
+                + "metadata/v\\d+\\.metadata\\.json");
     return mirrorFiles().stream()
         .anyMatch(file -> entrance.matcher(folder.relativize(file).toString()).matches());
   }

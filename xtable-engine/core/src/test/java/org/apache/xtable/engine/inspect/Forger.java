@@ -80,6 +80,7 @@ final class Forger implements Change {
           case DELTA -> new DeltaTarget(table);
           case ICEBERG -> new IcebergTarget(table);
           case HUDI -> new HudiTarget(table);
+          default -> throw new IllegalArgumentException(format + " is no mirror");
         };
     cursor = target.read(SyncMode.INCREMENTAL).cursor().orElseThrow();
   }

@@ -35,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class VerifyTest {
   private Path folder;
@@ -122,7 +123,7 @@ class VerifyTest {
   }
 
   @ParameterizedTest
-  @EnumSource(TableFormat.class)
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void catchesEachLieAndPassesAfterARepair(TableFormat format) {
     mirrorWithBounds(format);
 
@@ -160,7 +161,7 @@ class VerifyTest {
   }
 
   @ParameterizedTest
-  @EnumSource(TableFormat.class)
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void allowsBoundsThatAreWide(TableFormat format) {
     mirrorWithBounds(format);
     Forger forger = new Forger(source, target, spec());
@@ -268,7 +269,7 @@ class VerifyTest {
   }
 
   @ParameterizedTest
-  @EnumSource(TableFormat.class)
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void comparesInPassesWhenTheHeapIsSmall(TableFormat format) {
     mirror(format);
     LongStream.range(0, 4).forEach(id -> source.append("c", id));
@@ -319,7 +320,7 @@ class VerifyTest {
     assertUnverified("There is no mirror");
 
     Folders.delete(folder);
-    assertUnverified("holds no Hudi, Iceberg or Delta table");
+    assertUnverified("holds no Hudi, Iceberg, Delta or Parquet table");
   }
 
   @Test

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whose folder a mirror goes to, how that folder is reached, and what is left in it. */
 class MirrorFolderTest {
@@ -54,7 +55,7 @@ class MirrorFolderTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void anotherTablesFolderIsNoDataPath(TableFormat target) {
     MirroredSource owner = withRow(target, "a", 1);
     Path taken = owner.source().folder();
@@ -108,7 +109,7 @@ class MirrorFolderTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void aLinkAndTheRealPathAreOneTable(TableFormat target) throws IOException {
     Path link =
         Files.createSymbolicLink(
@@ -143,7 +144,7 @@ class MirrorFolderTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void aFirstSyncThatStopsAmongTheFilesLeavesNothing(TableFormat target) throws IOException {
     MirroredSource table = withRow(target, "a", 1);
     table.source().append("b", 2, 3);

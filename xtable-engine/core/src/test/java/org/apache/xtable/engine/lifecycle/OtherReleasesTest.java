@@ -22,7 +22,7 @@ import org.apache.xtable.engine.testing.MirroredSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Mirrors whose cursors have another format than this release writes. */
 class OtherReleasesTest {
@@ -49,7 +49,7 @@ class OtherReleasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void aMirrorOfANewerReleaseIsHeldInEitherMode(TableFormat target) throws IOException {
     MirroredSource table = mirrored(target);
     table.relabelCursors(3);
@@ -76,7 +76,7 @@ class OtherReleasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void anEarlierMirrorIsRestatedOnce(TableFormat target) throws IOException {
     MirroredSource table = mirrored(target);
     table.relabelCursors(1);
@@ -90,7 +90,7 @@ class OtherReleasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void anEarlierMirrorGoesBackToTheNewestExactVersion(TableFormat target) throws IOException {
     MirroredSource table = mirrored(target);
     String exact = table.source().version();
@@ -105,7 +105,7 @@ class OtherReleasesTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Engines#mirrorFormats")
   void anEarlierMirrorWithNoExactVersionIsWithdrawn(TableFormat target) throws IOException {
     MirroredSource table = mirrored(target);
     table.relabelCursors(1);

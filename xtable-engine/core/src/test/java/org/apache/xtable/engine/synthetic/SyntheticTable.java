@@ -11,6 +11,7 @@ public interface SyntheticTable {
   /** The location is the folder as the table's users spell it, under any scheme. */
   static SyntheticTable of(TableFormat format, Path folder, String location) {
     return switch (format) {
+      case PARQUET -> new SyntheticParquet(folder, location);
       case DELTA -> new SyntheticDelta(folder, location);
       case ICEBERG -> new SyntheticIceberg(folder, location);
       case HUDI -> new SyntheticHudi(folder, location);

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.testing;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.api.TableFormat.PARQUET;
 
 import org.apache.xtable.engine.api.TableFormat;
 
@@ -10,6 +11,9 @@ import org.apache.xtable.engine.api.TableFormat;
 public enum Direction {
   DELTA_TO_HUDI(DELTA, HUDI),
   DELTA_TO_ICEBERG(DELTA, ICEBERG),
+  PARQUET_TO_DELTA(PARQUET, DELTA),
+  PARQUET_TO_HUDI(PARQUET, HUDI),
+  PARQUET_TO_ICEBERG(PARQUET, ICEBERG),
   HUDI_TO_DELTA(HUDI, DELTA),
   HUDI_TO_ICEBERG(HUDI, ICEBERG),
   ICEBERG_TO_DELTA(ICEBERG, DELTA),

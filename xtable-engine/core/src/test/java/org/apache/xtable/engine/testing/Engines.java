@@ -3,6 +3,7 @@ package org.apache.xtable.engine.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.DefaultEngine;
@@ -23,6 +24,13 @@ public final class Engines {
   public static final Configuration HADOOP = configuration();
 
   private Engines() {}
+
+  /** Every format that can be a target. */
+  public static TableFormat[] mirrorFormats() {
+    return Arrays.stream(TableFormat.values())
+        .filter(TableFormat::canBeMirror)
+        .toArray(TableFormat[]::new);
+  }
 
   /** Has the default settings. A test that is about another setting adds it. */
   public static TableSpec.Builder spec(Object folder, TableFormat... targets) {

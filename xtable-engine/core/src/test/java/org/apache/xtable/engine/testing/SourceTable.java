@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public interface SourceTable {
   static SourceTable create(TableFormat format, Path folder) {
     return switch (format) {
+      case PARQUET -> new ParquetSourceTable(folder);
       case DELTA -> new DeltaSourceTable(folder);
       case ICEBERG -> new IcebergSourceTable(folder);
       case HUDI -> new HudiSourceTable(folder);

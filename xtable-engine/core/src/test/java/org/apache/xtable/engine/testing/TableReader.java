@@ -36,6 +36,7 @@ public final class TableReader {
   /** Sorted, each as {@code id|part}. */
   public static List<String> rows(TableFormat format, String path) {
     return switch (format) {
+      case PARQUET -> ParquetSourceTable.read(Path.of(path));
       case DELTA -> rows(delta(path));
       case ICEBERG -> rows(IcebergGenerics.read(iceberg(path)));
       case HUDI -> HudiReader.rows(Path.of(path));
@@ -44,6 +45,7 @@ public final class TableReader {
 
   public static List<String> columns(TableFormat format, String path) {
     return switch (format) {
+      case PARQUET -> ParquetSourceTable.columns(Path.of(path));
       case DELTA -> delta(path).getSchema().fieldNames();
       case ICEBERG ->
           iceberg(path).schema().columns().stream().map(Types.NestedField::name).toList();
@@ -51,8 +53,10 @@ public final class TableReader {
     };
   }
 
+  /** The mirror of a Parquet source is loaded by its own folder. */
   public static Table iceberg(String path) {
-    return new HadoopTables(Engines.HADOOP).load(path);
+    return new HadoopTables(Engines.HADOOP)
+        .load(ParquetSourceTable.isIn(Path.of(path)) ? path + "/_iceberg" : path);
   }
 
   public static Snapshot delta(String path) {

@@ -26,5 +26,5 @@ public abstract class FileInfo {
   public abstract boolean isFolder();
 
   /** Tells two writes apart where times are as coarse as on S3. */
-  abstract @Nullable String etag();
+  public abstract @Nullable String etag();
 }

@@ -84,6 +84,10 @@ public final class SourceThread {
     return ask(() -> source.stillExists(position));
   }
 
+  public boolean isBeingWritten() {
+    return ask(source::isBeingWritten);
+  }
+
   /** Makes a version safe to use from any thread. */
   public Version share(SourceVersion version) {
     return new Version(this, version);

@@ -51,6 +51,10 @@ public final class Version {
     return source.ask(() -> version.isBehind(other));
   }
 
+  public boolean mayHaveReplacedFilesSince(Position earlier) {
+    return source.ask(() -> version.mayHaveReplacedFilesSince(earlier));
+  }
+
   public Optional<Version> previous() {
     return source.ask(() -> version.previous().map(source::share));
   }

@@ -94,6 +94,7 @@ public final class Recipes {
   /** Goes by the positions themselves, since the id of equal deletes may change. */
   private static String describeRows(DataFile file, Optional<Roaring64NavigableMap> leftOut) {
     return file.size()
+        + file.stamp()
         + "\n"
         + file.otherRows().map(DataFile.OtherRows::id).orElse("")
         + "\n"

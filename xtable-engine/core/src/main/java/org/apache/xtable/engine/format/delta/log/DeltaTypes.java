@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.delta.log;
 
-
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 

@@ -14,6 +14,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.table.HudiLimits;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
@@ -159,15 +160,18 @@ final class CommitPlanner {
             schema,
             compaction,
             number);
-    GuardFiles guards = new GuardFiles(commit, newlyFilled(added, parent), Set.of());
+    GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
 
-  private Set<String> newlyFilled(List<MirrorFile> added, MirrorCommit parent) {
+  /** An overwrite of a plain Parquet partition deletes its folder, with the guard. */
+  private Set<String> newlyFilled(Change change, List<MirrorFile> added, MirrorCommit parent) {
+    boolean losesGuards = change.cursor().sourceFormat() == TableFormat.PARQUET;
     return added.stream()
         .map(file -> FileLinks.partitionOf(file.path()))
-        .filter(name -> parent.config().isPartitioned() && !index.hasLiveFilesIn(name))
+        .filter(
+            name -> parent.config().isPartitioned() && (losesGuards || !index.hasLiveFilesIn(name)))
         .collect(toSet());
   }
 
@@ -259,7 +263,7 @@ final class CommitPlanner {
     GuardFiles guards =
         parent == null || !sameDefinition
             ? allGuards(commit, next)
-            : new GuardFiles(commit, newlyFilled(added, parent), emptiedBy(next));
+            : new GuardFiles(commit, newlyFilled(change, added, parent), emptiedBy(next));
 
     List<String> removed = List.copyOf(unmatched);
     return new CommitPlan(commit, parent, folder, next, added, removed, described, guards);

@@ -80,6 +80,15 @@ final class BasePathPointer {
     return isStale;
   }
 
+  /** Writes just the hint in the mirror's own folder, for a source that can have no pointer. */
+  boolean updateOnlyHome(int version) {
+    boolean isStale = !hintNames(home.folder(), version);
+    if (isStale) {
+      storage.replace(home.folder().hint(), Content.of(Integer.toString(version)));
+    }
+    return isStale;
+  }
+
   /** Copies the newest first, so that a reader who lists the folder meanwhile gets that one. */
   private boolean restoreCopies() {
     Set<Integer> present = folder.versions().collect(toSet());

@@ -97,7 +97,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public MirrorContents contents() {
-    return new IcebergContents(table, base.orElseThrow(), home.pointerFolder());
+    return new IcebergContents(table, base.orElseThrow(), home.entranceOf(base.orElseThrow()));
   }
 
   @Override

@@ -118,11 +118,7 @@ public final class IcebergTarget implements Target {
     if (current.isEmpty()) {
       return false;
     }
-    if (repairsPointer) {
-      pointer.repairAll();
-    }
-    boolean movedPointer = pointer.update(current.get().version());
-    movedPointer |= pointer.repairIfReplaced(current.get());
+    boolean movedPointer = point(current.get(), repairsPointer);
     // If a faster driver has committed since, we may have overwritten its version hints with an
     // older or expired version. They are then written again for the newest.
     if (movedPointer && home.hasPassed(current.get().version())) {
@@ -136,6 +132,17 @@ public final class IcebergTarget implements Target {
       new MirrorUpkeep(table, home).deleteUnneededFiles(current.get());
     }
     return movedPointer || repairsPointer;
+  }
+
+  private boolean point(MetadataFile current, boolean repairsAll) {
+    if (!home.entranceOf(current).equals(pointerFolder)) {
+      return pointer.updateOnlyHome(current.version());
+    }
+    if (repairsAll) {
+      pointer.repairAll();
+    }
+    boolean moved = pointer.update(current.version());
+    return pointer.repairIfReplaced(current) || moved;
   }
 
   @Override

@@ -41,6 +41,13 @@ final class MirrorFolder {
     return pointerFolder;
   }
 
+  /** The folder in which those who load the mirror by a path look for its version. */
+  MetadataFolder entranceOf(MetadataFile commit) {
+    return commit.cursor().map(at -> IcebergFolders.hasPointer(at.sourceFormat())).orElse(true)
+        ? pointerFolder
+        : folder;
+  }
+
   ManifestIndex manifestIndex() {
     return manifestIndex;
   }
