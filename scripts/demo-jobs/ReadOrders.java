@@ -14,7 +14,7 @@ public final class ReadOrders {
     Set<List<Row>> answers = new HashSet<>();
     for (String format : List.of("hudi", "iceberg", "delta")) {
       Dataset<Row> orders =
-          spark.read().format(format).load(arguments[0]).select("id", "item", "price", "city");
+          spark.read().format(format).load(arguments[0]).select("id", "items", "price", "city");
       List<Row> rows = orders.orderBy("id").collectAsList();
       answers.add(rows);
       System.out.println("spark.read.format(\"" + format + "\").load(path)");

@@ -10,11 +10,12 @@ public final class WriteOrders {
     SparkSession spark = SparkSession.builder().getOrCreate();
     for (String statement :
         List.of(
-            "CREATE TABLE orders (id INT, item STRING, price DECIMAL(8, 2), city STRING) USING hudi"
-                + " PARTITIONED BY (city) TBLPROPERTIES (primaryKey = 'id')"
+            "CREATE TABLE orders (id INT, items ARRAY<STRING>, price DECIMAL(8, 2), city STRING)"
+                + " USING hudi PARTITIONED BY (city) TBLPROPERTIES (primaryKey = 'id')"
                 + (" LOCATION '" + location + "'"),
-            "INSERT INTO orders VALUES (1, 'kettle', 24.50, 'Lima'), (2, 'lamp', 61.00, 'Lima'),"
-                + " (3, 'rug', 140.00, 'Oslo'), (4, 'stool', 35.25, 'Oslo')",
+            "INSERT INTO orders VALUES (1, array('kettle', 'mug'), 24.50, 'Lima'),"
+                + " (2, array('lamp'), 61.00, 'Lima'), (3, array('rug'), 140.00, 'Oslo'),"
+                + " (4, array('stool', 'cushion'), 35.25, 'Oslo')",
             "UPDATE orders SET price = 19.99 WHERE id = 1",
             "DELETE FROM orders WHERE id = 3")) {
       System.out.println(statement);
