@@ -28,6 +28,8 @@
     <module>xtable-spark-adapter-3.5/spark3.5_2.13</module>
     <module>xtable-spark-adapter-4.0/spark4.0_2.13</module>
     <module>xtable-spark-adapter-4.0/spark4.1_2.13</module>
+    <module>xtable-spark-adapter-4.0/spark4.2_2.13</module>
+    <module>xtable-spark-adapter-4.0/spark4.3_2.13</module>
     <module>xtable-spark-dist</module>
     <module>integration-tests</module>
   </modules>
@@ -173,6 +175,42 @@
         <module>benchmarks/engine</module>
         <module>benchmarks/spark</module>
       </modules>
+    </profile>
+    <!-- For scripts/release: each jar gets its sources, and shading merges those as it does classes. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-shade-plugin</artifactId>
+              <configuration>
+                <createSourcesJar>true</createSourcesJar>
+                <shadeSourcesContent>true</shadeSourcesContent>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <archive>
+                    <addMavenDescriptor>false</addMavenDescriptor>
+                  </archive>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>lint</id>

@@ -13,7 +13,7 @@
   <description>Compiles the shared sources against the Spark that each line names.</description>
 
   <properties>
-    <!-- What the lines of one major release share. -->
+    <!-- The folders that a line shares with some of the others, separated by commas. -->
     <release.sources>../../xtable-spark-adapter-shared/src/spark3/java</release.sources>
   </properties>
 
@@ -39,10 +39,7 @@
                 <goal>add-source</goal>
               </goals>
               <configuration>
-                <sources>
-                  <source>../../xtable-spark-adapter-shared/src/main/java</source>
-                  <source>${release.sources}</source>
-                </sources>
+                <sources>../../xtable-spark-adapter-shared/src/main/java,${release.sources}</sources>
               </configuration>
             </execution>
             <execution>

@@ -20,6 +20,8 @@
     <module>spark3.5_2.13</module>
     <module>spark4.0_2.13</module>
     <module>spark4.1_2.13</module>
+    <module>spark4.2_2.13</module>
+    <module>spark4.3_2.13</module>
     <module>spark_2.12</module>
     <module>spark_2.13</module>
     <!-- After every bundle. -->
@@ -87,7 +89,7 @@
                       <artifact>*:*</artifact>
                       <excludes>
                         <exclude>META-INF/MANIFEST.MF</exclude>
-                        <exclude>META-INF/maven/org.apache.xtable/**</exclude>
+                        <exclude>META-INF/maven/${project.groupId}/**</exclude>
                         <exclude>META-INF/versions/**</exclude>
                       </excludes>
                     </filter>

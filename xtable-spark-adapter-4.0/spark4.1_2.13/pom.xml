@@ -12,7 +12,7 @@
   <artifactId>xtable-spark4.1-adapter_2.13</artifactId>
 
   <properties>
-    <release.sources>../src/main/java</release.sources>
+    <release.sources>../src/main/java,../src/since4.1/java,../src/until4.1/java</release.sources>
   </properties>
 
   <dependencies>

@@ -27,5 +27,15 @@
       <artifactId>xtable-spark4.1-adapter_2.13</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.xtable</groupId>
+      <artifactId>xtable-spark4.2-adapter_2.13</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.xtable</groupId>
+      <artifactId>xtable-spark4.3-adapter_2.13</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

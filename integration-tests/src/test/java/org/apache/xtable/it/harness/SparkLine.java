@@ -23,13 +23,18 @@ public record SparkLine(String spark, String scala) {
     return declarations().map(columns -> of(columns[0])).distinct().toList();
   }
 
+  /** The lines that can write one format and read its mirror in another. */
+  public static List<SparkLine> withSeveralFormats() {
+    return all().stream().filter(line -> line.formats().size() > 1).toList();
+  }
+
   /** The lines that run the full suite. {@code -Dxtable.lines=3.4_2.12,4.1_2.13} chooses others. */
   public static List<SparkLine> full() {
     String chosen = System.getProperty("xtable.lines");
     if (chosen != null) {
       return Stream.of(chosen.split(",")).map(SparkLine::of).toList();
     }
-    return Build.exhaustive() ? all() : List.of(SPARK_3_5, SPARK_4_0);
+    return Build.exhaustive() ? withSeveralFormats() : List.of(SPARK_3_5, SPARK_4_0);
   }
 
   public boolean isAtLeast(String sparkVersion) {
@@ -64,9 +69,7 @@ public record SparkLine(String spark, String scala) {
       if (fetch.onExit().join().exitValue() != 0) {
         throw new IllegalStateException(String.join("\n", output));
       }
-      String last = output.get(output.size() - 1);
-      // Maven may leave a colour code in front.
-      return Path.of(last.substring(last.indexOf('/')));
+      return Path.of(output.get(output.size() - 1));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -48,7 +48,7 @@ class ITSqlProcedures {
   /** Spark 4.1 has a parser of its own. */
   static List<SparkLine> lines() {
     return Build.exhaustive()
-        ? SparkLine.all()
+        ? SparkLine.withSeveralFormats()
         : List.of(SparkLine.SPARK_3_5, SparkLine.of("4.1_2.13"));
   }
 

@@ -43,11 +43,13 @@ class ITBesideEveryFormat {
 
   static Stream<Placement> places() {
     if (Build.exhaustive()) {
-      return SparkLine.all().stream()
+      return SparkLine.withSeveralFormats().stream()
           .flatMap(line -> Stream.of(Place.values()).map(place -> new Placement(line, place)));
     }
     List<SparkLine> lines =
-        SparkLine.all().stream().filter(line -> !SparkLine.full().contains(line)).toList();
+        SparkLine.withSeveralFormats().stream()
+            .filter(line -> !SparkLine.full().contains(line))
+            .toList();
     return IntStream.range(0, lines.size())
         .mapToObj(i -> new Placement(lines.get(i), i % 2 == 0 ? Place.FIRST : Place.LAST));
   }

@@ -54,7 +54,7 @@ class ITSparkLines {
   }
 
   static List<Job> jobs() {
-    List<SparkLine> lines = isDefaultRun() ? SparkLine.full() : SparkLine.all();
+    List<SparkLine> lines = isDefaultRun() ? SparkLine.full() : SparkLine.withSeveralFormats();
     return lines.stream()
         .flatMap(line -> jobsOn(line).stream())
         .filter(job -> CHOSEN.matcher(job.toString()).find())

@@ -35,7 +35,7 @@ class ITWaysIn {
   }
 
   static List<SparkLine> lines() {
-    return Build.exhaustive() ? SparkLine.all() : List.of(SPARK_3_5);
+    return Build.exhaustive() ? SparkLine.withSeveralFormats() : List.of(SPARK_3_5);
   }
 
   @Test

@@ -147,12 +147,18 @@ public final class TabPage {
 
   private static Html badge(SyncRecord mirror, SyncStatus status) {
     boolean onlyUnpublished = mirror.isUnpublished() && !SyncRecord.fellShort(mirror.result());
-    String span =
-        "span class=\"badge badge-" + style(onlyUnpublished ? SyncStatus.FAILED : status) + "\"";
-    Html badge = tag(span, onlyUnpublished ? "NOT PUBLISHED" : words(status));
+    Html badge =
+        onlyUnpublished
+            ? badge(style(SyncStatus.FAILED), "NOT PUBLISHED")
+            : badge(style(status), words(status));
     return mirror.result().readerLimits().isEmpty()
         ? tag("td", badge)
-        : tag("td", badge, text(" "), tag("span class=\"badge badge-info\"", "READER LIMIT"));
+        : tag("td", badge, text(" "), badge("info", "READER LIMIT"));
+  }
+
+  /** Names the colour twice: for Bootstrap 5, which Spark has from 4.2 on, and for Bootstrap 4. */
+  private static Html badge(String style, String words) {
+    return tag("span class=\"badge text-bg-" + style + " badge-" + style + "\"", words);
   }
 
   private static String style(SyncStatus status) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -33,8 +34,16 @@ class BundleRulesTest {
   }
 
   @Test
-  void isAtMost50Megabytes() throws IOException {
-    assertThat(Files.size(bundle.jar())).isLessThanOrEqualTo(50_000_000);
+  void isUnder50Megabytes() throws IOException {
+    List<String> largest =
+        nestedJars().stream()
+            .sorted(Comparator.comparingInt(name -> -contents.bytes(name).length))
+            .limit(5)
+            .map(name -> name.substring(ENGINE.length()) + ": " + contents.bytes(name).length)
+            .toList();
+    assertThat(Files.size(bundle.jar()))
+        .as("The bytes of %s, whose largest parts are %s", bundle, largest)
+        .isLessThan(50_000_000);
   }
 
   @Test
