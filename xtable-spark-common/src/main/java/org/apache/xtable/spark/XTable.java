@@ -52,7 +52,7 @@ public final class XTable {
   /** Refers to a table by its name in the session's catalogs, or by its path. */
   public static XTable table(SparkSession spark, String nameOrPath) {
     return new XTable(
-        new SparkJobSession(spark, Adapters.load(), SparkJobSession.callersClassLoader()),
+        new SparkJobSession(spark, Adapters.loadForNames(), SparkJobSession.callersClassLoader()),
         Parsers.parse(Parsers::address, nameOrPath, "table"),
         SettingValues.NONE,
         SyncRequest.INCREMENTAL);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The command line, for spark-submit. Starts Spark itself only when it has to. */
 @PublicApi
 public final class XTableSparkSync {
-  private final SparkAdapter adapter = Adapters.load();
+  private final SparkAdapter adapter = Adapters.loadForNames();
   private final SparkConf conf = new SparkConf();
   private final Configuration hadoop = SparkHadoopUtil.get().newConfiguration(conf);
   private final ClassLoader loader = SparkJobSession.callersClassLoader();

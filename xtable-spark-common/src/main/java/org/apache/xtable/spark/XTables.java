@@ -118,7 +118,7 @@ public final class XTables {
 
   private Dataset<Row> run(Layout layout, UnaryOperator<Command> options) {
     JobSession session =
-        new SparkJobSession(spark, Adapters.load(), SparkJobSession.callersClassLoader());
+        new SparkJobSession(spark, Adapters.loadForNames(), SparkJobSession.callersClassLoader());
     List<ResultRow> rows =
         options.apply(new Command(layout)).run(session, Mirrors.OF_THIS_JVM, tables, settings);
     return spark.createDataFrame(layout.forSql(rows), layout.schema());

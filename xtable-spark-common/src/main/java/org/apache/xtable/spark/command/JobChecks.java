@@ -36,7 +36,9 @@ final class JobChecks {
 
   private static Finding bundle() {
     try {
-      return Finding.of(BUNDLE, Severity.OK, Adapters.describeFit());
+      return Adapters.describeNewerSpark()
+          .map(limits -> Finding.of(BUNDLE, Severity.WARNING, limits))
+          .orElseGet(() -> Finding.of(BUNDLE, Severity.OK, Adapters.describeFit()));
     } catch (IncompatibleRuntimeException e) {
       return Finding.of(BUNDLE, Severity.ERROR, String.valueOf(e.getMessage()));
     }

@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.compatibility;
 
+import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.package$;
 
@@ -13,15 +14,28 @@ public final class Adapters {
    * @throws IncompatibleRuntimeException if this bundle does not fit the job's Java, Spark or Scala
    */
   public static SparkAdapter load() {
-    Line running = supportedLine();
-    try {
-      return Class.forName(running.adapterClass())
-          .asSubclass(SparkAdapter.class)
-          .getConstructor()
-          .newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("Cannot start the XTable adapter for " + running, e);
+    return create(supportedLine());
+  }
+
+  /**
+   * Returns an adapter for the command line and the Java API, which need one only to look up names.
+   * It throws as {@link #load} does, except on a Spark that is newer than this release.
+   */
+  public static SparkAdapter loadForNames() {
+    Release release = Release.current();
+    Line running = runningLine();
+    if (!release.predates(running)) {
+      return load();
     }
+    Release.requireJava(System.getProperty("java.version"));
+    return BorrowedAdapter.of(
+        release.nearestTo(running, Adapters::isCarried), release.describeNewer(running));
+  }
+
+  /** Says what does not work, if the job's Spark is newer than this release. */
+  public static Optional<String> describeNewerSpark() {
+    Release release = Release.current();
+    return Optional.of(runningLine()).filter(release::predates).map(release::describeNewer);
   }
 
   /** Says what this bundle runs on, or throws as {@link #load} does. */
@@ -30,17 +44,30 @@ public final class Adapters {
         "The bundle fits %s on Java %s.", supportedLine(), System.getProperty("java.version"));
   }
 
+  static SparkAdapter create(Line line) {
+    try {
+      return Class.forName(line.adapterClass())
+          .asSubclass(SparkAdapter.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot start the XTable adapter for " + line, e);
+    }
+  }
+
+  private static Line runningLine() {
+    return new Line(package$.MODULE$.SPARK_VERSION(), scala.util.Properties.versionNumberString());
+  }
+
   private static Line supportedLine() {
-    Line running =
-        new Line(package$.MODULE$.SPARK_VERSION(), scala.util.Properties.versionNumberString());
+    Line running = runningLine();
     Release.current()
         .requireSupport(System.getProperty("java.version"), running, Adapters::isCarried);
     Release.requireHadoop(FileSystem.class.getClassLoader());
     return running;
   }
 
-  // Looks for the class file without loading it, as it may need a newer Java or another
-  // Spark.
+  // Looks for the class file without loading it, as it may need a newer Java or another Spark.
   private static boolean isCarried(Line line) {
     String classFile = "/" + line.adapterClass().replace('.', '/') + ".class";
     return Adapters.class.getResource(classFile) != null;

@@ -32,6 +32,10 @@ final class Line {
     return VersionUtil.compareVersions(spark, other.spark) > 0;
   }
 
+  boolean hasScalaOf(Line other) {
+    return scala.equals(other.scala);
+  }
+
   String artifactId() {
     return "xtable-spark" + spark + "-runtime_" + scala;
   }

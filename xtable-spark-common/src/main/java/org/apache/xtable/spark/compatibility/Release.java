@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Predicate;
 import org.apache.hadoop.util.VersionUtil;
@@ -17,10 +18,12 @@ import org.apache.hadoop.util.VersionUtil;
 final class Release {
   private static final String OLDEST_JAVA = "11.0";
 
+  private final String group;
   private final String version;
   private final List<Line> lines;
 
-  Release(String version, List<Line> oldestFirst) {
+  Release(String group, String version, List<Line> oldestFirst) {
+    this.group = group;
     this.version = version;
     this.lines = oldestFirst;
   }
@@ -33,6 +36,7 @@ final class Release {
       throw new UncheckedIOException(e);
     }
     return new Release(
+        properties.getProperty("group", ""),
         properties.getProperty("version", ""),
         Arrays.stream(properties.getProperty("lines", "").split(" "))
             .map(line -> line.split("_", 2))
@@ -47,7 +51,34 @@ final class Release {
    * @throws IncompatibleRuntimeException with every remedy that is needed, if it cannot
    */
   void requireSupport(String javaVersion, Line running, Predicate<Line> carried) {
-    String lineProblem = carried.test(running) ? "" : lineProblem(running, carried);
+    require(javaVersion, carried.test(running) ? "" : lineProblem(running, carried));
+  }
+
+  /** Whether the job's Spark came after every one that this release has a bundle for. */
+  boolean predates(Line running) {
+    return running.hasNewerSparkThan(newest());
+  }
+
+  /** The newest of the bundle's adapters for the job's Scala. */
+  Optional<Line> nearestTo(Line running, Predicate<Line> carried) {
+    return lines.stream()
+        .filter(running::hasScalaOf)
+        .filter(carried)
+        .reduce((older, newer) -> newer);
+  }
+
+  /** Says what works on a Spark that this release {@link #predates}, and how to get the rest. */
+  String describeNewer(Line running) {
+    return String.format(
+        "This job runs %s, which is newer than XTable Spark Runtime %s knows. The command line and the Java API work, but the listener and the SQL extension do not. Use a later version that has %s:%s, or run %s and %s.",
+        running, version, group, running.artifactId(), newest(), coordinate(newest()));
+  }
+
+  static void requireJava(String javaVersion) {
+    require(javaVersion, "");
+  }
+
+  private static void require(String javaVersion, String lineProblem) {
     String javaProblem =
         VersionUtil.compareVersions(Line.minor(javaVersion), OLDEST_JAVA) >= 0
             ? ""
@@ -77,20 +108,24 @@ final class Release {
           "This job runs %s, but the XTable jar on its class path %s. Replace it with %s.",
           running, has.isEmpty() ? "holds no Spark adapter" : "is for " + has, coordinate(running));
     }
-    Line newest = lines.get(lines.size() - 1);
-    if (running.hasNewerSparkThan(newest)) {
-      return String.format(
-          "This job runs %s, which is newer than XTable Spark Runtime %s knows. Use a later version that has org.apache.xtable:%s, or run %s and %s.",
-          running, version, running.artifactId(), newest, coordinate(newest));
+    if (predates(running)) {
+      return describeNewer(running);
     }
     Line nearest =
-        lines.stream().filter(line -> !running.hasNewerSparkThan(line)).findFirst().orElse(newest);
+        lines.stream()
+            .filter(line -> !running.hasNewerSparkThan(line))
+            .findFirst()
+            .orElse(newest());
     return String.format(
         "This job runs %s, for which XTable Spark Runtime %s has no bundle. The nearest is %s, for %s.",
         running, version, coordinate(nearest), nearest);
   }
 
+  private Line newest() {
+    return lines.get(lines.size() - 1);
+  }
+
   private String coordinate(Line line) {
-    return "org.apache.xtable:" + line.artifactId() + ":" + version;
+    return group + ":" + line.artifactId() + ":" + version;
   }
 }

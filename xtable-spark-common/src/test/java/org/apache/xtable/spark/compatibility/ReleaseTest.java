@@ -1,9 +1,11 @@
 package org.apache.xtable.spark.compatibility;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ReleaseTest {
   private static final Release RELEASE =
       new Release(
+          "org.example",
           "1.2.3",
           List.of(
               new Line("3.3", "2.12"),
@@ -39,13 +42,13 @@ class ReleaseTest {
 
   @ParameterizedTest
   @CsvSource({
-    "3.3.4, 2.12.15, Replace it with org.apache.xtable:xtable-spark3.3-runtime_2.12:1.2.3.",
-    "3.5.1, 2.13.8, Replace it with org.apache.xtable:xtable-spark3.5-runtime_2.13:1.2.3.",
+    "3.3.4, 2.12.15, Replace it with org.example:xtable-spark3.3-runtime_2.12:1.2.3.",
+    "3.5.1, 2.13.8, Replace it with org.example:xtable-spark3.5-runtime_2.13:1.2.3.",
     "4.1.0-preview2, 2.13.17, on its class path is for Spark 3.5 with Scala 2.12.",
-    "4.2.0, 2.13.17, a later version that has org.apache.xtable:xtable-spark4.2-runtime_2.13",
+    "4.2.0, 2.13.17, a later version that has org.example:xtable-spark4.2-runtime_2.13",
     "4.10.0, 2.13.17, newer than XTable Spark Runtime 1.2.3 knows",
-    "3.2.4, 2.12.15, nearest is org.apache.xtable:xtable-spark3.3-runtime_2.12:1.2.3",
-    "3.3.4, 2.13.8, nearest is org.apache.xtable:xtable-spark3.3-runtime_2.12:1.2.3",
+    "3.2.4, 2.12.15, nearest is org.example:xtable-spark3.3-runtime_2.12:1.2.3",
+    "3.3.4, 2.13.8, nearest is org.example:xtable-spark3.3-runtime_2.12:1.2.3",
     "<unknown>, 2.12.18, is not a version number"
   })
   void namesTheRemedyForAnotherSparkOrScala(String spark, String scala, String remedy) {
@@ -61,6 +64,26 @@ class ReleaseTest {
     assertThatThrownBy(() -> start(java, "3.5.1", "2.12.18"))
         .hasMessageContainingAll("needs Java 11", "runs on Java " + java)
         .hasMessageNotContaining("Replace");
+  }
+
+  @Test
+  void aNewerSparkBorrowsTheNewestCarriedAdapterOfItsScala() {
+    Line newer = new Line("5.0", "2.13");
+
+    assertThat(RELEASE.predates(newer)).isTrue();
+    assertThat(RELEASE.predates(new Line("4.1.9", "2.13"))).isFalse();
+    assertThat(RELEASE.nearestTo(newer, line -> true).map(Line::artifactId))
+        .contains("xtable-spark4.1-runtime_2.13");
+    assertThat(RELEASE.nearestTo(newer, line -> line.artifactId().endsWith("2.12"))).isEmpty();
+  }
+
+  @Test
+  void withNoAdapterToBorrowOnlyALookupFails() {
+    SparkAdapter adapter = BorrowedAdapter.of(Optional.empty(), "It is newer.");
+
+    assertThatThrownBy(() -> adapter.namespaces(null, "spark_catalog"))
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContainingAll("give each table by its path", "It is newer.");
   }
 
   @Test
