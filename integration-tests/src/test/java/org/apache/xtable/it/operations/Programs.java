@@ -8,11 +8,11 @@ import java.util.Optional;
 import org.apache.xtable.it.harness.Prerequisites;
 
 /** Finds the programs that these tests need besides Java. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Skips the test if the program is not on the path, or fails it where CI requires all. */
-  static String require(String name) {
+  public static String require(String name) {
     Optional<Path> found =
         Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
             .map(folder -> Path.of(folder, name))
