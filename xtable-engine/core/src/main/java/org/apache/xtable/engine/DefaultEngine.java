@@ -24,7 +24,6 @@ import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.inspect.FolderSurvey;
 import org.apache.xtable.engine.inspect.TableInspector;
 import org.apache.xtable.engine.spi.Formats;
-import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.sync.WarmUp;
@@ -57,21 +56,23 @@ public final class DefaultEngine implements Engine {
 
       @Override
       public boolean holdsMirror(TableFormat format) {
-        return inEngine(() -> new FolderSurvey(context(), FORMATS).holdsMirror(format));
+        return inEngine(
+            () -> new FolderSurvey(opened(table).context(), FORMATS).holdsMirror(format));
       }
 
       @Override
       public List<String> checkEntries(CatalogSpec catalog) {
-        return inEngine(() -> publisher.checkEntries(context(), catalog));
+        return inEngine(
+            () -> publisher.checkEntries(opened(opened(table).placedSpec()).context(), catalog));
       }
 
-      private TableContext context() {
-        return new OpenTable(table, configuration, FORMATS).context();
+      private OpenTable opened(TableSpec spec) {
+        return new OpenTable(spec, configuration, FORMATS);
       }
 
       @Override
       public Survey survey() {
-        return inEngine(() -> new FolderSurvey(context(), FORMATS).survey());
+        return inEngine(() -> new FolderSurvey(opened(table).context(), FORMATS).survey());
       }
 
       @Override

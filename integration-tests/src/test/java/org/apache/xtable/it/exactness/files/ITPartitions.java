@@ -6,9 +6,11 @@ import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +24,7 @@ import org.apache.xtable.it.exactness.fixture.Selection;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
 import org.apache.xtable.it.harness.BundleSync;
+import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.judge.Contents;
 import org.apache.xtable.it.judge.Judge;
 import org.apache.xtable.it.judge.Read;
@@ -47,6 +50,19 @@ class ITPartitions {
 
     table.insert("(9, '')").mirrors().judgeAt(Judge.Depth.EACH_COLUMN);
     table.assertMirrors();
+  }
+
+  /** Hudi takes the name of every folder but its own for {@code column=value}. */
+  @Sources(HUDI)
+  void hudiStillListsEscapedPartitionsUnderAFilter(SourceTable table) throws IOException {
+    table.property("hoodie.datasource.write.partitionpath.urlencode", "true").partitionedBy("a, b");
+    table.create("id INT, a INT, b STRING").insert("(1, 1, 'x'), (2, 2, 'y z')").sync();
+    Read listing = table.read(HUDI).option("hoodie.metadata.enable", "false");
+    LiveSpark.Task<Long> filtered = sessions -> listing.load(sessions).where("a > 1").count();
+    assertThat(table.spark().call(filtered)).isEqualTo(1);
+
+    Files.createDirectory(table.path().resolve("_delta_log"));
+    assertThatThrownBy(() -> table.spark().call(filtered)).hasMessageContaining("IndexOutOfBounds");
   }
 
   @Sources

@@ -52,25 +52,6 @@ class ITHudiListing {
     table.assertMirrors();
   }
 
-  /** Hudi takes every folder's name for {@code column=value}, ours or anyone's. */
-  @Test
-  void aFilteredListingOfEscapedPartitionsFailsBesideAMirror() {
-    SourceTable table = new SourceTable(HUDI_1_1, HUDI, "escaped");
-    table.property("hoodie.datasource.write.partitionpath.urlencode", "true").partitionedBy("a, b");
-    table.create("id INT, a INT, b STRING").insert("(1, 1, 'x'), (2, 2, 'y')");
-    Read listing = table.read(HUDI).option(METADATA_TABLE, "false");
-    assertThat(countAbove1(table, listing)).isEqualTo(1);
-
-    table.sync();
-
-    assertThatThrownBy(() -> countAbove1(table, listing)).hasMessageContaining("IndexOutOfBounds");
-    assertThat(countAbove1(table, table.read(HUDI).option(METADATA_TABLE, "true"))).isEqualTo(1);
-  }
-
-  private static long countAbove1(SourceTable table, Read read) {
-    return table.spark().call(sessions -> read.load(sessions).where("a > 1").count());
-  }
-
   private static long tasksOfAListing(SourceTable table) {
     String path = table.path().toString();
     return table.call(

@@ -167,6 +167,10 @@ public abstract class TableSpec {
     return toBuilder().targets(Collections.singleton(target)).build();
   }
 
+  public TableSpec withDataPath(String folder) {
+    return toBuilder().dataPath(folder).build();
+  }
+
   public TableSpec withSideFiles() {
     return toBuilder().sideFiles(true).build();
   }

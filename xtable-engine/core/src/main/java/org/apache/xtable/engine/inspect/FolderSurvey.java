@@ -8,11 +8,14 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.Source;
@@ -34,6 +37,7 @@ public final class FolderSurvey {
     boolean isSource;
     boolean isMirror;
     Map<String, String> properties = Map.of();
+    Optional<Location> shelter = Optional.empty();
   }
 
   public MirroredTable.Survey survey() {
@@ -50,10 +54,22 @@ public final class FolderSurvey {
     if (sources.size() > 1 && table.spec().sourceFormat().isEmpty()) {
       throw Holds.SEVERAL_SOURCES.held(table.basePath(), sources);
     }
+    Optional<FolderSurvey> sheltered =
+        source
+            .flatMap(format -> of.apply(format).shelter)
+            .map(
+                root ->
+                    new FolderSurvey(
+                        new TableContext(table.spec(), table.storage(), table.basePath(), root),
+                        formats));
+    Predicate<TableFormat> isSheltered =
+        format -> sheltered.filter(there -> there.isOurMirror(format, () -> false)).isPresent();
     return MirroredTable.Survey.of(
         source,
         source.map(format -> of.apply(format).properties).orElse(Map.of()),
-        all.stream().filter(format -> of.apply(format).isMirror).collect(toList()));
+        all.stream()
+            .filter(format -> of.apply(format).isMirror || isSheltered.test(format))
+            .collect(toList()));
   }
 
   private Found look(TableFormat format) {
@@ -63,6 +79,8 @@ public final class FolderSurvey {
     found.isSource = given.isPresent() ? given.get() == format : source.exists();
     if (found.isSource) {
       found.properties = source.properties(SyncRequest.INCREMENTAL);
+      found.shelter =
+          table.shelteredSpec(source).flatMap(TableSpec::dataPath).map(table.storage()::locate);
     } else {
       // With no format given, the look above has ruled out a source.
       found.isMirror = isOurMirror(format, () -> given.isPresent() && source.exists());

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 
 /**
@@ -64,6 +65,14 @@ public interface Source {
    * table.
    */
   default Optional<Statements> statements(SyncRequest request) {
+    return Optional.empty();
+  }
+
+  /**
+   * The folder for the mirrors, if they would break the source's readers in the table's own. It
+   * reads nothing once the table has been looked at.
+   */
+  default Optional<Location> shelter() {
     return Optional.empty();
   }
 

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.spi;
 
 import java.time.ZoneId;
+import java.util.Optional;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -62,6 +63,13 @@ public final class TableContext {
   /** The folder that readers of a mirror load: the data path if one is set, else the base path. */
   public Location mirrorRoot() {
     return mirrorRoot;
+  }
+
+  /** The settings with the source's shelter as the data path. Empty if no shelter is called for. */
+  public Optional<TableSpec> shelteredSpec(Source source) {
+    return mirrorRoot.equals(basePath)
+        ? source.shelter().map(shelter -> spec.withDataPath(shelter.toString()))
+        : Optional.empty();
   }
 
   /** The zone in which sources read the partition timestamps that have none. */

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.sync;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableSpec;
@@ -128,6 +129,14 @@ final class MirrorRun {
         Optional.ofNullable(first),
         first == null && problem != null && StorageException.isDamage(problem),
         Optional.ofNullable(firstHead).map(Version::unshared));
+  }
+
+  boolean hasFailed() {
+    return problem != null && !(problem instanceof HeldException);
+  }
+
+  void leftTableFolder(RemovalResult removal) {
+    report.leftTableFolder(removal);
   }
 
   void stop(Throwable cause) {

@@ -92,6 +92,14 @@ public final class OpenTable {
     return Optional.ofNullable(detected);
   }
 
+  /** The settings with the source's shelter as the data path, if the mirrors belong there. */
+  public TableSpec placedSpec() {
+    return sourceFormat(SyncRequest.INCREMENTAL)
+        .map(this::source)
+        .flatMap(context::shelteredSpec)
+        .orElse(context.spec());
+  }
+
   List<TableFormat> formatsInFolder() {
     return formats.detect(format -> source(format).exists());
   }
@@ -121,6 +129,10 @@ public final class OpenTable {
     SyncContext sync = table.prepare(request).orElse(null);
     if (sync == null) {
       return List.of();
+    }
+    Optional<TableSpec> sheltered = table.context().shelteredSpec(sync.source());
+    if (sheltered.isPresent()) {
+      return asStored(sheltered.get(), open, request);
     }
     Map<TableFormat, Cursor> cursors = new EnumMap<>(TableFormat.class);
     sync.mirrors()

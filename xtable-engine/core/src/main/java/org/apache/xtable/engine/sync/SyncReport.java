@@ -114,6 +114,15 @@ final class SyncReport {
             + " had been removed, and is built again since the table was written. To keep it away, take it out of the table's targets, or set them to none.";
   }
 
+  void leftTableFolder(RemovalResult removal) {
+    warning =
+        subject()
+            + " now lies in "
+            + table.dataPath().orElseThrow()
+            + ", since it can fail the source's filtered reads in the table's own folder. Give its readers that path."
+            + removal.problem().map(problem -> " " + problem).orElse("");
+  }
+
   Optional<Position> position() {
     return Optional.ofNullable(position);
   }

@@ -42,13 +42,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class TableSync {
   private static final Logger LOG = LoggerFactory.getLogger(TableSync.class);
-  private static final int MAX_PASSES = 4;
+  private static final int MAX_PASSES = 6;
 
   private final TableSpec spec;
   private final Configuration configuration;
   private final Formats formats;
   private final Optional<Publisher> publisher;
   private final SideOffers offers;
+  private final MirrorPlace place;
   private @Nullable OpenTable openTable;
 
   /** The spec, with the settings that it leaves out as the mirrors had them when last read. */
@@ -66,6 +67,7 @@ public final class TableSync {
       TableSpec spec, Configuration configuration, Formats formats, Optional<Publisher> publisher) {
     this.spec = spec;
     this.filledIn = spec;
+    this.place = new MirrorPlace(spec);
     this.configuration = configuration;
     this.formats = formats;
     this.publisher = publisher;
@@ -133,7 +135,7 @@ public final class TableSync {
     try (MemoryAccount.Membership unused = sync.table().memory().joinDriver()) {
       // The cursors are read first, so that no mirror is ever ahead of the head that we see.
       Parallel.forEach(runs, MirrorRun::readCursor);
-      Optional<TableSpec> wanted = KeptSettings.fillIn(spec, lastCursors(runs));
+      Optional<TableSpec> wanted = KeptSettings.fillIn(place.spec(), lastCursors(runs));
       if (!wanted.equals(Optional.of(filledIn))) {
         return withOtherSettings(wanted, sync);
       }
@@ -141,10 +143,15 @@ public final class TableSync {
       try {
         head = source.head();
       } catch (RuntimeException problem) {
-        return withUnreadableHead(table, sync, runs, problem);
+        return problem instanceof HeldException && movesMirrors(table, sync)
+            ? Optional.empty()
+            : withUnreadableHead(table, sync, runs, problem);
       }
       if (head.isEmpty()) {
         return withoutHead(table, sync);
+      }
+      if (movesMirrors(table, sync)) {
+        return Optional.empty();
       }
       requireAssumedProperties(sync);
       commitAndMaintain(sync, runs, source, head.get());
@@ -157,9 +164,24 @@ public final class TableSync {
     return Optional.of(publish(sync, wanted, head.get().position()));
   }
 
-  private static Map<TableFormat, Cursor> lastCursors(List<MirrorRun> runs) {
+  /** Whether the source calls for its mirrors to lie elsewhere than this pass took them to. */
+  private boolean movesMirrors(OpenTable table, SyncContext sync) {
+    if (!place.moves(table, sync)) {
+      return false;
+    }
+    filledIn = place.spec();
+    openTable = null;
+    return true;
+  }
+
+  private Map<TableFormat, Cursor> lastCursors(List<MirrorRun> runs) {
     Map<TableFormat, Cursor> cursors = new EnumMap<>(TableFormat.class);
-    runs.forEach(run -> run.lastCursor().ifPresent(at -> cursors.put(run.mirror().format(), at)));
+    for (MirrorRun run : runs) {
+      TableFormat format = run.mirror().format();
+      run.lastCursor()
+          .or(() -> place.exposedCursor(format))
+          .ifPresent(at -> cursors.put(format, at));
+    }
     return cursors;
   }
 
@@ -192,10 +214,9 @@ public final class TableSync {
     }
   }
 
-  private static void commitAndMaintain(
+  private void commitAndMaintain(
       SyncContext sync, List<MirrorRun> runs, SourceThread source, Version head) {
-    PartitionZones.choose(
-        sync.table(), head.position(), runs.stream().flatMap(run -> run.lastCursor().stream()));
+    PartitionZones.choose(sync.table(), head.position(), lastCursors(runs).values().stream());
     source.serve(
         runs.stream()
             .<Runnable>map(run -> () -> run.commitAndMaintain(source, head))
@@ -238,6 +259,7 @@ public final class TableSync {
                 entriesOf(sync.table(), mirror)
                     .filter(MirrorEntries::areWanted)
                     .ifPresent(MirrorEntries::forget));
+    place.deleteIfEmpty(sync.table());
   }
 
   private Optional<MirrorEntries> entriesOf(TableContext table, KeptMirror mirror) {
@@ -250,6 +272,11 @@ public final class TableSync {
       SyncContext sync, List<MirrorRun> runs, @Nullable Position head) {
     runs.forEach(run -> observer.accept(run.seen()));
     runs.forEach(run -> run.explainHold(offers));
+    if (!sync.request().dryRun()) {
+      runs.stream()
+          .filter(run -> !run.hasFailed())
+          .forEach(run -> removeExposed(run.mirror().format()).ifPresent(run::leftTableFolder));
+    }
     if (publisher.isEmpty()
         || sync.request().dryRun()
         || (spec.publications().isEmpty() && runs.stream().noneMatch(run -> hasMoved(sync, run)))) {
@@ -331,20 +358,37 @@ public final class TableSync {
 
   public synchronized List<RemovalResult> removeMirrors() {
     try {
-      OpenTable table = open();
+      OpenTable found = open();
       publisher.ifPresent(Publisher::startSync);
-      return table
-          .mirrors(table.prepare(SyncRequest.INCREMENTAL).map(SyncContext::sourceFormat))
-          .stream()
+      Optional<SyncContext> sync = found.prepare(SyncRequest.INCREMENTAL);
+      sync.ifPresent(source -> movesMirrors(found, source));
+      OpenTable table = open();
+      return OpenTable.targets(spec, sync.map(SyncContext::sourceFormat))
           .map(
-              mirror ->
-                  entriesOf(table.context(), mirror)
-                      .map(mirror::removeWith)
-                      .orElseGet(mirror::remove))
+              format -> {
+                Optional<RemovalResult> exposed = removeExposed(format);
+                RemovalResult result = remove(table, format);
+                place.deleteIfEmpty(table.context());
+                return exposed
+                    .filter(
+                        first ->
+                            first.status() == RemovalResult.Status.FAILED
+                                || result.status() == RemovalResult.Status.NO_MIRROR)
+                    .orElse(result);
+              })
           .collect(toList());
     } catch (RuntimeException problem) {
       return forEachTarget(spec.sourceFormat(), report -> report.removalFailed(problem));
     }
+  }
+
+  private Optional<RemovalResult> removeExposed(TableFormat format) {
+    return place.removeExposed(format, table -> remove(table, format));
+  }
+
+  private RemovalResult remove(OpenTable table, TableFormat format) {
+    KeptMirror mirror = table.mirror(format);
+    return entriesOf(table.context(), mirror).map(mirror::removeWith).orElseGet(mirror::remove);
   }
 
   private OpenTable open() {

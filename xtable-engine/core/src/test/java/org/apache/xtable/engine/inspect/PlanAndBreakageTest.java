@@ -11,12 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieTableType;
-import org.apache.hudi.common.table.HoodieTableConfig;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirrorStatus;
@@ -25,9 +22,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.format.hudi.HudiReader;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
-import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
@@ -77,24 +72,6 @@ class PlanAndBreakageTest {
     assertThat(plan.statements()).anyMatch(statement -> statement.contains("rewrite_data_files"));
     assertThat(plan.later()).isEmpty();
     assertThat(Folders.contents(folder)).isEqualTo(before);
-  }
-
-  @Test
-  void aPlanWarnsThatHudiCannotListEscapedPartitionsBesideAMirror(@TempDir Path outside) {
-    try (HudiWriter writer = new HudiWriter(folder, 9, HoodieTableType.COPY_ON_WRITE)) {
-      writer.upsert("a", 1);
-    }
-    assertThat(codesForLater(DELTA)).isEmpty();
-    Properties escaped = new Properties();
-    escaped.setProperty(TableProperties.HIVE_STYLE, "true");
-    escaped.setProperty(TableProperties.URL_ENCODE, "true");
-    HoodieTableMetaClient table = HudiReader.metaClient(folder);
-    HoodieTableConfig.update(table.getStorage(), table.getMetaPath(), escaped);
-
-    assertThat(codesForLater(DELTA)).containsExactly("HUDI_SOURCE_LISTING");
-    MirroredTable elsewhere =
-        Engines.open(Engines.spec(folder, DELTA).dataPath(outside.toString()));
-    assertThat(elsewhere.inspector(SyncRequest.INCREMENTAL).plan().get(0).later()).isEmpty();
   }
 
   @Test

@@ -6,11 +6,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
-import org.apache.xtable.engine.format.hudi.table.HudiLimits;
+import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.Statements;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.Source;
@@ -21,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads a Hudi table from its timeline, its folders and its files' footers. */
 public final class HudiSource implements Source {
   private static final Set<Integer> TABLE_VERSIONS = Set.of(6, 8, 9);
+  private static final String SHELTER = "xtable";
 
   private final TableContext context;
   private final ParsedCommits commits;
   private @Nullable LoadedTable lastRead;
+  private @Nullable TableProperties lastProperties;
 
   public HudiSource(TableContext context) {
     this.context = context;
@@ -33,12 +36,18 @@ public final class HudiSource implements Source {
 
   @Override
   public boolean exists() {
-    return LoadedTable.load(context, commits).filter(table -> !table.isMirror()).isPresent();
+    return load().filter(table -> !table.isMirror()).isPresent();
+  }
+
+  private Optional<LoadedTable> load() {
+    Optional<LoadedTable> table = LoadedTable.load(context, commits);
+    lastProperties = table.map(LoadedTable::properties).orElse(null);
+    return table;
   }
 
   @Override
   public Optional<SourceVersion> head(SyncRequest request) {
-    LoadedTable table = LoadedTable.load(context, commits).orElse(null);
+    LoadedTable table = load().orElse(null);
     lastRead = table;
     if (table == null) {
       return Optional.empty();
@@ -48,6 +57,7 @@ public final class HudiSource implements Source {
       throw Holds.SOURCE_IS_MIRROR.held("Hudi", context.basePath());
     }
     requireKnown(table.properties());
+    requireUnlistedDataPath(table.properties());
     // A DataFrame's first write creates the table some time before it gives it a schema.
     List<TimelineFile> all = table.timeline().commits();
     return all.isEmpty() && table.properties().get(SourceSchema.CREATE_SCHEMA).isEmpty()
@@ -82,21 +92,38 @@ public final class HudiSource implements Source {
       outlook.expect(
           Outlook.Prospect.TWO_LEVEL_LISTS, "Below table version 9, Hudi writes two-level lists.");
     }
-    if (failsOnOurFolders(lastRead.properties())) {
-      outlook.warn(
-          HudiLimits.SOURCE_LISTING,
-          "The table's partition folders are escaped, so Hudi fails on the mirror's folders when it lists the source under a partition filter.",
-          HudiLimits.SOURCE_LISTING.wayRound());
-    }
   }
 
-  /** Hudi applies filters while it lists such a table, and takes each folder for a partition. */
-  private boolean failsOnOurFolders(TableProperties properties) {
-    return properties.flag(TableProperties.HIVE_STYLE, false)
+  @Override
+  public Optional<Location> shelter() {
+    return Optional.ofNullable(lastProperties)
+        .or(() -> TableProperties.read(context.storage(), unlistedFolder()))
+        .filter(HudiSource::failsOnOtherFolders)
+        .map(properties -> unlistedFolder().child(SHELTER));
+  }
+
+  private Location unlistedFolder() {
+    return context.basePath().child(TableLayout.METADATA_FOLDER);
+  }
+
+  /**
+   * Hudi applies a query's filter while it lists such a table, and parses the name of each folder
+   * but its own as column=value. No marker makes it pass over one.
+   */
+  private static boolean failsOnOtherFolders(TableProperties properties) {
+    return !properties.isOurMirror()
+        && properties.flag(TableProperties.HIVE_STYLE, false)
         && properties.flag(TableProperties.URL_ENCODE, false)
-        && !properties.list(TableProperties.PARTITION_FIELDS).isEmpty()
-        && (context.mirrorRoot().equals(context.basePath())
-            || context.mirrorRoot().relativeTo(context.basePath()).isPresent());
+        && !properties.list(TableProperties.PARTITION_FIELDS).isEmpty();
+  }
+
+  private void requireUnlistedDataPath(TableProperties properties) {
+    Location root = context.mirrorRoot();
+    if (failsOnOtherFolders(properties)
+        && root.relativeTo(context.basePath()).isPresent()
+        && root.relativeTo(unlistedFolder()).isEmpty()) {
+      throw HudiHolds.SOURCE_LISTING.held(root);
+    }
   }
 
   private static void foreseeLogs(LoadedTable table, Outlook outlook) {

@@ -48,6 +48,18 @@ public final class HudiHolds {
           "Mirror it from that format instead.");
 
   /**
+   * Only with a `dataPath`. Without one, [the mirrors lie where Hudi does not
+   * look](hudi.md#listing-a-source-that-has-mirrors).
+   *
+   * <p>Hudi's listing parses the name of every folder in such a table, whatever the folder holds.
+   */
+  public static final HoldReason SOURCE_LISTING =
+      HoldReason.of(
+          "HUDI_SOURCE_LISTING",
+          "The data path {folder} lies among the table's escaped column=value folders, where it fails Hudi's filtered reads of the source.",
+          "Remove any mirror that is there, delete that folder, and set dataPath to a folder outside the table or to none.");
+
+  /**
    * Only while a file group has not been written since.
    *
    * <p>A row's meta columns are in one file and its values in another. Delta and Iceberg take a

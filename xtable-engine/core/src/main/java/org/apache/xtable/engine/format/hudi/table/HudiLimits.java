@@ -27,15 +27,14 @@ public final class HudiLimits {
           .liftedByCopy();
 
   /**
-   * Common: every Hudi mirror with a file has it. Trino 483 lists folders, where it would find none
-   * of another format's files and return no rows. So a [hidden file](hudi.md#hidden-files) makes it
-   * fail.
+   * Common: every Hudi mirror with a file has it. Trino 483 lists folders, and [can lose its own
+   * error](hudi.md#reading-a-mirror) on the names that it finds there.
    */
   public static final LimitReason FOLDER_LISTING =
       LimitReason.of(
               "HUDI_FOLDER_LISTING",
               "Trino's Hudi connector",
-              "fails on every query, since it does not read the metadata table that lists the files",
+              "fails, or now and then returns no rows with no error, since it does not read the metadata table that lists the files",
               "Read the source or another mirror with Trino's Iceberg or Delta connector.")
           .common();
 
@@ -52,17 +51,6 @@ public final class HudiLimits {
               "Read the mirror with Hudi 1.2 or later, or set dataPath to the source's data folder, if the files lie directly in it or in column=value folders that Hudi would have named alike.")
           .common()
           .liftedByCopy();
-
-  /**
-   * Only `plan` names it, since it limits [a reader of the
-   * source](hudi.md#listing-a-source-that-has-mirrors).
-   */
-  public static final LimitReason SOURCE_LISTING =
-      LimitReason.of(
-          "HUDI_SOURCE_LISTING",
-          "Hudi without its metadata table",
-          "fails under some partition filters on a source with escaped column=value folders and any other folder",
-          "Read the source with hoodie.metadata.enable=true, or set dataPath to a folder outside it.");
 
   private HudiLimits() {}
 }

@@ -1,0 +1,124 @@
+package org.apache.xtable.engine.lifecycle;
+
+import static org.apache.xtable.engine.api.TableFormat.DELTA;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.RemovalResult;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.api.Verification;
+import org.apache.xtable.engine.format.hudi.HudiReader;
+import org.apache.xtable.engine.format.hudi.HudiWriter;
+import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.TableReader;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The mirrors of a Hudi table whose listing fails on any folder that is no partition. */
+class ShelterTest {
+  @TempDir Path folder;
+  private Path shelter;
+
+  @BeforeEach
+  void write() {
+    shelter = folder.resolve(".hoodie/xtable");
+    try (HudiWriter writer = new HudiWriter(folder, 9, HoodieTableType.COPY_ON_WRITE)) {
+      writer.upsert("a", 1);
+    }
+  }
+
+  @Test
+  void earlierMirrorsMoveWithTheirSettings() {
+    Engines.open(spec().icebergFormatVersion(3)).sync(SyncRequest.INCREMENTAL);
+    escapePartitions();
+    MirroredTable table = Engines.open(spec());
+    table.inspector(SyncRequest.INCREMENTAL).plan();
+    assertThat(names())
+        .containsExactlyInAnyOrder(".hoodie", "a", "_delta_log", "_iceberg", "metadata");
+
+    for (SyncResult result : table.sync(SyncRequest.INCREMENTAL)) {
+      assertThat(Engines.assertStatus(result, SyncStatus.SYNCED).location())
+          .endsWith(shelter.toString());
+      assertThat(result.problem().orElseThrow()).contains("now lies in " + result.location());
+      assertThat(TableReader.rows(result.target(), shelter.toString())).containsExactly("1|a");
+    }
+
+    assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
+    HasTableOperations iceberg = (HasTableOperations) TableReader.iceberg(shelter.toString());
+    assertThat(iceberg.operations().current().formatVersion()).isEqualTo(3);
+    assertThat(Engines.open(spec()).sync(SyncRequest.INCREMENTAL))
+        .allMatch(result -> result.status() == SyncStatus.UP_TO_DATE && result.problem().isEmpty());
+  }
+
+  @Test
+  void everyCommandFindsThem() {
+    escapePartitions();
+    Engines.open(spec()).sync(SyncRequest.INCREMENTAL);
+
+    MirroredTable table = Engines.open(spec());
+    assertThat(table.survey().mirrors()).containsExactlyInAnyOrder(DELTA, ICEBERG);
+    assertThat(table.inspector(SyncRequest.INCREMENTAL).verify())
+        .extracting(Verification::verdict)
+        .containsExactly(Verification.Verdict.EQUAL, Verification.Verdict.EQUAL);
+    assertRemoves(table);
+  }
+
+  @Test
+  void aRemovalTakesThoseThatHaveNotMoved() {
+    Engines.open(spec()).sync(SyncRequest.INCREMENTAL);
+    escapePartitions();
+    assertRemoves(Engines.open(spec()));
+  }
+
+  @Test
+  void aDataPathAmongThePartitionsIsHeld(@TempDir Path outside) {
+    escapePartitions();
+    Engines.assertHeld(syncTo(folder.resolve("_mirror")), HudiHolds.SOURCE_LISTING);
+    assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
+
+    assertThat(Engines.assertStatus(syncTo(outside), SyncStatus.SYNCED).location())
+        .isEqualTo(outside.toString());
+  }
+
+  private SyncResult syncTo(Path dataPath) {
+    return Engines.sync(Engines.open(Engines.spec(folder, DELTA).dataPath(dataPath.toString())));
+  }
+
+  private void assertRemoves(MirroredTable table) {
+    assertThat(table.removeMirrors())
+        .extracting(RemovalResult::status)
+        .containsExactly(RemovalResult.Status.REMOVED, RemovalResult.Status.REMOVED);
+    assertThat(shelter).doesNotExist();
+    assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
+  }
+
+  private TableSpec.Builder spec() {
+    return Engines.spec(folder, DELTA, ICEBERG);
+  }
+
+  private List<String> names() {
+    return List.of(folder.toFile().list());
+  }
+
+  private void escapePartitions() {
+    Properties escaped = new Properties();
+    escaped.setProperty(TableProperties.HIVE_STYLE, "true");
+    escaped.setProperty(TableProperties.URL_ENCODE, "true");
+    HoodieTableMetaClient table = HudiReader.metaClient(folder);
+    HoodieTableConfig.update(table.getStorage(), table.getMetaPath(), escaped);
+  }
+}
