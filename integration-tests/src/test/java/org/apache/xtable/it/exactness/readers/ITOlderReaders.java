@@ -9,6 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.harness.Format;
@@ -32,6 +36,9 @@ class ITOlderReaders {
   /** By the order of its listing, Hudi first meets our guard, or two names that it cannot parse. */
   private static final String WITHOUT_METADATA_TABLE =
       "set-hoodie.metadata.enable-to-true|Pair.getValue";
+
+  /** Lives in the forked JVM. */
+  private static final Map<String, StreamingQuery> STREAMS = new ConcurrentHashMap<>();
 
   private static LiveSpark older;
 
@@ -166,6 +173,63 @@ class ITOlderReaders {
     assertThatThrownBy(() -> new Judge(older).contents(table.read(DELTA)))
         .hasMessageContaining("vacuumProtocolCheck");
     new Judge(table.spark()).assertExact(table.contents(), table.read(DELTA));
+  }
+
+  @Test
+  void aDelta24StreamStopsWhereAPartitionColumnEndsAsOnDeltasOwnTable() {
+    SourceTable own = partitioned(DELTA);
+    SourceTable source = partitioned(ICEBERG).sync();
+    startStream("own", own, false);
+    startStream("own_heedless", own, true);
+    startStream("mirror", source, false);
+    startStream("mirror_heedless", source, true);
+
+    own.save("SELECT 2 AS id, 'b' AS part", "overwrite", Map.of("overwriteSchema", "true"));
+    source.sql("ALTER TABLE $t DROP PARTITION FIELD part").insert("(2, 'b')").sync();
+
+    assertThatThrownBy(() -> streamed("own")).hasMessageContaining("Detected a data update");
+    assertThatThrownBy(() -> streamed("mirror"))
+        .hasMessageContaining("_partition-columns-change-here");
+    assertThat(streamed("mirror_heedless"))
+        .isEqualTo(streamed("own_heedless"))
+        .containsExactly("1|a", "2|null");
+    new Judge(older).assertExact(source.contents(), source.read(DELTA));
+  }
+
+  private static SourceTable partitioned(Format format) {
+    return new SourceTable(SparkLine.SPARK_3_5, format, "stream")
+        .partitionedBy("part")
+        .create("id INT, part STRING")
+        .insert("(1, 'a')");
+  }
+
+  private static void startStream(String name, SourceTable table, boolean ignoresChanges) {
+    String path = table.path().toString();
+    older
+        .session(DELTA)
+        .run(
+            spark -> {
+              Dataset<Row> rows =
+                  spark
+                      .readStream()
+                      .format("delta")
+                      .option("ignoreChanges", ignoresChanges)
+                      .load(path);
+              STREAMS.put(name, rows.writeStream().format("memory").queryName(name).start());
+              STREAMS.get(name).processAllAvailable();
+            });
+  }
+
+  /** Ends a stream once it has caught up, and returns its rows. */
+  private static List<String> streamed(String name) {
+    Session delta = older.session(DELTA);
+    delta.run(
+        spark -> {
+          StreamingQuery stream = STREAMS.remove(name);
+          stream.processAllAvailable();
+          stream.stop();
+        });
+    return delta.sql("SELECT id, part FROM " + name + " ORDER BY id");
   }
 
   /** Without logging, this VACUUM makes no commit, so it never checks the writer features. */

@@ -96,13 +96,18 @@ class ChangeFeedTest {
   }
 
   @Test
-  void aChangeOfPartitionColumnsInterruptsTheFeed() {
+  void aChangeOfPartitionColumnsInterruptsTheFeedAndStreams() {
     source().updateSpec().removeField("part").commit();
     table.sync(SYNCED);
     source().updateSchema().addColumn("more", Types.LongType.get()).commit();
     table.sync(SYNCED);
 
     assertThat(List.of(hasFeed(0), hasFeed(1), hasFeed(2))).containsExactly(true, false, true);
+    assertThat(commit(1))
+        .content()
+        .containsPattern("remove.*_partition-columns-change-here.*\"dataChange\":true");
+    assertThat(commit(2)).content().doesNotContain("remove");
+    table.assertExact();
   }
 
   @Test

@@ -42,6 +42,14 @@ final class CommitWriter {
       new LogicalFile(LogFolder.NAME + "/_unknown-files", null);
 
   /**
+   * A commit removes this made-up file if it takes away a partition column. A running stream of
+   * Delta 2 would read that column as null, and stops at the remove as on a table of Delta's own.
+   */
+  private static final LogicalFile OLD_PARTITIONS =
+      new LogicalFile(
+          LogFolder.NAME + "/_partition-columns-change-here_start-the-stream-anew", null);
+
+  /**
    * A running stream of the change feed keeps the protocol that it began with, and would ignore a
    * mirror's first vectors. It fails at this made-up file of changes, and prints its name.
    */
@@ -150,6 +158,9 @@ final class CommitWriter {
     unmatched.ifPresentOrElse(
         live -> live.removeLeft(now, this::write),
         () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
+    if (tableActions.dropsPartitionColumn()) {
+      write(RemoveFile.of(OLD_PARTITIONS, now, true));
+    }
     markFirstVectors();
     tableActions.afterRestating(!isRepair, removesRows).forEach(this::write);
   }

@@ -126,6 +126,12 @@ final class TableActions {
     return properties;
   }
 
+  boolean dropsPartitionColumn() {
+    return parent
+        .filter(before -> !partitionColumns().containsAll(before.metadata().partitionColumns()))
+        .isPresent();
+  }
+
   private List<String> partitionColumns() {
     return layout.partitioning().stream().map(field -> field.column().name()).collect(toList());
   }
