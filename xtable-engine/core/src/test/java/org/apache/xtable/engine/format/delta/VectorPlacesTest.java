@@ -161,6 +161,24 @@ class VectorPlacesTest {
     assertExact();
   }
 
+  @Test
+  void upkeepDeletesThemAfterTheMirrorHasLostTheFeature() throws IOException {
+    MirroredTable mirror = Engines.open(spec().deltaVectorCopies(true).retainedVersions(1));
+    sync(mirror, SYNCED);
+    source.compact("a");
+    // Delta cannot have vectors beside a column of this name.
+    source.addColumn("_metadata");
+    sync(mirror, SYNCED);
+    assertThat(TableReader.delta(folder.toString()).getTableProperties())
+        .doesNotContainKey("delta.enableDeletionVectors");
+    assertThat(filesIn(folder.resolve(OPEN))).hasSize(1);
+
+    appendUntilUpkeep(mirror);
+
+    assertThat(filesIn(folder.resolve(OPEN))).isEmpty();
+    assertThat(filesIn(folder.resolve(COPIES))).isEmpty();
+  }
+
   private TableSpec.Builder spec() {
     return Engines.spec(folder, DELTA);
   }

@@ -159,7 +159,7 @@ final class MirrorLog {
     if (oldestKept == null) {
       return;
     }
-    MirrorVectors.deleteUnneeded(table, log, head, oldestKept);
+    MirrorVectors.deleteUnneeded(table, log, listing, oldestKept);
     // The oldest commits go first, because DeltaLog relies on that order.
     List<FileInfo> expired = new ArrayList<>(listing.commits().headMap(oldestKept).values());
     listing.checkpoints().headMap(oldestKept).values().forEach(expired::addAll);

@@ -14,6 +14,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
+import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.format.delta.log.VectorFiles;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.model.Location;
@@ -165,12 +166,16 @@ public final class MirrorVectors {
    * one is needed only if it is live at the oldest retained version.
    */
   public static void deleteUnneeded(
-      TableContext table, DeltaLog log, DeltaSnapshot head, long oldestKept) {
+      TableContext table, DeltaLog log, LogListing listing, long oldestKept) {
+    // The head's features prove nothing, since a repair or a column's name may have cost it one.
+    Set<Location> present =
+        listing.allFiles().stream().map(FileInfo::location).collect(toCollection(HashSet::new));
+    present.add(table.mirrorRoot().child(VectorFiles.OPEN_FOLDER));
     List<List<Location>> folders =
-        (head.hasFeature(DeltaFeatures.DELETION_VECTORS)
-                ? FOLDERS
-                : List.of(VectorFiles.HIDDEN_FOLDER))
-            .stream().map(folder -> filesIn(table, folder)).collect(toList());
+        FOLDERS.stream()
+            .filter(folder -> present.contains(table.mirrorRoot().child(folder)))
+            .map(folder -> filesIn(table, folder))
+            .collect(toList());
     Set<String> old =
         folders.stream()
             .flatMap(List::stream)
