@@ -9,6 +9,7 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.Map;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
@@ -17,6 +18,7 @@ import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.SparkFailure;
 import org.apache.xtable.it.judge.Contents;
 import org.apache.xtable.it.judge.Read;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Dates from before the Gregorian calendar, which Spark can store in two ways. */
 class ITCalendars {
@@ -106,6 +108,38 @@ class ITCalendars {
             .hasMessageContaining("1582-10-15");
       }
     }
+  }
+
+  @EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
+  @Sources(value = ICEBERG, since = "3.5", needs = HUDI)
+  void aDayThatTheReformSkippedIsFoundOrHolds(SourceTable table) {
+    String rows = "(1, DATE'1582-10-10', named_struct('ts', TIMESTAMP'1582-10-10 12:00:00'))";
+    String columns = "id INT, day DATE, box STRUCT<ts: TIMESTAMP>";
+    SourceTable own =
+        table
+            .another(DELTA)
+            .setting("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+            .setting("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED");
+    own.create(columns).insert(rows);
+    assertThat(own.query("SELECT id FROM $t WHERE day = DATE'1582-10-10'"))
+        .as("in Delta's own table")
+        .isEmpty();
+
+    Map<Format, BundleSync.Result> results = table.create(columns).insert(rows).mirrors().sync();
+
+    assertThat(results.get(HUDI)).matches(held(HUDI, "SKIPPED_DAYS")::allows);
+    assertThat(results.get(DELTA).allLimits()).contains("DELTA_MAPPED_BY_ID");
+    for (Read read : List.of(table.read(ICEBERG), withRebaseMode(table.read(DELTA), "CORRECTED"))) {
+      String filter = "day = DATE'1582-10-10' AND box.ts >= TIMESTAMP'1582-10-10 12:00:00'";
+      assertThat(table.spark().<Long>call(sessions -> read.load(sessions).where(filter).count()))
+          .isEqualTo(1);
+    }
+
+    // A copy has the same bounds, under the names that a filter has.
+    assertThat(table.syncedWith(spec -> spec.sideFiles(true)).mirrors().sync().values())
+        .extracting(BundleSync.Result::code)
+        .containsExactly("SKIPPED_DAYS", "SKIPPED_DAYS");
+    table.sql("UPDATE $t SET day = DATE'1582-10-15', box = NULL").assertMirrors();
   }
 
   private static Read withRebaseMode(Read read, String mode) {

@@ -164,6 +164,33 @@ public final class Holds {
           .endedBySideFiles();
 
   /**
+   * An Iceberg source's file from a writer such as PyIceberg or Polars. A Delta mirror is held only
+   * if it cannot be [mapped by id](values.md#values-that-sparks-filters-miss).
+   *
+   * <p>Spark skips row groups by the file's own bounds, which no metadata of a Hudi table
+   * overrules.
+   */
+  public static final HoldReason HIDDEN_NAN =
+      HoldReason.of(
+              "HIDDEN_NAN",
+              "Column {column} has a NaN that the bounds in {file} leave out, so Spark's filters would lose its row.",
+              Remedy.rewriteFiles())
+          .endedBySideFiles();
+
+  /**
+   * An Iceberg source's date or timestamp. A Delta mirror is held only if it cannot be [mapped by
+   * id](values.md#values-that-sparks-filters-miss).
+   *
+   * <p>Spark turns such a day in a filter into October 15 before it hands the filter to Parquet,
+   * whatever the table or the file says.
+   */
+  public static final HoldReason SKIPPED_DAYS =
+      HoldReason.of(
+          "SKIPPED_DAYS",
+          "Column {column} of {file} has a value that falls on 1582-10-05 to 1582-10-14 in some time zone, and Spark's filters would lose its row.",
+          "Change those values, and rewrite the data files that held them.");
+
+  /**
    * Only with [side files](side-files.md#the-rows-written-again), for a file that needs one. Such
    * as text that is no number in a column that Hudi has changed to a decimal.
    *

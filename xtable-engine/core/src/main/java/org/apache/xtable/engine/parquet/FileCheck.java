@@ -44,7 +44,7 @@ public final class FileCheck {
     this.schema = schema;
     this.reader = reader;
     this.limits = limits;
-    this.values = new ValueCheck(schema, reader);
+    this.values = new ValueCheck(schema, schema.lookup(), reader);
     footers.readAheadFor(reader, values);
   }
 
@@ -100,7 +100,7 @@ public final class FileCheck {
 
   private ValueCheck valuesOf(TableSchema own) {
     if (ofSideFiles == null || !ofSideFiles.getKey().equals(own)) {
-      ofSideFiles = Map.entry(own, new ValueCheck(own, reader));
+      ofSideFiles = Map.entry(own, new ValueCheck(own, schema.lookup(), reader));
     }
     return ofSideFiles.getValue();
   }

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -27,8 +28,7 @@ final class FooterParser {
   /** Few, because an outline with a Bloom filter, such as Hudi's, is large and never recurs. */
   private static final int REMEMBERED_OUTLINES = 8;
 
-  private final Map<Map.Entry<MessageType, FileCalendar>, StoredColumn> bySchema =
-      new ConcurrentHashMap<>();
+  private final Map<List<?>, StoredColumn> bySchema = new ConcurrentHashMap<>();
   private final Deque<Map.Entry<byte[], StoredColumn>> byOutline = new ConcurrentLinkedDeque<>();
 
   Footer parse(byte[] footer) {
@@ -42,9 +42,11 @@ final class FooterParser {
       bySchema.clear();
     }
     FileCalendar calendar = FileCalendar.of(metadata.getFileMetaData().getKeyValueMetaData());
+    boolean skipsNaN = StoredColumn.skipsNaN(metadata.getFileMetaData().getCreatedBy());
     StoredColumn columns =
         bySchema.computeIfAbsent(
-            Map.entry(schema, calendar), key -> StoredColumn.root(schema, calendar));
+            List.of(schema, calendar, skipsNaN),
+            key -> StoredColumn.root(schema, calendar, skipsNaN));
     return new Footer(metadata, columns, footer.length);
   }
 

@@ -22,7 +22,13 @@ public interface MirrorReader {
     return Set.of();
   }
 
+  /** Whether the reader is Spark's own for Parquet, which alone converts them. */
   boolean convertsJulianDates();
+
+  /** Throws if filters on the column reach Parquet, which would then skip rows that match them. */
+  default void requireUnfiltered(StoredColumn stored, ColumnPath column, HeldException hold) {
+    throw hold;
+  }
 
   /** Whether some reader shifts a nested variant's values after each row that lacks its parent. */
   default boolean misplacesNestedVariants() {

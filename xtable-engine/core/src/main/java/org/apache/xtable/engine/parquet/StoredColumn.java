@@ -23,6 +23,7 @@ import org.apache.xtable.engine.calendar.FileCalendar;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.jspecify.annotations.Nullable;
 
 /** A column as a Parquet file holds it, with the wrapper groups of lists and maps taken out. */
 public final class StoredColumn implements DataFile.Layout {
@@ -31,6 +32,7 @@ public final class StoredColumn implements DataFile.Layout {
   private final Type type;
   private final List<String> parquetPath;
   private final FileCalendar calendar;
+  private final boolean boundsSkipNaN;
   private final boolean isBareList;
   private final List<StoredColumn> children = new ArrayList<>();
   private final Map<Integer, List<StoredColumn>> childrenById = new HashMap<>(0);
@@ -38,13 +40,18 @@ public final class StoredColumn implements DataFile.Layout {
 
   /** A repeated field outside a LIST group is a bare list: it is both list and element. */
   private StoredColumn(
-      Type type, List<String> parquetPath, FileCalendar calendar, boolean mayBeBareList) {
+      Type type,
+      List<String> parquetPath,
+      FileCalendar calendar,
+      boolean boundsSkipNaN,
+      boolean mayBeBareList) {
     this.type = type;
     this.parquetPath = parquetPath;
     this.calendar = calendar;
+    this.boundsSkipNaN = boundsSkipNaN;
     this.isBareList = mayBeBareList && type.isRepetition(Type.Repetition.REPEATED);
     if (isBareList) {
-      add(new StoredColumn(type, parquetPath, calendar, false));
+      add(new StoredColumn(type, parquetPath, calendar, boundsSkipNaN, false));
     } else if (!type.isPrimitive()) {
       GroupType group = type.asGroupType();
       boolean wrapped = isMap(group) || (isList(group) && wrapsElement(group));
@@ -53,7 +60,11 @@ public final class StoredColumn implements DataFile.Layout {
       for (Type child : parent.getFields()) {
         add(
             new StoredColumn(
-                child, append(parentPath, child), calendar, wrapped || !isList(group)));
+                child,
+                append(parentPath, child),
+                calendar,
+                boundsSkipNaN,
+                wrapped || !isList(group)));
       }
     }
   }
@@ -63,13 +74,21 @@ public final class StoredColumn implements DataFile.Layout {
     return BYTES_PER_COLUMN + children.stream().mapToLong(StoredColumn::heapBytes).sum();
   }
 
-  static StoredColumn root(MessageType schema, FileCalendar calendar) {
-    return new StoredColumn(schema, List.of(), calendar, false);
+  static StoredColumn root(MessageType schema, FileCalendar calendar, boolean boundsSkipNaN) {
+    return new StoredColumn(schema, List.of(), calendar, boundsSkipNaN, false);
   }
 
   /** The root of a file's schema. */
   public static StoredColumn rootOf(FileMetaData footer) {
-    return root(footer.getSchema(), FileCalendar.of(footer.getKeyValueMetaData()));
+    return root(
+        footer.getSchema(),
+        FileCalendar.of(footer.getKeyValueMetaData()),
+        skipsNaN(footer.getCreatedBy()));
+  }
+
+  /** Whether a writer leaves NaN out of bounds. Parquet's Java writer and Trino's let it in. */
+  public static boolean skipsNaN(@Nullable String writer) {
+    return writer == null || !writer.startsWith("parquet-mr");
   }
 
   private void add(StoredColumn child) {
@@ -154,6 +173,10 @@ public final class StoredColumn implements DataFile.Layout {
 
   FileCalendar calendar() {
     return calendar;
+  }
+
+  boolean boundsSkipNaN() {
+    return boundsSkipNaN;
   }
 
   /** Whether this is a repeated field outside a LIST group. */

@@ -12,6 +12,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.convert.CharPadding;
+import org.apache.xtable.engine.hold.HoldReason;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Limits;
@@ -39,18 +40,30 @@ final class ValueCheck {
   private final boolean hasChars;
   private final boolean hasTimes;
   private final boolean checksVariants;
+
+  /** Whether the mirror's reader hands Parquet filters that the source's reader does not. */
+  private final boolean filtersDiffer;
+
+  private final boolean checksNaN;
   private final boolean needsProbes;
   private final Map<StoredColumn, Map<ColumnPath, ValueProbe>> byLayout = new ConcurrentHashMap<>();
 
-  ValueCheck(TableSchema schema, MirrorReader reader) {
+  /** The schema may be a side file's own, and the lookup is that of the table's source. */
+  ValueCheck(TableSchema schema, TableSchema.Lookup source, MirrorReader reader) {
     this.schema = schema;
     this.reader = reader;
     this.hasChars = schema.allFields().values().stream().anyMatch(field -> field.charWidth() > 0);
     this.hasTimes =
         schema.allFields().values().stream().map(Field::type).anyMatch(ValueProbe::mayBeEarly);
     this.checksVariants = reader.misplacesNestedVariants() && schema.firstVariant().isPresent();
+    this.filtersDiffer = reader.convertsJulianDates() && !source.isSparks();
+    this.checksNaN =
+        filtersDiffer
+            && schema.scalarFields().values().stream()
+                .anyMatch(field -> field.type().isFloatingPoint());
     this.needsProbes =
         hasChars
+            || checksNaN
             || hasTimes
             || checksVariants
             || schema.allFields().values().stream()
@@ -69,22 +82,37 @@ final class ValueCheck {
       Footers footers,
       BiConsumer<LimitReason, ColumnPath> limits) {
     file.partition().fields().forEach(field -> requireFullWidth(file, field));
-    Map<ColumnPath, ValueProbe> probes = probesOf(stored);
+    run(probesOf(stored), file, stored, footers, limits);
+  }
+
+  private void run(
+      Map<ColumnPath, ValueProbe> probes,
+      DataFile file,
+      StoredColumn stored,
+      Footers footers,
+      BiConsumer<LimitReason, ColumnPath> limits) {
     if (probes.isEmpty()) {
       return;
     }
-    askFooter(file, open(file, stored, true, ValueProbe::goesByBounds), () -> footers.of(file));
-    Set<ValueProbe> unanswered = open(file, stored, true, probe -> true);
+    askFooter(file, open(file, probes, true, ValueProbe::goesByBounds), () -> footers.of(file));
+    Set<ValueProbe> unanswered = open(file, probes, true, probe -> true);
     if (!unanswered.isEmpty()) {
       ValueScan scan = new ValueScan(file, unanswered);
       scan.record(scan.run(footers.storage()), file);
     }
+    // The skipped days are ancient too, so only a column with ancient values is searched for them.
+    Map<ColumnPath, ValueProbe> next = new LinkedHashMap<>();
     probes.forEach(
         (column, probe) -> {
           if (file.finding(probe).orElse(false)) {
             report(file, stored, column, probe, limits);
+            if (probe.sought() == Sought.ANCIENT) {
+              filterProbeOf(column, bind(stored).column(column))
+                  .ifPresent(found -> next.put(column, found));
+            }
           }
         });
+    run(next, file, stored, footers, limits);
   }
 
   private void report(
@@ -113,7 +141,12 @@ final class ValueCheck {
           .held(column, file.location())
           .endedBySideFiles(ColumnBinding.ofSource(schema, stored).keepsEmptiedStructs());
     }
-    limits.accept(Limits.ANCIENT_DATES, column);
+    if (found == Sought.ANCIENT) {
+      limits.accept(Limits.ANCIENT_DATES, column);
+    } else {
+      HoldReason reason = found == Sought.HIDDEN_NAN ? Holds.HIDDEN_NAN : Holds.SKIPPED_DAYS;
+      reader.requireUnfiltered(stored, column, reason.held(column, file.location()));
+    }
   }
 
   private void requireFullWidth(DataFile file, PartitionField field) {
@@ -131,7 +164,9 @@ final class ValueCheck {
   void noteFooter(DataFile file, StoredColumn stored, Supplier<Footer> footer) {
     if (!probesOf(stored).isEmpty()) {
       askFooter(
-          file, open(file, stored, !file.hasMetricsInFooter(), ValueProbe::goesByBounds), footer);
+          file,
+          open(file, probesOf(stored), !file.hasMetricsInFooter(), ValueProbe::goesByBounds),
+          footer);
     }
   }
 
@@ -140,12 +175,12 @@ final class ValueCheck {
     // Metrics that come from a footer are too large to work out for a whole batch. A source that
     // Spark reads may have bounds for INT96 among them, so those probes wait for the check.
     boolean mayLearnMore = file.hasMetricsInFooter() && schema.lookup().isSparks();
-    if (!hasChars && !checksVariants && (!hasTimes || mayLearnMore)) {
+    if (!hasChars && !checksVariants && !checksNaN && (!hasTimes || mayLearnMore)) {
       return Set.of();
     }
     return open(
         file,
-        stored.get(),
+        probesOf(stored.get()),
         !file.hasMetricsInFooter(),
         probe -> probe.unit() == Unit.INT96 ? !mayLearnMore : !probe.goesByBounds());
   }
@@ -158,8 +193,11 @@ final class ValueCheck {
   }
 
   private Set<ValueProbe> open(
-      DataFile file, StoredColumn stored, boolean asksSource, Predicate<ValueProbe> isWanted) {
-    return probesOf(stored).entrySet().stream()
+      DataFile file,
+      Map<ColumnPath, ValueProbe> probes,
+      boolean asksSource,
+      Predicate<ValueProbe> isWanted) {
+    return probes.entrySet().stream()
         .filter(probe -> isWanted.test(probe.getValue()))
         .filter(probe -> file.finding(probe.getValue()).isEmpty())
         .filter(probe -> !asksSource || !sourceRulesOut(file, probe.getKey(), probe.getValue()))
@@ -186,14 +224,14 @@ final class ValueCheck {
 
   private Map<ColumnPath, ValueProbe> plan(StoredColumn stored) {
     Map<ColumnPath, ValueProbe> probes = new LinkedHashMap<>();
-    ColumnBinding binding =
-        new ColumnBinding(
-            schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition);
+    ColumnBinding binding = bind(stored);
     binding
         .columns()
         .forEach(
             (path, column) ->
-                probeOf(schema.field(path), column).ifPresent(probe -> probes.put(path, probe)));
+                probeOf(schema.field(path), column)
+                    .or(() -> filterProbeOf(path, column))
+                    .ifPresent(probe -> probes.put(path, probe)));
     binding
         .variants()
         .forEach(
@@ -210,6 +248,21 @@ final class ValueCheck {
         .emptiedStructs()
         .forEach(path -> probes.put(path, ValueProbe.forStructs(binding.column(path))));
     return probes;
+  }
+
+  private ColumnBinding bind(StoredColumn stored) {
+    return new ColumnBinding(
+        schema, stored, ColumnFinder.ofSource(schema, stored), reader::takesFromPartition);
+  }
+
+  /** Looks for a value that only the mirror's reader would lose under a filter. */
+  private Optional<ValueProbe> filterProbeOf(ColumnPath path, StoredColumn column) {
+    if (!filtersDiffer || !schema.scalarFields().containsKey(path)) {
+      return Optional.empty();
+    }
+    return ValueProbe.forHiddenNaN(column)
+        .filter(probe -> column.boundsSkipNaN())
+        .or(() -> ValueProbe.forSkippedDays(column, schema.field(path).type()));
   }
 
   private Optional<ValueProbe> probeOf(Field field, StoredColumn column) {

@@ -3,6 +3,8 @@ package org.apache.xtable.engine.parquet;
 import com.google.auto.value.AutoValue;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +32,12 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
   /** In no zone does Spark's conversion move a timestamp this far ahead, after the year 200. */
   private static final long LONGEST_ADVANCE = TimeUnit.DAYS.toMicros(2);
 
+  private static final long FIRST_SKIPPED_DAY = LocalDate.of(1582, 10, 5).toEpochDay();
+
+  /** A timestamp's day is that in the reader's zone, which may be this far from UTC. */
+  private static final long WIDEST_OFFSET =
+      TimeUnit.SECONDS.toMicros(ZoneOffset.MAX.getTotalSeconds());
+
   enum Sought {
     /** Text that Spark pads to the width of its CHAR column. */
     SHORT_TEXT,
@@ -42,7 +50,11 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     /** A float that becomes another double by way of its text. */
     UNEVEN_FLOAT,
     /** A struct that is not null. */
-    STRUCT
+    STRUCT,
+    /** A NaN that the bounds of its row group leave out. */
+    HIDDEN_NAN,
+    /** A value in the days that the Gregorian reform skipped, which Spark's filters move. */
+    SKIPPED_DAY
   }
 
   enum Unit {
@@ -54,6 +66,7 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     /** The nesting around the values, whatever those are. */
     LEVELS,
     FLOAT,
+    DOUBLE,
     GROUP
   }
 
@@ -69,6 +82,26 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
 
   static ValueProbe forUnevenFloats(StoredColumn column) {
     return new AutoValue_ValueProbe(column.parquetPath(), Sought.UNEVEN_FLOAT, Unit.FLOAT, 0, null);
+  }
+
+  /** Empty for a column that is not of floating point. */
+  static Optional<ValueProbe> forHiddenNaN(StoredColumn column) {
+    return column
+        .primitiveType()
+        .filter(DataType::isFloatingPoint)
+        .map(type -> type.kind() == Kind.FLOAT ? Unit.FLOAT : Unit.DOUBLE)
+        .map(
+            unit ->
+                new AutoValue_ValueProbe(column.parquetPath(), Sought.HIDDEN_NAN, unit, 0, null));
+  }
+
+  /** Empty unless Spark hands Parquet its filters on the column as dates or instants. */
+  static Optional<ValueProbe> forSkippedDays(StoredColumn column, DataType declared) {
+    return unitOf(column, declared)
+        .filter(unit -> unit != Unit.INT96)
+        .map(
+            unit ->
+                new AutoValue_ValueProbe(column.parquetPath(), Sought.SKIPPED_DAY, unit, 0, null));
   }
 
   /** Any one column below a struct tells where the struct is null. */
@@ -129,7 +162,10 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
 
   /** Whether Parquet's bounds can answer. INT96 has none, and those of text tell no lengths. */
   boolean goesByBounds() {
-    return unit() != Unit.TEXT && unit() != Unit.INT96 && unit() != Unit.LEVELS;
+    return unit() != Unit.TEXT
+        && unit() != Unit.INT96
+        && unit() != Unit.LEVELS
+        && sought() != Sought.HIDDEN_NAN;
   }
 
   /** Whether Spark makes the same of the converted values in every reader's zone. */
@@ -138,13 +174,19 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
   }
 
   boolean isOfTime() {
-    return sought() == Sought.CONVERTED || sought() == Sought.ANCIENT;
+    return sought() == Sought.CONVERTED
+        || sought() == Sought.ANCIENT
+        || sought() == Sought.SKIPPED_DAY;
   }
 
   /** Whether a source's statistics for a column of the declared type show that nothing is found. */
   boolean isRuledOutBy(ColumnStatistics statistics, DataType declared, long rows) {
     if (statistics.nullCount().equals(Optional.of(rows))) {
       return true;
+    }
+    if (sought() == Sought.HIDDEN_NAN) {
+      // A source's maximum is taken only where it counts NaN.
+      return statistics.upper().isPresent();
     }
     if (!isOfTime() || (unit() == Unit.DAYS) != (declared.kind() == Kind.DATE)) {
       return false;
@@ -163,6 +205,10 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     if (sought() == Sought.ANCIENT) {
       return false;
     }
+    if (sought() == Sought.SKIPPED_DAY) {
+      return scaled(greatest) < startOf(FIRST_SKIPPED_DAY, -WIDEST_OFFSET)
+          || first >= startOf(SharedValues.FIRST_MODERN_DAY, WIDEST_OFFSET);
+    }
     SharedValues shared =
         unit() == Unit.DAYS
             ? SharedValues.DATES
@@ -170,12 +216,20 @@ abstract class ValueProbe implements DataFile.Search, Serializable {
     return shared.containsAll(first, scaled(greatest));
   }
 
+  private long startOf(long day, long offset) {
+    return unit() == Unit.DAYS ? day : TimeUnit.DAYS.toMicros(day) + offset;
+  }
+
+  boolean matchesFloat(float stored) {
+    return sought() == Sought.HIDDEN_NAN ? Float.isNaN(stored) : isUneven(stored);
+  }
+
   boolean matches(long stored) {
     return !passesAll(stored, stored);
   }
 
   /** Java's releases print some floats with other digits, but none that has so few. */
-  static boolean isUneven(float stored) {
+  private static boolean isUneven(float stored) {
     return Float.isFinite(stored)
         && (Math.abs(stored) >= FIRST_WITH_EXPONENT
             || new BigDecimal(stored).stripTrailingZeros().precision() > DIGITS_OF_EVERY_FLOAT);

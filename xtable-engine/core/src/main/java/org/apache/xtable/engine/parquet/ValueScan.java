@@ -102,6 +102,12 @@ final class ValueScan implements Serializable {
     if (chunk.getStatistics().getNumNulls() == chunk.getValueCount()) {
       return true;
     }
+    if (probe.sought() == ValueProbe.Sought.HIDDEN_NAN
+        && !chunk.getStatistics().hasNonNullValue()
+        && chunk.getColumnIndexReference() == null) {
+      // No bounds, of the row group or its pages, hide anything.
+      return true;
+    }
     EncodingStats encodings = chunk.getEncodingStats();
     if (encodings == null
         || !encodings.hasDictionaryPages()
@@ -127,7 +133,9 @@ final class ValueScan implements Serializable {
       case INT96:
         return probe.matches(entries.decodeToBinary(id));
       case FLOAT:
-        return ValueProbe.isUneven(entries.decodeToFloat(id));
+        return probe.matchesFloat(entries.decodeToFloat(id));
+      case DOUBLE:
+        return Double.isNaN(entries.decodeToDouble(id));
       case DAYS:
         return probe.matches(entries.decodeToInt(id));
       default:
@@ -165,7 +173,9 @@ final class ValueScan implements Serializable {
       case INT96:
         return probe.matches(group.getInt96(field, index));
       case FLOAT:
-        return ValueProbe.isUneven(group.getFloat(field, index));
+        return probe.matchesFloat(group.getFloat(field, index));
+      case DOUBLE:
+        return Double.isNaN(group.getDouble(field, index));
       case DAYS:
         return probe.matches(group.getInteger(field, index));
       default:

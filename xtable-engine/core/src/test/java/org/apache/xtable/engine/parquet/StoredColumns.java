@@ -11,6 +11,7 @@ public final class StoredColumns {
   public static StoredColumn of(String fields) {
     return StoredColumn.root(
         MessageTypeParser.parseMessageType("message row {" + fields + "}"),
-        FileCalendar.of(Map.of()));
+        FileCalendar.of(Map.of()),
+        false);
   }
 }

@@ -2,12 +2,15 @@ package org.apache.xtable.engine.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +19,13 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
@@ -261,6 +268,87 @@ class ValueCheckTest {
             (row, value) -> row.addGroup(0));
 
     assertThat(outcome(outer, true, file)).isEqualTo("EMPTIED_STRUCT");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0001-01-01 1582-10-04 1582-10-15, ANCIENT_DATES, ''",
+    "1582-10-05, SKIPPED_DAYS, SKIPPED_DAYS",
+    "0001-01-01 1582-10-14 2024-01-01, SKIPPED_DAYS, SKIPPED_DAYS"
+  })
+  void theSkippedDaysHoldWhereOnlyTheMirrorsReaderIsSparks(
+      String days, String unsigned, String signed) throws IOException {
+    Field date = field(Kind.DATE);
+    Map<String, String> spark3 = Map.of("org.apache.spark.version", "3.5.1");
+    assertThat(outcome(ofIceberg(date), dates(Map.of(), days))).isEqualTo(unsigned);
+    assertThat(outcome(ofIceberg(date), dates(spark3, days))).isEqualTo(signed);
+    assertThat(outcome(date, true, dates(spark3, days))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1582-10-04T05:59:59Z, ANCIENT_DATES",
+    "1582-10-04T06:00:00Z, SKIPPED_DAYS",
+    "1582-10-15T17:59:59Z, SKIPPED_DAYS",
+    "1582-10-15T18:00:00Z, ANCIENT_DATES"
+  })
+  void aTimestampHoldsIfItsDayIsSkippedInAnyZone(Instant time, String outcome) throws IOException {
+    DataFile file =
+        write(
+            "int64 x (TIMESTAMP(MILLIS,true))",
+            Map.of(),
+            List.of(time.toEpochMilli(), 0L),
+            (row, millis) -> row.add(0, millis));
+    assertThat(outcome(ofIceberg(field(Kind.TIMESTAMP)), file)).isEqualTo(outcome);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FLOAT, 1", "FLOAT, 50", "DOUBLE, 1", "DOUBLE, 50"})
+  void aNaNHoldsIfItsWriterLeftItOutOfTheBounds(Kind kind, int repeats) throws IOException {
+    // Many equal values get a dictionary.
+    List<Double> numbers = Collections.nCopies(repeats, 1.5);
+    List<Double> withNaN = Stream.concat(numbers.stream(), Stream.of(Double.NaN)).toList();
+
+    assertThat(outcome(ofIceberg(field(kind)), asArrows(floats(kind, withNaN))))
+        .isEqualTo("HIDDEN_NAN");
+    assertThat(outcome(ofIceberg(field(kind)), asArrows(floats(kind, numbers)))).isEmpty();
+    assertThat(outcome(ofIceberg(field(kind)), floats(kind, withNaN))).isEmpty();
+    assertThat(outcome(field(kind), true, asArrows(floats(kind, withNaN))))
+        .as("if the source's reader loses it too")
+        .isEmpty();
+  }
+
+  private DataFile floats(Kind kind, List<Double> values) throws IOException {
+    return kind == Kind.FLOAT
+        ? write("float x", Map.of(), values, (row, value) -> row.add(0, value.floatValue()))
+        : write("double x", Map.of(), values, (row, value) -> row.add(0, value));
+  }
+
+  /** Gives the file the footer that Arrow would, whose maximum is a number. */
+  private DataFile asArrows(DataFile file) throws IOException {
+    byte[] bytes = Files.readAllBytes(pathOf(file));
+    byte[] stored = FooterBytes.read(storage, file.location(), file.size());
+    FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(stored));
+    Statistics bounds =
+        footer.getRow_groups().get(0).getColumns().get(0).getMeta_data().getStatistics();
+    bounds.setMax_value(bounds.getMin_value()).setMax(bounds.getMin());
+    ByteArrayOutputStream changed = new ByteArrayOutputStream();
+    int start = bytes.length - stored.length - 2 * Integer.BYTES;
+    changed.write(bytes, 0, start);
+    Util.writeFileMetaData(footer.setCreated_by("parquet-cpp-arrow version 25.0.0"), changed);
+    BytesUtils.writeIntLittleEndian(changed, changed.size() - start);
+    changed.write(bytes, bytes.length - Integer.BYTES, Integer.BYTES);
+    Files.write(pathOf(file), changed.toByteArray());
+    return new DataFile(file.location(), changed.size(), 0, Partition.NONE, null, file::metrics);
+  }
+
+  /** The check for a mirror that Spark's Parquet reader reads, of an Iceberg source. */
+  private FileCheck ofIceberg(Field field) {
+    return new FileCheck(
+        footers,
+        new TableSchema(List.of(field.withId(1)), TableSchema.Lookup.BY_ID_OR_EXACT_NAME, Set.of()),
+        new ReaderByName(true),
+        file -> (limit, column) -> limits.add(limit.code()));
   }
 
   private void readAheadAndDelete(List<DataFile> files) throws IOException {

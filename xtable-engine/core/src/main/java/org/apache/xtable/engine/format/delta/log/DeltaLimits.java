@@ -44,7 +44,8 @@ public final class DeltaLimits {
 
   /**
    * Common: an Iceberg source has it once its files [disagree on a column's
-   * name](delta.md#column-mapping).
+   * name](delta.md#column-mapping), or hold [a value that Spark's filters
+   * miss](values.md#values-that-sparks-filters-miss).
    */
   public static final LimitReason MAPPED_BY_ID =
       LimitReason.of(
@@ -75,6 +76,18 @@ public final class DeltaLimits {
               "Polars",
               "takes partition values from the names of folders, and these do not spell them",
               "Pass use_pyarrow=True, which takes them from the log. For an Iceberg source, remove the mirror and sync again.")
+          .common();
+
+  /**
+   * Common: any `timestamp` column has it, unless its files store milliseconds. Trino 449 does the
+   * same to Delta's own tables, and reads `timestamp_ntz` exactly.
+   */
+  public static final LimitReason MICROSECONDS =
+      LimitReason.of(
+              "DELTA_MICROSECONDS",
+              "Trino's Delta connector",
+              "cuts timestamps to milliseconds, with no error",
+              "Where microseconds matter, read the table with Trino's Iceberg connector.")
           .common();
 
   private DeltaLimits() {}

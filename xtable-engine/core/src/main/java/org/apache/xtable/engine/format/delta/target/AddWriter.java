@@ -155,7 +155,7 @@ final class AddWriter {
       // connector takes those two by their places. That connector refuses this feature.
       features.add(DeltaFeatures.VARIANT_SHREDDING);
     }
-    if (reader.sawReusedName()) {
+    if (reader.needsPhysicalFilters()) {
       features.add(DeltaFeatures.SINCE_DELTA_3_2);
     }
     narrower.forEach(

@@ -22,6 +22,7 @@ import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
@@ -36,18 +37,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeltaReaderModel implements MirrorReader {
   private final DeltaLayout layout;
+  private final List<ColumnPath> zonedTimestamps;
 
   private @Nullable StoredColumn lastStored;
   private @Nullable ColumnBinding lastBinding;
   private Map<ColumnPath, DataType> lastNarrower = Map.of();
   private boolean sawRenamedColumn;
   private boolean sawReusedName;
+  private boolean sawUnfilterableValue;
   private boolean sawVariant;
   private boolean lastFileIsAnnotated;
   private List<ColumnPath> lastMisnamedFields = List.of();
 
   DeltaReaderModel(DeltaLayout layout) {
     this.layout = layout;
+    this.zonedTimestamps =
+        layout.schema().allFields().keySet().stream()
+            .filter(
+                column -> layout.schema().field(column).type().kind() == DataType.Kind.TIMESTAMP)
+            .collect(toList());
   }
 
   @Override
@@ -73,6 +81,17 @@ final class DeltaReaderModel implements MirrorReader {
     return true;
   }
 
+  /** Under mapping by id a filter names the physical column, which only a side file has. */
+  @Override
+  public void requireUnfiltered(StoredColumn stored, ColumnPath column, HeldException hold) {
+    Field topLevel = layout.schema().field(ColumnPath.of(column.names().get(0)));
+    if (layout.mapping() != ColumnMapping.ID
+        || !stored.childrenNamedInAnyCase(layout.physicalName(topLevel)).isEmpty()) {
+      throw doesNotFit(hold);
+    }
+    sawUnfilterableValue = true;
+  }
+
   @Override
   public RuntimeException misread(
       DataFile file, StoredColumn stored, ColumnPath column, Optional<Remedy> ownRemedy) {
@@ -87,6 +106,11 @@ final class DeltaReaderModel implements MirrorReader {
   @Override
   public void findLimits(
       DataFile file, ColumnBinding binding, BiConsumer<LimitReason, ColumnPath> found) {
+    zonedTimestamps.stream()
+        .filter(
+            column ->
+                takesFromPartition(column) || mayHaveMicroseconds(binding.columns().get(column)))
+        .forEach(column -> found.accept(DeltaLimits.MICROSECONDS, column));
     if (layout.mapping() == ColumnMapping.ID) {
       found.accept(DeltaLimits.MAPPED_BY_ID, ColumnPath.ROOT);
       lastMisnamedFields.forEach(field -> found.accept(DeltaLimits.RENAMED_FIELDS, field));
@@ -103,6 +127,10 @@ final class DeltaReaderModel implements MirrorReader {
           .forEach(column -> found.accept(DeltaLimits.ANNOTATED_VARIANT, column));
     }
     binding.binaryDecimals().forEach(column -> found.accept(DeltaLimits.BINARY_DECIMAL, column));
+  }
+
+  private static boolean mayHaveMicroseconds(@Nullable StoredColumn timestamp) {
+    return timestamp != null && !timestamp.isMillisecondTimestamp();
   }
 
   @Override
@@ -180,11 +208,12 @@ final class DeltaReaderModel implements MirrorReader {
   }
 
   /**
-   * Whether a file holds one column under the name of another. Before Delta 3.2, {@code
-   * DeltaParquetFileFormat} gives Parquet its filters by the table's names, and so loses rows.
+   * Whether a file holds one column under the name of another, or a value that Parquet's filters
+   * miss. Before Delta 3.2, {@code DeltaParquetFileFormat} gives Parquet its filters by the table's
+   * names, and so loses rows.
    */
-  boolean sawReusedName() {
-    return sawReusedName;
+  boolean needsPhysicalFilters() {
+    return sawReusedName || sawUnfilterableValue;
   }
 
   /** Under mapping by id, Spark 3 sizes a column's buffer by the file's type, and then fails. */

@@ -98,5 +98,14 @@ public final class IcebergLimits {
               "Pass reader_override='pyiceberg' to scan_iceberg.")
           .common();
 
+  /** Common. Spark stores a Delta table's timestamps so by default. */
+  public static final LimitReason INT96 =
+      LimitReason.of(
+              "ICEBERG_INT96",
+              "Flink's Iceberg connector",
+              "fails on timestamps that are stored as INT96",
+              "Leave the columns out of the query, or write and rewrite the source with spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS.")
+          .common();
+
   private IcebergLimits() {}
 }

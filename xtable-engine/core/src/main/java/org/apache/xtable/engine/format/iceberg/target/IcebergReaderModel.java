@@ -56,6 +56,7 @@ final class IcebergReaderModel implements MirrorReader {
   private Map<ColumnPath, LimitReason> collectionLimits = Map.of();
 
   private List<PartitionField> partitionsNotInFile = List.of();
+  private List<ColumnPath> int96Columns = List.of();
   private boolean lacksIds;
 
   IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
@@ -134,6 +135,7 @@ final class IcebergReaderModel implements MirrorReader {
     if (lacksIds) {
       found.accept(IcebergLimits.NO_FIELD_IDS, ColumnPath.ROOT);
     }
+    int96Columns.forEach(column -> found.accept(IcebergLimits.INT96, column));
     for (PartitionField field : partitionsNotInFile) {
       if (file.partition().value(field).isPresent()) {
         found.accept(IcebergLimits.PARTITION_NOT_IN_FILES, field.column());
@@ -164,6 +166,10 @@ final class IcebergReaderModel implements MirrorReader {
   public void requireReadable(DataFile file, StoredColumn stored, ColumnBinding binding) {
     collectionLimits = new CollectionModel(mirror).limits(file, stored, binding);
     partitionsNotInFile = partitionsNotIn(stored);
+    int96Columns =
+        binding.columns().keySet().stream()
+            .filter(column -> binding.column(column).isInt96())
+            .collect(toList());
     lacksIds = !stored.hasIds();
     if (lacksIds) {
       addSpellings(file, stored, binding);
