@@ -14,10 +14,7 @@ def decimals(precision: int, scale: int, least: str, greatest: str) -> pa.Array:
 
 
 def scalars() -> pa.Table:
-    """Extremes that statistics cut short or cannot hold, and a row of nulls.
-
-    There is no NaN. These writers leave it out of a footer's bounds, by which Spark skips rows.
-    """
+    """Extremes that statistics cut short or cannot hold, and a row of nulls."""
     return pa.table(
         {
             "id": pa.array([1, 2, 3], pa.int32()),
@@ -34,6 +31,14 @@ def scalars() -> pa.Table:
             "ts": [EARLY.replace(tzinfo=UTC), LATE.replace(tzinfo=UTC), None],
             "wall": [EARLY, LATE, None],
         }
+    )
+
+
+def not_a_number() -> pa.Table:
+    """These writers leave NaN out of a footer's bounds, by which Spark skips rows."""
+    numbers = [-1.5, float("nan"), 2.5, None]
+    return pa.table(
+        {"id": [1, 2, 3, 4], "single": pa.array(numbers, pa.float32()), "wide": numbers}
     )
 
 

@@ -13,6 +13,10 @@ def delta_rs_types(path: Path) -> None:
     write_deltalake(path, samples.scalars())
 
 
+def delta_rs_not_a_number(path: Path) -> None:
+    write_deltalake(path, samples.not_a_number())
+
+
 def delta_rs_nesting(path: Path) -> None:
     write_deltalake(path, samples.nested().append_column("keyed", samples.maps()))
 
@@ -63,6 +67,7 @@ def polars_nesting(path: Path) -> None:
 WRITERS = {
     "delta-rs": {
         "types": delta_rs_types,
+        "not_a_number": delta_rs_not_a_number,
         "nesting": delta_rs_nesting,
         "partitions": delta_rs_partitions,
         "time_partitions": delta_rs_time_partitions,

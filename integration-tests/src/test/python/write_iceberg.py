@@ -21,6 +21,10 @@ def pyiceberg_types(create: Create) -> None:
     create(samples.scalars().schema).append(samples.scalars())
 
 
+def pyiceberg_not_a_number(create: Create) -> None:
+    create(samples.not_a_number().schema).append(samples.not_a_number())
+
+
 def pyiceberg_nesting(create: Create) -> None:
     rows = samples.nested().append_column("keyed", samples.maps())
     create(rows.schema).append(rows)
@@ -51,6 +55,11 @@ def polars_sink_types(create: Create) -> None:
     pl.LazyFrame(samples.scalars()).sink_iceberg(create(samples.scalars().schema), mode="append")
 
 
+def polars_sink_not_a_number(create: Create) -> None:
+    rows = samples.not_a_number()
+    pl.LazyFrame(rows).sink_iceberg(create(rows.schema), mode="append")
+
+
 def polars_sink_nesting(create: Create) -> None:
     pl.LazyFrame(samples.nested()).sink_iceberg(create(samples.nested().schema), mode="append")
 
@@ -58,11 +67,16 @@ def polars_sink_nesting(create: Create) -> None:
 WRITERS = {
     "pyiceberg": {
         "types": pyiceberg_types,
+        "not_a_number": pyiceberg_not_a_number,
         "nesting": pyiceberg_nesting,
         "partitions": pyiceberg_partitions,
         "history": pyiceberg_history,
     },
-    "polars": {"types": polars_sink_types, "nesting": polars_sink_nesting},
+    "polars": {
+        "types": polars_sink_types,
+        "not_a_number": polars_sink_not_a_number,
+        "nesting": polars_sink_nesting,
+    },
 }
 
 folder = Path(sys.argv[2])

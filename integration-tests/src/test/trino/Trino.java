@@ -6,9 +6,9 @@ import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryRunner;
 import io.trino.testing.TestingSession;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ final class Trino {
     runner = DistributedQueryRunner.builder(session).setWorkerCount(0).build();
     runner.installPlugin(plugin);
     runner.createCatalog(connector, connector, properties);
-    runner.execute("CREATE SCHEMA mirrors");
+    runner.execute("CREATE SCHEMA IF NOT EXISTS mirrors");
   }
 
   /** Serves the arguments, and ends the JVM. */
@@ -58,13 +58,15 @@ final class Trino {
                 .map(row -> Protocol.plain(row, Trino::toJdk))
                 .toList();
           });
-    } else {
-      List<String> answers = new ArrayList<>();
-      for (String statement : Files.readAllLines(Path.of(arguments[1]))) {
-        answers.add(line(statement));
-      }
-      Files.write(Path.of(arguments[2]), answers);
+      Runtime.getRuntime().halt(0);
     }
+    run(arguments[1], arguments[2]);
+  }
+
+  /** Answers a file of statements, and ends the JVM. */
+  void run(String statements, String output) throws IOException {
+    Files.write(
+        Path.of(output), Files.readAllLines(Path.of(statements)).stream().map(this::line).toList());
     Runtime.getRuntime().halt(0);
   }
 

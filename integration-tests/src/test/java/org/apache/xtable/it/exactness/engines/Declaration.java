@@ -66,10 +66,15 @@ record Declaration(
 
   /** For a native cause, the shape whose native table has the outcome that this one has. */
   Optional<String> nativeShape(String shape) {
-    String[] words = cause.split(" ", 2);
+    String[] words = cause.replaceFirst("^[A-Z0-9_]+, ", "").split(" ", 2);
     return words[0].equals(NATIVE)
         ? Optional.of(words.length == 1 ? shape : words[1])
         : Optional.empty();
+  }
+
+  /** The code of the reader limit that a mirror's sync has to report. */
+  Optional<String> limit() {
+    return Optional.of(cause.split(",", 2)[0]).filter(word -> word.matches("[A-Z0-9_]+"));
   }
 
   boolean expects(String message) {

@@ -117,18 +117,19 @@ final class Hearing {
     Optional<String> nativeShape = row.nativeShape(table.shape());
     if (!outcome.errors().stream().allMatch(row::expects)) {
       return Optional.of("an error lacks the declared text '" + row.error() + "'");
+    }
+    boolean needsLimit = table.source() != reader.format() || nativeShape.isEmpty();
+    if (needsLimit
+        && !row.limit().map(table.place(reader.format()).limits()::contains).orElse(true)) {
+      return Optional.of("the sync did not report " + row.cause());
     } else if (nativeShape.isPresent()) {
       return nativeOutcome(nativeShape.get()).equals(Optional.of(outcome.words()))
           ? Optional.empty()
           : Optional.of("no native table has this outcome");
-    } else if (row.isSilent() && (reader.isJudge() || row.cause().equals(Declaration.MIRROR))) {
-      return Optional.of(
-          "a mirror is misread in silence, which no row may declare with this cause");
     }
-    return row.cause().equals(Declaration.MIRROR)
-            || table.place(reader.format()).limits().contains(row.cause())
-        ? Optional.empty()
-        : Optional.of("the sync did not report " + row.cause());
+    return row.isSilent() && (reader.isJudge() || row.limit().isEmpty())
+        ? Optional.of("a mirror is misread in silence, which no row may declare with this cause")
+        : Optional.empty();
   }
 
   private Optional<String> nativeOutcome(String shape) {

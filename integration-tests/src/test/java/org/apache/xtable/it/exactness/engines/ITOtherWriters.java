@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.engines.Specimen.Place;
+import org.apache.xtable.it.harness.BundleSync;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
@@ -38,6 +39,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ITOtherWriters {
+  private static final String NOT_A_NUMBER = "not_a_number";
+  private static final long ID_OF_NAN = 2;
+
   private final List<Specimen> written = new ArrayList<>();
 
   static Stream<Writer> writers() {
@@ -128,13 +132,52 @@ class ITOtherWriters {
       if (hold == null) {
         String location = result.required("location").asText();
         assertThat(location).contains("/" + name);
-        places.put(
-            target,
-            Place.of(target, location, result.required("reader_limits").findValuesAsText("code")));
-        Judge judge = new Judge(spark);
-        judge.assertExact(judge.contents(source), Read.of(target, location));
+        // The results of the command leave out common limits.
+        BundleSync.Result again =
+            new BundleSync(spark, source.path(), List.of(target), spec -> spec).run().get(target);
+        places.put(target, Place.of(target, location, again.allLimits()));
+        if (name.equals(NOT_A_NUMBER) && source.format() == Format.DELTA) {
+          assertFindsWhatDeltaFinds(spark, source, Read.of(target, location));
+        } else {
+          assertExact(spark, source, Read.of(target, location));
+        }
+      } else if (name.equals(NOT_A_NUMBER)) {
+        BundleSync.Result copied =
+            new BundleSync(spark, source.path(), List.of(target), spec -> spec.sideFiles(true))
+                .run()
+                .get(target);
+        assertThat(copied.problem()).isEmpty();
+        assertExact(spark, source, Read.of(target, copied.location()));
       }
     }
     written.add(Specimen.of(writer.shape(name), spark, source, places));
+  }
+
+  private static void assertExact(LiveSpark spark, Read source, Read mirror) {
+    Judge judge = new Judge(spark);
+    judge.assertExact(judge.contents(source), mirror);
+  }
+
+  /** Delta's Spark reader loses the NaN in the source itself. A mirror may lose no more. */
+  private static void assertFindsWhatDeltaFinds(LiveSpark spark, Read source, Read mirror) {
+    assertThat(idsOf(spark, source, "wide = double('NaN')")).isEmpty();
+    assertThat(new Judge(spark).contents(mirror).rows())
+        .isEqualTo(new Judge(spark).contents(source).rows());
+    for (String filter :
+        List.of("wide = double('NaN')", "isnan(single)", "wide > 0", "single > 9", "wide <> 2.5")) {
+      List<Long> found = idsOf(spark, source, filter);
+      assertThat(idsOf(spark, mirror, filter))
+          .as(filter)
+          .containsAll(found)
+          .isSubsetOf(Stream.concat(found.stream(), Stream.of(ID_OF_NAN)).toList());
+    }
+  }
+
+  private static List<Long> idsOf(LiveSpark spark, Read table, String filter) {
+    return spark.call(
+        sessions ->
+            table.load(sessions).where(filter).select("id").collectAsList().stream()
+                .map(row -> row.getLong(0))
+                .toList());
   }
 }

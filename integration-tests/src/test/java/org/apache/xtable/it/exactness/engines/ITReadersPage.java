@@ -118,11 +118,13 @@ class ITReadersPage {
   }
 
   private static String cause(Declaration row) {
-    return switch (StringUtils.substringBefore(row.cause(), " ")) {
-      case Declaration.NATIVE -> "Native tables too";
-      case Declaration.MIRROR -> "The mirror";
-      default -> "[`" + row.cause() + "`](holds.md#reader-limits)";
-    };
+    if (row.cause().equals(Declaration.MIRROR)) {
+      return "The mirror";
+    }
+    return Stream.concat(
+            row.limit().map(code -> "[`" + code + "`](holds.md#reader-limits)").stream(),
+            row.nativeShape("").map(shape -> "Native tables too").stream())
+        .collect(joining(". "));
   }
 
   private static String name(Format format) {

@@ -26,6 +26,10 @@ public final class Programs {
     return trino("trino-delta", "trino/TrinoDelta.java", mode);
   }
 
+  static List<String> trinoHudi() {
+    return trino("trino-hudi", "trino/TrinoHudi.java", "run");
+  }
+
   static List<String> kernel() {
     return command(BUILD_JAVA, List.of(), "kernel", "kernel/KernelReader.java");
   }

@@ -3,10 +3,12 @@ package org.apache.xtable.it.exactness.engines;
 import static org.apache.xtable.it.harness.Format.DELTA;
 import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Locale;
 import org.apache.iceberg.spark.Spark3Util;
+import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.IcebergUpserts;
 import org.apache.xtable.it.exactness.fixture.ListShapes;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
@@ -177,6 +179,17 @@ enum Shape {
           table.format() == ICEBERG
               ? table.property("format-version", "3")
               : table.syncedWith(spec -> spec.icebergFormatVersion(3)));
+    }
+  },
+  /** The Delta mirror's vectors were lost, and its last sync restores them from their copies. */
+  RESTORED_VECTORS(ICEBERG) {
+    @Override
+    void write(SourceTable table) {
+      deleteRows(table.syncedWith(spec -> spec.deltaVectorCopies(true)));
+      table.mirrors().sync();
+      assertThat(TableFiles.list(table.path().resolve("xtableVectors"), "deletion_vector_.*"))
+          .isNotEmpty()
+          .allMatch(vector -> vector.toFile().delete());
     }
   },
   EQUALITY_DELETES(ICEBERG) {

@@ -72,11 +72,14 @@ public final class TrinoTables {
   }
 
   /** A line for each statement: its sorted rows, with {@code |} between values, or its error. */
-  public static List<String> answers(List<String> trino, List<String> statements)
-      throws IOException {
+  public static List<String> answers(
+      List<String> trino, List<String> statements, String... furtherArguments) throws IOException {
     Path folder = Workspace.newFolder("trino");
     Files.write(folder.resolve("statements"), statements);
-    Hearing.run("Trino", Programs.with(trino, "statements", "answers"), folder);
+    Hearing.run(
+        "Trino",
+        Programs.with(Programs.with(trino, "statements", "answers"), furtherArguments),
+        folder);
     return Files.readAllLines(folder.resolve("answers"));
   }
 }

@@ -61,6 +61,9 @@ enum Writer {
     if (this == TRINO_DELTA && target == ICEBERG) {
       return Map.of("instants", "ICEBERG_MILLISECONDS");
     }
+    if (target == Format.HUDI && (this == PYICEBERG || this == POLARS_ICEBERG)) {
+      return Map.of("not_a_number", "HIDDEN_NAN");
+    }
     return target == Format.HUDI && (this == TRINO_ICEBERG || this == FLINK)
         ? Map.of("deletes", "HUDI_ROW_DELETES")
         : Map.of();
