@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
@@ -216,7 +217,7 @@ final class MirrorRun {
         }
         // Another driver may have gone so far ahead that it has expired the version that we read.
         current = read();
-        if (writer.isAtCursorOf(current)) {
+        if (writer.isAtCursorOf(current) && !wasOverwritten(source, head)) {
           throw failure;
         }
       }
@@ -231,6 +232,12 @@ final class MirrorRun {
     }
     throw new CannotSyncException(
         "Other writers committed first " + MAX_LOST_COMMITS + " times in a row");
+  }
+
+  /** Only a plain folder deletes the files of its newest version, as the next write begins. */
+  private boolean wasOverwritten(SourceThread source, Version head) {
+    return sync.sourceFormat() == TableFormat.PARQUET
+        && source.head().filter(now -> !now.position().equals(head.position())).isPresent();
   }
 
   /** Our commit would undo a setting that has been given since this run began. */

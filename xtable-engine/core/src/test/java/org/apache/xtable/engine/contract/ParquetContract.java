@@ -127,7 +127,9 @@ abstract class ParquetContract extends MirrorContract {
     table = Engines.open(spec().dataPath(folder.resolveSibling("mirrors").toString()));
     String location = sync(SYNCED).location();
     assertThat(location).endsWith(target == TableFormat.ICEBERG ? "/mirrors/_iceberg" : "/mirrors");
-    assertThat(TableReader.rows(target, location)).containsExactly("1|a");
+    // The tests' Hudi reader cannot tell the partition of a linked file, which verify does.
+    assertThat(TableReader.rows(target, location)).singleElement().asString().startsWith("1|");
+    assertThat(table.inspector(SyncRequest.INCREMENTAL).verify().get(0).problems()).isEmpty();
     assertThat(Folders.contents(folder)).isEqualTo(before);
   }
 

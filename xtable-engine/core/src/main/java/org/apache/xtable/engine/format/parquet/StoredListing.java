@@ -158,6 +158,7 @@ final class StoredListing {
                 .collect(toList()),
             changed);
       }
+      storage.deleteLeftovers(storage.list(whole.parent()));
     } catch (StorageException problem) {
       LOG.debug("Could not store the listing in {}", whole.parent(), problem);
     }

@@ -170,6 +170,33 @@ class ParquetSourceTest {
     assertSyncs("1|a", "2|b", "3|b", "4|c");
   }
 
+  @Test
+  void aFileThatTheNextOverwriteDeletesFailsNoSync() {
+    Path doomed = write("part=a/1.parquet", 1);
+    meanwhile =
+        call -> {
+          if (call.path().equals(doomed) && Files.exists(doomed)) {
+            Folders.delete(doomed);
+            write("part=a/2.parquet", 2);
+          }
+        };
+    assertSyncs("2|a");
+  }
+
+  @Test
+  void aHudiMirrorPutsNoGuardInTheWayOfAWriteThatHasJustBegun() {
+    Path file = write("part=a/1.parquet", 1);
+    table = open(Engines.spec(folder, TableFormat.HUDI));
+    meanwhile =
+        call -> {
+          if (call.path().equals(file)) {
+            touch(folder.resolve(".spark-staging-1/_temporary/0"));
+          }
+        };
+    held(ParquetHolds.WRITE_IN_PROGRESS);
+    assertThat(Folders.contents(file.getParent())).containsOnlyKeys("1.parquet");
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void filesThatKeepArrivingStopOnlyAWriteThatTheyBelongTo(boolean areOfOneWrite) {
