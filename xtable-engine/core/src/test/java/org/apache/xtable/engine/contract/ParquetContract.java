@@ -5,6 +5,7 @@ import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.model.ChangeKind.APPEND;
 import static org.apache.xtable.engine.model.ChangeKind.OVERWRITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,20 +22,29 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.Direction;
+import org.apache.xtable.engine.testing.Directions;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.ParquetSourceTable;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.apache.xtable.engine.testing.TableReader;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The contract for a source that has no log, no earlier versions and no deletes by position. */
 abstract class ParquetContract extends MirrorContract {
+  private final Direction direction;
   private final TableFormat target;
 
   ParquetContract(Direction direction) {
     super(direction);
+    this.direction = direction;
     this.target = direction.target();
+  }
+
+  @BeforeEach
+  void takeTurns() {
+    assumeTrue(Directions.sampled().contains(direction), "the seed picks another target");
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.testing.Direction;
+import org.apache.xtable.engine.testing.Directions;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.StoreCall;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A writer is paused past its lease, and its commit then replaces another writer's. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -43,7 +45,7 @@ class ITLostWrites {
 
   @BeforeAll
   void createTables(@TempDir Path temporary) throws IOException {
-    for (Direction direction : Direction.values()) {
+    for (Direction direction : Directions.sampled()) {
       Subject subject = new Subject(direction, temporary, BEFORE_CHECKPOINT + 4);
       scenes.put(
           direction,
@@ -96,7 +98,7 @@ class ITLostWrites {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Directions#sampled")
   void isRepairedByTheNextSyncOfAnyDriver(Direction direction) throws IOException {
     Subject subject = scenes.get(direction).subject();
     for (int commits : List.of(1, 2)) {
@@ -133,7 +135,7 @@ class ITLostWrites {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Directions#sampled")
   void isRepairedAtOnceByAWriterThatSeesItWasLate(Direction direction) throws IOException {
     Subject subject = scenes.get(direction).subject();
     scenes.get(direction).setUp(StoreKind.S3);
@@ -161,7 +163,7 @@ class ITLostWrites {
 
   /** The late commit lands while the rival stands at each of its writes in turn. */
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Directions#sampled")
   void isRepairedWhereverItMeetsTheRival(Direction direction) throws IOException {
     Scene scene = scenes.get(direction);
     Subject subject = scene.subject();

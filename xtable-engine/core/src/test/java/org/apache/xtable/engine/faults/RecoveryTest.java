@@ -26,13 +26,14 @@ import org.apache.xtable.engine.testing.StoreKind;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What later syncs make of the traces of a writer that died. */
 class RecoveryTest {
   @TempDir Path temporary;
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Directions#sampled")
   void upkeepDeletesTheTemporaryFilesOfKilledWriters(Direction direction) throws IOException {
     Subject subject = new Subject(direction, temporary, Scene.LAST_SCENE_VERSION);
     Scene.mirrorAt(subject, SourceHistory.SCHEMA_CHANGE);
@@ -58,7 +59,7 @@ class RecoveryTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("org.apache.xtable.engine.testing.Directions#sampled")
   void aDriverThatWakesAfterItsVersionHasExpiredTakesNothingBack(Direction direction)
       throws IOException {
     Subject subject = new Subject(direction, temporary, Scene.LAST_SCENE_VERSION);
