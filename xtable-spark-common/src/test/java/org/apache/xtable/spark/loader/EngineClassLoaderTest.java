@@ -125,7 +125,6 @@ class EngineClassLoaderTest {
     Path indexFile = root.resolve(NestedJar.INDEX);
     Files.createDirectories(indexFile.getParent());
     Files.writeString(indexFile, index);
-    Files.writeString(root.resolve(NestedJar.GLUE_INDEX), "sdk.jar");
     return new URLClassLoader(
         new URL[] {root.toUri().toURL()}, EngineClassLoaderTest.class.getClassLoader());
   }
