@@ -67,8 +67,8 @@
               <configuration>
                 <relocations>
                   <relocation>
-                    <pattern>org.apache.xtable.spark.adapter.</pattern>
-                    <shadedPattern>org.apache.xtable.spark.adapter.${line.package}.</shadedPattern>
+                    <pattern>org.apache.xtable.spark.adapter</pattern>
+                    <shadedPattern>org.apache.xtable.spark.adapter.${line.package}</shadedPattern>
                   </relocation>
                 </relocations>
               </configuration>

@@ -142,6 +142,7 @@ class ITRelease {
   @Test
   void sourcesAndJavadocAreTheBundles() throws IOException {
     String artifact = "xtable-spark-runtime_2.13";
+    String adapter = "org.apache.xtable.spark.adapter.spark4_3_scala2_13";
     List<String> sources = entries(file(artifact, "-sources.jar"));
 
     assertThat(sources)
@@ -152,6 +153,8 @@ class ITRelease {
                 .filter(name -> name.matches("org/apache/xtable/(spark|engine)/[^$]*\\.class"))
                 .map(name -> name.replace(".class", ".java"))
                 .toList());
+    assertThat(text(file(artifact, "-sources.jar"), adapter.replace('.', '/') + "/LineParser.java"))
+        .startsWith("package " + adapter + ";");
     assertThat(entries(file(artifact, "-javadoc.jar")))
         .contains("index.html", "org/apache/xtable/spark/XTable.html");
   }
@@ -211,12 +214,10 @@ class ITRelease {
 
   @Test
   void itsErrorsNameThePublishedGroup() throws IOException {
-    try (ZipFile jar = new ZipFile(file(SPARK_3_5.bundleArtifactId(), ".jar").toFile())) {
-      ZipEntry release = jar.getEntry("org/apache/xtable/spark/compatibility/release.properties");
-      assertThat(jar.getInputStream(release))
-          .asString(UTF_8)
-          .contains("group=" + GROUP, "version=" + VERSION);
-    }
+    Path bundle = file(SPARK_3_5.bundleArtifactId(), ".jar");
+
+    assertThat(text(bundle, "org/apache/xtable/spark/compatibility/release.properties"))
+        .contains("group=" + GROUP, "version=" + VERSION);
   }
 
   @ParameterizedTest
@@ -299,6 +300,12 @@ class ITRelease {
   private static List<String> entries(Path jar) throws IOException {
     try (ZipFile archive = new ZipFile(jar.toFile())) {
       return archive.stream().map(ZipEntry::getName).toList();
+    }
+  }
+
+  private static String text(Path jar, String entry) throws IOException {
+    try (ZipFile archive = new ZipFile(jar.toFile())) {
+      return new String(archive.getInputStream(archive.getEntry(entry)).readAllBytes(), UTF_8);
     }
   }
 
