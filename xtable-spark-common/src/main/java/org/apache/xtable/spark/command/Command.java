@@ -160,6 +160,7 @@ public final class Command {
     List<ResultRow> rows = new ArrayList<>();
     if (layout == Layout.DOCTOR) {
       JobChecks.run(job.settings()).forEach(finding -> rows.add(ResultRow.of(null, finding)));
+      ClusterChecks.run(job).forEach(finding -> rows.add(ResultRow.of(null, finding)));
     }
     return rows;
   }

@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.apache.xtable.spark.sync.SyncLog;
 
 /** Works once through a list of tables, several at a time, and tells how far it has come. */
@@ -80,7 +81,7 @@ public final class ParallelPass {
 
   /** The caller's thread makes each one, so it has the caller's class loader and job group. */
   private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "xtable-command");
+    Thread thread = new Thread(HadoopUser.ofThisThread().carriedInto(work), "xtable-command");
     thread.setDaemon(true);
     return thread;
   }

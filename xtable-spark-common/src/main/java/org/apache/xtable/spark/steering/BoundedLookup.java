@@ -7,6 +7,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a catalog that does not answer from stalling writes that have no need of it. */
@@ -25,7 +26,7 @@ final class BoundedLookup {
       throw noAnswer();
     }
     FutureTask<T> task = new FutureTask<>(lookup);
-    Thread thread = new Thread(task, "xtable-lookup");
+    Thread thread = new Thread(HadoopUser.ofThisThread().carriedInto(task), "xtable-lookup");
     thread.setDaemon(true);
     thread.start();
     try {

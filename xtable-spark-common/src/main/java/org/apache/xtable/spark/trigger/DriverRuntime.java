@@ -24,6 +24,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.xtable.spark.compatibility.Adapters;
 import org.apache.xtable.spark.compatibility.IncompatibleRuntimeException;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.monitor.TabPage;
@@ -213,7 +214,10 @@ public final class DriverRuntime {
             context.listenerBus().addToEventLogQueue(new SessionSecrets(context.conf(), BARRIER));
           }
         });
-    loadAdapter().ifPresent(adapter -> start(context, adapter));
+    // The sync threads and the shutdown hooks keep the user as whom they are made.
+    HadoopUser.ofApplication(context.sparkUser())
+        .carriedInto(() -> loadAdapter().ifPresent(adapter -> start(context, adapter)))
+        .run();
   }
 
   private static void start(SparkContext context, SparkAdapter adapter) {
@@ -326,6 +330,6 @@ public final class DriverRuntime {
   }
 
   private static Runnable hook(FailureBarrier.Action work) {
-    return () -> BARRIER.run("finish its syncs", work);
+    return HadoopUser.ofThisThread().carriedInto(() -> BARRIER.run("finish its syncs", work));
   }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ final class Scheduler {
 
   private final ScheduledThreadPoolExecutor pool;
   private final long firstBackoff;
+  private final HadoopUser user = HadoopUser.ofThisThread();
   private final Map<String, Slot> slots = new HashMap<>();
 
   Scheduler(int threads, Duration firstBackoff, ClassLoader jobLoader) {
@@ -75,7 +77,7 @@ final class Scheduler {
   /** Runs a short task once, later. */
   @SuppressWarnings("FutureReturnValueIgnored") // Callers guard their own tasks.
   void after(Duration delay, Runnable task) {
-    pool.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    pool.schedule(user.carriedInto(task), delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   /**
@@ -141,7 +143,9 @@ final class Scheduler {
       slot.timer.cancel(false);
     }
     if (slot.started == slot.finished) {
-      slot.timer = pool.schedule(() -> run(slot), dueAt - System.nanoTime(), TimeUnit.NANOSECONDS);
+      slot.timer =
+          pool.schedule(
+              user.carriedInto(() -> run(slot)), dueAt - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
   }
 

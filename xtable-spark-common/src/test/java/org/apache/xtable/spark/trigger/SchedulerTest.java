@@ -3,12 +3,16 @@ package org.apache.xtable.spark.trigger;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.security.PrivilegedAction;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.xtable.spark.fake.Eventually;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -156,5 +160,17 @@ class SchedulerTest {
     long deadline = Eventually.deadline();
     scheduler.await("t", deadline);
     assertThat(deadline - System.nanoTime()).isPositive();
+  }
+
+  @Test
+  void workRunsAsTheUserWhoMadeTheScheduler() {
+    scheduler.close();
+    PrivilegedAction<Scheduler> making = () -> scheduler(1, NEVER);
+    scheduler = UserGroupInformation.createRemoteUser("alice").doAs(making);
+    CompletableFuture<String> user = new CompletableFuture<>();
+
+    now("a", () -> user.complete(HadoopUser.ofThisThread().information().getUserName()));
+
+    assertThat(user.join()).isEqualTo("alice");
   }
 }

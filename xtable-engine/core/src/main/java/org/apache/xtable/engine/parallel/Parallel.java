@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -98,7 +99,7 @@ public final class Parallel {
         };
     List<Future<?>> helpers = new ArrayList<>();
     for (int helper = 1; helper < Math.min(count, MAX_CALLS); helper++) {
-      helpers.add(POOL.submit(work, true));
+      helpers.add(POOL.submit(CallingUser.carriedInto(work), true));
     }
     work.run();
     helpers.forEach(Parallel::resultOf);
@@ -107,7 +108,8 @@ public final class Parallel {
 
   /** Starts work whose result may never be needed. The supplier waits for that result. */
   public static <R> Supplier<R> start(Supplier<R> work) {
-    Future<R> task = POOL.submit(work::get);
+    FutureTask<R> task = new FutureTask<>(work::get);
+    POOL.execute(CallingUser.carriedInto(task));
     return () -> resultOf(task);
   }
 

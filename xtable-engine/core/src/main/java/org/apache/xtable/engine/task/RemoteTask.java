@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.support.Causes;
+import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,9 @@ public final class RemoteTask<I extends Serializable> implements Serializable {
   private List<Answer<?>> answerAll(Storage storage) throws InterruptedException {
     List<Callable<Answer<?>>> calls = new ArrayList<>();
     inputs.forEach(input -> calls.add(() -> answer(input, storage)));
-    ExecutorService threads = Executors.newFixedThreadPool(task.filesAtOnce());
+    ExecutorService threads =
+        Executors.newFixedThreadPool(
+            task.filesAtOnce(), work -> new Thread(CallingUser.carriedInto(work), "xtable-task"));
     try {
       return threads.invokeAll(calls).stream().map(Parallel::resultOf).collect(toList());
     } finally {

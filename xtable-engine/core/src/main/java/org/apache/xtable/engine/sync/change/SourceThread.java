@@ -21,6 +21,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Position;
+import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
@@ -213,9 +214,9 @@ public final class SourceThread {
     stopReading();
   }
 
-  /** Not pooled: a pool may have no free thread, and lacks the caller's user. */
+  /** Not pooled: a pool may have no free thread. */
   private Thread start(Runnable work) {
-    Thread thread = new Thread(work, "xtable-mirror");
+    Thread thread = new Thread(CallingUser.carriedInto(work), "xtable-mirror");
     thread.setDaemon(true);
     thread.start();
     started.add(thread);
