@@ -49,11 +49,14 @@ final class StorageProbe {
 
   private Finding atomicity() {
     String byLease =
-        " is writable, but has no atomic create, so syncs in different processes take turns by a lease."
-            + " Sync each table from one process at a time or, on S3, use hadoop-aws 3.4.2 or later.";
-    return storage.mayLoseWrites(root)
-        ? Finding.of(CHECK, Severity.WARNING, root + byLease)
-        : Finding.of(CHECK, Severity.OK, root + " is writable, and creates files atomically.");
+        " is writable, but has no atomic create, so syncs in different processes take turns by a lease. ";
+    return storage
+        .whyLeases(root)
+        .map(why -> Finding.of(CHECK, Severity.WARNING, root + byLease + why))
+        .orElseGet(
+            () ->
+                Finding.of(
+                    CHECK, Severity.OK, root + " is writable, and creates files atomically."));
   }
 
   /** The mirror's existing folders. A sync can create the others where it can create a file. */

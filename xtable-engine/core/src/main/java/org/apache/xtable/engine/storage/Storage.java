@@ -14,11 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
@@ -27,6 +27,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.io.StoreFailure.Action;
+import org.apache.xtable.engine.storage.store.Connector;
 import org.apache.xtable.engine.storage.store.DraftOutput;
 import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.Leftovers;
@@ -193,17 +194,11 @@ public final class Storage {
       } catch (FileNotFoundException e) {
         return Optional.empty();
       } catch (IOException e) {
-        if (tries == MAX_READS_OF_A_CHANGING_FILE || !wasReplacedMeanwhile(e)) {
+        if (tries == MAX_READS_OF_A_CHANGING_FILE || !Connector.wasReplacedMeanwhile(e)) {
           throw new StorageException("read", file, e);
         }
       }
     }
-  }
-
-  /** S3A fails if another driver replaces the file between the HEAD and the GET request. */
-  private static boolean wasReplacedMeanwhile(IOException problem) {
-    return Causes.chain(problem).stream()
-        .anyMatch(cause -> cause.getClass().getSimpleName().equals("RemoteFileChangedException"));
   }
 
   public byte[] readRange(Location file, long offset, int length) {
@@ -282,6 +277,19 @@ public final class Storage {
    */
   public boolean mayLoseWrites(Location folder) {
     return call("look up", folder, () -> stores.mayLoseWrites(folder));
+  }
+
+  /** If commits in a folder take a lease, the cause and the remedy. Ask after one was made. */
+  public Optional<String> whyLeases(Location folder) {
+    return call("look up", folder, () -> stores.whyLeases(folder));
+  }
+
+  /**
+   * Makes a commit that a driver of an earlier release may be making too. On S3, such a driver may
+   * have only a lease, and would overwrite a commit that was made without one.
+   */
+  public <T> T besideEarlierRelease(Location mirrorFolder, Supplier<T> commit) {
+    return stores.besideLeases(mirrorFolder, commit);
   }
 
   /** A dry run still produces the content, so that all of its checks run. */

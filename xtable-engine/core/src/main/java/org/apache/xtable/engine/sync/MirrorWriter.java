@@ -230,7 +230,13 @@ final class MirrorWriter {
       snapshot().check(change);
       report.applied(change, false);
     } else {
-      CommitOutcome outcome = snapshot().commit(change);
+      // Earlier releases hold a mirror that has a cursor of this one.
+      CommitOutcome outcome =
+          cursor.filter(at -> !at.isOutdated()).isPresent()
+              ? snapshot().commit(change)
+              : table
+                  .storage()
+                  .besideEarlierRelease(target.folder(), () -> snapshot().commit(change));
       snapshot = null;
       if (outcome.status() != CommitOutcome.Status.APPLIED) {
         throw outcome.status() == CommitOutcome.Status.LOST

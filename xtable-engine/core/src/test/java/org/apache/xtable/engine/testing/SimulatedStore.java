@@ -243,7 +243,7 @@ public final class SimulatedStore extends FilterFileSystem {
       Files.createDirectories(local(path).getParent());
       if (!move(hidden, local(path), exclusively)) {
         Files.delete(hidden);
-        throw new IOException("412 Precondition Failed");
+        throw new org.apache.hadoop.fs.FileAlreadyExistsException("412 Precondition Failed");
       }
       return local(path);
     }

@@ -7,6 +7,8 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.StreamCapabilities;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,6 +63,24 @@ public final class Spool extends OutputStream {
       Channels.newInputStream(older.position(0)).transferTo(output);
     }
     newest.writeTo(output);
+  }
+
+  /** Sends the bytes to an object store, and closes its stream, which makes the file appear. */
+  public void upload(FSDataOutputStream output) throws IOException {
+    try {
+      copyTo(output);
+    } catch (IOException | RuntimeException e) {
+      abandon(output);
+      throw e;
+    }
+    output.close();
+  }
+
+  /** Gives a stream up without closing it, which would publish part of the file. */
+  public static void abandon(FSDataOutputStream output) {
+    if (output.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+      output.abort();
+    }
   }
 
   public void discard() {

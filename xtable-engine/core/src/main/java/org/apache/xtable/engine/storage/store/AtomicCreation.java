@@ -32,7 +32,7 @@ public final class AtomicCreation {
     Duration leaseTerm = Lease.termIn(configuration);
     try (FileWrites.Draft draft = writes.draft(file)) {
       draft.write(written.watching(content));
-      return draft.isExclusive() ? publish(draft) : publishUnderLease(draft, leaseTerm);
+      return draft.needsLease() ? publishUnderLease(draft, leaseTerm) : publish(draft);
     }
   }
 

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -15,16 +16,20 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.util.functional.FutureIO;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.s3.ConditionalPuts;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Hadoop file system whose calls fail only with a missing file or a {@link StoreFailure}. */
 public final class Connector {
   private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
-  private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+
+  private static final Pattern REPLACED =
+      Pattern.compile("RemoteFileChangedException|, 412, GET, |Blocklist for .* has changed");
 
   private final FileSystem fileSystem;
   private final boolean isLocal;
@@ -102,12 +107,20 @@ public final class Connector {
     }
   }
 
+  /**
+   * Whether a read failed because another driver replaced the file after it was opened. S3A and
+   * ABFS then ask for the old version in vain, and HDFS finds other blocks.
+   */
+  public static boolean wasReplacedMeanwhile(IOException problem) {
+    return Causes.chain(problem).stream().map(Throwable::toString).anyMatch(REPLACED.asPredicate());
+  }
+
   public FSDataInputStream openForRanges(Location file, long size) throws IOException {
     if (isOnDisk(file)) {
       return guarded(() -> new FSDataInputStream(LocalReads.open(file, size)));
     }
     // Not for a subclass or wrapper of S3A, where openFile would bypass an overridden open.
-    return fileSystem.getClass().getName().equals(S3A)
+    return fileSystem.getClass().getName().equals(ConditionalPuts.S3A)
         ? guarded(() -> openWithoutLookup(file, size))
         : open(file);
   }

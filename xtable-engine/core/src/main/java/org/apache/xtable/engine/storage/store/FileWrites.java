@@ -3,11 +3,14 @@ package org.apache.xtable.engine.storage.store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Optional;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 
 /** The writes that one kind of store offers. Each makes the folders that it needs. */
 interface FileWrites {
+  String ONE_AT_A_TIME = "Sync each table from one process at a time.";
+
   /** Opens a file under a name that no other writer uses. */
   OutputStream create(Location file) throws IOException;
 
@@ -17,12 +20,22 @@ interface FileWrites {
   /** Whether one writer's file can ever replace the one that another has published. */
   boolean mayLoseWrites();
 
+  /** If commits take a lease, the cause and the remedy. Asked after a file has been published. */
+  default Optional<String> whyLeases() {
+    return mayLoseWrites() ? Optional.of(ONE_AT_A_TIME) : Optional.empty();
+  }
+
   /** A file in the making: it is written, then published or made to replace one, then closed. */
   interface Draft extends Closeable {
     void write(Content content) throws IOException;
 
     /** Whether {@link #publish} would be refused when the name is taken. Asked after the write. */
     boolean isExclusive();
+
+    /** Whether a commit has to take the lease on its name. The answer may take storage calls. */
+    default boolean needsLease() throws IOException {
+      return !isExclusive();
+    }
 
     /** Makes the whole file appear. A failure leaves open whether it did. */
     void publish() throws IOException;

@@ -7,8 +7,10 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonPathCapabilities;
@@ -17,6 +19,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.apache.xtable.engine.storage.s3.ConditionalPuts;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the job's file systems, and knows the safe way to write to each. */
@@ -31,6 +34,7 @@ public final class Stores {
 
   private final Configuration configuration;
   private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
+  private final Set<Location> sharedWithLeases = ConcurrentHashMap.newKeySet();
   private final LocalWrites localWrites;
   private final SymbolicLinks links;
 
@@ -98,21 +102,34 @@ public final class Stores {
     return writes(connector(folder), folder).mayLoseWrites();
   }
 
+  public Optional<String> whyLeases(Location folder) throws IOException {
+    return writes(connector(folder), folder).whyLeases();
+  }
+
+  /** Runs work whose commits below a folder on S3 take a lease, even if they are atomic. */
+  public <T> T besideLeases(Location folder, Supplier<T> work) {
+    sharedWithLeases.add(folder);
+    try {
+      return work.get();
+    } finally {
+      sharedWithLeases.remove(folder);
+    }
+  }
+
   private FileWrites writes(Connector connector, Location file) throws IOException {
     if (connector.isOnDisk(file)) {
       return localWrites;
     }
     String scheme = connector.nativeScheme();
     if (scheme.equals("gs")) {
-      // The GCS connector's rename may overwrite, since it copies without a precondition by
-      // default.
-      return new ObjectWrites(connector, ObjectWrites.Condition.ON_CREATE);
+      return new GcsWrites(connector);
     }
-    if (connector.has(ObjectWrites.IF_NONE_MATCH, file)) {
-      return new ObjectWrites(connector, ObjectWrites.Condition.BY_OPTION);
-    }
-    if (S3_SCHEMES.contains(scheme)) {
-      return new ObjectWrites(connector, ObjectWrites.Condition.NONE);
+    boolean hasOption = connector.has(ConditionalPuts.OPTION, file);
+    if (hasOption || S3_SCHEMES.contains(scheme)) {
+      return new S3Writes(
+          connector,
+          new ConditionalPuts(connector.fileSystem(), hasOption),
+          sharedWithLeases.stream().anyMatch(folder -> file.relativeTo(folder).isPresent()));
     }
     // ABFS renames atomically only with a hierarchical namespace, and only then supports ACLs.
     boolean isExclusive =
