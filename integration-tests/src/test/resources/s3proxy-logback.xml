@@ -5,8 +5,6 @@
       <pattern>%msg%n</pattern>
     </encoder>
   </appender>
-  <!-- Shows each request's headers. -->
-  <logger name="org.gaul.s3proxy.S3ProxyHandler" level="TRACE"/>
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

@@ -11,11 +11,12 @@ import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
 
 /** Writes to a table by its path, creating it the first time. */
-final class Appends {
+public final class Appends {
   private Appends() {}
 
   /** Commits two rows in one file. A column {@code note} is added to the table if asked for. */
-  static void append(LiveSpark job, Format format, String path, int batch, boolean withNote) {
+  public static void append(
+      LiveSpark job, Format format, String path, int batch, boolean withNote) {
     job.session(format)
         .run(
             spark -> {

@@ -84,6 +84,16 @@ public final class BundleSync {
         });
   }
 
+  /** The doctor's findings on the table, each as its check, severity and detail. */
+  public List<String> diagnose() {
+    long key = handle;
+    return spark.call(
+        sessions ->
+            HANDLES.get(key).inspector(SyncRequest.INCREMENTAL).diagnose().stream()
+                .map(found -> found.check() + " " + found.severity() + " " + found.detail())
+                .toList());
+  }
+
   public void remove() {
     long key = handle;
     spark.<Integer>call(sessions -> HANDLES.get(key).removeMirrors().size());

@@ -1,12 +1,15 @@
 package org.apache.xtable.it.matrix;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.xtable.it.harness.ForkedJvm;
 import org.apache.xtable.it.harness.SparkLaunch;
 import org.apache.xtable.it.harness.SparkLine;
@@ -50,27 +53,61 @@ final class StandaloneCluster implements AutoCloseable {
   }
 
   /** Submits a {@link SqlJob} in cluster mode, and returns the output of its driver. */
-  String run(SparkLaunch launch, String... statements) throws IOException {
+  String run(SparkLaunch launch, String... statements) {
+    submit(launch, SqlJob.class, statements);
+    return awaitDriversEnd();
+  }
+
+  /** Has the worker start a driver. */
+  void submit(SparkLaunch launch, Class<?> job, String... arguments) {
     String options = String.join(" ", SparkLaunch.defaultJvmOptions());
     launch
         .conf("spark.master", url)
         .conf("spark.submit.deployMode", "cluster")
         .conf("spark.driver.extraJavaOptions", options)
         .conf("spark.executor.extraJavaOptions", options)
-        .submit(SqlJob.class, statements)
+        .submit(job, arguments)
         .awaitSuccess();
-    worker.await(
-        "the driver's end",
-        () -> worker.output().matches("(?s).*Driver driver-\\S+ (exited|failed).*"));
-    try (Stream<Path> folders = Files.list(workFolder)) {
-      Path driver =
-          folders
-              .filter(folder -> folder.getFileName().toString().startsWith("driver-"))
-              .findFirst()
-              .orElseThrow();
-      return Files.readString(driver.resolve("stdout"))
-          + Files.readString(driver.resolve("stderr"));
+  }
+
+  /** Returns the driver's output, once that has a text or the driver has ended. */
+  String awaitDriversOutput(String text) {
+    worker.await(text, () -> driversOutput().contains(text) || hasDriverEnded());
+    return driversOutput();
+  }
+
+  /** Sends SIGTERM to the driver alone, as Kubernetes does when it deletes the driver's pod. */
+  void terminateDriver(long pid) {
+    worker
+        .process()
+        .children()
+        .filter(child -> child.pid() == pid)
+        .findFirst()
+        .orElseThrow()
+        .destroy();
+  }
+
+  String awaitDriversEnd() {
+    worker.await("the driver's end", this::hasDriverEnded);
+    return driversOutput();
+  }
+
+  private boolean hasDriverEnded() {
+    return worker.output().matches("(?s).*Driver driver-\\S+ (exited|failed).*");
+  }
+
+  private String driversOutput() {
+    StringBuilder output = new StringBuilder();
+    try (DirectoryStream<Path> drivers = Files.newDirectoryStream(workFolder, "driver-*")) {
+      for (Path driver : drivers) {
+        for (Path log : List.of(driver.resolve("stdout"), driver.resolve("stderr"))) {
+          output.append(Files.exists(log) ? new String(Files.readAllBytes(log), UTF_8) : "");
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+    return output.toString();
   }
 
   @Override

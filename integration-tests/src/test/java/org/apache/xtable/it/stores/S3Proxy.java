@@ -1,4 +1,4 @@
-package org.apache.xtable.it.faults;
+package org.apache.xtable.it.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -18,22 +20,37 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.apache.xtable.it.harness.ForkedJvm;
-import org.apache.xtable.it.harness.SparkLaunch;
 import org.apache.xtable.it.harness.SparkLine;
 import org.apache.xtable.it.harness.Workspace;
+import org.apache.xtable.it.stores.LoopbackServer.Request;
+import org.apache.xtable.it.stores.LoopbackServer.Response;
 
 /** An S3 server on loopback, which keeps objects in memory and demands made-up credentials. */
 final class S3Proxy implements AutoCloseable {
   static final String SECRET_KEY = "made-up-secret";
 
-  private static final String ACCESS_KEY = "made-up-key";
+  static final String ACCESS_KEY = "made-up-key";
 
-  private final String endpoint = "http://127.0.0.1:" + freePort();
+  private static final Pattern OF_CONNECTION =
+      Pattern.compile("(?i)host|connection|content-length|transfer-encoding|expect");
+
+  private final InetSocketAddress address = new InetSocketAddress(LoopbackServer.HOST, freePort());
+  private final String endpoint = "http://" + LoopbackServer.HOST + ":" + address.getPort();
+
+  /** Has the server as its proxy, so a request keeps the host for which it was signed. */
+  private final HttpClient client =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(ProxySelector.of(address))
+          .build();
+
   private final ForkedJvm server;
 
   S3Proxy(String... buckets) throws IOException {
@@ -46,6 +63,7 @@ final class S3Proxy implements AutoCloseable {
                 "s3proxy.authorization=aws-v2-or-v4",
                 "s3proxy.identity=" + ACCESS_KEY,
                 "s3proxy.credential=" + SECRET_KEY,
+                "s3proxy.ignore-unknown-headers=true",
                 "jclouds.provider=transient",
                 "jclouds.identity=unused",
                 "jclouds.credential=unused"));
@@ -68,57 +86,56 @@ final class S3Proxy implements AutoCloseable {
     }
   }
 
-  /** The endpoint and the credentials are given only as the job's Hadoop settings. */
-  SparkLaunch client(SparkLine line) {
-    return SparkLaunch.on(line)
-        .part("s3")
-        .environment("AWS_EC2_METADATA_DISABLED", "true")
-        .conf("spark.hadoop.fs.s3a.endpoint", endpoint)
-        .conf("spark.hadoop.fs.s3a.endpoint.region", "us-east-1")
-        .conf("spark.hadoop.fs.s3a.path.style.access", "true")
-        .conf("spark.hadoop.fs.s3a.connection.ssl.enabled", "false")
-        .conf(
-            "spark.hadoop.fs.s3a.aws.credentials.provider",
-            "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
-        .conf("spark.hadoop.fs.s3a.access.key", ACCESS_KEY)
-        .conf("spark.hadoop.fs.s3a.secret.key", SECRET_KEY)
-        .conf("spark.hadoop.fs.s3a.fast.upload.buffer", "array");
+  /** Passes on a request that was sent to another address. */
+  Response send(Request request) throws IOException, InterruptedException {
+    HttpRequest.Builder copy =
+        HttpRequest.newBuilder(URI.create("http://" + request.header("Host") + request.uri()))
+            .method(request.method(), HttpRequest.BodyPublishers.ofByteArray(request.body()));
+    request
+        .headers()
+        .forEach(
+            (name, value) -> {
+              if (!OF_CONNECTION.matcher(name).matches()) {
+                copy.header(name, value);
+              }
+            });
+    HttpResponse<byte[]> answer =
+        client.send(copy.build(), HttpResponse.BodyHandlers.ofByteArray());
+    Map<String, String> headers = new HashMap<>();
+    answer.headers().map().forEach((name, values) -> headers.put(name, values.get(0)));
+    // The length in an answer to HEAD is the object's.
+    headers
+        .keySet()
+        .removeIf(
+            name -> OF_CONNECTION.matcher(name).matches() && !request.method().equals("HEAD"));
+    return new Response(answer.statusCode(), headers, answer.body());
   }
 
-  /** How many requests so far have asked to create an object only if it is absent. */
-  long conditionalCreates() {
-    return server.output().lines().filter("header: If-None-Match: *"::equalsIgnoreCase).count();
-  }
-
-  /** How many requests of one method so far have been for a data file. */
-  long dataFileRequests(String method) {
-    return server
-        .output()
-        .lines()
-        .filter(line -> line.matches("request: .*" + method + "@.*/part-\\S*\\.parquet.*"))
-        .count();
+  /** Signs and sends a request with no body. */
+  HttpResponse<String> sendOwn(String method, String path)
+      throws IOException, InterruptedException {
+    String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(OffsetDateTime.now(ZoneOffset.UTC));
+    String signature = sign(method + "\n\n\n\nx-amz-date:" + date + "\n" + path);
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(endpoint + path))
+            .header("x-amz-date", date)
+            .header("Authorization", "AWS " + ACCESS_KEY + ":" + signature)
+            .method(method, HttpRequest.BodyPublishers.noBody())
+            .build();
+    return client.send(request, HttpResponse.BodyHandlers.ofString());
   }
 
   /** False while the server is starting. */
   private boolean createBucket(String bucket) {
-    String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(OffsetDateTime.now(ZoneOffset.UTC));
-    String signature = sign("PUT\n\n\n\nx-amz-date:" + date + "\n/" + bucket);
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(endpoint + "/" + bucket))
-            .version(HttpClient.Version.HTTP_1_1)
-            .header("x-amz-date", date)
-            .header("Authorization", "AWS " + ACCESS_KEY + ":" + signature)
-            .PUT(HttpRequest.BodyPublishers.noBody())
-            .build();
-    HttpResponse<String> response =
-        HttpClient.newHttpClient()
-            .sendAsync(request, HttpResponse.BodyHandlers.ofString())
-            .exceptionally(notListening -> null)
-            .join();
-    if (response != null) {
+    try {
+      HttpResponse<String> response = sendOwn("PUT", "/" + bucket);
       assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+      return true;
+    } catch (IOException notListening) {
+      return false;
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
     }
-    return response != null;
   }
 
   private static String sign(String text) {
