@@ -74,6 +74,10 @@ final class Scheduler {
     arm(slot, now + Math.min(debounce.toNanos(), slot.firstRequestAt - now + maxDelay.toNanos()));
   }
 
+  Duration firstBackoff() {
+    return Duration.ofNanos(firstBackoff);
+  }
+
   /** Runs a short task once, later. */
   @SuppressWarnings("FutureReturnValueIgnored") // Callers guard their own tasks.
   void after(Duration delay, Runnable task) {

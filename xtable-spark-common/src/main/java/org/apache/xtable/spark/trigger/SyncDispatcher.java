@@ -37,6 +37,7 @@ final class SyncDispatcher {
   private final Scheduler scheduler;
   private final Mirrors mirrors;
   private final SyncLog log;
+  private final PublicationRetries retries;
   private final RecentMap<TableAddress, Lookup<SourceTable>> tables =
       new RecentMap<>(REMEMBERED_TABLES);
   private final RecentMap<TableName, Lookup<CatalogEntry>> declaredNames =
@@ -47,6 +48,7 @@ final class SyncDispatcher {
     this.scheduler = scheduler;
     this.mirrors = mirrors;
     this.log = log;
+    this.retries = new PublicationRetries(scheduler);
   }
 
   /** Reads a session's settings, and reports the mistakes in them that are new. */
@@ -82,6 +84,11 @@ final class SyncDispatcher {
         scheduler.await(table.get().location().identity(), deadline);
       }
     }
+  }
+
+  /** Gives the entries that could not be published one last try. */
+  void retryPublications() {
+    retries.flush();
   }
 
   /** To be called when a table was created, altered or renamed. */
@@ -144,6 +151,11 @@ final class SyncDispatcher {
   private boolean sync(TableAddress address, SourceTable table) {
     List<SyncResult> results = mirrors.sync(table, requestFor(table.session()).automatic());
     log.record(table, results);
+    FailureBarrier.Action again = () -> mayHaveChanged(address, table.session());
+    retries.after(
+        table.location().identity(),
+        results,
+        () -> new FailureBarrier(log).run("publish " + table + " again", again));
     Set<SyncStatus> statuses = results.stream().map(SyncResult::status).collect(toSet());
     if (statuses.contains(SyncStatus.NO_SOURCE)) {
       mirrored.remove(address);

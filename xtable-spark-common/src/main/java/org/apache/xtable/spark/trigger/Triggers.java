@@ -174,6 +174,7 @@ final class Triggers {
       return;
     }
     barrier.run("sweep", sweep::run);
+    dispatcher.retryPublications();
     Set<String> leftBehind = scheduler.drain(deadline);
     if (!leftBehind.isEmpty()) {
       String why =

@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Inspector;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.ReaderLimit;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
@@ -55,6 +56,7 @@ public final class FakeEngine implements Engine {
   public final AtomicInteger opens = new AtomicInteger();
   public final AtomicInteger connections = new AtomicInteger();
   public final AtomicInteger warmUps = new AtomicInteger();
+  public final AtomicInteger publicationsToFail = new AtomicInteger();
   public final Mirrors mirrors = new Mirrors(this::load);
   public volatile Behaviour behaviour = (table, target) -> SyncStatus.SYNCED;
   public volatile RemovalResult.Status removal = RemovalResult.Status.REMOVED;
@@ -177,12 +179,14 @@ public final class FakeEngine implements Engine {
         String path = table.basePath().replace("file:", "");
         Optional<TableFormat> found =
             Stream.of(TableFormat.values())
+                .filter(METADATA_FOLDERS::containsKey)
                 .filter(format -> new File(path, METADATA_FOLDERS.get(format)).exists())
                 .findFirst();
         return Survey.of(
             table.sourceFormat().or(() -> found),
             properties.getOrDefault(path, Map.of()),
             Stream.of(TableFormat.values())
+                .filter(METADATA_FOLDERS::containsKey)
                 .filter(
                     format ->
                         holdsMirror(format) && !table.sourceFormat().equals(Optional.of(format)))
@@ -225,6 +229,12 @@ public final class FakeEngine implements Engine {
         .sourceVersion("" + version)
         .files(3, 1)
         .duration(Duration.ofMillis(12))
-        .build();
+        .build()
+        .with(
+            publicationsToFail.getAndDecrement() > 0
+                ? List.of(
+                    new PublicationResult(
+                        "lake.db.t", PublicationResult.Status.FAILED, "It is down."))
+                : List.of());
   }
 }

@@ -88,6 +88,16 @@ class TriggersTest {
   }
 
   @Test
+  void aFailedPublicationIsTriedAgainWithNoNewWriteAndLoggedOnce() throws InterruptedException {
+    engine.publicationsToFail.set(3);
+
+    write("/w/t");
+
+    Eventually.holds(() -> engine.publicationsToFail.get() < 0);
+    assertThat(log.lines()).filteredOn(line -> line.contains("It is down.")).hasSize(1);
+  }
+
+  @Test
   void asyncWritesFoldIntoOneSyncThatTheExitRuns() throws InterruptedException {
     session.set("sync.async=true", "sync.debounce=1h", "sync.maxDelay=1h");
     for (int i = 0; i < 20; i++) {
