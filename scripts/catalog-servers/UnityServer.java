@@ -1,6 +1,7 @@
 import com.linecorp.armeria.server.Server;
 import com.linecorp.armeria.server.ServerPort;
 import io.unitycatalog.server.UnityCatalogServer;
+import io.unitycatalog.server.security.SecurityContext;
 import io.unitycatalog.server.utils.ServerProperties;
 import java.io.OutputStream;
 import java.lang.reflect.Field;
@@ -11,7 +12,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Properties;
 
 /**
@@ -28,6 +31,15 @@ public final class UnityServer {
     properties.setProperty("server.env", "test");
     properties.setProperty("server.managed-table.enabled", "true");
     properties.setProperty("storage-root.tables", Path.of("managed").toUri().toString());
+    boolean isSecured = arguments.length > 0;
+    if (isSecured) {
+      properties.setProperty("server.authorization", "enable");
+      // Given a session token, the server vends these keys as they are, and calls no STS.
+      properties.setProperty("s3.bucketPath.0", "s3://lake");
+      properties.setProperty("s3.accessKey.0", "made-up-key");
+      properties.setProperty("s3.secretKey.0", "made-up-secret");
+      properties.setProperty("s3.sessionToken.0", "made-up-token");
+    }
     UnityCatalogServer unity =
         UnityCatalogServer.builder()
             .port(port)
@@ -45,10 +57,19 @@ public final class UnityServer {
       System.out.println("Not on loopback: " + server.activePorts());
       System.exit(1);
     }
+    SecurityContext issuer =
+        (SecurityContext) field(UnityCatalogServer.class, "securityContext").get(unity);
+    String admin = issuer.createServiceToken();
+    if (isSecured) {
+      Files.writeString(Path.of("admin.token"), admin);
+      Files.writeString(
+          Path.of("etl.token"), issuer.createAccessToken("etl@example.com", Duration.ofHours(1)));
+    }
     String uri = "http://127.0.0.1:" + port;
     HttpRequest createCatalog =
         HttpRequest.newBuilder(URI.create(uri + "/api/2.1/unity-catalog/catalogs"))
             .header("Content-Type", "application/json")
+            .header("Authorization", "Bearer " + admin)
             .POST(HttpRequest.BodyPublishers.ofString("{\"name\":\"main\"}"))
             .build();
     System.out.println(

@@ -39,8 +39,10 @@ public final class DefaultEngine implements Engine {
   @Override
   public MirroredTable open(
       TableSpec table, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
-    Configuration configuration = copy(hadoopSettings, jobLoader);
+    return VendedTable.open(table, copy(hadoopSettings, jobLoader), job -> open(table, job));
+  }
 
+  private static MirroredTable open(TableSpec table, Configuration configuration) {
     Publisher publisher = new Publisher(catalog -> new Catalogs(configuration).client(catalog));
     TableSync sync = new TableSync(table, configuration, FORMATS, Optional.of(publisher));
     return new MirroredTable() {

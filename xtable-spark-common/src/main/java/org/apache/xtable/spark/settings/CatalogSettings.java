@@ -22,6 +22,7 @@ public final class CatalogSettings {
   private static final String METASTORE_JARS = "spark.sql.hive.metastore.jars";
   private static final String TYPE = "type";
   private static final String TIMEOUT = "timeout";
+  private static final String VENDED = "vended-credentials";
 
   /** The option name under which {@code spark.sql.catalog.NAME} itself, a class name, is kept. */
   private static final String CLASS = "";
@@ -95,6 +96,20 @@ public final class CatalogSettings {
    */
   public boolean showsOnlyIceberg(String name) {
     return !name.equalsIgnoreCase(SESSION_CATALOG) && isIcebergs(options(sparks, name));
+  }
+
+  /** Whether a catalog is to be asked for credentials to a source of this format. */
+  public boolean mayVend(String name, TableFormat format) {
+    Map<String, String> own = options(ours, name);
+    Map<String, String> inherited = options(sparks, name);
+    boolean isRest =
+        own.containsKey(TYPE)
+            ? CatalogSpec.Type.REST.name().equalsIgnoreCase(own.get(TYPE))
+            : isIcebergs(inherited)
+                && icebergType(inherited).equals(Optional.of(CatalogSpec.Type.REST));
+    return (isUnity(name) || (isRest && format == TableFormat.ICEBERG))
+        && Parsers.parse(
+            Parsers::flag, own.getOrDefault(VENDED, "true"), OURS + name + "." + VENDED);
   }
 
   /** Whether this is a Unity catalog, by our settings or by the job's connector. */

@@ -46,6 +46,12 @@ public final class CatalogChecks {
     return connection
         .check()
         .map(problem -> Finding.of(check, Severity.ERROR, problem))
-        .orElseGet(() -> Finding.of(check, Severity.OK, "It answers a request that only reads."));
+        .orElseGet(
+            () ->
+                Finding.of(
+                    check,
+                    Severity.OK,
+                    "It answers a request that only reads."
+                        + connection.signIn().map(way -> " We sign in " + way + ".").orElse("")));
   }
 }

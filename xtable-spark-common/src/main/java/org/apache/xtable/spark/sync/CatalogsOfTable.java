@@ -1,10 +1,14 @@
 package org.apache.xtable.spark.sync;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
+import org.apache.xtable.engine.api.CatalogSpec.SourceEntry;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.support.ContextLoader;
+import org.apache.xtable.spark.settings.InvalidSettingException;
+import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
 import org.apache.xtable.spark.table.TableName;
 
@@ -12,11 +16,13 @@ import org.apache.xtable.spark.table.TableName;
 final class CatalogsOfTable implements JobCatalogs {
   private final JobSession session;
   private final TableLocation location;
+  private final Optional<CatalogEntry> source;
   private final ContextLoader job;
 
   CatalogsOfTable(SourceTable table) {
     this.session = table.session();
     this.location = table.location();
+    this.source = table.entry();
     this.job = new ContextLoader(session.classLoader());
   }
 
@@ -24,6 +30,25 @@ final class CatalogsOfTable implements JobCatalogs {
   public CatalogSpec named(String name, TableFormat format) {
     return job.call(
         () -> session.settings().catalogs().resolve(name, format, session.hadoopConfiguration()));
+  }
+
+  @Override
+  public Optional<SourceEntry> vendingEntry() {
+    TableFormat format = source.flatMap(CatalogEntry::format).orElse(null);
+    if (format == null) {
+      return Optional.empty();
+    }
+    TableName name = source.get().name();
+    if (!session.settings().catalogs().mayVend(name.first(), format)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          SourceEntry.of(named(name.first(), format), name.namespace(), name.last()));
+    } catch (InvalidSettingException unusable) {
+      SyncLog.warnOnce("The catalog is not asked for credentials. " + unusable.getMessage());
+      return Optional.empty();
+    }
   }
 
   @Override

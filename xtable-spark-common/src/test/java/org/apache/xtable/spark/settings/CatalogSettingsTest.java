@@ -37,6 +37,19 @@ class CatalogSettingsTest {
   }
 
   @Test
+  void onlyRestAndUnityCatalogsAreAskedForCredentials() {
+    String rest = "spark.sql.catalog.lake.type=rest";
+    String unity = "spark.sql.catalog.lake=io.unitycatalog.spark.UCSingleCatalog";
+    String off = "spark.xtable.catalog.lake.vended-credentials=false";
+
+    assertThat(catalogs(ICEBERG_LAKE, rest).mayVend("lake", ICEBERG)).isTrue();
+    assertThat(catalogs(unity).mayVend("lake", TableFormat.DELTA)).isTrue();
+    assertThat(catalogs(ICEBERG_LAKE, rest).mayVend("lake", TableFormat.DELTA)).isFalse();
+    assertThat(catalogs(ICEBERG_LAKE).mayVend("lake", ICEBERG)).isFalse();
+    assertThat(catalogs(unity, off).mayVend("lake", TableFormat.DELTA)).isFalse();
+  }
+
+  @Test
   void readsADefinitionAsPeopleTypeIt() {
     CatalogSpec catalog =
         resolve(

@@ -16,6 +16,11 @@ public interface CatalogConnection {
   /** Signs in and makes one cheap request. Returns the cause and the remedy if that fails. */
   Optional<String> check();
 
+  /** How the last check that passed signed in, such as "as etl, with a delegation token". */
+  default Optional<String> signIn() {
+    return Optional.empty();
+  }
+
   /**
    * The last level of each namespace directly in another. Empty if there is no such parent.
    *
@@ -64,7 +69,7 @@ public interface CatalogConnection {
     public abstract Optional<String> icebergMetadataFile();
   }
 
-    /** How a catalog defines a table of plain Parquet files. */
+  /** How a catalog defines a table of plain Parquet files. */
   @AutoValue
   abstract class ParquetTable {
     /** Asks a catalog about one table. A call that gets no answer throws, with the cause. */

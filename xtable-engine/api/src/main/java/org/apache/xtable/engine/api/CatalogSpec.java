@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.api;
 
+import com.google.auto.value.AutoValue;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -54,6 +55,30 @@ public final class CatalogSpec {
      * Whether a complete name stands for a table in the source's folder. Throws if that is unknown.
      */
     boolean namesSource(List<String> name);
+
+    /** The source's entry, if it is in a catalog that may vend credentials for its files. */
+    default Optional<SourceEntry> vendingEntry() {
+      return Optional.empty();
+    }
+  }
+
+  /** A source's name in a catalog. */
+  @AutoValue
+  public abstract static class SourceEntry {
+    public static SourceEntry of(CatalogSpec catalog, List<String> namespace, String table) {
+      return new AutoValue_CatalogSpec_SourceEntry(catalog, namespace, table);
+    }
+
+    public abstract CatalogSpec catalog();
+
+    public abstract List<String> namespace();
+
+    public abstract String table();
+
+    @Override
+    public final String toString() {
+      return catalog() + "." + String.join(".", namespace()) + "." + table();
+    }
   }
 
   private final String name;

@@ -154,6 +154,15 @@ public final class SyncResult {
 
   /** This result, with further publications. */
   public SyncResult with(List<PublicationResult> added) {
+    return copy(problem, added);
+  }
+
+  /** This result, with further sentences after its problem. */
+  public SyncResult withAdvice(String advice) {
+    return copy(problem + " " + advice, Collections.emptyList());
+  }
+
+  private SyncResult copy(@Nullable String newProblem, List<PublicationResult> added) {
     Builder copy =
         builder(target, status, location)
             .sourceVersion(sourceVersion)
@@ -163,7 +172,7 @@ public final class SyncResult {
             .statements(statements)
             .duration(duration);
     copy.code = code;
-    copy.problem = problem;
+    copy.problem = newProblem;
     copy.cause = cause;
     List<PublicationResult> all = new ArrayList<>(publications);
     all.addAll(added);

@@ -9,6 +9,7 @@ import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 
 /**
  * A client of one catalog. It serves one caller at a time, and is not used after a failed write or
@@ -36,8 +37,11 @@ public interface Catalog {
    */
   boolean hasEntry(Publication name, TableContext table);
 
-  /** Makes one cheap request that changes nothing. */
-  void check();
+  /**
+   * Makes one cheap request that changes nothing, and says how it signed in, such as "with a
+   * token".
+   */
+  String check();
 
   /**
    * Drops an entry if it is provably that of the mirror in a folder, and deletes no file.
@@ -51,6 +55,12 @@ public interface Catalog {
   void listTables(List<String> namespace, boolean onlyIceberg, Consumer<List<String>> pages);
 
   Optional<CatalogTable> findTable(List<String> namespace, String table);
+
+  /** Asks for credentials to a source's files. */
+  default StorageGrant vend(List<String> namespace, String table) {
+    throw new CatalogException(
+        "Only REST and Unity catalogs vend credentials.", "Give the job its own.");
+  }
 
   default RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
     throw new CatalogException(

@@ -17,6 +17,7 @@ import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.memory.TooLargeException;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one catalog, with a timeout, and with errors that hold no secret. */
@@ -29,6 +30,7 @@ public final class GuardedConnection implements CatalogConnection {
   private final Deque<Catalog> idle = new ConcurrentLinkedDeque<>();
   private final Semaphore turns = new Semaphore(MAX_CLIENTS);
   private volatile @Nullable String timeout;
+  private volatile @Nullable String signIn;
 
   public GuardedConnection(CatalogSpec spec, Function<CatalogSpec, Catalog> clients) {
     this.spec = spec;
@@ -40,12 +42,17 @@ public final class GuardedConnection implements CatalogConnection {
     try {
       return lookUp(
           (catalog, call) -> {
-            catalog.check();
+            signIn = catalog.check();
             return Optional.empty();
           });
     } catch (IllegalStateException problem) {
       return Optional.ofNullable(problem.getMessage());
     }
+  }
+
+  @Override
+  public Optional<String> signIn() {
+    return Optional.ofNullable(signIn);
   }
 
   @Override
@@ -81,6 +88,11 @@ public final class GuardedConnection implements CatalogConnection {
   @Override
   public RatifiedCommits ratifiedCommits(List<String> namespace, String table) {
     return lookUp((catalog, call) -> catalog.ratifiedCommits(namespace, table));
+  }
+
+  /** Asks for credentials to a source's files, and throws as the other questions do. */
+  public StorageGrant vend(List<String> namespace, String table) {
+    return lookUp((catalog, call) -> catalog.vend(namespace, table));
   }
 
   void forgetTimeout() {

@@ -4,6 +4,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
 
 /**
@@ -22,7 +23,7 @@ final class TimedCall {
 
   synchronized <T> T run(Supplier<T> work) {
     FutureTask<T> task = new FutureTask<>(work::get);
-    Thread thread = new Thread(() -> runAndWake(task), "xtable-catalog");
+    Thread thread = new Thread(CallingUser.carriedInto(() -> runAndWake(task)), "xtable-catalog");
     thread.setDaemon(true);
     restartClock();
     thread.start();

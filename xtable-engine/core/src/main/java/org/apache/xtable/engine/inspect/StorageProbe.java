@@ -105,7 +105,8 @@ final class StorageProbe {
   private boolean refusesSecondWriter(Location folder) {
     // Every format's readers and cleaners pass over a name that starts with an underscore.
     Location probe = folder.child("_xtable_doctor_" + UUID.randomUUID());
-    boolean folderExisted = storage.exists(folder);
+    // Vended credentials may cover what lies in the table's folder, and not the folder's own name.
+    boolean folderExisted = folder.equals(storage.tableFolder()) || storage.exists(folder);
     boolean created = storage.createIfAbsent(probe, Content.of("first"));
     try {
       return created

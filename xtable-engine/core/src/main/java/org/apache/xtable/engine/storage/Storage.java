@@ -33,6 +33,7 @@ import org.apache.xtable.engine.storage.store.Lease;
 import org.apache.xtable.engine.storage.store.Leftovers;
 import org.apache.xtable.engine.storage.store.Postdating;
 import org.apache.xtable.engine.storage.store.Stores;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 import org.jspecify.annotations.Nullable;
 
 /** All of one table's file access, through the job's own Hadoop file systems. Thread-safe. */
@@ -74,6 +75,11 @@ public final class Storage {
   /** The class loader that has the job's own libraries. */
   public ClassLoader jobClasses() {
     return stores.jobClasses();
+  }
+
+  /** The credentials that the table's catalog vended, if they are in use. */
+  public Optional<StorageGrant> grant() {
+    return stores.grant();
   }
 
   /** The account in which work on this table books its memory. */

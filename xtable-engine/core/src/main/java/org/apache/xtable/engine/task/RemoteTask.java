@@ -10,6 +10,7 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,6 +19,9 @@ import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.vended.GrantedStores;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
+import org.apache.xtable.engine.storage.vended.VendedConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** A task and its part of the inputs, as they travel to an executor. */
@@ -29,19 +33,31 @@ public final class RemoteTask<I extends Serializable> implements Serializable {
   private final String tableFolder;
   private final boolean discardsWrites;
 
+  /** It travels here and not in Spark's settings or properties, which its UI and logs show. */
+  private final @Nullable StorageGrant grant;
+
   RemoteTask(FileTask<I, ?> task, List<I> inputs, Storage storage) {
     this.task = task;
     this.inputs = new ArrayList<>(inputs);
     this.tableFolder = storage.tableFolder().toString();
     this.discardsWrites = storage.discardsWrites();
+    this.grant = storage.grant().orElse(null);
   }
 
   /** Runs an encoded task on an executor, and returns the encoded list of its answers. */
   public static byte[] run(byte[] encoded, Configuration hadoop) throws InterruptedException {
     RemoteTask<?> task = decode(encoded);
-    Storage storage = new Storage(hadoop, task.tableFolder);
-    byte[] answers =
-        encode(task.answerAll(task.discardsWrites ? storage.discardingWrites() : storage));
+    if (task.grant == null) {
+      return task.runWith(hadoop);
+    }
+    try (GrantedStores stores = new GrantedStores(task.grant, hadoop)) {
+      return task.runWith(new VendedConfiguration(hadoop, () -> Optional.of(stores)));
+    }
+  }
+
+  private byte[] runWith(Configuration hadoop) throws InterruptedException {
+    Storage storage = new Storage(hadoop, tableFolder);
+    byte[] answers = encode(answerAll(discardsWrites ? storage.discardingWrites() : storage));
     storage.flush();
     return answers;
   }

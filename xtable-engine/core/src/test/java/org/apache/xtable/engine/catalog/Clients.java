@@ -5,9 +5,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
+import org.apache.xtable.engine.api.CatalogSpec.SourceEntry;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.TableFormat;
@@ -28,6 +31,26 @@ final class Clients {
 
   static CatalogConnection connect(CatalogSpec catalog) {
     return new DefaultEngine().connect(catalog, Engines.HADOOP, Clients.class.getClassLoader());
+  }
+
+  /** The catalogs of a job whose source has this entry. */
+  static JobCatalogs vending(CatalogSpec catalog, String database, String table) {
+    return new JobCatalogs() {
+      @Override
+      public CatalogSpec named(String name, TableFormat format) {
+        return catalog;
+      }
+
+      @Override
+      public boolean namesSource(List<String> name) {
+        return true;
+      }
+
+      @Override
+      public Optional<SourceEntry> vendingEntry() {
+        return Optional.of(SourceEntry.of(catalog, List.of(database), table));
+      }
+    };
   }
 
   /** The last level is the entry's own name. */

@@ -9,23 +9,42 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.xtable.engine.api.CatalogSpec;
 
 final class HiveEntries implements MetastoreEntries {
-  private static HiveMetaStoreClient client;
+  private static final Map<String, HiveMetaStoreClient> CLIENTS = new HashMap<>();
+
+  private final String server;
+
+  HiveEntries(String server) {
+    this.server = server;
+  }
 
   private HiveMetaStoreClient client() throws TException {
-    if (client == null) {
+    if (!CLIENTS.containsKey(server)) {
       HiveConf settings = new HiveConf();
       settings.set("hive.metastore.uris", uri().toString());
-      client = new HiveMetaStoreClient(settings);
+      CLIENTS.put(server, new HiveMetaStoreClient(settings));
     }
-    return client;
+    return CLIENTS.get(server);
+  }
+
+  /** For the requests that both Hive 2.3 and Hive 4 serve, and that the client does not make. */
+  private ThriftHiveMetastore.Client requests() throws TException {
+    return new ThriftHiveMetastore.Client(new TBinaryProtocol(client().getTTransport()));
+  }
+
+  private Table table(String database, String name) throws TException {
+    return requests().get_table_req(new GetTableRequest(database, name)).getTable();
   }
 
   @Override
@@ -35,7 +54,7 @@ final class HiveEntries implements MetastoreEntries {
 
   @Override
   public URI uri() {
-    return Server.uriOf("hive");
+    return Server.uriOf(server);
   }
 
   @Override
@@ -60,10 +79,10 @@ final class HiveEntries implements MetastoreEntries {
 
   @Override
   public Optional<Entry> read(String database, String name) throws TException {
-    if (!client().tableExists(database, name)) {
+    if (!client().getAllTables(database).contains(name)) {
       return Optional.empty();
     }
-    Table table = client().getTable(database, name);
+    Table table = table(database, name);
     return Optional.of(
         new Entry(
             table.getParameters().getOrDefault("metadata_location", table.getSd().getLocation()),
@@ -79,7 +98,7 @@ final class HiveEntries implements MetastoreEntries {
 
   @Override
   public void annotate(String database, String name) throws TException {
-    Table table = client().getTable(database, name);
+    Table table = table(database, name);
     table.putToParameters("team", "sales");
     table.getSd().getCols().get(0).setComment("The key");
     client().alter_table(database, name, table);
@@ -87,13 +106,12 @@ final class HiveEntries implements MetastoreEntries {
 
   @Override
   public void drop(String database, String name) throws TException {
-    client()
-        .dropTable(
+    requests()
+        .drop_table_with_environment_context(
             database,
             name,
             /* deleteData= */ true,
-            /* ignoreUnknownTab= */ false,
-            /* ifPurge= */ true);
+            new EnvironmentContext(Map.of("ifPurge", "TRUE")));
   }
 
   @Override

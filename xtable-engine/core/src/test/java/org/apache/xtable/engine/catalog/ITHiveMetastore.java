@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 final class ITHiveMetastore extends MetastoreContract<HiveEntries> {
   @Override
   HiveEntries entries() {
-    return new HiveEntries();
+    return new HiveEntries("hive");
   }
 
   private static CatalogSpec catalog(URI metastore) {

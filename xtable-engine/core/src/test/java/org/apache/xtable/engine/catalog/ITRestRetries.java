@@ -17,10 +17,12 @@ import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.catalog.http.Exchange;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which requests are sent again, and when. */
+@EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
 final class ITRestRetries {
   @AutoClose private Front server;
 

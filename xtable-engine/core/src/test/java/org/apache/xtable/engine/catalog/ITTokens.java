@@ -113,6 +113,12 @@ final class ITTokens {
   }
 
   @Test
+  void aTokenMayLookLikeAJwtAndBeNone() {
+    assertThat(tokenOfACheck(connect(catalog(REST, server.uri(), "token", "v1.a~b.c"))))
+        .isEqualTo("Bearer v1.a~b.c");
+  }
+
+  @Test
   void aRestCatalogTakesAPassword() {
     CatalogSpec catalog =
         catalog(

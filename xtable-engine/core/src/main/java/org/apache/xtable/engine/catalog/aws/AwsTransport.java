@@ -74,6 +74,11 @@ public final class AwsTransport implements Transport {
   }
 
   @Override
+  public Optional<String> signature() {
+    return Optional.of("with SigV4 for " + service + " in " + region);
+  }
+
+  @Override
   public Reply send(Request request) throws IOException {
     Reply reply = signAndSend(request);
     Optional<Duration> otherSkew =

@@ -44,6 +44,10 @@ final class GlueApi {
     this.catalogId = catalog.option("catalog-id", "glue.id");
   }
 
+  String signIn() {
+    return exchange.signature().orElseThrow();
+  }
+
   Answer send(String action, ObjectNode input) {
     catalogId.ifPresent(id -> input.put("CatalogId", id));
     Request request =

@@ -33,8 +33,9 @@ public final class GlueMetastore implements Metastore {
   }
 
   @Override
-  public void check() {
+  public String check() {
     glue.send("GetDatabases", Json.object().put("MaxResults", 1)).requireSuccessOr();
+    return glue.signIn();
   }
 
   @Override

@@ -18,6 +18,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.thrift.TException;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.support.ContextLoader;
+import org.apache.xtable.engine.catalog.CatalogException;
 import org.apache.xtable.engine.catalog.metastore.HiveStorageFormat;
 import org.apache.xtable.engine.catalog.metastore.Metastore;
 import org.apache.xtable.engine.catalog.metastore.TableContent;
@@ -34,11 +35,16 @@ public final class HiveMetastore implements Metastore {
   private final HiveMetaStoreClient client;
   private final HiveTableRequests tables;
   private final boolean isEmbedded;
+  private final boolean mayLackKerberos;
+  private final String signIn;
 
   private HiveMetastore(ContextLoader job, HiveConf settings) {
     this.job = job;
     this.isEmbedded = isEmbedded(settings);
-    this.client = job.call(() -> new HiveMetaStoreClient(settings));
+    SignedInClient signedIn = job.call(() -> SignedInClient.open(settings, isEmbedded));
+    this.mayLackKerberos = !isEmbedded && !settings.getBoolean(SignedInClient.SASL, false);
+    this.client = signedIn.client;
+    this.signIn = signedIn.signIn;
     this.tables = new HiveTableRequests(client);
   }
 
@@ -110,8 +116,20 @@ public final class HiveMetastore implements Metastore {
   }
 
   @Override
-  public void check() {
-    job.run(() -> client.getDatabases("default"));
+  public String check() {
+    try {
+      job.run(() -> client.getDatabases("default"));
+      return signIn;
+    } catch (IllegalStateException problem) {
+      if (mayLackKerberos && hasLostConnection(problem)) {
+        throw new CatalogException(
+            "The metastore closed the connection (" + problem.getCause() + ").",
+            "Check that it is up. If it takes Kerberos, set "
+                + SignedInClient.SASL
+                + "=true and hive.metastore.kerberos.principal.");
+      }
+      throw problem;
+    }
   }
 
   @Override

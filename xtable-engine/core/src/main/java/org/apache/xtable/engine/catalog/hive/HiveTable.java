@@ -87,7 +87,11 @@ final class HiveTable implements Metastore.StoredTable<Partition> {
 
   @Override
   public boolean isExternal() {
-    return "EXTERNAL_TABLE".equals(table.getTableType());
+    // Hive 4 stores a managed table that is not transactional as an external one that it purges.
+    boolean wasManaged =
+        Boolean.parseBoolean(table.getParameters().get("TRANSLATED_TO_EXTERNAL"))
+            && Boolean.parseBoolean(table.getParameters().get("external.table.purge"));
+    return "EXTERNAL_TABLE".equals(table.getTableType()) && !wasManaged;
   }
 
   @Override

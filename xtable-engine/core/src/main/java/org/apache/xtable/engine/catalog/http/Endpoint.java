@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.api.CatalogSpec;
@@ -34,13 +35,23 @@ public final class Endpoint {
     return uri;
   }
 
+  /** Requires that a GET succeeds, and says how it signed in. */
+  public String check(String url) {
+    get(url).requireSuccess();
+    return exchange.signature().orElseGet(signIn::describe);
+  }
+
   /** Makes any text one part of a path or a query. */
   public static String escape(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   public CatalogResponse get(String url) {
-    return send("GET", url, null);
+    return get(url, Map.of());
+  }
+
+  public CatalogResponse get(String url, Map<String, String> headers) {
+    return send(request("GET", url, null).with(headers));
   }
 
   /**

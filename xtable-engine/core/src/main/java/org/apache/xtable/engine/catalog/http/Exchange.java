@@ -62,6 +62,11 @@ public final class Exchange {
     return new Exchange(catalog, new JdkTransport(catalog), new RetryPolicy() {});
   }
 
+  /** How requests are signed, if they are. */
+  public Optional<String> signature() {
+    return transport.signature();
+  }
+
   /** Returns the last reply, whatever its status. */
   public CatalogResponse send(Request request) {
     Optional<String> token =

@@ -81,6 +81,11 @@ public final class IssuedTokens implements SignIn {
   }
 
   @Override
+  public String describe() {
+    return "with OAuth2, whose tokens it renews";
+  }
+
+  @Override
   public boolean renewAfter(int status) {
     token = null;
     return true;

@@ -10,6 +10,11 @@ public interface SignIn {
   /** The headers for the next request. */
   Map<String, String> headers();
 
+  /** What it signs in with, as the end of a sentence. */
+  default String describe() {
+    return headers().isEmpty() ? "with no token" : "with a token or password";
+  }
+
   /** Takes the status with which the headers were refused. It is true if others may serve. */
   default boolean renewAfter(int status) {
     return false;

@@ -15,6 +15,11 @@ import java.util.TreeMap;
 public interface Transport {
   Reply send(Request request) throws IOException, InterruptedException;
 
+  /** How it signs requests, if it does, as the end of a sentence. */
+  default Optional<String> signature() {
+    return Optional.empty();
+  }
+
   /** A request, which prints neither its headers nor its body. */
   @AutoValue
   abstract class Request {

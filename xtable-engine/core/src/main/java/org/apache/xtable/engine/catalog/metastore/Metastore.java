@@ -11,7 +11,8 @@ public interface Metastore extends AutoCloseable {
   /** How this catalog wants a location spelled. */
   String spell(Location location);
 
-  void check();
+  /** Makes one cheap request, and says how the session signed in. */
+  String check();
 
   /** Whether the session is worth keeping between requests, and may pass from thread to thread. */
   boolean mayStayOpen();

@@ -33,9 +33,9 @@ public final class MetastoreCatalog implements Catalog {
   }
 
   @Override
-  public void check() {
+  public String check() {
     try (Metastore metastore = sessions.get()) {
-      metastore.check();
+      return metastore.check();
     }
   }
 

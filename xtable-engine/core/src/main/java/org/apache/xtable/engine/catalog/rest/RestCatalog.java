@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -33,6 +34,7 @@ import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 
 /**
  * An Iceberg REST catalog. Iceberg's own catalog class is not used, as it needs thread pools that
@@ -46,16 +48,20 @@ public final class RestCatalog implements Catalog {
   private final String separator;
   private final String pageSize;
   private final boolean canRegister;
+  private final Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   public RestCatalog(CatalogSpec spec) {
     this.spec = spec;
     this.endpoint = RestAccess.open(spec);
     JsonNode config = config();
-    String prefix = setting(config, "prefix").map(text -> "/" + text).orElse("");
-    this.api = setting(config, "uri").orElseThrow().replaceFirst("/+$", "") + "/v1" + prefix;
+    settings.putAll(Json.texts(config.path("defaults")));
+    settings.putAll(spec.options());
+    settings.putAll(Json.texts(config.path("overrides")));
+    String prefix = setting("prefix").map(text -> "/" + text).orElse("");
+    this.api = setting("uri").orElseThrow().replaceFirst("/+$", "") + "/v1" + prefix;
     this.namespaces = api + "/namespaces";
-    this.separator = setting(config, "namespace-separator").orElse("%1F");
-    this.pageSize = setting(config, "rest-page-size").orElse("1000");
+    this.separator = setting("namespace-separator").orElse("%1F");
+    this.pageSize = setting("rest-page-size").orElse("1000");
     JsonNode served = config.path("endpoints");
     this.canRegister =
         served.isEmpty()
@@ -68,16 +74,13 @@ public final class RestCatalog implements Catalog {
     return endpoint.get(endpoint.uri() + "/v1/config" + query).json();
   }
 
-  private Optional<String> setting(JsonNode config, String key) {
-    return Optional.ofNullable(config.path("overrides").path(key).textValue())
-        .or(() -> spec.option(key))
-        .or(() -> Optional.ofNullable(config.path("defaults").path(key).textValue()))
-        .filter(value -> !value.isEmpty());
+  private Optional<String> setting(String key) {
+    return Optional.ofNullable(settings.get(key)).filter(value -> !value.isEmpty());
   }
 
   @Override
-  public void check() {
-    endpoint.get(namespaces + "?pageToken=&pageSize=1").requireSuccess();
+  public String check() {
+    return endpoint.check(namespaces + "?pageToken=&pageSize=1");
   }
 
   @Override
@@ -128,6 +131,13 @@ public final class RestCatalog implements Catalog {
             "iceberg",
             Json.texts(json.at("/metadata/properties")),
             json.path("metadata-location").textValue()));
+  }
+
+  @Override
+  public StorageGrant vend(List<String> namespace, String table) {
+    Map<String, String> wish = Map.of("X-Iceberg-Access-Delegation", "vended-credentials");
+    return VendedOptions.in(
+        endpoint.get(table(namespace, table) + "?snapshots=refs", wish).json(), settings);
   }
 
   @Override

@@ -28,6 +28,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 
 /** Unity Catalog, which holds Delta mirrors as external tables. */
 public final class UnityCatalog implements Catalog {
@@ -44,8 +45,8 @@ public final class UnityCatalog implements Catalog {
   }
 
   @Override
-  public void check() {
-    endpoint.get(api + "/catalogs?max_results=1").requireSuccess();
+  public String check() {
+    return endpoint.check(api + "/catalogs?max_results=1");
   }
 
   @Override
@@ -118,6 +119,12 @@ public final class UnityCatalog implements Catalog {
                 new CatalogException(
                     "It manages the commits of no table " + String.join(".", name) + ".",
                     "Name the table as the catalog that manages it does."));
+  }
+
+  @Override
+  public StorageGrant vend(List<String> namespace, String table) {
+    JsonNode entry = endpoint.get(api + "/tables/" + dotted(fullName(namespace, table))).json();
+    return new UnityCredentials(endpoint, api).of(entry, locationOf(entry));
   }
 
   private String inDeltaApi(List<String> name) {

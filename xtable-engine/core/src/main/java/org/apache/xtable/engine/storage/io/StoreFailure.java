@@ -18,7 +18,7 @@ public final class StoreFailure extends IOException {
   }
 
   public StoreFailure(Throwable cause) {
-    super(cause);
+    super(HiddenSecrets.removedFrom(cause));
   }
 
   /** Wraps every failure but a missing file, even the unchecked ones of cloud clients. */

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.storage.store;
 
-import static org.apache.xtable.engine.storage.io.StorageException.call;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -16,10 +14,11 @@ import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.apache.xtable.engine.storage.s3.ConditionalPuts;
+import org.apache.xtable.engine.storage.vended.GrantedStores;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
+import org.apache.xtable.engine.storage.vended.VendedConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the job's file systems, and knows the safe way to write to each. */
@@ -140,8 +139,19 @@ public final class Stores {
     return new RenamingWrites(connector, isExclusive);
   }
 
-  /** Asks Hadoop's cache each time, because the job may close a cached file system. */
+  /** The credentials that the table's catalog vended, if they are in use. */
+  public Optional<StorageGrant> grant() {
+    return VendedConfiguration.storesOf(configuration).map(GrantedStores::grant);
+  }
+
   private FileSystem fileSystem(Path path) {
+    return VendedConfiguration.storesOf(configuration)
+        .flatMap(vended -> vended.fileSystem(path))
+        .orElseGet(() -> jobsFileSystem(path));
+  }
+
+  /** Asks Hadoop's cache each time, because the job may close a cached file system. */
+  private FileSystem jobsFileSystem(Path path) {
     URI uri = path.toUri().isAbsolute() ? path.toUri() : FileSystem.getDefaultUri(configuration);
     return configuration.getBoolean("fs." + uri.getScheme() + ".impl.disable.cache", false)
         ? uncached.computeIfAbsent(uri.getScheme() + "://" + uri.getAuthority(), key -> open(path))
@@ -149,10 +159,6 @@ public final class Stores {
   }
 
   private FileSystem open(Path path) {
-    // Hadoop discovers file systems once per JVM, so the context loader must be the job's.
-    StoreFailure.Call<FileSystem> opening =
-        () -> StoreFailure.guard(() -> path.getFileSystem(configuration));
-    return new ContextLoader(configuration.getClassLoader())
-        .call(() -> call("open the file system of", new Location(path.toString()), opening));
+    return GrantedStores.openIn(configuration.getClassLoader(), path, configuration);
   }
 }

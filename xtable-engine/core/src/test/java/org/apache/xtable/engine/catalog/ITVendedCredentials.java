@@ -1,0 +1,295 @@
+package org.apache.xtable.engine.catalog;
+
+import static org.apache.xtable.engine.api.CatalogSpec.Type.REST;
+import static org.apache.xtable.engine.api.CatalogSpec.Type.UNITY;
+import static org.apache.xtable.engine.api.SyncStatus.FAILED;
+import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
+import static org.apache.xtable.engine.api.TableFormat.DELTA;
+import static org.apache.xtable.engine.api.TableFormat.HUDI;
+import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.testing.Engines.assertStatus;
+import static org.apache.xtable.engine.testing.Engines.sync;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.xtable.engine.api.CatalogSpec;
+import org.apache.xtable.engine.api.Cluster;
+import org.apache.xtable.engine.api.Finding;
+import org.apache.xtable.engine.api.Finding.Severity;
+import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.RemovalResult;
+import org.apache.xtable.engine.api.SyncRequest;
+import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.catalog.Front.Answer;
+import org.apache.xtable.engine.catalog.Front.Call;
+import org.apache.xtable.engine.catalog.KeyedBucket.Rights;
+import org.apache.xtable.engine.task.LocalCluster;
+import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.SourceTable;
+import org.apache.xtable.engine.testing.TableReader;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Syncs in a job whose only access to a bucket is what a stub of each catalog vends. */
+final class ITVendedCredentials {
+  private static final AtomicInteger VENDED = new AtomicInteger();
+
+  @TempDir private Path root;
+  @AutoClose private Front catalog;
+  private SourceTable orders;
+  private volatile Duration lifetime = Duration.ofHours(1);
+  private volatile boolean mayWrite = true;
+  private volatile boolean isRefusing;
+
+  @BeforeEach
+  void start() throws IOException {
+    catalog = new Front(this::answer);
+    orders = source("orders");
+    KeyedBucket.USED_TOKENS.clear();
+  }
+
+  @AfterEach
+  void stopDelaying() {
+    KeyedBucket.beforeEachCall = () -> {};
+  }
+
+  private SourceTable source(String name) {
+    SourceTable source = SourceTable.create(DELTA, root.resolve(name));
+    source.append("a", 1, 2);
+    return source;
+  }
+
+  private Answer answer(Call call) {
+    if (call.path().endsWith("/v1/config")) {
+      return new Answer(200, "{}");
+    }
+    if (isRefusing) {
+      return new Answer(403, "{\"message\":\"No access to data\"}");
+    }
+    if (call.path().endsWith("/temporary-table-credentials")) {
+      if (!mayWrite && call.body().contains("READ_WRITE")) {
+        return new Answer(403, "{}");
+      }
+      String token = vend(call.body().replaceFirst(".*\"table_id\":\"(\\w+)\".*", "$1"));
+      return json(
+          "{'aws_temp_credentials':{'access_key_id':'key-id','secret_access_key':'key-secret',"
+              + "'session_token':'%s'},'expiration_time':%d}",
+          token, KeyedBucket.RIGHTS.get(token).expiry().toEpochMilli());
+    }
+    String name = call.path().replaceFirst(".*[./]", "");
+    String location = "s3://lake" + root.resolve(name);
+    if (call.path().contains("unity-catalog")) {
+      return json("{'table_id':'%s','storage_location':'%s'}", name, location);
+    }
+    assertThat(call.header("X-Iceberg-Access-Delegation")).isEqualTo("vended-credentials");
+    String token = vend(name);
+    return json(
+        "{'metadata':{'location':'%s'},'config':{'s3.access-key-id':'key-id','s3.session-token':'outranked'},"
+            + "'storage-credentials':[{'prefix':'%1$s','config':{'s3.access-key-id':'key-id',"
+            + "'s3.session-token':'%s','s3.session-token-expires-at-ms':'%d'}}]}",
+        location, token, KeyedBucket.RIGHTS.get(token).expiry().toEpochMilli());
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static Answer json(String format, Object... values) {
+    return new Answer(200, format.replace('\'', '"').formatted(values));
+  }
+
+  private String vend(String table) {
+    String token = "vended-%s-%06d".formatted(table, VENDED.incrementAndGet());
+    KeyedBucket.RIGHTS.put(
+        token, new Rights(root.resolve(table), mayWrite, Instant.now().plus(lifetime)));
+    return token;
+  }
+
+  private TableSpec.Builder spec(CatalogSpec.Type type, String name, TableFormat target) {
+    return Engines.spec("s3a://lake" + root.resolve(name), target)
+        .sourceFormat(DELTA)
+        .catalogs(Clients.vending(Clients.catalog(type, catalog.uri()), "sales", name));
+  }
+
+  private static MirroredTable open(TableSpec.Builder spec) {
+    return Engines.open(spec, KeyedBucket.job("none"));
+  }
+
+  private MirroredTable openWithOwnRights(TableSpec.Builder spec, Path folder) {
+    KeyedBucket.RIGHTS.put("own" + folder, new Rights(folder, true, Instant.MAX));
+    return Engines.open(spec, KeyedBucket.job("own" + folder));
+  }
+
+  private static List<Finding> diagnose(MirroredTable table) {
+    return table.inspector(SyncRequest.INCREMENTAL).diagnose();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REST", "UNITY"})
+  void eachTableIsSyncedWithItsOwnCredentialsWhichNoFileHolds(CatalogSpec.Type type)
+      throws IOException {
+    SourceTable events = source("events");
+    MirroredTable table = open(spec(type, "orders", HUDI));
+
+    assertStatus(sync(table), SYNCED);
+    assertStatus(sync(open(spec(type, "events", HUDI))), SYNCED);
+    orders.append("b", 3);
+    assertStatus(sync(table), SYNCED);
+    assertStatus(sync(open(spec(type, "orders", ICEBERG))), SYNCED);
+
+    assertThat(TableReader.rows(HUDI, orders.folder().toString())).isEqualTo(orders.rows());
+    assertThat(TableReader.rows(HUDI, events.folder().toString())).isEqualTo(events.rows());
+    assertThat(KeyedBucket.USED_TOKENS).hasSize(2);
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1))
+            .doesNotContain("vended-", "key-secret");
+      }
+    }
+    assertThat(diagnose(table)).extracting(Finding::severity).containsOnly(Severity.OK);
+    assertThat(diagnose(table).get(0).detail()).contains("vends for lake.sales.orders", "59 min");
+    assertThat(table.removeMirrors().get(0).status()).isEqualTo(RemovalResult.Status.REMOVED);
+    assertStatus(sync(open(Engines.spec("s3a://lake" + orders.folder(), HUDI))), FAILED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REST", "UNITY"})
+  void aSyncOutlastsItsFirstCredentials(CatalogSpec.Type type) {
+    lifetime = Duration.ofSeconds(3);
+    AtomicInteger calls = new AtomicInteger();
+    KeyedBucket.beforeEachCall =
+        () -> LockSupport.parkNanos(calls.incrementAndGet() <= 16 ? 200_000_000 : 0);
+
+    assertStatus(sync(open(spec(type, "orders", ICEBERG))), SYNCED);
+
+    assertThat(KeyedBucket.USED_TOKENS).hasSizeGreaterThan(1);
+    assertThat(KeyedBucket.OPEN)
+        .filteredOn(bucket -> KeyedBucket.USED_TOKENS.contains(bucket.token()))
+        .hasSize(1);
+  }
+
+  @Test
+  void credentialsThatWereRevokedAreReplacedByTheNextSync() {
+    MirroredTable table = open(spec(REST, "orders", ICEBERG));
+    assertStatus(sync(table), SYNCED);
+    orders.append("b", 3);
+    KeyedBucket.RIGHTS.keySet().removeAll(KeyedBucket.USED_TOKENS);
+
+    assertStatus(sync(table), FAILED);
+    assertStatus(sync(table), SYNCED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REST", "UNITY"})
+  void credentialsThatCannotWriteAreNamedAndNeverQuoted(CatalogSpec.Type type) {
+    mayWrite = false;
+    MirroredTable table = open(spec(type, "orders", ICEBERG));
+
+    SyncResult result = assertStatus(sync(table), FAILED);
+
+    String cannotWrite = "can write the mirror's folder s3a://lake" + orders.folder();
+    StringWriter trace = new StringWriter();
+    result.cause().orElseThrow().printStackTrace(new PrintWriter(trace));
+    assertThat(result.problem().orElseThrow())
+        .contains("vends for lake.sales.orders", cannotWrite, "dataPath");
+    assertThat(result + " " + trace + diagnose(table))
+        .contains("token ***")
+        .doesNotContain("vended-");
+    assertThat(diagnose(table).get(0))
+        .returns(Severity.ERROR, Finding::severity)
+        .satisfies(finding -> assertThat(finding.detail()).contains(cannotWrite));
+
+    mayWrite = true;
+    assertThat(diagnose(table).get(0).severity()).isEqualTo(Severity.OK);
+    assertStatus(sync(table), SYNCED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REST", "UNITY"})
+  void aDataPathOutsideTheTableIsWrittenWithTheJobsOwn(CatalogSpec.Type type) {
+    mayWrite = false;
+    Path mirrors = root.resolve("mirrors");
+    TableSpec.Builder spec =
+        spec(type, "orders", ICEBERG).dataPath("s3a://lake" + mirrors + "/orders");
+
+    assertStatus(sync(openWithOwnRights(spec, mirrors)), SYNCED);
+
+    assertThat(mirrors.resolve("orders/_iceberg")).isDirectory();
+  }
+
+  @Test
+  void aJobThatMayWriteOnItsOwnIsNotStoppedByACatalogThatLetsItOnlyRead() {
+    mayWrite = false;
+    MirroredTable table = openWithOwnRights(spec(UNITY, "orders", ICEBERG), root);
+    assertStatus(sync(table), SYNCED);
+    KeyedBucket.USED_TOKENS.clear();
+    orders.append("b", 3);
+
+    assertStatus(sync(table), SYNCED);
+
+    assertThat(KeyedBucket.USED_TOKENS).containsExactly("own" + root);
+    assertThat(diagnose(table)).extracting(Finding::severity).containsOnly(Severity.OK);
+  }
+
+  @Test
+  void aRefusalToVendMattersOnlyToAJobWithoutCredentials() {
+    isRefusing = true;
+
+    assertThat(sync(open(spec(REST, "orders", ICEBERG))).problem().orElseThrow())
+        .contains("vends none for lake.sales.orders", "No access to data");
+    MirroredTable table = openWithOwnRights(spec(REST, "orders", ICEBERG), root);
+    assertStatus(sync(table), SYNCED);
+    int requests = catalog.calls.size();
+    orders.append("b", 3);
+    assertStatus(sync(table), SYNCED);
+    assertThat(catalog.calls).hasSize(requests);
+  }
+
+  @Test
+  void anotherTablesCredentialsAreNotTaken() {
+    TableSpec.Builder spec =
+        spec(REST, "orders", ICEBERG)
+            .catalogs(Clients.vending(Clients.catalog(REST, catalog.uri()), "sales", "events"));
+
+    assertThat(sync(open(spec)).problem().orElseThrow()).contains("/events, and not at s3a://");
+  }
+
+  @Test
+  void executorsGetTheCredentialsWithTheirTasks() {
+    orders.append("b", 3);
+    LocalCluster executors = new LocalCluster(KeyedBucket.job("none"));
+    List<byte[]> answers = new ArrayList<>();
+    Cluster recording =
+        split -> {
+          answers.addAll(executors.run(split));
+          return answers;
+        };
+
+    assertStatus(
+        sync(
+            open(spec(UNITY, "orders", ICEBERG)),
+            SyncRequest.INCREMENTAL.withCluster(recording, 0)),
+        SYNCED);
+
+    // The driver would have read a footer itself that an executor was denied.
+    assertThat(answers)
+        .isNotEmpty()
+        .noneMatch(answer -> new String(answer, StandardCharsets.ISO_8859_1).contains("403 for"));
+  }
+}
