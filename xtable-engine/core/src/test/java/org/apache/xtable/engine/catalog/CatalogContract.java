@@ -5,6 +5,7 @@ import static org.apache.xtable.engine.api.PublicationResult.Status.FAILED;
 import static org.apache.xtable.engine.api.PublicationResult.Status.PUBLISHED;
 import static org.apache.xtable.engine.api.PublicationResult.Status.UP_TO_DATE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.net.URI;
@@ -40,6 +41,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.SimulatedStore;
@@ -174,6 +176,24 @@ abstract class CatalogContract<E extends Entries> {
     assertThat(entry().columns()).containsExactlyInAnyOrder("id", "part", "note");
     assertThat(entry().version() + entry().properties())
         .doesNotContain("org.apache.xtable", "made-up");
+  }
+
+  @Test
+  void followsAMirrorOutOfAHudiSourcesListing() throws Exception {
+    assumeTrue(format != TableFormat.HUDI);
+    folder = folder.resolveSibling("escaped");
+    source = SourceTable.create(TableFormat.HUDI, folder);
+    source.append("a", 1);
+    CatalogSpec catalog = catalog(entries.uri(), Map.of());
+    publish(open(catalog, "orders"), PUBLISHED);
+    HudiWriter.escapePartitions(folder);
+
+    assertThat(Engines.sync(open(catalog, "orders")).publications())
+        .extracting(PublicationResult::status)
+        .containsExactly(PUBLISHED);
+
+    assertThat(entry().location()).contains("/.hoodie/xtable");
+    assertServesSource();
   }
 
   @Test

@@ -6,10 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Properties;
 import org.apache.hudi.common.model.HoodieTableType;
-import org.apache.hudi.common.table.HoodieTableConfig;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.RemovalResult;
@@ -18,10 +15,8 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
-import org.apache.xtable.engine.format.hudi.HudiReader;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
-import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,7 +39,7 @@ class ShelterTest {
   @Test
   void earlierMirrorsMoveWithTheirSettings() {
     Engines.open(spec().icebergFormatVersion(3)).sync(SyncRequest.INCREMENTAL);
-    escapePartitions();
+    HudiWriter.escapePartitions(folder);
     MirroredTable table = Engines.open(spec());
     table.inspector(SyncRequest.INCREMENTAL).plan();
     assertThat(names())
@@ -66,7 +61,7 @@ class ShelterTest {
 
   @Test
   void everyCommandFindsThem() {
-    escapePartitions();
+    HudiWriter.escapePartitions(folder);
     Engines.open(spec()).sync(SyncRequest.INCREMENTAL);
 
     MirroredTable table = Engines.open(spec());
@@ -80,13 +75,13 @@ class ShelterTest {
   @Test
   void aRemovalTakesThoseThatHaveNotMoved() {
     Engines.open(spec()).sync(SyncRequest.INCREMENTAL);
-    escapePartitions();
+    HudiWriter.escapePartitions(folder);
     assertRemoves(Engines.open(spec()));
   }
 
   @Test
   void aDataPathAmongThePartitionsIsHeld(@TempDir Path outside) {
-    escapePartitions();
+    HudiWriter.escapePartitions(folder);
     Engines.assertHeld(syncTo(folder.resolve("_mirror")), HudiHolds.SOURCE_LISTING);
     assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
 
@@ -112,13 +107,5 @@ class ShelterTest {
 
   private List<String> names() {
     return List.of(folder.toFile().list());
-  }
-
-  private void escapePartitions() {
-    Properties escaped = new Properties();
-    escaped.setProperty(TableProperties.HIVE_STYLE, "true");
-    escaped.setProperty(TableProperties.URL_ENCODE, "true");
-    HoodieTableMetaClient table = HudiReader.metaClient(folder);
-    HoodieTableConfig.update(table.getStorage(), table.getMetaPath(), escaped);
   }
 }

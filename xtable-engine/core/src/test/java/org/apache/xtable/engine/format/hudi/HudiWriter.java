@@ -21,11 +21,13 @@ import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.table.HoodieJavaTable;
+import org.apache.xtable.engine.format.hudi.table.TableProperties;
 
 /** Writes a table of {@code id} and {@code part}, partitioned by the latter, with Hudi's client. */
 public final class HudiWriter implements AutoCloseable {
@@ -64,6 +66,15 @@ public final class HudiWriter implements AutoCloseable {
     this.version = version;
     this.settings = settings;
     this.client = client(folder, version, settings);
+  }
+
+  /** Has a table's properties say that its partition folders are Hive-style and URL-encoded. */
+  public static void escapePartitions(Path folder) {
+    Properties escaped = new Properties();
+    escaped.setProperty(TableProperties.HIVE_STYLE, "true");
+    escaped.setProperty(TableProperties.URL_ENCODE, "true");
+    HoodieTableMetaClient table = HudiReader.metaClient(folder);
+    HoodieTableConfig.update(table.getStorage(), table.getMetaPath(), escaped);
   }
 
   /** Records a schema in a commit of no rows, and writes with it from then on. */
