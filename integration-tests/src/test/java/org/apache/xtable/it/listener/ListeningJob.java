@@ -31,7 +31,16 @@ final class ListeningJob implements AutoCloseable {
   }
 
   static SparkLaunch launch(SparkLine line, Format format) {
-    return LiveSpark.tuned(SparkLaunch.on(line).writing(format).withBundle())
+    return mirroring(SparkLaunch.on(line).writing(format));
+  }
+
+  /** With no format's jar. */
+  static SparkLaunch launch(SparkLine line) {
+    return mirroring(SparkLaunch.on(line));
+  }
+
+  private static SparkLaunch mirroring(SparkLaunch job) {
+    return LiveSpark.tuned(job.withBundle())
         .conf("spark.sql.catalog." + Format.ICEBERG_CATALOG + ".cache-enabled", "true")
         .conf("spark.databricks.delta.retentionDurationCheck.enabled", "false")
         .conf("spark.sql.maxPlanStringLength", "100000")
@@ -41,6 +50,10 @@ final class ListeningJob implements AutoCloseable {
 
   static SparkLaunch listening(SparkLine line, Format format) {
     return launch(line, format).conf("spark.sql.queryExecutionListeners", LISTENER);
+  }
+
+  static SparkLaunch listening(SparkLine line) {
+    return launch(line).conf("spark.sql.queryExecutionListeners", LISTENER);
   }
 
   LiveSpark spark() {
@@ -88,6 +101,15 @@ final class ListeningJob implements AutoCloseable {
   }
 
   boolean isCurrent(String table) {
+    return wasCurrent(table, true);
+  }
+
+  /** Syncs through the Java API. */
+  void sync(String table) {
+    wasCurrent(table, false);
+  }
+
+  private boolean wasCurrent(String table, boolean isDryRun) {
     return session()
         .call(
             active -> {
@@ -95,8 +117,8 @@ final class ListeningJob implements AutoCloseable {
               Object sync =
                   api.getMethod("table", SparkSession.class, String.class)
                       .invoke(null, active, table);
-              Object dryRun = api.getMethod("dryRun", boolean.class).invoke(sync, true);
-              return ((List<?>) api.getMethod("sync").invoke(dryRun))
+              Object request = api.getMethod("dryRun", boolean.class).invoke(sync, isDryRun);
+              return ((List<?>) api.getMethod("sync").invoke(request))
                   .stream()
                       .allMatch(result -> ((SyncResult) result).status() == SyncStatus.UP_TO_DATE);
             });

@@ -14,10 +14,12 @@ import org.apache.spark.sql.catalyst.plans.logical.CommandResult;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.ui.SparkUI;
 import org.apache.xtable.spark.compatibility.SparkAdapter;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.FileWrite;
 import org.apache.xtable.spark.table.Namespaces;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
@@ -44,6 +46,24 @@ public final class LineAdapter implements SparkAdapter {
     QueryTables tables = new QueryTables();
     new PlanReader(tables, new TableReferences(session, catalogs)).read(plan);
     return tables;
+  }
+
+  @Override
+  public List<FileWrite> fileWrites(QueryExecution query, boolean isAboutToRun) {
+    SparkSession session = sessionOf(query);
+    boolean isDynamic =
+        isAboutToRun
+            && session
+                .conf()
+                .get(SQLConf.PARTITION_OVERWRITE_MODE().key())
+                .equalsIgnoreCase("dynamic");
+    return new ParquetCommands(new TableReferences(session, catalogs), isDynamic)
+        .writesOfRoot(query.logical());
+  }
+
+  @Override
+  public void beforePlanning(SparkSession session, Runnable action) {
+    PlanningHook.addTo(session.experimental(), action);
   }
 
   @Override

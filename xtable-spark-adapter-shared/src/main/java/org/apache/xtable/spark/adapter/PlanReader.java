@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
+import org.apache.xtable.spark.table.FileWrite;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableName;
@@ -36,10 +37,12 @@ final class PlanReader {
 
   private final QueryTables tables;
   private final TableReferences references;
+  private final ParquetCommands parquet;
 
   PlanReader(QueryTables tables, TableReferences references) {
     this.tables = tables;
     this.references = references;
+    this.parquet = new ParquetCommands(references, false);
   }
 
   void read(LogicalPlan root) {
@@ -57,7 +60,13 @@ final class PlanReader {
 
   private void visit(LogicalPlan node) {
     String kind = nameOf(node);
-    if (node instanceof CommandResult) {
+    List<FileWrite> fileWrites = parquet.writesOf(node);
+    if (!fileWrites.isEmpty()) {
+      fileWrites.forEach(write -> tables.wrote(write.table()));
+      if (REDEFINES_TABLE.matcher(kind).find()) {
+        tables.markRedefinition();
+      }
+    } else if (node instanceof CommandResult) {
       // Spark 4 runs a procedure during analysis, and this is the only trace of it.
       LogicalPlan command = ((CommandResult) node).commandLogicalPlan();
       if (!(command instanceof Command)) {

@@ -12,6 +12,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.connector.catalog.CatalogExtension;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
@@ -20,7 +21,9 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.format.SessionParquetTable;
 import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.format.SparkParquet;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.CatalogEntry;
@@ -96,7 +99,8 @@ final class SessionCatalogs {
     String database = name.parts().get(1);
     TableIdentifier table = new TableIdentifier(name.last(), Option.apply(database));
     try {
-      return entry(name, metastore.getTableMetadata(table));
+      return entry(
+          name, metastore.getTableMetadata(table), Optional.of(metastore.externalCatalog()));
     } catch (AnalysisException e) {
       if (isMissing(e)) {
         return Optional.empty();
@@ -122,7 +126,7 @@ final class SessionCatalogs {
         Fields.part(table, "catalogTable", CatalogTable.class)
             .or(() -> Fields.read(table, "v1Table", CatalogTable.class));
     if (described.isPresent()) {
-      return entry(name, described.get());
+      return entry(name, described.get(), Optional.empty());
     }
     Map<String, String> properties = table.properties();
     String provider = properties.getOrDefault(TableCatalog.PROP_PROVIDER, "");
@@ -130,12 +134,19 @@ final class SessionCatalogs {
         .map(location -> SparkFormats.entry(name, location, provider, properties));
   }
 
-  private static Optional<CatalogEntry> entry(TableName name, CatalogTable table) {
+  private static Optional<CatalogEntry> entry(
+      TableName name, CatalogTable table, Optional<ExternalCatalog> metastore) {
     // Hudi's CREATE TABLE moves some table properties into those of the storage.
     Map<String, String> properties = ScalaCollections.toMap(table.storage().properties());
     properties.putAll(ScalaCollections.toMap(table.properties()));
     String provider = ScalaCollections.toJava(table.provider()).orElse("");
     return ScalaCollections.toJava(table.storage().locationUri())
-        .map(uri -> SparkFormats.entry(name, new Path(uri).toString(), provider, properties));
+        .map(uri -> new Path(uri).toString())
+        .map(
+            location ->
+                SparkParquet.isTable(table)
+                    ? CatalogEntry.ofParquet(
+                        name, location, properties, new SessionParquetTable(table, metastore))
+                    : SparkFormats.entry(name, location, provider, properties));
   }
 }

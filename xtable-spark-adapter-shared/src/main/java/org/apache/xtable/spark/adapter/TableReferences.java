@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.format.SparkIceberg;
+import org.apache.xtable.spark.format.SparkParquet;
 import org.apache.xtable.spark.interop.Fields;
 import org.apache.xtable.spark.interop.ScalaCollections;
 import org.apache.xtable.spark.table.TableAddress;
@@ -59,6 +60,11 @@ final class TableReferences {
         .ifPresent(catalog -> catalogs.rememberSinkCatalog(session, catalog));
     Optional<Object> sink = Fields.read(write, "sink", Object.class);
     return inFields(write, List.of("relation", "catalogTable"))
+        .or(
+            () ->
+                part(write, "catalogTable", CatalogTable.class)
+                    .filter(SparkParquet::isTable)
+                    .map(table -> identifier(table.identifier())))
         .or(() -> sink.map(Object::toString).flatMap(SparkFormats::tableOfSink));
   }
 
@@ -172,7 +178,7 @@ final class TableReferences {
                     .orElse(name));
   }
 
-  private TableAddress identifier(TableIdentifier table) {
+  TableAddress identifier(TableIdentifier table) {
     String database =
         ScalaCollections.toJava(table.database())
             .orElseGet(() -> session.sessionState().catalog().getCurrentDatabase());

@@ -11,6 +11,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.FileWrite;
 import org.apache.xtable.spark.table.Namespaces;
 import org.apache.xtable.spark.table.QueryTables;
 import org.apache.xtable.spark.table.TableName;
@@ -22,6 +23,16 @@ public interface SparkAdapter {
 
   /** Finds the tables in a query's plan, without I/O. */
   QueryTables inspect(LogicalPlan plan, QueryExecution query);
+
+  /**
+   * Finds what a query's own command does to tables of plain Parquet files, without I/O.
+   *
+   * @param isAboutToRun whether the session's settings are still those that the query runs with
+   */
+  List<FileWrite> fileWrites(QueryExecution query, boolean isAboutToRun);
+
+  /** Has the job's own thread run an action as it plans each of a session's queries. Idempotent. */
+  void beforePlanning(SparkSession session, Runnable action);
 
   /** Completes a name with the session's current catalog and namespace, as SQL would. */
   TableName qualify(SparkSession session, TableName name);

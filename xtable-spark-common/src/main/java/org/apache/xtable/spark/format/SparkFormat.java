@@ -12,6 +12,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.VersionPair;
 import org.apache.xtable.engine.api.VersionPair.TableVersion;
 import org.apache.xtable.spark.table.TableAddress;
+import org.apache.xtable.spark.table.TableName;
 import org.apache.xtable.spark.table.WrittenFolder;
 
 /**
@@ -33,6 +34,11 @@ public class SparkFormat {
   /** The short name of the format's Spark data source, which is also in its package names. */
   String provider() {
     return format.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether a data source or class with this name is the format's. */
+  boolean isNamedIn(String lowerCaseName) {
+    return lowerCaseName.contains(provider());
   }
 
   /** The subfolder by which a table of this format can be told from any other folder. */
@@ -88,6 +94,16 @@ public class SparkFormat {
     DataFrameReader reader = reader(session, table, pair, job).format(provider());
     table.version().ifPresent(version -> reader.option(versionOption(), version));
     return reader.load(table.path());
+  }
+
+  /** Gives a session the settings under which a source of this format and its mirrors agree. */
+  public void prepareAsSource(SparkSession session) {}
+
+  /** Reads a pair's source, which has a name if it was asked for by one. */
+  public Dataset<Row> readSource(
+      SparkSession session, VersionPair pair, Optional<TableName> name, ClassLoader job)
+      throws ReflectiveOperationException {
+    return read(session, pair.source(), pair, job);
   }
 
   DataFrameReader reader(

@@ -21,7 +21,7 @@ import org.apache.xtable.spark.table.TableName;
  */
 public final class SparkFormats {
   private static final List<SparkFormat> KNOWN =
-      Arrays.asList(new SparkHudi(), new SparkIceberg(), new SparkDelta());
+      Arrays.asList(new SparkHudi(), new SparkIceberg(), new SparkDelta(), new SparkParquet());
 
   private SparkFormats() {}
 
@@ -32,7 +32,7 @@ public final class SparkFormats {
   /** Takes the short name or the class name of a Spark data source, in any letter case. */
   public static Optional<SparkFormat> ofProvider(String provider) {
     String lowerCase = provider.toLowerCase(Locale.ROOT);
-    return first(known -> lowerCase.contains(known.provider()));
+    return first(known -> known.isNamedIn(lowerCase));
   }
 
   /**
@@ -46,7 +46,8 @@ public final class SparkFormats {
    * Goes by the package alone, because Spark has commands of its own with names like WriteDelta.
    */
   public static Optional<SparkFormat> ofPackage(Object instance) {
-    return first(known -> instance.getClass().getName().contains("." + known.provider() + "."));
+    String name = instance.getClass().getName();
+    return first(known -> known.isNamedIn(name) && name.contains("." + known.provider() + "."));
   }
 
   /**

@@ -1,6 +1,7 @@
 package org.apache.xtable.spark.interop;
 
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -34,6 +35,14 @@ public final class Fields {
         .map(Fields::unwrap)
         .filter(type::isInstance)
         .map(type::cast);
+  }
+
+  /** The variable of a given type that a lambda has captured. */
+  public static <T> Optional<T> captured(Object lambda, Class<T> type) {
+    return Arrays.stream(lambda.getClass().getDeclaredFields())
+        .filter(field -> field.getType() == type)
+        .findFirst()
+        .map(field -> type.cast(value(field, lambda)));
   }
 
   public static @Nullable Object unwrap(@Nullable Object value) {

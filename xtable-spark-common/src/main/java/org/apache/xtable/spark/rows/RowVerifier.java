@@ -27,6 +27,7 @@ import org.apache.xtable.engine.api.support.ContextLoader;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.interop.ActiveSession;
+import org.apache.xtable.spark.table.TableName;
 import scala.util.Properties;
 
 /**
@@ -38,13 +39,15 @@ public final class RowVerifier {
 
   private final SparkSession job;
   private final ClassLoader loader;
+  private final Optional<TableName> sourceName;
 
   /** Mirrors of the same version share one read of the source. */
   private final Map<List<?>, JavaPairRDD<String, long[]>> sourceDigests = new HashMap<>();
 
   /** The loader is the one that has the job's jars. */
-  public RowVerifier(SparkSession job, ClassLoader loader) {
+  public RowVerifier(SparkSession job, ClassLoader loader, Optional<TableName> sourceName) {
     this.job = job;
+    this.sourceName = sourceName;
     this.loader = loader;
   }
 
@@ -160,7 +163,10 @@ public final class RowVerifier {
     SparkSession session = ReaderSessions.beside(job, extensions);
     SparkSession.setActiveSession(session);
     session.conf().set("spark.sql.session.timeZone", pair.zone().getId());
-    return format.read(session, table, pair, loader);
+    SparkFormats.of(pair.source().format()).prepareAsSource(session);
+    return table.equals(pair.source())
+        ? format.readSource(session, pair, sourceName, loader)
+        : format.read(session, table, pair, loader);
   }
 
   /** Runs a read. A failure on the mirror is a difference, and one on the source proves nothing. */

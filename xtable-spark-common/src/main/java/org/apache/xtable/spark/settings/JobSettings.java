@@ -317,4 +317,19 @@ public final class JobSettings {
     }
     return group(key).values();
   }
+
+  /** Whether the job's settings make a declared table, or the tables of a pattern, Parquet. */
+  public boolean isSetToParquet(Declaration declaration) {
+    return isSetToParquet(declaration, declaration.key());
+  }
+
+  /** The same for one of a pattern's tables, which may have settings under its own name. */
+  public boolean isSetToParquet(Declaration declaration, String lastPart) {
+    return !unusableKeys.containsKey(declaration.key())
+        && !unusableKeys.containsKey(lowerCase(lastPart))
+        && ofTable(declaration, lastPart, SettingValues.NONE)
+            .values()
+            .find(Settings.SOURCE_FORMAT)
+            .equals(Optional.of(TableFormat.PARQUET));
+  }
 }

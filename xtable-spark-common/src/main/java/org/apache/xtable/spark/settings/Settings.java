@@ -59,7 +59,7 @@ public final class Settings {
           .describedAs(
               "One of `"
                   + Parsers.names(TableFormat.values(), "`, `")
-                  + "`. Without it, the catalog or the folder tells.");
+                  + "`. Without it, the catalog or the folder tells. Automatic syncs and patterns take [Parquet tables](parquet.md#choosing-tables) only with `PARQUET`.");
 
   static final Setting<TableAddress> BASE_PATH =
       declare("basePath", Scope.TABLE, Parsers::pathAddress)

@@ -1,6 +1,7 @@
 package org.apache.xtable.spark.sync;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.format.IcebergProperties;
+import org.apache.xtable.spark.format.MetastoreParquetTable;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.format.SparkFormats;
 import org.apache.xtable.spark.loader.EngineLoader;
@@ -96,6 +98,14 @@ final class DirectCatalog implements Namespaces {
     TableFormat format =
         SparkFormats.ofProvider(table.provider()).map(SparkFormat::format).orElse(null);
     String location = readable(table.location());
+    if (table.parquetLayout().isPresent()) {
+      return CatalogEntry.ofParquet(
+          name,
+          location,
+          table.properties(),
+          new MetastoreParquetTable(
+              table.parquetLayout().get(), table.properties(), this::partitions));
+    }
     String file = table.icebergMetadataFile().map(this::readable).orElse(null);
     CatalogEntry entry = CatalogEntry.of(name, location, format, table.properties(), file);
     if (file == null || type != CatalogSpec.Type.GLUE || entry.isMirror()) {
@@ -104,6 +114,13 @@ final class DirectCatalog implements Namespaces {
     // Iceberg copies a table's properties to a Hive Metastore, but not to Glue.
     Map<String, String> properties = IcebergProperties.read(new Path(file), hadoop);
     return CatalogEntry.of(name, location, format, properties, file);
+  }
+
+  private Map<List<String>, String> partitions() {
+    Map<List<String>, String> locations =
+        new LinkedHashMap<>(connection.listPartitions(name.namespace(), name.last()));
+    locations.replaceAll((values, location) -> readable(location));
+    return locations;
   }
 
   /** Catalogs say {@code s3}, which plain Hadoop knows only as {@code s3a}. */

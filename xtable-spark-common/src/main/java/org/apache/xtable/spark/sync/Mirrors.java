@@ -16,6 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.xtable.engine.api.CatalogConnection.ParquetTable;
 import org.apache.xtable.engine.api.Engine;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Inspector;
@@ -36,6 +37,7 @@ import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
+import org.apache.xtable.spark.table.WrittenPartitions;
 
 /**
  * Calls the engine, for one caller per table at a time. It keeps the engine's handle on each table,
@@ -103,7 +105,8 @@ public final class Mirrors {
   /** Takes no lock, so that an inspection and a sync never wait for each other. */
   Inspector inspector(SourceTable table) {
     SyncRequest request = forTable(SyncRequest.INCREMENTAL, table);
-    return open(table).inspector(table.entry().map(entry -> asOf(entry, request)).orElse(request));
+    return open(table)
+        .inspector(table.entry().map(entry -> asOf(entry, table, request)).orElse(request));
   }
 
   List<Finding> checkCatalogs(SourceTable table, CatalogChecks checks) {
@@ -138,7 +141,8 @@ public final class Mirrors {
 
   private List<SyncResult> syncCurrentVersion(SourceTable table, SyncRequest request) {
     CatalogEntry entry = table.entry().orElse(null);
-    if (entry == null || !table.formatIs(SparkFormat::isVersionedByCatalog)) {
+    if (entry == null
+        || !(table.isParquet() || table.formatIs(SparkFormat::isVersionedByCatalog))) {
       return syncWithHandle(table, request);
     }
     // The catalog is asked under the lock, as an older answer could move the mirrors back.
@@ -148,11 +152,30 @@ public final class Mirrors {
       return forEachTarget(
           table, SyncStatus.NO_SOURCE, (target, result) -> result.problem(problem));
     }
-    return syncWithHandle(table, asOf(current.get(), request));
+    return syncWithHandle(table, asOf(current.get(), table, request));
   }
 
-  private static SyncRequest asOf(CatalogEntry entry, SyncRequest request) {
+  private static SyncRequest asOf(CatalogEntry entry, SourceTable table, SyncRequest request) {
+    if (table.isParquet()) {
+      return withDefinition(entry, request);
+    }
     return entry.icebergMetadataFile().map(request::withIcebergMetadataFile).orElse(request);
+  }
+
+  private static SyncRequest withDefinition(CatalogEntry entry, SyncRequest request) {
+    ParquetTable.Lookup lookup =
+        entry
+            .parquetTable()
+            .orElseThrow(
+                () ->
+                    new InvalidSettingException(
+                        "Its sourceFormat is PARQUET, but its catalog does not define it as a Parquet table of Spark or Hive. Correct the setting, or give the table's path to mirror its folder as it is."));
+    SyncRequest defined = request.withParquetTable(lookup);
+    if (!request.writtenPartitions().isPresent()) {
+      return defined;
+    }
+    return defined.withWrittenPartitions(
+        WrittenPartitions.of(request.writtenPartitions().get()).inTermsOf(lookup.table()).names());
   }
 
   private List<SyncResult> syncWithHandle(SourceTable asked, SyncRequest request) {

@@ -19,6 +19,7 @@ import org.apache.xtable.spark.rows.RowVerifier;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
+import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableLocation;
 
@@ -153,7 +154,8 @@ public final class RequestedTable {
         session
             .spark()
             .orElseThrow(() -> new IllegalStateException("Comparing rows takes a Spark session."));
-    RowVerifier rows = new RowVerifier(spark, session.classLoader());
+    RowVerifier rows =
+        new RowVerifier(spark, session.classLoader(), table.entry().map(CatalogEntry::name));
     return ofMetadata.stream().map(rows::verify).collect(toList());
   }
 

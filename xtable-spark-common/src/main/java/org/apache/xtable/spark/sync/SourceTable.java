@@ -21,7 +21,10 @@ import org.apache.xtable.spark.settings.SettingValues;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.settings.TableSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
+import org.apache.xtable.spark.table.FileWrite;
+import org.apache.xtable.spark.table.TableAddress;
 import org.apache.xtable.spark.table.TableLocation;
+import org.apache.xtable.spark.table.WrittenPartitions;
 import org.jspecify.annotations.Nullable;
 
 /** A table that has been found, with its settings and the session through which to reach it. */
@@ -77,6 +80,35 @@ public abstract class SourceTable {
   /** False when the engine is to detect the format. */
   boolean formatIs(Predicate<SparkFormat> test) {
     return format().map(SparkFormats::of).filter(test).isPresent();
+  }
+
+  public boolean isParquet() {
+    return format().equals(Optional.of(TableFormat.PARQUET));
+  }
+
+  /** Whether a setting says so, and not just the catalog. */
+  boolean isSetToParquet() {
+    return isParquet() && settings().has(Settings.SOURCE_FORMAT);
+  }
+
+  /** Whether a write names this table or its folder. Does no I/O. */
+  public boolean isChangedBy(FileWrite write) {
+    return (entry().isPresent()
+            && write.table().name().filter(entry().get().name()::matches).isPresent())
+        || write.folder().filter(location()::isSpelled).isPresent();
+  }
+
+  /** The same, but a write that has only a name may be to a table that has only a path. */
+  public boolean mayBeChangedBy(FileWrite write) {
+    return isChangedBy(write)
+        || (!write.folder().isPresent() && mayBeCalled(write.table().lastPart()));
+  }
+
+  /**
+   * A catalog's partitions may lie anywhere, so their names say nothing of a table's subfolders.
+   */
+  public WrittenPartitions partitionsBehind(TableAddress written, WrittenPartitions partitions) {
+    return written.name().isPresent() && !entry().isPresent() ? WrittenPartitions.ALL : partitions;
   }
 
   public Set<TableFormat> targets() {

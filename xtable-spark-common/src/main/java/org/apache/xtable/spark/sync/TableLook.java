@@ -2,6 +2,7 @@ package org.apache.xtable.spark.sync;
 
 import java.util.Arrays;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.settings.Settings;
@@ -51,14 +52,21 @@ final class TableLook {
 
   boolean findsNoSource(SourceTable table) {
     if (table.entry().isPresent() || !table.format().isPresent()) {
-      return survey != null && !survey.source().isPresent();
+      return survey != null && !fitsPattern(survey, table);
     }
     try {
       // A survey takes a given format on trust, though a pattern may match any folder.
-      return !mirrors.survey(table.with(TableSettings.none())).source().isPresent();
+      return !fitsPattern(mirrors.survey(table.with(TableSettings.none())), table);
     } catch (RuntimeException unreadableOrSeveralSources) {
       return false;
     }
+  }
+
+  private static boolean fitsPattern(MirroredTable.Survey found, SourceTable table) {
+    return found
+        .source()
+        .filter(format -> (format == TableFormat.PARQUET) == table.isSetToParquet())
+        .isPresent();
   }
 
   /** Spares the engine from finding the format again. */

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.spark.format.SparkFormat;
@@ -53,22 +54,40 @@ public final class TableResolver {
    * @throws InvalidSettingException if it is wanted, but its settings cannot be used
    */
   public Optional<SourceTable> written(TableAddress address) {
-    return locate(address).flatMap(this::ifWanted);
+    if (!address.isPlainFiles()) {
+      return locate(address).flatMap(found -> ifWanted(found, false));
+    }
+    // A job's scratch files must not cost it calls to its catalogs.
+    TableLocation folder = TableLocation.of(address.toString(), hadoop);
+    Predicate<Declaration> mayFit =
+        listed ->
+            !listed.address().name().isPresent()
+                || settings.isSetToParquet(listed, folder.lastPart());
+    Candidate found = declared(folder, null, mayFit);
+    return found.declaration == null ? Optional.empty() : ifWanted(found, true);
   }
 
   /** The same for a table whose entry is at hand, and need not be in its catalog yet. */
   public Optional<SourceTable> written(CatalogEntry entry) {
-    return ifWanted(declared(TableLocation.of(entry.location(), hadoop), entry));
+    return ifWanted(declared(TableLocation.of(entry.location(), hadoop), entry), false);
   }
 
-  private Optional<SourceTable> ifWanted(Candidate found) {
+  private Optional<SourceTable> ifWanted(Candidate found, boolean gotPlainFiles) {
     Declaration declaration = found.declaration;
     if (declaration != null && declaration.address().isPattern() && found.isEntryOfNoSource()) {
       return Optional.empty();
     }
     SourceTable table = found.with(SettingValues.NONE);
+    if ((gotPlainFiles || table.isParquet()) && !table.isSetToParquet()) {
+      adviseOnParquet(found, table);
+      return Optional.empty();
+    }
+    if (declaration != null && declaration.address().isPattern() && isOfOtherKind(table)) {
+      return Optional.empty();
+    }
     TableLook look = new TableLook(mirrors);
     if ((declaration == null || !TableLook.canSyncAtOnce(table))
+        && !table.isParquet()
         && (found.entry != null || hasPropertiesInFolder(found.location))) {
       table = look.withCurrentProperties(table);
     }
@@ -77,6 +96,27 @@ public final class TableResolver {
       return Optional.empty();
     }
     return Optional.of(requireTargets(look.withTargets(table, Purpose.SYNC)));
+  }
+
+  /** A job writes many Parquet files that are no table, or are about to be converted to one. */
+  private static void adviseOnParquet(Candidate found, SourceTable table) {
+    boolean isAskedFor =
+        table.layers().optsInByProperty()
+            || (found.declaration != null && !found.declaration.address().isPattern());
+    if (isAskedFor
+        && !table.layers().isTurnedOff()
+        && (table.isParquet() || !table.format().isPresent())) {
+      SyncLog.warnOnce(
+          "The job has written plain files to "
+              + table
+              + ", which is not mirrored. If it is a Parquet table, set its sourceFormat to PARQUET.");
+    }
+  }
+
+  /** A pattern takes Parquet tables if its format says so, and then no others. */
+  private static boolean isOfOtherKind(SourceTable table) {
+    return table.entry().isPresent()
+        && table.entry().get().parquetTable().isPresent() != table.isSetToParquet();
   }
 
   /** Spares a job that writes plain files from loading the engine. */
@@ -112,6 +152,9 @@ public final class TableResolver {
                             + behindKey
                             + ". Check the name, or give the table's path."))
             .with(overrides);
+    if (reach == Reach.MATCHED && isOfOtherKind(table)) {
+      return Optional.empty();
+    }
     boolean insists = reach == Reach.NAMED || purpose == Purpose.REMOVE;
     if (insists) {
       table = table.with(table.layers().insistedOn());
@@ -151,9 +194,15 @@ public final class TableResolver {
    * names, which may need a catalog.
    */
   private Candidate declared(TableLocation location, @Nullable CatalogEntry entry) {
+    return declared(location, entry, any -> true);
+  }
+
+  private Candidate declared(
+      TableLocation location, @Nullable CatalogEntry entry, Predicate<Declaration> mayFit) {
     RuntimeException lookupFailure = null;
     String lastPart = location.lastPart();
     List<Declaration> ordered = new ArrayList<>(settings.declarations());
+    ordered.removeIf(mayFit.negate());
     ordered.sort(
         Comparator.comparing((Declaration declaration) -> declaration.address().isPattern())
             .thenComparing(declaration -> declaration.address().name().isPresent())
@@ -226,9 +275,19 @@ public final class TableResolver {
     SourceTable with(SettingValues overrides) {
       String lastPart = entry == null ? location.lastPart() : entry.name().last();
       TableSettings layers = settings.ofTable(declaration, lastPart, overrides);
+      // Its mirrors would otherwise change their shape with the way in which the job names it.
+      boolean isReadByPath =
+          entry != null
+              && entry.parquetTable().isPresent()
+              && declaration != null
+              && !declaration.address().name().isPresent()
+              && settings.isSetToParquet(declaration, lastPart);
       if (settings.exclusions().stream()
           .anyMatch(excluded -> match(excluded, location, entry).isPresent())) {
         layers = layers.excluded();
+      }
+      if (isReadByPath) {
+        return SourceTable.of(session, location, null, layers);
       }
       SourceTable table = SourceTable.of(session, location, entry, layers);
       return entry == null || table.formatIs(SparkFormat::keepsOwnProperties)

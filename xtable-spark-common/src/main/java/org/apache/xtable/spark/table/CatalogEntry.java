@@ -4,6 +4,7 @@ import com.google.auto.value.AutoValue;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
+import org.apache.xtable.engine.api.CatalogConnection.ParquetTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,19 @@ public abstract class CatalogEntry {
         location,
         Optional.ofNullable(format),
         Optional.ofNullable(icebergMetadataFile),
-        properties);
+        properties,
+        Optional.empty());
+  }
+
+  public static CatalogEntry ofParquet(
+      TableName name, String location, Map<String, String> properties, ParquetTable.Lookup table) {
+    return new AutoValue_CatalogEntry(
+        name,
+        location,
+        Optional.of(TableFormat.PARQUET),
+        Optional.empty(),
+        properties,
+        Optional.of(table));
   }
 
   /** Starts with the catalog. */
@@ -41,6 +54,9 @@ public abstract class CatalogEntry {
 
   /** The table's properties, as far as the catalog keeps them. */
   public abstract Map<String, String> properties();
+
+  /** The schema and partitions of a table of plain Parquet files. */
+  public abstract Optional<ParquetTable.Lookup> parquetTable();
 
   /** Whether the entry stands for a mirror, and so is no source. */
   public boolean isMirror() {

@@ -1,6 +1,8 @@
 package org.apache.xtable.spark.table;
 
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -10,12 +12,22 @@ import org.jspecify.annotations.Nullable;
 public final class QueryTables {
   private final Set<TableAddress> written = new LinkedHashSet<>();
   private final Set<TableAddress> read = new LinkedHashSet<>();
+  private final Map<TableAddress, WrittenPartitions> partitions = new HashMap<>();
   private boolean redefinesTables;
   private boolean hasUnattributedWrite;
   private @Nullable UUID streamRun;
 
   public void wrote(TableAddress table) {
     written.add(table);
+  }
+
+  /** Says that the query has changed no other partitions of a table that it wrote. */
+  public void narrow(TableAddress table, WrittenPartitions changed) {
+    partitions.merge(table, changed, WrittenPartitions::and);
+  }
+
+  public WrittenPartitions partitionsOf(TableAddress table) {
+    return partitions.getOrDefault(table, WrittenPartitions.ALL);
   }
 
   public void readFrom(TableAddress table) {

@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 public abstract class TableAddress {
 
   private static TableAddress create(@Nullable TableName name, @Nullable String path) {
-    return new AutoValue_TableAddress(Optional.ofNullable(name), Optional.ofNullable(path));
+    return new AutoValue_TableAddress(Optional.ofNullable(name), Optional.ofNullable(path), false);
+  }
+
+  /** A folder to which a query has written files, and no table format's commit. */
+  public static TableAddress ofPlainFiles(String path) {
+    return new AutoValue_TableAddress(Optional.empty(), Optional.of(path), true);
   }
 
   public static TableAddress ofPath(String path) {
@@ -38,6 +43,8 @@ public abstract class TableAddress {
   public abstract Optional<TableName> name();
 
   public abstract Optional<String> path();
+
+  public abstract boolean isPlainFiles();
 
   public boolean isPattern() {
     return toString().contains("*");

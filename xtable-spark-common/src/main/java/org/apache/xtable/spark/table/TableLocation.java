@@ -81,6 +81,12 @@ public final class TableLocation {
     return identity;
   }
 
+  /** Whether a path that has its scheme already is this folder. */
+  public boolean isSpelled(String qualified) {
+    Path other = new Path(qualified);
+    return other.toUri().getScheme() != null && equals(new TableLocation(other));
+  }
+
   /** Whether this path, in which {@code *} stands for any text within a part, fits another. */
   public boolean matches(TableLocation other) {
     return Wildcards.match(

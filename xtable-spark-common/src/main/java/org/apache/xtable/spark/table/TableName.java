@@ -84,6 +84,13 @@ public abstract class TableName {
     return Wildcards.match(lowerCaseParts(), other.lowerCaseParts());
   }
 
+  /** The name as SQL takes it. */
+  public String quoted() {
+    return parts().stream()
+        .map(part -> "`" + part.replace("`", "``") + "`")
+        .collect(Collectors.joining("."));
+  }
+
   private List<String> lowerCaseParts() {
     return parts().stream().map(part -> part.toLowerCase(Locale.ROOT)).collect(Collectors.toList());
   }

@@ -76,6 +76,7 @@ public final class DriverRuntime {
   private final Triggers triggers;
   private final SparkEvents events;
   private final MissedEvents missed;
+  private final FileWriteWatch fileWrites;
   private final Runnable firstHook = hook(this::flushAndDrain);
   private final Runnable lastHook = hook(this::drain);
   private boolean syncedForProcedures;
@@ -85,6 +86,8 @@ public final class DriverRuntime {
     this.context = context;
     this.adapter = adapter;
     this.triggers = new Triggers(defaults, Mirrors.OF_THIS_JVM, LOG, Duration.ofSeconds(1));
+    this.fileWrites =
+        new FileWriteWatch(context, adapter, triggers.writes(), Mirrors.OF_THIS_JVM, BARRIER);
     this.events =
         new SparkEvents(
             triggers,
@@ -92,6 +95,7 @@ public final class DriverRuntime {
             defaults.classLoader(),
             BARRIER,
             new DropWatch(context, Mirrors.OF_THIS_JVM, BARRIER),
+            fileWrites,
             this::delivered,
             this::sharedQueueEnded);
     this.missed =
@@ -234,6 +238,7 @@ public final class DriverRuntime {
     context.addSparkListener(runtime.events);
     context.conf().setIfMissing(QUEUE_CAPACITY, DEFAULT_QUEUE_CAPACITY);
     context.listenerBus().addToQueue(runtime.missed, MissedEvents.QUEUE);
+    context.listenerBus().addToQueue(runtime.fileWrites, MissedEvents.QUEUE);
     // The drain has its own deadline, so Hadoop's limit on a hook only has to be longer.
     long limit =
         defaults.settings().get(Settings.EXIT_TIMEOUT).plus(BUS_FLUSH_LIMIT).toMillis() * 2;

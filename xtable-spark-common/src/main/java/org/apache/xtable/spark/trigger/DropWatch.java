@@ -3,6 +3,7 @@ package org.apache.xtable.spark.trigger;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.SparkContext;
@@ -32,6 +33,10 @@ final class DropWatch implements ExternalCatalogEventListener {
   private final Map<ExternalCatalogWithListener, Boolean> watched =
       Collections.synchronizedMap(new WeakHashMap<>());
 
+  /** The threads that are between the catalog's event before a change and its event after it. */
+  private final Set<Thread> changing =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   DropWatch(SparkContext context, Mirrors mirrors, FailureBarrier barrier) {
     this.context = context;
     this.mirrors = mirrors;
@@ -57,6 +62,7 @@ final class DropWatch implements ExternalCatalogEventListener {
   }
 
   private void pauseFor(ExternalCatalogEvent event) throws InterruptedException {
+    changing.remove(Thread.currentThread());
     if (event instanceof DropTablePreEvent || event instanceof RenameTablePreEvent) {
       String name = ((TableEvent) event).name();
       mirrors.pause(table -> table.mayBeCalled(name), whileThisCommandRuns(), LONGEST_WAIT);
@@ -68,7 +74,12 @@ final class DropWatch implements ExternalCatalogEventListener {
   /** Lasts the whole command, because Hudi deletes the folder after the catalog's last event. */
   private BooleanSupplier whileThisCommandRuns() {
     String execution = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    return () ->
-        execution != null && SQLExecution.getQueryExecution(Long.parseLong(execution)) != null;
+    if (execution == null) {
+      // An overwrite by saveAsTable drops the old table outside any command.
+      Thread thread = Thread.currentThread();
+      changing.add(thread);
+      return () -> changing.contains(thread);
+    }
+    return () -> SQLExecution.getQueryExecution(Long.parseLong(execution)) != null;
   }
 }

@@ -35,6 +35,7 @@ final class SparkEvents extends SparkListener {
   private final ClassLoader jobLoader;
   private final FailureBarrier barrier;
   private final DropWatch drops;
+  private final FileWriteWatch fileWrites;
   private final Consumer<SparkListenerEvent> onDelivery;
   private final FailureBarrier.Action onApplicationEnd;
   private final Set<Long> runningQueries = ConcurrentHashMap.newKeySet();
@@ -48,6 +49,7 @@ final class SparkEvents extends SparkListener {
       ClassLoader jobLoader,
       FailureBarrier barrier,
       DropWatch drops,
+      FileWriteWatch fileWrites,
       Consumer<SparkListenerEvent> onDelivery,
       FailureBarrier.Action onApplicationEnd) {
     this.onDelivery = onDelivery;
@@ -56,6 +58,7 @@ final class SparkEvents extends SparkListener {
     this.jobLoader = jobLoader;
     this.barrier = barrier;
     this.drops = drops;
+    this.fileWrites = fileWrites;
     this.onApplicationEnd = onApplicationEnd;
   }
 
@@ -171,7 +174,9 @@ final class SparkEvents extends SparkListener {
       throws InterruptedException {
     // A failed write may have committed. Asking for its analyzed plan could fail again.
     LogicalPlan plan = failed ? query.logical() : query.analyzed();
-    triggers.queryEnded(inspect(plan, query), sessionOf(query), longestWait);
+    QueryTables tables = inspect(plan, query);
+    barrier.run("follow a Parquet write", () -> fileWrites.queryEnded(query, tables));
+    triggers.queryEnded(tables, sessionOf(query), longestWait);
   }
 
   private QueryTables inspect(LogicalPlan plan, QueryExecution query) {

@@ -1,12 +1,15 @@
 package org.apache.xtable.spark.trigger;
 
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -22,7 +25,9 @@ import org.apache.xtable.spark.sync.SyncLog;
 import org.apache.xtable.spark.sync.TableResolver;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableAddress;
+import org.apache.xtable.spark.table.TableLocation;
 import org.apache.xtable.spark.table.TableName;
+import org.apache.xtable.spark.table.WrittenPartitions;
 
 /**
  * Schedules a sync for a table that may have changed. The caller's thread does no I/O: a worker
@@ -36,6 +41,7 @@ final class SyncDispatcher {
 
   private final Scheduler scheduler;
   private final Mirrors mirrors;
+  private final RunningWrites writes;
   private final SyncLog log;
   private final PublicationRetries retries;
   private final RecentMap<TableAddress, Lookup<SourceTable>> tables =
@@ -44,7 +50,17 @@ final class SyncDispatcher {
       new RecentMap<>(REMEMBERED_TABLES);
   private final RecentMap<TableAddress, JobSession> mirrored = new RecentMap<>(REMEMBERED_TABLES);
 
-  SyncDispatcher(Scheduler scheduler, Mirrors mirrors, SyncLog log) {
+  /** What was written under an address that is being looked up. */
+  private final Map<TableAddress, WrittenPartitions> awaitingLookup = new ConcurrentHashMap<>();
+
+  /** What was written to a table since its last sync began. */
+  private final Map<TableLocation, WrittenPartitions> awaitingSync = new ConcurrentHashMap<>();
+
+  /** The tables whose sync was due, but was left to the end of a running write. */
+  private final Set<TableLocation> overdue = ConcurrentHashMap.newKeySet();
+
+  SyncDispatcher(Scheduler scheduler, Mirrors mirrors, RunningWrites writes, SyncLog log) {
+    this.writes = writes;
     this.scheduler = scheduler;
     this.mirrors = mirrors;
     this.log = log;
@@ -59,6 +75,10 @@ final class SyncDispatcher {
   }
 
   void mayHaveChanged(TableAddress address, JobSession session) {
+    mayHaveChanged(address, WrittenPartitions.ALL, session);
+  }
+
+  void mayHaveChanged(TableAddress address, WrittenPartitions written, JobSession session) {
     JobSettings settings = settingsOf(session);
     if (!settings.get(Settings.ENABLED)) {
       return;
@@ -66,8 +86,12 @@ final class SyncDispatcher {
     Optional<Lookup<SourceTable>> known =
         tables.get(address).filter(lookup -> lookup.serves(settings));
     if (known.isPresent()) {
-      known.get().found.ifPresent(table -> scheduleSync(address, table.in(session), settings));
+      known
+          .get()
+          .found
+          .ifPresent(table -> scheduleSync(address, table.in(session), written, settings));
     } else {
+      awaitingLookup.merge(address, written, WrittenPartitions::and);
       Scheduler.Work lookUp =
           () -> new FailureBarrier(log).run("look up " + address, () -> lookUp(address, session));
       scheduler.submit(
@@ -103,7 +127,7 @@ final class SyncDispatcher {
   }
 
   private static String lookupKey(TableAddress address) {
-    return "lookup " + address + " " + address.path().orElse("");
+    return "lookup " + address + " " + address.path().orElse("") + " " + address.isPlainFiles();
   }
 
   private void lookUp(TableAddress address, JobSession session) {
@@ -117,8 +141,9 @@ final class SyncDispatcher {
       log.problem(address + " is not mirrored. " + e.getMessage());
     }
     tables.put(address, new Lookup<>(table, settings));
+    WrittenPartitions written = take(awaitingLookup, address);
     if (table.isPresent()) {
-      scheduleSync(address, table.get(), settings);
+      scheduleSync(address, table.get(), written, settings);
     } else {
       mirrored.remove(address);
     }
@@ -137,9 +162,16 @@ final class SyncDispatcher {
     return lookup.found;
   }
 
-  private void scheduleSync(TableAddress address, SourceTable table, JobSettings settings) {
+  private static <K> WrittenPartitions take(Map<K, WrittenPartitions> waiting, K key) {
+    return Optional.ofNullable(waiting.remove(key)).orElse(WrittenPartitions.NONE);
+  }
+
+  private void scheduleSync(
+      TableAddress address, SourceTable table, WrittenPartitions written, JobSettings settings) {
     mirrored.put(address, table.session());
-    boolean async = settings.get(Settings.ASYNC);
+    awaitingSync.merge(
+        table.location(), table.partitionsBehind(address, written), WrittenPartitions::and);
+    boolean async = settings.get(Settings.ASYNC) && !overdue.remove(table.location());
     scheduler.submit(
         table.location().identity(),
         table.toString(),
@@ -149,8 +181,20 @@ final class SyncDispatcher {
   }
 
   private boolean sync(TableAddress address, SourceTable table) {
-    List<SyncResult> results = mirrors.sync(table, requestFor(table.session()).automatic());
-    log.record(table, results);
+    if (table.isParquet() && writes.isHalfWritten(table)) {
+      overdue.add(table.location());
+      return true;
+    }
+    WrittenPartitions written = take(awaitingSync, table.location());
+    SyncRequest request = requestFor(table.session()).automatic();
+    if (table.isParquet()) {
+      request = request.withWrittenPartitions(written.and(writes.finishedIn(table)).names());
+    }
+    List<SyncResult> results = mirrors.sync(table, request);
+    boolean isFollowed =
+        table.isParquet()
+            && (awaitingSync.containsKey(table.location()) || writes.hasUnreported(table));
+    log.record(table, isFollowed ? withoutWaits(results) : results);
     FailureBarrier.Action again = () -> mayHaveChanged(address, table.session());
     retries.after(
         table.location().identity(),
@@ -162,7 +206,19 @@ final class SyncDispatcher {
     } else {
       mirrored.put(address, table.session());
     }
-    return !statuses.contains(SyncStatus.FAILED);
+    if (statuses.contains(SyncStatus.FAILED)) {
+      awaitingSync.put(table.location(), WrittenPartitions.ALL);
+      return false;
+    }
+    return true;
+  }
+
+  /** A mirror that waits for the job's own next write is no problem, as another sync follows. */
+  private static List<SyncResult> withoutWaits(List<SyncResult> results) {
+    return results.stream()
+        .filter(result -> !result.code().equals(Optional.of("PARQUET_WRITE_IN_PROGRESS")))
+        .filter(result -> result.status() != SyncStatus.UP_TO_DATE || !result.problem().isPresent())
+        .collect(toList());
   }
 
   /** An automatic sync takes the job's executors only to read rows, never for metadata. */

@@ -1,8 +1,6 @@
 package org.apache.xtable.spark.trigger;
 
 import java.time.Duration;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -30,6 +28,7 @@ final class Triggers {
   private final SyncLog log;
   private final FailureBarrier barrier;
   private final Scheduler scheduler;
+  private final RunningWrites writes = new RunningWrites();
   private final SyncDispatcher dispatcher;
   private final Sweep sweep;
   private final Duration exitTimeout;
@@ -46,9 +45,13 @@ final class Triggers {
     this.barrier = new FailureBarrier(log);
     this.scheduler =
         new Scheduler(settings.get(Settings.THREADS), firstBackoff, context.classLoader());
-    this.dispatcher = new SyncDispatcher(scheduler, mirrors, log);
+    this.dispatcher = new SyncDispatcher(scheduler, mirrors, writes, log);
     this.sweep = new Sweep(dispatcher, scheduler, barrier, context);
     this.exitTimeout = settings.get(Settings.EXIT_TIMEOUT);
+  }
+
+  RunningWrites writes() {
+    return writes;
   }
 
   boolean isWarmedUp() {
@@ -61,7 +64,11 @@ final class Triggers {
       return;
     }
     JobSettings settings = dispatcher.settingsOf(session);
-    boolean wanted = settings.get(Settings.ENABLED) && !settings.declarations().isEmpty();
+    boolean isPlain = query.written().stream().allMatch(TableAddress::isPlainFiles);
+    boolean wanted =
+        settings.get(Settings.ENABLED)
+            && settings.declarations().stream()
+                .anyMatch(table -> !isPlain || settings.isSetToParquet(table));
     if (wanted && !warmedUp.getAndSet(true)) {
       scheduler.after(Duration.ZERO, () -> barrier.run("load its engine", mirrors::warmUp));
     }
@@ -80,7 +87,7 @@ final class Triggers {
     }
     if (!query.written().isEmpty()) {
       query.streamRun().ifPresent(run -> streamsWithKnownSink.put(run, true));
-      written(query.written(), session, longestWait);
+      written(query, session, longestWait);
     }
   }
 
@@ -89,7 +96,9 @@ final class Triggers {
     Optional<TableAddress> sink = SparkFormats.tableOfSink(sinkDescription);
     if (sink.isPresent() && !streamsWithKnownSink.get(run).isPresent()) {
       JobSession session = streamSessions.get(run).orElseGet(sweep::latestSession);
-      written(Collections.singleton(sink.get()), session, longestWait);
+      QueryTables batch = new QueryTables();
+      batch.wrote(sink.get());
+      written(batch, session, longestWait);
     }
     if (sweep.awaitsUnattributedWrite()) {
       sweep.run();
@@ -130,8 +139,11 @@ final class Triggers {
         Patterns.matching(declaration.address(), session).stream()
             .filter(
                 folder ->
-                    SparkFormats.hasMetadata(
-                        new Path(folder.toString()), session.hadoopConfiguration(), format -> true))
+                    session.settings().isSetToParquet(declaration)
+                        || SparkFormats.hasMetadata(
+                            new Path(folder.toString()),
+                            session.hadoopConfiguration(),
+                            format -> true))
             .forEach(table -> dispatcher.mayHaveChanged(table, session));
       }
     }
@@ -148,14 +160,16 @@ final class Triggers {
     }
   }
 
-  private void written(Collection<TableAddress> tables, JobSession session, Duration longestWait)
+  private void written(QueryTables query, JobSession session, Duration longestWait)
       throws InterruptedException {
     activeSinceDrain.set(true);
-    tables.forEach(table -> dispatcher.mayHaveChanged(table, session));
+    query
+        .written()
+        .forEach(table -> dispatcher.mayHaveChanged(table, query.partitionsOf(table), session));
     if (exitDeadline == null
         && longestWait.toMillis() > 0
         && !session.settings().get(Settings.ASYNC)) {
-      dispatcher.await(tables, System.nanoTime() + longestWait.toNanos());
+      dispatcher.await(query.written(), System.nanoTime() + longestWait.toNanos());
     }
   }
 
@@ -163,6 +177,7 @@ final class Triggers {
   synchronized long beginExit() {
     if (exitDeadline == null) {
       exitDeadline = System.nanoTime() + exitTimeout.toNanos();
+      writes.beginExit();
     }
     return exitDeadline;
   }

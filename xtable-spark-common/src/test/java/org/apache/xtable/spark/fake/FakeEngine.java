@@ -113,6 +113,11 @@ public final class FakeEngine implements Engine {
       }
 
       @Override
+      public Map<List<String>, String> listPartitions(List<String> namespace, String table) {
+        throw new UnsupportedOperationException("Catalogs are tested against their servers");
+      }
+
+      @Override
       public Optional<CatalogTable> findTable(List<String> namespace, String table) {
         throw new UnsupportedOperationException("Catalogs are tested against their servers");
       }

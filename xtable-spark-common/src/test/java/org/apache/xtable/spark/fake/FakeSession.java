@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
@@ -15,7 +16,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
+import org.apache.xtable.engine.api.CatalogConnection.HiveLayout;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.spark.format.MetastoreParquetTable;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
 import org.apache.xtable.spark.sync.JobSession;
@@ -59,6 +62,21 @@ public final class FakeSession implements JobSession {
       @Nullable String metadataFile) {
     TableName parsed = TableName.parse(name).orElseThrow();
     entries.put(parsed, CatalogEntry.of(parsed, location, format, properties, metadataFile));
+    return this;
+  }
+
+  /** A Parquet table that is partitioned by the integer {@code Day} and the text {@code area}. */
+  public FakeSession parquetTable(String name, String location, Map<String, String> properties) {
+    TableName parsed = TableName.parse(name).orElseThrow();
+    HiveLayout layout =
+        HiveLayout.of(
+            Map.of("id", "bigint"),
+            new TreeMap<>(Map.of("Day", "int", "area", "string")),
+            Map.of());
+    entries.put(
+        parsed,
+        CatalogEntry.ofParquet(
+            parsed, location, properties, new MetastoreParquetTable(layout, properties, Map::of)));
     return this;
   }
 

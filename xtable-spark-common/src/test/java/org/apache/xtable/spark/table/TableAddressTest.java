@@ -84,7 +84,7 @@ class TableAddressTest {
     "HoodieStreamingSink[/w/t], /w/t",
     "ice.db.t, ice.db.t",
     "s3a://b/t, s3a://b/t",
-    "FileSink[file:/w/t],",
+    "FileSink[file:/w/t], file:/w/t",
     "ForeachBatchSink,",
     "org.apache.spark.sql.kafka010.KafkaSourceProvider$KafkaTable@1f,"
   })

@@ -35,6 +35,9 @@ public interface CatalogConnection {
   /** Empty for a view too. */
   Optional<CatalogTable> findTable(List<String> namespace, String table);
 
+  /** The location of each partition of a table in Hive or Glue, by the partition's values. */
+  Map<List<String>, String> listPartitions(List<String> namespace, String table);
+
   /**
    * Asks Unity Catalog for the commits of a Delta table that it manages.
    *
@@ -54,7 +57,17 @@ public interface CatalogConnection {
         Map<String, String> properties,
         @Nullable String icebergMetadataFile) {
       return new AutoValue_CatalogConnection_CatalogTable(
-          location, provider, properties, Optional.ofNullable(icebergMetadataFile));
+          location,
+          provider,
+          properties,
+          Optional.ofNullable(icebergMetadataFile),
+          Optional.empty());
+    }
+
+    public static CatalogTable ofParquet(
+        String location, Map<String, String> properties, HiveLayout layout) {
+      return new AutoValue_CatalogConnection_CatalogTable(
+          location, "parquet", properties, Optional.empty(), Optional.of(layout));
     }
 
     /** The table's path, with nothing URL-escaped. */
@@ -67,6 +80,32 @@ public interface CatalogConnection {
     public abstract Map<String, String> properties();
 
     public abstract Optional<String> icebergMetadataFile();
+
+    /** Present for a table of plain Parquet files in Hive or Glue. */
+    public abstract Optional<HiveLayout> parquetLayout();
+  }
+
+  /** A table as Hive sees it. Each column has its type in Hive's words, and they are in order. */
+  @AutoValue
+  abstract class HiveLayout {
+    public static HiveLayout of(
+        Map<String, String> columns,
+        Map<String, String> partitionKeys,
+        Map<String, String> serdeParameters) {
+      return new AutoValue_CatalogConnection_HiveLayout(columns, partitionKeys, serdeParameters);
+    }
+
+    /** Whether an input format reads plain Parquet. Hudi's has a similar name. */
+    public static boolean isParquet(String inputFormat) {
+      return inputFormat.matches(".*\\.(?:Mapred|Deprecated)ParquetInputFormat");
+    }
+
+    /** Without the partition keys. */
+    public abstract Map<String, String> columns();
+
+    public abstract Map<String, String> partitionKeys();
+
+    public abstract Map<String, String> serdeParameters();
   }
 
   /** How a catalog defines a table of plain Parquet files. */
@@ -122,6 +161,16 @@ public interface CatalogConnection {
 
       /** The folder that Spark would choose, below the table's: {@code day=1/path=a%2Fb}. */
       public abstract String name();
+
+      /** Whether its name, or the first levels of its name, are among these. */
+      public boolean isAmong(Set<String> names) {
+        for (int end = name().length(); end > 0; end = name().lastIndexOf('/', end - 1)) {
+          if (names.contains(name().substring(0, end))) {
+            return true;
+          }
+        }
+        return false;
+      }
 
       /** The text of each partition column, unescaped, which Spark casts to the column's type. */
       public abstract List<String> values();

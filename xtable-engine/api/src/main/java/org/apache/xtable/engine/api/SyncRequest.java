@@ -43,7 +43,7 @@ public abstract class SyncRequest {
     return toBuilder().commitLookup(lookup).build();
   }
 
-    /** Reads a Parquet source as its catalog defines it, and not as its folder suggests. */
+  /** Reads a Parquet source as its catalog defines it, and not as its folder suggests. */
   public SyncRequest withParquetTable(ParquetTable.Lookup lookup) {
     return toBuilder().parquetTable(lookup).build();
   }
@@ -56,6 +56,11 @@ public abstract class SyncRequest {
    *     partitions below them.
    */
   public SyncRequest withWrittenPartitions(Set<String> names) {
+    return withWrittenPartitions(Optional.of(names));
+  }
+
+  /** The same, or with no names, that any part of the table may have changed. */
+  public SyncRequest withWrittenPartitions(Optional<Set<String>> names) {
     return toBuilder().writtenPartitions(names).build();
   }
 
@@ -115,7 +120,7 @@ public abstract class SyncRequest {
 
   public abstract Optional<RatifiedCommits.Lookup> commitLookup();
 
-    public abstract Optional<ParquetTable.Lookup> parquetTable();
+  public abstract Optional<ParquetTable.Lookup> parquetTable();
 
   /** Empty when any part of the table may have changed. */
   public abstract Optional<Set<String>> writtenPartitions();
@@ -151,9 +156,9 @@ public abstract class SyncRequest {
 
     abstract Builder commitLookup(RatifiedCommits.Lookup value);
 
-        abstract Builder parquetTable(ParquetTable.Lookup value);
+    abstract Builder parquetTable(ParquetTable.Lookup value);
 
-    abstract Builder writtenPartitions(Set<String> value);
+    abstract Builder writtenPartitions(Optional<Set<String>> value);
 
     abstract Builder catalogName(List<String> value);
 

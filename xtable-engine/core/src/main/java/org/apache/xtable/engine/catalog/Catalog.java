@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.catalog;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
@@ -60,6 +61,12 @@ public interface Catalog {
   default StorageGrant vend(List<String> namespace, String table) {
     throw new CatalogException(
         "Only REST and Unity catalogs vend credentials.", "Give the job its own.");
+  }
+
+  /** Each page has the locations of some partitions, by their values. */
+  default void listPartitions(
+      List<String> namespace, String table, Consumer<Map<List<String>, String>> pages) {
+    throw new CatalogException("Only Hive and Glue register partitions.", "Give the table's path.");
   }
 
   default RatifiedCommits ratifiedCommits(List<String> namespace, String table) {

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
@@ -83,6 +85,22 @@ public final class GuardedConnection implements CatalogConnection {
   @Override
   public Optional<CatalogTable> findTable(List<String> namespace, String table) {
     return lookUp((catalog, call) -> catalog.findTable(namespace, table));
+  }
+
+  @Override
+  public Map<List<String>, String> listPartitions(List<String> namespace, String table) {
+    return lookUp(
+        (catalog, call) -> {
+          Map<List<String>, String> locations = new LinkedHashMap<>();
+          catalog.listPartitions(
+              namespace,
+              table,
+              page -> {
+                call.restartClock();
+                locations.putAll(page);
+              });
+          return locations;
+        });
   }
 
   @Override

@@ -1,6 +1,9 @@
 package org.apache.xtable.engine.catalog.metastore;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -8,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
+import org.apache.xtable.engine.api.CatalogConnection.HiveLayout;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.catalog.Catalog;
@@ -80,11 +84,49 @@ public final class MetastoreCatalog implements Catalog {
     Map<String, String> properties = new HashMap<>(content.serdeParameters());
     properties.putAll(content.parameters());
     String format = formatOf(stored);
+    if (format.equalsIgnoreCase("parquet")
+        || (format.equalsIgnoreCase("Hive") && HiveLayout.isParquet(stored.inputFormat()))) {
+      HiveLayout layout =
+          HiveLayout.of(
+              typesOf(content.columns()),
+              typesOf(content.partitionKeys()),
+              content.serdeParameters());
+      return CatalogTable.ofParquet(locationOf(stored), properties, layout);
+    }
     Optional<String> file =
         content
             .parameter(TableContent.METADATA_LOCATION)
             .filter(any -> format.equalsIgnoreCase("iceberg"));
     return CatalogTable.of(locationOf(stored), format, properties, file.orElse(null));
+  }
+
+  private static Map<String, String> typesOf(List<MetastoreColumn> columns) {
+    Map<String, String> types = new LinkedHashMap<>();
+    columns.forEach(column -> types.put(column.name(), column.type()));
+    return types;
+  }
+
+  @Override
+  public void listPartitions(
+      List<String> namespace, String table, Consumer<Map<List<String>, String>> pages) {
+    list(
+        metastore ->
+            listPartitions(
+                metastore
+                    .find(databaseOf(namespace), table.toLowerCase(Locale.ROOT))
+                    .orElseThrow(
+                        () ->
+                            new CatalogException(
+                                "The table was dropped during its sync.", "Check its name.")),
+                pages));
+  }
+
+  private static <P> void listPartitions(
+      StoredTable<P> table, Consumer<Map<List<String>, String>> pages) {
+    table.forEachPage(
+        /* withColumns= */ false,
+        page ->
+            pages.accept(page.stream().collect(toMap(each -> each.values, each -> each.location))));
   }
 
   @Override
