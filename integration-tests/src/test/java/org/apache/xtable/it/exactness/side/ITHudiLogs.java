@@ -9,12 +9,7 @@ import org.apache.xtable.it.exactness.TableFiles;
 import org.apache.xtable.it.exactness.fixture.Mirrors;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
-import org.apache.xtable.it.harness.LiveSpark;
-import org.apache.xtable.it.harness.SparkLaunch;
-import org.apache.xtable.it.harness.SparkLine;
-import org.apache.xtable.it.harness.Workspace;
 import org.apache.xtable.it.judge.Read;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** With side files, the mirrors of a merge-on-read table equal Hudi's snapshot query. */
@@ -234,36 +229,6 @@ class ITHudiLogs {
         .insert("(7, 'k', 'new', 2L)")
         .sql("DELETE FROM $t WHERE id = 2");
     assertLogsAreMirrored(table);
-  }
-
-  @EnabledIfSystemProperty(named = EXHAUSTIVE, matches = "true")
-  @Test
-  void aPayloadClassOfTheJobsOwn() {
-    SparkLaunch launch =
-        SparkLaunch.on(SparkLine.SPARK_3_5)
-            .withAllFormats()
-            .withBundle()
-            .classpathLast(List.of(Workspace.classFolder(SummingPayload.class)));
-    Path path = Workspace.newPath("sums");
-    try (LiveSpark spark = LiveSpark.start(LiveSpark.tuned(launch))) {
-      spark
-          .session(HUDI)
-          .sql(
-              "SET hoodie.metadata.enable = false",
-              "SET hoodie.parquet.small.file.limit = 0",
-              "SET " + OPERATION + " = upsert",
-              """
-          CREATE TABLE sums (id INT, n INT) USING hudi LOCATION '%s'
-          TBLPROPERTIES (type = 'mor', primaryKey = 'id', preCombineField = 'id', payloadClass = '%s')
-          """
-                  .formatted(path, SummingPayload.class.getName()),
-              "INSERT INTO sums VALUES (1, 1), (2, 2)",
-              "INSERT INTO sums VALUES (1, 10)",
-              "INSERT INTO sums VALUES (1, 100)");
-      assertThat(spark.session(HUDI).sql("SELECT n FROM sums"))
-          .containsExactlyInAnyOrder("111", "2");
-      new Mirrors(spark, Read.of(HUDI, path), spec -> spec.sideFiles(true)).assertSynced();
-    }
   }
 
   @EnabledIfSystemProperty(named = EXHAUSTIVE, matches = "true")

@@ -13,19 +13,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.LongStream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieRecordMerger;
 import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.OverwriteWithLatestAvroPayload;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaType;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.index.inmemory.HoodieInMemoryHashIndex;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.xtable.engine.DefaultEngine;
@@ -399,5 +403,52 @@ class HudiLogsTest {
         Engines.sync(Engines.open(Engines.spec(folder, TableFormat.DELTA).sideFiles(true)));
 
     assertThat(assertHeld(result, HudiHolds.CUSTOM_MERGE).toString()).contains(cause);
+  }
+
+  /** A payload of the job's own, which refuses every update. */
+  public static final class RefusingPayload extends OverwriteWithLatestAvroPayload {
+    private static final long serialVersionUID = 1L;
+
+    public RefusingPayload(GenericRecord record, Comparable<?> orderingValue) {
+      super(record, orderingValue);
+    }
+
+    @Override
+    public Option<IndexedRecord> combineAndGetUpdateValue(
+        IndexedRecord current, Schema schema, Properties properties) {
+      throw new IllegalStateException("orders are final");
+    }
+  }
+
+  @Test
+  void aMergeThatFailsHoldsTheMirrorUntilACompaction() throws IOException {
+    try (HudiWriter writer =
+        new HudiWriter(
+            folder,
+            9,
+            HoodieTableType.MERGE_ON_READ,
+            "hoodie.compact.inline.max.delta.commits=1")) {
+      MirroredTable table = Engines.open(Engines.spec(folder, TableFormat.DELTA).sideFiles(true));
+      String first = writer.upsert("a", 1, 2);
+      writer.upsert("a", 1);
+      Path file = folder.resolve(".hoodie/hoodie.properties");
+      String properties = Files.readString(file);
+      Files.writeString(file, properties.replaceAll("hoodie.record.merge.*", ""));
+      addProperties(
+          "hoodie.record.merge.mode=CUSTOM",
+          "hoodie.record.merge.strategy.id=" + HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID,
+          "hoodie.compaction.payload.class=" + RefusingPayload.class.getName());
+
+      SyncResult result = assertHeld(Engines.sync(table), HudiHolds.MERGE_FAILED);
+
+      assertThat(result.problem().orElseThrow())
+          .contains(".log.", "RefusingPayload", "orders are final", "Compact the table");
+      assertThat(result.sourceVersion()).contains(first);
+      assertThat(TableReader.rows(TableFormat.DELTA, folder.toString()))
+          .containsExactlyInAnyOrder("1|a", "2|a");
+      Files.writeString(file, properties);
+      writer.compact(writer.scheduleCompaction());
+      assertStatus(Engines.sync(table), SyncStatus.SYNCED);
+    }
   }
 }

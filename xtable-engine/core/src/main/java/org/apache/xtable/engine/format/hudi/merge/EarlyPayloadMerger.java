@@ -31,17 +31,24 @@ final class EarlyPayloadMerger implements BufferedRecordMerger<IndexedRecord> {
 
   private final String payloadClass;
   private final boolean hasOwnPreCombine;
+
+  /** Hudi's own payloads all yield to a delete, and another's is asked about one too. */
+  private final boolean isJobs;
+
   private final Schema schema;
   private final Properties properties = new Properties();
 
   EarlyPayloadMerger(HoodieTableConfig config, Schema schema) {
     this.payloadClass = config.getPayloadClass();
     this.schema = schema;
+    this.isJobs = payloadClass.equals(JobPayload.class.getName());
     this.hasOwnPreCombine =
-        Stream.of(HoodieRecordUtils.loadPayload(payloadClass, null, 0).getClass().getMethods())
-            .filter(method -> method.getName().equals("preCombine"))
-            .map(method -> method.getDeclaringClass())
-            .anyMatch(owner -> !owner.isAssignableFrom(DefaultHoodieRecordPayload.class));
+        isJobs
+            || Stream.of(
+                    HoodieRecordUtils.loadPayload(payloadClass, null, 0).getClass().getMethods())
+                .filter(method -> method.getName().equals("preCombine"))
+                .map(method -> method.getDeclaringClass())
+                .anyMatch(owner -> !owner.isAssignableFrom(DefaultHoodieRecordPayload.class));
     config
         .getOrderingFieldsStr()
         .ifPresent(
@@ -53,7 +60,7 @@ final class EarlyPayloadMerger implements BufferedRecordMerger<IndexedRecord> {
   public Option<BufferedRecord<IndexedRecord>> deltaMerge(
       BufferedRecord<IndexedRecord> newer, @Nullable BufferedRecord<IndexedRecord> older)
       throws IOException {
-    if (older == null || older.isEmpty()) {
+    if (older == null || (older.isEmpty() && !isJobs)) {
       return Option.of(newer);
     }
     if (!hasOwnPreCombine) {
@@ -89,7 +96,7 @@ final class EarlyPayloadMerger implements BufferedRecordMerger<IndexedRecord> {
   @Override
   public BufferedRecord<IndexedRecord> finalMerge(
       BufferedRecord<IndexedRecord> base, BufferedRecord<IndexedRecord> logged) throws IOException {
-    if (logged.isEmpty()) {
+    if (logged.isEmpty() && !isJobs) {
       return logged;
     }
     Option<IndexedRecord> merged =

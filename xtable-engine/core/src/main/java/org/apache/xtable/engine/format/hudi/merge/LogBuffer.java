@@ -50,10 +50,15 @@ final class LogBuffer extends PositionBasedFileGroupRecordBuffer<IndexedRecord> 
     if (rules.isBeforeHudi1()) {
       this.bufferedRecordMerger =
           new EarlyPayloadMerger(context.table().getTableConfig(), context.schema());
+    } else if (rules.isBeforeHudi11() && recordMergeMode == RecordMergeMode.CUSTOM) {
+      this.bufferedRecordMerger = new TimedDeleteMerger(bufferedRecordMerger, context);
     }
   }
 
-  /** Makes a buffer that keeps only the records of some keys. The instant is empty with no base. */
+  /**
+   * Makes a buffer that keeps only the records of some keys. With an empty instant it merges by
+   * key.
+   */
   static LogBuffer of(MergeRules rules, Schema schema, String baseInstant, Predicate<String> keys) {
     HoodieTableConfig config = rules.config();
     MergeContext context =

@@ -1,6 +1,11 @@
 package org.apache.xtable.engine.format.hudi.merge;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -21,18 +26,20 @@ public final class MergeRules implements Serializable {
   private static final String SINCE_HUDI_1_0 =
       "org/apache/hudi/common/config/RecordMergeMode.class";
   private static final String SINCE_HUDI_1_1 =
-      "org/apache/hudi/common/table/read/BufferedRecord.class";
+      "org/apache/hudi/common/table/read/BufferedRecordMerger.class";
+  private static final int VERSION_OF_HUDI_1_1 = 9;
   private static final Pattern OF_MERGING =
       Pattern.compile(
           "merge|payload|precombine|ordering|partial|recordkey|meta\\.fields|table\\.version");
 
   private final TreeMap<String, String> properties = new TreeMap<>();
   private final boolean isBeforeHudi1;
+  private final boolean isBeforeHudi11;
 
   /** A digest of the job's own payload class, if the table has one that can be run. */
   private final @Nullable String payloadCode;
 
-  /** Hudi's releases merge a table of version 6 differently, so the job's own is followed. */
+  /** Hudi's releases merge a table of version 6 or 8 differently, so the job's own is followed. */
   public MergeRules(TableProperties table, ClassLoader job) {
     table
         .asMap()
@@ -43,14 +50,12 @@ public final class MergeRules implements Serializable {
               }
             });
     this.isBeforeHudi1 = !table.hasCompletionTimes() && job.getResource(SINCE_HUDI_1_0) == null;
-    // Code that extends an earlier release's payloads would not get what it expects from the
-    // engine's.
-    this.payloadCode =
-        jobsPayload()
-            .filter(name -> job.getResource(SINCE_HUDI_1_1) != null)
-            .flatMap(name -> RelinkedClasses.codeOf(job, name))
-            .map(TextDigest::hexOf)
-            .orElse(null);
+    this.isBeforeHudi11 =
+        isBeforeHudi1
+            || (table.version() < VERSION_OF_HUDI_1_1
+                && job.getResource(SINCE_HUDI_1_0) != null
+                && job.getResource(SINCE_HUDI_1_1) == null);
+    this.payloadCode = jobsPayload().flatMap(name -> digestOf(job, name)).orElse(null);
     if (isBeforeHudi1) {
       properties.putIfAbsent(
           PAYLOAD_CLASS, "org.apache.hudi.common.model.OverwriteWithLatestAvroPayload");
@@ -62,6 +67,14 @@ public final class MergeRules implements Serializable {
     return isBeforeHudi1;
   }
 
+  String orderingField() {
+    return config().getOrderingFieldsStr().orElse("");
+  }
+
+  boolean isBeforeHudi11() {
+    return isBeforeHudi11;
+  }
+
   HoodieTableConfig config() {
     HoodieTableConfig config = new HoodieTableConfig();
     properties.forEach(config::setValue);
@@ -71,7 +84,8 @@ public final class MergeRules implements Serializable {
 
   /** Runs a merge, with the job's own payload class at hand if the table has one. */
   void apply(ClassLoader job, Runnable merge) {
-    jobsPayload().ifPresentOrElse(name -> JobPayload.using(name, job, merge), merge);
+    jobsPayload()
+        .ifPresentOrElse(name -> JobPayload.using(new JobHudi(job, name), this, merge), merge);
   }
 
   /** The hold for a table that is merged by code which the engine cannot run. */
@@ -100,17 +114,34 @@ public final class MergeRules implements Serializable {
                 HudiHolds.CUSTOM_MERGE.held(
                     "the payload class "
                         + name
-                        + ", which a sync can run only in a job that has it and Hudi 1.1 or later"));
+                        + ", which a sync can run only in a job that has it"));
   }
 
   private Optional<String> jobsPayload() {
     return Optional.ofNullable(properties.get(PAYLOAD_CLASS))
         .filter(name -> properties.getOrDefault(MODE, "CUSTOM").equals("CUSTOM"))
-        .filter(name -> !RelinkedClasses.isBundled(name));
+        .filter(
+            name ->
+                !name.startsWith("org.apache.hudi.")
+                    || MergeRules.class.getResource("/" + fileOf(name)) == null);
+  }
+
+  private static Optional<String> digestOf(ClassLoader job, String className) {
+    try (InputStream code = job.getResourceAsStream(fileOf(className))) {
+      return code == null
+          ? Optional.empty()
+          : Optional.of(TextDigest.hexOf(new String(code.readAllBytes(), ISO_8859_1)));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the job's class " + className, e);
+    }
+  }
+
+  private static String fileOf(String className) {
+    return className.replace('.', '/') + ".class";
   }
 
   @Override
   public String toString() {
-    return properties + " " + isBeforeHudi1 + " " + payloadCode;
+    return properties + " " + isBeforeHudi1 + " " + isBeforeHudi11 + " " + payloadCode;
   }
 }
