@@ -44,14 +44,7 @@ class ITFileLocations {
   @Sources(value = ICEBERG, since = "3.4")
   void aFileThatIsCommittedTwiceIsHeldUntilItIsRewritten(SourceTable table) {
     table.partitionedBy("part").create("id INT, part STRING").insert("(1, 'a'), (2, 'b')").sync();
-    IcebergEdits.apply(
-        table,
-        iceberg ->
-            iceberg
-                .newFastAppend()
-                .appendFile(
-                    iceberg.currentSnapshot().addedDataFiles(iceberg.io()).iterator().next())
-                .commit());
+    IcebergEdits.listAFileAgain(table);
     table.followRemedy(DELTA, "ICEBERG_FILE_LISTED_TWICE").assertMirrors();
   }
 

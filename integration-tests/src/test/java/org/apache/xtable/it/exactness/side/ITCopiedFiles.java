@@ -5,6 +5,7 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.xtable.it.exactness.fixture.IcebergEdits;
 import org.apache.xtable.it.exactness.fixture.ListShapes;
 import org.apache.xtable.it.exactness.fixture.SourceTable;
 import org.apache.xtable.it.exactness.fixture.Sources;
@@ -107,5 +108,35 @@ class ITCopiedFiles {
     String hex =
         table.spark().session(DELTA).call(spark -> spark.sql(notUtf8).first().getString(0));
     assertThat(hex).isEqualTo("41FF");
+  }
+
+  @EnabledIfSystemProperty(named = EXHAUSTIVE, matches = "true")
+  @Sources(value = ICEBERG, since = "3.4")
+  void aFileThatIsListedTwiceWithOtherDeletesInEachEntry(SourceTable table) {
+    withSideFiles(table)
+        .mergeOnRead()
+        .partitionedBy("part")
+        .create("id INT, part STRING")
+        .insert("(1, 'a'), (2, 'a'), (3, 'a')")
+        .sql("DELETE FROM $t WHERE id = 1")
+        .sync();
+    IcebergEdits.listAFileAgain(table);
+    assertThat(table.query("SELECT id FROM $t")).containsExactlyInAnyOrder("1", "2", "2", "3", "3");
+    table.sync().sql("DELETE FROM $t WHERE id = 2").insert("(4, 'b')").assertMirrors();
+    table.sql("DELETE FROM $t WHERE part = 'a'").assertMirrors();
+  }
+
+  @EnabledIfSystemProperty(named = EXHAUSTIVE, matches = "true")
+  @Sources(value = DELTA, since = "3.5", needs = ICEBERG)
+  void aStoredNameWithADotBesideAStructsField(SourceTable table) {
+    table
+        .create("id INT, `a.b` INT, a STRUCT<b: INT>")
+        .insert("(1, 10, named_struct('b', 100))")
+        .sql(
+            "ALTER TABLE $t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')",
+            "ALTER TABLE $t RENAME COLUMN `a.b` TO c")
+        .insert("(2, 20, named_struct('b', 200))");
+    assertThat(table.mirrors().sync().get(ICEBERG).code()).isEqualTo("ICEBERG_NAME_REUSED");
+    withSideFiles(table).sync().insert("(3, 30, NULL)").assertMirrors();
   }
 }

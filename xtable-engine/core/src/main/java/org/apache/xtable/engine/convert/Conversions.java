@@ -31,6 +31,16 @@ public final class Conversions {
   private static final int DIGITS_OF_EVERY_INT = 10;
   private static final int DIGITS_OF_EVERY_LONG = 20;
 
+  /** Turns a timestamp's milliseconds into microseconds. */
+  public static final Conversion OF_MILLISECONDS =
+      millis -> {
+        try {
+          return Math.multiplyExact((Long) millis, 1000L);
+        } catch (ArithmeticException overflow) {
+          throw new UnclearValueException("a timestamp is too far off to count its microseconds");
+        }
+      };
+
   private final TableSchema schema;
   private final PrimitiveType physical;
   private final FileCalendar calendar;
@@ -118,17 +128,10 @@ public final class Conversions {
   }
 
   private Conversion toMicros() {
-    if (((TimestampLogicalTypeAnnotation) physical.getLogicalTypeAnnotation()).getUnit()
-        != TimeUnit.MILLIS) {
-      return Conversion.NONE;
-    }
-    return millis -> {
-      try {
-        return Math.multiplyExact((Long) millis, 1000L);
-      } catch (ArithmeticException overflow) {
-        throw new UnclearValueException("a timestamp is too far off to count its microseconds");
-      }
-    };
+    return ((TimestampLogicalTypeAnnotation) physical.getLogicalTypeAnnotation()).getUnit()
+            == TimeUnit.MILLIS
+        ? OF_MILLISECONDS
+        : Conversion.NONE;
   }
 
   private Conversion rebasing() {

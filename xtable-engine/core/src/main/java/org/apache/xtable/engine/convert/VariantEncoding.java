@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.xtable.engine.model.DataType;
 
@@ -33,6 +37,10 @@ public final class VariantEncoding {
   private static final int FLOAT = 14;
   private static final int BINARY = 15;
   private static final int STRING = 16;
+  private static final int TIME = 17;
+  private static final int NANOSECONDS = 18;
+  private static final int NANOSECONDS_NTZ = 19;
+  private static final int UUID = 20;
 
   private static final int LONGEST_SHORT_STRING = 63;
   private static final int MOST_IN_SMALL = 255;
@@ -75,6 +83,24 @@ public final class VariantEncoding {
       default:
         return value -> bytes(BINARY, (byte[]) value);
     }
+  }
+
+  /** Encodes the values of a shredded column of UUIDs, times or nanoseconds. */
+  public static Conversion ofStandIns(LogicalTypeAnnotation label) {
+    if (label instanceof UUIDLogicalTypeAnnotation) {
+      return value ->
+          ByteBuffer.allocate(1 + UUIDLogicalTypeAnnotation.BYTES)
+              .put((byte) (UUID << 2))
+              .put((byte[]) value)
+              .array();
+    }
+    int type =
+        label instanceof TimestampLogicalTypeAnnotation
+            ? (((TimestampLogicalTypeAnnotation) label).isAdjustedToUTC()
+                ? NANOSECONDS
+                : NANOSECONDS_NTZ)
+            : TIME;
+    return value -> number(type, (Long) value, Long.BYTES);
   }
 
   private static byte[] number(int type, long bits, int size) {

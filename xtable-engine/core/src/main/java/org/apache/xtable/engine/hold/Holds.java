@@ -65,21 +65,36 @@ public final class Holds {
           .endedBySideFiles();
 
   /**
+   * Only while such a file is live. Side files end it where Hudi's reader corrects the label:
+   * outside lists and maps, and for a column that has not been renamed.
+   *
+   * <p>Other readers take the unit from the file's own label, which no table metadata overrides.
+   */
+  public static final HoldReason MISLABELLED_MILLISECONDS =
+      HoldReason.of(
+              "HUDI_MISLABELLED_MILLISECONDS",
+              "Column {column} holds milliseconds, but a data file labels them as microseconds.",
+              "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.")
+          .endedBySideFiles();
+
+  /**
    * A part that is shredded as a UUID, a time, a timestamp that is not in microseconds, or a date
-   * or timestamp in the Julian calendar.
+   * or timestamp in the Julian calendar. Side files end it where the source's own reader knows the
+   * part.
    *
    * <p>Readers take a variant's parts from the file's own schema, which no table's metadata
    * describes.
    */
   public static final HoldReason VARIANT_LAYOUT =
       HoldReason.of(
-          "VARIANT_LAYOUT",
-          "{file} holds variant column {column} with the part \"{part}\", which Spark's reader and Iceberg's do not read alike.",
-          "Turn off the shredding of variants for the table, and then rewrite its data files.");
+              "VARIANT_LAYOUT",
+              "{file} holds variant column {column} with the part \"{part}\", which Spark's reader and Iceberg's do not read alike.",
+              "Turn off the shredding of variants for the table, and then rewrite its data files.")
+          .endedBySideFiles();
 
   /**
-   * Iceberg's ORC and Avro files, which [side files](side-files.md#orc-and-avro-files) can stand
-   * for, and Hudi's ORC, HFile and Lance files.
+   * Iceberg's ORC and Avro files and Hudi's ORC files, which [side
+   * files](side-files.md#orc-and-avro-files) can stand for, and Hudi's HFile and Lance files.
    *
    * <p>Delta reads only Parquet, and a Hudi table has one kind of base file. No other format reads
    * Lance.

@@ -156,6 +156,9 @@ public final class CheckedColumns {
       if (field.charWidth() > 0) {
         parts.add(field.charWidth());
       }
+      if (field.countsMilliseconds()) {
+        parts.add("milliseconds");
+      }
       names.apply(field).forEach(parts::add);
       return digestOf(parts);
     }

@@ -58,6 +58,11 @@ public final class DataFile {
      * exist. False if they take the place of some of its rows.
      */
     boolean replaceTheFile();
+
+    /** Whether the source lists the same file once more, which its log of changes cannot tell. */
+    default boolean repeatAnotherEntry() {
+      return false;
+    }
   }
 
   /** The columns that a file's footer declares. Only the package {@code parquet} looks inside. */

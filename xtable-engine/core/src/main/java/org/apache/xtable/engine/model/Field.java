@@ -24,6 +24,7 @@ public abstract class Field implements Serializable {
         .storedNames(List.of(name))
         .hasDefault(false)
         .charWidth(0)
+        .countsMilliseconds(false)
         .build();
   }
 
@@ -63,6 +64,9 @@ public abstract class Field implements Serializable {
 
   /** The number of code points to which the source's reader pads a string. 0 if it does not. */
   public abstract int charWidth();
+
+  /** Whether the source declares a timestamp in milliseconds, whatever a file's label says. */
+  public abstract boolean countsMilliseconds();
 
   // An Optional cannot travel to an executor.
   abstract @Nullable String commentOrNull();
@@ -108,6 +112,10 @@ public abstract class Field implements Serializable {
     return toBuilder().charWidth(width).build();
   }
 
+  public Field countingMilliseconds(boolean counts) {
+    return toBuilder().countsMilliseconds(counts).build();
+  }
+
   @Override
   public final String toString() {
     return name() + " " + type();
@@ -134,6 +142,8 @@ public abstract class Field implements Serializable {
     abstract Builder defaultOrNull(@Nullable Value value);
 
     abstract Builder charWidth(int charWidth);
+
+    abstract Builder countsMilliseconds(boolean countsMilliseconds);
 
     abstract Field build();
   }

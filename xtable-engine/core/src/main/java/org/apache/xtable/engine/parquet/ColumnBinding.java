@@ -139,7 +139,7 @@ public final class ColumnBinding {
   }
 
   public void requireKnownVariant(Location file, ColumnPath path) {
-    requireNonNull(variants.get(path)).requireKnownLayout(file, path);
+    requireNonNull(variants.get(path)).requireKnownToSource(file, path, schema);
   }
 
   /** What the source's reader makes of a scalar field's values. Empty if it has no one answer. */
@@ -148,8 +148,34 @@ public final class ColumnBinding {
     if (!column.parquetType().isPrimitive() || column.isBareList()) {
       return Optional.empty();
     }
+    if (hasOtherUnit(path)) {
+      return isRelabelled(path) ? Optional.of(Conversions.OF_MILLISECONDS) : Optional.empty();
+    }
     return new Conversions(schema, column.parquetType().asPrimitiveType(), column.calendar())
         .of(column.primitiveType().or(column::standInType), schema.field(path));
+  }
+
+  /** Whether a field counts milliseconds, and the file's label for its column does not say so. */
+  public boolean hasOtherUnit(ColumnPath path) {
+    return schema.field(path).countsMilliseconds()
+        && !column(path).isMillisecondTimestamp()
+        && !column(path).isInt96();
+  }
+
+  /** Hudi corrects the two labels that its releases got wrong, and finds columns by their paths. */
+  private boolean isRelabelled(ColumnPath path) {
+    StoredColumn column = column(path);
+    Kind wrong = schema.field(path).type().kind() == Kind.TIMESTAMP ? Kind.TIMESTAMP : Kind.LONG;
+    return column.primitiveType().equals(Optional.of(DataType.of(wrong)))
+        && column.parquetPath().equals(path.names());
+  }
+
+  void requireTrueUnits() {
+    for (ColumnPath path : columns.keySet()) {
+      if (hasOtherUnit(path)) {
+        throw Holds.MISLABELLED_MILLISECONDS.held(path).endedBySideFiles(isRelabelled(path));
+      }
+    }
   }
 
   /** Whether the source's reader can take each column for its field's type. */

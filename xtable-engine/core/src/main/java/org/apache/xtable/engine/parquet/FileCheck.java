@@ -119,7 +119,12 @@ public final class FileCheck {
       throw reader.misread(file, stored, misread, remedyForImport(stored, misread, source, mirror));
     }
     mirror.emptiedStructs().forEach(column -> requireOutsideCollections(file, column, mirror));
-    mirror.variants().forEach((column, group) -> group.requireKnownLayout(file.location(), column));
+    mirror
+        .variants()
+        .forEach((column, group) -> group.requireKnownLayout(file.location(), column, schema));
+    if (file.ownSchema().isEmpty()) {
+      mirror.requireTrueUnits();
+    }
     reader.requireReadable(file, stored, mirror);
 
     sawOtherColumns |= mirror.leavesColumnsUnread();

@@ -4,13 +4,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.parquet.schema.LogicalTypeAnnotation.VariantLogicalTypeAnnotation;
+import org.apache.xtable.engine.convert.Conversion;
+import org.apache.xtable.engine.convert.Conversions;
+import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
+import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableSchema;
 
 /**
  * The group in which a file holds a variant. It has the encoded {@code metadata} and {@code value},
@@ -53,21 +59,56 @@ public final class StoredVariant {
   }
 
   /** Holds the mirror unless Spark's reader and Iceberg's both know every part of the group. */
-  void requireKnownLayout(Location file, ColumnPath path) {
+  void requireKnownLayout(Location file, ColumnPath path, TableSchema source) {
+    Optional<StoredColumn> unknown = unknownPart(StoredVariant::isKnownScalar);
+    if (unknown.isPresent()) {
+      throw heldOn(file, path, unknown.get()).endedBySideFiles(unknownTo(source).isEmpty());
+    }
+  }
+
+  /** Holds the mirror unless the source's own reader knows them, as a copy has to follow it. */
+  void requireKnownToSource(Location file, ColumnPath path, TableSchema source) {
+    Optional<StoredColumn> unknown = unknownTo(source);
+    if (unknown.isPresent()) {
+      throw heldOn(file, path, unknown.get()).endedBySideFiles(false);
+    }
+  }
+
+  private static HeldException heldOn(Location file, ColumnPath path, StoredColumn part) {
+    return Holds.VARIANT_LAYOUT.held(
+        file, path, part.parquetType().toString().replaceAll("\\s+", " "));
+  }
+
+  private Optional<StoredColumn> unknownTo(TableSchema source) {
+    return unknownPart(
+        source.lookup().isSparks()
+            ? StoredVariant::isKnownToSpark
+            : StoredVariant::isKnownToIceberg);
+  }
+
+  /** What the source's reader makes of a shredded scalar's values, before it encodes them. */
+  public static Conversion conversionOf(StoredColumn scalar, TableSchema source) {
+    return scalar
+        .primitiveType()
+        .filter(type -> Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_NTZ).contains(type.kind()))
+        .flatMap(
+            type ->
+                new Conversions(source, scalar.parquetType().asPrimitiveType(), scalar.calendar())
+                    .of(Optional.of(type), Field.of(scalar.name(), type, true)))
+        .orElse(Conversion.NONE);
+  }
+
+  private Optional<StoredColumn> unknownPart(Predicate<StoredColumn> isKnown) {
     boolean isVariant =
         group.isNestedAs(Kind.STRUCT)
             && group.children().size() > 1
             && group.children().stream().anyMatch(part -> isBytes(part, METADATA));
-    Optional<StoredColumn> unknown =
-        isVariant ? unknownPart(group, Set.of(METADATA, VALUE)) : Optional.of(group);
-    if (unknown.isPresent()) {
-      String inParquet = unknown.get().parquetType().toString().replaceAll("\\s+", " ");
-      throw Holds.VARIANT_LAYOUT.held(file, path, inParquet);
-    }
+    return isVariant ? unknownPart(group, Set.of(METADATA, VALUE), isKnown) : Optional.of(group);
   }
 
   /** Searches the group of one value, which may have the named parts beside its typed value. */
-  private static Optional<StoredColumn> unknownPart(StoredColumn value, Set<String> encoded) {
+  private static Optional<StoredColumn> unknownPart(
+      StoredColumn value, Set<String> encoded, Predicate<StoredColumn> isKnown) {
     if (!value.isNestedAs(Kind.STRUCT)) {
       return Optional.of(value);
     }
@@ -75,17 +116,20 @@ public final class StoredVariant {
         .filter(part -> encoded.stream().noneMatch(name -> isBytes(part, name)))
         .flatMap(
             part ->
-                (part.name().equals(TYPED_VALUE) ? unknownPartOfTyped(part) : Optional.of(part))
+                (part.name().equals(TYPED_VALUE)
+                        ? unknownPartOfTyped(part, isKnown)
+                        : Optional.of(part))
                     .stream())
         .findFirst();
   }
 
-  private static Optional<StoredColumn> unknownPartOfTyped(StoredColumn typed) {
+  private static Optional<StoredColumn> unknownPartOfTyped(
+      StoredColumn typed, Predicate<StoredColumn> isKnown) {
     if (!typed.isNestedAs(Kind.STRUCT) && !isStandardList(typed)) {
-      return isKnownScalar(typed) ? Optional.empty() : Optional.of(typed);
+      return isKnown.test(typed) ? Optional.empty() : Optional.of(typed);
     }
     return typed.children().stream()
-        .flatMap(member -> unknownPart(member, Set.of(VALUE)).stream())
+        .flatMap(member -> unknownPart(member, Set.of(VALUE), isKnown).stream())
         .findFirst();
   }
 
@@ -96,15 +140,22 @@ public final class StoredVariant {
         && column.parquetType().asGroupType().containsField("list");
   }
 
-  /** Spark lacks UUIDs, times and nanoseconds here, and Iceberg Spark's older encodings. */
   private static boolean isKnownScalar(StoredColumn column) {
     Kind kind = column.primitiveType().map(DataType::kind).orElse(null);
-    if (kind == Kind.DATE || kind == Kind.TIMESTAMP) {
-      return !column.isInt96()
-          && !column.isMillisecondTimestamp()
-          && !column.calendar().isJulian(false);
-    }
-    return kind != null && kind != Kind.FIXED && !column.isMillisecondTimestamp();
+    boolean isConverted =
+        (kind == Kind.DATE || kind == Kind.TIMESTAMP) && column.calendar().isJulian(false);
+    return isKnownToSpark(column) && isKnownToIceberg(column) && !isConverted;
+  }
+
+  /** Spark lacks UUIDs, times and nanoseconds here. */
+  private static boolean isKnownToSpark(StoredColumn column) {
+    return column.primitiveType().filter(type -> type.kind() != Kind.FIXED).isPresent();
+  }
+
+  /** Iceberg has those, and lacks Spark's older encodings. */
+  private static boolean isKnownToIceberg(StoredColumn column) {
+    return column.standInType().isPresent()
+        || (isKnownToSpark(column) && !column.isInt96() && !column.isMillisecondTimestamp());
   }
 
   private static boolean isBytes(StoredColumn part, String name) {

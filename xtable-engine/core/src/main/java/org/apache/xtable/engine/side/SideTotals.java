@@ -12,27 +12,37 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 @AutoValue
 public abstract class SideTotals {
   public static final String KEY = "xtable.sideFileTotals";
-  public static final SideTotals ZERO = new AutoValue_SideTotals(0, 0);
+  public static final SideTotals ZERO = new AutoValue_SideTotals(0, 0, false);
 
-  private static final Pattern TEXT = Pattern.compile("files=(-?\\d{1,18}),bytes=(-?\\d{1,18})");
+  private static final String REPEATS = ",repeats";
+  private static final Pattern TEXT =
+      Pattern.compile("files=(-?\\d{1,18}),bytes=(-?\\d{1,18})(" + REPEATS + ")?");
 
   public static SideTotals parse(String text) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
       throw new MalformedException("the value of '" + KEY + "' is not a count and a size");
     }
-    return ZERO.plus(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)));
+    return ZERO.plus(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)))
+        .withRepeats(parts.group(3) != null);
   }
 
   public abstract long files();
 
   public abstract long bytes();
 
+  /** Whether the source's version lists a file twice, so that only a comparison can move on. */
+  public abstract boolean hasRepeats();
+
+  public SideTotals withRepeats(boolean has) {
+    return new AutoValue_SideTotals(files(), bytes(), has);
+  }
+
   public SideTotals plus(long moreFiles, long moreBytes) {
-    return new AutoValue_SideTotals(files() + moreFiles, bytes() + moreBytes);
+    return new AutoValue_SideTotals(files() + moreFiles, bytes() + moreBytes, hasRepeats());
   }
 
   public String toText() {
-    return "files=" + files() + ",bytes=" + bytes();
+    return "files=" + files() + ",bytes=" + bytes() + (hasRepeats() ? REPEATS : "");
   }
 }

@@ -68,7 +68,11 @@ final class CatchUp {
   private boolean applyBacklog(Version head) {
     try {
       restateBeforeRewrites(head);
-      Optional<List<Fold>> backlog = mirror.resumePosition(head).flatMap(head::backlogSince);
+      Optional<List<Fold>> backlog =
+          mirror
+              .resumePosition(head)
+              .filter(at -> mirror.canFollowCommits())
+              .flatMap(head::backlogSince);
       backlog.ifPresent(mirror::apply);
       return backlog.isPresent() && mirror.isAt(head);
     } catch (HeldException held) {

@@ -10,6 +10,7 @@ import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
+import org.apache.xtable.engine.side.SideTotals;
 import org.apache.xtable.engine.spi.CommitOutcome;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorSettings;
@@ -93,6 +94,11 @@ final class MirrorWriter {
 
   boolean isAtCursorOf(MirrorSnapshot reread) {
     return cursor.equals(reread.cursor());
+  }
+
+  /** A commit that names a file does not tell which of the source's entries for it is meant. */
+  boolean canFollowCommits() {
+    return snapshot().sideTotals().filter(SideTotals::hasRepeats).isEmpty();
   }
 
   boolean isDryRun() {

@@ -87,6 +87,35 @@ class IcebergToDeltaTest extends MirrorContract {
   }
 
   @Test
+  void withSideFilesEachEntryOfAFileCounts() {
+    table = Engines.open(Engines.spec(folder, TableFormat.DELTA).sideFiles(true));
+    source.append("a", 1);
+    DataFile own = iceberg().currentSnapshot().addedDataFiles(iceberg().io()).iterator().next();
+    assertSyncs();
+    iceberg().newFastAppend().appendFile(own).commit();
+    long second = iceberg().currentSnapshot().snapshotId();
+    iceberg().newFastAppend().appendFile(own).commit();
+    assertSyncs();
+    assertThat(mirrorRows()).containsExactly("1|a", "1|a", "1|a");
+
+    iceberg().manageSnapshots().rollbackTo(second).commit();
+    source.append("b", 2);
+    assertSyncs();
+    assertThat(mirrorRows()).containsExactlyInAnyOrder("1|a", "1|a", "2|b");
+
+    iceberg()
+        .newFastAppend()
+        .appendFile(
+            DataFiles.builder(iceberg().spec()).copy(own).withPartitionPath("part=c").build())
+        .commit();
+    assertHeld(IcebergHolds.FILE_LISTED_TWICE);
+
+    iceberg().newDelete().deleteFile(own.location()).commit();
+    assertSyncs();
+    assertThat(mirrorRows()).containsExactly("2|b");
+  }
+
+  @Test
   void aFileThatAWriterCommitsAgainHoldsTheMirror() {
     source.append("a", 1);
     DataFile own = iceberg().currentSnapshot().addedDataFiles(iceberg().io()).iterator().next();

@@ -2,9 +2,9 @@ package org.apache.xtable.engine.parquet.copy;
 
 import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
 
-import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -19,7 +19,7 @@ import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a recipe's Parquet file as the source's own reader shows them. */
-public final class ParquetFileRows {
+public final class ParquetFileRows implements AutoCloseable {
   /** A column has a page and its dictionary inflated, each of a megabyte with most writers. */
   private static final long HEAP_PER_COLUMN = 2 << 20;
 
@@ -28,14 +28,22 @@ public final class ParquetFileRows {
   private final Recipe recipe;
   private final ParquetFileReader reader;
   private final RowAssembly assembly;
-  private final Consumer<@Nullable Object[]> rows;
 
-  private ParquetFileRows(
-      Recipe recipe, ParquetFileReader reader, Consumer<@Nullable Object[]> rows) {
+  /** Null if each row group is to be loaded whole. */
+  private final @Nullable Storage storage;
+
+  private int nextRowGroup;
+  private long leftInRowGroup;
+  private MalformedException.Parsing<@Nullable Object[]> next;
+  private @Nullable FSDataInputStream streamed;
+  private @Nullable CompressionCodecFactory codecs;
+
+  private ParquetFileRows(Recipe recipe, ParquetFileReader reader, @Nullable Storage storage) {
     this.recipe = recipe;
     this.reader = reader;
     this.assembly = new RowAssembly(recipe, StoredColumn.rootOf(reader.getFileMetaData()));
-    this.rows = rows;
+    this.storage = storage;
+    this.next = assembly::rowWithoutColumns;
   }
 
   /** An upper estimate of the heap that reading the file takes. */
@@ -51,7 +59,7 @@ public final class ParquetFileRows {
 
   /** Passes on each row, as {@link RowWriter} takes it. Deleted rows are among them. */
   public static void read(Recipe recipe, Storage storage, Consumer<@Nullable Object[]> rows) {
-    read(recipe, () -> ParquetFiles.open(storage, recipe.file(), recipe.size()), storage, rows);
+    open(recipe, storage).drainTo(rows);
   }
 
   /** The same, for Parquet that is not a whole file on storage. Each row group is loaded whole. */
@@ -59,44 +67,58 @@ public final class ParquetFileRows {
       Recipe recipe,
       MalformedException.Parsing<ParquetFileReader> opening,
       Consumer<@Nullable Object[]> rows) {
-    read(recipe, opening, null, rows);
+    open(recipe, opening, null).drainTo(rows);
   }
 
-  private static void read(
+  /** For a caller that takes the rows one by one. */
+  public static ParquetFileRows open(Recipe recipe, Storage storage) {
+    return open(recipe, () -> ParquetFiles.open(storage, recipe.file(), recipe.size()), storage);
+  }
+
+  private static ParquetFileRows open(
       Recipe recipe,
       MalformedException.Parsing<ParquetFileReader> opening,
-      @Nullable Storage storage,
-      Consumer<@Nullable Object[]> rows) {
-    try (ParquetFileReader reader = parsing(recipe.file(), opening)) {
-      ParquetFileRows file = new ParquetFileRows(recipe, reader, rows);
-      for (int rowGroup = 0; rowGroup < reader.getRowGroups().size(); rowGroup++) {
-        file.readRowGroup(rowGroup, storage);
-      }
-    } catch (IOException e) {
-      throw MalformedException.reading(recipe.file(), e);
+      @Nullable Storage storage) {
+    ParquetFileReader reader = parsing(recipe.file(), opening);
+    try {
+      return new ParquetFileRows(recipe, reader, storage);
+    } catch (RuntimeException problem) {
+      IOUtils.closeStream(reader);
+      throw problem;
     }
   }
 
-  private void readRowGroup(int index, @Nullable Storage storage) throws IOException {
+  private void drainTo(Consumer<@Nullable Object[]> rows) {
+    try {
+      while (hasNext()) {
+        rows.accept(next());
+      }
+    } finally {
+      close();
+    }
+  }
+
+  public boolean hasNext() {
+    while (leftInRowGroup == 0 && nextRowGroup < reader.getRowGroups().size()) {
+      endRowGroup();
+      startRowGroup(nextRowGroup++);
+    }
+    return leftInRowGroup > 0;
+  }
+
+  /** Must follow {@link #hasNext}. */
+  public @Nullable Object[] next() {
+    leftInRowGroup--;
+    return parsing(recipe.file(), next);
+  }
+
+  private void startRowGroup(int index) {
     BlockMetaData rowGroup = reader.getRowGroups().get(index);
-    if (assembly.columns().getFieldCount() == 0 || rowGroup.getRowCount() == 0) {
-      for (long left = rowGroup.getRowCount(); left > 0; left--) {
-        rows.accept(assembly.rowWithoutColumns());
-      }
-    } else if (storage == null || StreamedPages.fitInBuffer(rowGroup, assembly.columns())) {
-      reader.setRequestedSchema(assembly.columns());
-      readRows(parsing(recipe.file(), () -> reader.readRowGroup(index)));
-    } else {
-      CompressionCodecFactory codecs = ParquetFiles.codecs();
-      try (FSDataInputStream input = storage.openForRanges(recipe.file(), recipe.size())) {
-        readRows(new StreamedPages(recipe, input, codecs, rowGroup, assembly.columns()));
-      } finally {
-        codecs.release();
-      }
+    leftInRowGroup = rowGroup.getRowCount();
+    if (assembly.columns().getFieldCount() == 0 || leftInRowGroup == 0) {
+      return;
     }
-  }
-
-  private void readRows(PageReadStore pages) {
+    PageReadStore pages = pagesOf(index, rowGroup);
     FileMetaData footer = reader.getFileMetaData();
     RecordReader<@Nullable Object[]> records =
         parsing(
@@ -105,9 +127,33 @@ public final class ParquetFileRows {
                 new ColumnIOFactory(footer.getCreatedBy())
                     .getColumnIO(assembly.columns(), footer.getSchema())
                     .getRecordReader(pages, assembly));
-    MalformedException.Parsing<@Nullable Object[]> next = records::read;
-    for (long left = pages.getRowCount(); left > 0; left--) {
-      rows.accept(parsing(recipe.file(), next));
+    next = records::read;
+  }
+
+  private PageReadStore pagesOf(int index, BlockMetaData rowGroup) {
+    if (storage == null || StreamedPages.fitInBuffer(rowGroup, assembly.columns())) {
+      reader.setRequestedSchema(assembly.columns());
+      return parsing(recipe.file(), () -> reader.readRowGroup(index));
     }
+    codecs = ParquetFiles.codecs();
+    streamed = storage.openForRanges(recipe.file(), recipe.size());
+    return new StreamedPages(recipe, streamed, codecs, rowGroup, assembly.columns());
+  }
+
+  /** Lets go of its pages before the next row group is loaded. */
+  private void endRowGroup() {
+    next = assembly::rowWithoutColumns;
+    IOUtils.closeStream(streamed);
+    streamed = null;
+    if (codecs != null) {
+      codecs.release();
+      codecs = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    endRowGroup();
+    IOUtils.closeStream(reader);
   }
 }

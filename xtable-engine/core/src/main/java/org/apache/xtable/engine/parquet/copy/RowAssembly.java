@@ -21,6 +21,7 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.Value;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.StoredColumn;
+import org.apache.xtable.engine.parquet.StoredVariant;
 import org.apache.xtable.engine.parquet.copy.GroupAssembly.Entries;
 import org.apache.xtable.engine.parquet.copy.GroupAssembly.Struct;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +104,11 @@ final class RowAssembly extends RecordMaterializer<@Nullable Object[]> {
       parent.read(column.parquetType(), naming(path, conversion), taker);
     } else if (type.kind() == Kind.VARIANT) {
       binding.requireKnownVariant(recipe.file(), path);
-      VariantAssembly.read(column, parent, taker);
+      VariantAssembly.read(
+          column,
+          part -> naming(path, StoredVariant.conversionOf(part, recipe.source())),
+          parent,
+          taker);
     } else if (!column.isNestedAs(type.kind())) {
       throw unreadable(path);
     } else if (type.kind() == Kind.STRUCT) {

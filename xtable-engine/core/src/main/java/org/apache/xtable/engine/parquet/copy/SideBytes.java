@@ -42,7 +42,8 @@ public final class SideBytes {
         });
   }
 
-  private static Consumer<@Nullable Object[]> keeping(
+  /** Passes on the rows at all other positions. */
+  public static Consumer<@Nullable Object[]> keeping(
       @Nullable Roaring64NavigableMap leftOut, Consumer<@Nullable Object[]> rows) {
     AtomicLong position = new AtomicLong();
     return leftOut == null

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.xtable.engine.convert.Conversion;
 import org.apache.xtable.engine.convert.VariantEncoding;
 import org.apache.xtable.engine.model.DataType;
@@ -35,14 +36,23 @@ final class VariantAssembly {
   private String[] keys = {};
   private final Map<String, Integer> ids = new HashMap<>();
 
-  private VariantAssembly() {}
+  /** Gives what the source's reader makes of a shredded scalar. */
+  private final Function<StoredColumn, Conversion> reading;
+
+  private VariantAssembly(Function<StoredColumn, Conversion> reading) {
+    this.reading = reading;
+  }
 
   /** Has the parent read a variant's group, whose layout must be a known one. */
-  static void read(StoredColumn variant, GroupAssembly parent, Consumer<Object> taker) {
-    VariantAssembly assembly = new VariantAssembly();
+  static void read(
+      StoredColumn variant,
+      Function<StoredColumn, Conversion> reading,
+      GroupAssembly parent,
+      Consumer<Object> taker) {
+    VariantAssembly assembly = new VariantAssembly(reading);
     parent.read(
         variant.parquetType(),
-        partsOf(
+        assembly.partsOf(
             variant,
             parts -> {
               assembly.metadata = (byte[]) requireNonNull(parts[METADATA], "a variant's metadata");
@@ -50,7 +60,7 @@ final class VariantAssembly {
             }));
   }
 
-  private static Struct partsOf(StoredColumn group, Consumer<@Nullable Object[]> taker) {
+  private Struct partsOf(StoredColumn group, Consumer<@Nullable Object[]> taker) {
     Struct parts = new Struct(PARTS.size(), taker);
     for (StoredColumn part : group.children()) {
       int place = PARTS.indexOf(part.name());
@@ -64,12 +74,17 @@ final class VariantAssembly {
   }
 
   /** Reads a scalar as its encoding, an array as a list of parts, and an object as an array. */
-  private static void readTyped(StoredColumn typed, GroupAssembly parent, Consumer<Object> taker) {
+  private void readTyped(StoredColumn typed, GroupAssembly parent, Consumer<Object> taker) {
     DataType scalar = typed.primitiveType().orElse(null);
     if (scalar != null) {
       Conversion encoding =
           VariantEncoding.ofScalars(scalar, typed.parquetType().asPrimitiveType());
-      parent.read(typed.parquetType(), encoding, taker);
+      parent.read(typed.parquetType(), reading.apply(typed).andThen(encoding), taker);
+    } else if (typed.standInType().isPresent()) {
+      parent.read(
+          typed.parquetType(),
+          VariantEncoding.ofStandIns(typed.parquetType().getLogicalTypeAnnotation()),
+          taker);
     } else if (typed.isNestedAs(DataType.Kind.LIST)) {
       Entries elements = new Entries(taker);
       elements.read(
@@ -81,7 +96,7 @@ final class VariantAssembly {
     }
   }
 
-  private static Struct membersOf(StoredColumn typed, Consumer<@Nullable Object[]> taker) {
+  private Struct membersOf(StoredColumn typed, Consumer<@Nullable Object[]> taker) {
     Struct members = new Struct(typed.children().size(), taker);
     for (int i = 0; i < typed.children().size(); i++) {
       StoredColumn member = typed.children().get(i);

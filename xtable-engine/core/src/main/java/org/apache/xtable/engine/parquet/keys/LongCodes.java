@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * Numbers distinct longs from 0. A lookup allocates nothing, since every row of a file makes one.
  */
-final class LongCodes {
+public final class LongCodes {
   static final int ABSENT = -1;
 
   /** Nearly all lookups miss. In a table this sparse, a miss is one branch that is predicted. */
@@ -23,7 +23,7 @@ final class LongCodes {
     return slots[slotOf(value)] - 1;
   }
 
-  int add(long value) {
+  public int add(long value) {
     int slot = slotOf(value);
     if (slots[slot] != 0) {
       return slots[slot] - 1;
@@ -58,7 +58,7 @@ final class LongCodes {
   }
 
   /** Counts the sorted copy too. */
-  long heapBytes() {
+  public long heapBytes() {
     return (long) Long.BYTES * (values.length + size) + (long) Integer.BYTES * slots.length;
   }
 }

@@ -183,6 +183,7 @@ public final class Recipes {
                           from.id().<Object>map(id -> id).orElse(from.storedNames()),
                           from.type(),
                           from.charWidth(),
+                          from.countsMilliseconds(),
                           from.hasDefault(),
                           from.defaultValue(),
                           Optional.ofNullable(namesInFile.get(path))));

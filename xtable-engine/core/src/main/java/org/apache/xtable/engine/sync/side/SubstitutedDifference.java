@@ -40,6 +40,7 @@ public final class SubstitutedDifference implements Difference {
   private @Nullable Supplier<FileFit> fit;
   private Optional<SideTotals> after = Optional.empty();
   private SideTotals unwritten = SideTotals.ZERO;
+  private boolean hasRepeats;
 
   /** The cursor is that of the commit which is being made. */
   public SubstitutedDifference(
@@ -124,6 +125,7 @@ public final class SubstitutedDifference implements Difference {
     difference.replay(
         new SplitSink(
             file -> {
+              noteIfRepeated(file);
               if (mayHaveAdded && !mirrored.standingFor(file.location()).isEmpty()) {
                 change.accept(file);
               } else {
@@ -135,6 +137,11 @@ public final class SubstitutedDifference implements Difference {
         file -> !mayHaveAdded || mirrored.standingFor(file.location()).isEmpty());
     substitutes.flush();
     finish(changes.finish(ledger), substitutes);
+  }
+
+  /** No mirror has such a file under its own path, so each comparison passes it on as new. */
+  private void noteIfRepeated(DataFile file) {
+    hasRepeats |= file.otherRows().filter(DataFile.OtherRows::repeatAnotherEntry).isPresent();
   }
 
   private boolean hasCopy(List<Location> files) {
@@ -172,6 +179,7 @@ public final class SubstitutedDifference implements Difference {
     difference.replayWithAllFiles(
         SplitSink.onlyAdds(file -> {}),
         file -> {
+          noteIfRepeated(file);
           Consumer<List<DataFile>> taker =
               files -> {
                 changes.restate(file, files);
@@ -195,7 +203,9 @@ public final class SubstitutedDifference implements Difference {
 
   private void finish(Optional<SideTotals> totals, Substitutes substitutes) {
     unwritten = substitutes.unwritten();
-    after = totals.map(written -> written.plus(unwritten.files(), unwritten.bytes()));
+    after =
+        totals.map(
+            written -> written.plus(unwritten.files(), unwritten.bytes()).withRepeats(hasRepeats));
   }
 
   private Substitutes newSubstitutes(Predicate<Location> needsNoClaim) {

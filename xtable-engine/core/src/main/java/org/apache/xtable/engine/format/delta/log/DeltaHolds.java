@@ -85,9 +85,10 @@ public final class DeltaHolds {
    */
   public static final HoldReason NAME_REUSED =
       HoldReason.of(
-          "DELTA_NAME_REUSED",
-          "Two columns have been stored under one name, and the table has no field ids to tell them apart.",
-          Remedy.rewriteFiles());
+              "DELTA_NAME_REUSED",
+              "Two columns have been stored under one name, and the table has no field ids to tell them apart.",
+              Remedy.rewriteFiles())
+          .endedBySideFiles();
 
   /**
    * Such as a renamed Iceberg column, in a table that also has imported files without field ids.

@@ -24,6 +24,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
 import org.apache.hudi.common.util.collection.CloseableMappingIterator;
 import org.apache.hudi.exception.HoodieException;
+import org.apache.parquet.schema.HoodieSchemaRepair;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.model.DataType;
@@ -118,11 +119,21 @@ final class BlockDecoder {
           HoodieReaderContext<T> context, byte[] bytes) throws IOException {
         ClosableIterator<IndexedRecord> records =
             block.type() == PARQUET
-                ? ClosableIterator.wrap(readParquet(block.file(), bytes, written).iterator())
+                ? ClosableIterator.wrap(
+                    readParquet(block.file(), bytes, relabelled(written, all)).iterator())
                 : super.deserializeRecords(buffer.context(), bytes);
         return new CloseableMappingIterator<>(records, record -> (T) conversion.apply(record));
       }
     };
+  }
+
+  /** Corrects the timestamps that earlier releases labelled with the wrong unit. */
+  private static Schema relabelled(Schema written, Schema table) {
+    HoodieSchema declared = HoodieSchema.fromAvroSchema(table);
+    return HoodieSchemaRepair.hasTimestampMillisField(declared)
+        ? HoodieSchemaRepair.repairLogicalTypes(HoodieSchema.fromAvroSchema(written), declared)
+            .toAvroSchema()
+        : written;
   }
 
   private static List<IndexedRecord> readParquet(Location log, byte[] content, Schema written) {

@@ -18,6 +18,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.exception.HoodieException;
 import org.apache.xtable.engine.api.support.Causes;
+import org.apache.xtable.engine.format.hudi.base.BaseRows;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
@@ -25,7 +26,6 @@ import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.TextDigest;
-import org.apache.xtable.engine.parquet.copy.ParquetFileRows;
 import org.apache.xtable.engine.parquet.copy.Recipe;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
@@ -43,26 +43,32 @@ public final class MergedRows extends SliceRows {
   /** Most merges read only the key and the ordering fields, which are about this part of a file. */
   private static final long BASE_PART_READ = 32;
 
-  private static final long MOST_BASE_BYTES_IN_HEAP = 32L << 20;
-
   private final MergeRules rules;
   private final RecordSchema schema;
+  private final @Nullable BaseRows base;
+
+  /** Empty if logged records are not matched by their positions in the base file. */
   private final String baseInstant;
-  private final long baseSize;
+
   private final ArrayList<CommittedLog> logs;
 
   /** The logs must be in the order in which Hudi reads them. */
   public MergedRows(
       MergeRules rules,
       RecordSchema schema,
-      Optional<SliceFile> base,
+      Optional<SliceFile> baseFile,
+      Optional<BaseRows> base,
       List<CommittedLog> logs,
       Partitioning partitioning) {
     super(partitioning);
     this.rules = rules;
     this.schema = schema;
-    this.baseInstant = base.map(SliceFile::time).orElse("");
-    this.baseSize = base.map(SliceFile::size).orElse(0L);
+    this.base = base.orElse(null);
+    this.baseInstant =
+        base.filter(BaseRows::hasPositions)
+            .flatMap(rows -> baseFile)
+            .map(SliceFile::time)
+            .orElse("");
     this.logs = new ArrayList<>(logs);
   }
 
@@ -79,7 +85,7 @@ public final class MergedRows extends SliceRows {
 
   @Override
   public long bytes() {
-    return logBytes() + baseSize / BASE_PART_READ;
+    return logBytes() + (base == null ? 0 : base.bytes() / BASE_PART_READ);
   }
 
   private long logBytes() {
@@ -88,14 +94,14 @@ public final class MergedRows extends SliceRows {
 
   @Override
   public boolean replaceTheFile() {
-    return baseInstant.isEmpty();
+    return base == null;
   }
 
   @Override
   public long heapBytes() {
     return logs.stream().mapToLong(CommittedLog::size).max().orElse(0)
         + HEAP_PER_LOG_BYTE * Math.min(logBytes(), LOG_BYTES_PER_PASS)
-        + Math.min(baseSize, MOST_BASE_BYTES_IN_HEAP);
+        + (base == null ? 0 : base.heapBytes());
   }
 
   @Override
@@ -143,14 +149,15 @@ public final class MergedRows extends SliceRows {
           LogBuffer.of(
               rules, avro, baseInstant, key -> Math.floorMod(key.hashCode(), passes) == part);
       blocks.forEach(new BlockDecoder(storage, schema, buffer)::add);
-      if (!replaceTheFile() && buffer.size() > 0) {
-        mergeBase(recipe, storage, buffer, replaced, output);
+      if (base != null && buffer.size() > 0) {
+        mergeBase(base, recipe, storage, buffer, replaced, output);
       }
       buffer.forEachInsert(output);
     }
   }
 
   private static void mergeBase(
+      BaseRows base,
       Recipe recipe,
       Storage storage,
       LogBuffer buffer,
@@ -166,9 +173,9 @@ public final class MergedRows extends SliceRows {
     Function<@Nullable Object, @Nullable Object> toKey =
         AvroValues.toAvro(RecordSchema.partOf(all, buffer::isOfKey), DataType.struct(columns));
     AtomicLong next = new AtomicLong();
-    ParquetFileRows.read(
-        Recipe.reading(
-            recipe.file(), recipe.size(), recipe.source(), recipe.source().withFields(columns)),
+    base.read(
+        recipe,
+        recipe.source().withFields(columns),
         storage,
         row -> {
           long position = next.getAndIncrement();

@@ -58,6 +58,9 @@ public final class HudiSource implements Source {
     }
     requireKnown(table.properties());
     requireUnlistedDataPath(table.properties());
+    table
+        .baseFiles()
+        .requireReadable(table.properties().get(TableProperties.FILE_FORMAT).orElse("parquet"));
     // A DataFrame's first write creates the table some time before it gives it a schema.
     List<TimelineFile> all = table.timeline().commits();
     return all.isEmpty() && table.properties().get(SourceSchema.CREATE_SCHEMA).isEmpty()
@@ -149,6 +152,5 @@ public final class HudiSource implements Source {
     if (!tableFormat.equalsIgnoreCase("native")) {
       throw HudiHolds.PLUGGABLE_FORMAT.held(tableFormat);
     }
-    HudiVersion.requireParquet(properties.get(TableProperties.FILE_FORMAT).orElse("parquet"));
   }
 }

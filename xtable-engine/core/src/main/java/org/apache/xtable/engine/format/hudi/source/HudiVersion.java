@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -17,16 +16,16 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.VersionPair.TableVersion;
+import org.apache.xtable.engine.format.hudi.base.BaseRows;
+import org.apache.xtable.engine.format.hudi.merge.CopiedRows;
 import org.apache.xtable.engine.format.hudi.merge.MergedRows;
 import org.apache.xtable.engine.format.hudi.merge.RecordSchema;
 import org.apache.xtable.engine.format.hudi.merge.SliceRows;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
-import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.HeldException;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -36,7 +35,6 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.copy.RowReader;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
@@ -46,9 +44,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a Hudi source: the table as a set of its commits leaves it. */
 final class HudiVersion implements SourceVersion, History {
-  /** The instant of bootstrapped files, which hold only meta columns and point at other files. */
-  private static final String BOOTSTRAP_INSTANT = "00000000000001";
-
   private final LoadedTable table;
   private final List<TimelineFile> commits;
   private final NavigableMap<String, TimelineFile> commitsByTime = new TreeMap<>();
@@ -119,25 +114,38 @@ final class HudiVersion implements SourceVersion, History {
   }
 
   private DataFile describe(LiveSlice slice, SourceSchema described) {
-    Optional<TableSchema> asWritten = described.asWrittenIn(slice);
     Optional<DataFile> base = slice.base().map(file -> describe(file, described));
-    if (!slice.hasLogs() && asWritten.isEmpty()) {
+    Optional<BaseRows> baseRows =
+        slice
+            .base()
+            .map(file -> table.baseFiles().rowsOf(file, base.orElseThrow().size(), described));
+    boolean isCopied = baseRows.filter(rows -> !rows.canBeListed()).isPresent();
+    if (!slice.hasLogs() && !isCopied) {
       return base.orElseThrow();
     }
     Location root = table.context().basePath();
     SliceRows.Partitioning partitioning =
         described.partitioning().ofSliceRows(slice.group().folder());
-    long size = base.map(DataFile::size).orElse(0L);
+    Optional<MergedRows> logged =
+        slice.hasLogs()
+            ? Optional.of(
+                new MergedRows(
+                    table.mergeRules(),
+                    recordSchema(),
+                    slice.base(),
+                    baseRows,
+                    slice.logs(root),
+                    partitioning))
+            : Optional.empty();
     RowReader rows =
-        asWritten.isPresent()
-            ? new RenamedRows(asWritten.get(), size, partitioning)
-            : new MergedRows(
-                table.mergeRules(), recordSchema(), slice.base(), slice.logs(root), partitioning);
+        isCopied
+            ? new CopiedRows(baseRows.orElseThrow(), logged, partitioning)
+            : logged.orElseThrow();
     DataFile file =
         rows.replaceTheFile()
             ? new DataFile(
                 slice.location(root),
-                size,
+                base.map(DataFile::size).orElse(0L),
                 slice.modificationTime(),
                 partitioning.ofFolder(),
                 null,
@@ -158,10 +166,6 @@ final class HudiVersion implements SourceVersion, History {
   }
 
   private DataFile describe(SliceFile file, SourceSchema described) {
-    requireParquet(file.extension());
-    if (file.time().equals(BOOTSTRAP_INSTANT)) {
-      throw HudiHolds.BOOTSTRAPPED.held();
-    }
     TableContext context = table.context();
     Location location = file.location(context.basePath());
     long size = file.size() > 0 ? file.size() : context.storage().require(location).size();
@@ -174,12 +178,6 @@ final class HudiVersion implements SourceVersion, History {
         () -> partitioning.of(file.group().folder(), stored),
         null,
         () -> partitioning.withoutFolderColumns(stored.get()));
-  }
-
-  static void requireParquet(String format) {
-    if (!format.equalsIgnoreCase("parquet")) {
-      throw Holds.NOT_PARQUET.held(format.toUpperCase(Locale.ROOT));
-    }
   }
 
   @Override

@@ -33,6 +33,7 @@ final class LoadedTable {
   private final TableProperties properties;
   private final Timeline timeline;
   private final ParsedCommits commits;
+  private final BaseFiles baseFiles;
   private @Nullable List<Location> schemaFiles;
   private @Nullable MergeRules mergeRules;
 
@@ -41,6 +42,7 @@ final class LoadedTable {
     this.metadataFolder = context.basePath().child(TableLayout.METADATA_FOLDER);
     this.properties = properties;
     this.commits = commits;
+    this.baseFiles = new BaseFiles(context, metadataFolder);
     this.timeline = new Timeline(storage().list(properties.timelineFolder(metadataFolder)));
   }
 
@@ -74,6 +76,10 @@ final class LoadedTable {
 
   Timeline timeline() {
     return timeline;
+  }
+
+  BaseFiles baseFiles() {
+    return baseFiles;
   }
 
   CommitMetadata metadata(TimelineFile commit) {

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
-import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -167,8 +166,7 @@ final class SchemaHistory {
     } else if (renamed.kind() == Kind.MAP) {
       renamed = DataType.map(children.get(0), renamePart(path, children.get(1), type, naming));
     }
-    return Field.of(field.name(), renamed, field.nullable())
-        .withComment(field.comment().orElse(null));
+    return field.withType(renamed).withStoredNames(List.of(field.name()));
   }
 
   private Field renamePart(ColumnPath parent, Field part, JsonNode collection, Naming naming) {
@@ -196,13 +194,6 @@ final class SchemaHistory {
   private long versionOf(SliceFile file) {
     return Objects.requireNonNullElse(
         schemas.floorKey(Long.parseLong(file.time())), schemas.firstKey());
-  }
-
-  /** For a file that would have to be both copied and merged with logs. */
-  HeldException heldOn(SliceFile file) {
-    ColumnPath column =
-        ambiguous.getOrDefault(versionOf(file), ambiguous.values().iterator().next());
-    return HudiHolds.NAME_REUSED.held(column, file.name()).endedBySideFiles(false);
   }
 
   private void requireUnambiguous(SliceFile file) {

@@ -87,7 +87,8 @@ final class SourcePartitioning {
         arranged.add(
             Field.of(name, field.type(), true)
                 .withComment(field.comment().orElse(null))
-                .withStoredNames(field.storedNames()));
+                .withStoredNames(field.storedNames())
+                .countingMilliseconds(field.countsMilliseconds()));
       }
     }
     return arranged;
@@ -111,6 +112,10 @@ final class SourcePartitioning {
 
   List<PartitionField> fields() {
     return List.copyOf(fields);
+  }
+
+  boolean readsAllFromFolders() {
+    return folderLevels.size() == names.size();
   }
 
   boolean readsFolders() {

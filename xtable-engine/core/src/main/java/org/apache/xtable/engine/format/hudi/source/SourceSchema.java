@@ -6,20 +6,22 @@ import static org.apache.xtable.engine.format.hudi.table.TableLayout.isMetaColum
 
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.xtable.engine.format.hudi.base.ParquetBase;
 import org.apache.xtable.engine.format.hudi.merge.RecordSchema;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.model.ColumnPath;
+import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
@@ -29,7 +31,6 @@ import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TableSchema.Drift;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.Footer;
-import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.spi.TableContext;
 
 /** The columns and partitioning of one version, as Hudi's Spark reader presents them. */
@@ -38,7 +39,8 @@ final class SourceSchema {
 
   private final TableDefinition definition;
   private final SourcePartitioning partitioning;
-  private final Set<ColumnPath> millisecondColumns;
+  private final boolean hasMilliseconds;
+  private final boolean usesSchemaOnRead;
   private final Optional<SchemaHistory> reusedNames;
 
   SourceSchema(HudiVersion version) {
@@ -61,11 +63,12 @@ final class SourceSchema {
     this.partitioning =
         new SourcePartitioning(
             table.properties(), context.spec(), context.partitionZone(), renamed);
-    this.millisecondColumns = columns.millisecondColumns();
+    this.usesSchemaOnRead = history.isPresent();
     // Any writer may have widened a column. Once its commit is archived only the files show that,
     // so we always assume it.
     Set<Drift> drift = EnumSet.of(Drift.TYPES, Drift.FLOATS_AS_TEXT);
     TableSchema schema = new TableSchema(partitioning.columns(), TableSchema.Lookup.BY_NAME, drift);
+    this.hasMilliseconds = schema.allFields().values().stream().anyMatch(Field::countsMilliseconds);
     this.definition =
         TableDefinition.of(schema, partitioning.fields(), !partitioning.readsFolders());
   }
@@ -131,37 +134,26 @@ final class SourceSchema {
     return reusedNames.isPresent();
   }
 
-  /** Present if the slice's base file has to be copied, as it has columns under other names. */
-  Optional<TableSchema> asWrittenIn(LiveSlice slice) {
-    if (reusedNames.isEmpty() || slice.base().isEmpty()) {
-      return Optional.empty();
-    }
-    TableSchema asWritten = reusedNames.get().asWrittenIn(slice.base().get(), definition.schema());
-    if (RenamedRows.differences(asWritten).isEmpty()) {
-      return Optional.empty();
-    }
-    if (slice.hasLogs()) {
-      throw reusedNames.get().heldOn(slice.base().get());
-    }
-    return Optional.of(asWritten);
+  boolean usesSchemaOnRead() {
+    return usesSchemaOnRead;
   }
 
+  /** Present if a base file has to be copied, as it has columns under other names. */
+  Optional<TableSchema> asWrittenIn(SliceFile base) {
+    return reusedNames
+        .map(history -> history.asWrittenIn(base, definition.schema()))
+        .filter(asWritten -> !ParquetBase.otherNamesIn(asWritten).isEmpty());
+  }
+
+  /** Leaves out the bounds of columns whose unit is not the one on their label. */
   FileMetrics metrics(Footer footer) {
-    if (!millisecondColumns.isEmpty()) {
-      ColumnBinding.ofSource(definition.schema(), footer.columns())
-          .columns()
-          .forEach(this::requireTrueUnit);
+    FileMetrics stored = footer.metrics(definition.schema());
+    if (!hasMilliseconds) {
+      return stored;
     }
-    return footer.metrics(definition.schema());
-  }
-
-  /** Some Hudi releases labelled milliseconds as microseconds. Only Hudi's reader corrects that. */
-  private void requireTrueUnit(ColumnPath path, StoredColumn column) {
-    LogicalTypeAnnotation stored = column.parquetType().getLogicalTypeAnnotation();
-    if (millisecondColumns.contains(path)
-        && stored instanceof TimestampLogicalTypeAnnotation
-        && ((TimestampLogicalTypeAnnotation) stored).getUnit() != TimeUnit.MILLIS) {
-      throw HudiHolds.MISLABELLED_MILLISECONDS.held(path);
-    }
+    ColumnBinding binding = ColumnBinding.ofSource(definition.schema(), footer.columns());
+    Map<ColumnPath, ColumnStatistics> columns = new HashMap<>(stored.columns());
+    binding.columns().keySet().stream().filter(binding::hasOtherUnit).forEach(columns::remove);
+    return new FileMetrics(stored.recordCount(), columns);
   }
 }

@@ -17,7 +17,7 @@ import org.apache.xtable.engine.model.Field;
 
 /** Reads a Hudi table's Avro schema as the model's fields. */
 public final class AvroColumns {
-  private final Set<ColumnPath> millisecondColumns = new HashSet<>();
+
   private final Set<String> enclosingRecords = new HashSet<>();
   private final List<Field> fields;
 
@@ -27,11 +27,6 @@ public final class AvroColumns {
 
   public List<Field> fields() {
     return fields;
-  }
-
-  /** The timestamp columns that the schema declares in milliseconds. */
-  public Set<ColumnPath> millisecondColumns() {
-    return millisecondColumns;
   }
 
   private DataType struct(ColumnPath path, Schema record) {
@@ -57,7 +52,9 @@ public final class AvroColumns {
     if (members.size() != 1) {
       throw Holds.UNSUPPORTED_TYPE.held(path, members.isEmpty() ? "null" : "union");
     }
-    return Field.of(name, type(path, members.get(0)), mayBeAbsent || schema.isNullable());
+    String logicalType = members.get(0).getProp(LogicalType.LOGICAL_TYPE_PROP);
+    return Field.of(name, type(path, members.get(0)), mayBeAbsent || schema.isNullable())
+        .countingMilliseconds(logicalType != null && logicalType.endsWith("timestamp-millis"));
   }
 
   private DataType type(ColumnPath path, Schema schema) {
@@ -92,9 +89,6 @@ public final class AvroColumns {
   }
 
   private DataType logicalType(ColumnPath path, Schema schema, String name) {
-    if (name.endsWith("timestamp-millis")) {
-      millisecondColumns.add(path);
-    }
     if (schema.getLogicalType() instanceof LogicalTypes.Decimal) {
       LogicalTypes.Decimal decimal = (LogicalTypes.Decimal) schema.getLogicalType();
       return DataType.decimal(decimal.getPrecision(), decimal.getScale());

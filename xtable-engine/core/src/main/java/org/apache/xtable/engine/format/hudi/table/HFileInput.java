@@ -3,10 +3,13 @@ package org.apache.xtable.engine.format.hudi.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -106,6 +109,22 @@ public final class HFileInput {
       }
       more = outcome != HFileReader.SEEK_TO_EOF;
     }
+  }
+
+  /** The bytes of one key's value, for a file whose values are not bare records. */
+  public Optional<InputStream> find(String key) {
+    return parsing(
+        file,
+        () -> {
+          if (!reader.seekTo()
+              || reader.seekTo(new UTF8StringKey(key)) != HFileReader.SEEK_TO_FOUND) {
+            return Optional.empty();
+          }
+          KeyValue entry = reader.getKeyValue().get();
+          return Optional.of(
+              new ByteArrayInputStream(
+                  entry.getBytes(), entry.getValueOffset(), entry.getValueLength()));
+        });
   }
 
   private static Decoder valueOf(KeyValue entry) {

@@ -60,16 +60,18 @@ public final class HudiHolds {
           "Remove any mirror that is there, delete that folder, and set dataPath to a folder outside the table or to none.");
 
   /**
-   * Only while a file group has not been written since.
+   * Only while a file group has not been rewritten since. [Side
+   * files](hudi.md#base-files-that-are-copied) end it for Parquet files.
    *
    * <p>A row's meta columns are in one file and its values in another. Delta and Iceberg take a
    * whole row from one file.
    */
   public static final HoldReason BOOTSTRAPPED =
       HoldReason.of(
-          "HUDI_BOOTSTRAPPED",
-          "The table was bootstrapped with metadata only, so its rows are split over two files.",
-          Remedy.rewriteFiles());
+              "HUDI_BOOTSTRAPPED",
+              "The table was bootstrapped with metadata only, so its rows are split over two files.",
+              Remedy.rewriteFiles())
+          .endedBySideFiles();
 
   /**
    * Only logs of completed commits that no base file covers. The mirrors resume by themselves after
@@ -95,8 +97,8 @@ public final class HudiHolds {
       HoldReason.of("HUDI_CUSTOM_MERGE", "The table's log files are merged by {code}.", COMPACT);
 
   /**
-   * Only with `sideFiles`. Ordering values that cannot be compared are one cause, and log blocks in
-   * the HFile format are another.
+   * Only with `sideFiles`. The causes include ordering values that cannot be compared, a payload
+   * class that throws, and log blocks in the HFile format.
    *
    * <p>The changed rows are only in the logs.
    */
@@ -118,8 +120,7 @@ public final class HudiHolds {
 
   /**
    * Under schema on read, a column took the name of a dropped or renamed one, and older files
-   * remain. Clustering such a table loses values, so the error advises a copy. Side files end it
-   * unless such a file has logs.
+   * remain. Clustering such a table loses values, so the error advises a copy.
    *
    * <p>Only the instant in a file's name tells Hudi which column is meant, and Delta and Iceberg
    * have one mapping of names for all files.
@@ -130,17 +131,6 @@ public final class HudiHolds {
               "Column {column} shares a name with another column of {file}, and Hudi's files carry no field ids to tell them apart.",
               Remedy.rewriteFiles("Copy the rows to a new table.", Goal.PRESENT_SCHEMA))
           .endedBySideFiles();
-
-  /**
-   * Only while such a file is live.
-   *
-   * <p>Other readers take the unit from the file's own label, which no table metadata overrides.
-   */
-  public static final HoldReason MISLABELLED_MILLISECONDS =
-      HoldReason.of(
-          "HUDI_MISLABELLED_MILLISECONDS",
-          "Column {column} holds milliseconds, but a data file labels them as microseconds.",
-          "Copy the rows to a new table with Hudi 1.1 or later, whose reader corrects the label.");
 
   /**
    * For a column that only `partitionSpec` names, the remedy is to take it out.

@@ -59,16 +59,18 @@ public final class IcebergHolds {
           "No other format can decrypt it, so take the table off those that are mirrored.");
 
   /**
-   * A file that was imported twice.
+   * A file that was imported twice. Side files end it unless its entries are in different
+   * partitions, or have equality deletes.
    *
    * <p>Iceberg returns its rows twice. A Delta version has at most one entry for a path, and a Hudi
    * file group one base file.
    */
   public static final HoldReason FILE_LISTED_TWICE =
       HoldReason.of(
-          "ICEBERG_FILE_LISTED_TWICE",
-          "The table lists {file} twice, and other formats read a file only once.",
-          "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.");
+              "ICEBERG_FILE_LISTED_TWICE",
+              "The table lists {file} twice, and other formats read a file only once.",
+              "Stop the table's writers and write its rows again, on Spark 3.4 or later. That keeps both copies of the file's rows.")
+          .endedBySideFiles();
 
   /**
    * An imported file, whose field ids are not those of the table's other files, or which has two
@@ -144,16 +146,18 @@ public final class IcebergHolds {
           Remedy.rewriteFiles());
 
   /**
-   * Two live columns, of which one was once stored under the other's name.
+   * Two live columns, of which one was once stored under the other's name. A stored name `a.b`
+   * counts as that of a struct's field.
    *
    * <p>A table has one name mapping for all of its files, and that gives a name to one column only.
    */
   public static final HoldReason NAME_REUSED =
       HoldReason.of(
-          "ICEBERG_NAME_REUSED",
-          "Two columns have been stored under the name {name}, which Iceberg cannot tell apart in files without field ids.",
-          Remedy.rewriteFiles(
-              "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES));
+              "ICEBERG_NAME_REUSED",
+              "Two columns have been stored under the name {name}, which Iceberg cannot tell apart in files without field ids.",
+              Remedy.rewriteFiles(
+                  "Rewrite the table's data files with the present names.", Goal.PLAIN_NAMES))
+          .endedBySideFiles();
 
   /**
    * Such as a column `a.b` beside a struct `a` with a field `b`.

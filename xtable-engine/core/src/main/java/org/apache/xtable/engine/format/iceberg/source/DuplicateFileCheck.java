@@ -12,6 +12,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.hold.HeldException;
 
 /**
  * Finds a data file that a snapshot lists twice, as it does after a repeated import. Iceberg's
@@ -46,14 +47,18 @@ final class DuplicateFileCheck {
         snapshot,
         file -> {
           if (repeated.contains(hash(file)) && !paths.add(file.location())) {
-            throw IcebergHolds.FILE_LISTED_TWICE
-                .held(file.location())
-                .endedBy(sql -> ((IcebergStatements) sql).replaceRows());
+            throw heldOn(file);
           }
         });
   }
 
-  private static long hash(ContentFile<?> file) {
+  static HeldException heldOn(ContentFile<?> file) {
+    return IcebergHolds.FILE_LISTED_TWICE
+        .held(file.location())
+        .endedBy(sql -> ((IcebergStatements) sql).replaceRows());
+  }
+
+  static long hash(ContentFile<?> file) {
     return Hashing.farmHashFingerprint64().hashString(file.location(), UTF_8).asLong();
   }
 }

@@ -115,6 +115,16 @@ final class IcebergVersion implements SourceVersion {
     EntryReader entries = entries();
     DeleteIndex deletes = new DeleteIndex(table, metadata, snapshot).readWhole();
     Manifests manifests = new Manifests(table.storage(), metadata);
+    if (table.spec().sideFiles()) {
+      new RepeatedEntries(
+              table.memory(),
+              manifests,
+              snapshot,
+              file -> entries.read(file, deletes, time),
+              definition().schema())
+          .forEachFile(action);
+      return;
+    }
     DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
     manifests.forEachDataFile(
         snapshot,

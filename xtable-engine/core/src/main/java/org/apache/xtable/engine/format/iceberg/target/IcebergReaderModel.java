@@ -75,7 +75,7 @@ final class IcebergReaderModel implements MirrorReader {
   /** Iceberg ignores the name mapping for a file that has any id. */
   @Override
   public ColumnFinder finder(StoredColumn file) {
-    return file.hasIds()
+    return file.hasIds() || mirror.needsIdsInFiles()
         ? (path, field, struct) -> struct.childrenWithId(mirror.id(path))
         : ColumnFinder.byStoredName();
   }

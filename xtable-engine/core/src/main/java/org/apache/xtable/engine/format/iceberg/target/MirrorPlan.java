@@ -37,7 +37,8 @@ abstract class MirrorPlan {
             null, () -> HiddenElements.of(base).showIn(NameMappingParser.fromJson(stored)));
     TableSchema source = change.definition().schema();
     MirrorSchema schema =
-        MirrorSchema.continuing(source, mapping, base.lastColumnId()).orElse(null);
+        MirrorSchema.continuing(source, mapping, base.lastColumnId(), spec.sideFiles())
+            .orElse(null);
     int formatVersion = formatVersion(source, spec);
     // A table that gains a variant keeps its history, and version 3 still reads its older files.
     boolean keepsHistory =
@@ -68,7 +69,7 @@ abstract class MirrorPlan {
   /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
   static MirrorPlan fresh(
       String uuid, Location home, TableSchema source, Change change, TableSpec spec) {
-    MirrorSchema schema = MirrorSchema.fresh(source);
+    MirrorSchema schema = MirrorSchema.fresh(source, spec.sideFiles());
     TableMetadata.Builder empty =
         TableMetadata.buildFromEmpty(formatVersion(schema.source(), spec))
             .assignUUID(uuid)

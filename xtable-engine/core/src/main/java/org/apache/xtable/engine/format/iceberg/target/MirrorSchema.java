@@ -40,6 +40,7 @@ final class MirrorSchema {
 
   private final TableSchema source;
   private final boolean usesSourceIds;
+  private final boolean needsIdsInFiles;
   private final Map<ColumnPath, Integer> ids = new HashMap<>();
   private final Schema schema;
   private final NameMapping nameMapping;
@@ -54,7 +55,8 @@ final class MirrorSchema {
     private static final long serialVersionUID = 1L;
   }
 
-  private MirrorSchema(TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+  private MirrorSchema(
+      TableSchema source, NameMapping earlierMapping, int lastColumnId, boolean mayCopy) {
     requireUsableNames(source);
     this.source = source;
     this.earlierMapping = earlierMapping;
@@ -63,6 +65,8 @@ final class MirrorSchema {
             && source.allFields().values().stream()
                 .flatMap(field -> field.id().stream())
                 .allMatch(new HashSet<>()::add);
+    this.needsIdsInFiles =
+        mayCopy && usesSourceIds && !addStoredNames("", source.fields(), new HashSet<>());
     this.lastId =
         usesSourceIds ? Math.max(lastColumnId, FIRST_ID_BESIDE_SOURCE_IDS - 1) : lastColumnId;
     MappedFields mapped =
@@ -111,15 +115,33 @@ final class MirrorSchema {
     }
   }
 
-  static MirrorSchema fresh(TableSchema source) {
-    return new MirrorSchema(source, NameMapping.of(List.of()), 0);
+  /** Returns false once a full dotted name comes up twice. */
+  private static boolean addStoredNames(String prefix, List<Field> fields, Set<String> taken) {
+    return fields.stream()
+        .allMatch(
+            field ->
+                field.storedNames().stream()
+                    .allMatch(
+                        name ->
+                            taken.add(prefix + name)
+                                && addStoredNames(
+                                    prefix + name + ".", field.type().children(), taken)));
+  }
+
+  /** Whether no mapping can have the stored names, so that files without ids have to be copied. */
+  boolean needsIdsInFiles() {
+    return needsIdsInFiles;
+  }
+
+  static MirrorSchema fresh(TableSchema source, boolean mayCopy) {
+    return new MirrorSchema(source, NameMapping.of(List.of()), 0, mayCopy);
   }
 
   /** Empty if entries and snapshots written under the earlier mapping would be misread. */
   static Optional<MirrorSchema> continuing(
-      TableSchema source, NameMapping earlierMapping, int lastColumnId) {
+      TableSchema source, NameMapping earlierMapping, int lastColumnId, boolean mayCopy) {
     try {
-      return Optional.of(new MirrorSchema(source, earlierMapping, lastColumnId));
+      return Optional.of(new MirrorSchema(source, earlierMapping, lastColumnId, mayCopy));
     } catch (Contradiction e) {
       return Optional.empty();
     }
@@ -150,7 +172,8 @@ final class MirrorSchema {
       ColumnPath parent, List<Field> fields, @Nullable MappedFields earlier) {
     List<MappedField> leftOver = new ArrayList<>(earlier == null ? List.of() : earlier.fields());
     List<MappedField> mapped = new ArrayList<>();
-    for (Field field : fields) {
+    for (Field given : fields) {
+      Field field = needsIdsInFiles ? given.withStoredNames(List.of(given.name())) : given;
       Optional<MappedField> before =
           leftOver.stream()
               .filter(candidate -> !Collections.disjoint(candidate.names(), field.storedNames()))
