@@ -100,11 +100,11 @@ final class SinkLog {
     }
     List<FileInfo> live = new ArrayList<>();
     for (long number = byNumber.isEmpty() ? -1 : byNumber.lastKey(); number >= 0; number--) {
-      // A listing may miss a batch that was written while it ran, and show the next.
-      FileInfo batch =
-          byNumber.containsKey(number)
-              ? byNumber.get(number)
-              : storage.require(folder.child(Long.toString(number)));
+      FileInfo batch = byNumber.get(number);
+      if (batch == null) {
+        // A listing may miss a batch that was written while it ran, and show the next.
+        batch = storage.require(folder.child(Long.toString(number)));
+      }
       live.add(batch);
       if (batch.location().name().endsWith(COMPACT)) {
         break;
