@@ -7,9 +7,11 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 import java.util.zip.GZIPInputStream;
 import org.apache.xtable.it.stores.LoopbackServer.Request;
 import org.apache.xtable.it.stores.LoopbackServer.Response;
@@ -42,15 +45,31 @@ final class CloudStorageServer implements LoopbackServer.Handler {
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Stored(String name, byte[] bytes, long generation, Instant time) {
+    String checksum() {
+      CRC32C sum = new CRC32C();
+      sum.update(bytes);
+      return Base64.getEncoder()
+          .encodeToString(ByteBuffer.allocate(Integer.BYTES).putInt((int) sum.getValue()).array());
+    }
+
     Map<String, String> resource() {
       return Map.of(
-          "bucket", BUCKET,
-          "name", name,
-          "size", String.valueOf(bytes.length),
-          "generation", String.valueOf(generation),
-          "metageneration", "1",
-          "timeCreated", time.toString(),
-          "updated", time.toString());
+          "bucket",
+          BUCKET,
+          "name",
+          name,
+          "size",
+          String.valueOf(bytes.length),
+          "generation",
+          String.valueOf(generation),
+          "metageneration",
+          "1",
+          "crc32c",
+          checksum(),
+          "timeCreated",
+          time.toString(),
+          "updated",
+          time.toString());
     }
   }
 
@@ -63,6 +82,10 @@ final class CloudStorageServer implements LoopbackServer.Handler {
 
   @Override
   public synchronized Response answer(Request request) throws IOException {
+    if (request.uri().getPath().endsWith("/b/" + BUCKET + "/storageLayout")) {
+      return Response.json(
+          200, Map.of("bucket", BUCKET, "hierarchicalNamespace", Map.of("enabled", false)));
+    }
     Matcher route = ROUTE.matcher(request.uri().getRawPath());
     if (!route.matches()) {
       throw new IllegalArgumentException("No such route");
