@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
@@ -32,7 +31,7 @@ public final class ConditionalPuts {
 
   private static final Logger LOG = LoggerFactory.getLogger(ConditionalPuts.class);
   private static final String PART_SIZE_KEY = "fs.s3a.multipart.size";
-  private static final long DEFAULT_PART_SIZE = 64 << 20;
+  private static final long DEFAULT_PART_SIZE = 64L << 20;
   private static final int ATTEMPTS = 8;
   private static final long FIRST_PAUSE_MILLIS = 100;
 
@@ -59,10 +58,12 @@ public final class ConditionalPuts {
       return Optional.ofNullable(((FilterFileSystem) fileSystem).getRawFileSystem())
           .flatMap(ConditionalPuts::s3aIn);
     }
-    boolean isS3a =
-        Stream.<Class<?>>iterate(fileSystem.getClass(), type -> type != null, Class::getSuperclass)
-            .anyMatch(type -> type.getName().equals(S3A));
-    return isS3a ? Optional.of(fileSystem) : Optional.empty();
+    for (Class<?> type = fileSystem.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals(S3A)) {
+        return Optional.of(fileSystem);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Whether the job has turned conditional creates off, for all buckets or for this one. */

@@ -43,7 +43,7 @@ final class ConditionedStream {
 
   private void watchRequests() throws ReflectiveOperationException {
     Field field = helper.field("requestFactory");
-    Object factory = field.get(helper.target());
+    Object factory = requireNonNull(field.get(helper.target()));
     InvocationHandler handler = (proxy, method, arguments) -> build(factory, method, arguments);
     Class<?> type = field.getType();
     field.set(
@@ -65,7 +65,7 @@ final class ConditionedStream {
     }
     if (completes || method.getName().startsWith("newPutObjectRequest")) {
       try {
-        addHeader(new Reflected(request), method.getName().endsWith("Builder"));
+        addHeader(new Reflected(requireNonNull(request)), method.getName().endsWith("Builder"));
       } catch (ReflectiveOperationException e) {
         throw new UnexpectedInternals(e);
       }
