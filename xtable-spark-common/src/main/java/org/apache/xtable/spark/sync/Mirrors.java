@@ -29,6 +29,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.format.SparkFormat;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.monitor.SyncHistory;
 import org.apache.xtable.spark.settings.CatalogSettings;
@@ -180,9 +181,12 @@ public final class Mirrors {
 
   private List<SyncResult> syncWithHandle(SourceTable asked, SyncRequest request) {
     // Callers with other settings keep their own handles, and so do not undo each other's.
+    // So do other users, since a handle may keep a file system that is open as its user.
     List<?> key =
         Arrays.asList(
-            asked.location(), asked.layers().withProperties(Collections.emptyMap(), "").values());
+            HadoopUser.ofThisThread().information().getUserName(),
+            asked.location(),
+            asked.layers().withProperties(Collections.emptyMap(), "").values());
     Optional<Handle> kept = handles.get(key).map(SoftReference::get);
     // A handle is kept only after a success, so that a retry gets the job's latest credentials.
     handles.remove(key);

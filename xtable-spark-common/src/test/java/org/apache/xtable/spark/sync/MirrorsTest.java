@@ -4,6 +4,7 @@ import static org.apache.xtable.engine.api.SyncRequest.INCREMENTAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.security.PrivilegedAction;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
@@ -65,6 +67,15 @@ class MirrorsTest {
 
     engine.mirrors.sync(table("/w/t"), INCREMENTAL);
     assertThat(engine.opens).hasValue(3);
+  }
+
+  @Test
+  void eachUserHasAHandleOfTheirOwn() {
+    PrivilegedAction<?> sync = () -> engine.mirrors.sync(table("/w/t"), INCREMENTAL);
+    for (String user : List.of("alice", "bob", "alice")) {
+      UserGroupInformation.createRemoteUser(user).doAs(sync);
+    }
+    assertThat(engine.opens).hasValue(2);
   }
 
   @Test
