@@ -233,23 +233,22 @@ class ITParquetFolders {
     String from = input.path.toString();
     String to = folder.path.toString();
     String checkpoint = Workspace.newPath("checkpoint").toString();
-    folder.job.with(
-        "spark.sql.streaming.fileSink.log.compactInterval",
-        "2",
-        () ->
-            folder.job.run(
-                spark ->
-                    spark
-                        .readStream()
-                        .schema("id LONG, part STRING")
-                        .option("maxFilesPerTrigger", "1")
-                        .parquet(from)
-                        .writeStream()
-                        .partitionBy("part")
-                        .option("checkpointLocation", checkpoint)
-                        .trigger(Trigger.AvailableNow())
-                        .start(to)
-                        .awaitTermination()));
+    folder.job.run(
+        spark -> {
+          SparkSession streaming = spark.newSession();
+          streaming.conf().set("spark.sql.streaming.fileSink.log.compactInterval", "2");
+          streaming.conf().set("spark.sql.streaming.checkpointLocation", checkpoint);
+          streaming
+              .readStream()
+              .schema("id LONG, part STRING")
+              .option("maxFilesPerTrigger", "1")
+              .parquet(from)
+              .writeStream()
+              .partitionBy("part")
+              .trigger(Trigger.AvailableNow())
+              .start(to)
+              .awaitTermination();
+        });
     assertThat(folder.path.resolve("_spark_metadata/1.compact")).exists();
     folder.put("part=50%25 off/of-a-failed-task.parquet", "SELECT 9L AS id");
     assertThat(folder.assertMirrored()).hasSize(3);
