@@ -40,6 +40,7 @@
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <auto-value.version>1.11.1</auto-value.version>
+    <paimon.version>1.3.1</paimon.version>
     <!-- AutoValueImmutableFields asks for Guava's collections, and ours are the JDK's unmodifiable ones. -->
     <errorprone.flags>-XepExcludedPaths:.*/generated-sources/.* -Xep:AutoValueImmutableFields:OFF</errorprone.flags>
   </properties>

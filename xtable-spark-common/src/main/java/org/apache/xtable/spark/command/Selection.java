@@ -155,7 +155,7 @@ final class Selection {
     return new InvalidSettingException(
         sources == 0
             ? pattern
-                + " matches no Hudi, Iceberg or Delta table. Check the pattern: a * stands for text within one part. It takes Parquet tables, and only those, with sourceFormat=PARQUET."
+                + " matches no Hudi, Iceberg, Delta or Paimon table. Check the pattern: a * stands for text within one part. It takes Parquet tables, and only those, with sourceFormat=PARQUET."
             : String.format(
                 "Each of the tables that %s matches (%s) is turned off, or has no target but its own format. Name targets in the call, in spark.xtable.targets, or in the table property xtable.targets.",
                 pattern, sources));

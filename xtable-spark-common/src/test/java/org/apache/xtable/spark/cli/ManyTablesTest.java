@@ -125,8 +125,8 @@ class ManyTablesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--table, nowhere.*, 'matches no Hudi, Iceberg or Delta table'",
-    "--basepath, /no/such/lake/*, 'matches no Hudi, Iceberg or Delta table'",
+    "--table, nowhere.*, 'matches no Hudi, Iceberg, Delta or Paimon table'",
+    "--basepath, /no/such/lake/*, 'matches no Hudi, Iceberg, Delta or Paimon table'",
     "--table, other.*, 'matches (1) is turned off, or has no target'"
   })
   void aPatternThatLeadsToNothingFails(String flag, String pattern, String reason)

@@ -6,6 +6,7 @@ public enum TableFormat {
   HUDI("Hudi", true),
   ICEBERG("Iceberg", true),
   DELTA("Delta", true),
+  PAIMON("Paimon", false),
   PARQUET("Parquet", false);
 
   private final String title;

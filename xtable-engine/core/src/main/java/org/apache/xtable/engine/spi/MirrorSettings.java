@@ -59,7 +59,7 @@ public final class MirrorSettings {
     if (spec.sideFiles()) {
       values.put(TableSpec.Kept.SIDE_FILES.key(), true);
     }
-    if (source != TableFormat.ICEBERG) {
+    if (source != TableFormat.ICEBERG && source != TableFormat.PAIMON) {
       values.put(PARTITION_TIME_ZONE, table.partitionZone().normalized().getId());
     }
     if (target == TableFormat.DELTA && spec.deltaVectorCopies()) {

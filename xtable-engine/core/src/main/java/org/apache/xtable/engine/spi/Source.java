@@ -78,4 +78,10 @@ public interface Source {
 
   /** Says what the table's writers will do, by its settings at the head as last read. */
   default void foresee(Outlook outlook) {}
+
+  /**
+   * Holds a mirror that would share a folder with what the table's own writers keep, by its
+   * settings at the head as last read. It reads nothing.
+   */
+  default void requireUnclaimed(Location mirrorFolder) {}
 }

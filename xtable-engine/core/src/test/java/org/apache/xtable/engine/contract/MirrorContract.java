@@ -254,7 +254,10 @@ abstract class MirrorContract {
               case DELTA -> "_delta_log";
               case ICEBERG -> "metadata";
               case HUDI -> ".hoodie";
+              case PAIMON -> "schema";
             }));
+    // Paimon's commits lie apart from its schemas.
+    Folders.delete(folder.resolve("snapshot"));
     assertThat(table.sync(SyncRequest.INCREMENTAL))
         .extracting(SyncResult::status)
         .containsOnly(NO_SOURCE);

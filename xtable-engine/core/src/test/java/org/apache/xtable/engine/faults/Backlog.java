@@ -27,23 +27,28 @@ final class Backlog {
   Backlog(Route route, Path folder) throws IOException {
     this.route = route;
     this.folder = folder;
-    Path log = logFolder(route.direction().source(), folder);
+    TableFormat format = route.direction().source();
     for (int version = 0; Files.exists(heldFolder(folder, version)); version++) {
       // By name, a Hudi instant's requested and inflight files come before its completed one.
       try (Stream<Path> held = Files.list(heldFolder(folder, version))) {
-        commitFiles.add(held.map(file -> log.resolve(file.getFileName())).sorted().toList());
+        commitFiles.add(
+            held.map(file -> logFolder(format, folder, file).resolve(file.getFileName()))
+                .sorted()
+                .toList());
       }
     }
   }
 
-  /** The folder in which a format keeps its commit files. */
-  static Path logFolder(TableFormat format, Path table) {
+  /** The folder in which a format keeps a commit file of this name. */
+  static Path logFolder(TableFormat format, Path table, Path commitFile) {
     return table.resolve(
         switch (format) {
           case PARQUET -> "part=b";
           case DELTA -> "_delta_log";
           case ICEBERG -> "metadata";
           case HUDI -> ".hoodie/timeline";
+          case PAIMON ->
+              commitFile.getFileName().toString().startsWith("schema") ? "schema" : "snapshot";
         });
   }
 

@@ -27,7 +27,8 @@ final class SourceHistory {
   static final int SCHEMA_CHANGE = 3;
 
   private static final Pattern COMMIT_FILE =
-      Pattern.compile("\\d+\\.(json|parquet)|v\\d+\\.metadata\\.json|\\d{17}[._].*");
+      Pattern.compile(
+          "\\d+\\.(json|parquet)|v\\d+\\.metadata\\.json|\\d{17}[._].*|(schema|snapshot)-\\d+");
 
   /** Hudi's writer is slow, and its metadata holds no absolute path, so its table is copied. */
   private static final Map<Boolean, List<Version>> HUDI_VERSIONS = new HashMap<>();
@@ -46,14 +47,16 @@ final class SourceHistory {
         direction.source() == TableFormat.HUDI
             ? copyHudi(route, folder, lastVersion)
             : commit(route, folder, lastVersion);
-    Path log = Backlog.logFolder(direction.source(), folder);
+
     for (int version = 0; version <= lastVersion; version++) {
       Backlog.holdBack(
           folder,
           version,
           versions.get(version).newFiles().keySet().stream()
               .map(folder::resolve)
-              .filter(file -> log.equals(file.getParent()))
+              .filter(
+                  file ->
+                      Backlog.logFolder(direction.source(), folder, file).equals(file.getParent()))
               .filter(file -> COMMIT_FILE.matcher(file.getFileName().toString()).matches())
               .toList());
     }
@@ -103,6 +106,8 @@ final class SourceHistory {
       } else if (version > 0) {
         source.overwrite("b", 100 + version);
       }
+      // Paimon's reader would fail on a hint that names a snapshot which is held back.
+      Files.deleteIfExists(folder.resolve("snapshot/LATEST"));
       Map<Path, byte[]> newFiles = new TreeMap<>();
       try (Stream<Path> tree = Files.walk(folder)) {
         for (Path file : tree.filter(Files::isRegularFile).filter(seen::add).toList()) {

@@ -320,7 +320,7 @@ class VerifyTest {
     assertUnverified("There is no mirror");
 
     Folders.delete(folder);
-    assertUnverified("holds no Hudi, Iceberg, Delta or Parquet table");
+    assertUnverified("holds no Hudi, Iceberg, Delta, Paimon or Parquet table");
   }
 
   @Test

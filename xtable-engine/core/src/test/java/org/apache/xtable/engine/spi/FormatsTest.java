@@ -49,8 +49,9 @@ class FormatsTest {
 
   @Test
   void aLowerRankCountsOnlyIfNoHigherOneFindsATable() {
-    assertThat(formats.detect(format -> true)).containsExactly(HUDI, ICEBERG);
-    assertThat(formats.detect(format -> format != HUDI)).containsExactly(ICEBERG);
+    assertThat(formats.detect(format -> format.canBeMirror())).containsExactly(HUDI, ICEBERG);
+    assertThat(formats.detect(format -> format == ICEBERG || format == DELTA))
+        .containsExactly(ICEBERG);
     assertThat(formats.detect(format -> format == DELTA)).containsExactly(DELTA);
     assertThat(formats.detect(format -> false)).isEmpty();
   }

@@ -15,6 +15,7 @@ public interface SyntheticTable {
       case DELTA -> new SyntheticDelta(folder, location);
       case ICEBERG -> new SyntheticIceberg(folder, location);
       case HUDI -> new SyntheticHudi(folder, location);
+      case PAIMON -> new SyntheticPaimon(folder, location);
     };
   }
 

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.testing;
 import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.HUDI;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
+import static org.apache.xtable.engine.api.TableFormat.PAIMON;
 import static org.apache.xtable.engine.api.TableFormat.PARQUET;
 
 import org.apache.xtable.engine.api.TableFormat;
@@ -17,7 +18,10 @@ public enum Direction {
   HUDI_TO_DELTA(HUDI, DELTA),
   HUDI_TO_ICEBERG(HUDI, ICEBERG),
   ICEBERG_TO_DELTA(ICEBERG, DELTA),
-  ICEBERG_TO_HUDI(ICEBERG, HUDI);
+  ICEBERG_TO_HUDI(ICEBERG, HUDI),
+  PAIMON_TO_DELTA(PAIMON, DELTA),
+  PAIMON_TO_HUDI(PAIMON, HUDI),
+  PAIMON_TO_ICEBERG(PAIMON, ICEBERG);
 
   private final TableFormat source;
   private final TableFormat target;

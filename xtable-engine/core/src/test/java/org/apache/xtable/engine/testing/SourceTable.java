@@ -16,6 +16,7 @@ public interface SourceTable {
       case DELTA -> new DeltaSourceTable(folder);
       case ICEBERG -> new IcebergSourceTable(folder);
       case HUDI -> new HudiSourceTable(folder);
+      case PAIMON -> new PaimonSourceTable(folder);
     };
   }
 

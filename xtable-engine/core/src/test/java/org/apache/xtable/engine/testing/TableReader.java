@@ -26,6 +26,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.HudiReader;
+import org.apache.xtable.paimon.PaimonTable;
 
 /** Reads a test table with its format's own library. A row is its id and part, as text. */
 public final class TableReader {
@@ -40,6 +41,9 @@ public final class TableReader {
       case DELTA -> rows(delta(path));
       case ICEBERG -> rows(IcebergGenerics.read(iceberg(path)));
       case HUDI -> HudiReader.rows(Path.of(path));
+      case PAIMON ->
+          new PaimonTable(Path.of(path))
+              .rows().stream().map(row -> row[0] + "|" + row[1]).sorted().toList();
     };
   }
 
@@ -50,6 +54,7 @@ public final class TableReader {
       case ICEBERG ->
           iceberg(path).schema().columns().stream().map(Types.NestedField::name).toList();
       case HUDI -> HudiReader.columns(Path.of(path));
+      case PAIMON -> new PaimonTable(Path.of(path)).columns();
     };
   }
 

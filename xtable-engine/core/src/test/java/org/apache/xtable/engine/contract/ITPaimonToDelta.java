@@ -1,0 +1,11 @@
+package org.apache.xtable.engine.contract;
+
+import org.apache.xtable.engine.testing.Direction;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+@EnabledIfSystemProperty(named = "xtable.exhaustive", matches = "true")
+class ITPaimonToDelta extends MirrorContract {
+  ITPaimonToDelta() {
+    super(Direction.PAIMON_TO_DELTA);
+  }
+}
