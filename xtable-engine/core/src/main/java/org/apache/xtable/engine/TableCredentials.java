@@ -112,6 +112,16 @@ final class TableCredentials {
     prefersOwn = value;
   }
 
+  /** Prefers the job's own from now on if only those can write, and says whether that is new. */
+  boolean turnToOwn() {
+    Optional<GrantedStores> stores = grant.stores().filter(this::covers);
+    if (prefersOwn || stores.isEmpty() || writeFailure(stores).isEmpty()) {
+      return false;
+    }
+    prefersOwn = writeFailure(Optional.empty()).isEmpty();
+    return prefersOwn;
+  }
+
   /** Whole sentences on the credentials of a sync that failed on storage. */
   String explainFailure(boolean mayProbe) {
     Optional<GrantedStores> stores = grant.stores();

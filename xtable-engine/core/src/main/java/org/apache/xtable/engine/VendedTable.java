@@ -58,6 +58,14 @@ final class VendedTable implements MirroredTable {
 
   @Override
   public List<SyncResult> sync(SyncRequest request) {
+    List<SyncResult> results = syncWithEither(request);
+    // A publication writes to the folder even when the mirror is current, and fails on its own.
+    boolean isUnpublished =
+        results.stream().anyMatch(result -> !result.publicationProblems().isEmpty());
+    return isUnpublished && using(credentials::turnToOwn) ? syncWithEither(request) : results;
+  }
+
+  private List<SyncResult> syncWithEither(SyncRequest request) {
     return writing(
         () -> table.sync(request),
         VendedTable::failedOnStorage,

@@ -17,6 +17,7 @@ import org.apache.xtable.spark.format.IcebergProperties;
 import org.apache.xtable.spark.format.MetastoreParquetTable;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.format.SparkFormats;
+import org.apache.xtable.spark.interop.HadoopUser;
 import org.apache.xtable.spark.loader.EngineLoader;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.Namespaces;
@@ -46,7 +47,9 @@ final class DirectCatalog implements Namespaces {
 
   private static synchronized CatalogConnection connect(
       CatalogSpec catalog, Configuration hadoop, ClassLoader job) {
-    List<?> key = Arrays.asList(catalog, hadoop.get("hive.metastore.uris"), job);
+    // A metastore's session stays signed in as the user who opened it.
+    String user = HadoopUser.ofThisThread().information().getUserName();
+    List<?> key = Arrays.asList(catalog, hadoop.get("hive.metastore.uris"), job, user);
     CatalogConnection connection =
         CONNECTIONS.get(key).orElseGet(() -> EngineLoader.engine().connect(catalog, hadoop, job));
     CONNECTIONS.put(key, connection);

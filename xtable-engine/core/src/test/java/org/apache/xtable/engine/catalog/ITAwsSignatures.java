@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.xtable.engine.api.CatalogSpec.Type.GLUE;
 import static org.apache.xtable.engine.api.CatalogSpec.Type.REST;
 import static org.apache.xtable.engine.api.PublicationResult.Status.FAILED;
@@ -13,6 +14,9 @@ import static org.apache.xtable.engine.catalog.Clients.publishing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Scanner;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.catalog.Front.Answer;
@@ -156,6 +163,39 @@ final class ITAwsSignatures {
       System.setProperty("aws.sessionToken", "wrong-token");
       assertThat(connect(bare).check().orElseThrow())
           .contains("InvalidSignatureException", "Token: ***");
+    }
+  }
+
+  /** The JDK's server would put its own date on an answer. */
+  @Test
+  void signsAgainByTheClockOfAServerThatIsFarAhead() throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      CatalogSpec catalog =
+          catalog(
+              GLUE,
+              "http://127.0.0.1:" + server.getLocalPort(),
+              "region",
+              REGION,
+              "access-key-id",
+              "made-up-key",
+              "secret-access-key",
+              "made-up-secret");
+      server.setSoTimeout(60_000);
+      Future<Optional<String>> problem = CompletableFuture.supplyAsync(connect(catalog)::check);
+
+      assertThat(answerFrom2100(server, 403)).doesNotContain("X-Amz-Date: 2100");
+      assertThat(answerFrom2100(server, 200)).contains("X-Amz-Date: 2100");
+      assertThat(problem.get()).isEmpty();
+    }
+  }
+
+  private static String answerFrom2100(ServerSocket server, int status) throws IOException {
+    try (Socket client = server.accept()) {
+      String request = new Scanner(client.getInputStream(), UTF_8).useDelimiter("}").next();
+      String answer =
+          "HTTP/1.1 %d\r\nDate: Tue, 01 Jun 2100 00:00:00 GMT\r\nConnection: close\r\n\r\n{}";
+      client.getOutputStream().write(answer.formatted(status).getBytes(UTF_8));
+      return request;
     }
   }
 

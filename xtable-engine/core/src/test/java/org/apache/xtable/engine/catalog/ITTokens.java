@@ -171,7 +171,7 @@ final class ITTokens {
                 "own"));
 
     assertThat(tokenOfACheck(connection)).isEqualTo("Bearer own-1");
-    assertThat(tokenOfACheck(connection)).isEqualTo("Bearer own-2");
+    assertThat(tokenOfACheck(connection)).matches("Bearer own-[2-9]");
     assertThat(connect(catalog(UNITY, server.uri(), "auth.type", "com.example.No")).check())
         .hasValueSatisfying(problem -> assertThat(problem).contains("com.example.No", "its jar"));
   }

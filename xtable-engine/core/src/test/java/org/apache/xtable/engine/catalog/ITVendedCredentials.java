@@ -20,7 +20,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -29,6 +31,8 @@ import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.Publication;
+import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
@@ -245,6 +249,22 @@ final class ITVendedCredentials {
 
     assertThat(KeyedBucket.USED_TOKENS).containsExactly("own" + root);
     assertThat(diagnose(table)).extracting(Finding::severity).containsOnly(Severity.OK);
+  }
+
+  @Test
+  void aCurrentMirrorIsPublishedWithTheJobsOwnIfOnlyThoseCanWrite() {
+    TableSpec.Builder byPath = Engines.spec("s3a://lake" + orders.folder(), ICEBERG);
+    assertStatus(sync(openWithOwnRights(byPath, root)), SYNCED);
+    mayWrite = false;
+    GlueEntries glue = new GlueEntries();
+    Map<String, String> options = new HashMap<>(glue.options());
+    options.put("uri", glue.uri().toString());
+    CatalogSpec aws = new CatalogSpec("aws", glue.type(), options, Duration.ofMinutes(2));
+    Publication entry = Publication.of(ICEBERG, aws, List.of("vended"), "orders");
+
+    CatalogContract.publish(
+        openWithOwnRights(spec(UNITY, "orders", ICEBERG).publications(List.of(entry)), root),
+        PublicationResult.Status.PUBLISHED);
   }
 
   @Test

@@ -74,7 +74,20 @@ public final class GrantedStores implements AutoCloseable {
     own.setClassLoader(new ProviderLoader(job.getClassLoader()));
     own.setBoolean("fs." + path.toUri().getScheme() + ".impl.disable.cache", true);
     settings.forEach(own::set);
-    return Optional.of(openIn(job.getClassLoader(), path, own));
+    FileSystem fileSystem = openIn(job.getClassLoader(), path, own);
+    if (path.toUri().getScheme().startsWith("s3")) {
+      makeFirstCall(fileSystem, path);
+    }
+    return Optional.of(fileSystem);
+  }
+
+  /** S3A 3.3.4 reads a session token in its first call, and fails any that runs beside that. */
+  private static void makeFirstCall(FileSystem fileSystem, Path path) {
+    try {
+      StoreFailure.guard(() -> fileSystem.exists(path));
+    } catch (IOException e) {
+      LOG.debug("Could not look up {}", path, e);
+    }
   }
 
   /** Hadoop discovers file systems once per JVM, so the context loader must be the job's. */
