@@ -111,6 +111,25 @@ class ITHudiBaseFiles {
     table.assertMirrors();
   }
 
+  /** Hudi 1.2 cannot write a date that may be null to ORC, and SQL declares no other. */
+  @Sources(value = HUDI, since = "3.5")
+  void datesInOrc(SourceTable table) {
+    withSideFiles(table)
+        .save(
+            "SELECT * FROM VALUES (1, DATE'2024-02-29'), (2, DATE'1500-03-01') AS given(id, day)",
+            "overwrite",
+            Map.of(
+                "hoodie.table.name",
+                "dates",
+                "hoodie.datasource.write.operation",
+                "insert",
+                "hoodie.table.base.file.format",
+                "ORC",
+                "hoodie.metadata.enable",
+                "false"));
+    table.assertMirrors();
+  }
+
   /** So a mirror has no rows to equal. */
   @Sources(value = HUDI, since = "3.5")
   void hudisOwnReaderFailsOnHFilesAndOnAMergerThatNoQueryNames(SourceTable table) {

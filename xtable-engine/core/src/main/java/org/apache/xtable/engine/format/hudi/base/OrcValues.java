@@ -140,8 +140,6 @@ final class OrcValues {
         return category == Category.LONG || category == Category.INT;
       case TIMESTAMP_NTZ:
         return category == Category.LONG;
-      case DATE:
-        return false;
       case FIXED:
         return category == Category.BINARY;
       case DECIMAL:
