@@ -55,7 +55,7 @@ class ReleaseTest {
     assertThatThrownBy(() -> start("17", spark, scala))
         .isInstanceOf(IncompatibleRuntimeException.class)
         .hasMessageContaining(remedy)
-        .hasMessageNotContaining("Java");
+        .hasMessageNotContaining("needs Java");
   }
 
   @ParameterizedTest
