@@ -147,7 +147,7 @@ class ITKerberos {
                   .doAs(own)
                   .getPrivateCredentials(KerberosTicket.class)
                   .stream()
-                  .mapToLong(ticket -> ticket.getEndTime().getTime())
+                  .mapToLong(ticket -> ticket.getEndTime().toInstant().toEpochMilli())
                   .max()
                   .orElse(0);
             });

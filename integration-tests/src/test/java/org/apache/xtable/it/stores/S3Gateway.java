@@ -98,7 +98,7 @@ final class S3Gateway implements AutoCloseable {
   }
 
   private Response answer(Request request) throws IOException, InterruptedException {
-    for (Trap trap : traps) {
+    for (Trap trap : List.copyOf(traps)) {
       if (trap.catches().test(request) && traps.remove(trap)) {
         return trap.fault().strike(request, this::passOn);
       }

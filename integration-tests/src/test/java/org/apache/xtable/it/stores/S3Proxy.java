@@ -41,7 +41,8 @@ final class S3Proxy implements AutoCloseable {
   private static final Pattern OF_CONNECTION =
       Pattern.compile("(?i)host|connection|content-length|transfer-encoding|expect");
 
-  private final InetSocketAddress address = new InetSocketAddress(LoopbackServer.HOST, freePort());
+  private final InetSocketAddress address =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), freePort());
   private final String endpoint = "http://" + LoopbackServer.HOST + ":" + address.getPort();
 
   /** Has the server as its proxy, so a request keeps the host for which it was signed. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
@@ -70,7 +71,10 @@ final class ClusterChecks {
   static Optional<Finding> exit(SparkConf spark, Configuration hadoop, Duration exitTimeout) {
     String master = spark.get("spark.master", "");
     Duration needed = exitTimeout.plus(SPARKS_OWN_EXIT);
-    String need = "After SIGTERM the driver may need " + needed.getSeconds() + " s to exit. ";
+    String need =
+        "After SIGTERM the driver may need "
+            + TimeUnit.MILLISECONDS.toSeconds(needed.toMillis())
+            + " s to exit. ";
     if (master.startsWith("k8s:")) {
       return found(
           EXIT,

@@ -146,6 +146,7 @@ abstract class CatalogContract<E extends Entries> {
                           row ->
                               row.split("\\|", 2)[1].replace("null", "__HIVE_DEFAULT_PARTITION__"))
                       .collect(toSet()));
+      default -> throw new AssertionError(format + " is no mirror");
     }
   }
 

@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.paimon;
 import static org.apache.xtable.paimon.PaimonTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableList;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,12 +69,12 @@ class ITPaimonHistories {
 
     final boolean hasKey;
     final boolean deletes;
-    final List<String> options;
+    final ImmutableList<String> options;
 
     Kind(boolean hasKey, boolean deletes, String... options) {
       this.hasKey = hasKey;
       this.deletes = deletes;
-      this.options = List.of(options);
+      this.options = ImmutableList.copyOf(options);
     }
   }
 

@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -118,7 +119,8 @@ public final class FilePaths {
 
   /** Has the column's number of digits, or more if the value does. */
   private static String fraction(LocalDateTime time, int digits) {
-    BigDecimal exact = BigDecimal.valueOf(time.getNano(), 9).stripTrailingZeros();
+    BigDecimal exact =
+        BigDecimal.valueOf(time.get(ChronoField.NANO_OF_SECOND), 9).stripTrailingZeros();
     return exact.setScale(Math.max(digits, exact.scale())).toPlainString().substring(1);
   }
 
