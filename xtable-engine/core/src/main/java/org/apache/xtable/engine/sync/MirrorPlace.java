@@ -24,14 +24,17 @@ final class MirrorPlace {
   private @Nullable Location shelter;
   private final Map<TableFormat, Exposed> exposed = new EnumMap<>(TableFormat.class);
 
-  /** A mirror that still lies in the table's own folder. */
+  /** These outlast their mirrors, since a hold may keep the new ones from being written. */
+  private final Map<TableFormat, Cursor> exposedCursors = new EnumMap<>(TableFormat.class);
+
+  /** A mirror that still lies in the table's own folder, or whose entries may still name it. */
   private static final class Exposed {
     final OpenTable table;
-    final Optional<Cursor> cursor;
+    final boolean hasFiles;
 
-    Exposed(OpenTable table, Optional<Cursor> cursor) {
+    Exposed(OpenTable table, boolean hasFiles) {
       this.table = table;
-      this.cursor = cursor;
+      this.hasFiles = hasFiles;
     }
   }
 
@@ -53,33 +56,54 @@ final class MirrorPlace {
       return false;
     }
     exposed.clear();
-    for (KeptMirror mirror : sync.mirrors()) {
-      if (wanted != null
-          && Stream.concat(
-                  Stream.of(mirror.target().folder()), mirror.target().pointerFolder().stream())
-              .anyMatch(sync.table().storage()::exists)
-          && !table.source(mirror.format()).exists()) {
-        exposed.put(mirror.format(), new Exposed(table, mirror.cursorIfReadable()));
-      }
+    exposedCursors.clear();
+    if (wanted != null) {
+      sync.mirrors().forEach(mirror -> noteIfExposed(table, mirror));
     }
     shelter = wanted;
     return true;
   }
 
-  /** The cursor whose stored settings a new mirror in the shelter takes over. */
-  Optional<Cursor> exposedCursor(TableFormat format) {
-    return Optional.ofNullable(exposed.get(format)).flatMap(mirror -> mirror.cursor);
+  /** A sync that lacked the catalog may have removed the mirror, and left its entries behind. */
+  private void noteIfExposed(OpenTable table, KeptMirror mirror) {
+    TableFormat format = mirror.format();
+    boolean hasFiles =
+        Stream.concat(Stream.of(mirror.target().folder()), mirror.target().pointerFolder().stream())
+            .anyMatch(table.context().storage()::exists);
+    boolean isPublished = asked.publications().stream().anyMatch(entry -> entry.format() == format);
+    if ((hasFiles || isPublished) && !table.source(format).exists()) {
+      exposed.put(format, new Exposed(table, hasFiles));
+      mirror.cursorIfReadable().ifPresent(cursor -> exposedCursors.put(format, cursor));
+    }
   }
 
-  /** Removes the mirror in the table's own folder, if there is one. A failure leaves it due. */
+  /** The cursor whose stored settings a new mirror in the shelter takes over. */
+  Optional<Cursor> exposedCursor(TableFormat format) {
+    return Optional.ofNullable(exposedCursors.get(format));
+  }
+
+  /**
+   * Removes the mirror in the table's own folder, and its entries. A failure leaves that due.
+   *
+   * @return empty if that folder had no mirror
+   */
   Optional<RemovalResult> removeExposed(
       TableFormat format, Function<OpenTable, RemovalResult> removal) {
-    Optional<RemovalResult> result =
-        Optional.ofNullable(exposed.get(format)).map(mirror -> removal.apply(mirror.table));
-    if (result.filter(done -> done.status() != RemovalResult.Status.FAILED).isPresent()) {
+    Exposed mirror = exposed.get(format);
+    if (mirror == null) {
+      return Optional.empty();
+    }
+    RemovalResult result = removal.apply(mirror.table);
+    if (result.status() != RemovalResult.Status.FAILED) {
       exposed.remove(format);
     }
-    return result;
+    return Optional.of(result)
+        .filter(done -> mirror.hasFiles && done.status() != RemovalResult.Status.NO_MIRROR);
+  }
+
+  /** Called once the new mirror has stored the settings, or has been removed on purpose. */
+  void forgetSettings(TableFormat format) {
+    exposedCursors.remove(format);
   }
 
   /** Hudi takes a folder for a table as long as it has the empty folders around a shelter. */

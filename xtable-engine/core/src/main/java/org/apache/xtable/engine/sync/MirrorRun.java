@@ -134,7 +134,9 @@ final class MirrorRun {
   }
 
   boolean hasFailed() {
-    return problem != null && !(problem instanceof HeldException);
+    return problem != null
+        && !(problem instanceof HeldException)
+        && !(problem instanceof TooLargeException);
   }
 
   void leftTableFolder(RemovalResult removal) {

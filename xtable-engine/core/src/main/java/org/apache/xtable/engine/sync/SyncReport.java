@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.sync;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -40,6 +42,7 @@ final class SyncReport {
   private @Nullable String withdrawnVersion;
   private @Nullable String warning;
   private @Nullable String offer;
+  private @Nullable String move;
   private List<ReaderLimit> limits = List.of();
   private boolean changed;
   private boolean lacksPointer;
@@ -115,12 +118,27 @@ final class SyncReport {
   }
 
   void leftTableFolder(RemovalResult removal) {
-    warning =
-        subject()
-            + " now lies in "
-            + table.dataPath().orElseThrow()
-            + ", since it can fail the source's filtered reads in the table's own folder. Give its readers that path."
-            + removal.problem().map(problem -> " " + problem).orElse("");
+    String place = table.dataPath().orElseThrow();
+    StringBuilder text =
+        new StringBuilder(sourceVersion == null ? " will lie in " : " now lies in ");
+    text.append(place)
+        .append(
+            ", since it can fail the source's filtered reads in the table's own folder. Give its readers that path.");
+    if (removal.status() == RemovalResult.Status.REMOVED) {
+      text.append(" The one in the table's folder has been removed.");
+    }
+    removal.problem().ifPresent(problem -> text.append(' ').append(problem));
+    String settings =
+        table.given().entrySet().stream()
+            .filter(setting -> setting.getKey().shapes(target))
+            .map(setting -> setting.getKey().key() + "=" + setting.getValue())
+            .collect(joining(", "));
+    if (sourceVersion == null && !settings.isEmpty()) {
+      text.append(" Until a version is written nothing stores its settings, so give each new job ")
+          .append(settings)
+          .append('.');
+    }
+    move = text.toString();
   }
 
   Optional<Position> position() {
@@ -141,7 +159,11 @@ final class SyncReport {
         Optional.ofNullable(sourceVersion)
             .flatMap(source::doubtAbout)
             .map(reason -> subject() + " may be behind. " + reason);
-    Stream.concat(Stream.ofNullable(warning), doubt.stream())
+    Stream.of(
+            Optional.ofNullable(move).map(text -> subject() + text),
+            Optional.ofNullable(warning),
+            doubt)
+        .flatMap(Optional::stream)
         .reduce((first, second) -> first + " " + second)
         .ifPresent(result::problem);
     return result.build();
@@ -191,6 +213,9 @@ final class SyncReport {
     message.append(sql.map(hold::messageFor).orElseGet(hold::getMessage));
     if (offer != null) {
       message.append(' ').append(offer);
+    }
+    if (move != null) {
+      message.append(" The mirror").append(move);
     }
     if (sourceVersion != null) {
       message.append(

@@ -259,6 +259,7 @@ public final class TableSync {
                 entriesOf(sync.table(), mirror)
                     .filter(MirrorEntries::areWanted)
                     .ifPresent(MirrorEntries::forget));
+    place.forgetSettings(mirror.format());
     place.deleteIfEmpty(sync.table());
   }
 
@@ -276,6 +277,9 @@ public final class TableSync {
       runs.stream()
           .filter(run -> !run.hasFailed())
           .forEach(run -> removeExposed(run.mirror().format()).ifPresent(run::leftTableFolder));
+      runs.stream()
+          .filter(run -> run.hasCommitted() || run.lastCursor().isPresent())
+          .forEach(run -> place.forgetSettings(run.mirror().format()));
     }
     if (publisher.isEmpty()
         || sync.request().dryRun()
@@ -368,6 +372,7 @@ public final class TableSync {
               format -> {
                 Optional<RemovalResult> exposed = removeExposed(format);
                 RemovalResult result = remove(table, format);
+                place.forgetSettings(format);
                 place.deleteIfEmpty(table.context());
                 return exposed
                     .filter(

@@ -53,6 +53,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for every catalog and each format that it can hold. */
 abstract class CatalogContract<E extends Entries> {
@@ -179,8 +181,9 @@ abstract class CatalogContract<E extends Entries> {
         .doesNotContain("org.apache.xtable", "made-up");
   }
 
-  @Test
-  void followsAMirrorOutOfAHudiSourcesListing() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void followsAMirrorOutOfAHudiSourcesListing(boolean isMovedWithoutTheCatalog) throws Exception {
     assumeTrue(format != TableFormat.HUDI);
     folder = folder.resolveSibling("escaped");
     source = SourceTable.create(TableFormat.HUDI, folder);
@@ -188,6 +191,10 @@ abstract class CatalogContract<E extends Entries> {
     CatalogSpec catalog = catalog(entries.uri(), Map.of());
     publish(open(catalog, "orders"), PUBLISHED);
     HudiWriter.escapePartitions(folder);
+    if (isMovedWithoutTheCatalog) {
+      Engines.assertStatus(
+          Engines.sync(Engines.open(Engines.spec(folder, format))), SyncStatus.SYNCED);
+    }
 
     assertThat(Engines.sync(open(catalog, "orders")).publications())
         .extracting(PublicationResult::status)
@@ -195,6 +202,7 @@ abstract class CatalogContract<E extends Entries> {
 
     assertThat(entry().location()).contains("/.hoodie/xtable");
     assertServesSource();
+    publish(open(catalog, "orders"), UP_TO_DATE);
   }
 
   @Test

@@ -4,8 +4,12 @@ import static org.apache.xtable.engine.api.TableFormat.DELTA;
 import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.xtable.engine.api.MirroredTable;
@@ -18,6 +22,7 @@ import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -53,10 +58,82 @@ class ShelterTest {
     }
 
     assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
-    HasTableOperations iceberg = (HasTableOperations) TableReader.iceberg(shelter.toString());
-    assertThat(iceberg.operations().current().formatVersion()).isEqualTo(3);
+    assertThat(icebergFormatVersion()).isEqualTo(3);
     assertThat(Engines.open(spec()).sync(SyncRequest.INCREMENTAL))
         .allMatch(result -> result.status() == SyncStatus.UP_TO_DATE && result.problem().isEmpty());
+  }
+
+  @Test
+  void aHeldMirrorMovesAtItsLastExactVersion(@TempDir Path logged) {
+    try (HudiWriter writer = new HudiWriter(logged, 9, HoodieTableType.MERGE_ON_READ)) {
+      writer.upsert("a", 1);
+      Engines.sync(Engines.open(Engines.spec(logged, DELTA)));
+      writer.upsert("a", 1);
+    }
+    HudiWriter.escapePartitions(logged);
+
+    SyncResult held = Engines.sync(Engines.open(Engines.spec(logged, DELTA)));
+
+    assertThat(Engines.assertHeld(held, HudiHolds.LOG_FILES).problem().orElseThrow())
+        .contains("now lies in " + held.location());
+    assertThat(TableReader.rows(DELTA, held.location())).containsExactly("1|a");
+    assertThat(logged.toFile().list()).containsExactlyInAnyOrder(".hoodie", "a");
+  }
+
+  @Test
+  void aMirrorThatCannotBeWrittenAgainIsRemovedAndItsSettingsAreKept() throws IOException {
+    Engines.sync(Engines.open(Engines.spec(folder, ICEBERG).icebergFormatVersion(3)));
+    HudiWriter.escapePartitions(folder);
+    Path properties = folder.resolve(".hoodie/hoodie.properties");
+    String readable = Files.readString(properties);
+    Files.writeString(properties, readable + "hoodie.table.format=other\n");
+    MirroredTable table = Engines.open(Engines.spec(folder, ICEBERG));
+
+    SyncResult held = Engines.assertHeld(Engines.sync(table), HudiHolds.PLUGGABLE_FORMAT);
+
+    assertThat(held.problem().orElseThrow())
+        .contains("will lie in " + held.location(), "has been removed", "icebergFormatVersion=3");
+    assertThat(names()).containsExactlyInAnyOrder(".hoodie", "a");
+
+    Files.writeString(properties, readable);
+    Engines.assertStatus(Engines.sync(table), SyncStatus.SYNCED);
+    assertThat(icebergFormatVersion()).isEqualTo(3);
+  }
+
+  /** At table version 6 the timeline lies in the same folder as the shelter. */
+  @Test
+  void hudisOwnUpkeepLeavesThemAlone(@TempDir Path old) {
+    try (HudiWriter writer =
+        new HudiWriter(
+            old,
+            6,
+            HoodieTableType.COPY_ON_WRITE,
+            "hoodie.cleaner.commits.retained=1",
+            "hoodie.keep.min.commits=2",
+            "hoodie.keep.max.commits=3")) {
+      writer.upsert("a", 1);
+      HudiWriter.escapePartitions(old);
+      MirroredTable table = Engines.open(Engines.spec(old, DELTA, ICEBERG));
+      table.sync(SyncRequest.INCREMENTAL);
+      Path mirrors = old.resolve(".hoodie/xtable");
+      Map<String, UUID> before = Folders.contents(mirrors);
+
+      writer.upsert("a", 1);
+      writer.upsert("a", 1);
+      String saved = writer.upsert("a", 1, 2);
+      assertThat(writer.client().clean().getTotalFilesDeleted()).isPositive();
+      writer.client().archive();
+      assertThat(old.resolve(".hoodie/archived")).isNotEmptyDirectory();
+      writer.client().savepoint(saved, "user", "comment");
+      writer.upsert("a", 3);
+      writer.client().restoreToSavepoint(saved);
+
+      assertThat(Folders.contents(mirrors)).isEqualTo(before);
+      for (SyncResult result : table.sync(SyncRequest.INCREMENTAL)) {
+        assertThat(TableReader.rows(result.target(), mirrors.toString()))
+            .containsExactly("1|a", "2|a");
+      }
+    }
   }
 
   @Test
@@ -103,6 +180,11 @@ class ShelterTest {
 
   private TableSpec.Builder spec() {
     return Engines.spec(folder, DELTA, ICEBERG);
+  }
+
+  private int icebergFormatVersion() {
+    HasTableOperations iceberg = (HasTableOperations) TableReader.iceberg(shelter.toString());
+    return iceberg.operations().current().formatVersion();
   }
 
   private List<String> names() {

@@ -39,6 +39,7 @@ public final class SimulatedStore extends FilterFileSystem {
   private static final String CONDITIONAL = "fs.option.create.conditional.overwrite";
   private static final String KIND_KEY = "simulated.kind";
   private static final String HOOK_KEY = "simulated.hook";
+  private static final String REOPENABLE_KEY = "simulated.reopenable";
   private static final Map<String, StoreCall.Hook> HOOKS = new ConcurrentHashMap<>();
 
   private StoreKind kind = StoreKind.UNKNOWN;
@@ -64,6 +65,13 @@ public final class SimulatedStore extends FilterFileSystem {
     return configuration;
   }
 
+  /** Serves a driver that opens its table more than once. The hook is never let go. */
+  public static Configuration reopenable(StoreKind kind, StoreCall.Hook hook) {
+    Configuration configuration = configuration(kind, hook);
+    configuration.setBoolean(REOPENABLE_KEY, true);
+    return configuration;
+  }
+
   /** Ages every intent file by a minute. Returns whether there was one. */
   public static boolean expireLeases(java.nio.file.Path folder) {
     try (Stream<java.nio.file.Path> files = Files.walk(folder)) {
@@ -81,7 +89,11 @@ public final class SimulatedStore extends FilterFileSystem {
   public void initialize(URI name, Configuration configuration) throws IOException {
     super.initialize(name, configuration);
     kind = configuration.getEnum(KIND_KEY, kind);
-    hook = requireNonNull(HOOKS.remove(configuration.get(HOOK_KEY)), "opened twice");
+    String key = configuration.get(HOOK_KEY);
+    hook =
+        requireNonNull(
+            configuration.getBoolean(REOPENABLE_KEY, false) ? HOOKS.get(key) : HOOKS.remove(key),
+            "opened twice");
   }
 
   private <T> T call(Verb verb, Path path, Operation<T> operation) throws IOException {
