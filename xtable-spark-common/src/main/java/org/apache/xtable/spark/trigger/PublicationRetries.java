@@ -16,18 +16,23 @@ final class PublicationRetries {
   /** Long, because a catalog that does not answer costs a worker its timeout for each table. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
+  /** A longer sync has mostly written mirrors, which its retry will not. */
+  private static final Duration LONGEST_TURN = Duration.ofMinutes(1);
+
   private static final int MAX_DOUBLINGS = 20;
 
   private final Scheduler scheduler;
   private final Map<String, Failing> failing = new HashMap<>();
   private boolean isExiting;
+  private long nextTurn = System.nanoTime();
 
   PublicationRetries(Scheduler scheduler) {
     this.scheduler = scheduler;
   }
 
-  /** Takes the results of each sync of a table, and what asks for another. */
-  synchronized void after(String table, List<SyncResult> results, Runnable askAgain) {
+  /** Takes the results and the duration of each sync of a table, and what asks for another. */
+  synchronized void after(
+      String table, List<SyncResult> results, Duration took, Runnable askAgain) {
     if (isExiting || results.stream().allMatch(result -> result.publicationProblems().isEmpty())) {
       failing.remove(table);
       return;
@@ -37,9 +42,25 @@ final class PublicationRetries {
       Duration pause =
           scheduler.firstBackoff().multipliedBy(1L << Math.min(state.retries++, MAX_DOUBLINGS));
       scheduler.after(
-          pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE, () -> retry(table, state));
+          pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE,
+          () -> retryInTurn(table, state));
     }
     state.waiting = askAgain;
+    state.turn = took.compareTo(LONGEST_TURN) < 0 ? took : LONGEST_TURN;
+  }
+
+  /** Retries take turns, or those of a silent catalog would leave no worker to the job's writes. */
+  private synchronized void retryInTurn(String table, Failing state) {
+    if (!state.equals(failing.get(table))) {
+      return;
+    }
+    long now = System.nanoTime();
+    if (nextTurn - now > 0) {
+      scheduler.after(Duration.ofNanos(nextTurn - now), () -> retryInTurn(table, state));
+    } else {
+      nextTurn = now + state.turn.toNanos();
+      retry(table, state);
+    }
   }
 
   private synchronized void retry(String table, Failing state) {
@@ -60,6 +81,7 @@ final class PublicationRetries {
   /** A table whose last sync left an entry behind. */
   private static final class Failing {
     private int retries;
+    private Duration turn = Duration.ZERO;
     private @Nullable Runnable waiting;
   }
 }

@@ -190,6 +190,7 @@ final class SyncDispatcher {
     if (table.isParquet()) {
       request = request.withWrittenPartitions(written.and(writes.finishedIn(table)).names());
     }
+    long start = System.nanoTime();
     List<SyncResult> results = mirrors.sync(table, request);
     boolean isFollowed =
         table.isParquet()
@@ -199,6 +200,7 @@ final class SyncDispatcher {
     retries.after(
         table.location().identity(),
         results,
+        Duration.ofNanos(System.nanoTime() - start),
         () -> new FailureBarrier(log).run("publish " + table + " again", again));
     Set<SyncStatus> statuses = results.stream().map(SyncResult::status).collect(toSet());
     if (statuses.contains(SyncStatus.NO_SOURCE)) {

@@ -3,6 +3,7 @@ package org.apache.xtable.spark.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -35,7 +36,7 @@ class PublicationRetriesTest {
   }
 
   private void synced(String table, SyncResult result) {
-    retries.after(table, List.of(result), () -> asked.add(table));
+    retries.after(table, List.of(result), Duration.ZERO, () -> asked.add(table));
   }
 
   @Test
@@ -49,6 +50,25 @@ class PublicationRetriesTest {
       assertThat(Duration.ofNanos(System.nanoTime() - start))
           .isGreaterThanOrEqualTo(Duration.ofMillis(millis));
     }
+  }
+
+  @Test
+  void tablesWhoseCatalogIsSilentAreRetriedOneAtATime() throws InterruptedException {
+    start(Duration.ofMillis(1));
+    long start = System.nanoTime();
+    List<String> tables = List.of("a", "b", "c");
+    tables.forEach(
+        table ->
+            retries.after(table, List.of(REFUSED), Duration.ofMillis(100), () -> asked.add(table)));
+
+    assertThat(
+            Arrays.asList(
+                asked.poll(1, TimeUnit.MINUTES),
+                asked.poll(1, TimeUnit.MINUTES),
+                asked.poll(1, TimeUnit.MINUTES)))
+        .hasSameElementsAs(tables);
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThanOrEqualTo(Duration.ofMillis(200));
   }
 
   @Test
