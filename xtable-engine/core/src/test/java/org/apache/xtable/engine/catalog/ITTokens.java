@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 final class ITTokens {
   private final AtomicInteger issued = new AtomicInteger();
   private final Set<String> timedOut = ConcurrentHashMap.newKeySet();
+  private final Set<String> unknown = ConcurrentHashMap.newKeySet();
   private volatile String lifetime = "3600";
   @AutoClose private Front server;
 
@@ -43,6 +44,9 @@ final class ITTokens {
               .formatted(issued.incrementAndGet(), lifetime));
     }
     String token = call.header("Authorization");
+    if (unknown.contains(token)) {
+      return new Answer(401, token + " is unknown");
+    }
     return timedOut.contains(token) ? new Answer(419, token + " is old") : new Answer(200, "{}");
   }
 
@@ -110,6 +114,21 @@ final class ITTokens {
     CatalogSpec fixed =
         catalog(REST, server.uri(), "token", "given", "token-refresh-enabled", "false");
     assertThat(connect(fixed).check().orElseThrow()).contains("HTTP 419");
+  }
+
+  @Test
+  void theGivenTokenServesAgainOnceTheOneThatItWasExchangedForIsLost() {
+    CatalogConnection connection = connect(catalog(REST, server.uri(), "token", "lasting"));
+    timedOut.add("Bearer lasting");
+    assertThat(tokenOfACheck(connection)).isEqualTo("Bearer issued-1");
+    timedOut.clear();
+
+    unknown.add("Bearer issued-1");
+    assertThat(tokenOfACheck(connection)).isEqualTo("Bearer lasting");
+
+    unknown.add("Bearer lasting");
+
+    assertThat(connection.check().orElseThrow()).contains("HTTP 401", "Bearer *** is unknown");
   }
 
   @Test
