@@ -19,6 +19,7 @@ import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.catalog.CatalogLocations;
 import org.apache.xtable.engine.catalog.GuardedConnection;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.vended.GrantedStores;
@@ -38,6 +39,7 @@ final class TableCredentials {
 
   private final SourceEntry entry;
   private final Configuration job;
+  private final String user = CallingUser.name();
   private final Location folder;
   private final Location mirrors;
   private final RenewedGrant grant;
@@ -56,17 +58,22 @@ final class TableCredentials {
     return spec.basePath().matches("(s3[an]?|abfss?|gs)://.*");
   }
 
+  /**
+   * Users are kept apart, as a token provider may sign in as the caller, and their rights differ.
+   */
   static TableCredentials of(SourceEntry entry, TableSpec spec, Configuration job) {
     return KNOWN
         .asMap()
         .computeIfAbsent(
-            List.of(entry, spec.basePath(), spec.dataPath(), job.getClassLoader()),
+            List.of(
+                entry, spec.basePath(), spec.dataPath(), job.getClassLoader(), CallingUser.name()),
             key -> new TableCredentials(entry, spec, job));
   }
 
   /** All tables of a catalog share its clients, so that each signs in once. */
-  private static synchronized GuardedConnection connect(CatalogSpec catalog, Configuration job) {
-    List<?> key = List.of(catalog, job.getClassLoader());
+  private static synchronized GuardedConnection connect(
+      CatalogSpec catalog, Configuration job, String user) {
+    List<?> key = List.of(catalog, job.getClassLoader(), user);
     GuardedConnection connection =
         CONNECTIONS
             .get(key)
@@ -83,7 +90,7 @@ final class TableCredentials {
   }
 
   private StorageGrant fetch() {
-    StorageGrant given = connect(entry.catalog(), job).vend(entry.namespace(), entry.table());
+    StorageGrant given = connect(entry.catalog(), job, user).vend(entry.namespace(), entry.table());
     if (!given.options().isEmpty() && !CatalogLocations.isSame(given.location(), folder)) {
       throw new IllegalStateException(
           "The catalog's table is at " + given.location() + ", and not at " + folder + ".");
@@ -92,10 +99,7 @@ final class TableCredentials {
     boolean isCovered =
         mirrors.equals(folder)
             || CatalogLocations.isInside(mirrors.toString(), folder)
-            || given
-                .prefixOf(mirrors.toString())
-                .filter(prefix -> prefix.contains("/"))
-                .isPresent();
+            || given.namesFolderAround(mirrors.toString());
     return isCovered || given.options().isEmpty() ? given : given.except(mirrors.toString());
   }
 
@@ -156,9 +160,14 @@ final class TableCredentials {
     }
     prefersOwn = writeFailure(Optional.empty()).isEmpty();
     return prefersOwn
-        ? Finding.of(
-            CHECK, Severity.OK, "Syncs use the job's own, as " + vended() + " cannot write.")
+        ? ownServeBecause("cannot write")
         : Finding.of(CHECK, Severity.ERROR, failure.get() + " " + cannotWrite(given));
+  }
+
+  /** Takes what the vended credentials cannot do. */
+  Finding ownServeBecause(String lack) {
+    return Finding.of(
+        CHECK, Severity.OK, "Syncs use the job's own, as " + vended() + " " + lack + ".");
   }
 
   private boolean covers(GrantedStores stores) {

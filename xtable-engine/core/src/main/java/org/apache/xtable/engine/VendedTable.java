@@ -27,8 +27,8 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.storage.vended.VendedConfiguration;
 
 /**
- * A table whose catalog may vend credentials. Work that writes and fails with those is tried again
- * with the job's own, since a catalog may let the job only read what the job itself may write.
+ * A table whose catalog may vend credentials. Work that fails with those is tried again with the
+ * job's own, since a catalog may let the job only read what the job itself may write.
  */
 final class VendedTable implements MirroredTable {
   private final TableCredentials credentials;
@@ -66,7 +66,7 @@ final class VendedTable implements MirroredTable {
   }
 
   private List<SyncResult> syncWithEither(SyncRequest request) {
-    return writing(
+    return withEither(
         () -> table.sync(request),
         VendedTable::failedOnStorage,
         (first, second) -> failedOnStorage(first) ? second : first,
@@ -85,12 +85,13 @@ final class VendedTable implements MirroredTable {
 
   @Override
   public List<RemovalResult> removeMirrors() {
-    Predicate<RemovalResult> failed = result -> result.status() == RemovalResult.Status.FAILED;
-    return writing(
-        table::removeMirrors,
-        failed,
-        (first, second) -> failed.test(first) ? second : first,
-        results -> results);
+    return withEither(
+        table::removeMirrors, result -> result.status() == RemovalResult.Status.FAILED);
+  }
+
+  private <R> List<R> withEither(Supplier<List<R>> work, Predicate<R> failed) {
+    return withEither(
+        work, failed, (first, second) -> failed.test(first) ? second : first, results -> results);
   }
 
   /**
@@ -99,7 +100,7 @@ final class VendedTable implements MirroredTable {
    * @param merge joins a target's two results, if the second try succeeds
    * @param explain gets the results with the vended credentials, if nothing succeeds
    */
-  private <R> List<R> writing(
+  private <R> List<R> withEither(
       Supplier<List<R>> work,
       Predicate<R> failed,
       BinaryOperator<R> merge,
@@ -164,29 +165,37 @@ final class VendedTable implements MirroredTable {
     return new Inspector() {
       @Override
       public List<MirrorStatus> status() {
-        return using(inspector::status);
+        return withEither(inspector::status, status -> status.state() == MirrorStatus.State.FAILED);
       }
 
       @Override
       public List<Verification> verify() {
-        return using(inspector::verify);
+        return withEither(
+            inspector::verify, found -> found.verdict() == Verification.Verdict.UNVERIFIED);
       }
 
       @Override
       public List<Plan> plan() {
-        return using(inspector::plan);
+        return withEither(inspector::plan, plan -> failedOnStorage(plan.dryRun()));
       }
 
       @Override
       public List<Finding> diagnose() {
-        return using(
-            () -> {
-              Finding first = credentials.examine();
-              usesOwn = credentials.prefersOwn();
-              List<Finding> findings = new ArrayList<>(List.of(first));
-              findings.addAll(inspector.diagnose());
-              return findings;
-            });
+        Finding ofCredentials = using(credentials::examine);
+        boolean preferredOwn = credentials.prefersOwn();
+        List<Finding> others =
+            withEither(
+                inspector::diagnose,
+                finding -> finding.severity() == Finding.Severity.ERROR,
+                (first, second) -> second,
+                same -> same);
+        List<Finding> findings = new ArrayList<>(others);
+        findings.add(
+            0,
+            !preferredOwn && credentials.prefersOwn()
+                ? credentials.ownServeBecause("cannot reach all of its files")
+                : ofCredentials);
+        return findings;
       }
     };
   }

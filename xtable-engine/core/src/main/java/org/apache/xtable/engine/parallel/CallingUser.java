@@ -14,17 +14,24 @@ public final class CallingUser {
 
   /** Makes work run as the user of the thread that calls this. */
   public static Runnable carriedInto(Runnable work) {
-    UserGroupInformation user;
-    try {
-      user = UserGroupInformation.getCurrentUser();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Hadoop could not tell the job's user", e);
-    }
+    UserGroupInformation user = current();
     PrivilegedAction<Boolean> action =
         () -> {
           work.run();
           return true;
         };
     return () -> user.doAs(action);
+  }
+
+  public static String name() {
+    return current().getUserName();
+  }
+
+  private static UserGroupInformation current() {
+    try {
+      return UserGroupInformation.getCurrentUser();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Hadoop could not tell the job's user", e);
+    }
   }
 }

@@ -45,6 +45,15 @@ final class ITAwsSignatures {
   private static final String REGION = "eu-west-1";
   private static final String ROLE = "arn:aws:iam::000000000000:role/made-up";
 
+  private static final String CONTAINER_KEYS =
+      """
+      {"Version":1,"AccessKeyId":"role-key","SecretAccessKey":"role-secret","Token":"role-token",
+       "Expiration":"2100-01-01T00:00:00Z"}""";
+  private static final String SSO_KEYS =
+      """
+      {"roleCredentials":{"accessKeyId":"role-key","secretAccessKey":"role-secret",
+       "sessionToken":"role-token","expiration":4102444800000}}""";
+
   private final Properties before = (Properties) System.getProperties().clone();
   @TempDir private Path folder;
 
@@ -199,13 +208,17 @@ final class ITAwsSignatures {
     }
   }
 
-  /** Answers for STS and for Glue, which admits only the keys that STS gave out. */
+  /** Answers for STS, SSO, a container's agent, and Glue, which admits only their keys. */
   private static Front aws() throws IOException {
     SignatureCheck role =
         new SignatureCheck("role-key", "role-secret", "role-token", REGION, "glue");
     Front front =
         new Front(
             call -> {
+              if (call.method().equals("GET")) {
+                return new Answer(
+                    200, call.path().equals("/container") ? CONTAINER_KEYS : SSO_KEYS);
+              }
               String action = call.form().getOrDefault("Action", "");
               if (action.isEmpty()) {
                 return role.refusalOf(call).orElse(new Answer(200, "{}"));
@@ -223,7 +236,9 @@ final class ITAwsSignatures {
                   ? ownKey("sts").refusalOf(call).orElse(keys)
                   : keys;
             });
-    System.setProperty("aws.endpointUrlSts", front.uri());
+    for (String service : List.of("Sts", "Sso", "SsoOidc")) {
+      System.setProperty("aws.endpointUrl" + service, front.uri());
+    }
     return front;
   }
 
@@ -256,6 +271,27 @@ final class ITAwsSignatures {
     try (Front aws = aws()) {
       assertThat(connect(catalog(GLUE, aws.uri())).check()).isEmpty();
       assertThat(aws.calls.get(0).form()).containsEntry("WebIdentityToken", "made-up-identity");
+    }
+  }
+
+  @Test
+  void takesKeysFromAContainersAgent() throws Exception {
+    try (Front aws = aws()) {
+      System.setProperty("aws.containerCredentialsFullUri", aws.uri() + "/container");
+
+      assertThat(connect(catalog(GLUE, aws.uri(), "region", REGION)).check()).isEmpty();
+    }
+  }
+
+  @Test
+  void takesKeysFromAProfilesProcess() throws Exception {
+    Path keys =
+        Files.writeString(
+            folder.resolve("keys"), CONTAINER_KEYS.replace("\"Token", "\"SessionToken"));
+    Files.writeString(folder.resolve("config"), "[profile own]\ncredential_process = cat " + keys);
+    try (Front aws = aws()) {
+      assertThat(connect(catalog(GLUE, aws.uri(), "region", REGION, "profile", "own")).check())
+          .isEmpty();
     }
   }
 

@@ -10,13 +10,16 @@ import static org.apache.xtable.engine.api.TableFormat.ICEBERG;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.apache.xtable.engine.testing.Engines.sync;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.PrivilegedAction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,21 +29,28 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.Finding;
 import org.apache.xtable.engine.api.Finding.Severity;
+import org.apache.xtable.engine.api.Inspector;
+import org.apache.xtable.engine.api.MirrorStatus;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.catalog.Front.Answer;
 import org.apache.xtable.engine.catalog.Front.Call;
 import org.apache.xtable.engine.catalog.KeyedBucket.Rights;
+import org.apache.xtable.engine.storage.io.HiddenSecrets;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.apache.xtable.engine.task.LocalCluster;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SourceTable;
@@ -72,8 +82,9 @@ final class ITVendedCredentials {
   }
 
   @AfterEach
-  void stopDelaying() {
+  void resetBucket() {
     KeyedBucket.beforeEachCall = () -> {};
+    KeyedBucket.mayDecrypt = token -> true;
   }
 
   private SourceTable source(String name) {
@@ -228,7 +239,8 @@ final class ITVendedCredentials {
   @EnumSource(names = {"REST", "UNITY"})
   void aDataPathOutsideTheTableIsWrittenWithTheJobsOwn(CatalogSpec.Type type) {
     mayWrite = false;
-    Path mirrors = root.resolve("mirrors");
+    // Its name starts with the prefix that the REST catalog gives.
+    Path mirrors = root.resolve("orders_mirrors");
     TableSpec.Builder spec =
         spec(type, "orders", ICEBERG).dataPath("s3a://lake" + mirrors + "/orders");
 
@@ -249,6 +261,68 @@ final class ITVendedCredentials {
 
     assertThat(KeyedBucket.USED_TOKENS).containsExactly("own" + root);
     assertThat(diagnose(table)).extracting(Finding::severity).containsOnly(Severity.OK);
+  }
+
+  /** A current mirror, whose files the vended credentials can look up and write, but not read. */
+  private Inspector inspectorOfEncryptedFiles() {
+    assertStatus(
+        sync(openWithOwnRights(Engines.spec("s3a://lake" + orders.folder(), ICEBERG), root)),
+        SYNCED);
+    KeyedBucket.mayDecrypt = token -> token.startsWith("own");
+    return openWithOwnRights(spec(UNITY, "orders", ICEBERG), root)
+        .inspector(SyncRequest.INCREMENTAL);
+  }
+
+  @Test
+  void statusTurnsToTheJobsOwnAsASyncDoes() {
+    assertThat(inspectorOfEncryptedFiles().status())
+        .extracting(MirrorStatus::state)
+        .containsExactly(MirrorStatus.State.CURRENT);
+  }
+
+  @Test
+  void verifyTurnsToTheJobsOwnAsASyncDoes() {
+    assertThat(inspectorOfEncryptedFiles().verify())
+        .extracting(Verification::verdict)
+        .containsExactly(Verification.Verdict.EQUAL);
+  }
+
+  @Test
+  void aPlanTurnsToTheJobsOwnAsASyncDoes() {
+    assertStatus(inspectorOfEncryptedFiles().plan().get(0).dryRun(), SyncStatus.UP_TO_DATE);
+  }
+
+  @Test
+  void theDoctorTurnsToTheJobsOwnAsASyncDoes() {
+    List<Finding> findings = inspectorOfEncryptedFiles().diagnose();
+
+    assertThat(findings).extracting(Finding::severity).containsOnly(Severity.OK);
+    assertThat(findings.get(0).detail()).startsWith("Syncs use the job's own");
+  }
+
+  @Test
+  void eachUserGetsCredentialsOfTheirOwn() {
+    for (String user : List.of("alice", "bob")) {
+      PrivilegedAction<SyncResult> sync = () -> sync(open(spec(UNITY, "orders", ICEBERG)));
+      orders.append(user, 3);
+      assertStatus(UserGroupInformation.createRemoteUser(user).doAs(sync), SYNCED);
+    }
+
+    assertThat(KeyedBucket.USED_TOKENS).hasSize(2);
+  }
+
+  @Test
+  void theReportOfAMissingFileQuotesNoSecret() {
+    StoreFailure.Action opening =
+        () -> {
+          throw new FileNotFoundException("404 for /a?sig=made-up-signature");
+        };
+
+    try (HiddenSecrets unused = HiddenSecrets.of(List.of("made-up-signature"))) {
+      assertThatThrownBy(() -> StoreFailure.guardAction(opening))
+          .isInstanceOf(FileNotFoundException.class)
+          .hasMessageEndingWith("404 for /a?sig=***");
+    }
   }
 
   @Test

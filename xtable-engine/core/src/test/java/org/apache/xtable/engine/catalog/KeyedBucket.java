@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -25,6 +26,9 @@ public final class KeyedBucket extends CountingFileSystem {
   static final Set<KeyedBucket> OPEN = ConcurrentHashMap.newKeySet();
   static final Set<String> USED_TOKENS = ConcurrentHashMap.newKeySet();
   static volatile Runnable beforeEachCall = () -> {};
+
+  /** A token that may not use a bucket's key can list and look up its files, but not read them. */
+  static volatile Predicate<String> mayDecrypt = token -> true;
 
   /** A job whose own session token is this. */
   static Configuration job(String token) {
@@ -55,6 +59,7 @@ public final class KeyedBucket extends CountingFileSystem {
             && OPEN.contains(this)
             && Instant.now().isBefore(rights.expiry())
             && file.startsWith(rights.folder())
+            && (!verb.equals("open") || mayDecrypt.test(token()))
             && (verb.equals("list") || !file.equals(rights.folder()))
             && (rights.mayWrite() || Set.of("open", "list", "stat").contains(verb));
     if (!isAllowed) {

@@ -26,7 +26,10 @@ public final class StoreFailure extends IOException {
     try {
       return call.run();
     } catch (FileNotFoundException missing) {
-      throw missing;
+      Throwable safe = HiddenSecrets.removedFrom(missing);
+      throw safe instanceof FileNotFoundException
+          ? missing
+          : new FileNotFoundException(safe.getMessage());
     } catch (IOException | RuntimeException e) {
       throw new StoreFailure(e);
     }

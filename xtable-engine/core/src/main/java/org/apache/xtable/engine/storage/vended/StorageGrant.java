@@ -56,6 +56,17 @@ public abstract class StorageGrant implements Serializable {
         .max(Comparator.comparingInt(String::length));
   }
 
+  /**
+   * Whether a prefix names a bucket or folder that holds a path. {@code a/b} does not hold {@code
+   * a/bc}.
+   */
+  public final boolean namesFolderAround(String path) {
+    String folder = withPlainScheme(path) + "/";
+    return options().keySet().stream()
+        .filter(prefix -> prefix.matches(".*://.+"))
+        .anyMatch(prefix -> folder.startsWith(withPlainScheme(prefix).replaceFirst("/*$", "/")));
+  }
+
   private static String withPlainScheme(String path) {
     return path.startsWith("s3a") || path.startsWith("s3n") ? "s3" + path.substring(3) : path;
   }
