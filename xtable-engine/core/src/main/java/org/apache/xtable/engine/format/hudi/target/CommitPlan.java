@@ -79,6 +79,11 @@ final class CommitPlan {
     return parent != null && added.stream().anyMatch(it -> before.entries().containsKey(it.path()));
   }
 
+  /** To be asked after {@link #indexAfterCommit}. */
+  boolean hasLeftEmptiedFolder() {
+    return index.hasEmptiedFolder();
+  }
+
   void writeTo(CommitFiles archive) throws IOException {
     MirrorConfig config = commit.config();
     String time = commit.time();

@@ -33,6 +33,7 @@ import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -165,9 +166,13 @@ final class CommitPlanner {
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
   }
 
-  /** An overwrite of a plain Parquet partition deletes its folder, with the guard. */
+  /** Whether the source deletes a partition's folder along with its files, and so our guards. */
+  static boolean losesFolders(Cursor cursor) {
+    return cursor.sourceFormat() == TableFormat.PARQUET;
+  }
+
   private Set<String> newlyFilled(Change change, List<MirrorFile> added, MirrorCommit parent) {
-    boolean losesGuards = change.cursor().sourceFormat() == TableFormat.PARQUET;
+    boolean losesGuards = losesFolders(change.cursor());
     return added.stream()
         .map(file -> FileLinks.partitionOf(file.path()))
         .filter(
@@ -262,7 +267,7 @@ final class CommitPlanner {
     described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);
     GuardFiles guards =
         parent == null || !sameDefinition
-            ? allGuards(commit, next)
+            ? allGuards(commit, next, files)
             : new GuardFiles(commit, newlyFilled(change, added, parent), emptiedBy(next));
 
     List<String> removed = List.copyOf(unmatched);
@@ -323,12 +328,22 @@ final class CommitPlanner {
             compaction,
             0);
     FileIndex next = index.retainingFrom(time);
-    GuardFiles guards = allGuards(commit, next);
+    GuardFiles guards = allGuards(commit, next, List.of());
     return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), guards);
   }
 
-  private GuardFiles allGuards(MirrorCommit commit, FileIndex next) {
-    return new GuardFiles(commit, next.foldersWithFiles(), emptiedBy(next));
+  /**
+   * A guard must not bring a dropped partition's folder back, since Hive would register it again
+   * and refuse to rename another to it.
+   *
+   * @param present the files that the source is known to have now
+   */
+  private GuardFiles allGuards(MirrorCommit commit, FileIndex next, List<MirrorFile> present) {
+    Set<String> filled =
+        losesFolders(commit.cursor())
+            ? present.stream().map(file -> FileLinks.partitionOf(file.path())).collect(toSet())
+            : next.foldersWithFiles();
+    return new GuardFiles(commit, filled, emptiedBy(next));
   }
 
   /** The folders that have a guard before a commit, and need none after it. */

@@ -138,7 +138,11 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
     String table = context.spec().name();
     damage.ifPresent(how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
     if (!plan.revivesFilesOf(index())) {
-      return apply(plan, staged);
+      boolean isApplied = apply(plan, staged);
+      if (isApplied) {
+        forgetEmptiedFolders(plan);
+      }
+      return isApplied;
     }
     // A replace commit hides a file for as long as it is on the timeline, even if a later commit
     // adds the file again. So the history has to go first.
@@ -150,6 +154,26 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
     afterExpiry =
         new HudiMirrorSnapshot(context, cache, now, mode, expiry.commit(), Optional.empty());
     return now.listing().headTime().equals(expiry.commit().time()) && afterExpiry.tryCommit(change);
+  }
+
+  /**
+   * Expires the history that lists a folder which the source may have deleted. Time travel with an
+   * equality filter would find no rows there, and every query needs the empty file in a folder of
+   * nulls.
+   */
+  private void forgetEmptiedFolders(CommitPlan plan) {
+    MirrorCommit commit = plan.commit();
+    if (CommitPlanner.losesFolders(commit.cursor())
+        && commit.config().isPartitioned()
+        && plan.hasLeftEmptiedFolder()) {
+      MirrorFolder now = cache.read(false);
+      // A writer that has committed since does this itself.
+      if (now.listing().headTime().equals(commit.time())) {
+        HudiMirrorSnapshot current =
+            new HudiMirrorSnapshot(context, cache, now, mode, commit, Optional.empty());
+        current.apply(current.planner().expireHistory(), new StagedCommit(context.storage(), now));
+      }
+    }
   }
 
   /** Finishes another writer's staged commit, which would block all others if that writer died. */
@@ -175,7 +199,11 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
       }
       cache.remember(plan.indexAfterCommit(), plan.commit());
       plan.guards().deleteFromEmptiedFolders(cache.runUpkeep());
-      if (sideTotals().isPresent()) {
+      // A plain table's empty folder may be a registered partition, or about to be written.
+      boolean ownsNoFolders =
+          CommitPlanner.losesFolders(plan.commit().cursor())
+              && context.mirrorRoot().equals(context.basePath());
+      if (sideTotals().isPresent() && !ownsNoFolders) {
         // Their side files may have gone before their guards.
         Parallel.forEach(
             List.copyOf(plan.guards().emptied()),

@@ -66,6 +66,7 @@ public final class FileIndex {
 
   private final Tally byName = new Tally(TableLayout::nameOf, entry -> true);
   private final Set<String> folders = new HashSet<>();
+  private final Tally byFolder = new Tally(FileLinks::partitionOf, entry -> true);
   private final Tally liveByFolder = new Tally(FileLinks::partitionOf, Entry::isLive);
   private final NavigableMap<String, Integer> replacedByTime = new TreeMap<>();
 
@@ -131,6 +132,11 @@ public final class FileIndex {
     return liveByFolder.counts().containsKey(folder);
   }
 
+  /** Whether some folder lists only files that have been replaced. */
+  public boolean hasEmptiedFolder() {
+    return byFolder.counts().size() > liveByFolder.counts().size();
+  }
+
   /** The folders of the listed files, live or replaced. */
   public Set<String> foldersWithFiles() {
     return entries.keySet().stream().map(FileLinks::partitionOf).collect(toSet());
@@ -167,6 +173,7 @@ public final class FileIndex {
   private void put(String path, Entry entry) {
     Entry before = entries.put(path, entry);
     byName.follow(path, before, entry);
+    byFolder.follow(path, before, entry);
     liveByFolder.follow(path, before, entry);
     if (before != null && before.replacedAt != null) {
       replacedByTime.merge(before.replacedAt, -1, Integer::sum);
