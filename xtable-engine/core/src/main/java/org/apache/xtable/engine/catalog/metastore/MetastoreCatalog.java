@@ -74,8 +74,9 @@ public final class MetastoreCatalog implements Catalog {
     }
     return lookups
         .read(metastore -> metastore.find(databaseOf(namespace), table.toLowerCase(Locale.ROOT)))
-        .filter(stored -> !stored.isView() && !locationOf(stored).isEmpty())
-        .map(MetastoreCatalog::describe);
+        .filter(stored -> !stored.isView())
+        .map(MetastoreCatalog::describe)
+        .filter(found -> !found.location().isEmpty());
   }
 
   private static CatalogTable describe(StoredTable<?> stored) {
@@ -91,7 +92,9 @@ public final class MetastoreCatalog implements Catalog {
               typesOf(content.columns()),
               typesOf(content.partitionKeys()),
               content.serdeParameters());
-      return CatalogTable.ofParquet(locationOf(stored), properties, layout);
+      // For a table of Hive's, Spark ignores a path that CREATE TABLE LIKE may have copied.
+      String location = format.equalsIgnoreCase("Hive") ? content.location() : locationOf(stored);
+      return CatalogTable.ofParquet(location, properties, layout);
     }
     Optional<String> file =
         content
