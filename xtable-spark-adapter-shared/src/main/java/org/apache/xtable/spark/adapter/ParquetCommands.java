@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -32,8 +31,6 @@ import scala.Tuple2;
 
 /** Reads Spark's own commands on Parquet folders and Hive tables, without I/O. */
 final class ParquetCommands {
-  private static final Pattern PARTITION_FOLDER =
-      Pattern.compile("(.+?)/([^/=]+=[^/]+(?:/[^/=]+=[^/]+)*)");
   private static final Pattern CREATES_TABLE =
       Pattern.compile(
           "org\\.apache\\.spark\\.sql\\.(?:execution\\.command|hive\\.execution)"
@@ -128,11 +125,8 @@ final class ParquetCommands {
   private static List<FileWrite> byPath(String folder, Effect effect, boolean tasksTell) {
     FileWrite own = onFolder(folder, effect, WrittenPartitions.ALL);
     List<FileWrite> writes = new ArrayList<>(List.of(tasksTell ? own.narrowedByTasks("") : own));
-    Matcher partition = PARTITION_FOLDER.matcher(folder);
-    if (partition.matches()) {
-
-      writes.add(onFolder(partition.group(1), effect, only(partition.group(2))));
-    }
+    WrittenPartitions.inFoldersAbove(folder)
+        .forEach((above, partition) -> writes.add(onFolder(above, effect, partition)));
     return writes;
   }
 

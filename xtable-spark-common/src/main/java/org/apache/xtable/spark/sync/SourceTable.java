@@ -98,10 +98,10 @@ public abstract class SourceTable {
         || write.folder().filter(location()::isSpelled).isPresent();
   }
 
-  /** The same, but a write that has only a name may be to a table that has only a path. */
+  /** The same, but a write that has only a name may be to any Parquet table that is so called. */
   public boolean mayBeChangedBy(FileWrite write) {
     return isChangedBy(write)
-        || (!write.folder().isPresent() && mayBeCalled(write.table().lastPart()));
+        || (isParquet() && !write.folder().isPresent() && mayBeCalled(write.table().lastPart()));
   }
 
   /**

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
@@ -25,12 +26,12 @@ public abstract class WrittenPartitions {
   public static final WrittenPartitions ALL = new AutoValue_WrittenPartitions(Optional.empty());
   public static final WrittenPartitions NONE = of(Collections.emptySet());
 
-  /** Integers, dates and booleans, as Spark prints them. */
+  /** A type and a value as Spark prints it. It takes other texts too, such as 1 for true. */
   private static final Pattern PRINTED =
-      Pattern.compile("0|-?[1-9]\\d*|\\d{4}-\\d\\d-\\d\\d|true|false");
+      Pattern.compile(
+          "(?:tiny|small|big)?int:(?:0|-?[1-9]\\d*)|date:\\d{4}-\\d\\d-\\d\\d|boolean:(?:true|false)");
 
-  private static final Pattern TYPE_WITH_ONE_PRINT =
-      Pattern.compile("(?:tiny|small|big)?int|date|boolean");
+  private static final Pattern PARTITION_FOLDER = Pattern.compile("(.+)/[^/=]+=[^/]+");
 
   /** Takes names such as {@code day=1/hour=2}, or their first levels. With no level, it is all. */
   public static WrittenPartitions of(Collection<String> names) {
@@ -38,6 +39,17 @@ public abstract class WrittenPartitions {
         ? ALL
         : new AutoValue_WrittenPartitions(
             Optional.of(Collections.unmodifiableSet(new TreeSet<>(names))));
+  }
+
+  /** The folders of which this one may be a partition. A table's own name may look like one too. */
+  public static Map<String, WrittenPartitions> inFoldersAbove(String folder) {
+    Map<String, WrittenPartitions> found = new TreeMap<>();
+    for (Matcher level = PARTITION_FOLDER.matcher(folder);
+        level.matches();
+        level = PARTITION_FOLDER.matcher(level.group(1))) {
+      found.put(level.group(1), of(Collections.singleton(folder.substring(level.end(1) + 1))));
+    }
+    return found;
   }
 
   /** The name of the partition that has these values, which may be null. */
@@ -104,7 +116,6 @@ public abstract class WrittenPartitions {
       // Spark pads a CHAR, and trims the spaces that make a VARCHAR too long.
       return CharVarcharUtils.getRawType(column.metadata()).isEmpty();
     }
-    return TYPE_WITH_ONE_PRINT.matcher(column.dataType().catalogString()).matches()
-        && PRINTED.matcher(value).matches();
+    return PRINTED.matcher(column.dataType().catalogString() + ":" + value).matches();
   }
 }

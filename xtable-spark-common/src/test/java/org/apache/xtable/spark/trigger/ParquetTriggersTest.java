@@ -8,13 +8,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.types.StructType;
+import org.apache.xtable.engine.api.CatalogConnection.ParquetTable;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.spark.fake.CapturedLog;
 import org.apache.xtable.spark.fake.Eventually;
 import org.apache.xtable.spark.fake.FakeEngine;
 import org.apache.xtable.spark.fake.FakeSession;
 import org.apache.xtable.spark.settings.Parsers;
+import org.apache.xtable.spark.sync.SourceTable;
 import org.apache.xtable.spark.sync.SyncLog;
+import org.apache.xtable.spark.sync.TableResolver;
 import org.apache.xtable.spark.table.FileWrite;
 import org.apache.xtable.spark.table.FileWrite.Effect;
 import org.apache.xtable.spark.table.QueryTables;
@@ -138,6 +142,45 @@ class ParquetTriggersTest {
     write(NAME, typed);
 
     assertThat(hints()).containsExactly(Optional.ofNullable(spelled).map(Set::of));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "date, 2024-01-31, true",
+    "date, 2024, false",
+    "boolean, true, true",
+    "boolean, 1, false"
+  })
+  void aValueThatSparkWouldPrintOtherwiseNarrowsNothing(
+      String type, String value, boolean narrows) {
+    ParquetTable table =
+        ParquetTable.of(new StructType().add("p", type).json(), List.of("p"), true, Map.of());
+
+    assertThat(WrittenPartitions.of(List.of("p=" + value)).inTermsOf(table).names())
+        .isEqualTo(Optional.of(Set.of("p=" + value)).filter(any -> narrows));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PARQUET, true", "DELTA, false"})
+  void aStatementWaitsForANamesakeOnlyIfThatIsParquet(String format, boolean waits) {
+    session.set("tables=/lake/t", "sourceFormat=" + format);
+    SourceTable table =
+        new TableResolver(session, engine.mirrors)
+            .written(TableAddress.ofPath("/lake/t"))
+            .orElseThrow();
+    FileWrite truncate =
+        FileWrite.of(NAME, Optional.empty(), Effect.DELETES_FIRST, WrittenPartitions.ALL);
+
+    assertThat(table.mayBeChangedBy(truncate)).isEqualTo(waits);
+  }
+
+  @Test
+  void aPartitionMayBelongToATableWhoseFolderIsNamedLikeOne() {
+    assertThat(WrittenPartitions.inFoldersAbove("file:/a=0/w/tenant=1/day=2"))
+        .isEqualTo(
+            Map.of(
+                "file:/a=0/w/tenant=1", WrittenPartitions.of(List.of("day=2")),
+                "file:/a=0/w", WrittenPartitions.of(List.of("tenant=1/day=2"))));
   }
 
   @Test
