@@ -59,7 +59,10 @@ final class Tables {
     Appends.append(job, source, path, batch, batch >= 2);
   }
 
-  /** Has both drivers sync each of some commits at once. One of them commits, for each mirror. */
+  /**
+   * Has both drivers sync each of some commits at once. A loser may report the winner's commit, if
+   * the store left the fate of its own open, so only the count of commits shows that one won.
+   */
   void race(Format source, String path, int rounds, BundleSync one, BundleSync other) {
     for (int round = 0; round < rounds; round++) {
       append(source, path);
@@ -69,7 +72,8 @@ final class Tables {
         assertThat(results)
             .as("round %d: %s", round, results)
             .extracting(result -> result.get(target).status())
-            .containsExactlyInAnyOrder(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE);
+            .contains(SyncStatus.SYNCED)
+            .isSubsetOf(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE);
       }
     }
   }

@@ -125,6 +125,7 @@ class EngineClassLoaderTest {
     Path indexFile = root.resolve(NestedJar.INDEX);
     Files.createDirectories(indexFile.getParent());
     Files.writeString(indexFile, index);
+    Files.writeString(root.resolve(NestedJar.AWS_INDEX), "sdk.jar");
     return new URLClassLoader(
         new URL[] {root.toUri().toURL()}, EngineClassLoaderTest.class.getClassLoader());
   }

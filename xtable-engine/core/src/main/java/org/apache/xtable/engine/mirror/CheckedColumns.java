@@ -40,11 +40,21 @@ public final class CheckedColumns {
 
   /** {@code lookupNames} gives the names under which readers look for a field in a file. */
   public CheckedColumns(TableDefinition definition, Function<Field, List<String>> lookupNames) {
+    this(definition, lookupNames, List.of());
+  }
+
+  /**
+   * Any change of {@code notableNames}, the columns whose name alone matters, checks every file.
+   */
+  public CheckedColumns(
+      TableDefinition definition,
+      Function<Field, List<String>> lookupNames,
+      List<String> notableNames) {
     List<List<String>> names =
         definition.schema().allFields().values().stream().map(lookupNames).collect(toList());
-    List<Object> key = List.of(definition, names);
+    List<Object> key = List.of(definition, names, notableNames);
     Digests known = REMEMBERED.get(key);
-    this.digests = known != null ? known : new Digests(definition, lookupNames);
+    this.digests = known != null ? known : new Digests(definition, lookupNames, notableNames);
     if (known == null && digests.fields <= MAX_REMEMBERED_FIELDS) {
       int remembered = REMEMBERED.values().stream().mapToInt(other -> other.fields).sum();
       if (remembered + digests.fields > MAX_REMEMBERED_FIELDS) {
@@ -116,13 +126,17 @@ public final class CheckedColumns {
     /** The fields that are required or have a default. A file that lacks one needs a check. */
     final Set<String> needValues = new HashSet<>();
 
-    Digests(TableDefinition definition, Function<Field, List<String>> lookupNames) {
+    Digests(
+        TableDefinition definition,
+        Function<Field, List<String>> lookupNames,
+        List<String> notableNames) {
       this.fields = definition.schema().allFields().size();
       ArrayNode parts = Json.object().arrayNode().add(definition.schema().lookup().name());
       for (PartitionField field : definition.partitioning()) {
         field.column().names().forEach(parts.add(field.transform().name())::add);
         parts.add(digest("", definition.schema().field(field.column()), lookupNames));
       }
+      notableNames.forEach(parts::add);
       this.table = digestOf(parts);
       for (Field field : definition.schema().fields()) {
         Set<String> below = new LinkedHashSet<>();

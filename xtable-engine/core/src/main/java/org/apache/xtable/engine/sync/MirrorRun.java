@@ -67,7 +67,7 @@ final class MirrorRun {
     }
     step(
         () -> {
-          mirror.target().pointerFolder().ifPresent(sync.source()::requireUnclaimed);
+          mirror.target().pointerFolder().ifPresent(source::requireUnclaimed);
           Optional<Position> removedAt =
               request.isAutomatic() ? mirror.removedAt(from) : Optional.empty();
           staysRemoved = removedAt.equals(Optional.of(head.position()));

@@ -256,8 +256,10 @@ abstract class MirrorContract {
               case HUDI -> ".hoodie";
               case PAIMON -> "schema";
             }));
-    // Paimon's commits lie apart from its schemas.
-    Folders.delete(folder.resolve("snapshot"));
+    if (sourceFormat == TableFormat.PAIMON) {
+      // Its commits lie apart from its schemas.
+      Folders.delete(folder.resolve("snapshot"));
+    }
     assertThat(table.sync(SyncRequest.INCREMENTAL))
         .extracting(SyncResult::status)
         .containsOnly(NO_SOURCE);

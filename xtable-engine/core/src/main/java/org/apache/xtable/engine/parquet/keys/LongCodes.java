@@ -17,7 +17,20 @@ public final class LongCodes {
   private int size;
 
   /** Each holds a code plus one, or 0 if it is free. */
-  private int[] slots = new int[FEWEST_SLOTS];
+  private int[] slots;
+
+  LongCodes() {
+    this(FEWEST_SLOTS);
+  }
+
+  private LongCodes(int slots) {
+    this.slots = new int[slots];
+  }
+
+  /** For a caller that mostly adds, and so gains nothing from a sparse table. */
+  public static LongCodes startingSmall() {
+    return new LongCodes(16);
+  }
 
   int find(long value) {
     return slots[slotOf(value)] - 1;

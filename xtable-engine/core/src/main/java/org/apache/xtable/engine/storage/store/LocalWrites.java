@@ -51,13 +51,18 @@ final class LocalWrites implements FileWrites {
 
   /** A stream, because an interrupt would close a FileChannel. */
   private FileOutputStream open(Location file) throws IOException {
-    StoreFailure.guardAction(() -> createFolder(file.parent()));
-    try {
-      return new FileOutputStream(path(file).toFile());
-    } catch (FileNotFoundException refused) {
-      // Java gives every refusal this type, which would pass for a missing file.
-      throw new StoreFailure(new IOException(refused.getMessage()));
-    }
+    return StoreFailure.guard(
+        () -> {
+          createFolder(file.parent());
+          try {
+            return new FileOutputStream(path(file).toFile());
+          } catch (FileNotFoundException refused) {
+            // Every refusal has this type, which would pass for a missing file. NIO tells the real
+            // one.
+            Files.newOutputStream(path(file)).close();
+            throw new IOException(refused.getMessage());
+          }
+        });
   }
 
   @Override

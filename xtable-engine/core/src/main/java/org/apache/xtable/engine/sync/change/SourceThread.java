@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -87,6 +88,15 @@ public final class SourceThread {
 
   public boolean isBeingWritten() {
     return ask(source::isBeingWritten);
+  }
+
+  public void requireUnclaimed(Location mirrorFolder) {
+    Object unused =
+        ask(
+            () -> {
+              source.requireUnclaimed(mirrorFolder);
+              return mirrorFolder;
+            });
   }
 
   /** Makes a version safe to use from any thread. */

@@ -76,7 +76,7 @@ final class RepeatedEntries {
 
   /** Returns the hashes of the paths that came up again. */
   private Set<Long> forEachFirstEntry(Consumer<DataFile> action) {
-    LongCodes seen = new LongCodes();
+    LongCodes seen = LongCodes.startingSmall();
     AtomicInteger count = new AtomicInteger();
     Set<Long> repeated = new HashSet<>();
     manifests.forEachDataFile(

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergLimits;
@@ -16,12 +17,14 @@ import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.Remedy;
+import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.PartitionField;
+import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.parquet.ColumnBinding;
 import org.apache.xtable.engine.parquet.ColumnFinder;
@@ -64,12 +67,7 @@ final class IcebergReaderModel implements MirrorReader {
     this.schema = mirror.source();
     this.partitioning = partitioning;
     this.spellings = new Spellings(mirror.nameMapping());
-    this.reservedColumns =
-        schema.fields().stream()
-            .map(Field::name)
-            .filter(METADATA_COLUMNS::contains)
-            .map(ColumnPath::of)
-            .collect(toList());
+    this.reservedColumns = reservedNamesIn(schema).map(ColumnPath::of).collect(toList());
   }
 
   /** Iceberg ignores the name mapping for a file that has any id. */
@@ -276,5 +274,17 @@ final class IcebergReaderModel implements MirrorReader {
       default:
         return false;
     }
+  }
+
+  /**
+   * A column that gains a reserved name changes no file, but the limit is found by checking them.
+   */
+  static CheckedColumns checkedColumns(TableDefinition definition) {
+    return new CheckedColumns(
+        definition, Field::storedNames, reservedNamesIn(definition.schema()).collect(toList()));
+  }
+
+  private static Stream<String> reservedNamesIn(TableSchema schema) {
+    return schema.fields().stream().map(Field::name).filter(METADATA_COLUMNS::contains);
   }
 }

@@ -18,7 +18,6 @@ import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ColumnPath;
-import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.spi.Change;
@@ -56,7 +55,7 @@ abstract class MirrorPlan {
     // A check of all files may call for other side files, which a difference would not bring.
     boolean mayNeedOtherFiles =
         spec.sideFiles()
-            && !new CheckedColumns(change.definition(), Field::storedNames)
+            && !IcebergReaderModel.checkedColumns(change.definition())
                 .carryOnFrom(Optional.ofNullable(base.properties().get(CheckedColumns.KEY)));
     boolean keepsEntries =
         !change.mustRestate()

@@ -32,7 +32,6 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
-import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
@@ -98,7 +97,7 @@ final class SnapshotWriter implements FileChangeSink {
         new FileCheck(
             context.footers(), change.definition().schema(), reader, change.limitedFiles());
     change.fitTo(() -> reader.fit(context.footers()));
-    this.checked = new CheckedColumns(change.definition(), Field::storedNames);
+    this.checked = IcebergReaderModel.checkedColumns(change.definition());
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
     this.deleteWriter = new DeleteWriter(table, files, memory);
     this.data =
