@@ -37,6 +37,7 @@ public final class OpenTable {
   private final Map<TableFormat, Source> sources = new EnumMap<>(TableFormat.class);
   private final Map<TableFormat, KeptMirror> mirrors = new EnumMap<>(TableFormat.class);
   private @Nullable TableFormat detected;
+  private boolean hasHadMetadata;
 
   public OpenTable(TableSpec spec, Configuration configuration, Formats formats) {
     this(contextOf(spec, configuration), configuration, formats);
@@ -100,8 +101,15 @@ public final class OpenTable {
         .orElse(context.spec());
   }
 
+  /**
+   * The files that a table leaves when it loses its metadata are no table, as some are obsolete.
+   */
   List<TableFormat> formatsInFolder() {
-    return formats.detect(format -> source(format).exists());
+    List<TableFormat> found =
+        formats.detect(
+            format -> !(hasHadMetadata && formats.isLastResort(format)) && source(format).exists());
+    hasHadMetadata |= found.stream().anyMatch(format -> !formats.isLastResort(format));
+    return found;
   }
 
   /** Gathers all that a sync needs. Empty when the format is not set and the folder is no table. */
