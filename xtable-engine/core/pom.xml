@@ -366,6 +366,14 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
 
+    <!-- Only for the compiler, which warns of the SDK's annotations if it cannot find them. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>annotations</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- From the job's Spark. Hadoop is the oldest that a supported Spark ships. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
