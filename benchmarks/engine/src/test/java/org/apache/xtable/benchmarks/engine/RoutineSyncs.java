@@ -12,6 +12,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
+import org.apache.xtable.engine.testing.RoundTrips;
 
 /** One-file commits on a small and a large table, taking turns so that both meet the same noise. */
 final class RoutineSyncs {
@@ -101,6 +102,7 @@ final class RoutineSyncs {
         "Nothing new",
         "Add one file",
         "Storage calls",
+        "Round trips: nothing new, one file",
         "Library's commit",
         "First sync of 1,000 files",
         "Backlog of 100 commits",
@@ -123,6 +125,9 @@ final class RoutineSyncs {
           idle.time(() -> slowly(() -> Tables.sync(mirror, UP_TO_DATE)));
           slowly(() -> library.add(reference.append()));
         }
+        int idleTrips = RoundTrips.of(() -> Tables.sync(mirror, UP_TO_DATE)).size();
+        table.append();
+        int appendTrips = RoundTrips.of(() -> Tables.sync(mirror, SYNCED)).size();
         for (int i = 0; i < BACKLOG; i++) {
           table.append();
         }
@@ -136,6 +141,7 @@ final class RoutineSyncs {
             idle,
             appends.withMean(),
             calls.get(SLOW_COMMITS / 2),
+            idleTrips + ", " + appendTrips,
             targets.length > 1 || targets[0] == TableFormat.HUDI ? "" : library,
             first,
             backlog,

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -24,19 +26,24 @@ import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
+import org.apache.xtable.engine.testing.RoundTrips;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.apache.xtable.engine.testing.StoreCall;
 import org.apache.xtable.engine.testing.StoreKind;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The exact storage calls of each routine sync, which are its cost on an object store. They are
- * kept in {@code storage-calls/}, and must be the same at any size of table and history.
+ * The exact storage calls and round trips of each routine sync, which are its cost on an object
+ * store. They are kept in {@code storage-calls/}, and must be the same at any size of table and
+ * history.
  */
 class StorageCallsTest {
+  private static final int FEW_FILES = 10;
+
   @TempDir Path root;
 
   @ParameterizedTest
@@ -54,13 +61,14 @@ class StorageCallsTest {
         Path.of(
             "src/test/resources/storage-calls",
             (source + "-to-" + target + ".txt").toLowerCase(Locale.ROOT));
+    List<Cost> onS3 = callsOnS3(source, target);
+    String small = describe(calls(source, target, FEW_FILES, 1), onS3);
     if (Boolean.getBoolean("xtable.regenerate")) {
-      Files.writeString(expected, calls(source, target, 10, 1));
+      Files.writeString(expected, small);
     }
-    assertThat(calls(source, target, 10, 1))
-        .isEqualToNormalizingNewlines(Files.readString(expected));
-    assertThat(calls(source, target, 2200, 4))
-        .isEqualToNormalizingNewlines(Files.readString(expected));
+
+    assertThat(small).isEqualToNormalizingNewlines(Files.readString(expected));
+    assertThat(describe(calls(source, target, 2200, 4), onS3)).isEqualTo(small);
   }
 
   @ParameterizedTest
@@ -117,44 +125,87 @@ class StorageCallsTest {
         .noneMatch(call -> call.matches("open .*_delta_log.*"));
   }
 
-  private String calls(TableFormat source, TableFormat target, int files, int earlierCommits)
+  /** The calls of one sync on a store that renames, or its round trips alone on S3. */
+  private record Cost(String sync, String calls, int roundTrips) {}
+
+  private static String describe(List<Cost> renaming, List<Cost> onS3) {
+    return IntStream.range(0, renaming.size())
+        .mapToObj(
+            i ->
+                "# %s: %d round trips, %d on S3\n%s"
+                    .formatted(
+                        renaming.get(i).sync(),
+                        renaming.get(i).roundTrips(),
+                        onS3.get(i).roundTrips(),
+                        renaming.get(i).calls()))
+        .collect(joining("\n"));
+  }
+
+  private List<Cost> calls(TableFormat source, TableFormat target, int files, int earlierCommits)
       throws IOException {
     Path folder = root.resolve(UUID.randomUUID().toString());
     SyntheticTable table = SyntheticTable.of(source, folder, CountingFileSystem.pathOf(folder));
     table.create(files);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), target));
-    callsOf(mirror, folder, SYNCED);
-    for (int commit = 0; commit < earlierCommits; commit++) {
-      table.append();
-      callsOf(mirror, folder, SYNCED);
-    }
-    String nothingNew = callsOf(mirror, folder, UP_TO_DATE);
-    table.append();
-    String append = callsOf(mirror, folder, SYNCED);
-    table.replace(files - 1);
-    return "# Nothing new\n"
-        + nothingNew
-        + "\n# One file added\n"
-        + append
-        + "\n# One file replaced\n"
-        + callsOf(mirror, folder, SYNCED);
+    String title = files == FEW_FILES ? source + " to " + target : null;
+    return costs(title, table, mirror, folder, files, earlierCommits);
   }
 
-  /** Sorted and counted, as some calls run in parallel. What varies in a name becomes a star. */
-  private static String callsOf(MirroredTable mirror, Path folder, SyncStatus expected) {
+  private List<Cost> callsOnS3(TableFormat source, TableFormat target) throws IOException {
+    Path folder = root.resolve(UUID.randomUUID().toString());
+    SyntheticTable table = SyntheticTable.of(source, folder, "file:" + folder);
+    table.create(FEW_FILES);
+    MirroredTable mirror =
+        Engines.open(
+            Engines.spec(table.location(), target),
+            StoreKind.S3_CONDITIONAL,
+            RoundTrips.OF_OBJECTS);
+    return costs(source + " to " + target + " on S3", table, mirror, folder, FEW_FILES, 1);
+  }
+
+  private static List<Cost> costs(
+      @Nullable String title,
+      SyntheticTable table,
+      MirroredTable mirror,
+      Path folder,
+      int files,
+      int earlierCommits)
+      throws IOException {
+    Engines.assertStatus(Engines.sync(mirror), SYNCED);
+    for (int commit = 0; commit < earlierCommits; commit++) {
+      table.append();
+      Engines.assertStatus(Engines.sync(mirror), SYNCED);
+    }
+    Cost nothingNew = costOf(title, "Nothing new", mirror, folder, UP_TO_DATE);
+    table.append();
+    Cost append = costOf(title, "One file added", mirror, folder, SYNCED);
+    table.replace(files - 1);
+    return List.of(nothingNew, append, costOf(title, "One file replaced", mirror, folder, SYNCED));
+  }
+
+  /** The calls are sorted and counted. With a title, {@code -Dxtable.waves=true} prints them. */
+  private static Cost costOf(
+      @Nullable String title, String sync, MirroredTable mirror, Path folder, SyncStatus expected) {
     CountingFileSystem.takeCalls();
-    Engines.assertStatus(Engines.sync(mirror), expected);
+    List<List<String>> waves =
+        RoundTrips.of(() -> Engines.assertStatus(Engines.sync(mirror), expected));
+    UnaryOperator<String> shorten =
+        call -> RoundTrips.withoutNumbers(call.replace(folder + "/", ""));
+    if (title != null && Boolean.getBoolean("xtable.waves")) {
+      System.out.println("# " + title + ": " + sync);
+      for (int i = 0; i < waves.size(); i++) {
+        System.out.println(
+            (i + 1) + ". " + waves.get(i).stream().map(shorten).collect(joining(", ")));
+      }
+    }
     Map<String, Long> counts =
         CountingFileSystem.takeCalls().stream()
-            .map(
-                call ->
-                    call.replace(folder + "/", "")
-                        .replaceAll("[^/ ]*\\.parquet$", "*.parquet")
-                        .replaceAll("[0-9a-f]{8}-[0-9a-f-]{27}|\\d+", "*")
-                        .replaceAll("\\*([-_]+\\*)+", "*"))
-            .collect(Collectors.groupingBy(call -> call, TreeMap::new, Collectors.counting()));
-    return counts.entrySet().stream()
-        .map(call -> call.getValue() + " " + call.getKey() + "\n")
-        .collect(joining());
+            .collect(Collectors.groupingBy(shorten, TreeMap::new, Collectors.counting()));
+    return new Cost(
+        sync,
+        counts.entrySet().stream()
+            .map(call -> call.getValue() + " " + call.getKey() + "\n")
+            .collect(joining()),
+        waves.size());
   }
 }

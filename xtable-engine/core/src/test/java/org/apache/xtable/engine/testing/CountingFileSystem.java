@@ -50,7 +50,9 @@ public class CountingFileSystem extends FileSystem {
 
   /** Runs before each call. */
   protected void onCall(String verb, Path path) throws IOException {
-    CALLS.add(verb + " " + path.toUri().getPath());
+    String call = verb + " " + path.toUri().getPath();
+    CALLS.add(call);
+    RoundTrips.hold(call);
     for (long end = System.nanoTime() + latency.toNanos(); System.nanoTime() < end; ) {
       LockSupport.parkNanos(end - System.nanoTime());
     }
