@@ -3,7 +3,9 @@ package org.apache.xtable.engine.memory;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -39,6 +41,9 @@ public final class MemoryAccount {
   /** Static, as a driver has one heap for all its sessions. Also the lock of every account. */
   private static final Ledger DRIVER = new Ledger();
 
+  /** The files of collections that spilled, which are closed when the sync ends. */
+  final Set<TemporaryFile> temporaryFiles = ConcurrentHashMap.newKeySet();
+
   private final Map<Object, Long> keptByPurpose = new HashMap<>();
   private final Map<Object, Long> lentByPurpose = new HashMap<>();
   private Ledger ledger = new Ledger();
@@ -53,6 +58,7 @@ public final class MemoryAccount {
 
   /** Releases everything, and sets the budget, which is that of all syncs together. */
   public void reset(long budget) {
+    closeTemporaryFiles();
     synchronized (DRIVER) {
       moveTo(ledger);
       limit = budget;
@@ -62,7 +68,14 @@ public final class MemoryAccount {
   /** Counts this account together with those of the driver's other syncs. */
   public Membership joinDriver() {
     moveTo(DRIVER);
-    return () -> moveTo(new Ledger());
+    return () -> {
+      closeTemporaryFiles();
+      moveTo(new Ledger());
+    };
+  }
+
+  private void closeTemporaryFiles() {
+    temporaryFiles.forEach(TemporaryFile::close);
   }
 
   private void moveTo(Ledger next) {

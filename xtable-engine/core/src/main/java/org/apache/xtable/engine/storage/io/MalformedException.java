@@ -7,6 +7,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.support.Causes;
+import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.Location;
@@ -48,7 +49,11 @@ public final class MalformedException extends RuntimeException implements Causes
       return parser.run();
     } catch (MalformedException problem) {
       throw problem.in(file);
-    } catch (HeldException | TooLargeException | CancellationException | StorageException problem) {
+    } catch (HeldException
+        | TooLargeException
+        | CannotSyncException
+        | CancellationException
+        | StorageException problem) {
       throw problem;
     } catch (IOException | RuntimeException problem) {
       throw reading(file, problem);

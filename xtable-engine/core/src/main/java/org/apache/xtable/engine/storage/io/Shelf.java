@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.TemporaryFile;
 
 /**
  * Keeps bytes that a sync needs later: on the heap while the budget can spare it, and then in
@@ -62,7 +62,7 @@ public final class Shelf {
 
   /** Writes through the channel, as a full disk would crash a write to mapped memory. */
   private void spill() {
-    try (FileChannel file = Spool.temporaryFile()) {
+    try (FileChannel file = TemporaryFile.openChannel()) {
       for (Item item : unspilled) {
         for (ByteBuffer left = item.bytes.duplicate(); left.hasRemaining(); ) {
           file.write(left);
@@ -74,10 +74,7 @@ public final class Shelf {
         mapped.position(mapped.limit());
       }
     } catch (IOException e) {
-      throw new CannotSyncException(
-          String.format(
-              "What does not fit in the heap could not be written to %s: %s. Make room there, or give the driver more memory.",
-              System.getProperty("java.io.tmpdir"), e));
+      throw TemporaryFile.failure(e);
     }
     unspilled.clear();
     unspilledBytes = 0;

@@ -5,10 +5,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.xtable.engine.memory.TemporaryFile;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,19 +38,10 @@ public final class Spool extends OutputStream {
       return;
     }
     if (older == null) {
-      older = temporaryFile();
+      older = TemporaryFile.openChannel();
     }
     newest.writeTo(Channels.newOutputStream(older));
     newest.reset();
-  }
-
-  /** On Unix the file is unlinked as it opens, so even a killed process leaves nothing. */
-  static FileChannel temporaryFile() throws IOException {
-    return FileChannel.open(
-        Files.createTempFile("xtable", ".spool"),
-        StandardOpenOption.READ,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.DELETE_ON_CLOSE);
   }
 
   public long size() throws IOException {

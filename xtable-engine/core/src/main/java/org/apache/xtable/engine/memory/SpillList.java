@@ -1,0 +1,68 @@
+package org.apache.xtable.engine.memory;
+
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+/** A list that only grows, and spills as {@linkplain org.apache.xtable.engine.memory all do}. */
+public final class SpillList<T> implements Iterable<T>, AutoCloseable {
+  private final Codec<T> codec;
+  private final RecordLog log;
+  private long size;
+
+  public SpillList(MemoryAccount memory, Codec<T> codec) {
+    this.codec = codec;
+    this.log = new RecordLog(memory);
+  }
+
+  /** Returns a handle for {@link #get}. Handles rise, but are not consecutive. */
+  public long add(T value) {
+    RecordWriter record = new RecordWriter();
+    codec.write(record, value);
+    synchronized (this) {
+      size++;
+      return log.append(record.toBytes());
+    }
+  }
+
+  public T get(long handle) {
+    return codec.read(new RecordReader(log.read(handle)));
+  }
+
+  public synchronized long size() {
+    return size;
+  }
+
+  public boolean isEmpty() {
+    return size() == 0;
+  }
+
+  /** The values that have been added so far, in that order. */
+  @Override
+  public Iterator<T> iterator() {
+    long end = log.end();
+    RecordLog.Reader reader = log.readerAt(0);
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return reader.position() < end;
+      }
+
+      @Override
+      public T next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        return codec.read(new RecordReader(reader.next()));
+      }
+    };
+  }
+
+  public boolean isClosed() {
+    return log.isClosed();
+  }
+
+  @Override
+  public void close() {
+    log.close();
+  }
+}
