@@ -17,8 +17,11 @@ final class BenchmarkModule {
 
   /** Plain Spark 3.5, with this module's classes. */
   static SparkLaunch spark() {
-    Path jobs = TARGET.resolve("xtable-spark-benchmarks-" + Build.version() + "-tests.jar");
-    return SparkLaunch.on(SparkLine.SPARK_3_5).jars(List.of(jobs));
+    return SparkLaunch.on(SparkLine.SPARK_3_5).jars(List.of(jobs()));
+  }
+
+  static Path jobs() {
+    return TARGET.resolve("xtable-spark-benchmarks-" + Build.version() + "-tests.jar");
   }
 
   /** Leaves a Markdown table where {@code scripts/bench} looks for it. */

@@ -115,7 +115,8 @@ public final class TableSchema implements Serializable {
       return false;
     }
     TableSchema that = (TableSchema) other;
-    return fields.equals(that.fields) && lookup == that.lookup && drift.equals(that.drift);
+    return this == that
+        || (fields.equals(that.fields) && lookup == that.lookup && drift.equals(that.drift));
   }
 
   @Override

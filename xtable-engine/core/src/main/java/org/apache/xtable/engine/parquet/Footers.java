@@ -23,6 +23,7 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.DriverRunner;
@@ -34,7 +35,7 @@ public final class Footers {
   private static final int DRIVER_BATCH = 128;
   private static final int EXECUTOR_BATCH = 4096;
 
-  /** Executors send whole footers, and Hudi's Bloom filter makes one hundreds of kilobytes long. */
+  /** Executors send whole footers, and one with many columns is hundreds of kilobytes long. */
   private static final int EXECUTOR_BATCH_BYTES = 32 << 20;
 
   private static final int REMEMBERED = 2 * DRIVER_BATCH;
@@ -54,7 +55,7 @@ public final class Footers {
   private final Map<Location, byte[]> fromExecutors = new HashMap<>();
   private final LongAccumulator largestFooter = new LongAccumulator(Math::max, 0);
   private final Map<Class<?>, ValueCheck> valueChecks = new ConcurrentHashMap<>();
-  private FooterParser parser = new FooterParser();
+  private final FooterParser parser = new FooterParser();
   private SyncRequest request = SyncRequest.INCREMENTAL;
 
   private long readSoFar;
@@ -84,7 +85,7 @@ public final class Footers {
     recentColumns.clear();
     fromExecutors.clear();
     valueChecks.clear();
-    parser = new FooterParser();
+    parser.forgetOlderLayouts();
   }
 
   /** Has later batches do what the check will need, in place of an earlier one for that format. */
@@ -100,7 +101,10 @@ public final class Footers {
     Footer parsed = recent.get(file);
     if (parsed == null) {
       byte[] fetched = fromExecutors.get(file);
-      parsed = parse(file, fetched != null ? fetched : FooterBytes.read(storage, file, size));
+      parsed =
+          parse(
+              file,
+              fetched != null ? fetched : FooterBytes.readWithoutBloomFilter(storage, file, size));
       remember(file, parsed);
     }
     return parsed;

@@ -8,6 +8,8 @@ import java.util.function.Consumer;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
+import org.apache.xtable.engine.parquet.footer.FooterOutline;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.task.DriverRunner;
@@ -27,7 +29,10 @@ public final class Outlines {
       (file, storage) -> {
         Location location = new Location(file.getKey());
         return MalformedException.within(
-            location, () -> FooterOutline.of(FooterBytes.read(storage, location, file.getValue())));
+            location,
+            () ->
+                FooterOutline.of(
+                    FooterBytes.readWithoutBloomFilter(storage, location, file.getValue())));
       };
 
   private static final int FIRST_BATCH = 16;

@@ -22,6 +22,8 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
+import org.apache.xtable.engine.parquet.footer.FooterOutline;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.testing.Engines;

@@ -26,9 +26,9 @@ class FootersTest {
 
   @ParameterizedTest
   @CsvSource({"1, 4096", "1000000, 33"})
-  void executorsAreAskedForFewerFootersWhenThoseAreLarge(int filterBytes, int batch)
+  void executorsAreAskedForFewerFootersWhenThoseAreLarge(int propertyBytes, int batch)
       throws IOException {
-    Path file = write("a.parquet", filterBytes);
+    Path file = write("a.parquet", propertyBytes);
     Storage storage = new Storage(Engines.HADOOP, folder.toString());
     Footers footers = new Footers(storage);
     footers.reset(SyncRequest.INCREMENTAL.withCluster(new LocalCluster(Engines.HADOOP), 0));
@@ -51,11 +51,11 @@ class FootersTest {
     assertThat(footers.batchSize()).as("after a batch of small ones").isEqualTo(4096);
   }
 
-  private Path write(String name, int filterBytes) throws IOException {
+  private Path write(String name, int propertyBytes) throws IOException {
     Path file = folder.resolve(name);
     ExampleParquetWriter.builder(new LocalOutputFile(file))
         .withType(MessageTypeParser.parseMessageType("message table { optional int64 id; }"))
-        .withExtraMetaData(Map.of("org.apache.hudi.bloomfilter", "A".repeat(filterBytes)))
+        .withExtraMetaData(Map.of("long", "A".repeat(propertyBytes)))
         .build()
         .close();
     return file;

@@ -45,6 +45,7 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.Value;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.task.LocalCluster;
 import org.apache.xtable.engine.testing.Engines;

@@ -17,7 +17,7 @@ import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.parquet.FooterBytes;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.TableContext;

@@ -28,7 +28,7 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.parquet.FooterBytes;
+import org.apache.xtable.engine.parquet.footer.FooterBytes;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
