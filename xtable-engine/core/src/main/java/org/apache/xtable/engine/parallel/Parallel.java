@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -84,25 +85,41 @@ public final class Parallel {
   }
 
   private static void forEachIndex(int count, IntConsumer call) {
+    if (count <= 1) {
+      if (count == 1) {
+        call.accept(0);
+      }
+      return;
+    }
     AtomicInteger next = new AtomicInteger();
+    AtomicInteger left = new AtomicInteger(count);
     AtomicReference<Throwable> failure = new AtomicReference<>();
+    CompletableFuture<Boolean> allEnded = new CompletableFuture<>();
     Runnable work =
         () -> {
-          try {
-            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
-              call.accept(i);
+          for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+            try {
+              if (failure.get() == null) {
+                call.accept(i);
+              }
+            } catch (Throwable problem) {
+              failure.compareAndSet(null, problem);
             }
-          } catch (Throwable problem) {
-            failure.compareAndSet(null, problem);
-            next.set(count);
+            if (left.decrementAndGet() == 0) {
+              allEnded.complete(true);
+            }
           }
         };
-    List<Future<?>> helpers = new ArrayList<>();
-    for (int helper = 1; helper < Math.min(count, MAX_CALLS); helper++) {
-      helpers.add(POOL.submit(CallingUser.carriedInto(work), true));
+    Runnable help = CallingUser.carriedInto(work);
+    try {
+      for (int helper = 1; helper < Math.min(count, MAX_CALLS) && next.get() < count; helper++) {
+        POOL.execute(help);
+      }
+    } finally {
+      work.run();
+      // This waits for the calls, and not for helpers that got a core too late to take one.
+      resultOf(allEnded);
     }
-    work.run();
-    helpers.forEach(Parallel::resultOf);
     Optional.ofNullable(failure.get()).ifPresent(Parallel::rethrow);
   }
 

@@ -21,12 +21,15 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.apache.xtable.engine.storage.io.StoreFailure.Action;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
 import org.apache.xtable.engine.storage.store.Connector;
 import org.apache.xtable.engine.storage.store.DraftOutput;
 import org.apache.xtable.engine.storage.store.Lease;
@@ -66,6 +69,25 @@ public final class Storage {
   /** Whether a place is on this machine's disk, where a call costs next to nothing. */
   public boolean isLocal(Location location) {
     return stores.connector(location).isLocal();
+  }
+
+  /**
+   * Makes a few small calls at once. For a table on a local disk it makes them in turn, since a
+   * hand-over to another thread takes longer than such a call.
+   */
+  public void atOnce(Runnable... calls) {
+    if (isLocal(tableFolder)) {
+      List.of(calls).forEach(Runnable::run);
+    } else {
+      Parallel.run(calls);
+    }
+  }
+
+  /** Like {@link #atOnce}, with the results in the order of the inputs. */
+  public <T, R> List<R> mapAtOnce(List<T> inputs, Function<T, R> call) {
+    return isLocal(tableFolder)
+        ? inputs.stream().map(call).collect(toList())
+        : Parallel.map(inputs, call);
   }
 
   public Location tableFolder() {
@@ -248,8 +270,12 @@ public final class Storage {
    *     replaced another writer's
    */
   public boolean createIfAbsent(Location file, Content content) {
-    return isDiscarded(file, content)
-        || call("write", file, () -> stores.creation(file).createIfAbsent(content));
+    return publish(draftIfAbsent(file, content));
+  }
+
+  /** The first half of {@link #createIfAbsent}. */
+  public Draft draftIfAbsent(Location file, Content content) {
+    return draft(file, content, () -> stores.creation(file).ifAbsent(content));
   }
 
   /**
@@ -258,14 +284,37 @@ public final class Storage {
    * @return false if the file may be another writer's
    */
   public boolean createCopy(Location file, Content content) {
-    return isDiscarded(file, content)
-        || call("write", file, () -> stores.creation(file).createCopy(content));
+    return publish(draftCopy(file, content));
+  }
+
+  /** The first half of {@link #createCopy}. */
+  public Draft draftCopy(Location file, Content content) {
+    return draft(file, content, () -> stores.creation(file).copy(content));
   }
 
   /** Replaces a small file, so that readers never see part of it. */
   public void replace(Location file, Content content) {
-    if (!isDiscarded(file, content)) {
-      run("write", file, () -> stores.creation(file).replace(content));
+    publish(draftReplacement(file, content));
+  }
+
+  /** The first half of {@link #replace}. */
+  public Draft draftReplacement(Location file, Content content) {
+    return draft(file, content, () -> stores.creation(file).replacement(content));
+  }
+
+  /** A dry run still produces the content, so that all of its checks run. */
+  private Draft draft(
+      Location file, Content content, StoreFailure.Call<AtomicCreation.Prepared> preparing) {
+    if (discardsWrites) {
+      run("write", file, () -> content.writeTo(OutputStream.nullOutputStream()));
+      return new Draft(file, null);
+    }
+    return new Draft(file, call("write", file, preparing));
+  }
+
+  private static boolean publish(Draft draft) {
+    try (draft) {
+      return draft.publish();
     }
   }
 
@@ -296,14 +345,6 @@ public final class Storage {
    */
   public <T> T besideEarlierRelease(Location mirrorFolder, Supplier<T> commit) {
     return stores.besideLeases(mirrorFolder, commit);
-  }
-
-  /** A dry run still produces the content, so that all of its checks run. */
-  private boolean isDiscarded(Location file, Content content) {
-    if (discardsWrites) {
-      run("write", file, () -> content.writeTo(OutputStream.nullOutputStream()));
-    }
-    return discardsWrites;
   }
 
   /** Makes local writes outlast a power cut. Call it before a catalog is told of them. */

@@ -67,7 +67,24 @@ class StorageTest {
       assertThat(direct.list(file(name)))
           .as(name)
           .containsExactlyInAnyOrderElementsOf(throughHadoop.list(file(name)));
+      assertThat(direct.find(file(name))).as(name).isEqualTo(throughHadoop.find(file(name)));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDraftShowsOnlyOnceItIsPublished(StoreKind kind) {
+    Storage storage = on(kind, call -> {});
+    try (Draft first = storage.draftIfAbsent(file("commit"), Content.of("first"));
+        Draft second = storage.draftIfAbsent(file("commit"), Content.of("second"));
+        Draft unused = storage.draftReplacement(file("hint"), Content.of("unwanted"))) {
+      assertThat(folder.resolve("commit")).doesNotExist();
+      assertThat(second.publish()).isTrue();
+      assertThat(first.publish()).isFalse();
+    }
+
+    assertThat(folder.toFile().list()).containsExactly("commit");
+    assertThat(folder.resolve("commit")).hasContent("second");
   }
 
   @ParameterizedTest

@@ -4,7 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import org.apache.hadoop.conf.Configuration;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
@@ -17,37 +17,69 @@ public final class AtomicCreation {
   private final Connector connector;
   private final FileWrites writes;
   private final Location file;
-  private final Configuration configuration;
+  private final Supplier<Duration> leaseTerm;
   private final Fingerprint written = new Fingerprint();
 
   AtomicCreation(
-      Connector connector, FileWrites writes, Location file, Configuration configuration) {
-    this.configuration = configuration;
+      Connector connector, FileWrites writes, Location file, Supplier<Duration> leaseTerm) {
+    this.leaseTerm = leaseTerm;
     this.connector = connector;
     this.writes = writes;
     this.file = file;
   }
 
-  public boolean createIfAbsent(Content content) throws IOException {
-    Duration leaseTerm = Lease.termIn(configuration);
-    try (FileWrites.Draft draft = writes.draft(file)) {
-      draft.write(written.watching(content));
-      return draft.needsLease() ? publishUnderLease(draft, leaseTerm) : publish(draft);
+  /** A file that is written and has yet to appear. */
+  public static final class Prepared implements AutoCloseable {
+    private final FileWrites.Draft draft;
+    private final StoreFailure.Call<Boolean> publishing;
+
+    private Prepared(FileWrites.Draft draft, StoreFailure.Call<Boolean> publishing) {
+      this.draft = draft;
+      this.publishing = publishing;
+    }
+
+    public boolean publish() throws IOException {
+      draft.makeDurable();
+      return publishing.run();
+    }
+
+    @Override
+    public void close() {
+      draft.close();
     }
   }
 
-  public boolean createCopy(Content content) throws IOException {
-    try (FileWrites.Draft draft = writes.draft(file)) {
+  public Prepared ifAbsent(Content content) throws IOException {
+    Duration term = leaseTerm.get();
+    FileWrites.Draft draft = draft(written.watching(content));
+    return new Prepared(
+        draft, () -> draft.needsLease() ? publishUnderLease(draft, term) : publish(draft));
+  }
+
+  public Prepared copy(Content content) throws IOException {
+    FileWrites.Draft draft = draft(content);
+    // All writers write the same bytes, so whose they are is not worth a read.
+    return new Prepared(
+        draft,
+        () ->
+            (draft.isExclusive() || connector.find(file).isEmpty())
+                && publish(draft, () -> connector.find(file).map(found -> false)));
+  }
+
+  private FileWrites.Draft draft(Content content) throws IOException {
+    FileWrites.Draft draft = writes.draft(file);
+    try {
       draft.write(content);
-      // All writers write the same bytes, so whose they are is not worth a read.
-      return (draft.isExclusive() || connector.find(file).isEmpty())
-          && publish(draft, () -> connector.find(file).map(found -> false));
+      return draft;
+    } catch (Throwable failure) {
+      draft.close();
+      throw failure;
     }
   }
 
   /** Waits for the lease on the file's name, and takes it without creating the file. */
   public Lease takeLease() throws IOException {
-    Lease lease = new Lease(connector, writes, file, Lease.termIn(configuration));
+    Lease lease = new Lease(connector, writes, file, leaseTerm.get());
     try {
       lease.takeUnlessFileExists();
     } catch (IOException e) {
@@ -95,19 +127,37 @@ public final class AtomicCreation {
   }
 
   /** Retries, because GCS and the renaming stores fail one of two simultaneous replacements. */
-  public void replace(Content content) throws IOException {
+  public Prepared replacement(Content content) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     content.writeTo(bytes);
-    for (int attempt = 1; ; attempt++) {
-      try (FileWrites.Draft draft = writes.draft(file)) {
-        draft.write(bytes::writeTo);
-        draft.replace();
-        return;
-      } catch (IOException e) {
-        if (attempt == REPLACE_ATTEMPTS) {
-          throw e;
-        }
-      }
+    return replacement(bytes::writeTo, REPLACE_ATTEMPTS);
+  }
+
+  private Prepared replacement(Content bytes, int attempts) throws IOException {
+    FileWrites.Draft draft;
+    try {
+      draft = draft(bytes);
+    } catch (IOException failure) {
+      return retry(bytes, attempts, failure);
     }
+    return new Prepared(
+        draft,
+        () -> {
+          try {
+            draft.replace();
+            return true;
+          } catch (IOException failure) {
+            try (Prepared again = retry(bytes, attempts, failure)) {
+              return again.publish();
+            }
+          }
+        });
+  }
+
+  private Prepared retry(Content bytes, int attempts, IOException failure) throws IOException {
+    if (attempts == 1) {
+      throw failure;
+    }
+    return replacement(bytes, attempts - 1);
   }
 }

@@ -34,9 +34,30 @@ public final class Connector {
   private final FileSystem fileSystem;
   private final boolean isLocal;
 
+  /** Whether the JDK's answers about a file are the connector's, which may map paths itself. */
+  private final boolean isPlainDisk;
+
   Connector(FileSystem fileSystem) {
     this.fileSystem = fileSystem;
     this.isLocal = fileSystem instanceof RawLocalFileSystem && nativeScheme().equals("file");
+    this.isPlainDisk = isLocal && !overrides("pathToFile", Path.class);
+  }
+
+  /** Whether the connector has its own version of a method of Hadoop's base classes. */
+  boolean overrides(String method, Class<?>... parameters) {
+    for (Class<?> type = fileSystem.getClass();
+        type != FileSystem.class && type != RawLocalFileSystem.class;
+        type = type.getSuperclass()) {
+      try {
+        return type.getDeclaredMethod(method, parameters) != null;
+      } catch (NoSuchMethodException inherited) {
+        LOG.trace("{} inherits {}", type, method);
+      } catch (LinkageError unknown) {
+        // Reflection loads the types of all methods, and a connector may lack an optional library.
+        return true;
+      }
+    }
+    return false;
   }
 
   static Path path(Location location) {
@@ -65,11 +86,18 @@ public final class Connector {
     return isLocal() && location.toString().startsWith(LocalWrites.PREFIX);
   }
 
+  private boolean isPlain(Location location) {
+    return isPlainDisk && isOnDisk(location);
+  }
+
   boolean has(String capability, Location location) throws IOException {
     return StoreFailure.guard(() -> fileSystem.hasPathCapability(path(location), capability));
   }
 
   public Optional<FileInfo> find(Location file) throws IOException {
+    if (isPlain(file)) {
+      return StoreFailure.guard(() -> LocalReads.find(file));
+    }
     try {
       return Optional.of(
           info(file, StoreFailure.guard(() -> fileSystem.getFileStatus(path(file)))));
@@ -139,7 +167,11 @@ public final class Connector {
   }
 
   private FSDataInputStream openOnce(Location file) throws IOException {
-    return guarded(() -> fileSystem.open(path(file)));
+    return guarded(
+        () ->
+            isPlain(file)
+                ? new FSDataInputStream(LocalReads.open(file))
+                : fileSystem.open(path(file)));
   }
 
   private static FSDataInputStream guarded(StoreFailure.Call<FSDataInputStream> opening)
@@ -152,7 +184,12 @@ public final class Connector {
   }
 
   public void delete(Location location, boolean recursive) throws IOException {
-    boolean deleted = StoreFailure.guard(() -> fileSystem.delete(path(location), recursive));
+    boolean deleted =
+        StoreFailure.guard(
+            () ->
+                (isPlain(location) && !recursive)
+                    ? LocalWrites.file(location).delete()
+                    : fileSystem.delete(path(location), recursive));
     // The local file system gives the same answer for a missing file and for a refusal.
     if (!deleted && isLocal() && find(location).isPresent()) {
       throw new StoreFailure(new IOException("The file system refused"));
@@ -162,7 +199,9 @@ public final class Connector {
   void setModificationTime(Location file, long millis) throws IOException {
     StoreFailure.guard(
         () -> {
-          fileSystem.setTimes(path(file), millis, -1);
+          if (!(isPlain(file) && LocalWrites.file(file).setLastModified(millis))) {
+            fileSystem.setTimes(path(file), millis, -1);
+          }
           return file;
         });
   }

@@ -29,8 +29,11 @@ interface FileWrites {
   interface Draft extends Closeable {
     void write(Content content) throws IOException;
 
+    /** Has the draft, and all that was written before this call, outlast a power cut. */
+    default void makeDurable() throws IOException {}
+
     /** Whether {@link #publish} would be refused when the name is taken. Asked after the write. */
-    boolean isExclusive();
+    boolean isExclusive() throws IOException;
 
     /** Whether a commit has to take the lease on its name. The answer may take storage calls. */
     default boolean needsLease() throws IOException {

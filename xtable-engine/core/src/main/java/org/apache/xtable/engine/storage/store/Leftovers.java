@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
@@ -17,10 +18,19 @@ public final class Leftovers {
   private static final String SUFFIX = ".xtable.tmp";
   private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
 
+  /** Names count up from a random one, as drawing each costs more than creating a local file. */
+  private static final UUID FIRST_NAME = UUID.randomUUID();
+
+  private static final AtomicLong NAMES = new AtomicLong(FIRST_NAME.getLeastSignificantBits());
+
   private Leftovers() {}
 
+  private static UUID nextName() {
+    return new UUID(FIRST_NAME.getMostSignificantBits(), NAMES.getAndIncrement());
+  }
+
   static Location temporaryBeside(Location file) {
-    return file.parent().child("." + UUID.randomUUID() + SUFFIX);
+    return file.parent().child("." + nextName() + SUFFIX);
   }
 
   /** A new name for a file that others recognize by its kind, and that its writer deletes soon. */

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.storage.store;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.fs.BufferedFSInputStream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.PositionedInput;
@@ -21,6 +23,8 @@ import org.apache.xtable.engine.storage.io.PositionedInput;
  * calls about each file, which takes longer than reading its footer.
  */
 final class LocalReads {
+  private static final int BUFFER_BYTES = 8192;
+
   private LocalReads() {}
 
   static List<FileInfo> list(Location folder) throws IOException {
@@ -42,6 +46,13 @@ final class LocalReads {
     }
   }
 
+  static Optional<FileInfo> find(Location file) throws IOException {
+    // Asked first, since NIO answers for a missing file with an exception, which is slow.
+    return LocalWrites.file(file).exists()
+        ? describe(LocalWrites.path(file), file)
+        : Optional.empty();
+  }
+
   /** Empty if the file was deleted since it was listed, or is a link that leads nowhere. */
   private static Optional<FileInfo> describe(Path file, Location location) throws IOException {
     try {
@@ -51,6 +62,20 @@ final class LocalReads {
     } catch (NoSuchFileException gone) {
       return Optional.empty();
     }
+  }
+
+  /** Uses no channel, which an interrupt would close. */
+  static BufferedFSInputStream open(Location file) throws IOException {
+    RandomAccessFile input = new RandomAccessFile(LocalWrites.file(file), "r");
+    PositionedInput.Bytes bytes =
+        (target, position) -> {
+          input.seek(position);
+          return input.read(
+              target.array(), target.arrayOffset() + target.position(), target.remaining());
+        };
+    // As with Hadoop's stream, a skip past the end shows only in the next read.
+    return new BufferedFSInputStream(
+        new PositionedInput(bytes, Long.MAX_VALUE, input), BUFFER_BYTES);
   }
 
   static PositionedInput open(Location file, long size) throws IOException {

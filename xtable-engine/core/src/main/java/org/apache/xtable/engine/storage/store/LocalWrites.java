@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.storage.store;
 
 import java.io.BufferedOutputStream;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -55,7 +56,7 @@ final class LocalWrites implements FileWrites {
         () -> {
           createFolder(file.parent());
           try {
-            return new FileOutputStream(path(file).toFile());
+            return new FileOutputStream(file(file));
           } catch (FileNotFoundException refused) {
             // Every refusal has this type, which would pass for a missing file. NIO tells the real
             // one.
@@ -82,7 +83,7 @@ final class LocalWrites implements FileWrites {
 
   /** Never recreates a dropped table's folder, which would fail the job's next CREATE. */
   private void createFolder(Location folder) throws IOException {
-    if (Files.isDirectory(path(folder))) {
+    if (file(folder).isDirectory()) {
       return;
     }
     if (folder.equals(tableFolder)) {
@@ -100,7 +101,11 @@ final class LocalWrites implements FileWrites {
   }
 
   private static void discard(Location file) {
-    boolean unused = path(file).toFile().delete();
+    boolean unused = file(file).delete();
+  }
+
+  static File file(Location location) {
+    return new File(location.toString().substring(PREFIX.length()));
   }
 
   static Path path(Location location) {
@@ -123,6 +128,10 @@ final class LocalWrites implements FileWrites {
         content.writeTo(output);
       }
       unflushed.add(path(temporary));
+    }
+
+    @Override
+    public void makeDurable() throws IOException {
       // The previous commit must be on the device too, and another process may have made it.
       unflushed.add(path(file.parent()));
       unflushed.flushAll();

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.storage.store;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -8,10 +9,13 @@ import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.LateOutput;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 
 /** Writes a temporary file and renames it, which shows a whole file on any store. */
 final class RenamingWrites implements FileWrites {
+  private static final int BUFFER_BYTES = 64 * 1024;
+
   private final Connector connector;
   private final boolean isExclusive;
 
@@ -49,7 +53,8 @@ final class RenamingWrites implements FileWrites {
 
     @Override
     public void write(Content content) throws IOException {
-      try (OutputStream output = create(temporary)) {
+      try (OutputStream output =
+          new BufferedOutputStream(new LateOutput(() -> create(temporary)), BUFFER_BYTES)) {
         content.writeTo(output);
       }
     }
@@ -67,9 +72,17 @@ final class RenamingWrites implements FileWrites {
       }
     }
 
-    /** Atomic on HDFS. Elsewhere Hadoop deletes first, and readers cope with a missing file. */
+    /**
+     * Atomic where the connector has such a rename, as for HDFS. Hadoop's own stand-in looks both
+     * files up before it does what this does. Readers cope with a missing file.
+     */
     @Override
     public void replace() throws IOException {
+      if (!connector.overrides("rename", Path.class, Path.class, Rename[].class)) {
+        StoreFailure.guard(() -> fileSystem.delete(file, false));
+        publish();
+        return;
+      }
       StoreFailure.guardAction(
           () -> FileUtil.rename(fileSystem, Connector.path(temporary), file, Rename.OVERWRITE));
       renamed = true;

@@ -69,8 +69,8 @@ final class S3Writes implements FileWrites {
 
     /** A copy is not worth a proof, which only {@link #needsLease} asks for. */
     @Override
-    public boolean isExclusive() {
-      return false;
+    public boolean isExclusive() throws IOException {
+      return puts.known(content.size()).equals(Optional.of(Enforcement.ENFORCED));
     }
 
     @Override
@@ -83,16 +83,12 @@ final class S3Writes implements FileWrites {
           connector.discard(probe);
         }
       }
-      return mayMeetLeases || !isEnforced();
-    }
-
-    private boolean isEnforced() throws IOException {
-      return puts.known(content.size()).equals(Optional.of(Enforcement.ENFORCED));
+      return mayMeetLeases || !isExclusive();
     }
 
     @Override
     public void publish() throws IOException {
-      if (isEnforced()) {
+      if (isExclusive()) {
         uninterrupted(() -> puts.put(Connector.path(file), content));
       } else {
         replace();

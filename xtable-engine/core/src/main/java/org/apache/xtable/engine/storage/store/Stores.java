@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +40,8 @@ public final class Stores {
 
   /** The local disk's connector. A look-up in Hadoop's cache costs as much as a local read. */
   private volatile @Nullable Connector disk;
+
+  private volatile @Nullable Duration leaseTerm;
 
   public Stores(Configuration configuration, String tableFolder) {
     this.configuration = configuration;
@@ -94,7 +97,16 @@ public final class Stores {
 
   public AtomicCreation creation(Location file) throws IOException {
     Connector connector = connector(file);
-    return new AtomicCreation(connector, writes(connector, file), file, configuration);
+    return new AtomicCreation(connector, writes(connector, file), file, this::leaseTerm);
+  }
+
+  private Duration leaseTerm() {
+    Duration known = leaseTerm;
+    if (known == null) {
+      known = Lease.termIn(configuration);
+      leaseTerm = known;
+    }
+    return known;
   }
 
   public boolean mayLoseWrites(Location folder) throws IOException {

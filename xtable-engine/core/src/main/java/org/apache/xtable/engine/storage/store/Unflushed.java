@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.slf4j.Logger;
@@ -24,6 +25,12 @@ import org.slf4j.LoggerFactory;
 final class Unflushed {
   private static final Logger LOG = LoggerFactory.getLogger(Unflushed.class);
 
+  /** A device with a protected cache flushes faster than another thread gets a busy core. */
+  private static final long WORTH_A_THREAD_NANOS = 1_000_000;
+
+  private static final int MOST_IN_TURN = 16;
+  private static final int FLUSHES_AVERAGED = 8;
+
   /** Returns once a file's bytes, or a folder's names, are on the device. */
   interface Device {
     void flush(Path path) throws IOException;
@@ -31,6 +38,9 @@ final class Unflushed {
 
   private final Device device;
   private final Set<Path> paths = new HashSet<>();
+
+  /** A rough moving average of the time that a flush takes. */
+  private final AtomicLong usualNanos = new AtomicLong();
 
   Unflushed(Device device) {
     this.device = device;
@@ -51,7 +61,13 @@ final class Unflushed {
   synchronized void flushAll() throws IOException {
     List<Path> all = List.copyOf(paths);
     try {
-      Parallel.forEach(all, this::flush);
+      int done = 0;
+      while (done < all.size()
+          && usualNanos.get() < WORTH_A_THREAD_NANOS
+          && all.size() <= MOST_IN_TURN) {
+        flush(all.get(done++));
+      }
+      Parallel.forEach(all.subList(done, all.size()), this::flush);
     } catch (UncheckedIOException e) {
       throw new StoreFailure(requireNonNull(e.getCause()));
     }
@@ -61,7 +77,9 @@ final class Unflushed {
   /** Fails only for a file, as some mounts have no way to flush a folder. */
   private void flush(Path path) {
     try {
+      long start = System.nanoTime();
       device.flush(path);
+      usualNanos.addAndGet((System.nanoTime() - start - usualNanos.get()) / FLUSHES_AVERAGED);
     } catch (NoSuchFileException discarded) {
       LOG.trace("{} was deleted before any commit named it", path);
     } catch (IOException e) {

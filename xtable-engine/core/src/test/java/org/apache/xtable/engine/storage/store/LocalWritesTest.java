@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.apache.xtable.engine.model.Location;
@@ -22,6 +23,15 @@ class LocalWritesTest {
 
   private Location file(String name) {
     return new Location("file:" + folder.resolve(name));
+  }
+
+  private static boolean create(Stores stores, LocalWrites writes, Location file, Content content)
+      throws IOException {
+    AtomicCreation creation =
+        new AtomicCreation(stores.connector(file), writes, file, () -> Duration.ofSeconds(30));
+    try (AtomicCreation.Prepared prepared = creation.ifAbsent(content)) {
+      return prepared.publish();
+    }
   }
 
   @Test
@@ -39,8 +49,7 @@ class LocalWritesTest {
         10,
         (commit, content) -> {
           try {
-            return new AtomicCreation(stores.connector(commit), writes, commit, Engines.HADOOP)
-                .createIfAbsent(content);
+            return create(stores, writes, commit, content);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -68,9 +77,7 @@ class LocalWritesTest {
       Content.of("positions").writeTo(output);
     }
 
-    new AtomicCreation(
-            stores.connector(file("log/commit")), writes, file("log/commit"), Engines.HADOOP)
-        .createIfAbsent(Content.of("actions"));
+    create(stores, writes, file("log/commit"), Content.of("actions"));
 
     assertThat(before).containsExactlyInAnyOrder("positions", "/deletes", "actions", "/log", "/");
     writes.flush();
@@ -87,11 +94,8 @@ class LocalWritesTest {
             path -> {
               throw new IOException("Input/output error");
             });
-    AtomicCreation commit =
-        new AtomicCreation(
-            stores.connector(file("commit")), writes, file("commit"), Engines.HADOOP);
 
-    assertThatThrownBy(() -> commit.createIfAbsent(Content.of("actions")))
+    assertThatThrownBy(() -> create(stores, writes, file("commit"), Content.of("actions")))
         .isInstanceOf(StoreFailure.class);
     assertThat(folder).isEmptyDirectory();
   }

@@ -1,0 +1,37 @@
+package org.apache.xtable.engine.storage;
+
+import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.store.AtomicCreation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that is written, and that no reader sees yet. Files that have to appear in order can be
+ * drafted all at once, and then take one call each. Closing deletes a draft that was not published.
+ */
+public final class Draft implements AutoCloseable {
+  private final Location file;
+
+  /** Null in a dry run. */
+  private final AtomicCreation.@Nullable Prepared prepared;
+
+  Draft(Location file, AtomicCreation.@Nullable Prepared prepared) {
+    this.file = file;
+    this.prepared = prepared;
+  }
+
+  /**
+   * Makes the file appear, with the result and the failures of {@link Storage#createIfAbsent} or
+   * {@link Storage#createCopy}. A replacement always returns true.
+   */
+  public boolean publish() {
+    return prepared == null || StorageException.call("write", file, prepared::publish);
+  }
+
+  @Override
+  public void close() {
+    if (prepared != null) {
+      prepared.close();
+    }
+  }
+}
