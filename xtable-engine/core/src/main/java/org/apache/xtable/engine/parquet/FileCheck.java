@@ -48,6 +48,11 @@ public final class FileCheck {
     footers.readAheadFor(reader, values);
   }
 
+  /** Goes on in a later sync, with all that it has learnt of the files so far. */
+  public void resume() {
+    footers.readAheadFor(reader, values);
+  }
+
   /**
    * Returns the columns that both readers take. Consecutive files of one schema get the same
    * object.

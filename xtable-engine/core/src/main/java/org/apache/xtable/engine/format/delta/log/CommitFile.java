@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.delta.log;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
@@ -16,38 +17,100 @@ import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
+import org.jspecify.annotations.Nullable;
 
 /** One commit of a log: what kind of change it is, and its actions. */
 public final class CommitFile {
   /** A commit up to this size keeps its file actions. A larger one reads them again when asked. */
   private static final long MAX_KEPT_BYTES = 16 * 1024;
 
+  /** The same for a log's newest commit, which is about to be mirrored. */
+  private static final long MAX_KEPT_BYTES_OF_NEWEST = 512 * 1024;
+
   private final Storage storage;
   private final FileInfo file;
-  private final List<AddFile> keptAdds = new ArrayList<>();
-  private final List<RemoveFile> keptRemoves = new ArrayList<>();
-  private CommitInfo commitInfo = CommitInfo.NONE;
-  private Optional<Metadata> metadata = Optional.empty();
-  private Optional<Protocol> protocol = Optional.empty();
-  private boolean hasAdds;
-  private boolean hasRemoves;
-  private boolean changesData;
+  private final Actions actions;
+  private @Nullable ChangeKind kind;
 
-  public CommitFile(Storage storage, FileInfo file) {
+  /** What is noted of a commit's actions as they are read or written. */
+  static final class Actions {
+    private @Nullable List<FileAction> kept = new ArrayList<>();
+    private CommitInfo commitInfo = CommitInfo.NONE;
+    private Optional<Metadata> metadata = Optional.empty();
+    private Optional<Protocol> protocol = Optional.empty();
+    private boolean hasAdds;
+    private boolean hasRemoves;
+
+    /** Takes an action that has brought a commit to this size. */
+    void noteWritten(Action action, long size) {
+      if (size > MAX_KEPT_BYTES) {
+        kept = null;
+      }
+      note(action);
+    }
+
+    private void note(Action action) {
+      if (action instanceof AddFile || action instanceof RemoveFile) {
+        hasAdds |= action instanceof AddFile;
+        hasRemoves |= action instanceof RemoveFile;
+        if (kept != null) {
+          kept.add((FileAction) action);
+        }
+      } else if (action instanceof CommitInfo) {
+        commitInfo = (CommitInfo) action;
+      } else if (action instanceof Metadata) {
+        metadata = Optional.of((Metadata) action);
+      } else if (action instanceof Protocol) {
+        protocol = Optional.of((Protocol) action);
+      }
+    }
+
+    private boolean areOurs() {
+      return commitInfo.cursor().isPresent();
+    }
+  }
+
+  /** A commit that was written with these actions, and so need not be read. */
+  CommitFile(Storage storage, FileInfo file, Actions actions) {
     this.storage = storage;
     this.file = file;
+    this.actions = actions;
+  }
+
+  public static CommitFile read(Storage storage, FileInfo file) {
+    return read(storage, file, MAX_KEPT_BYTES);
+  }
+
+  /** Keeps more than usual, until {@link #shrink}. */
+  static CommitFile readNewest(Storage storage, FileInfo file) {
+    return read(storage, file, MAX_KEPT_BYTES_OF_NEWEST);
+  }
+
+  /** Keeps no file action. */
+  static CommitFile skim(Storage storage, FileInfo file) {
+    return read(storage, file, 0);
+  }
+
+  private static CommitFile read(Storage storage, FileInfo file, long maxKeptBytes) {
+    Actions actions = new Actions();
+    Consumer<Action> note = actions::note;
     ActionReader reader =
         new ActionReader()
-            .on(CommitInfo.KIND, action -> commitInfo = action)
-            .on(Metadata.KIND, action -> metadata = Optional.of(action))
-            .on(Protocol.KIND, action -> protocol = Optional.of(action))
-            .on(AddFile.KIND, action -> note(action, keptAdds))
-            .on(RemoveFile.KIND, action -> note(action, keptRemoves));
-    if (isSmall()) {
+            .on(CommitInfo.KIND, note)
+            .on(Metadata.KIND, note)
+            .on(Protocol.KIND, note)
+            .on(AddFile.KIND, note)
+            .on(RemoveFile.KIND, note);
+    if (file.size() <= maxKeptBytes) {
       reader.read(storage, file);
     } else {
-      reader.skim(storage, file);
+      actions.kept = null;
+      // Our commits end with their protocol and metadata. Whatever lies before may be of any kind.
+      reader.withoutStatistics().skim(storage, file, actions::areOurs);
+      actions.hasAdds |= actions.areOurs();
+      actions.hasRemoves |= actions.areOurs();
     }
+    return new CommitFile(storage, file, actions);
   }
 
   /** An estimate of the heap that a commit takes once it has been read. */
@@ -55,16 +118,10 @@ public final class CommitFile {
     return 4 * Math.min(file.size(), MAX_KEPT_BYTES);
   }
 
-  private boolean isSmall() {
-    return file.size() <= MAX_KEPT_BYTES;
-  }
-
-  private <T extends FileAction> void note(T action, List<T> kept) {
-    hasAdds |= action instanceof AddFile;
-    hasRemoves |= action instanceof RemoveFile;
-    changesData |= action.isDataChange();
-    if (isSmall()) {
-      kept.add(action);
+  /** Lets go of what only the newest commit keeps. */
+  void shrink() {
+    if (file.size() > MAX_KEPT_BYTES) {
+      actions.kept = null;
     }
   }
 
@@ -73,49 +130,72 @@ public final class CommitFile {
   }
 
   public CommitInfo commitInfo() {
-    return commitInfo;
+    return actions.commitInfo;
   }
 
   /** The time by which Delta's time travel goes, in milliseconds. */
   public long time() {
-    return commitInfo.inCommitTimestamp().orElse(file.modificationTime());
+    return commitInfo().inCommitTimestamp().orElse(file.modificationTime());
   }
 
   public Optional<Metadata> metadata() {
-    return metadata;
+    return actions.metadata;
   }
 
   public Optional<Protocol> protocol() {
-    return protocol;
+    return actions.protocol;
   }
 
   public boolean hasAdds() {
-    return hasAdds;
+    return actions.hasAdds;
   }
 
   public ChangeKind kind() {
-    if (!hasRemoves) {
-      return ChangeKind.APPEND;
+    if (kind == null) {
+      kind = actions.hasRemoves ? kindOfRemoval() : ChangeKind.APPEND;
     }
-    return changesData ? ChangeKind.OVERWRITE : ChangeKind.REWRITE;
+    return kind;
+  }
+
+  private ChangeKind kindOfRemoval() {
+    AtomicBoolean changesData = new AtomicBoolean();
+    Consumer<FileAction> note = action -> changesData.compareAndSet(false, action.isDataChange());
+    if (actions.kept != null) {
+      actions.kept.forEach(note);
+    } else {
+      new ActionReader()
+          .withoutStatistics()
+          .on(AddFile.KIND, note)
+          .on(RemoveFile.KIND, note)
+          .read(storage, file);
+    }
+    return changesData.get() ? ChangeKind.OVERWRITE : ChangeKind.REWRITE;
   }
 
   public void forEachAdd(Consumer<AddFile> handler) {
-    forEach(AddFile.KIND, hasAdds, keptAdds, handler);
+    if (actions.hasAdds) {
+      forEach(AddFile.KIND, AddFile.class, handler);
+    }
   }
 
   public void forEachRemove(Consumer<RemoveFile> handler) {
-    forEach(RemoveFile.KIND, hasRemoves, keptRemoves, handler);
+    if (actions.hasRemoves) {
+      forEach(RemoveFile.KIND, RemoveFile.class, handler);
+    }
   }
 
-  private <T extends Action> void forEach(
-      Action.Kind<T> kind, boolean hasAny, List<T> kept, Consumer<T> handler) {
-    if (hasAny && !isSmall()) {
-      new ActionReader().on(kind, handler).read(storage, file);
+  private <T extends Action> void forEach(Action.Kind<T> name, Class<T> type, Consumer<T> handler) {
+    List<FileAction> kept = actions.kept;
+    if (kept == null) {
+      new ActionReader().on(name, handler).read(storage, file);
       return;
     }
     try {
-      kept.forEach(handler);
+      for (FileAction action : kept) {
+        if (type.isInstance(action)) {
+          handler.accept(type.cast(action));
+        }
+      }
     } catch (MalformedException problem) {
       throw problem.in(file.location());
     }

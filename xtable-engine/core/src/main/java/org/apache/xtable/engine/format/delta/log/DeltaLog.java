@@ -1,43 +1,33 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import java.io.FileNotFoundException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.CatalogConnection.RatifiedCommits;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.FileAction;
-import org.apache.xtable.engine.format.delta.log.action.Metadata;
-import org.apache.xtable.engine.format.delta.log.action.Protocol;
-import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
-import org.apache.xtable.engine.format.delta.log.action.Sidecar;
-import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a Delta log. Delta Kernel lists the whole log for each snapshot; this lists it once, and
@@ -45,9 +35,6 @@ import org.apache.xtable.engine.storage.io.StorageException;
  */
 public final class DeltaLog {
   public static final int REMEMBERED_SNAPSHOTS = 16;
-
-  /** The memory account counts in paths, and about this many digests take the memory of one. */
-  private static final int DIGESTS_PER_PATH = 5;
 
   /** The number of files that an object store lists in one call. */
   private static final int FILES_PER_PAGE = 1000;
@@ -66,6 +53,8 @@ public final class DeltaLog {
   private Map<Long, FileInfo> ratified = Map.of();
 
   private long latestRatified = Long.MAX_VALUE;
+  private long writtenVersion = -1;
+  private @Nullable CommitFile written;
   private long newestListed = -1;
   private long nextListingNanos = System.nanoTime();
 
@@ -83,11 +72,17 @@ public final class DeltaLog {
     return folder;
   }
 
+  /** Any thread may call this. */
   public LogListing list() {
-    long start = System.nanoTime();
     LogListing listing = new LogListing(storage.list(folder.location()));
-    long end = System.nanoTime();
     listing.follow(ratified, latestRatified);
+    return listing;
+  }
+
+  private LogListing listForHead() {
+    long start = System.nanoTime();
+    LogListing listing = list();
+    long end = System.nanoTime();
     newestListed = listing.latestVersion();
     nextListingNanos =
         listing.allFiles().size() <= FILES_PER_PAGE ? end : end + PAUSE_PER_LISTING * (end - start);
@@ -100,24 +95,15 @@ public final class DeltaLog {
    * _last_checkpoint} names a newer version than the one found.
    */
   public Optional<DeltaSnapshot> headBeyondGaps() {
-    if (recent.isEmpty()) {
-      return head();
-    }
-    long claimed =
-        System.nanoTime() - nextListingNanos >= 0 ? list().latestVersion() : newestByHint();
-    Optional<DeltaSnapshot> head = head();
-    if (head.filter(found -> found.version() < claimed).isEmpty()) {
-      return head;
-    }
-    forget();
-    return head();
+    boolean lists = System.nanoTime() - nextListingNanos >= 0;
+    return head(lists ? () -> listForHead().latestVersion() : this::newestByHint, lists);
   }
 
   private long newestByHint() {
     try {
       return Math.max(newestListed, LastCheckpoint.read(this).version());
     } catch (StorageException beingReplaced) {
-      return list().latestVersion();
+      return listForHead().latestVersion();
     }
   }
 
@@ -126,21 +112,95 @@ public final class DeltaLog {
    * commits that follow it. Throws a missing-file error if files that the version needs are gone.
    */
   public Optional<DeltaSnapshot> head() {
-    if (!isNewestUnchanged()) {
-      recent.clear();
-      LogListing listing = list();
-      long latest = listing.latestVersion();
-      return latest < 0 ? Optional.empty() : Optional.of(remember(load(listing, latest)));
+    return head(() -> -1, false);
+  }
+
+  /**
+   * Follows the log from the version that is known, or else loads it.
+   *
+   * @param claim reads a version that the log has reached
+   * @param isListed whether the log has no later version than that
+   */
+  private Optional<DeltaSnapshot> head(LongSupplier claim, boolean isListed) {
+    if (recent.isEmpty() || newest().commit().isEmpty()) {
+      return loadHead();
     }
-    Batch commits = new Batch(storage.memory());
-    for (FileInfo file : findCommits(recent.lastKey() + 1, Long.MAX_VALUE)) {
-      commits.add(
-          CommitFile.heapBytesOf(file),
-          () -> new CommitFile(storage, file),
-          commit -> remember(newest().followedBy(commit)));
+    long known = recent.lastKey();
+    AtomicLong claimed = new AtomicLong();
+    AtomicBoolean isUnchanged = new AtomicBoolean();
+    FileInfo[] next = new FileInfo[writtenVersion == known + 1 ? 2 : 1];
+    Runnable[] calls = new Runnable[2 + next.length];
+    calls[0] = () -> claimed.set(claim.getAsLong());
+    calls[1] = () -> isUnchanged.set(isNewestUnchanged());
+    for (int i = 0; i < next.length; i++) {
+      int place = i;
+      calls[2 + i] = () -> findCommit(known + 1 + place).ifPresent(file -> next[place] = file);
     }
-    commits.flush();
-    return Optional.of(newest());
+    atOnce(calls);
+    if (!isUnchanged.get()) {
+      return loadHead();
+    }
+    List<FileInfo> found = new ArrayList<>();
+    while (found.size() < next.length && next[found.size()] != null) {
+      found.add(next[found.size()]);
+    }
+    long last = known + found.size();
+    if (last < claimed.get() || (found.size() == next.length && !isListed)) {
+      List<FileInfo> later = new ArrayList<>();
+      atOnce(() -> follow(found), () -> later.addAll(findCommits(last + 1, Long.MAX_VALUE)));
+      follow(later);
+    } else {
+      follow(found);
+    }
+    return recent.lastKey() < claimed.get() ? loadHead() : Optional.of(newest());
+  }
+
+  private Optional<DeltaSnapshot> loadHead() {
+    forget();
+    LogListing listing = listForHead();
+    long latest = listing.latestVersion();
+    return latest < 0 ? Optional.empty() : Optional.of(remember(load(listing, latest)));
+  }
+
+  /** Takes the commits that come after the newest known one. */
+  private void follow(List<FileInfo> files) {
+    if (files.size() == 1) {
+      remember(newest().followedBy(commitAt(files.get(0), CommitFile::readNewest)));
+    } else if (!files.isEmpty()) {
+      Batch commits = new Batch(storage.memory());
+      for (FileInfo file : files) {
+        commits.add(
+            CommitFile.heapBytesOf(file),
+            () -> commitAt(file, CommitFile::read),
+            commit -> remember(newest().followedBy(commit)));
+      }
+      commits.flush();
+    }
+  }
+
+  private CommitFile commitAt(FileInfo file, BiFunction<Storage, FileInfo, CommitFile> reader) {
+    return written != null && written.file().equals(file) ? written : reader.apply(storage, file);
+  }
+
+  /**
+   * Tells of a commit that this driver has made, so that the next look goes beyond it at once.
+   *
+   * @param commit is not read again if a lookup gives the same description of its file
+   */
+  public void wrote(long version, @Nullable CommitFile commit) {
+    writtenVersion = version;
+    written = commit;
+  }
+
+  /** Makes calls that do not depend on each other. On a local disk, threads would cost more. */
+  public void atOnce(Runnable... calls) {
+    if (storage.isLocal(folder.location())) {
+      for (Runnable call : calls) {
+        call.run();
+      }
+    } else {
+      Parallel.run(calls);
+    }
   }
 
   /**
@@ -168,6 +228,13 @@ public final class DeltaLog {
 
   private DeltaSnapshot newest() {
     return recent.lastEntry().getValue();
+  }
+
+  /** The commit of a version, if it is remembered and its file is described in the same way. */
+  Optional<CommitFile> rememberedCommit(long version, FileInfo file) {
+    return Optional.ofNullable(recent.get(version))
+        .flatMap(DeltaSnapshot::commit)
+        .filter(commit -> commit.file().equals(file));
   }
 
   /** The commits from the start on, stopping before the end or at the first one that is missing. */
@@ -200,6 +267,7 @@ public final class DeltaLog {
 
   public void forget() {
     recent.clear();
+    wrote(-1, null);
   }
 
   /** An earlier version, or empty if the log no longer holds all of it. */
@@ -236,7 +304,7 @@ public final class DeltaLog {
     }
     Storage ahead = readingAhead(files);
     List<CommitFile> commits =
-        files.stream().map(file -> new CommitFile(ahead, file)).collect(toList());
+        files.stream().map(file -> CommitFile.read(ahead, file)).collect(toList());
     List<CommitFile> following = commits.subList(1, commits.size());
     boolean isSameTable =
         Stream.concat(following.stream(), later.commit().stream())
@@ -272,63 +340,18 @@ public final class DeltaLog {
 
   /** Streams the add action of each file that is live at a version. */
   public void forEachAdd(long version, Consumer<AddFile> action) {
-    try {
-      replay(segment(list(), version), action);
-    } finally {
-      storage.memory().release(this);
-    }
+    new LogReplay(this, ActionReader::new).run(segment(list(), version), action);
   }
 
-  /** Goes from the newest commit back to the checkpoint, so the first action on a file decides. */
-  private void replay(LogListing.Segment segment, Consumer<AddFile> action) {
-    Set<UUID> decided = new HashSet<>();
-    List<UUID> removed = new ArrayList<>();
-    Runnable book =
-        () ->
-            storage.memory().keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
-    ActionReader commitReader =
-        new ActionReader()
-            .on(
-                RemoveFile.KIND,
-                remove -> {
-                  removed.add(identity(remove));
-                  book.run();
-                })
-            .on(
-                AddFile.KIND,
-                add -> {
-                  if (decided.add(identity(add))) {
-                    action.accept(add);
-                  }
-                  book.run();
-                });
-    Storage commits = readingAhead(segment.commitsNewestFirst);
-    for (FileInfo commit : segment.commitsNewestFirst) {
-      commitReader.read(commits, commit);
-      decided.addAll(removed);
-      removed.clear();
-    }
-    Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint);
-    ActionReader checkpointReader =
-        new ActionReader()
-            .on(
-                Sidecar.KIND,
-                part -> parts.add(storage.require(folder.sidecar(locate(part).name()))))
-            .on(
-                AddFile.KIND,
-                add -> {
-                  if (decided.isEmpty() || !decided.contains(identity(add))) {
-                    action.accept(add);
-                  }
-                });
-    while (!parts.isEmpty()) {
-      checkpointReader.read(storage, parts.pop());
-    }
+  /** Like {@link #forEachAdd}, and much faster, as the actions have no statistics. */
+  public void forEachBareAdd(long version, Consumer<AddFile> action) {
+    new LogReplay(this, () -> new ActionReader().withoutStatistics())
+        .run(segment(list(), version), action);
   }
 
   /** The size of the checkpoint and the commits from which a version is rebuilt. */
   public long bytesOf(long version) {
-    return segment(list(), version).filesNewestFirst().stream().mapToLong(FileInfo::size).sum();
+    return segment(list(), version).bytes();
   }
 
   /** The file that an action names. */
@@ -336,45 +359,11 @@ public final class DeltaLog {
     return DeltaPaths.decode(storage, table, action.path());
   }
 
-  /**
-   * Identifies the logical file of an action, by its location and its deletion vector. It is a
-   * digest to save memory: a replay keeps one for every file added or removed since the checkpoint.
-   */
-  private UUID identity(FileAction action) {
-    String vector = action.vector().map(VectorDescriptor::uniqueId).orElse("");
-    return UUID.nameUUIDFromBytes((locate(action) + "\n" + vector).getBytes(UTF_8));
-  }
-
   private DeltaSnapshot load(LogListing listing, long version) {
-    LogListing.Segment segment = segment(listing, version);
-    // The commit is looked up again, because some stores give a file one modification time in a
-    // listing and another in a lookup, and isUnchanged compares lookups.
-    FileInfo listed = listing.commits().get(version);
-    CommitFile commit =
-        listed == null ? null : new CommitFile(storage, storage.require(listed.location()));
-    // Each queue has room for one action, and so keeps only the newest.
-    Queue<Protocol> protocol = new ArrayBlockingQueue<>(1);
-    Queue<Metadata> metadata = new ArrayBlockingQueue<>(1);
-    if (commit != null) {
-      commit.protocol().ifPresent(protocol::offer);
-      commit.metadata().ifPresent(metadata::offer);
-    }
-    ActionReader reader =
-        new ActionReader().on(Protocol.KIND, protocol::offer).on(Metadata.KIND, metadata::offer);
-    Storage commits = readingAhead(segment.commitsNewestFirst);
-    Iterator<FileInfo> older =
-        segment.filesNewestFirst().listIterator(segment.commitsNewestFirst.isEmpty() ? 0 : 1);
-    while (protocol.isEmpty() || metadata.isEmpty()) {
-      if (!older.hasNext()) {
-        throw new MalformedException(
-            folder.location(), "version " + version + " has no protocol or no metadata", null);
-      }
-      reader.read(commits, older.next());
-    }
-    return DeltaSnapshot.of(version, protocol.remove(), metadata.remove(), commit);
+    return new SnapshotLoader(this, listing, version).load(segment(listing, version));
   }
 
-  private Storage readingAhead(List<FileInfo> files) {
+  Storage readingAhead(List<FileInfo> files) {
     return storage.readingAhead(files, FileInfo::location, FileInfo::size);
   }
 
@@ -388,6 +377,9 @@ public final class DeltaLog {
   }
 
   private DeltaSnapshot remember(DeltaSnapshot snapshot) {
+    if (!recent.isEmpty()) {
+      newest().commit().ifPresent(CommitFile::shrink);
+    }
     recent.put(snapshot.version(), snapshot);
     if (recent.size() > REMEMBERED_SNAPSHOTS) {
       recent.pollFirstEntry();

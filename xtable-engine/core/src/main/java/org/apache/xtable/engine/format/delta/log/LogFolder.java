@@ -1,11 +1,13 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import java.util.Locale;
 import org.apache.xtable.engine.model.Location;
 
 /** The names of the files in a {@code _delta_log} folder. */
 public final class LogFolder {
   public static final String NAME = "_delta_log";
+
+  static final int VERSION_DIGITS = 20;
+  static final String COMMIT_SUFFIX = ".json";
 
   private final Location location;
 
@@ -18,11 +20,20 @@ public final class LogFolder {
   }
 
   public Location commit(long version) {
-    return location.child(String.format(Locale.ROOT, "%020d.json", version));
+    return numbered(version, COMMIT_SUFFIX);
   }
 
   public Location checkpoint(long version) {
-    return location.child(String.format(Locale.ROOT, "%020d.checkpoint.parquet", version));
+    return numbered(version, ".checkpoint.parquet");
+  }
+
+  Location checksum(long version) {
+    return numbered(version, ".crc");
+  }
+
+  private Location numbered(long version, String suffix) {
+    String digits = Long.toString(version);
+    return location.child("0".repeat(VERSION_DIGITS - digits.length()) + digits + suffix);
   }
 
   /** Where writers put the commits that they propose to a catalog. */

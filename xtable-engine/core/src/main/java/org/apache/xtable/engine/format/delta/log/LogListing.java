@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import static java.util.stream.Collectors.toList;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,11 +10,11 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** The commits and complete checkpoints in a log, at one moment. */
 public final class LogListing {
-  private static final Pattern COMMIT = Pattern.compile("(\\d{20})\\.json");
   private static final Pattern CHECKPOINT =
       Pattern.compile(
           "(\\d{20})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10})|\\.[0-9a-fA-F-]{36})?\\.(?:parquet|json)");
@@ -29,11 +27,14 @@ public final class LogListing {
     Map<String, List<FileInfo>> parts = new HashMap<>();
     this.allFiles = allFiles;
     for (FileInfo file : allFiles) {
-      Matcher commit = COMMIT.matcher(file.location().name());
-      Matcher checkpoint = CHECKPOINT.matcher(file.location().name());
-      if (commit.matches()) {
-        commits.put(Long.parseLong(commit.group(1)), file);
-      } else if (checkpoint.matches() && file.size() > 0) {
+      String name = file.location().name();
+      if (isCommit(name)) {
+        commits.put(Long.parseLong(name.substring(0, LogFolder.VERSION_DIGITS)), file);
+      } else if (name.startsWith(".checkpoint", LogFolder.VERSION_DIGITS) && file.size() > 0) {
+        Matcher checkpoint = CHECKPOINT.matcher(name);
+        if (!checkpoint.matches()) {
+          continue;
+        }
         String partCount = checkpoint.group(2);
         List<FileInfo> found =
             partCount == null
@@ -45,6 +46,19 @@ public final class LogListing {
         }
       }
     }
+  }
+
+  private static boolean isCommit(String name) {
+    if (name.length() != LogFolder.VERSION_DIGITS + LogFolder.COMMIT_SUFFIX.length()
+        || !name.endsWith(LogFolder.COMMIT_SUFFIX)) {
+      return false;
+    }
+    char[] letters = name.toCharArray();
+    int digits = 0;
+    while (letters[digits] >= '0' && letters[digits] <= '9') {
+      digits++;
+    }
+    return digits == LogFolder.VERSION_DIGITS;
   }
 
   /** Takes a catalog's commits in place of the published ones, and drops all later versions. */
@@ -87,6 +101,10 @@ public final class LogListing {
             new ArrayList<>(later.descendingMap().values())));
   }
 
+  boolean has(Location file) {
+    return allFiles.stream().anyMatch(listed -> listed.location().equals(file));
+  }
+
   /** A checkpoint, if there is one, and the commits after it. */
   static final class Segment {
     final List<FileInfo> checkpoint;
@@ -97,8 +115,10 @@ public final class LogListing {
       this.commitsNewestFirst = commitsNewestFirst;
     }
 
-    List<FileInfo> filesNewestFirst() {
-      return Stream.concat(commitsNewestFirst.stream(), checkpoint.stream()).collect(toList());
+    long bytes() {
+      return Stream.concat(commitsNewestFirst.stream(), checkpoint.stream())
+          .mapToLong(FileInfo::size)
+          .sum();
     }
   }
 }

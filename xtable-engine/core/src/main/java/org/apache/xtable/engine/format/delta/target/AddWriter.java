@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
@@ -19,7 +18,6 @@ import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
 import org.apache.xtable.engine.format.delta.target.form.VectorWriter;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
-import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -61,34 +59,17 @@ final class AddWriter {
   private final Set<String> features = new TreeSet<>();
   private boolean leftOutDeletedRows;
 
-  AddWriter(TableContext table, DeltaLayout layout, VectorWriter vectorWriter, LimitSink limits) {
+  AddWriter(
+      TableContext table, PreparedLayout prepared, VectorWriter vectorWriter, LimitSink limits) {
     this.footers = table.footers();
     this.root = table.mirrorRoot();
-    this.layout = layout;
+    this.layout = prepared.layout();
     this.vectorWriter = vectorWriter;
-    this.reader = new DeltaReaderModel(layout);
+    this.reader = prepared.reader();
     this.limits = limits;
-    this.check =
-        new FileCheck(
-            table.footers(),
-            layout.schema(),
-            reader,
-            file -> unlessOnPartition(limits.checking(file)));
+    this.check = prepared.checkReportingTo(limits);
     this.vectors = new Batch(table.memory());
-    this.statistics = new StatisticsWriter(layout);
-  }
-
-  /**
-   * A column that a reader fails on in the files, such as one of ancient dates, stays a partition.
-   */
-  private BiConsumer<LimitReason, ColumnPath> unlessOnPartition(
-      BiConsumer<LimitReason, ColumnPath> found) {
-    return (reason, column) -> {
-      if (!reason.isCommon()) {
-        layout.requireNoDroppedPartition(column);
-      }
-      found.accept(reason, column);
-    };
+    this.statistics = prepared.statistics();
   }
 
   /** The {@link RowDeletes#id} that an add action was written from. */

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
+import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.format.delta.log.WrittenCommit;
 import org.apache.xtable.engine.spi.Change;
-import org.apache.xtable.engine.storage.Storage;
 
 /**
  * The time of a mirror's commit, which is its source commit's. Delta 3.3 and later read it as an
@@ -63,10 +63,8 @@ final class CommitTime {
    * Dates the commit's file. The first keeps the time at which it was written, and none goes before
    * its parent: caches tell a mirror that was made again by these times.
    */
-  void setOn(Storage storage, Location commit) {
+  void setOn(WrittenCommit commit, DeltaLog log) {
     parentCommit.ifPresent(
-        before ->
-            storage.trySetModificationTime(
-                commit, Math.max(millis, before.file().modificationTime() + 1)));
+        before -> commit.date(log, Math.max(millis, before.file().modificationTime() + 1)));
   }
 }

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toList;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.xtable.engine.format.delta.log.CommitChain;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LogFolder;
+import org.apache.xtable.engine.format.delta.log.WrittenCommit;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.ChangeFile;
@@ -63,6 +66,7 @@ final class CommitWriter {
   private final DeltaLayout layout;
   private final AddWriter adds;
   private final TableActions tableActions;
+  private final WrittenCommit commit;
   private final OutputStream output;
   private final long now = System.currentTimeMillis();
   private boolean removesRows;
@@ -70,9 +74,9 @@ final class CommitWriter {
   CommitWriter(
       TableContext table,
       Change change,
-      DeltaLayout layout,
+      PreparedLayout prepared,
       Optional<DeltaSnapshot> parent,
-      long version,
+      WrittenCommit commit,
       CommitTime time,
       PendingFiles pending,
       OutputStream output) {
@@ -80,18 +84,20 @@ final class CommitWriter {
     this.time = time;
     this.change = change;
     this.parent = parent;
-    this.layout = layout;
+    this.layout = prepared.layout();
     this.adds =
         new AddWriter(
             table,
-            layout,
-            new VectorWriter(table, change.cursor().sourceFormat(), version, pending),
+            prepared,
+            new VectorWriter(table, change.cursor().sourceFormat(), commit.version(), pending),
             change.limitedFiles());
-    this.tableActions = new TableActions(table, layout, parent, adds, change, time);
+    this.tableActions = new TableActions(table, prepared, parent, adds, change, time);
+    this.commit = commit;
     this.output = output;
   }
 
-  void applyDifference(DeltaLog log, VectorIndex vectors) {
+  /** Returns whether the parent's protocol and metadata state all that was seen of the files. */
+  boolean applyDifference(DeltaLog log, VectorIndex vectors) {
     writeCommitInfo(false);
     Removals removals = new Removals(table, log, parent.orElseThrow(), vectors, adds);
     boolean dataChange = change.kind() != ChangeKind.REWRITE;
@@ -129,7 +135,9 @@ final class CommitWriter {
     adds.flush();
     removals.flush(this::write);
     markFirstVectors();
-    tableActions.afterDifference().forEach(this::write);
+    List<Action> changed = tableActions.afterDifference();
+    changed.forEach(this::write);
+    return changed.isEmpty() && !adds.leftOutDeletedRows();
   }
 
   private void markFirstVectors() {
@@ -189,8 +197,7 @@ final class CommitWriter {
   private void write(Action action) {
     removesRows |= action instanceof RemoveFile && ((RemoveFile) action).isDataChange();
     try {
-      output.write(action.toLine());
-      output.write('\n');
+      commit.write(action, output);
     } catch (IOException e) {
       throw new StorageException("write a commit to", table.mirrorRoot().child(LogFolder.NAME), e);
     }

@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.delta.target;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -7,6 +9,7 @@ import java.util.function.Predicate;
 import org.apache.xtable.engine.format.delta.log.ColumnMapping;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
+import org.apache.xtable.engine.format.delta.log.WrittenCommit;
 import org.apache.xtable.engine.format.delta.target.form.MirrorVectors;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.mirror.EmptyFolders;
@@ -23,6 +26,7 @@ import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +45,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   /** Whether readers may get other files than the cursor stands for. */
   private final boolean needsRepair;
+
+  /** The last attempt at the next commit. */
+  private @Nullable WrittenCommit written;
 
   /** The head is empty if there is no mirror yet (version -1), or if its log cannot be loaded. */
   DeltaMirrorSnapshot(
@@ -65,7 +72,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public Optional<Cursor> lastCursor() {
-    return head.flatMap(snapshot -> snapshot.commitInfo().cursor()).map(Cursor::parse);
+    return head.flatMap(snapshot -> snapshot.commitInfo().parsedCursor());
   }
 
   @Override
@@ -98,7 +105,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   @Override
   public void forEachFile(BiConsumer<Location, Optional<String>> action) {
     if (head.isPresent()) {
-      log.forEachAdd(version, add -> action.accept(log.locate(add), AddWriter.deletesId(add)));
+      log.forEachBareAdd(version, add -> action.accept(log.locate(add), AddWriter.deletesId(add)));
     }
   }
 
@@ -128,7 +135,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
       throw problem;
     }
     return attempt != Attempt.LOST
-        && mirrorLog.confirm(head, version + 1, attempt == Attempt.STANDS_ALONE);
+        && mirrorLog.confirm(head, requireNonNull(written), attempt == Attempt.STANDS_ALONE);
   }
 
   @Override
@@ -137,18 +144,23 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   }
 
   private Attempt write(Change change, Storage storage) {
-    Optional<DeltaLayout> current =
+    Optional<PreparedLayout> current =
         change.mustRestate()
             ? Optional.empty()
-            : head.flatMap(snapshot -> DeltaLayout.continuing(snapshot, change.definition()));
+            : head.flatMap(snapshot -> mirrorLog.lastLayout().take(snapshot, change.definition()));
     if (current.isPresent()) {
+      DeltaLayout layout = current.get().layout();
       mirrorLog.vectors().follow(head.orElseThrow());
       // Under a mapping the misfits may be all files to come, so there the mirror is restated.
-      boolean copiesMisfits =
-          sideTotals().isPresent() && current.get().mapping() == ColumnMapping.NONE;
-      change.fitTo(() -> new DeltaFit(table, current.get(), copiesMisfits));
+      boolean copiesMisfits = sideTotals().isPresent() && layout.mapping() == ColumnMapping.NONE;
+      change.fitTo(() -> new DeltaFit(table, layout, copiesMisfits));
       try {
-        Consumer<CommitWriter> body = commit -> commit.applyDifference(log, mirrorLog.vectors());
+        Consumer<CommitWriter> body =
+            commit -> {
+              if (commit.applyDifference(log, mirrorLog.vectors())) {
+                mirrorLog.lastLayout().giveBack(current.get());
+              }
+            };
         return create(storage, change, current.get(), body) ? Attempt.CREATED : Attempt.LOST;
       } catch (FileDoesNotFitException | RestatementNeededException reason) {
         LOG.debug("Restating the Delta mirror of {}: {}", table.spec().name(), reason.getMessage());
@@ -186,7 +198,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
                 create(
                     storage,
                     change,
-                    layout,
+                    new PreparedLayout(table, layout),
                     commit -> commit.restate(liveFiles, ifCreated == Attempt.STANDS_ALONE)));
     return created ? ifCreated : Attempt.LOST;
   }
@@ -251,9 +263,11 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   }
 
   private boolean create(
-      Storage storage, Change change, DeltaLayout layout, Consumer<CommitWriter> body) {
+      Storage storage, Change change, PreparedLayout layout, Consumer<CommitWriter> body) {
     Location file = log.folder().commit(version + 1);
     CommitTime time = new CommitTime(change, head, version + 1);
+    WrittenCommit commit = new WrittenCommit(version + 1);
+    written = commit;
     boolean isCreated =
         PendingFiles.commit(
             storage,
@@ -263,9 +277,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
                     output ->
                         body.accept(
                             new CommitWriter(
-                                table, change, layout, head, version + 1, time, pending, output))));
-    if (isCreated) {
-      time.setOn(storage, file);
+                                table, change, layout, head, commit, time, pending, output))));
+    if (isCreated && !storage.discardsWrites()) {
+      time.setOn(commit, log);
     }
     return isCreated;
   }

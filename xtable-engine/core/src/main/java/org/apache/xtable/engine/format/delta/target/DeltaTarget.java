@@ -45,7 +45,7 @@ public final class DeltaTarget implements Target {
   public MirrorSnapshot read(SyncMode mode) {
     Optional<DeltaSnapshot> head;
     try {
-      head = log.head();
+      head = mirrorLog.head();
     } catch (RuntimeException problem) {
       // Any sync rebuilds a log with missing files, because that is what remains when a table's
       // folder is deleted during a sync. Other damage takes a full sync.

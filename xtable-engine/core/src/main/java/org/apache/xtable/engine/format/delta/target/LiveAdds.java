@@ -33,7 +33,7 @@ final class LiveAdds {
   static LiveAdds read(DeltaLog log, long version, MemoryAccount memory) {
     LiveAdds live = new LiveAdds(log, version, new HashMap<>(), new ArrayList<>());
     if (version >= 0) {
-      log.forEachAdd(
+      log.forEachBareAdd(
           version,
           add -> {
             if (live.byRows.putIfAbsent(live.rowsOf(add), add.logicalFile()) != null) {
@@ -60,7 +60,7 @@ final class LiveAdds {
   /** Removes the files that are left. Their sizes and partitions are read again, to save memory. */
   void removeLeft(long time, Consumer<RemoveFile> output) {
     if (!byRows.isEmpty()) {
-      log.forEachAdd(
+      log.forEachBareAdd(
           version,
           add -> {
             LogicalFile left = byRows.get(rowsOf(add));

@@ -1,23 +1,29 @@
 package org.apache.xtable.engine.format.delta.target;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongPredicate;
+import org.apache.xtable.engine.format.delta.log.Checkpoints;
+import org.apache.xtable.engine.format.delta.log.CommitChain;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
 import org.apache.xtable.engine.format.delta.log.LogListing;
+import org.apache.xtable.engine.format.delta.log.WrittenCommit;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.format.delta.target.form.MirrorVectors;
 import org.apache.xtable.engine.hold.CannotSyncException;
-import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /** What follows a commit on a mirror's log: confirming it, checkpoints, and retention. */
 final class MirrorLog {
@@ -42,9 +48,15 @@ final class MirrorLog {
   private final DeltaLog log;
   private final CommitChain chain;
   private final VectorIndex vectors;
+  private final LastLayout lastLayout;
 
   /** Matches the versions known to need no checkpoint, which saves a storage call. */
   private LongPredicate isBetweenCheckpoints = version -> version < CHECKPOINT_INTERVAL;
+
+  private @Nullable LogListing listedWithHead;
+
+  /** The commit that this sync made last, until its upkeep. */
+  private @Nullable WrittenCommit lastWritten;
 
   MirrorLog(TableContext table, DeltaLog log) {
     this.table = table;
@@ -52,22 +64,45 @@ final class MirrorLog {
     this.log = log;
     this.chain = new CommitChain(log);
     this.vectors = new VectorIndex(log);
+    this.lastLayout = new LastLayout(table);
   }
 
   static boolean standsAlone(CommitFile commit) {
     return commit.commitInfo().parameter(STANDS_ALONE_KEY).isPresent();
   }
 
+  LastLayout lastLayout() {
+    return lastLayout;
+  }
+
   VectorIndex vectors() {
     return vectors;
   }
 
-  /** Whether readers would get other files than the head's cursor stands for. */
+  /**
+   * Reads the newest version, and at the same time lists the log if its chain has to be checked.
+   */
+  Optional<DeltaSnapshot> head() {
+    listedWithHead = null;
+    if (!chain.mayBreak()) {
+      return log.head();
+    }
+    AtomicReference<Optional<DeltaSnapshot>> head = new AtomicReference<>(Optional.empty());
+    log.atOnce(() -> head.set(log.head()), () -> listedWithHead = log.list());
+    return requireNonNull(head.get());
+  }
+
+  /** Whether readers would get other files than the cursor of the {@link #head} stands for. */
   boolean needsRepair(DeltaSnapshot head) {
     boolean lacksCheckpoint =
         head.commit().filter(MirrorLog::standsAlone).isPresent()
             && !storage.exists(log.folder().checkpoint(head.version()));
-    return lacksCheckpoint || chain.isBroken();
+    LogListing listing = listedWithHead;
+    listedWithHead = null;
+    // Only a listing that ends with the head shows all of its chain.
+    boolean isAtHand = listing != null && listing.latestVersion() == head.version();
+    return lacksCheckpoint
+        || (isAtHand ? chain.isBroken(requireNonNull(listing)) : chain.isBroken());
   }
 
   /**
@@ -78,15 +113,17 @@ final class MirrorLog {
     StorageException.unlessDamaged(
         () ->
             Optional.ofNullable(log.list().commits().lastEntry())
-                .flatMap(newest -> new CommitFile(storage, newest.getValue()).commitInfo().cursor())
-                .map(Cursor::parse));
+                .flatMap(
+                    newest ->
+                        CommitFile.read(storage, newest.getValue()).commitInfo().parsedCursor()));
   }
 
   /**
    * Deletes a new commit again, and returns false, if its parent is gone. Its version number was
    * then free only because retention, or the removal of the table, had deleted the real commit.
    */
-  boolean confirm(Optional<DeltaSnapshot> parent, long version, boolean standsAlone) {
+  boolean confirm(Optional<DeltaSnapshot> parent, WrittenCommit written, boolean standsAlone) {
+    long version = written.version();
     Optional<FileInfo> parentFile = parent.flatMap(DeltaSnapshot::commit).map(CommitFile::file);
     if (parentFile.map(this::isGone).orElseGet(() -> precedesGap(version))) {
       storage.delete(log.folder().commit(version));
@@ -94,12 +131,16 @@ final class MirrorLog {
       return false;
     }
     if (standsAlone) {
-      CommitFile commit = new CommitFile(storage, storage.require(log.folder().commit(version)));
+      CommitFile commit = CommitFile.read(storage, storage.require(log.folder().commit(version)));
       Protocol protocol = commit.protocol().orElseGet(() -> parent.orElseThrow().protocol());
       Metadata metadata = commit.metadata().orElseGet(() -> parent.orElseThrow().metadata());
       DeltaSnapshot snapshot = DeltaSnapshot.of(version, protocol, metadata, commit);
       Checkpoints.write(log, snapshot, commit::forEachAdd);
       log.forget();
+    } else {
+      lastWritten = written;
+      // Where writes can be lost, only a commit's bytes tell whose it is.
+      log.wrote(version, chain.mayBreak() ? null : written.asDated(log).orElse(null));
     }
     return true;
   }
@@ -115,6 +156,11 @@ final class MirrorLog {
   }
 
   void maintain() {
+    WrittenCommit written = lastWritten;
+    lastWritten = null;
+    if (written != null && !mayCheckpointBeDue(written.version(), written.size())) {
+      return;
+    }
     Optional<DeltaSnapshot> head = log.head().filter(DeltaSnapshot::isOurMirror);
     if (head.isPresent() && isCheckpointDue(head.get())) {
       Checkpoints.write(
@@ -136,8 +182,7 @@ final class MirrorLog {
   private boolean isCheckpointDue(DeltaSnapshot head) {
     long version = head.version();
     long commitBytes = head.commit().map(commit -> commit.file().size()).orElse(0L);
-    long commitsThatFit = BYTES_BETWEEN_CHECKPOINTS / (commitBytes + 1) + 1;
-    if (commitsThatFit >= LARGE_TABLE_CHECKPOINT_INTERVAL && isBetweenCheckpoints.test(version)) {
+    if (!mayCheckpointBeDue(version, commitBytes)) {
       return false;
     }
     LastCheckpoint last = LastCheckpoint.read(log);
@@ -147,7 +192,16 @@ final class MirrorLog {
             : CHECKPOINT_INTERVAL;
     long lastVersion = last.version();
     isBetweenCheckpoints = other -> other >= lastVersion && other < lastVersion + interval;
-    return version - lastVersion >= Math.min(interval, commitsThatFit);
+    return version - lastVersion >= Math.min(interval, commitsThatFit(commitBytes));
+  }
+
+  private boolean mayCheckpointBeDue(long version, long commitBytes) {
+    return commitsThatFit(commitBytes) < LARGE_TABLE_CHECKPOINT_INTERVAL
+        || !isBetweenCheckpoints.test(version);
+  }
+
+  private static long commitsThatFit(long commitBytes) {
+    return BYTES_BETWEEN_CHECKPOINTS / (commitBytes + 1) + 1;
   }
 
   /** Deletes what lies before the newest checkpoint that all retained versions can start from. */

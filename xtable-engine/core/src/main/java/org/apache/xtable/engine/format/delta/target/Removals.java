@@ -85,7 +85,7 @@ final class Removals {
       }
     }
     if (!undescribed.isEmpty()) {
-      log.forEachAdd(
+      log.forEachBareAdd(
           parent.version(),
           add -> {
             if (undescribed.contains(log.locate(add))) {

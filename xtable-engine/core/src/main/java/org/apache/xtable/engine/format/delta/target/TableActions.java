@@ -3,7 +3,6 @@ package org.apache.xtable.engine.format.delta.target;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,8 +17,6 @@ import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.format.delta.target.form.MirrorVectors;
 import org.apache.xtable.engine.mirror.CheckedColumns;
-import org.apache.xtable.engine.model.DataType;
-import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.side.SideTotals;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.LimitedFiles;
@@ -28,13 +25,10 @@ import org.apache.xtable.engine.spi.TableContext;
 /** The protocol and metadata actions of a mirror's commit, where they differ from its parent's. */
 final class TableActions {
 
-  /** The columns that the change feed adds, which a table with a feed cannot have itself. */
-  private static final Set<String> FEED_COLUMNS =
-      Set.of("_change_type", "_commit_version", "_commit_timestamp");
-
   private static final String LEAVES_OUT_FILES_KEY = "xtable.leavesOutFiles";
 
   private final TableContext table;
+  private final PreparedLayout prepared;
   private final DeltaLayout layout;
   private final Optional<DeltaSnapshot> parent;
   private final AddWriter adds;
@@ -43,13 +37,14 @@ final class TableActions {
 
   TableActions(
       TableContext table,
-      DeltaLayout layout,
+      PreparedLayout prepared,
       Optional<DeltaSnapshot> parent,
       AddWriter adds,
       Change change,
       CommitTime time) {
     this.table = table;
-    this.layout = layout;
+    this.prepared = prepared;
+    this.layout = prepared.layout();
     this.parent = parent;
     this.adds = adds;
     this.change = change;
@@ -90,7 +85,7 @@ final class TableActions {
     }
     // The feed would misread earlier files under new partition columns, and removed ones under a
     // schema that they were not checked against.
-    String schema = new DeltaSchemaWriter(layout, adds.narrowerTypes()).write();
+    String schema = prepared.schemaText(adds.narrowerTypes());
     boolean keepsLayout =
         parent.map(DeltaSnapshot::metadata).stream()
             .allMatch(
@@ -115,9 +110,7 @@ final class TableActions {
   /** Delta refuses to read the changes of any range that has a version without the feed. */
   private Map<String, String> propertiesOfRows(boolean tellsChanges, boolean leftOutFilesBefore) {
     Map<String, String> properties = new LinkedHashMap<>();
-    if (tellsChanges
-        && layout.schema().fields().stream()
-            .noneMatch(field -> FEED_COLUMNS.contains(field.name().toLowerCase(Locale.ROOT)))) {
+    if (tellsChanges && !prepared.hasFeedColumn()) {
       properties.put("delta.enableChangeDataFeed", "true");
     }
     if (leftOutFilesBefore || adds.leftOutDeletedRows()) {
@@ -143,15 +136,13 @@ final class TableActions {
   private List<Action> changed(
       Set<String> features, boolean keepsSchema, Map<String, String> properties) {
     Optional<Metadata> before = parent.map(DeltaSnapshot::metadata);
-    DeltaSchemaWriter writer = new DeltaSchemaWriter(layout, adds.narrowerTypes());
-    String schema = writer.write();
     properties.putAll(time.properties());
-    properties.putAll(properties(features, writer.highestId()));
+    properties.putAll(properties(features));
     Metadata metadata =
         Metadata.of(
             before,
             table.spec().name(),
-            keepsSchema ? before.orElseThrow().schema() : schema,
+            keepsSchema ? before.orElseThrow().schema() : prepared.schemaText(adds.narrowerTypes()),
             partitionColumns(),
             properties);
     List<Action> actions = new ArrayList<>();
@@ -165,39 +156,23 @@ final class TableActions {
   }
 
   private Set<String> features() {
-    Collection<Field> fields = layout.schema().allFields().values();
-    Set<String> features = new TreeSet<>(adds.features());
-    features.addAll(
-        List.of(
-            DeltaFeatures.MIRROR, DeltaFeatures.CHANGE_FEED, DeltaFeatures.IN_COMMIT_TIMESTAMP));
-    if (layout.mapping() != ColumnMapping.NONE) {
-      features.add(DeltaFeatures.COLUMN_MAPPING);
-    }
-    if (fields.stream().anyMatch(field -> field.type().kind() == DataType.Kind.TIMESTAMP_NTZ)) {
-      features.add(DeltaFeatures.TIMESTAMP_NTZ);
-    }
-    if (layout.schema().firstVariant().isPresent()) {
-      features.add(DeltaFeatures.VARIANT);
-    }
-    if (fields.stream().anyMatch(field -> !field.nullable())) {
-      // Delta counts NOT NULL as an invariant, and refuses to read a table that omits the feature.
-      features.add(DeltaFeatures.INVARIANTS);
-    }
+    Set<String> features = new TreeSet<>(prepared.features());
+    features.addAll(adds.features());
     return features;
   }
 
-  private Map<String, String> properties(Set<String> features, int highestId) {
+  private Map<String, String> properties(Set<String> features) {
     Map<String, String> properties = new LinkedHashMap<>();
     // Before Delta 3.1, VACUUM may ignore the writer features and delete the source's files.
     properties.put("delta.deletedFileRetentionDuration", "interval 36500 days");
     properties.put("delta.dataSkippingNumIndexedCols", "-1");
-    properties.put(CheckedColumns.KEY, layout.checked().toJson(adds.sawOtherColumns()));
+    properties.put(CheckedColumns.KEY, prepared.checkedColumns(adds.sawOtherColumns()));
     properties.putAll(layout.properties());
     change.limitedFiles().toJson().ifPresent(json -> properties.put(LimitedFiles.KEY, json));
     change.sideTotals().ifPresent(totals -> properties.put(SideTotals.KEY, totals.toText()));
     if (layout.mapping() != ColumnMapping.NONE) {
       properties.put(ColumnMapping.MODE_KEY, layout.mapping().name().toLowerCase(Locale.ROOT));
-      properties.put("delta.columnMapping.maxColumnId", Integer.toString(highestId));
+      properties.put("delta.columnMapping.maxColumnId", Integer.toString(prepared.highestId()));
     }
     if (features.contains(DeltaFeatures.DELETION_VECTORS)) {
       properties.put("delta.enableDeletionVectors", "true");

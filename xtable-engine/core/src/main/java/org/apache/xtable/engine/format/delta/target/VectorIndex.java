@@ -42,7 +42,7 @@ final class VectorIndex {
   /** The action of a file that has a vector in the version last given to {@link #follow}. */
   Optional<AddFile> find(Location file) {
     if (indexed == null) {
-      log.forEachAdd(requireNonNull(followed).version(), this::put);
+      log.forEachBareAdd(requireNonNull(followed).version(), this::put);
       indexed = followed;
     }
     return Optional.ofNullable(adds.get(file));

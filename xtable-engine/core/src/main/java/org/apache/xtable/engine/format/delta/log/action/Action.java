@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,9 @@ public abstract class Action {
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof Action && toRow().equals(((Action) other).toRow());
+    return other instanceof Action
+        && kind.name.equals(((Action) other).kind.name)
+        && json.equals(((Action) other).json);
   }
 
   @Override
@@ -61,6 +64,11 @@ public abstract class Action {
     Kind(String name, Function<JsonNode, T> fromJson) {
       this.name = name;
       this.fromJson = fromJson;
+    }
+
+    /** The action that a value holds, if that is an object with any field. */
+    public Optional<T> parse(JsonNode value) {
+      return Optional.of(value).filter(json -> json.isObject() && !json.isEmpty()).map(fromJson);
     }
   }
 }

@@ -3,8 +3,10 @@ package org.apache.xtable.engine.format.delta.log.action;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonParser.NumberType;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
@@ -29,12 +32,19 @@ public final class ActionReader {
   private static final Set<String> PARSED_COLUMNS =
       Set.of("stats_parsed", "partitionValues_parsed");
 
-  private static final Set<String> FILE_KINDS = Set.of(AddFile.KIND.name, RemoveFile.KIND.name);
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   private final Map<String, Consumer<JsonNode>> handlers = new LinkedHashMap<>();
+  private boolean wantsStatistics = true;
 
-  public <T extends Action> ActionReader on(Action.Kind<T> kind, Consumer<T> handler) {
+  public <T extends Action> ActionReader on(Action.Kind<T> kind, Consumer<? super T> handler) {
     handlers.put(kind.name, json -> handler.accept(kind.fromJson.apply(json)));
+    return this;
+  }
+
+  /** Leaves out the statistics of files, which are most of a log's bytes. */
+  public ActionReader withoutStatistics() {
+    wantsStatistics = false;
     return this;
   }
 
@@ -44,17 +54,23 @@ public final class ActionReader {
           row -> CheckpointRows.toJson(row).forEachEntry((kind, json) -> handle(file, kind, json));
       ParquetRows.read(storage, file.location(), file.size(), this::project, onRow);
     } else {
-      readJson(storage, file, false);
+      readJson(storage.open(file.location()), file);
     }
   }
 
-  /** Reads a commit much faster, but its file actions tell only whether they change data. */
-  public void skim(Storage storage, FileInfo commit) {
-    readJson(storage, commit, true);
+  /**
+   * Reads a commit much faster, and may leave out any file action but the first.
+   *
+   * @param hasFilesFirst whether the actions so far show that all others follow the last file's.
+   *     Only then may the first add or the first remove be left out too.
+   */
+  public void skim(Storage storage, FileInfo commit, BooleanSupplier hasFilesFirst) {
+    readJson(
+        new SkimmedCommit(storage.open(commit.location()), commit.size(), hasFilesFirst), commit);
   }
 
-  private void readJson(Storage storage, FileInfo file, boolean skims) {
-    try (InputStream input = storage.open(file.location());
+  private void readJson(InputStream input, FileInfo file) {
+    try (input;
         JsonParser json = Json.parser(input)) {
       while (json.nextToken() != null) {
         if (!json.isExpectedStartObjectToken()) {
@@ -63,10 +79,8 @@ public final class ActionReader {
         for (String kind = json.nextFieldName(); kind != null; kind = json.nextFieldName()) {
           if (json.nextToken() == JsonToken.VALUE_NULL || !handlers.containsKey(kind)) {
             json.skipChildren();
-          } else if (skims && FILE_KINDS.contains(kind) && json.isExpectedStartObjectToken()) {
-            handle(file, kind, onlyDataChange(json));
           } else {
-            handle(file, kind, json.readValueAsTree());
+            handle(file, kind, valueAt(json));
           }
         }
       }
@@ -83,17 +97,39 @@ public final class ActionReader {
     }
   }
 
-  private static JsonNode onlyDataChange(JsonParser json) throws IOException {
-    ObjectNode action = Json.object();
-    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      json.nextToken();
-      if (name.equals(FileAction.DATA_CHANGE)) {
-        action.set(name, json.readValueAsTree());
-      } else {
-        json.skipChildren();
+  /** Builds the usual nodes itself, since the mapper takes longer to set up than to read a line. */
+  private JsonNode valueAt(JsonParser json) throws IOException {
+    if (json.isExpectedStartObjectToken()) {
+      ObjectNode object = NODES.objectNode();
+      for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        json.nextToken();
+        if (wantsStatistics || !name.equals(AddFile.STATISTICS) || !isInAction(json)) {
+          object.set(name, valueAt(json));
+        } else {
+          json.skipChildren();
+        }
       }
+      return object;
     }
-    return action;
+    if (json.isExpectedNumberIntToken() && json.getNumberType() != NumberType.BIG_INTEGER) {
+      return json.getNumberType() == NumberType.INT
+          ? NODES.numberNode(json.getIntValue())
+          : NODES.numberNode(json.getLongValue());
+    }
+    if (json.hasToken(JsonToken.VALUE_STRING)) {
+      return NODES.textNode(json.getText());
+    }
+    if (json.hasToken(JsonToken.VALUE_NULL)) {
+      return NODES.nullNode();
+    }
+    return json.currentToken().isBoolean()
+        ? NODES.booleanNode(json.getBooleanValue())
+        : json.readValueAsTree();
+  }
+
+  /** Deeper down, a partition column or a property may have any name. */
+  private static boolean isInAction(JsonParser json) {
+    return json.getParsingContext().getNestingDepth() == 2;
   }
 
   private MessageType project(MessageType schema) {
@@ -102,6 +138,7 @@ public final class ActionReader {
       if (handlers.containsKey(column.getName())) {
         List<Type> fields = new ArrayList<>(column.asGroupType().getFields());
         fields.removeIf(field -> PARSED_COLUMNS.contains(field.getName()));
+        fields.removeIf(field -> !wantsStatistics && field.getName().equals(AddFile.STATISTICS));
         kept.add(column.asGroupType().withNewFields(fields));
       }
     }

@@ -10,6 +10,8 @@ import org.apache.xtable.engine.spi.Json;
 public final class AddFile extends FileAction {
   public static final Kind<AddFile> KIND = new Kind<>("add", AddFile::new);
 
+  static final String STATISTICS = "stats";
+
   private AddFile(JsonNode json) {
     super(KIND, json);
   }
@@ -24,7 +26,7 @@ public final class AddFile extends FileAction {
     ObjectNode values = json.putObject(PARTITION_VALUES);
     partition.forEach((column, value) -> values.put(column, value.orElse(null)));
     return new AddFile(
-        json.put("size", size).put("modificationTime", time).put("stats", statistics));
+        json.put("size", size).put("modificationTime", time).put(STATISTICS, statistics));
   }
 
   public AddFile withVector(VectorDescriptor vector, String tag, String tagValue) {
@@ -52,7 +54,7 @@ public final class AddFile extends FileAction {
 
   /** The statistics as JSON, or empty text if there are none. */
   public String statistics() {
-    return json.path("stats").asText("");
+    return json.path(STATISTICS).asText("");
   }
 
   public Optional<String> tag(String name) {

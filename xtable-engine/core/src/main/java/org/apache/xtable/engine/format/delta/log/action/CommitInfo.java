@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
+import org.jspecify.annotations.Nullable;
 
 /** The action that describes its commit. The protocol leaves all of its fields to the writer. */
 public final class CommitInfo extends Action {
@@ -19,6 +20,8 @@ public final class CommitInfo extends Action {
   public static final String APACHE_XTABLE_SIGNATURE = "xtable-delta-sync";
 
   private static final String IN_COMMIT_TIMESTAMP = "inCommitTimestamp";
+
+  private volatile @Nullable Cursor parsedCursor;
 
   private CommitInfo(JsonNode json) {
     super(KIND, json);
@@ -74,6 +77,14 @@ public final class CommitInfo extends Action {
   /** The mirror's cursor as JSON, which only our own commits hold. */
   public Optional<String> cursor() {
     return parameter(Cursor.KEY);
+  }
+
+  /** Parsed once, since a sync asks for it several times. */
+  public Optional<Cursor> parsedCursor() {
+    if (parsedCursor == null) {
+      parsedCursor = cursor().map(Cursor::parse).orElse(null);
+    }
+    return Optional.ofNullable(parsedCursor);
   }
 
   public boolean isByApacheXTable() {

@@ -2,6 +2,7 @@ package org.apache.xtable.engine.format.delta.log.action;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -11,8 +12,13 @@ import org.apache.xtable.engine.spi.Json;
 public final class Protocol extends Action {
   public static final Kind<Protocol> KIND = new Kind<>("protocol", Protocol::new);
 
+  private final Set<String> features;
+
   private Protocol(JsonNode json) {
     super(KIND, json);
+    Set<String> all = new TreeSet<>(readerFeatures());
+    all.addAll(texts(json.path("writerFeatures")));
+    this.features = Collections.unmodifiableSet(all);
   }
 
   public static Protocol of(
@@ -38,8 +44,6 @@ public final class Protocol extends Action {
 
   /** The reader and writer features together, in alphabetical order. */
   public Set<String> features() {
-    Set<String> features = new TreeSet<>(texts(json.path("readerFeatures")));
-    features.addAll(texts(json.path("writerFeatures")));
     return features;
   }
 }

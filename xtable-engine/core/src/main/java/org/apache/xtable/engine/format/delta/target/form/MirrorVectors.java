@@ -204,7 +204,7 @@ public final class MirrorVectors {
               VectorFiles.mirrorFile(table.mirrorRoot(), vector)
                   .map(Location::name)
                   .ifPresent(names::remove);
-      log.forEachAdd(oldestKept, add -> add.vector().ifPresent(spare));
+      log.forEachBareAdd(oldestKept, add -> add.vector().ifPresent(spare));
     }
     return names;
   }

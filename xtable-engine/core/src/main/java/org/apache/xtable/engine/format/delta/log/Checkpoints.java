@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.target;
+package org.apache.xtable.engine.format.delta.log;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -6,9 +6,6 @@ import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
-import org.apache.xtable.engine.format.delta.log.DeltaLog;
-import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.LastCheckpoint;
 import org.apache.xtable.engine.format.delta.log.action.Action;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.CheckpointRows;
@@ -19,7 +16,7 @@ import org.apache.xtable.engine.storage.io.Content;
  * Writes a mirror's checkpoints. They omit remove actions, which only VACUUM needs, and VACUUM must
  * never run on a mirror.
  */
-final class Checkpoints {
+public final class Checkpoints {
   private static final String TEXT_MAP =
       " (MAP) { repeated group key_value { required binary key (STRING); optional binary value (STRING); } }";
   private static final String TEXT_LIST =
@@ -54,7 +51,7 @@ final class Checkpoints {
 
   private Checkpoints() {}
 
-  static void write(DeltaLog log, DeltaSnapshot snapshot, Consumer<Consumer<AddFile>> adds) {
+  public static void write(DeltaLog log, DeltaSnapshot snapshot, Consumer<Consumer<AddFile>> adds) {
     AtomicLong actions = new AtomicLong();
     Consumer<Consumer<Group>> content =
         rows -> {

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.delta.target;
+package org.apache.xtable.engine.format.delta.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,9 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.xtable.engine.format.delta.log.DeltaLog;
-import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
-import org.apache.xtable.engine.format.delta.log.LogListing;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
 import org.apache.xtable.engine.format.delta.log.action.Transaction;
@@ -27,16 +24,16 @@ import org.apache.xtable.engine.storage.io.StorageException;
  * mix two histories and get wrong rows. So each commit names its parent, and this class checks the
  * links.
  */
-final class CommitChain {
+public final class CommitChain {
   /** Names the commit that a commit was built upon, by its {@code txnId}. */
-  static final String PARENT_KEY = "xtable.parent";
+  public static final String PARENT_KEY = "xtable.parent";
 
   private static final String CHECKPOINT_APP_PREFIX = "xtable.checkpointOf.";
 
   private final DeltaLog log;
   private Map<FileInfo, Link> known = Map.of();
 
-  CommitChain(DeltaLog log) {
+  public CommitChain(DeltaLog log) {
     this.log = log;
   }
 
@@ -49,11 +46,15 @@ final class CommitChain {
    * Whether a link is broken from the last checkpoint on. Files that an earlier call read are not
    * read again.
    */
-  boolean isBroken() {
-    if (!log.storage().mayLoseWrites(log.folder().location())) {
-      return false;
-    }
-    LogListing listing = log.list();
+  public boolean isBroken() {
+    return mayBreak() && isBroken(log.list());
+  }
+
+  public boolean mayBreak() {
+    return log.storage().mayLoseWrites(log.folder().location());
+  }
+
+  public boolean isBroken(LogListing listing) {
     Map.Entry<Long, List<FileInfo>> checkpoint = listing.checkpoints().lastEntry();
     List<FileInfo> files = new ArrayList<>();
     if (checkpoint != null) {
@@ -88,12 +89,19 @@ final class CommitChain {
         version, apps.isEmpty() ? "" : apps.get(0).substring(CHECKPOINT_APP_PREFIX.length()), "");
   }
 
-  /** Reads only the first line, which in our commits is the commit info. */
   private Link readCommit(FileInfo file, long version) {
+    CommitInfo info =
+        log.rememberedCommit(version, file)
+            .map(CommitFile::commitInfo)
+            .orElseGet(() -> readFirstLine(file));
+    return new Link(version, info.id(), info.parameter(PARENT_KEY).orElse(""));
+  }
+
+  /** Reads only the first line, which in our commits is the commit info. */
+  private CommitInfo readFirstLine(FileInfo file) {
     try (BufferedReader lines =
         new BufferedReader(new InputStreamReader(log.storage().open(file.location()), UTF_8))) {
-      CommitInfo info = CommitInfo.ofLine(Objects.requireNonNullElse(lines.readLine(), "{}"));
-      return new Link(version, info.id(), info.parameter(PARENT_KEY).orElse(""));
+      return CommitInfo.ofLine(Objects.requireNonNullElse(lines.readLine(), "{}"));
     } catch (IOException e) {
       throw new StorageException("read", file.location(), e);
     }
