@@ -1,13 +1,8 @@
 package org.apache.iceberg;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.avro.Avro;
-import org.apache.iceberg.avro.InternalReader;
-import org.apache.iceberg.avro.InternalWriter;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,44 +10,43 @@ import org.jspecify.annotations.Nullable;
  * uses global thread pools, which are gone once the JVM shuts down.
  */
 public final class XTableAccess {
-  /** Receives a live entry's file, which is reused for the next entry unless it is copied. */
-  public interface EntryVisitor<F> {
-    void visit(F file, long addedBySnapshot);
-  }
+  /** Collects the range of each partition field in one manifest. */
+  public static final class PartitionRanges {
+    private final PartitionSummary summary;
 
-  static {
-    // Iceberg compresses manifests at level 9, which would be over a third of a first sync.
-    InternalData.register(
-        FileFormat.AVRO,
-        file ->
-            Avro.write(file)
-                .createWriterFunc(InternalWriter::create)
-                .set(TableProperties.AVRO_COMPRESSION_LEVEL, "1"),
-        file -> Avro.read(file).createResolvingReader(InternalReader::create));
+    public PartitionRanges(PartitionSpec spec) {
+      this.summary = new PartitionSummary(spec);
+    }
+
+    public void add(StructLike partition) {
+      summary.update(partition);
+    }
+
+    public List<ManifestFile.PartitionFieldSummary> summaries() {
+      return summary.summaries();
+    }
   }
 
   private XTableAccess() {}
 
-  public static ManifestWriter<DataFile> dataManifest(
-      TableMetadata table, int specId, OutputFile file, long snapshotId) {
-    return ManifestFiles.write(table.formatVersion(), table.spec(specId), file, snapshotId);
+  /** For format version 2 or 3. */
+  public static Schema entrySchema(int formatVersion, Types.StructType partitionType) {
+    return formatVersion == 2
+        ? V2Metadata.entrySchema(partitionType)
+        : V3Metadata.entrySchema(partitionType);
   }
 
-  public static ManifestWriter<DeleteFile> deleteManifest(
-      TableMetadata table, int specId, OutputFile file, long snapshotId) {
-    return ManifestFiles.writeDeleteManifest(
-        table.formatVersion(), table.spec(specId), file, snapshotId);
+  /** For format version 2 or 3. */
+  public static Schema listSchema(int formatVersion) {
+    return formatVersion == 2 ? V2Metadata.MANIFEST_LIST_SCHEMA : V3Metadata.MANIFEST_LIST_SCHEMA;
   }
 
-  /** Each live entry's file, with the snapshot that added it. */
-  public static <F extends ContentFile<F>> CloseableIterable<Map.Entry<F, Long>> liveEntries(
-      ManifestReader<F> manifest) {
-    return CloseableIterable.transform(
-        manifest.liveEntries(), entry -> Map.entry(entry.file(), entry.snapshotId()));
+  public static String fieldsAsJson(PartitionSpec spec) {
+    return PartitionSpecParser.toJsonFields(spec);
   }
 
-  /** Writes a manifest list, and returns the snapshot that it belongs to. */
-  public static Snapshot writeSnapshot(
+  /** The next snapshot of a table. It has a count of new row ids from format version 3 on. */
+  public static Snapshot snapshot(
       TableMetadata table,
       long snapshotId,
       @Nullable Long parentId,
@@ -60,24 +54,8 @@ public final class XTableAccess {
       long timestampMillis,
       String operation,
       Map<String, String> summary,
-      List<ManifestFile> manifests,
-      OutputFile manifestList)
-      throws IOException {
-
-    ManifestListWriter writer =
-        ManifestLists.write(
-            table.formatVersion(),
-            manifestList,
-            snapshotId,
-            parentId,
-            sequenceNumber,
-            table.nextRowId());
-    try (writer) {
-      writer.addAll(manifests);
-    }
-    Long nextRowId = writer.nextRowId();
-    Long firstRowId = nextRowId == null ? null : table.nextRowId();
-    Long addedRows = nextRowId == null ? null : nextRowId - table.nextRowId();
+      String manifestList,
+      @Nullable Long newRowIds) {
     return new BaseSnapshot(
         sequenceNumber,
         snapshotId,
@@ -86,9 +64,9 @@ public final class XTableAccess {
         operation,
         summary,
         table.currentSchemaId(),
-        manifestList.location(),
-        firstRowId,
-        addedRows,
+        manifestList,
+        newRowIds == null ? null : table.nextRowId(),
+        newRowIds,
         null);
   }
 }

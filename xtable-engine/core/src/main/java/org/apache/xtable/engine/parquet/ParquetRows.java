@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
@@ -96,10 +97,43 @@ public final class ParquetRows {
       MemoryAccount heap,
       Consumer<Consumer<Group>> producer)
       throws IOException {
+    return write(output, schema, heap, UnaryOperator.identity(), producer);
+  }
+
+  /**
+   * Like {@link #write}, for rows in which one column of numbers only grows. It is stored as
+   * differences, which take a few bits each. Parquet has that encoding in its second form of pages.
+   */
+  public static long writeAscending(
+      OutputStream output,
+      MessageType schema,
+      String column,
+      MemoryAccount heap,
+      Consumer<Consumer<Group>> producer)
+      throws IOException {
+    return write(
+        output,
+        schema,
+        heap,
+        builder ->
+            builder
+                .withWriterVersion(WriterVersion.PARQUET_2_0)
+                .withDictionaryEncoding(column, false),
+        producer);
+  }
+
+  private static long write(
+      OutputStream output,
+      MessageType schema,
+      MemoryAccount heap,
+      UnaryOperator<ExampleParquetWriter.Builder> encoding,
+      Consumer<Consumer<Group>> producer)
+      throws IOException {
     FSDataOutputStream file = new FSDataOutputStream(new BorrowedOutput(output), null);
     long rowGroupBytes = Math.max(SMALLEST_ROW_GROUP_BYTES, heap.lend(file, ROW_GROUP_BYTES));
     try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(ParquetFiles.over(file))
+        encoding
+            .apply(ExampleParquetWriter.builder(ParquetFiles.over(file)))
             .withConf(new Configuration(false))
             .withType(schema)
             .withCodecFactory(ParquetFiles.codecs())

@@ -6,15 +6,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PartitionMap;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.RowDeletes;
@@ -32,18 +30,13 @@ public final class EqualityIndex {
     this.byPartition = PartitionMap.create(metadata.specsById());
   }
 
-  public void add(DeleteFile file) {
-    List<Integer> ids =
-        Objects.requireNonNullElse(file.equalityFieldIds(), List.<Integer>of()).stream()
-            .distinct()
-            .sorted()
-            .collect(toList());
+  public void add(ManifestEntry file) {
+    List<Integer> ids = file.equalityFieldIds().stream().distinct().sorted().collect(toList());
     EqualityKey key = keys.computeIfAbsent(ids, unknown -> new EqualityKey(metadata, ids));
     Scope scope =
         metadata.spec(file.specId()).isUnpartitioned()
             ? global
-            : byPartition.computeIfAbsent(
-                file.specId(), file.copyWithoutStats().partition(), Scope::new);
+            : byPartition.computeIfAbsent(file.specId(), file.partition(), Scope::new);
     scope.deletes.add(new EqualityDelete(file, key, scope.token));
   }
 
@@ -52,7 +45,7 @@ public final class EqualityIndex {
   }
 
   /** Whether a delete may apply to some file of a data manifest. */
-  public boolean mayTouch(ManifestFile manifest, Manifests manifests) {
+  public boolean mayTouch(ListedManifest manifest, Manifests manifests) {
     Predicate<EqualityDelete> isLater =
         delete -> delete.sequenceNumber() > manifest.minSequenceNumber();
     return global.deletes.stream().anyMatch(isLater)
@@ -65,12 +58,12 @@ public final class EqualityIndex {
                             manifest, delete.file.specId(), delete.file.partition()));
   }
 
-  public boolean mayTouch(ContentFile<?> dataFile) {
+  public boolean mayTouch(ManifestEntry dataFile) {
     return !isEmpty() && of(dataFile).findAny().isPresent();
   }
 
   /** A delete applies only to older files, so not to the rows of its own commit. */
-  private Stream<EqualityDelete> of(ContentFile<?> dataFile) {
+  private Stream<EqualityDelete> of(ManifestEntry dataFile) {
     Scope own = byPartition.get(dataFile.specId(), dataFile.partition());
     long sequenceNumber = dataFile.dataSequenceNumber();
     Map<EqualityKey, List<KeyBounds>> bounds = new HashMap<>();
@@ -91,7 +84,7 @@ public final class EqualityIndex {
    * @param continuity present if the file has lost no equality delete since an earlier snapshot
    */
   public DataFile.KeyDeletes pending(
-      ContentFile<?> dataFile, Optional<RowDeletes> byPosition, Optional<Continuity> continuity) {
+      ManifestEntry dataFile, Optional<RowDeletes> byPosition, Optional<Continuity> continuity) {
     return new PendingDeletes(
         dataFile, metadata, of(dataFile).collect(toList()), byPosition, continuity);
   }

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -24,6 +23,7 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.hold.Remedy;
 import org.apache.xtable.engine.model.DataType;
@@ -168,7 +168,7 @@ final class EqualityKey {
   }
 
   /** By column, the values that readers take from a file's identity partition. */
-  Map<Integer, @Nullable Serializable> constantsOf(ContentFile<?> file, PartitionSpec spec) {
+  Map<Integer, @Nullable Serializable> constantsOf(ManifestEntry file, PartitionSpec spec) {
     Map<Integer, @Nullable Serializable> constants = new HashMap<>(0);
     for (int place = 0; place < spec.fields().size(); place++) {
       PartitionField field = spec.fields().get(place);

@@ -2,13 +2,11 @@ package org.apache.xtable.engine.format.iceberg.equality;
 
 import java.nio.ByteBuffer;
 import java.util.Comparator;
-import java.util.Map;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.ByteBuffers;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.model.DataType;
 import org.jspecify.annotations.Nullable;
@@ -21,15 +19,17 @@ final class KeyBounds {
   private final boolean mayHaveNull;
   private final boolean hasOnlyNulls;
 
-  KeyBounds(Types.NestedField field, ContentFile<?> file) {
+  KeyBounds(Types.NestedField field, ManifestEntry file) {
     Type type = comparedAs(field.type());
     this.order = Comparators.forType(type.asPrimitiveType());
-    this.lower = bound(type, get(file.lowerBounds(), field));
-    this.upper = bound(type, get(file.upperBounds(), field));
-    Long nulls = get(file.nullValueCounts(), field);
+    this.lower = bound(type, file.lowerBounds().bound(field.fieldId()));
+    this.upper = bound(type, file.upperBounds().bound(field.fieldId()));
+    Long nulls = file.nullValueCounts().count(field.fieldId());
     this.mayHaveNull = field.isOptional() && (nulls == null || nulls > 0);
     this.hasOnlyNulls =
-        field.isOptional() && nulls != null && nulls.equals(get(file.valueCounts(), field));
+        field.isOptional()
+            && nulls != null
+            && nulls.equals(file.valueCounts().count(field.fieldId()));
   }
 
   /** Text has the order of its bytes, and a bound may be cut inside a character. */
@@ -37,10 +37,10 @@ final class KeyBounds {
     return type.typeId() == Type.TypeID.STRING ? Types.BinaryType.get() : type;
   }
 
-  private static @Nullable Object bound(Type type, @Nullable ByteBuffer bytes) {
-    return bytes == null || !fits(type, bytes.remaining())
+  private static @Nullable Object bound(Type type, byte @Nullable [] bytes) {
+    return bytes == null || !fits(type, bytes.length)
         ? null
-        : Conversions.fromByteBuffer(type, ByteBuffers.copy(bytes));
+        : Conversions.fromByteBuffer(type, ByteBuffer.wrap(bytes));
   }
 
   /** Iceberg's reader goes by a UUID's bounds too, though it orders them unlike Parquet. */
@@ -48,10 +48,6 @@ final class KeyBounds {
     return type.typeId() == Type.TypeID.UUID
         ? length == DataType.uuid().length()
         : IcebergValues.fits(type, length);
-  }
-
-  private static <T> @Nullable T get(@Nullable Map<Integer, T> byId, Types.NestedField field) {
-    return byId == null ? null : byId.get(field.fieldId());
   }
 
   boolean mayShareAValueWith(KeyBounds other) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.apache.iceberg.DeleteFile;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.DeleteFiles;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.NonParquetFile;
@@ -66,7 +66,7 @@ final class KeySearch implements Serializable {
     private final @Nullable KeyRows rows;
 
     Keys(EqualityDelete delete) {
-      DeleteFile file = delete.file;
+      ManifestEntry file = delete.file;
       DeleteFiles.requireReadable(file);
       this.location = file.location();
       this.size = file.fileSizeInBytes();

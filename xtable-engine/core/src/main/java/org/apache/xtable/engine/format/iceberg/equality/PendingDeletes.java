@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.NonParquetFile;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
@@ -47,7 +47,7 @@ final class PendingDeletes implements DataFile.KeyDeletes {
   private final Map<EqualityKey, Map<Integer, @Nullable Serializable>> constants = new HashMap<>();
 
   PendingDeletes(
-      ContentFile<?> dataFile,
+      ManifestEntry dataFile,
       TableMetadata metadata,
       List<EqualityDelete> deletes,
       Optional<RowDeletes> byPosition,

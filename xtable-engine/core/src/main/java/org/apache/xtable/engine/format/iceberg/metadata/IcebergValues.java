@@ -59,15 +59,17 @@ public final class IcebergValues {
   }
 
   /** Returns null if the bytes are not a value of the type, such as text cut inside a character. */
-  public static @Nullable Value fromBound(Type type, ByteBuffer bound) {
+  public static @Nullable Value fromBound(Type type, byte[] bytes) {
     if (type.typeId() == Type.TypeID.STRING) {
-      byte[] bytes = ByteBuffers.toByteArray(bound);
+
       // Iceberg's own decoder is slow.
       String text = new String(bytes, UTF_8);
       boolean isWhole = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
       return isWhole ? Value.ofString(text) : null;
     }
-    return fits(type, bound.remaining()) ? toModel(Conversions.fromByteBuffer(type, bound)) : null;
+    return fits(type, bytes.length)
+        ? toModel(Conversions.fromByteBuffer(type, ByteBuffer.wrap(bytes)))
+        : null;
   }
 
   /** Whether a bound has its type's length, or a shorter one from before its column was widened. */

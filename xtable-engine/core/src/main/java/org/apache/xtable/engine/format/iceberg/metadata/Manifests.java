@@ -1,153 +1,150 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
-import static org.apache.xtable.engine.storage.io.MalformedException.forEachParsed;
+import static java.util.stream.Collectors.toList;
 import static org.apache.xtable.engine.storage.io.MalformedException.parsing;
 
 import java.io.IOException;
-import java.util.Comparator;
-import java.util.EnumSet;
+import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.XTableAccess;
-import org.apache.iceberg.XTableAccess.EntryVisitor;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
+import org.apache.xtable.engine.api.support.RecentMap;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestList;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestReader;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the manifests of one table. Visitors run on the calling thread. */
+/** Reads the manifests of one table. Actions run on the calling thread. */
 public final class Manifests {
-  /** Visits live entries. Iceberg reuses the file object, so a visitor must copy to keep it. */
-  public interface Reader<F> {
-    void read(ManifestFile manifest, EntryVisitor<F> visitor);
+  /** Passes on a manifest's live entries. */
+  public interface Reader {
+    void read(ListedManifest manifest, Consumer<ManifestEntry> action);
+  }
 
-    default void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {
-      manifests.forEach(manifest -> read(manifest, visitor));
+  /**
+   * The manifest lists that were last read or written. A snapshot's list never changes, and its id
+   * is random, so this may be kept from one sync to the next.
+   */
+  public static final class RecentLists {
+    private final RecentMap<List<Object>, ManifestList> lists = new RecentMap<>(3);
+
+    public void put(Snapshot snapshot, ManifestList list) {
+      lists.put(keyOf(snapshot), list);
+    }
+
+    public void clear() {
+      lists.clear();
+    }
+
+    private static List<Object> keyOf(Snapshot snapshot) {
+      return List.of(snapshot.snapshotId(), String.valueOf(snapshot.manifestListLocation()));
     }
   }
 
-  private static final Set<TypeID> ORDERED =
-      EnumSet.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.TIMESTAMP, TypeID.STRING);
-
   private final Storage storage;
-  private final StorageFileIO io;
   private final TableMetadata metadata;
+  private final RecentLists recent;
 
+  /** Takes nothing for granted that was read before. */
   public Manifests(Storage storage, TableMetadata metadata) {
+    this(storage, metadata, new RecentLists());
+  }
+
+  public Manifests(Storage storage, TableMetadata metadata, RecentLists recent) {
     this.storage = storage;
-    this.io = new StorageFileIO(storage);
     this.metadata = metadata;
+    this.recent = recent;
   }
 
-  public static long liveFiles(ManifestFile manifest) {
-    return (long) manifest.addedFilesCount() + manifest.existingFilesCount();
+  public TableMetadata metadata() {
+    return metadata;
   }
 
-  /** Leaves out manifests without counts, which format version 1 allows. */
-  public static long liveFiles(List<ManifestFile> manifests) {
-    return manifests.stream()
-        .filter(each -> each.addedFilesCount() != null && each.existingFilesCount() != null)
-        .mapToLong(Manifests::liveFiles)
-        .sum();
+  public static long liveFiles(List<ListedManifest> manifests) {
+    return manifests.stream().mapToLong(ListedManifest::liveFiles).sum();
   }
 
-  public List<ManifestFile> of(@Nullable Snapshot snapshot, ManifestContent content) {
+  public List<ListedManifest> of(@Nullable Snapshot snapshot, ManifestContent content) {
     if (snapshot == null) {
       return List.of();
     }
-    String list = Objects.requireNonNullElse(snapshot.manifestListLocation(), metadata.location());
-    return parsing(
-        storage.locate(list),
-        () ->
-            content == ManifestContent.DATA
-                ? snapshot.dataManifests(io)
-                : snapshot.deleteManifests(io));
+    ManifestList list = recent.lists.get(RecentLists.keyOf(snapshot)).orElse(null);
+    if (list == null) {
+      list = readList(snapshot);
+      recent.put(snapshot, list);
+    }
+    return list.of(content);
+  }
+
+  private ManifestList readList(Snapshot snapshot) {
+    if (snapshot.manifestListLocation() == null) {
+      return parsing(
+          storage.locate(metadata.location()),
+          () ->
+              new ManifestList(
+                  snapshot.allManifests(new StorageFileIO(storage)).stream()
+                      .map(ListedManifest::withoutList)
+                      .collect(toList())));
+    }
+    Location file = storage.locate(snapshot.manifestListLocation());
+    try (InputStream input = storage.open(file)) {
+      return parsing(file, () -> ManifestList.read(input));
+    } catch (IOException e) {
+      throw new StorageException("read", file, e);
+    }
   }
 
   /** Returns a reader that fetches these manifests ahead of time. Read them in the list's order. */
-  public Reader<DataFile> dataReader(List<ManifestFile> manifests) {
-    return reader(
-        manifests, (file, ahead) -> ManifestFiles.read(file, ahead, metadata.specsById()));
+  public Reader reader(List<ListedManifest> manifests) {
+    Storage ahead =
+        storage.readingAhead(
+            manifests, manifest -> storage.locate(manifest.path()), ListedManifest::length);
+    return (manifest, action) -> read(ahead, manifest, action);
   }
 
-  public Reader<DeleteFile> deleteReader(List<ManifestFile> manifests) {
-    return reader(
-        manifests,
-        (file, ahead) -> ManifestFiles.readDeleteManifest(file, ahead, metadata.specsById()));
+  public void forEachEntry(List<ListedManifest> manifests, Consumer<ManifestEntry> action) {
+    Reader reader = reader(manifests);
+    for (ListedManifest manifest : manifests) {
+      reader.read(manifest, action);
+    }
   }
 
-  public void forEachDataFile(List<ManifestFile> manifests, Consumer<DataFile> action) {
-    dataReader(manifests).readAll(manifests, (file, addedBy) -> action.accept(file));
+  public void forEachDataFile(@Nullable Snapshot snapshot, Consumer<ManifestEntry> action) {
+    forEachEntry(of(snapshot, ManifestContent.DATA), action);
   }
 
-  public void forEachDataFile(@Nullable Snapshot snapshot, Consumer<DataFile> action) {
-    forEachDataFile(of(snapshot, ManifestContent.DATA), action);
-  }
-
-  public void forEachDeleteFile(List<ManifestFile> manifests, Consumer<DeleteFile> action) {
-    deleteReader(manifests).readAll(manifests, (file, addedBy) -> action.accept(file));
-  }
-
-  private <F extends ContentFile<F>> Reader<F> reader(
-      List<ManifestFile> manifests, BiFunction<ManifestFile, FileIO, ManifestReader<F>> open) {
-    FileIO ahead =
-        new StorageFileIO(
-            storage.readingAhead(
-                manifests, manifest -> storage.locate(manifest.path()), ManifestFile::length));
-    return (manifest, visitor) -> {
-      Location file = storage.locate(manifest.path());
-      try (ManifestReader<F> reader = parsing(file, () -> open.apply(manifest, ahead));
-          CloseableIterable<Map.Entry<F, Long>> entries =
-              parsing(file, () -> XTableAccess.liveEntries(reader))) {
-        forEachParsed(file, entries, entry -> visitor.visit(entry.getKey(), entry.getValue()));
-      } catch (IOException e) {
-        throw new StorageException("read", file, e);
+  private void read(Storage ahead, ListedManifest manifest, Consumer<ManifestEntry> action) {
+    Location file = storage.locate(manifest.path());
+    PartitionSpec spec = metadata.spec(manifest.partitionSpecId());
+    if (spec == null) {
+      throw new MalformedException(file, "its partition spec is not in the table", null);
+    }
+    try (FSDataInputStream input = ahead.open(file)) {
+      ManifestReader reader = parsing(file, () -> new ManifestReader(input, manifest, spec));
+      while (true) {
+        ManifestEntry entry = parsing(file, reader::next).orElse(null);
+        if (entry == null) {
+          return;
+        }
+        action.accept(entry);
       }
-    };
+    } catch (IOException e) {
+      throw new StorageException("read", file, e);
+    }
   }
 
   /** Returns false only if the manifest's range of partition values excludes this partition. */
-  public boolean mayHold(ManifestFile manifest, int specId, StructLike partition) {
-    if (manifest.partitionSpecId() != specId || manifest.partitions() == null) {
-      return true;
-    }
-    PartitionSpec spec = metadata.spec(specId);
-    for (int i = 0; i < manifest.partitions().size(); i++) {
-      ManifestFile.PartitionFieldSummary summary = manifest.partitions().get(i);
-      Type type = spec.partitionType().fields().get(i).type();
-      Object value = partition.get(i, Object.class);
-      if (value != null
-          && ORDERED.contains(type.typeId())
-          && summary.lowerBound() != null
-          && summary.upperBound() != null) {
-        Comparator<Object> order = Comparators.forType(type.asPrimitiveType());
-        if (order.compare(value, Conversions.fromByteBuffer(type, summary.lowerBound())) < 0
-            || order.compare(value, Conversions.fromByteBuffer(type, summary.upperBound())) > 0) {
-          return false;
-        }
-      }
-    }
-    return true;
+  public boolean mayHold(ListedManifest manifest, int specId, StructLike partition) {
+    return manifest.mayHold(metadata.spec(specId), partition);
   }
 }

@@ -7,7 +7,6 @@ import java.io.Serializable;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -19,6 +18,7 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -43,14 +43,14 @@ public final class NonParquetFile implements Serializable {
    *
    * @param nameMapping as JSON. Without one, a file that has no ids is read by the present names.
    */
-  public NonParquetFile(ContentFile<?> entry, @Nullable String nameMapping) {
+  public NonParquetFile(ManifestEntry entry, @Nullable String nameMapping) {
     this.path = entry.location();
     this.size = entry.fileSizeInBytes();
     this.format = entry.format();
     this.nameMapping = nameMapping;
   }
 
-  public static boolean isOne(ContentFile<?> entry) {
+  public static boolean isOne(ManifestEntry entry) {
     return entry.format() == FileFormat.ORC || entry.format() == FileFormat.AVRO;
   }
 

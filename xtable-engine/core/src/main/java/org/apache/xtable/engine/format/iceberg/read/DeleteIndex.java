@@ -13,17 +13,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.xtable.engine.format.iceberg.equality.Continuity;
 import org.apache.xtable.engine.format.iceberg.equality.EqualityIndex;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
@@ -49,8 +46,8 @@ public final class DeleteIndex {
   private final MemoryAccount memory;
 
   private final Manifests manifests;
-  private final List<ManifestFile> unread;
-  private final Map<String, List<DeleteFile>> positionDeletesByPath = new HashMap<>();
+  private final List<ListedManifest> unread;
+  private final Map<String, List<ManifestEntry>> positionDeletesByPath = new HashMap<>();
   private final EqualityIndex equalityDeletes;
 
   /**
@@ -64,12 +61,12 @@ public final class DeleteIndex {
   /** The number of pairs of a delete file and a data file that the index holds. */
   private long keptEntries;
 
-  public DeleteIndex(TableContext table, TableMetadata metadata, @Nullable Snapshot snapshot) {
+  public DeleteIndex(TableContext table, Manifests manifests, @Nullable Snapshot snapshot) {
     this.storage = table.storage();
     this.memory = table.memory();
     this.shelf = new Shelf(memory, Roaring64NavigableMap.class);
-    this.equalityDeletes = new EqualityIndex(metadata);
-    this.manifests = new Manifests(storage, metadata);
+    this.equalityDeletes = new EqualityIndex(manifests.metadata());
+    this.manifests = manifests;
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
   }
 
@@ -79,15 +76,15 @@ public final class DeleteIndex {
     return this;
   }
 
-  private void read(Predicate<ManifestFile> isNeeded) {
-    List<ManifestFile> needed = unread.stream().filter(isNeeded).collect(toList());
+  private void read(Predicate<ListedManifest> isNeeded) {
+    List<ListedManifest> needed = unread.stream().filter(isNeeded).collect(toList());
     unread.removeAll(needed);
-    List<DeleteFile> shared = new ArrayList<>();
-    manifests.forEachDeleteFile(
+    List<ManifestEntry> shared = new ArrayList<>();
+    manifests.forEachEntry(
         needed,
         file -> {
           if (isShared(file)) {
-            shared.add(file.copyWithoutStats());
+            shared.add(file.withoutStatistics());
           } else {
             add(file);
           }
@@ -97,7 +94,7 @@ public final class DeleteIndex {
   }
 
   /** Reads the shared files among these in parallel, so that {@link #pathsNamedBy} has them. */
-  public void readAhead(Collection<DeleteFile> files) {
+  public void readAhead(Collection<ManifestEntry> files) {
     Batch batch = new Batch(memory);
     files.stream()
         .filter(file -> isShared(file) && !sharedFiles.containsKey(file.location()))
@@ -110,20 +107,20 @@ public final class DeleteIndex {
     batch.flush();
   }
 
-  private static boolean isShared(DeleteFile file) {
+  private static boolean isShared(ManifestEntry file) {
     return file.content() == FileContent.POSITION_DELETES
         && file.recordCount() > 0
-        && ContentFileUtil.referencedDataFileLocation(file) == null;
+        && file.referencedDataFile() == null;
   }
 
   /** A key that is unique to a delete file, or to one deletion vector within a file. */
-  public static String identity(DeleteFile file) {
+  public static String identity(ManifestEntry file) {
     return file.location() + "@" + file.contentOffset();
   }
 
   /** The paths of the data files that a position delete file names. */
-  public Set<String> pathsNamedBy(DeleteFile file) {
-    String only = ContentFileUtil.referencedDataFileLocation(file);
+  public Set<String> pathsNamedBy(ManifestEntry file) {
+    String only = file.referencedDataFile();
     return only != null
         ? Set.of(only)
         : sharedFiles
@@ -131,13 +128,13 @@ public final class DeleteIndex {
             .keySet();
   }
 
-  private void add(DeleteFile file) {
+  private void add(ManifestEntry file) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
       equalityDeletes.add(file);
       // Its bounds take as much memory as the rest of its entry.
       countKept(2);
     } else if (file.recordCount() > 0) {
-      DeleteFile kept = file.copyWithoutStats();
+      ManifestEntry kept = file.withoutStatistics();
       for (String path : pathsNamedBy(file)) {
         positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept);
       }
@@ -161,7 +158,7 @@ public final class DeleteIndex {
   }
 
   /** Gives a file the deletes of its entry. */
-  public DataFile applyTo(DataFile file, ContentFile<?> entry) {
+  public DataFile applyTo(DataFile file, ManifestEntry entry) {
     Optional<RowDeletes> byPosition = positionDeletesOf(entry);
     if (equalityDeletes.mayTouch(entry)) {
       return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.empty()));
@@ -177,10 +174,10 @@ public final class DeleteIndex {
    */
   public DataFile applyChangedTo(
       DataFile file,
-      ContentFile<?> entry,
+      ManifestEntry entry,
       long earlierSequenceNumber,
       boolean lostEquality,
-      List<DeleteFile> dropped) {
+      List<ManifestEntry> dropped) {
     Optional<RowDeletes> byPosition = positionDeletesOf(entry);
     if (lostEquality) {
       return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.empty()));
@@ -188,7 +185,7 @@ public final class DeleteIndex {
     if (!equalityDeletes.mayTouch(entry)) {
       return file.withDeletes(byPosition);
     }
-    List<DeleteFile> replaced = candidatesOf(entry);
+    List<ManifestEntry> replaced = candidatesOf(entry);
     replaced.removeAll(applied(candidatesOf(entry)));
     replaced.addAll(dropped);
     Continuity continuity =
@@ -196,7 +193,7 @@ public final class DeleteIndex {
     return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.of(continuity)));
   }
 
-  private Optional<RowDeletes> positionDeletesOf(ContentFile<?> dataFile) {
+  private Optional<RowDeletes> positionDeletesOf(ManifestEntry dataFile) {
     if (!unread.isEmpty()) {
       read(
           manifest ->
@@ -206,22 +203,22 @@ public final class DeleteIndex {
     if (!positionDeletesByPath.containsKey(dataFile.location())) {
       return Optional.empty();
     }
-    List<DeleteFile> applied = applied(candidatesOf(dataFile));
+    List<ManifestEntry> applied = applied(candidatesOf(dataFile));
     String identity = applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n"));
     return applied.isEmpty()
         ? Optional.empty()
         : Optional.of(new RowDeletes(identity, positions(dataFile.location(), applied)));
   }
 
-  private List<DeleteFile> candidatesOf(ContentFile<?> dataFile) {
-    List<DeleteFile> candidates =
+  private List<ManifestEntry> candidatesOf(ManifestEntry dataFile) {
+    List<ManifestEntry> candidates =
         new ArrayList<>(positionDeletesByPath.getOrDefault(dataFile.location(), List.of()));
     candidates.removeIf(file -> file.dataSequenceNumber() < dataFile.dataSequenceNumber());
     return candidates;
   }
 
   /** A vector holds all of a file's deletes, and readers then ignore its position delete files. */
-  private static List<DeleteFile> applied(List<DeleteFile> candidates) {
+  private static List<ManifestEntry> applied(List<ManifestEntry> candidates) {
     return candidates.stream()
         .filter(file -> file.format() == FileFormat.PUFFIN)
         .findFirst()
@@ -230,10 +227,10 @@ public final class DeleteIndex {
   }
 
   /** The supplier may outlive the index, so it refers only to what this one data file needs. */
-  private Supplier<Roaring64NavigableMap> positions(String path, List<DeleteFile> files) {
+  private Supplier<Roaring64NavigableMap> positions(String path, List<ManifestEntry> files) {
     Storage store = storage; // A lambda that named the field would keep the index.
     List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();
-    for (DeleteFile file : files) {
+    for (ManifestEntry file : files) {
       Map<String, Shelf.Item> shared = sharedFiles.get(file.location());
       if (shared == null) {
         parts.add(

@@ -1,20 +1,19 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.format.iceberg.metadata.NonParquetFile;
@@ -42,6 +41,11 @@ public final class EntryReader {
   private final TableMetadata metadata;
   private final Schema schema;
   private final List<Column> columns = new ArrayList<>();
+
+  /** The ids of the columns, which are in that order, ascending. */
+  private final int[] ids;
+
+  private final boolean hasNestedColumns;
   private final IcebergSchemaReader schemaReader;
   private final Map<Integer, Map<Integer, PartitionField>> fieldsBySpec = new HashMap<>();
 
@@ -67,6 +71,9 @@ public final class EntryReader {
     this.schemaReader = new IcebergSchemaReader(metadata, schema);
     TableSchema model = schemaReader.definition().schema();
     model.scalarFields().forEach((path, field) -> columns.add(new Column(path, field, schema)));
+    columns.sort(Comparator.comparingInt(column -> column.id));
+    this.ids = columns.stream().mapToInt(column -> column.id).toArray();
+    this.hasNestedColumns = columns.stream().anyMatch(column -> !column.path.isTopLevel());
     this.untrusted = isSource ? new UntrustedStatistics(metadata, model) : null;
   }
 
@@ -74,33 +81,33 @@ public final class EntryReader {
     return schemaReader.definition();
   }
 
-  public DataFile read(ContentFile<?> file, DeleteIndex deletes, long commitTime) {
+  public DataFile read(ManifestEntry file, DeleteIndex deletes, long commitTime) {
     return deletes.applyTo(readWithoutDeletes(file, commitTime), file);
   }
 
-  public DataFile readWithoutDeletes(ContentFile<?> file, long commitTime) {
+  public DataFile readWithoutDeletes(ManifestEntry file, long commitTime) {
     boolean isCopied = NonParquetFile.isOne(file) && table.spec().sideFiles();
     if (file.format() != FileFormat.PARQUET && !isCopied) {
       throw Holds.NOT_PARQUET
           .held(file.format().name())
           .endedBySideFiles(NonParquetFile.isOne(file));
     }
-    if (file.keyMetadata() != null) {
+    if (file.isEncrypted()) {
       throw IcebergHolds.ENCRYPTED.held(file.location());
     }
-    // The metrics are read at once, since Iceberg reuses this object for the next entry.
-    FileMetrics claimed = isCopied ? new FileMetrics(file.recordCount(), Map.of()) : metrics(file);
+
     Location location = table.storage().locate(file.location());
     long size = file.fileSizeInBytes();
     Partition partition = partition(file);
 
     if (isCopied) {
-      return new DataFile(location, size, commitTime, partition, null, () -> claimed)
+      FileMetrics unknown = new FileMetrics(file.recordCount(), Map.of());
+      return new DataFile(location, size, commitTime, partition, null, () -> unknown)
           .withOtherRows(Optional.of(readerOf(file)));
     }
     DoubtedColumns doubted = untrusted == null ? DoubtedColumns.NONE : untrusted.of(file);
     if (doubted.isEmpty()) {
-      return new DataFile(location, size, commitTime, partition, null, () -> claimed);
+      return new DataFile(location, size, commitTime, partition, null, () -> metrics(file));
     }
     return DataFile.describedByFooter(
         location,
@@ -110,11 +117,11 @@ public final class EntryReader {
         null,
         () ->
             doubted.settle(
-                claimed,
+                metrics(file),
                 table.footers().of(location, size).metrics(definition().schema()).columns()));
   }
 
-  private NonParquetRows readerOf(ContentFile<?> file) {
+  private NonParquetRows readerOf(ManifestEntry file) {
     String mapping = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
     if (namesId == null) {
       namesId =
@@ -123,7 +130,7 @@ public final class EntryReader {
     return new NonParquetRows(new NonParquetFile(file, mapping), schema, namesId);
   }
 
-  public Partition partition(ContentFile<?> file) {
+  public Partition partition(ManifestEntry file) {
     Map<Integer, PartitionField> fields =
         fieldsBySpec.computeIfAbsent(
             file.specId(),
@@ -139,20 +146,26 @@ public final class EntryReader {
     return Partition.of(new ArrayList<>(fields.values()), values);
   }
 
-  private FileMetrics metrics(ContentFile<?> file) {
-    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
-    // The maps are fetched once for all columns, since each accessor allocates a wrapper.
-    Metrics stored =
-        new Metrics(
-            file.recordCount(),
-            null,
-            file.valueCounts(),
-            file.nullValueCounts(),
-            file.nanValueCounts(),
-            file.lowerBounds(),
-            file.upperBounds());
-    for (Column column : columns) {
-      statistics.put(column.path, column.statisticsIn(stored));
+  private FileMetrics metrics(ManifestEntry file) {
+    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>(2 * ids.length);
+    Long rows = file.recordCount();
+    @Nullable Object[] lower = file.lowerBounds().select(ids);
+    @Nullable Object[] upper = file.upperBounds().select(ids);
+    @Nullable Object[] nulls = file.nullValueCounts().select(ids);
+    @Nullable Object[] nans = file.nanValueCounts().select(ids);
+    @Nullable Object[] values = hasNestedColumns ? file.valueCounts().select(ids) : nulls;
+    for (int place = 0; place < ids.length; place++) {
+      Column column = columns.get(place);
+      boolean mayHoldNaN = column.type.isFloatingPoint() && !Objects.equals(nans[place], 0L);
+      // Some writers count no nulls for the rows in which an enclosing struct is null.
+      boolean countsEveryRow = column.path.isTopLevel() || rows.equals(values[place]);
+      statistics.put(
+          column.path,
+          ColumnStatistics.of(
+              column.type,
+              column.bound(lower[place]),
+              mayHoldNaN ? null : column.bound(upper[place]),
+              countsEveryRow ? (Long) nulls[place] : null));
     }
     return new FileMetrics(file.recordCount(), statistics);
   }
@@ -171,25 +184,8 @@ public final class EntryReader {
       this.icebergType = schema.findType(id);
     }
 
-    ColumnStatistics statisticsIn(Metrics file) {
-      boolean mayHoldNaN =
-          type.isFloatingPoint() && !Objects.equals(get(file.nanValueCounts()), 0L);
-      // Some writers count no nulls for the rows in which an enclosing struct is null.
-      boolean countsEveryRow =
-          path.isTopLevel() || Objects.equals(get(file.valueCounts()), file.recordCount());
-      return ColumnStatistics.of(
-          type,
-          bound(get(file.lowerBounds())),
-          mayHoldNaN ? null : bound(get(file.upperBounds())),
-          countsEveryRow ? get(file.nullValueCounts()) : null);
-    }
-
-    private @Nullable Value bound(@Nullable ByteBuffer bytes) {
-      return bytes == null ? null : IcebergValues.fromBound(icebergType, bytes);
-    }
-
-    private <T> @Nullable T get(@Nullable Map<Integer, T> values) {
-      return values == null ? null : values.get(id);
+    @Nullable Value bound(@Nullable Object bytes) {
+      return bytes == null ? null : IcebergValues.fromBound(icebergType, (byte[]) bytes);
     }
   }
 }

@@ -1,14 +1,15 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.io.DeleteSchemaUtil.pathPosSchema;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.parquet.schema.MessageType;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.DeleteFiles;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.format.iceberg.metadata.NonParquetFile;
@@ -26,7 +27,7 @@ public final class PositionDeletes {
   private PositionDeletes() {}
 
   /** Returns the deleted positions by data file, whose path is spelled as in the delete file. */
-  static Map<String, Roaring64NavigableMap> read(Storage storage, DeleteFile file) {
+  static Map<String, Roaring64NavigableMap> read(Storage storage, ManifestEntry file) {
     DeleteFiles.requireReadable(file);
     Location location = storage.locate(file.location());
     Map<String, Roaring64NavigableMap> positions = new HashMap<>();
@@ -36,12 +37,12 @@ public final class PositionDeletes {
     switch (file.format()) {
       case PUFFIN:
         return Map.of(
-            file.referencedDataFile(),
+            requireNonNull(file.referencedDataFile()),
             DeletionVectors.read(
                 storage,
                 location,
-                file.contentOffset(),
-                Math.toIntExact(file.contentSizeInBytes())));
+                requireNonNull(file.contentOffset()),
+                Math.toIntExact(requireNonNull(file.contentSizeInBytes()))));
       case PARQUET:
         ParquetRows.read(
             storage,

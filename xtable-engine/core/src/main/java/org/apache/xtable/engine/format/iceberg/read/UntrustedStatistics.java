@@ -1,10 +1,9 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
-import java.util.List;
 import java.util.function.Predicate;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
 import org.apache.xtable.engine.model.TableSchema;
@@ -41,8 +40,7 @@ final class UntrustedStatistics {
         mayHaveImports && (type.kind() == Kind.TIMESTAMP || type.kind() == Kind.TIMESTAMP_NTZ);
   }
 
-  DoubtedColumns of(ContentFile<?> file) {
-    List<Long> rowGroups = file.splitOffsets();
-    return rowGroups != null && rowGroups.size() > 1 ? inSeveralRowGroups : always;
+  DoubtedColumns of(ManifestEntry file) {
+    return file.hasSeveralRowGroups() ? inSeveralRowGroups : always;
   }
 }

@@ -7,9 +7,9 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.hold.HeldException;
@@ -28,7 +28,7 @@ final class DuplicateFileCheck {
     this.snapshot = snapshot;
   }
 
-  void add(ContentFile<?> file) {
+  void add(ManifestEntry file) {
     hashes.add(hash(file));
   }
 
@@ -52,13 +52,13 @@ final class DuplicateFileCheck {
         });
   }
 
-  static HeldException heldOn(ContentFile<?> file) {
+  static HeldException heldOn(ManifestEntry file) {
     return IcebergHolds.FILE_LISTED_TWICE
         .held(file.location())
         .endedBy(sql -> ((IcebergStatements) sql).replaceRows());
   }
 
-  static long hash(ContentFile<?> file) {
+  static long hash(ManifestEntry file) {
     return Hashing.farmHashFingerprint64().hashString(file.location(), UTF_8).asLong();
   }
 }

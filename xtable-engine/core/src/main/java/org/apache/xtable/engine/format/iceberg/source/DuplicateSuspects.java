@@ -8,12 +8,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Batch;
@@ -41,20 +41,20 @@ final class DuplicateSuspects {
   private final @Nullable Snapshot before;
   private final Location dataFolder;
   private final Batch lookups;
-  private final Set<ManifestFile> cleared;
-  private final List<ManifestFile> suspects = new ArrayList<>();
+  private final Set<ListedManifest> cleared;
+  private final List<ListedManifest> suspects = new ArrayList<>();
   private boolean hasAskedForTimeOfBefore;
   private long timeOfBefore = Long.MAX_VALUE;
 
   /** The inherited manifests are those that the commit has kept from the snapshot before it. */
   DuplicateSuspects(
       Storage storage,
-      TableMetadata metadata,
+      Manifests manifests,
       @Nullable Snapshot before,
-      List<ManifestFile> inherited) {
+      List<ListedManifest> inherited) {
     this.storage = storage;
-    this.metadata = metadata;
-    this.manifests = new Manifests(storage, metadata);
+    this.metadata = manifests.metadata();
+    this.manifests = manifests;
     this.before = before;
     this.dataFolder =
         storage.locate(
@@ -63,13 +63,13 @@ final class DuplicateSuspects {
     this.cleared = new LinkedHashSet<>(inherited);
   }
 
-  void add(DataFile entry) {
+  void add(ManifestEntry entry) {
     if (cleared.isEmpty()) {
       return;
     }
     Location file = storage.locate(entry.location());
     int specId = entry.specId();
-    StructLike partition = entry.copyWithoutStats().partition();
+    StructLike partition = entry.partition();
     // The file's time proves nothing here: a name without a UUID may have been written twice, and a
     // file outside the data folder may be on a store with another clock.
     if (file.relativeTo(dataFolder).isEmpty() || !UUID.matcher(file.name()).find()) {
@@ -87,7 +87,7 @@ final class DuplicateSuspects {
         });
   }
 
-  List<ManifestFile> suspects() {
+  List<ListedManifest> suspects() {
     lookups.flush();
     return suspects;
   }
@@ -116,7 +116,7 @@ final class DuplicateSuspects {
    * gets here too, so manifests older than the file are left out to keep that cheap.
    */
   private void suspect(int specId, StructLike partition, long fileTime) {
-    List<ManifestFile> found =
+    List<ListedManifest> found =
         cleared.stream()
             .filter(manifest -> manifests.mayHold(manifest, specId, partition))
             .filter(manifest -> mayBeWrittenAfter(manifest, fileTime))
@@ -125,7 +125,7 @@ final class DuplicateSuspects {
     suspects.addAll(found);
   }
 
-  private boolean mayBeWrittenAfter(ManifestFile manifest, long time) {
+  private boolean mayBeWrittenAfter(ListedManifest manifest, long time) {
     Snapshot writer =
         manifest.snapshotId() == null ? null : metadata.snapshot(manifest.snapshotId());
     return writer == null || writer.timestampMillis() + CLOCK_SKEW.toMillis() >= time;

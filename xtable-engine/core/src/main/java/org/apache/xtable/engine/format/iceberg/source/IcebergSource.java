@@ -7,6 +7,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
+import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.hold.Holds;
@@ -34,6 +35,7 @@ public final class IcebergSource implements Source {
   /** A mirror that deleted rows hold has no vectors, so a few resolved files are kept here. */
   private final RecentMap<Location, RowDeletes> holdingDeletes = new RecentMap<>(REMEMBERED_FILES);
 
+  private final Manifests.RecentLists lists = new Manifests.RecentLists();
   private @Nullable MetadataFile lastRead;
 
   public IcebergSource(TableContext table) {
@@ -63,7 +65,11 @@ public final class IcebergSource implements Source {
     lastRead = file.orElse(null);
     return file.map(
         current ->
-            new IcebergVersion(table, current.metadata(), named.isPresent(), holdingDeletes));
+            new IcebergVersion(
+                table,
+                new Manifests(storage, current.metadata(), lists),
+                named.isPresent(),
+                holdingDeletes));
   }
 
   @Override

@@ -18,7 +18,6 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -46,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 final class IcebergVersion implements SourceVersion {
   private final TableContext table;
   private final TableMetadata metadata;
+  private final Manifests manifests;
   private final @Nullable Snapshot snapshot;
   private final int schemaId;
   private final boolean mayBeStale;
@@ -56,12 +56,13 @@ final class IcebergVersion implements SourceVersion {
   /** The current version. It may be stale if a caller named its file, as the table may move on. */
   IcebergVersion(
       TableContext table,
-      TableMetadata metadata,
+      Manifests manifests,
       boolean mayBeStale,
       RecentMap<Location, RowDeletes> holdingDeletes) {
     this.holdingDeletes = holdingDeletes;
     this.table = table;
-    this.metadata = metadata;
+    this.metadata = manifests.metadata();
+    this.manifests = manifests;
     this.snapshot = metadata.currentSnapshot();
     this.schemaId = metadata.currentSchemaId();
     this.mayBeStale = mayBeStale;
@@ -72,6 +73,7 @@ final class IcebergVersion implements SourceVersion {
   private IcebergVersion(IcebergVersion sibling, @Nullable Snapshot snapshot, int schemaId) {
     this.table = sibling.table;
     this.metadata = sibling.metadata;
+    this.manifests = sibling.manifests;
     this.snapshot = snapshot;
     this.schemaId = schemaId;
     this.mayBeStale = false;
@@ -113,8 +115,8 @@ final class IcebergVersion implements SourceVersion {
     }
     long time = snapshot.timestampMillis();
     EntryReader entries = entries();
-    DeleteIndex deletes = new DeleteIndex(table, metadata, snapshot).readWhole();
-    Manifests manifests = new Manifests(table.storage(), metadata);
+    DeleteIndex deletes = new DeleteIndex(table, manifests, snapshot).readWhole();
+
     if (table.spec().sideFiles()) {
       new RepeatedEntries(
               table.memory(),
@@ -258,13 +260,7 @@ final class IcebergVersion implements SourceVersion {
     if (snapshot == null || idOf(snapshot) == idOf(ancestor)) {
       return Optional.empty();
     }
-    Snapshot from = ancestor == null ? null : copyOf(ancestor);
-    return Optional.of(new SnapshotDifference(table, metadata, entries(), from, copyOf(snapshot)));
-  }
-
-  /** Iceberg caches a snapshot's manifests in it. Reading a copy keeps a backlog off the heap. */
-  private static Snapshot copyOf(Snapshot snapshot) {
-    return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
+    return Optional.of(new SnapshotDifference(table, manifests, entries(), ancestor, snapshot));
   }
 
   /** The change from a snapshot to a descendant, or to the same snapshot under a new definition. */

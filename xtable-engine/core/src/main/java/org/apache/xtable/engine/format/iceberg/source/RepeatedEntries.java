@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.RepeatedRows;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -25,14 +25,14 @@ final class RepeatedEntries {
   private final MemoryAccount memory;
   private final Manifests manifests;
   private final Snapshot snapshot;
-  private final Function<ContentFile<?>, DataFile> reading;
+  private final Function<ManifestEntry, DataFile> reading;
   private final TableSchema schema;
 
   RepeatedEntries(
       MemoryAccount memory,
       Manifests manifests,
       Snapshot snapshot,
-      Function<ContentFile<?>, DataFile> reading,
+      Function<ManifestEntry, DataFile> reading,
       TableSchema schema) {
     this.memory = memory;
     this.manifests = manifests;

@@ -11,21 +11,18 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.format.iceberg.equality.EqualityIndex;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
@@ -55,29 +52,29 @@ final class SnapshotDifference {
   private final DeleteIndex deletes;
   private final @Nullable Snapshot ancestor;
   private final Snapshot snapshot;
-  private final TableMetadata metadata;
+
   private final EqualityIndex addedEquality;
   private final EqualityIndex droppedEquality;
 
   /** By data file, the position delete files that only the ancestor has. */
-  private final Map<String, List<DeleteFile>> droppedPositions = new HashMap<>();
+  private final Map<String, List<ManifestEntry>> droppedPositions = new HashMap<>();
 
   SnapshotDifference(
       TableContext table,
-      TableMetadata metadata,
+      Manifests manifests,
       EntryReader entries,
       @Nullable Snapshot ancestor,
       Snapshot snapshot) {
     this.storage = table.storage();
     this.memory = table.memory();
-    this.manifests = new Manifests(storage, metadata);
+    this.manifests = manifests;
     this.entries = entries;
-    this.deletes = new DeleteIndex(table, metadata, snapshot);
+    this.deletes = new DeleteIndex(table, manifests, snapshot);
     this.ancestor = ancestor;
     this.snapshot = snapshot;
-    this.metadata = metadata;
-    this.addedEquality = new EqualityIndex(metadata);
-    this.droppedEquality = new EqualityIndex(metadata);
+
+    this.addedEquality = new EqualityIndex(manifests.metadata());
+    this.droppedEquality = new EqualityIndex(manifests.metadata());
   }
 
   /** Goes by the snapshot's summary, in which some writers leave the count out. */
@@ -98,14 +95,14 @@ final class SnapshotDifference {
   }
 
   void replay(FileChangeSink sink) {
-    Map<String, DeleteFile> withChangedDeletes = pathsWithChangedDeletes();
+    Map<String, ManifestEntry> withChangedDeletes = pathsWithChangedDeletes();
     Map<String, DroppedEntry> gone = filesOfDroppedManifests();
-    List<ManifestFile> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
-    List<ManifestFile> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
+    List<ListedManifest> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
+    List<ListedManifest> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
     inherited.removeAll(new HashSet<>(written));
     DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
-    DuplicateSuspects repeated = new DuplicateSuspects(storage, metadata, ancestor, inherited);
-    manifests.forEachDataFile(
+    DuplicateSuspects repeated = new DuplicateSuspects(storage, manifests, ancestor, inherited);
+    manifests.forEachEntry(
         written,
         file -> {
           duplicates.add(file);
@@ -120,7 +117,7 @@ final class SnapshotDifference {
             replayIfChanged(file, deletesChanged, sink);
           }
         });
-    manifests.forEachDataFile(repeated.suspects(), duplicates::add);
+    manifests.forEachEntry(repeated.suspects(), duplicates::add);
     duplicates.requireNone();
     gone.forEach(
         (path, before) ->
@@ -137,7 +134,7 @@ final class SnapshotDifference {
   private Map<String, DroppedEntry> filesOfDroppedManifests() {
     Map<String, DroppedEntry> files = new LinkedHashMap<>();
     Map<Partition, Partition> partitions = new HashMap<>();
-    manifests.forEachDataFile(
+    manifests.forEachEntry(
         onlyIn(ancestor, snapshot, ManifestContent.DATA),
         file -> {
           Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
@@ -151,26 +148,25 @@ final class SnapshotDifference {
 
   /** Reports the files whose deletes changed, but whose entries are in manifests that did not. */
   private void replayUntouchedFiles(
-      List<ManifestFile> inherited, Map<String, DeleteFile> left, FileChangeSink sink) {
-    Predicate<ManifestFile> mayHoldOne =
+      List<ListedManifest> inherited, Map<String, ManifestEntry> left, FileChangeSink sink) {
+    Predicate<ListedManifest> mayHoldOne =
         manifest ->
             addedEquality.mayTouch(manifest, manifests)
                 || droppedEquality.mayTouch(manifest, manifests)
                 || left.values().stream()
                     .anyMatch(
                         delete -> manifests.mayHold(manifest, delete.specId(), delete.partition()));
-    List<ManifestFile> candidates = inherited.stream().filter(mayHoldOne).collect(toList());
-    Manifests.Reader<org.apache.iceberg.DataFile> reader = manifests.dataReader(candidates);
-    for (ManifestFile manifest : candidates) {
+    List<ListedManifest> candidates = inherited.stream().filter(mayHoldOne).collect(toList());
+    Manifests.Reader reader = manifests.reader(candidates);
+    for (ListedManifest manifest : candidates) {
       if (mayHoldOne.test(manifest)) {
         reader.read(
-            manifest,
-            (file, addedBy) -> replayIfChanged(file, left.remove(file.location()) != null, sink));
+            manifest, file -> replayIfChanged(file, left.remove(file.location()) != null, sink));
       }
     }
   }
 
-  private void replayIfChanged(ContentFile<?> file, boolean positionsChanged, FileChangeSink sink) {
+  private void replayIfChanged(ManifestEntry file, boolean positionsChanged, FileChangeSink sink) {
     boolean lostEquality = droppedEquality.mayTouch(file);
     if (positionsChanged || lostEquality || addedEquality.mayTouch(file)) {
       sink.changeDeletes(readChanged(file, lostEquality));
@@ -181,21 +177,21 @@ final class SnapshotDifference {
    * Indexes the delete files that only one snapshot has. Returns, for each data file whose position
    * deletes changed, one such delete file, to tell its partition.
    */
-  private Map<String, DeleteFile> pathsWithChangedDeletes() {
-    Map<String, DeleteFile> dropped = new HashMap<>();
-    List<DeleteFile> added = new ArrayList<>();
+  private Map<String, ManifestEntry> pathsWithChangedDeletes() {
+    Map<String, ManifestEntry> dropped = new HashMap<>();
+    List<ManifestEntry> added = new ArrayList<>();
     Runnable book =
         () ->
             memory.keepFiles(
                 Kept.CHANGED_DELETES,
                 DeleteIndex.PATHS_PER_ENTRY * (dropped.size() + added.size()));
-    manifests.forEachDeleteFile(
+    manifests.forEachEntry(
         onlyIn(ancestor, snapshot, ManifestContent.DELETES),
         file -> {
           dropped.put(entryKey(file), trimmed(file));
           book.run();
         });
-    manifests.forEachDeleteFile(
+    manifests.forEachEntry(
         onlyIn(snapshot, ancestor, ManifestContent.DELETES),
         file -> {
           if (dropped.remove(entryKey(file)) == null) {
@@ -204,9 +200,9 @@ final class SnapshotDifference {
           }
         });
     deletes.readAhead(Stream.concat(dropped.values().stream(), added.stream()).collect(toList()));
-    Map<String, DeleteFile> paths = new HashMap<>();
+    Map<String, ManifestEntry> paths = new HashMap<>();
     added.forEach(file -> index(file, addedEquality, path -> paths.put(path, file)));
-    for (DeleteFile file : dropped.values()) {
+    for (ManifestEntry file : dropped.values()) {
       index(
           file,
           droppedEquality,
@@ -218,7 +214,7 @@ final class SnapshotDifference {
     return paths;
   }
 
-  private void index(DeleteFile file, EqualityIndex equality, Consumer<String> namedPath) {
+  private void index(ManifestEntry file, EqualityIndex equality, Consumer<String> namedPath) {
     if (file.content() == FileContent.EQUALITY_DELETES) {
       equality.add(file);
     } else {
@@ -226,19 +222,18 @@ final class SnapshotDifference {
     }
   }
 
-  private static String entryKey(DeleteFile file) {
+  private static String entryKey(ManifestEntry file) {
     return DeleteIndex.identity(file) + "@" + file.dataSequenceNumber();
   }
 
   /** A copy with only the statistics that tell which data files it touches. */
-  private static DeleteFile trimmed(DeleteFile file) {
-    Set<Integer> ids =
-        new HashSet<>(Objects.requireNonNullElse(file.equalityFieldIds(), List.of()));
+  private static ManifestEntry trimmed(ManifestEntry file) {
+    List<Integer> ids = new ArrayList<>(file.equalityFieldIds());
     ids.add(MetadataColumns.DELETE_FILE_PATH.fieldId());
-    return file.copyWithStats(ids);
+    return file.withStatisticsOf(ids);
   }
 
-  private DataFile readChanged(ContentFile<?> file, boolean lostEquality) {
+  private DataFile readChanged(ManifestEntry file, boolean lostEquality) {
     return deletes.applyChangedTo(
         entries.readWithoutDeletes(file, snapshot.timestampMillis()),
         file,
@@ -247,14 +242,14 @@ final class SnapshotDifference {
         droppedPositions.getOrDefault(file.location(), List.of()));
   }
 
-  private DataFile read(ContentFile<?> file) {
+  private DataFile read(ManifestEntry file) {
     return entries.read(file, deletes, snapshot.timestampMillis());
   }
 
-  private List<ManifestFile> onlyIn(
+  private List<ListedManifest> onlyIn(
       @Nullable Snapshot one, @Nullable Snapshot other, ManifestContent content) {
     Set<String> shared =
-        manifests.of(other, content).stream().map(ManifestFile::path).collect(toSet());
+        manifests.of(other, content).stream().map(ListedManifest::path).collect(toSet());
     return manifests.of(one, content).stream()
         .filter(manifest -> !shared.contains(manifest.path()))
         .collect(toList());

@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.xtable.engine.format.iceberg.read.PositionDeletes.PATH_COLUMN;
 import static org.apache.xtable.engine.format.iceberg.read.PositionDeletes.POSITION_COLUMN;
 
@@ -11,11 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongFunction;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
@@ -30,6 +25,7 @@ import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.Location;
@@ -40,14 +36,14 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Writes one data file's deletes: a position delete file, or in format version 3 a vector. */
 final class DeleteWriter {
-  private static final int PATH_ID = MetadataColumns.DELETE_FILE_PATH.fieldId();
+
   private static final MessageType POSITIONS =
       MessageTypeParser.parseMessageType(
           String.format(
               Locale.ROOT,
               "message table { required binary %s (STRING) = %d; required int64 %s = %d; }",
               PATH_COLUMN,
-              PATH_ID,
+              MetadataColumns.DELETE_FILE_PATH.fieldId(),
               POSITION_COLUMN,
               MetadataColumns.DELETE_FILE_POS.fieldId()));
 
@@ -64,18 +60,15 @@ final class DeleteWriter {
     this.files = files;
   }
 
-  DeleteFile write(
+  ManifestEntry write(
       Location dataFile, PartitionSpec spec, StructLike partition, RowDeletes deletes) {
     String dataPath = files.spell(dataFile);
     boolean isVector = table.formatVersion() >= 3;
     Roaring64NavigableMap positions = deletes.readPositions();
     OutputFile file = files.deletes(deletes, isVector ? "puffin" : "parquet");
-    FileMetadata.Builder entry =
-        FileMetadata.deleteFileBuilder(spec)
-            .ofPositionDeletes()
-            .withPath(file.location())
-            .withPartition(partition)
-            .withReferencedDataFile(dataPath);
+    ManifestEntry.Builder entry =
+        new ManifestEntry.Builder(
+            file.location(), spec.specId(), partition, positions.getLongCardinality());
     try {
       return isVector
           ? writeVector(file, entry, dataPath, positions)
@@ -85,37 +78,41 @@ final class DeleteWriter {
     }
   }
 
-  private DeleteFile writePositions(
-      OutputFile file, FileMetadata.Builder entry, String dataPath, Roaring64NavigableMap positions)
+  private ManifestEntry writePositions(
+      OutputFile file,
+      ManifestEntry.Builder entry,
+      String dataPath,
+      Roaring64NavigableMap positions)
       throws IOException {
     Binary path = Binary.fromString(dataPath);
     LongFunction<Group> row =
         position ->
             new SimpleGroup(POSITIONS).append(PATH_COLUMN, path).append(POSITION_COLUMN, position);
     try (OutputStream output = file.create()) {
-      entry.withFileSizeInBytes(
-          ParquetRows.write(
+      long size =
+          ParquetRows.writeAscending(
               output,
               POSITIONS,
+              POSITION_COLUMN,
               memory,
-              rows -> positions.forEach(at -> rows.accept(row.apply(at)))));
+              rows -> positions.forEach(at -> rows.accept(row.apply(at))));
+      return entry.ofPositionDeletes(dataPath, size);
     }
-    // Older readers ignore the referenced data file, and take it from equal bounds on the path.
-    Map<Integer, ByteBuffer> bounds = Map.of(PATH_ID, ByteBuffer.wrap(dataPath.getBytes(UTF_8)));
-    long count = positions.getLongCardinality();
-    Metrics metrics = new Metrics(count, null, null, null, null, bounds, bounds);
-    return entry.withFormat(FileFormat.PARQUET).withMetrics(metrics).build();
   }
 
-  private DeleteFile writeVector(
-      OutputFile file, FileMetadata.Builder entry, String dataPath, Roaring64NavigableMap positions)
+  private ManifestEntry writeVector(
+      OutputFile file,
+      ManifestEntry.Builder entry,
+      String dataPath,
+      Roaring64NavigableMap positions)
       throws IOException {
     long count = positions.getLongCardinality();
     Map<String, String> properties =
         Map.of("referenced-data-file", dataPath, "cardinality", Long.toString(count));
     PuffinWriter writer = Puffin.write(file).createdBy("XTable Spark Runtime").build();
+    BlobMetadata blob;
     try (writer) {
-      BlobMetadata blob =
+      blob =
           writer.write(
               new Blob(
                   StandardBlobTypes.DV_V1,
@@ -125,9 +122,7 @@ final class DeleteWriter {
                   ByteBuffer.wrap(DeletionVectors.toFramedBytes(positions)),
                   null,
                   properties));
-      entry.withContentOffset(blob.offset()).withContentSizeInBytes(blob.length());
     }
-    entry.withFileSizeInBytes(writer.fileSize());
-    return entry.withFormat(FileFormat.PUFFIN).withRecordCount(count).build();
+    return entry.ofVector(dataPath, writer.fileSize(), blob.offset(), blob.length());
   }
 }

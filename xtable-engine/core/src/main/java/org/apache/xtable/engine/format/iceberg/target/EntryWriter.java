@@ -1,19 +1,18 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.xtable.engine.format.iceberg.manifest.ColumnValues;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -23,46 +22,55 @@ import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.StringBounds;
 import org.apache.xtable.engine.model.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the model's files into manifest entries. */
 final class EntryWriter {
   private static final int MAX_STRING_BOUND = 64;
 
-  private final MirrorSchema schema;
   private final PartitionSpec spec;
-  private final DataFiles.Builder entries;
+
   private final List<PartitionField> partitioning;
   private final CommitFiles files;
   private final PartitionData emptyPartition;
   private final List<Column> columns = new ArrayList<>();
+  private final ColumnValues.Builder valueCounts = new ColumnValues.Builder();
+  private final ColumnValues.Builder nullCounts = new ColumnValues.Builder();
+  private final ColumnValues.Builder nanCounts = new ColumnValues.Builder();
+  private final ColumnValues.Builder lowerBounds = new ColumnValues.Builder();
+  private final ColumnValues.Builder upperBounds = new ColumnValues.Builder();
 
   EntryWriter(
       MirrorSchema schema,
       PartitionSpec spec,
       List<PartitionField> partitioning,
       CommitFiles files) {
-    this.schema = schema;
+
     this.spec = spec;
-    // One builder serves all entries, since creating one converts the spec to Avro, which is slow.
-    this.entries = DataFiles.builder(spec);
+
     this.partitioning = partitioning;
     this.files = files;
     this.emptyPartition = new PartitionData(spec.partitionType());
-    schema.source().scalarFields().keySet().forEach(path -> columns.add(new Column(path, schema)));
+    schema
+        .source()
+        .scalarFields()
+        .keySet()
+        .forEach(path -> columns.add(new Column(path, schema, partitioning)));
   }
 
   PartitionSpec spec() {
     return spec;
   }
 
-  org.apache.iceberg.DataFile write(DataFile file) {
-    return entries
-        .withPath(files.spell(file.location()))
-        .withFormat(FileFormat.PARQUET)
-        .withFileSizeInBytes(file.size())
-        .withPartition(partitionOf(file))
-        .withMetrics(metrics(file.metrics(), file.partition()))
-        .build();
+  ManifestEntry write(DataFile file) {
+    FileMetrics metrics = file.metrics();
+    StructLike partition = partitionOf(file);
+    collect(metrics, file.partition());
+    return new ManifestEntry.Builder(
+            files.spell(file.location()), spec.specId(), partition, metrics.recordCount())
+        .counts(valueCounts.build(), nullCounts.build(), nanCounts.build())
+        .bounds(lowerBounds.build(), upperBounds.build())
+        .ofData(file.size());
   }
 
   StructLike partitionOf(DataFile file) {
@@ -82,39 +90,38 @@ final class EntryWriter {
     return Optional.of(data);
   }
 
-  private Metrics metrics(FileMetrics metrics, Partition partition) {
-    Map<Integer, Long> valueCounts = new HashMap<>();
-    Map<Integer, Long> nullCounts = new HashMap<>();
-    Map<Integer, Long> nanCounts = new HashMap<>();
-    Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
-    Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
+  private void collect(FileMetrics metrics, Partition partition) {
     for (Column column : columns) {
       ColumnStatistics statistics = metrics.columns().get(column.path);
-      if (statistics == null) {
-        continue;
+      Long nulls = statistics == null ? null : statistics.nullCount().orElse(null);
+      // Iceberg sorts a null partition before every value, so it would match a filter such as
+      // "a < 1". Counts that show all values to be null exclude the file.
+      if (column.partition != null && partition.value(column.partition).isEmpty()) {
+        nulls = metrics.recordCount();
       }
-      if (statistics.nullCount().isPresent()) {
-        valueCounts.put(column.id, metrics.recordCount());
-        nullCounts.put(column.id, statistics.nullCount().get());
+      if (nulls != null) {
+        valueCounts.putCount(column.id, metrics.recordCount());
+        nullCounts.putCount(column.id, nulls);
       }
-      statistics.lower().ifPresent(value -> lowerBounds.put(column.id, column.lowerBound(value)));
-      Optional<Value> upper = statistics.upper();
-      upper.flatMap(column::upperBound).ifPresent(bound -> upperBounds.put(column.id, bound));
-      if (upper.isPresent() && column.isFloatingPoint) {
-        nanCounts.put(column.id, 0L);
-      }
-    }
-    for (PartitionField field : partitioning) {
-      // Iceberg sorts a null partition before every value, so it would match a filter such as "a <
-      // 1". Counts that show all values to be null exclude the file.
-      if (field.transform() == PartitionField.Transform.IDENTITY
-          && partition.value(field).isEmpty()) {
-        valueCounts.put(schema.id(field.column()), metrics.recordCount());
-        nullCounts.put(schema.id(field.column()), metrics.recordCount());
+      if (statistics != null) {
+        collectBounds(column, statistics);
       }
     }
-    return new Metrics(
-        metrics.recordCount(), null, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
+  }
+
+  private void collectBounds(Column column, ColumnStatistics statistics) {
+    Value lower = statistics.lower().orElse(null);
+    if (lower != null) {
+      lowerBounds.putBound(column.id, column.lowerBound(lower));
+    }
+    Value upper = statistics.upper().orElse(null);
+    byte[] bound = upper == null ? null : column.upperBound(upper);
+    if (bound != null) {
+      upperBounds.putBound(column.id, bound);
+    }
+    if (upper != null && column.isFloatingPoint) {
+      nanCounts.putCount(column.id, 0);
+    }
   }
 
   /** A column that can have statistics. Its id and type are looked up once, not for each entry. */
@@ -124,27 +131,34 @@ final class EntryWriter {
     private final Type type;
     private final boolean isFloatingPoint;
 
-    Column(ColumnPath path, MirrorSchema schema) {
+    private final @Nullable PartitionField partition;
+
+    Column(ColumnPath path, MirrorSchema schema, List<PartitionField> partitioning) {
+      PartitionField identity = PartitionField.identity(path);
+      this.partition = partitioning.contains(identity) ? identity : null;
       this.path = path;
       this.id = schema.id(path);
       this.type = schema.schema().findType(id);
       this.isFloatingPoint = schema.source().field(path).type().isFloatingPoint();
     }
 
-    ByteBuffer lowerBound(Value value) {
+    byte[] lowerBound(Value value) {
       return type.typeId() == Type.TypeID.STRING
-          ? bytes(StringBounds.prefix(value.asString(), MAX_STRING_BOUND))
-          : bytes(IcebergValues.toIceberg(type, value));
+          ? StringBounds.prefix(value.asString(), MAX_STRING_BOUND).getBytes(UTF_8)
+          : bytes(value);
     }
 
-    Optional<ByteBuffer> upperBound(Value value) {
+    byte @Nullable [] upperBound(Value value) {
       return type.typeId() == Type.TypeID.STRING
-          ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND).map(this::bytes)
-          : Optional.of(bytes(IcebergValues.toIceberg(type, value)));
+          ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND)
+              .map(text -> text.getBytes(UTF_8))
+              .orElse(null)
+          : bytes(value);
     }
 
-    private ByteBuffer bytes(Object value) {
-      return Conversions.toByteBuffer(type, value);
+    private byte[] bytes(Value value) {
+      return ByteBuffers.toByteArray(
+          Conversions.toByteBuffer(type, IcebergValues.toIceberg(type, value)));
     }
   }
 }

@@ -5,10 +5,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.VersionPair.TableVersion;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
@@ -53,7 +53,7 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
-    DeleteIndex deletes = new DeleteIndex(table, metadata, metadata.currentSnapshot()).readWhole();
+    DeleteIndex deletes = new DeleteIndex(table, manifests, metadata.currentSnapshot()).readWhole();
     manifests.forEachDataFile(
         metadata.currentSnapshot(),
         entry -> {
@@ -65,12 +65,12 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFault(Consumer<String> action) {
-    List<ManifestFile> all = manifests.of(metadata.currentSnapshot(), ManifestContent.DATA);
-    Manifests.Reader<org.apache.iceberg.DataFile> reader = manifests.dataReader(all);
-    for (ManifestFile manifest : all) {
+    List<ListedManifest> all = manifests.of(metadata.currentSnapshot(), ManifestContent.DATA);
+    Manifests.Reader reader = manifests.reader(all);
+    for (ListedManifest manifest : all) {
       reader.read(
           manifest,
-          (entry, addedBy) -> {
+          entry -> {
             if (!manifests.mayHold(manifest, entry.specId(), entry.partition())) {
               action.accept(
                   "The manifest list rules out the partition of " + entry.location() + ".");

@@ -109,7 +109,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
     Snapshot current = base.get().metadata().currentSnapshot();
     Manifests manifests = new Manifests(storage, base.get().metadata());
     Map<String, String> deletesIds = new HashMap<>();
-    manifests.forEachDeleteFile(
+    manifests.forEachEntry(
         manifests.of(current, ManifestContent.DELETES),
         file ->
             deletesIds.put(
@@ -200,8 +200,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
                   next);
           // The snapshot's sequence number is the version, which upkeep relies on.
           SnapshotWriter writer =
-              new SnapshotWriter(table, plan, change, files, home.manifestIndex());
-          Snapshot snapshot = writer.write(next);
+              new SnapshotWriter(table, plan, change, files, home.manifests(), next);
+          Snapshot snapshot = writer.write();
           TableMetadata metadata = withSnapshot(writer, snapshot, plan, files);
           // The location is set in a second build, which then keeps the update time of the first.
           written.set(

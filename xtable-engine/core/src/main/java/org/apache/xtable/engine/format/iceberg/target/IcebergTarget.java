@@ -40,6 +40,7 @@ public final class IcebergTarget implements Target {
     if (mode == SyncMode.FULL) {
       pointer.forget();
       home.forget();
+      home.manifests().lists.clear();
     }
     // The pointer is read first. We write it after the mirror's own folder, so in this order it can
     // look newer only if someone else wrote it.

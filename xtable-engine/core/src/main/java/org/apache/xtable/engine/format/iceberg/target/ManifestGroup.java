@@ -1,11 +1,8 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import static java.util.stream.Collectors.toList;
-import static org.apache.xtable.engine.format.iceberg.metadata.Manifests.liveFiles;
 
 import java.io.Closeable;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -21,17 +18,16 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestWriter;
-import org.apache.iceberg.XTableAccess.EntryVisitor;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
 /** The data manifests, or the delete manifests, of a snapshot that is being written. */
-final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
+final class ManifestGroup implements Closeable {
   /** Removing a file rewrites its manifest, so this limits the cost of a removal. */
   private static final int MAX_ENTRIES = 2500;
 
@@ -44,18 +40,13 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** Up to this many entries that stay in a rewritten manifest may share a file with others. */
   private static final int FEW_ENTRIES = 256;
 
-  /** What the copy of an entry takes of the heap, and what each column's statistics add. */
-  private static final long BYTES_PER_ENTRY = 1000;
-
-  private static final long BYTES_PER_COLUMN = 500;
-
   /** Sums of files, for a snapshot's summary. */
   static final class Totals {
     long files;
     long records;
     long bytes;
 
-    private void count(ContentFile<?> file) {
+    private void count(ManifestEntry file) {
       files++;
       records += file.recordCount();
       bytes += file.fileSizeInBytes();
@@ -68,36 +59,36 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   /** The entries that were written again for the same rows. */
   final Totals carried = new Totals();
 
-  private final Function<List<ManifestFile>, Manifests.Reader<F>> readers;
-  private final Function<Integer, ManifestWriter<F>> writers;
+  private final Manifests manifests;
+  private final Function<Integer, ManifestWriter> writers;
   private final ManifestIndex index;
   private final MemoryAccount memory;
-  private final Function<F, String> dataPath;
-  private final List<ManifestFile> kept = new ArrayList<>();
-  private final List<ManifestFile> written = new ArrayList<>();
-  private @Nullable EarlierEntries<F> earlierEntries;
-  private @Nullable ManifestGroup<F> carriedEntries;
+  private final Function<ManifestEntry, String> dataPath;
+  private final List<ListedManifest> kept = new ArrayList<>();
+  private final List<ListedManifest> written = new ArrayList<>();
+  private @Nullable EarlierEntries earlierEntries;
+  private @Nullable ManifestGroup carriedEntries;
 
   /** By spec id, so that files of two specs may take turns. */
   private final Map<Integer, OpenManifest> open = new LinkedHashMap<>();
 
   /** A writer is opened for a spec id. An entry is identified by the path of its data file. */
   ManifestGroup(
-      List<ManifestFile> current,
+      List<ListedManifest> current,
       ManifestIndex index,
       MemoryAccount memory,
-      Function<F, String> dataPath,
-      Function<List<ManifestFile>, Manifests.Reader<F>> readers,
-      Function<Integer, ManifestWriter<F>> writers) {
-    current.stream().filter(manifest -> liveFiles(manifest) > 0).forEach(kept::add);
+      Function<ManifestEntry, String> dataPath,
+      Manifests manifests,
+      Function<Integer, ManifestWriter> writers) {
+    current.stream().filter(manifest -> manifest.liveFiles() > 0).forEach(kept::add);
     this.index = index;
     this.memory = memory;
     this.dataPath = dataPath;
-    this.readers = readers;
+    this.manifests = manifests;
     this.writers = writers;
   }
 
-  void add(F file) {
+  void add(ManifestEntry file) {
     Optional<EarlierEntries.Origin> origin =
         earlierEntries == null ? Optional.empty() : earlierEntries.takeOriginOf(file);
     if (origin.isPresent()) {
@@ -109,8 +100,8 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   /** Starts to write every entry again. Those that are not added again count as removed. */
-  void restate(EarlierEntries<F> earlier) {
-    readAll(kept, earlier::hadEntry);
+  void restate(EarlierEntries earlier) {
+    manifests.forEachEntry(kept, earlier::hadEntry);
     earlierEntries = earlier;
   }
 
@@ -118,22 +109,20 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
    * Writes an entry that the mirror already had. These go in manifests after the new entries, since
    * a streaming reader finds new files by counting entries from the start.
    */
-  private void carry(F file, EarlierEntries.Origin origin) {
+  private void carry(ManifestEntry file, EarlierEntries.Origin origin) {
     if (carriedEntries == null) {
-      carriedEntries = new ManifestGroup<>(List.of(), index, memory, dataPath, readers, writers);
+      carriedEntries = new ManifestGroup(List.of(), index, memory, dataPath, manifests, writers);
     }
     carriedEntries
         .writerFor(file)
-        .existing(file, origin.snapshotId, origin.dataSequenceNumber, origin.fileSequenceNumber);
+        .keep(file, origin.snapshotId, origin.dataSequenceNumber, origin.fileSequenceNumber);
     carried.count(file);
   }
 
-  private void endRestatement(EarlierEntries<F> earlier) {
+  private void endRestatement(EarlierEntries earlier) {
     if (earlier.hasUnmatched()) {
-      readAll(
-          kept,
-          (entry, addedBy) ->
-              earlier.takeOriginOf(entry).ifPresent(gone -> delete(entry.copyWithoutStats())));
+      manifests.forEachEntry(
+          kept, entry -> earlier.takeOriginOf(entry).ifPresent(gone -> delete(entry)));
     }
     kept.clear();
     if (carriedEntries != null) {
@@ -143,14 +132,14 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   void removeAll() {
-    readAll(kept, (entry, addedBy) -> delete(entry.copyWithoutStats()));
+    manifests.forEachEntry(kept, this::delete);
     kept.clear();
     endManifests();
   }
 
-  private void delete(F file) {
+  private void delete(ManifestEntry file) {
     removed.count(file);
-    writerFor(file).delete(file, file.dataSequenceNumber(), file.fileSequenceNumber());
+    writerFor(file).delete(file);
   }
 
   /**
@@ -161,17 +150,17 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   void remove(
       Set<Location> dataFiles,
       Function<String, Location> locate,
-      Predicate<ManifestFile> isLikely) {
+      Predicate<ListedManifest> isLikely) {
     Set<Location> left = new HashSet<>(dataFiles);
     int[] hashes =
         left.stream().mapToInt(file -> ManifestIndex.hash(file.toString())).sorted().toArray();
-    Predicate<F> isRemoved =
+    Predicate<ManifestEntry> isRemoved =
         file ->
             Arrays.binarySearch(hashes, ManifestIndex.hash(dataPath.apply(file))) >= 0
                 && left.remove(locate.apply(dataPath.apply(file)));
-    List<ManifestFile> likely = new ArrayList<>();
-    List<ManifestFile> unlikely = new ArrayList<>();
-    for (ManifestFile manifest : left.isEmpty() ? List.<ManifestFile>of() : kept) {
+    List<ListedManifest> likely = new ArrayList<>();
+    List<ListedManifest> unlikely = new ArrayList<>();
+    for (ListedManifest manifest : left.isEmpty() ? List.<ListedManifest>of() : kept) {
       Optional<Boolean> mayList = index.mayList(manifest.path(), hashes);
       if (mayList.orElseGet(() -> isLikely.test(manifest))) {
         likely.add(0, manifest);
@@ -180,8 +169,8 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
         unlikely.add(manifest);
       }
     }
-    for (List<ManifestFile> candidates : List.of(likely, unlikely)) {
-      Manifests.Reader<F> reader = readers.apply(candidates);
+    for (List<ListedManifest> candidates : List.of(likely, unlikely)) {
+      Manifests.Reader reader = manifests.reader(candidates);
       for (int next = 0; next < candidates.size() && !left.isEmpty(); next++) {
         remove(reader, candidates.get(next), isRemoved);
       }
@@ -192,35 +181,35 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
    * Rewrites a manifest without the removed entries. The others are buffered during the search if
    * they fit in memory, and are otherwise read a second time.
    */
-  private void remove(Manifests.Reader<F> reader, ManifestFile manifest, Predicate<F> isRemoved) {
-    List<Runnable> writes = new ArrayList<>();
+  private void remove(
+      Manifests.Reader reader, ListedManifest manifest, Predicate<ManifestEntry> isRemoved) {
+    List<ManifestEntry> buffered = new ArrayList<>();
     AtomicLong staying = new AtomicLong();
     IntStream.Builder hashes = IntStream.builder();
-    Map<String, F> gone = new LinkedHashMap<>();
+    Map<String, ManifestEntry> gone = new LinkedHashMap<>();
     reader.read(
         manifest,
-        (entry, addedBy) -> {
+        entry -> {
           hashes.add(ManifestIndex.hash(dataPath.apply(entry)));
           if (isRemoved.test(entry)) {
-            gone.put(dataPath.apply(entry), entry.copyWithoutStats());
-          } else if (staying.getAndIncrement() == writes.size()
-              && memory.mayBuffer(this, liveFiles(manifest) * heapBytesOf(entry))) {
-            F file = entry.copy();
-            writes.add(() -> keep(file, addedBy));
+            gone.put(dataPath.apply(entry), entry.withoutStatistics());
+          } else if (staying.getAndIncrement() == buffered.size()
+              && memory.mayBuffer(this, manifest.liveFiles() * entry.heapBytes())) {
+            buffered.add(entry);
           }
         });
     index.put(manifest.path(), hashes.build());
     if (!gone.isEmpty()) {
       kept.remove(manifest);
       gone.values().forEach(this::delete);
-      if (writes.size() == staying.get()) {
-        writes.forEach(Runnable::run);
+      if (buffered.size() == staying.get()) {
+        buffered.forEach(this::keep);
       } else {
         reader.read(
             manifest,
-            (entry, addedBy) -> {
+            entry -> {
               if (gone.remove(dataPath.apply(entry)) == null) {
-                keep(entry, addedBy);
+                keep(entry);
               }
             });
       }
@@ -232,54 +221,42 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     memory.release(this);
   }
 
-  private static long heapBytesOf(ContentFile<?> entry) {
-    int columns = Math.max(sizeOf(entry.nullValueCounts()), sizeOf(entry.lowerBounds()));
-    return BYTES_PER_ENTRY + BYTES_PER_COLUMN * columns;
-  }
-
-  private static int sizeOf(@Nullable Map<?, ?> byColumn) {
-    return byColumn == null ? 0 : byColumn.size();
-  }
-
   /** Merges small manifests, and returns all that the snapshot lists. */
-  List<ManifestFile> finish() {
+  List<ListedManifest> finish() {
     endManifests();
     if (earlierEntries != null) {
       endRestatement(earlierEntries);
     }
-    List<ManifestFile> merged = manifestsToMerge();
+    List<ListedManifest> merged = manifestsToMerge();
     kept.removeAll(merged);
-    readAll(merged, this::keep);
+    manifests.forEachEntry(merged, this::keep);
     endManifests();
     return Stream.concat(written.stream(), kept.stream()).collect(toList());
   }
 
-  private List<ManifestFile> manifestsToMerge() {
-    List<ManifestFile> small =
+  private List<ListedManifest> manifestsToMerge() {
+    List<ListedManifest> small =
         kept.stream()
-            .filter(manifest -> liveFiles(manifest) < MAX_ENTRIES / 2)
-            .sorted(Comparator.comparingLong(Manifests::liveFiles))
+            .filter(manifest -> manifest.liveFiles() < MAX_ENTRIES / 2)
+            .sorted(Comparator.comparingLong(ListedManifest::liveFiles))
             .collect(toList());
     if (small.size() < MAX_SMALL_MANIFESTS) {
       return List.of();
     }
     int count = 2;
-    long entries = liveFiles(small.get(0)) + liveFiles(small.get(1));
-    while (count < small.size() && liveFiles(small.get(count)) <= MERGE_RATIO * entries) {
-      entries += liveFiles(small.get(count++));
+    long entries = small.get(0).liveFiles() + small.get(1).liveFiles();
+    while (count < small.size() && small.get(count).liveFiles() <= MERGE_RATIO * entries) {
+      entries += small.get(count++).liveFiles();
     }
     return small.subList(0, count);
   }
 
-  private void readAll(List<ManifestFile> manifests, EntryVisitor<F> visitor) {
-    readers.apply(manifests).readAll(manifests, visitor);
+  private void keep(ManifestEntry file) {
+    writerFor(file)
+        .keep(file, file.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber());
   }
 
-  private void keep(F file, long addedBy) {
-    writerFor(file).existing(file, addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
-  }
-
-  private ManifestWriter<F> writerFor(F file) {
+  private ManifestWriter writerFor(ManifestEntry file) {
     OpenManifest last = open.get(file.specId());
     if (last != null && last.entries == MAX_ENTRIES) {
       open.remove(file.specId());
@@ -308,7 +285,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
   }
 
   private final class OpenManifest {
-    final ManifestWriter<F> writer;
+    final ManifestWriter writer;
     final IntStream.Builder hashes = IntStream.builder();
     int entries;
 
@@ -317,12 +294,7 @@ final class ManifestGroup<F extends ContentFile<F>> implements Closeable {
     }
 
     void end() {
-      try {
-        writer.close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      ManifestFile manifest = writer.toManifestFile();
+      ListedManifest manifest = writer.finish();
       written.add(manifest);
       index.put(manifest.path(), hashes.build());
     }

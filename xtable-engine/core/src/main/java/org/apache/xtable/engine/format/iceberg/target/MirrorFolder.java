@@ -20,7 +20,7 @@ final class MirrorFolder {
   private final Location location;
   private final MetadataFolder folder;
   private final MetadataFolder pointerFolder;
-  private final ManifestIndex manifestIndex = new ManifestIndex();
+  private final KnownManifests manifests = new KnownManifests();
 
   MirrorFolder(Storage storage, Location mirrorRoot) {
     this.storage = storage;
@@ -48,8 +48,8 @@ final class MirrorFolder {
         : folder;
   }
 
-  ManifestIndex manifestIndex() {
-    return manifestIndex;
+  KnownManifests manifests() {
+    return manifests;
   }
 
   Optional<MetadataFile> read() {

@@ -17,13 +17,13 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotIdGeneratorUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
@@ -160,9 +160,9 @@ final class MirrorUpkeep {
     Set<String> names = new HashSet<>();
     Consumer<String> add = path -> names.add(storage.locate(path).name());
     manifests.of(snapshot, ManifestContent.DATA).forEach(manifest -> add.accept(manifest.path()));
-    List<ManifestFile> deletes = manifests.of(snapshot, ManifestContent.DELETES);
+    List<ListedManifest> deletes = manifests.of(snapshot, ManifestContent.DELETES);
     deletes.forEach(manifest -> add.accept(manifest.path()));
-    manifests.forEachDeleteFile(deletes, file -> add.accept(file.location()));
+    manifests.forEachEntry(deletes, file -> add.accept(file.location()));
     return names;
   }
 }

@@ -1,9 +1,11 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -11,12 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotIdGeneratorUtil;
@@ -25,7 +26,12 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.XTableAccess;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestList;
+import org.apache.xtable.engine.format.iceberg.manifest.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
@@ -58,14 +64,15 @@ final class SnapshotWriter implements FileChangeSink {
   private final Change change;
   private final CommitFiles files;
   private final Manifests manifests;
-  private final ManifestIndex index;
+  private final KnownManifests known;
+  private final long sequenceNumber;
   private final IcebergReaderModel reader;
   private final FileCheck check;
   private final CheckedColumns checked;
   private final EntryWriter entries;
   private final DeleteWriter deleteWriter;
-  private final ManifestGroup<org.apache.iceberg.DataFile> data;
-  private final ManifestGroup<DeleteFile> deletes;
+  private final ManifestGroup data;
+  private final ManifestGroup deletes;
   private final Batch deleteFiles;
   private final Set<Location> removedFiles = new HashSet<>();
   private final Set<Location> filesLosingDeletes = new HashSet<>();
@@ -81,8 +88,10 @@ final class SnapshotWriter implements FileChangeSink {
       MirrorPlan plan,
       Change change,
       CommitFiles files,
-      ManifestIndex index) {
-    this.index = index;
+      KnownManifests known,
+      long sequenceNumber) {
+    this.known = known;
+    this.sequenceNumber = sequenceNumber;
     this.storage = context.storage();
     this.deleteFiles = new Batch(context.memory());
     this.memory = context.memory();
@@ -90,7 +99,7 @@ final class SnapshotWriter implements FileChangeSink {
     this.table = plan.table();
     this.change = change;
     this.files = files;
-    this.manifests = new Manifests(storage, table);
+    this.manifests = new Manifests(storage, table, known.lists);
     List<PartitionField> partitioning = change.definition().partitioning();
     this.reader = new IcebergReaderModel(plan.schema(), partitioning);
     this.check =
@@ -100,35 +109,35 @@ final class SnapshotWriter implements FileChangeSink {
     this.checked = IcebergReaderModel.checkedColumns(change.definition());
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
     this.deleteWriter = new DeleteWriter(table, files, memory);
-    this.data =
-        new ManifestGroup<>(
-            manifests.of(table.currentSnapshot(), ManifestContent.DATA),
-            index,
-            memory,
-            org.apache.iceberg.DataFile::location,
-            manifests::dataReader,
-            specId ->
-                XTableAccess.dataManifest(
-                    coarse.map(CoarseSpec::table).orElse(table),
-                    specId,
-                    files.manifest(),
-                    snapshotId));
-    this.deletes =
-        new ManifestGroup<>(
-            manifests.of(table.currentSnapshot(), ManifestContent.DELETES),
-            index,
-            memory,
-            DeleteFile::referencedDataFile,
-            manifests::deleteReader,
-            specId ->
-                XTableAccess.deleteManifest(
-                    coarse.map(CoarseSpec::table).orElse(table),
-                    specId,
-                    files.manifest(),
-                    snapshotId));
+    this.data = group(ManifestContent.DATA, ManifestEntry::location);
+    this.deletes = group(ManifestContent.DELETES, SnapshotWriter::dataFileOf);
   }
 
-  Snapshot write(long sequenceNumber) {
+  private ManifestGroup group(ManifestContent content, Function<ManifestEntry, String> dataPath) {
+    return new ManifestGroup(
+        manifests.of(table.currentSnapshot(), content),
+        known.index,
+        memory,
+        dataPath,
+        manifests,
+        specId -> newManifest(specId, content));
+  }
+
+  private ManifestWriter newManifest(int specId, ManifestContent content) {
+    PartitionSpec spec = coarse.map(CoarseSpec::table).orElse(table).spec(specId);
+    return new ManifestWriter(
+        known.formats.of(table.formatVersion(), spec, content),
+        files.manifest(),
+        snapshotId,
+        sequenceNumber);
+  }
+
+  /** Each delete file of ours has the deletes of one data file. */
+  private static String dataFileOf(ManifestEntry deleteFile) {
+    return requireNonNull(deleteFile.referencedDataFile());
+  }
+
+  Snapshot write() {
     try (data;
         deletes) {
       if (plan.keepsEntries()) {
@@ -142,26 +151,36 @@ final class SnapshotWriter implements FileChangeSink {
         change.forEachFile(this::add, file -> true);
       }
       deleteFiles.flush();
-      List<ManifestFile> dataManifests = data.finish();
-      List<ManifestFile> deleteManifests = deletes.finish();
+      List<ListedManifest> dataManifests = data.finish();
+      List<ListedManifest> deleteManifests = deletes.finish();
       // Time travel needs increasing times, which a restatement or a rollback does not bring.
       Snapshot last = table.currentSnapshot();
       long time =
           Math.max(
               change.commitTime().toEpochMilli(), last == null ? 0 : last.timestampMillis() + 1);
-      List<ManifestFile> all =
+      List<ListedManifest> all =
           Stream.concat(dataManifests.stream(), deleteManifests.stream()).collect(toList());
-      index.retain(all.stream().map(ManifestFile::path).collect(toSet()));
-      return XTableAccess.writeSnapshot(
-          table,
-          snapshotId,
-          parentId(),
-          sequenceNumber,
-          time,
-          operation(),
-          summary(dataManifests, deleteManifests),
-          all,
-          files.manifestList());
+      known.index.retain(all.stream().map(ListedManifest::path).collect(toSet()));
+      ManifestList list = new ManifestList(all);
+      boolean numbersRows = table.formatVersion() >= ManifestList.VERSION_WITH_ROW_IDS;
+      OutputFile listFile = files.manifestList();
+      Snapshot snapshot =
+          XTableAccess.snapshot(
+              table,
+              snapshotId,
+              parentId(),
+              sequenceNumber,
+              time,
+              operation(),
+              summary(dataManifests, deleteManifests),
+              listFile.location(),
+              numbersRows ? list.rowsWithoutIds() : null);
+      list = numbersRows ? list.numberingRowsFrom(table.nextRowId()) : list;
+      try (OutputStream output = listFile.create()) {
+        list.writeTo(output, table.formatVersion(), snapshot);
+      }
+      known.lists.put(snapshot, list);
+      return snapshot;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -207,26 +226,26 @@ final class SnapshotWriter implements FileChangeSink {
 
   private void takeEntriesOut() {
     if (plan.keepsRows()) {
-      data.restate(new EarlierEntries<>(ManifestContent.DATA, this::rowsOf, memory));
-      deletes.restate(new EarlierEntries<>(ManifestContent.DELETES, this::deletedRowsOf, memory));
+      data.restate(new EarlierEntries(ManifestContent.DATA, this::rowsOf, memory));
+      deletes.restate(new EarlierEntries(ManifestContent.DELETES, this::deletedRowsOf, memory));
     } else {
       data.removeAll();
       deletes.removeAll();
     }
   }
 
-  private String rowsOf(org.apache.iceberg.DataFile file) {
+  private String rowsOf(ManifestEntry file) {
     return storage.locate(file.location()) + "\n" + file.recordCount();
   }
 
-  private String deletedRowsOf(DeleteFile file) {
+  private String deletedRowsOf(ManifestEntry file) {
     String deletesId = CommitFiles.deletesIdOf(storage.locate(file.location()));
-    return storage.locate(file.referencedDataFile()) + "\n" + deletesId;
+    return storage.locate(dataFileOf(file)) + "\n" + deletesId;
   }
 
   @Override
   public void add(DataFile file) {
-    org.apache.iceberg.DataFile entry = entriesFor(file).write(file);
+    ManifestEntry entry = entriesFor(file).write(file);
     check.check(file);
     sawNullPartition |= file.partition().hasNull();
     data.add(entry);
@@ -277,7 +296,7 @@ final class SnapshotWriter implements FileChangeSink {
     List<Optional<StructLike>> partitions =
         touchedPartitions.stream().map(entries::partition).collect(toList());
     int specId = table.defaultSpecId();
-    Predicate<ManifestFile> isLikely =
+    Predicate<ListedManifest> isLikely =
         manifest ->
             partitions.stream()
                 .anyMatch(
@@ -312,7 +331,7 @@ final class SnapshotWriter implements FileChangeSink {
   }
 
   private Map<String, String> summary(
-      List<ManifestFile> dataManifests, List<ManifestFile> deleteManifests) {
+      List<ListedManifest> dataManifests, List<ListedManifest> deleteManifests) {
 
     long addedBytes = data.added.bytes + deletes.added.bytes;
     long removedBytes = data.removed.bytes + deletes.removed.bytes;
@@ -344,9 +363,7 @@ final class SnapshotWriter implements FileChangeSink {
     return summary;
   }
 
-  private static long liveRows(List<ManifestFile> manifests) {
-    return manifests.stream()
-        .mapToLong(manifest -> manifest.addedRowsCount() + manifest.existingRowsCount())
-        .sum();
+  private static long liveRows(List<ListedManifest> manifests) {
+    return manifests.stream().mapToLong(ListedManifest::liveRows).sum();
   }
 }
