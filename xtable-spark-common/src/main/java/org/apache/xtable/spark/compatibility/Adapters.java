@@ -1,11 +1,15 @@
 package org.apache.xtable.spark.compatibility;
 
+import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.package$;
 
 /** Picks the adapter for the running Spark and Scala. */
 public final class Adapters {
+  /** Kept, since the Java API asks for an adapter at each call. */
+  private static volatile @Nullable Line supported;
+
   private Adapters() {}
 
   /**
@@ -22,6 +26,9 @@ public final class Adapters {
    * It throws as {@link #load} does, except on a Spark that is newer than this release.
    */
   public static SparkAdapter loadForNames() {
+    if (supported != null) {
+      return load();
+    }
     Release release = Release.current();
     Line running = runningLine();
     if (!release.predates(running)) {
@@ -60,10 +67,14 @@ public final class Adapters {
   }
 
   private static Line supportedLine() {
-    Line running = runningLine();
-    Release.current()
-        .requireSupport(System.getProperty("java.version"), running, Adapters::isCarried);
-    Release.requireHadoop(FileSystem.class.getClassLoader());
+    Line running = supported;
+    if (running == null) {
+      running = runningLine();
+      Release.current()
+          .requireSupport(System.getProperty("java.version"), running, Adapters::isCarried);
+      Release.requireHadoop(FileSystem.class.getClassLoader());
+      supported = running;
+    }
     return running;
   }
 

@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.settings;
 
+import com.google.auto.value.extension.memoized.Memoized;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
@@ -65,6 +66,7 @@ public abstract class TableSettings {
 
   abstract Builder toBuilder();
 
+  @Memoized
   public SettingValues values() {
     return defaults().overriddenBy(ofTable()).overriddenBy(callers());
   }
@@ -143,6 +145,7 @@ public abstract class TableSettings {
     return ofProperties().has(Settings.TARGETS);
   }
 
+  @Memoized
   public boolean isTurnedOff() {
     boolean wantsNone =
         Stream.of(ofTable(), values())
@@ -151,10 +154,11 @@ public abstract class TableSettings {
   }
 
   /** Empty for a table that is turned off, or has none. */
+  @Memoized
   public Set<TableFormat> targets() {
     return isTurnedOff() && !isInsistedOn()
         ? Collections.emptySet()
-        : values().find(Settings.TARGETS).orElse(Collections.emptySet());
+        : Collections.unmodifiableSet(values().find(Settings.TARGETS).orElse(Collections.emptySet()));
   }
 
   /** The error of a job's setting that is bad, and that this table does not override. */

@@ -1,5 +1,7 @@
 package org.apache.xtable.spark.sync;
 
+import org.apache.hadoop.fs.FileSystem;
+import java.net.URI;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +19,11 @@ public interface JobSession {
 
   /** Not to be changed. */
   Configuration hadoopConfiguration();
+
+  /** That of {@link #hadoopConfiguration}, which may be slow to make. */
+  default URI defaultFileSystem() {
+    return FileSystem.getDefaultUri(hadoopConfiguration());
+  }
 
   /** Finds the job's file systems and credential providers. */
   ClassLoader classLoader();

@@ -1,5 +1,8 @@
 package org.apache.xtable.spark.sync;
 
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.hadoop.fs.FileSystem;
+import java.net.URI;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
@@ -55,6 +58,18 @@ public final class SparkJobSession implements JobSession {
   @Override
   public Configuration hadoopConfiguration() {
     return spark.sessionState().newHadoopConf();
+  }
+
+  @Override
+  public URI defaultFileSystem() {
+    SQLConf session = spark.sessionState().conf();
+    Configuration shared = spark.sparkContext().hadoopConfiguration();
+    // A value with a variable in it may depend on any of the session's settings.
+    boolean isShared =
+        !session.contains(FileSystem.FS_DEFAULT_NAME_KEY)
+            && !session.contains("fs.default.name")
+            && !String.valueOf(shared.getRaw(FileSystem.FS_DEFAULT_NAME_KEY)).contains("${");
+    return FileSystem.getDefaultUri(isShared ? shared : hadoopConfiguration());
   }
 
   @Override

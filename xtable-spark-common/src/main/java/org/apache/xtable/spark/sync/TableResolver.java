@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.sync;
 
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableResolver {
   private final JobSession session;
   private final JobSettings settings;
-  private final Configuration hadoop;
+  private final URI defaultFileSystem;
   private final Mirrors mirrors;
   private final Function<TableName, Optional<CatalogEntry>> declaredNames;
+  private volatile @Nullable Configuration hadoop;
 
   public TableResolver(JobSession session, Mirrors mirrors) {
     this(session, mirrors, session::findTable);
@@ -42,7 +44,7 @@ public final class TableResolver {
       Function<TableName, Optional<CatalogEntry>> declaredNames) {
     this.session = session;
     this.settings = session.settings();
-    this.hadoop = session.hadoopConfiguration();
+    this.defaultFileSystem = session.defaultFileSystem();
     this.mirrors = mirrors;
     this.declaredNames = declaredNames;
   }
@@ -58,7 +60,7 @@ public final class TableResolver {
       return locate(address).flatMap(found -> ifWanted(found, false));
     }
     // A job's scratch files must not cost it calls to its catalogs.
-    TableLocation folder = TableLocation.of(address.toString(), hadoop);
+    TableLocation folder = locationOf(address.toString());
     Predicate<Declaration> mayFit =
         listed ->
             !listed.address().name().isPresent()
@@ -69,7 +71,7 @@ public final class TableResolver {
 
   /** The same for a table whose entry is at hand, and need not be in its catalog yet. */
   public Optional<SourceTable> written(CatalogEntry entry) {
-    return ifWanted(declared(TableLocation.of(entry.location(), hadoop), entry), false);
+    return ifWanted(declared(locationOf(entry.location()), entry), false);
   }
 
   private Optional<SourceTable> ifWanted(Candidate found, boolean gotPlainFiles) {
@@ -122,7 +124,7 @@ public final class TableResolver {
   /** Spares a job that writes plain files from loading the engine. */
   private boolean hasPropertiesInFolder(TableLocation location) {
     return SparkFormats.hasMetadata(
-        new Path(location.toString()), hadoop, SparkFormat::hasPropertiesInFolder);
+        new Path(location.toString()), hadoop(), SparkFormat::hasPropertiesInFolder);
   }
 
   /**
@@ -182,11 +184,24 @@ public final class TableResolver {
     return table;
   }
 
+  private TableLocation locationOf(String path) {
+    return TableLocation.of(path, defaultFileSystem, this::hadoop);
+  }
+
+  private Configuration hadoop() {
+    Configuration made = hadoop;
+    if (made == null) {
+      made = session.hadoopConfiguration();
+      hadoop = made;
+    }
+    return made;
+  }
+
   private Optional<Candidate> locate(TableAddress address) {
     Optional<CatalogEntry> entry =
         address.name().flatMap(name -> session.findTable(session.qualify(name).get(0)));
     Optional<String> path = entry.isPresent() ? entry.map(CatalogEntry::location) : address.path();
-    return path.map(text -> declared(TableLocation.of(text, hadoop), entry.orElse(null)));
+    return path.map(text -> declared(locationOf(text), entry.orElse(null)));
   }
 
   /**
@@ -228,7 +243,7 @@ public final class TableResolver {
       Declaration declaration, TableLocation location, @Nullable CatalogEntry entry) {
     Optional<TableName> name = declaration.address().name();
     if (!name.isPresent()) {
-      return TableLocation.of(declaration.address().toString(), hadoop).matches(location)
+      return locationOf(declaration.address().toString()).matches(location)
           ? Optional.of(new Candidate(location, entry, declaration))
           : Optional.empty();
     }
@@ -251,7 +266,7 @@ public final class TableResolver {
     }
     return declaredNames
         .apply(name)
-        .filter(entry -> TableLocation.of(entry.location(), hadoop).equals(location));
+        .filter(entry -> locationOf(entry.location()).equals(location));
   }
 
   /** A table whose settings have not been read yet. */

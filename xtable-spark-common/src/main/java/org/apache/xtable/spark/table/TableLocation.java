@@ -1,5 +1,6 @@
 package org.apache.xtable.spark.table;
 
+import java.util.function.Supplier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableLocation {
   private static final Pattern METADATA_FILE =
       Pattern.compile("/metadata/[^/]+\\.metadata\\.json$");
+  private static final Pattern BARE_BUCKET = Pattern.compile("\\w+://[^/]+");
+  private static final Pattern S3_ALIAS = Pattern.compile("^(s3)[an]$");
+  private static final Pattern SECURE_ALIAS = Pattern.compile("^(abfs|wasb)s$");
+  private static final Pattern LAST_SLASHES = Pattern.compile("/+$");
 
   private final String path;
   private final String identity;
@@ -22,11 +27,8 @@ public final class TableLocation {
   private TableLocation(Path qualified) {
     this.path = qualified.toString();
     URI uri = qualified.toUri();
-    String scheme =
-        uri.getScheme()
-            .toLowerCase(Locale.ROOT)
-            .replaceFirst("^(s3)[an]$", "$1")
-            .replaceFirst("^(abfs|wasb)s$", "$1");
+    String scheme = uri.getScheme().toLowerCase(Locale.ROOT);
+    scheme = SECURE_ALIAS.matcher(S3_ALIAS.matcher(scheme).replaceFirst("$1")).replaceFirst("$1");
     String authority = uri.getAuthority() == null ? "" : uri.getAuthority();
     if (scheme.equals("hdfs")) {
       authority = authority.replaceFirst(":8020$", "");
@@ -36,17 +38,21 @@ public final class TableLocation {
 
   /** Completes a path as the job's own reads and writes would. */
   public static TableLocation of(String text, Configuration hadoop) {
+    return of(text, FileSystem.getDefaultUri(hadoop), () -> hadoop);
+  }
+
+  /** The same, and asks for the configuration only if the path is relative or on {@code s3:}. */
+  public static TableLocation of(String text, URI defaultUri, Supplier<Configuration> hadoop) {
     // Hadoop would read a bucket with no slash after it as a working directory in that bucket.
-    Path path = new Path(text.matches("\\w+://[^/]+") ? text + "/" : text);
+    Path path = new Path(BARE_BUCKET.matcher(text).matches() ? text + "/" : text);
     URI uri = path.toUri();
-    if ("s3".equals(uri.getScheme()) && !hasFileSystem("s3", hadoop)) {
+    if ("s3".equals(uri.getScheme()) && !hasFileSystem("s3", hadoop.get())) {
       // Iceberg's own S3 client writes s3://, which a stock Hadoop knows only as s3a://.
       path = new Path("s3a", uri.getAuthority(), uri.getPath());
     }
     try {
       Path workingDirectory =
-          path.isAbsolute() ? path : path.getFileSystem(hadoop).getWorkingDirectory();
-      URI defaultUri = FileSystem.getDefaultUri(hadoop);
+          path.isAbsolute() ? path : path.getFileSystem(hadoop.get()).getWorkingDirectory();
       boolean onDefault = uri.getScheme() == null || uri.getScheme().equals(defaultUri.getScheme());
       return new TableLocation(
           path.makeQualified(onDefault ? defaultUri : path.toUri(), workingDirectory));
@@ -64,7 +70,7 @@ public final class TableLocation {
   }
 
   private static String folderOf(String path) {
-    return METADATA_FILE.matcher(path).replaceFirst("").replaceFirst("/+$", "");
+    return LAST_SLASHES.matcher(METADATA_FILE.matcher(path).replaceFirst("")).replaceFirst("");
   }
 
   static String lastPart(String path) {

@@ -123,6 +123,8 @@ class HeadlineBenchmark {
             .jvmOptions("-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC", "-XX:+UseG1GC");
     List<Times> times = new ArrayList<>();
     try (LiveSpark driver = LiveSpark.start(launch)) {
+      // Spark makes a session's state at its first statement, which is no part of a sync.
+      driver.session().sql("SELECT 1");
       for (Format target : targets) {
         Path table = location(shape, source, target);
         double[] millis = new double[CHANGES + 1];

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.parquet;
 
+import java.util.ArrayList;
 import static java.util.stream.Collectors.toList;
 
 import java.util.List;
@@ -44,20 +45,26 @@ public interface ColumnFinder {
   /** Matches names in any letter case, as Spark does. */
   static ColumnFinder byStoredName() {
     return (path, field, struct) ->
-        field.storedNames().stream()
-            .flatMap(name -> struct.childrenNamedInAnyCase(name).stream())
-            .distinct()
-            .collect(toList());
+        field.storedNames().size() == 1
+            ? struct.childrenNamedInAnyCase(field.storedNames().get(0))
+            : field.storedNames().stream()
+                .flatMap(name -> struct.childrenNamedInAnyCase(name).stream())
+                .distinct()
+                .collect(toList());
   }
 
   /** Matches names with their case, as an Iceberg name mapping does. */
   private static ColumnFinder byExactStoredName() {
-    return (path, field, struct) ->
-        field.storedNames().stream()
-            .flatMap(
-                name ->
-                    struct.childrenNamedInAnyCase(name).stream()
-                        .filter(column -> column.name().equals(name)))
-            .collect(toList());
+    return (path, field, struct) -> {
+      List<StoredColumn> found = new ArrayList<>(1);
+      for (String name : field.storedNames()) {
+        for (StoredColumn column : struct.childrenNamedInAnyCase(name)) {
+          if (column.name().equals(name)) {
+            found.add(column);
+          }
+        }
+      }
+      return found;
+    };
   }
 }
