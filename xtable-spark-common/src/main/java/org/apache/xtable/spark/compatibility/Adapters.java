@@ -1,9 +1,9 @@
 package org.apache.xtable.spark.compatibility;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.package$;
+import org.jspecify.annotations.Nullable;
 
 /** Picks the adapter for the running Spark and Scala. */
 public final class Adapters {

@@ -1,10 +1,10 @@
 package org.apache.xtable.spark.settings;
 
-import com.google.auto.value.extension.memoized.Memoized;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.google.auto.value.AutoValue;
+import com.google.auto.value.extension.memoized.Memoized;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -158,7 +158,8 @@ public abstract class TableSettings {
   public Set<TableFormat> targets() {
     return isTurnedOff() && !isInsistedOn()
         ? Collections.emptySet()
-        : Collections.unmodifiableSet(values().find(Settings.TARGETS).orElse(Collections.emptySet()));
+        : Collections.unmodifiableSet(
+            values().find(Settings.TARGETS).orElse(Collections.emptySet()));
   }
 
   /** The error of a job's setting that is bad, and that this table does not override. */

@@ -1,11 +1,11 @@
 package org.apache.xtable.spark.sync;
 
-import org.apache.hadoop.fs.FileSystem;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.spark.settings.JobSettings;

@@ -1,7 +1,5 @@
 package org.apache.xtable.spark.sync;
 
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.hadoop.fs.FileSystem;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -11,8 +9,10 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.spark.compatibility.SparkAdapter;

@@ -264,9 +264,7 @@ public final class TableResolver {
     if (name.toString().contains("*")) {
       return Optional.empty();
     }
-    return declaredNames
-        .apply(name)
-        .filter(entry -> locationOf(entry.location()).equals(location));
+    return declaredNames.apply(name).filter(entry -> locationOf(entry.location()).equals(location));
   }
 
   /** A table whose settings have not been read yet. */

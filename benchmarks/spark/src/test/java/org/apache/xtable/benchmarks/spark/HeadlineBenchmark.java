@@ -41,16 +41,24 @@ class HeadlineBenchmark {
 
   @Test
   void run() throws IOException, InterruptedException {
+    List<TableShape> shapes =
+        Stream.of(System.getProperty("xtable.shapes").split(",", -1))
+            .map(name -> TableShape.valueOf(name.trim().toUpperCase(Locale.ROOT)))
+            .toList();
+    for (TableShape shape : shapes) {
+      for (Format source : sourcesOf(shape)) {
+        record(shape, source);
+      }
+    }
     List<String> report = new ArrayList<>();
-    for (String name : System.getProperty("xtable.shapes").split(",", -1)) {
-      TableShape shape = TableShape.valueOf(name.trim().toUpperCase(Locale.ROOT));
+    for (TableShape shape : shapes) {
       report.addAll(
           List.of(
               shape.title(),
               "",
               "| Direction | One commit | Baseline | Ratio | First sync | Baseline | Ratio |",
               "|---|---|---|---|---|---|---|"));
-      for (Format source : Stream.of(DELTA, ICEBERG, HUDI).filter(shape::suits).toList()) {
+      for (Format source : sourcesOf(shape)) {
         report.addAll(measure(shape, source));
       }
       report.add("");
@@ -58,13 +66,19 @@ class HeadlineBenchmark {
     BenchmarkModule.report(HeadlineBenchmark.class, report);
   }
 
+  private static List<Format> sourcesOf(TableShape shape) {
+    return Stream.of(DELTA, ICEBERG, HUDI).filter(shape::suits).toList();
+  }
+
+  private static List<Format> targetsOf(TableShape shape, Format source) {
+    return Stream.of(HUDI, DELTA, ICEBERG)
+        .filter(target -> target != source && shape.suits(target))
+        .toList();
+  }
+
   private List<String> measure(TableShape shape, Format source)
       throws IOException, InterruptedException {
-    List<Format> targets =
-        Stream.of(HUDI, DELTA, ICEBERG)
-            .filter(target -> target != source && shape.suits(target))
-            .toList();
-    record(shape, source, targets);
+    List<Format> targets = targetsOf(shape, source);
     List<List<Times>> ours = new ArrayList<>();
     List<List<Times>> theirs = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
@@ -85,8 +99,8 @@ class HeadlineBenchmark {
     return rows;
   }
 
-  private void record(TableShape shape, Format source, List<Format> targets) throws IOException {
-    for (Format target : targets) {
+  private void record(TableShape shape, Format source) throws IOException {
+    for (Format target : targetsOf(shape, source)) {
       Recording recording = recording(shape, source, target);
       if (recording.has(CHANGES + 1)) {
         continue;

@@ -3,7 +3,10 @@ package org.apache.xtable.engine.model;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +50,13 @@ public final class TableSchema implements Serializable {
   private final Map<ColumnPath, Field> allFields = new LinkedHashMap<>();
   private final Map<ColumnPath, Field> scalarFields = new LinkedHashMap<>();
 
+  private final Map<ColumnPath, List<ColumnPath>> childPaths = new HashMap<>();
+  private final Set<DataType.Kind> kinds = EnumSet.noneOf(DataType.Kind.class);
+  private boolean hasChars;
+
+  // An enum's hash differs from one JVM to the next.
+  private transient int hash;
+
   public TableSchema(List<Field> fields, Lookup lookup, Set<Drift> drift) {
     this.fields = List.copyOf(fields);
     this.lookup = lookup;
@@ -57,7 +67,10 @@ public final class TableSchema implements Serializable {
   private void index(ColumnPath parent, List<Field> children, boolean inCollection) {
     for (Field field : children) {
       ColumnPath path = parent.child(field.name());
+      childPaths.computeIfAbsent(parent, key -> new ArrayList<>()).add(path);
       allFields.put(path, field);
+      kinds.add(field.type().kind());
+      hasChars |= field.charWidth() > 0;
       if (!inCollection && field.type().isScalar()) {
         scalarFields.put(path, field);
       }
@@ -91,6 +104,21 @@ public final class TableSchema implements Serializable {
     return Collections.unmodifiableMap(scalarFields);
   }
 
+  /** The paths of a field's children in their order, or of the top-level fields for the root. */
+  public List<ColumnPath> childrenOf(ColumnPath parent) {
+    return Collections.unmodifiableList(childPaths.getOrDefault(parent, List.of()));
+  }
+
+  /** The kinds of all fields at any depth. */
+  public Set<DataType.Kind> kinds() {
+    return Collections.unmodifiableSet(kinds);
+  }
+
+  /** Whether the source's reader pads the strings of some field. */
+  public boolean hasChars() {
+    return hasChars;
+  }
+
   /** Whether no list or map encloses the field. */
   public boolean isOutsideCollections(ColumnPath path) {
     return path.isTopLevel()
@@ -99,6 +127,9 @@ public final class TableSchema implements Serializable {
 
   /** The first variant at any depth. */
   public Optional<ColumnPath> firstVariant() {
+    if (!kinds.contains(DataType.Kind.VARIANT)) {
+      return Optional.empty();
+    }
     return allFields.entrySet().stream()
         .filter(field -> field.getValue().type().kind() == DataType.Kind.VARIANT)
         .map(Map.Entry::getKey)
@@ -121,6 +152,9 @@ public final class TableSchema implements Serializable {
 
   @Override
   public int hashCode() {
-    return Objects.hash(fields, lookup, drift);
+    if (hash == 0) {
+      hash = Objects.hash(fields, lookup, drift);
+    }
+    return hash;
   }
 }

@@ -57,10 +57,11 @@ public final class ColumnBinding {
   }
 
   private void bind(ColumnPath parent, DataType type, StoredColumn stored) {
+    List<ColumnPath> paths = schema.childrenOf(parent);
     Set<StoredColumn> unread = new HashSet<>(stored.children());
     for (int i = 0; i < type.children().size(); i++) {
       Field field = type.children().get(i);
-      ColumnPath path = parent.child(field.name());
+      ColumnPath path = paths.get(i);
       List<StoredColumn> found =
           type.isCollection()
               ? List.of(stored.children().get(i))
@@ -116,7 +117,9 @@ public final class ColumnBinding {
 
   /** The structs below which no column is read. Readers disagree on whether those are null. */
   List<ColumnPath> emptiedStructs() {
-    return columns.keySet().stream().filter(this::isEmptied).collect(toList());
+    return schema.kinds().contains(Kind.STRUCT)
+        ? columns.keySet().stream().filter(this::isEmptied).collect(toList())
+        : List.of();
   }
 
   public boolean isEmptied(ColumnPath path) {
@@ -203,13 +206,14 @@ public final class ColumnBinding {
 
   /** The first field that two readers take from different columns, or that matches several. */
   Optional<ColumnPath> firstDifference(ColumnBinding other) {
-    return schema.allFields().keySet().stream()
-        .filter(
-            path ->
-                ambiguous.contains(path)
-                    || other.ambiguous.contains(path)
-                    || !Objects.equals(columns.get(path), other.columns.get(path)))
-        .findFirst();
+    for (ColumnPath path : schema.allFields().keySet()) {
+      if (ambiguous.contains(path)
+          || other.ambiguous.contains(path)
+          || !Objects.equals(columns.get(path), other.columns.get(path))) {
+        return Optional.of(path);
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -287,7 +291,10 @@ public final class ColumnBinding {
   /** Spark's vectorized reader fails on a short decimal that is stored with a varying length. */
   public List<ColumnPath> binaryDecimals() {
     if (binaryDecimals == null) {
-      binaryDecimals = columns.keySet().stream().filter(this::isBinaryDecimal).collect(toList());
+      binaryDecimals =
+          schema.kinds().contains(Kind.DECIMAL)
+              ? columns.keySet().stream().filter(this::isBinaryDecimal).collect(toList())
+              : List.of();
     }
     return binaryDecimals;
   }

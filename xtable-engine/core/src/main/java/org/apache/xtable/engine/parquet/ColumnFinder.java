@@ -1,8 +1,8 @@
 package org.apache.xtable.engine.parquet;
 
-import java.util.ArrayList;
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Field;

@@ -34,6 +34,8 @@ public final class StoredColumn implements DataFile.Layout {
   private final FileCalendar calendar;
   private final boolean boundsSkipNaN;
   private final boolean isBareList;
+  private final Optional<DataType> primitiveType;
+  private final long heapBytes;
   private final List<StoredColumn> children = new ArrayList<>();
   private final Map<Integer, List<StoredColumn>> childrenById = new HashMap<>(0);
   private final Map<String, List<StoredColumn>> childrenByLowerName = new HashMap<>(0);
@@ -50,6 +52,10 @@ public final class StoredColumn implements DataFile.Layout {
     this.calendar = calendar;
     this.boundsSkipNaN = boundsSkipNaN;
     this.isBareList = mayBeBareList && type.isRepetition(Type.Repetition.REPEATED);
+    this.primitiveType =
+        type.isPrimitive() && !isBareList
+            ? StoredTypes.of(type.asPrimitiveType())
+            : Optional.empty();
     if (isBareList) {
       add(new StoredColumn(type, parquetPath, calendar, boundsSkipNaN, false));
     } else if (!type.isPrimitive()) {
@@ -67,11 +73,12 @@ public final class StoredColumn implements DataFile.Layout {
                 wrapped || !isList(group)));
       }
     }
+    this.heapBytes = BYTES_PER_COLUMN + children.stream().mapToLong(StoredColumn::heapBytes).sum();
   }
 
   @Override
   public long heapBytes() {
-    return BYTES_PER_COLUMN + children.stream().mapToLong(StoredColumn::heapBytes).sum();
+    return heapBytes;
   }
 
   static StoredColumn root(MessageType schema, FileCalendar calendar, boolean boundsSkipNaN) {
@@ -166,9 +173,7 @@ public final class StoredColumn implements DataFile.Layout {
 
   /** The type of a primitive column. Empty for a nested one, or a type outside the model. */
   public Optional<DataType> primitiveType() {
-    return type.isPrimitive() && !isBareList
-        ? StoredTypes.of(type.asPrimitiveType())
-        : Optional.empty();
+    return primitiveType;
   }
 
   FileCalendar calendar() {

@@ -52,23 +52,19 @@ final class ValueCheck {
   ValueCheck(TableSchema schema, TableSchema.Lookup source, MirrorReader reader) {
     this.schema = schema;
     this.reader = reader;
-    this.hasChars = schema.allFields().values().stream().anyMatch(field -> field.charWidth() > 0);
-    this.hasTimes =
-        schema.allFields().values().stream().map(Field::type).anyMatch(ValueProbe::mayBeEarly);
-    this.checksVariants = reader.misplacesNestedVariants() && schema.firstVariant().isPresent();
+    Set<Kind> kinds = schema.kinds();
+    this.hasChars = schema.hasChars();
+    this.hasTimes = kinds.stream().map(DataType::of).anyMatch(ValueProbe::mayBeEarly);
+    this.checksVariants = reader.misplacesNestedVariants() && kinds.contains(Kind.VARIANT);
     this.filtersDiffer = reader.convertsJulianDates() && !source.isSparks();
-    this.checksNaN =
-        filtersDiffer
-            && schema.scalarFields().values().stream()
-                .anyMatch(field -> field.type().isFloatingPoint());
+    this.checksNaN = filtersDiffer && (kinds.contains(Kind.FLOAT) || kinds.contains(Kind.DOUBLE));
     this.needsProbes =
         hasChars
             || checksNaN
             || hasTimes
             || checksVariants
-            || schema.allFields().values().stream()
-                .map(Field::type)
-                .anyMatch(type -> type.kind() == Kind.STRUCT || mayComeFromText(type));
+            || kinds.contains(Kind.STRUCT)
+            || kinds.stream().map(DataType::of).anyMatch(this::mayComeFromText);
   }
 
   private boolean mayComeFromText(DataType type) {
