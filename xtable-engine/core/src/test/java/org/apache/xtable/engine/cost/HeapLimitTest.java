@@ -7,6 +7,7 @@ import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -83,25 +84,25 @@ class HeapLimitTest {
   }
 
   @Test
-  void aDeltaLogsDeadFilesCountUntilItsNextCheckpoint() {
+  void aDeltaLogsDeadFilesNeedNoRoom() {
     DeltaSourceTable source = new DeltaSourceTable(folder);
     LongStream.range(0, 20).forEach(id -> source.overwrite("a", id));
 
-    assertTooLarge(Engines.sync(open(TableFormat.ICEBERG), withRoomFor(2)));
-
-    source.checkpoint();
     assertStatus(Engines.sync(open(TableFormat.ICEBERG), withRoomFor(2)), SYNCED);
+    assertThat(TableReader.rows(TableFormat.ICEBERG, folder.toString())).isEqualTo(source.rows());
   }
 
   @Test
   void aLargeCommitBringsALargeDeltaMirrorsCheckpointForward() throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG, 10_100);
     MirroredTable mirror = open(TableFormat.DELTA);
-    for (int version = 0; version <= 39; version++) {
+    for (int version = 0; version <= 38; version++) {
       table.append();
       assertStatus(Engines.sync(mirror), SYNCED);
     }
 
+    // After another writer's commit, a full sync lists every file.
+    Files.writeString(folder.resolve("_delta_log/%020d.json".formatted(39)), "{\"commitInfo\":{}}");
     assertStatus(Engines.sync(mirror, SyncRequest.INCREMENTAL.withMode(SyncMode.FULL)), SYNCED);
 
     assertThat(Folders.contents(folder.resolve("_delta_log")).keySet())

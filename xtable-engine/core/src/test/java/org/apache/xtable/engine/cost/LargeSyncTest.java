@@ -20,6 +20,7 @@ import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
@@ -232,11 +233,11 @@ class LargeSyncTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"DELTA", "HUDI"})
+  @EnumSource(names = "HUDI")
   void aMirrorTooLargeToLoadIsHeldAndNotTakenForDamaged(TableFormat target) throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG);
     assertStatus(Engines.sync(Engines.open(Engines.spec(table.location(), target))), SYNCED);
-    // A rename makes a Delta mirror restate, and a new driver has to load a Hudi mirror's files.
+    // A new driver has to load a Hudi mirror's files.
     TableReader.iceberg(table.location()).updateSchema().renameColumn("city", "town").commit();
     Map<String, UUID> before = Folders.contents(root);
 
@@ -248,6 +249,21 @@ class LargeSyncTest {
     assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
         .contains("XTableSparkSync");
     assertThat(Folders.contents(root)).isEqualTo(before);
+  }
+
+  @Test
+  void aDeltaMirrorIsRestatedWithNoRoomForItsFiles() throws IOException {
+    SyntheticTable table = create(TableFormat.ICEBERG);
+    TableSpec.Builder spec = Engines.spec(table.location(), TableFormat.DELTA);
+    assertStatus(Engines.sync(Engines.open(spec)), SYNCED);
+    TableReader.iceberg(table.location()).updateSchema().renameColumn("city", "town").commit();
+
+    assertStatus(
+        Engines.sync(Engines.open(spec), SyncRequest.INCREMENTAL.withMemoryLimit(100_000)), SYNCED);
+
+    assertThat(TableReader.columns(TableFormat.DELTA, table.location())).contains("town");
+    assertThat(SyntheticTable.of(TableFormat.DELTA, root, table.location()).list())
+        .isEqualTo(table.list());
   }
 
   @Test

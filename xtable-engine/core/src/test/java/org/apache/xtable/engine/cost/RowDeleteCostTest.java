@@ -71,13 +71,11 @@ class RowDeleteCostTest {
   }
 
   @Test
-  void aDeleteReadsNeitherOtherPartitionsDeletesNorTheMirrorsOlderLog() {
+  void aDeleteReadsNeitherOtherPartitionsDeletesNorTheMirrorsLog() {
     source.deleteRows(1);
     sync(watched);
     assertThat(deleteManifests()).hasSize(FILES + 1).filteredOn(opened::contains).hasSize(2);
-    assertThat(opened)
-        .filteredOn(name -> name.matches("\\d{20}\\..*"))
-        .containsOnly("%020d.json".formatted(2 * FILES - 1));
+    assertThat(opened).filteredOn(name -> name.matches("\\d{20}\\..*")).isEmpty();
   }
 
   @ParameterizedTest

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,6 +119,37 @@ class RestatementTest {
 
     table.assertExact();
     assertThat(streamed(target)).contains(ENDS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'\"size\":', '\"size\":1'",
+    "'\"part\":\"b\"', '\"part\":null'",
+    "'\\\"id\\\":3', '\\\"id\\\":4'",
+    "'\"size\":', '\"baseRowId\":7,\"size\":'"
+  })
+  void aFullSyncWritesADeltaEntryAgainOnlyIfItDiffers(String written, String edited)
+      throws IOException {
+    MirroredSource table = mirrored(DELTA);
+    Path first = folder.resolve("_delta_log/%020d.json".formatted(0));
+    List<JsonNode> right = wholeFilesAddedBy(0, "part=b");
+    table.sync(FULL, SYNCED);
+    assertThat(wholeFilesAddedBy(2, "")).isEmpty();
+
+    Files.writeString(first, Files.readString(first).replace(written, edited));
+    table.sync(FULL, SYNCED);
+
+    assertThat(wholeFilesAddedBy(3, "")).hasSize(1).isEqualTo(right);
+    table.assertExact();
+  }
+
+  private List<JsonNode> wholeFilesAddedBy(int version, String partition) throws IOException {
+    return Files.readAllLines(folder.resolve("_delta_log/%020d.json".formatted(version))).stream()
+        .map(line -> Json.parse(line).path("add"))
+        .filter(add -> add.has("path") && !add.has("deletionVector"))
+        .filter(add -> add.path("path").asText().contains(partition))
+        .map(add -> ((ObjectNode) add).<JsonNode>without(List.of("dataChange", "modificationTime")))
+        .toList();
   }
 
   @Test

@@ -150,6 +150,10 @@ public final class CommitFile {
     return actions.hasAdds;
   }
 
+  public boolean hasRemoves() {
+    return actions.hasRemoves;
+  }
+
   public ChangeKind kind() {
     if (kind == null) {
       kind = actions.hasRemoves ? kindOfRemoval() : ChangeKind.APPEND;

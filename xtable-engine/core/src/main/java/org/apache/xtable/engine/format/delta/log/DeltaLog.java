@@ -136,7 +136,7 @@ public final class DeltaLog {
       int place = i;
       calls[2 + i] = () -> findCommit(known + 1 + place).ifPresent(file -> next[place] = file);
     }
-    atOnce(calls);
+    storage.atOnce(calls);
     if (!isUnchanged.get()) {
       return loadHead();
     }
@@ -147,7 +147,8 @@ public final class DeltaLog {
     long last = known + found.size();
     if (last < claimed.get() || (found.size() == next.length && !isListed)) {
       List<FileInfo> later = new ArrayList<>();
-      atOnce(() -> follow(found), () -> later.addAll(findCommits(last + 1, Long.MAX_VALUE)));
+      storage.atOnce(
+          () -> follow(found), () -> later.addAll(findCommits(last + 1, Long.MAX_VALUE)));
       follow(later);
     } else {
       follow(found);
@@ -190,17 +191,6 @@ public final class DeltaLog {
   public void wrote(long version, @Nullable CommitFile commit) {
     writtenVersion = version;
     written = commit;
-  }
-
-  /** Makes calls that do not depend on each other. On a local disk, threads would cost more. */
-  public void atOnce(Runnable... calls) {
-    if (storage.isLocal(folder.location())) {
-      for (Runnable call : calls) {
-        call.run();
-      }
-    } else {
-      Parallel.run(calls);
-    }
   }
 
   /**
@@ -356,7 +346,16 @@ public final class DeltaLog {
 
   /** The file that an action names. */
   public Location locate(FileAction action) {
-    return DeltaPaths.decode(storage, table, action.path());
+    return locate(action.path());
+  }
+
+  public Location locate(String path) {
+    return DeltaPaths.decode(storage, table, path);
+  }
+
+  /** A short text for a file's location, by which large collections keep it. */
+  public String keyOf(Location file) {
+    return file.relativeTo(table).orElseGet(() -> "/" + file);
   }
 
   private DeltaSnapshot load(LogListing listing, long version) {

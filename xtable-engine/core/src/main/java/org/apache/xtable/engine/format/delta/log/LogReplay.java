@@ -1,14 +1,8 @@
 package org.apache.xtable.engine.format.delta.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
@@ -17,13 +11,14 @@ import org.apache.xtable.engine.format.delta.log.action.FileAction;
 import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.format.delta.log.action.Sidecar;
 import org.apache.xtable.engine.format.delta.log.action.VectorDescriptor;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
 /** Works out which files are live at a version. */
 final class LogReplay {
-  /** The memory account counts in paths, and about this many digests take the memory of one. */
-  private static final int DIGESTS_PER_PATH = 5;
+  private static final long LIVE = -1;
 
   private final DeltaLog log;
   private final Storage storage;
@@ -35,69 +30,62 @@ final class LogReplay {
     this.readers = readers;
   }
 
+  /** Goes from the newest commit back to the checkpoint, so the first action on a file decides. */
   void run(LogListing.Segment segment, Consumer<AddFile> action) {
-    try {
-      replay(segment, action);
-    } finally {
-      storage.memory().release(this);
+    // For each file, LIVE or else the place of the newest commit that removes it.
+    try (SpillMap<Long> decided = new SpillMap<>(storage.memory(), Codec.NUMBER)) {
+      Storage ahead = log.readingAhead(segment.commitsNewestFirst);
+      long place = 0;
+      for (FileInfo commit : segment.commitsNewestFirst) {
+        readerOfCommit(place++, decided, action).read(ahead, commit);
+      }
+      boolean isAnyDecided = !decided.isEmpty();
+      readCheckpoint(
+          segment.checkpoint,
+          add -> {
+            if (!isAnyDecided || !decided.containsKey(identity(add))) {
+              action.accept(add);
+            }
+          });
     }
   }
 
-  /** Goes from the newest commit back to the checkpoint, so the first action on a file decides. */
-  private void replay(LogListing.Segment segment, Consumer<AddFile> action) {
-    Set<UUID> decided = new HashSet<>();
-    List<UUID> removed = new ArrayList<>();
-    Runnable book =
-        () ->
-            storage.memory().keepFiles(this, (decided.size() + removed.size()) / DIGESTS_PER_PATH);
-    ActionReader commitReader =
-        readers
-            .get()
-            .on(
-                RemoveFile.KIND,
-                remove -> {
-                  removed.add(identity(remove));
-                  book.run();
-                })
-            .on(
-                AddFile.KIND,
-                add -> {
-                  if (decided.add(identity(add))) {
-                    action.accept(add);
-                  }
-                  book.run();
-                });
-    Storage commits = log.readingAhead(segment.commitsNewestFirst);
-    for (FileInfo commit : segment.commitsNewestFirst) {
-      commitReader.read(commits, commit);
-      decided.addAll(removed);
-      removed.clear();
-    }
-    Deque<FileInfo> parts = new ArrayDeque<>(segment.checkpoint);
-    ActionReader checkpointReader =
+  private ActionReader readerOfCommit(
+      long place, SpillMap<Long> decided, Consumer<AddFile> action) {
+    return readers
+        .get()
+        .on(RemoveFile.KIND, remove -> decided.putIfAbsent(identity(remove), place))
+        .on(
+            AddFile.KIND,
+            add -> {
+              Long earlier = decided.putIfAbsent(identity(add), LIVE);
+              if (earlier == null) {
+                action.accept(add);
+              } else if (earlier == place) {
+                // A remove cancels only the adds of earlier commits.
+                decided.put(identity(add), LIVE);
+                action.accept(add);
+              }
+            });
+  }
+
+  private void readCheckpoint(List<FileInfo> checkpoint, Consumer<AddFile> action) {
+    Deque<FileInfo> parts = new ArrayDeque<>(checkpoint);
+    ActionReader reader =
         readers
             .get()
             .on(
                 Sidecar.KIND,
                 part -> parts.add(storage.require(log.folder().sidecar(log.locate(part).name()))))
-            .on(
-                AddFile.KIND,
-                add -> {
-                  if (decided.isEmpty() || !decided.contains(identity(add))) {
-                    action.accept(add);
-                  }
-                });
+            .on(AddFile.KIND, action);
     while (!parts.isEmpty()) {
-      checkpointReader.read(storage, parts.pop());
+      reader.read(storage, parts.pop());
     }
   }
 
-  /**
-   * Identifies the logical file of an action, by its location and its deletion vector. It is a
-   * digest to save memory: a replay keeps one for every file added or removed since the checkpoint.
-   */
-  private UUID identity(FileAction action) {
+  /** Identifies the logical file of an action, by its location and its deletion vector. */
+  private String identity(FileAction action) {
     String vector = action.vector().map(VectorDescriptor::uniqueId).orElse("");
-    return UUID.nameUUIDFromBytes((log.locate(action) + "\n" + vector).getBytes(UTF_8));
+    return log.keyOf(log.locate(action)) + "\n" + vector;
   }
 }

@@ -1,12 +1,12 @@
 package org.apache.xtable.engine.format.delta.source;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.action.CommitInfo;
+import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
 import org.apache.xtable.engine.format.delta.read.AddReader;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -73,24 +73,34 @@ final class DeltaCommit implements SourceCommit {
   @Override
   public void replay(FileChangeSink sink) {
     AddReader reader = version.reader();
-    Map<Location, Partition> removed = new LinkedHashMap<>();
-    file.forEachRemove(
-        remove -> {
-          removed.put(
-              log.locate(remove),
-              file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove));
-          log.storage().memory().keepFiles(DeltaCommit.class, removed.size());
-        });
-    file.forEachAdd(
-        add -> {
-          DataFile added = reader.read(add);
-          if (removed.remove(added.location()) == null) {
-            sink.add(added);
-          } else {
-            sink.changeDeletes(added);
-          }
-        });
-    removed.forEach((location, partition) -> sink.remove(RemovedFile.of(location, partition, 0)));
-    log.storage().memory().release(DeltaCommit.class);
+    if (!file.hasRemoves()) {
+      file.forEachAdd(add -> sink.add(reader.read(add)));
+      return;
+    }
+    try (SpillSet removed = new SpillSet(log.storage().memory())) {
+      file.forEachRemove(remove -> removed.add(log.keyOf(log.locate(remove))));
+      file.forEachAdd(
+          add -> {
+            DataFile added = reader.read(add);
+            if (removed.remove(log.keyOf(added.location()))) {
+              sink.changeDeletes(added);
+            } else {
+              sink.add(added);
+            }
+          });
+      if (!removed.isEmpty()) {
+        file.forEachRemove(
+            remove -> {
+              Location location = log.locate(remove);
+              if (removed.remove(log.keyOf(location))) {
+                sink.remove(RemovedFile.of(location, partitionOf(remove, reader), 0));
+              }
+            });
+      }
+    }
+  }
+
+  private Partition partitionOf(RemoveFile remove, AddReader reader) {
+    return file.metadata().isPresent() ? Partition.NONE : reader.partitionOfRemoved(remove);
   }
 }

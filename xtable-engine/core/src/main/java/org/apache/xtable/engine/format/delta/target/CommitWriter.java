@@ -99,7 +99,16 @@ final class CommitWriter {
   /** Returns whether the parent's protocol and metadata state all that was seen of the files. */
   boolean applyDifference(DeltaLog log, VectorIndex vectors) {
     writeCommitInfo(false);
-    Removals removals = new Removals(table, log, parent.orElseThrow(), vectors, adds);
+    try (Removals removals = new Removals(table, log, parent.orElseThrow(), vectors, adds)) {
+      writeFiles(vectors, removals);
+    }
+    markFirstVectors();
+    List<Action> changed = tableActions.afterDifference();
+    changed.forEach(this::write);
+    return changed.isEmpty() && !adds.leftOutDeletedRows();
+  }
+
+  private void writeFiles(VectorIndex vectors, Removals removals) {
     boolean dataChange = change.kind() != ChangeKind.REWRITE;
     change.replay(
         new FileChangeSink() {
@@ -134,10 +143,6 @@ final class CommitWriter {
         file -> true);
     adds.flush();
     removals.flush(this::write);
-    markFirstVectors();
-    List<Action> changed = tableActions.afterDifference();
-    changed.forEach(this::write);
-    return changed.isEmpty() && !adds.leftOutDeletedRows();
   }
 
   private void markFirstVectors() {
@@ -154,16 +159,14 @@ final class CommitWriter {
     }
   }
 
-  /** Adds every file again, and removes the other live files, unless damage hides them. */
+  /** States every file again, and removes the other live files, unless damage hides them. */
   void restate(Optional<LiveAdds> liveFiles, boolean isRepair) {
     writeCommitInfo(liveFiles.isEmpty());
-    Optional<LiveAdds> unmatched = liveFiles.map(LiveAdds::copy);
+    liveFiles.ifPresent(LiveAdds::startAttempt);
     change.forEachFile(
-        file ->
-            adds.write(file, add -> restate(add, unmatched.flatMap(live -> live.takeSameAs(add)))),
-        file -> true);
+        file -> adds.write(file, add -> restate(file, add, liveFiles)), file -> true);
     adds.flush();
-    unmatched.ifPresentOrElse(
+    liveFiles.ifPresentOrElse(
         live -> live.removeLeft(now, this::write),
         () -> write(RemoveFile.of(UNKNOWN_FILES, now, true)));
     if (tableActions.dropsPartitionColumn()) {
@@ -173,12 +176,12 @@ final class CommitWriter {
     tableActions.afterRestating(!isRepair, removesRows).forEach(this::write);
   }
 
-  /** A file that was live already is no data change, because streams have seen its rows. */
-  private void restate(AddFile add, Optional<LogicalFile> before) {
-    before
-        .filter(old -> !old.isSameAs(add.logicalFile()))
-        .ifPresent(old -> write(RemoveFile.of(old, now, false)));
-    write(add.withDataChange(before.isEmpty()));
+  private void restate(DataFile file, AddFile add, Optional<LiveAdds> liveFiles) {
+    if (liveFiles.isPresent()) {
+      liveFiles.get().restate(add, !file.stamp().isEmpty(), now, this::write);
+    } else {
+      write(add.withDataChange(true));
+    }
   }
 
   private void writeCommitInfo(boolean standsAlone) {

@@ -46,6 +46,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   /** Whether readers may get other files than the cursor stands for. */
   private final boolean needsRepair;
 
+  /** The live files, while a restatement runs. */
+  private Optional<LiveAdds> restated = Optional.empty();
+
   /** The last attempt at the next commit. */
   private @Nullable WrittenCommit written;
 
@@ -104,7 +107,9 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public void forEachFile(BiConsumer<Location, Optional<String>> action) {
-    if (head.isPresent()) {
+    if (restated.isPresent()) {
+      restated.get().forEachFile(action);
+    } else if (head.isPresent()) {
       log.forEachBareAdd(version, add -> action.accept(log.locate(add), AddWriter.deletesId(add)));
     }
   }
@@ -172,10 +177,20 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
   /** Lists every file again, under one layout after another until all files fit. */
   private Attempt restate(Change change, Storage storage) {
     // The live files stay unknown if the log is too damaged to tell them.
-    Optional<LiveAdds> liveFiles =
+    boolean areOurs = cursor().filter(at -> !at.isOutdated()).isPresent();
+    restated =
         head.isEmpty() && version >= 0
             ? Optional.empty()
-            : StorageException.unlessDamaged(() -> LiveAdds.read(log, version, table.memory()));
+            : StorageException.unlessDamaged(() -> LiveAdds.read(log, version, areOurs));
+    try {
+      return restate(change, storage, restated);
+    } finally {
+      restated.ifPresent(LiveAdds::close);
+      restated = Optional.empty();
+    }
+  }
+
+  private Attempt restate(Change change, Storage storage, Optional<LiveAdds> liveFiles) {
     Attempt ifCreated =
         liveFiles.isEmpty() || (needsRepair && version >= 0)
             ? Attempt.STANDS_ALONE

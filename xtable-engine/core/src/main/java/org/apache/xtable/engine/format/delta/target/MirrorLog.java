@@ -88,7 +88,7 @@ final class MirrorLog {
       return log.head();
     }
     AtomicReference<Optional<DeltaSnapshot>> head = new AtomicReference<>(Optional.empty());
-    log.atOnce(() -> head.set(log.head()), () -> listedWithHead = log.list());
+    storage.atOnce(() -> head.set(log.head()), () -> listedWithHead = log.list());
     return requireNonNull(head.get());
   }
 

@@ -1,10 +1,8 @@
 package org.apache.xtable.engine.format.delta.target;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaPaths;
@@ -12,6 +10,7 @@ import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
 import org.apache.xtable.engine.format.delta.log.action.LogicalFile;
 import org.apache.xtable.engine.format.delta.log.action.RemoveFile;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.parallel.Parallel;
@@ -23,7 +22,10 @@ import org.apache.xtable.engine.storage.io.FileInfo;
  * and partition values in its action. They come from the source, else from storage, else from the
  * log.
  */
-final class Removals {
+final class Removals implements AutoCloseable {
+  /** For more files than this, reading the log is cheaper than asking for each size. */
+  private static final int MAX_LOOKUPS = 10_000;
+
   private final TableContext table;
   private final DeltaLog log;
   private final DeltaSnapshot parent;
@@ -31,7 +33,7 @@ final class Removals {
   private final AddWriter adds;
   private final long now = System.currentTimeMillis();
   private final List<RemovedFile> withoutSize = new ArrayList<>();
-  private final Set<Location> undescribed = new HashSet<>();
+  private final SpillSet undescribed;
 
   Removals(
       TableContext table, DeltaLog log, DeltaSnapshot parent, VectorIndex vectors, AddWriter adds) {
@@ -40,6 +42,7 @@ final class Removals {
     this.parent = parent;
     this.vectors = vectors;
     this.adds = adds;
+    this.undescribed = new SpillSet(table.memory());
   }
 
   /** Whether the mirror has a file that its source had. It lacks those with no live rows. */
@@ -64,14 +67,13 @@ final class Removals {
       return;
     }
     Optional<AddFile> add = vectors.find(file.location()).or(() -> adds.earlierActionOf(file));
-    if (add.isEmpty()) {
-      undescribed.add(file.location());
-    } else if (add.get().size() == 0) {
+    if (add.isPresent() && add.get().size() > 0) {
+      output.accept(RemoveFile.withRowsOf(add.get(), now));
+    } else if (add.isPresent() && withoutSize.size() < MAX_LOOKUPS) {
       withoutSize.add(file);
     } else {
-      output.accept(RemoveFile.withRowsOf(add.get(), now));
+      undescribed.add(log.keyOf(file.location()));
     }
-    table.memory().keepFiles(Removals.class, (long) undescribed.size() + withoutSize.size());
   }
 
   void flush(Consumer<RemoveFile> output) {
@@ -81,19 +83,23 @@ final class Removals {
       if (file.size() > 0) {
         output.accept(RemoveFile.withRowsOf(adds.earlierActionOf(file).orElseThrow(), now));
       } else {
-        undescribed.add(file.location());
+        undescribed.add(log.keyOf(file.location()));
       }
     }
     if (!undescribed.isEmpty()) {
       log.forEachBareAdd(
           parent.version(),
           add -> {
-            if (undescribed.contains(log.locate(add))) {
+            if (undescribed.contains(log.keyOf(log.locate(add)))) {
               output.accept(RemoveFile.withRowsOf(add, now));
             }
           });
     }
-    table.memory().release(Removals.class);
+  }
+
+  @Override
+  public void close() {
+    undescribed.close();
   }
 
   private RemovedFile withSize(RemovedFile file) {

@@ -2,17 +2,16 @@ package org.apache.xtable.engine.format.delta.target;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.xtable.engine.format.delta.log.CommitFile;
 import org.apache.xtable.engine.format.delta.log.DeltaFeatures;
 import org.apache.xtable.engine.format.delta.log.DeltaLog;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
 import org.apache.xtable.engine.format.delta.log.action.AddFile;
+import org.apache.xtable.engine.format.delta.log.action.FileAction;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -21,14 +20,15 @@ import org.jspecify.annotations.Nullable;
  * vector of the add that it cancels. The log is read once, and then followed commit by commit.
  */
 final class VectorIndex {
-  /** The memory account counts in paths, and an action takes about as much as this many. */
-  private static final long PATHS_PER_ACTION = 5;
+  private static final String NO_VECTOR = "";
 
   private final DeltaLog log;
-  private final Map<Location, AddFile> adds = new HashMap<>();
 
-  /** The files that have no vector. Null until a source with deletes by key asks about one. */
-  private @Nullable Set<Location> wholeFiles;
+  /** Each file's action as text, or else NO_VECTOR. */
+  private SpillMap<String> adds;
+
+  /** The files that have no vector are kept only once someone asks whether one is live. */
+  private boolean hasAllFiles;
 
   private @Nullable DeltaSnapshot followed;
 
@@ -37,31 +37,36 @@ final class VectorIndex {
 
   VectorIndex(DeltaLog log) {
     this.log = log;
+    this.adds = new SpillMap<>(log.storage().memory(), Codec.TEXT);
   }
 
   /** The action of a file that has a vector in the version last given to {@link #follow}. */
   Optional<AddFile> find(Location file) {
-    if (indexed == null) {
-      log.forEachBareAdd(requireNonNull(followed).version(), this::put);
-      indexed = followed;
-    }
-    return Optional.ofNullable(adds.get(file));
+    return entryOf(file).filter(text -> !text.equals(NO_VECTOR)).map(AddFile::ofText);
   }
 
   /** Whether the version has the file, with or without a vector. */
   boolean isLive(Location file) {
-    if (wholeFiles == null) {
-      wholeFiles = new HashSet<>();
+    if (!hasAllFiles) {
+      hasAllFiles = true;
       clear();
     }
-    return find(file).isPresent() || wholeFiles.contains(file);
+    return entryOf(file).isPresent();
+  }
+
+  private Optional<String> entryOf(Location file) {
+    if (indexed == null) {
+      log.forEachBareAdd(requireNonNull(followed).version(), this::put);
+      indexed = followed;
+    }
+    return Optional.ofNullable(adds.get(log.keyOf(file)));
   }
 
   private void clear() {
     indexed = null;
-    adds.clear();
-    if (wholeFiles != null) {
-      wholeFiles.clear();
+    if (adds.isClosed() || !adds.isEmpty()) {
+      adds.close();
+      adds = new SpillMap<>(log.storage().memory(), Codec.TEXT);
     }
   }
 
@@ -72,16 +77,17 @@ final class VectorIndex {
   void follow(DeltaSnapshot head) {
     Optional<List<CommitFile>> commits =
         Optional.ofNullable(indexed)
+            .filter(from -> !adds.isClosed())
             .flatMap(from -> log.rememberedCommits(from, head))
             .filter(all -> all.stream().noneMatch(MirrorLog::standsAlone));
     indexed = null;
     followed = head;
-    if (wholeFiles == null && !head.hasFeature(DeltaFeatures.DELETION_VECTORS)) {
-      adds.clear();
+    if (!hasAllFiles && !head.hasFeature(DeltaFeatures.DELETION_VECTORS)) {
+      clear();
       indexed = head;
     } else if (commits.isPresent()) {
       for (CommitFile commit : commits.get()) {
-        commit.forEachRemove(remove -> forget(log.locate(remove)));
+        commit.forEachRemove(remove -> adds.remove(keyOf(remove)));
         commit.forEachAdd(this::put);
       }
       indexed = head;
@@ -90,24 +96,18 @@ final class VectorIndex {
     }
   }
 
-  private void forget(Location file) {
-    adds.remove(file);
-    if (wholeFiles != null) {
-      wholeFiles.remove(file);
+  private void put(AddFile add) {
+    if (add.vector().isPresent()) {
+      adds.put(keyOf(add), add.toBareText());
+    } else if (hasAllFiles) {
+      adds.put(keyOf(add), NO_VECTOR);
+    } else if (!adds.isEmpty()) {
+      // After a lost write, a repair can add a file with no vector and not remove the old action.
+      adds.remove(keyOf(add));
     }
   }
 
-  private void put(AddFile add) {
-    if (add.vector().isPresent()) {
-      log.storage().memory().keepFiles(this, PATHS_PER_ACTION * adds.size());
-      adds.put(log.locate(add), add.trimmed());
-    } else if (wholeFiles != null) {
-      log.storage().memory().keepFiles(VectorIndex.class, wholeFiles.size());
-      forget(log.locate(add));
-      wholeFiles.add(log.locate(add));
-    } else if (!adds.isEmpty()) {
-      // After a lost write, a repair can add a file with no vector and not remove the old action.
-      adds.remove(log.locate(add));
-    }
+  private String keyOf(FileAction action) {
+    return log.keyOf(log.locate(action));
   }
 }
