@@ -60,7 +60,7 @@ public final class MetastoreParquetTable implements ParquetTable.Lookup {
         schema.json(),
         columns,
         registers && !columns.isEmpty(),
-        SparkParquet.optionsAmong(layout.serdeParameters()));
+        SparkParquet.optionsAmong(layout.serdeParameters(), properties));
   }
 
   private StructType hivesSchema() {

@@ -45,7 +45,9 @@ public final class SessionParquetTable implements ParquetTable.Lookup {
   @Override
   public ParquetTable table() {
     Map<String, String> options =
-        SparkParquet.optionsAmong(ScalaCollections.toMap(table.storage().properties()));
+        SparkParquet.optionsAmong(
+            ScalaCollections.toMap(table.storage().properties()),
+            ScalaCollections.toMap(table.properties()));
     return ParquetTable.of(table.schema().json(), columns, catalog.isPresent(), options);
   }
 

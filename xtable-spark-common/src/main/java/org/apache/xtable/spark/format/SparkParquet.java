@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.xtable.engine.api.CatalogConnection.HiveLayout;
+import org.apache.xtable.engine.api.CatalogConnection.ParquetTable;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.VersionPair;
 import org.apache.xtable.engine.api.VersionPair.TableVersion;
@@ -53,10 +54,17 @@ public final class SparkParquet extends SparkFormat {
     return ScalaCollections.toJava(storage.inputFormat()).filter(HiveLayout::isParquet).isPresent();
   }
 
-  /** A reader's options, whose names Spark takes in any case. */
-  static Map<String, String> optionsAmong(Map<String, String> storageProperties) {
+  /** A reader's options and Hive's mark of a transactional table, whose names have any case. */
+  static Map<String, String> optionsAmong(
+      Map<String, String> storageProperties, Map<String, String> tableProperties) {
     Map<String, String> options = new TreeMap<>();
     storageProperties.forEach((key, value) -> options.put(key.toLowerCase(Locale.ROOT), value));
+    tableProperties.forEach(
+        (key, value) -> {
+          if (key.equalsIgnoreCase(ParquetTable.TRANSACTIONAL)) {
+            options.put(ParquetTable.TRANSACTIONAL, value);
+          }
+        });
     return options;
   }
 

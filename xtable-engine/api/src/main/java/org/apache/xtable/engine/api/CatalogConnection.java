@@ -111,6 +111,9 @@ public interface CatalogConnection {
   /** How a catalog defines a table of plain Parquet files. */
   @AutoValue
   abstract class ParquetTable {
+    /** Hive's table property, which is passed among the options. */
+    public static final String TRANSACTIONAL = "transactional";
+
     /** Asks a catalog about one table. A call that gets no answer throws, with the cause. */
     public interface Lookup {
       /** The table as it was when this sync began. Costs no call to the catalog. */

@@ -37,6 +37,9 @@ final class Declaration {
   private final List<Field> partitionColumns = new ArrayList<>();
 
   Declaration(ParquetTable table) {
+    if (table.options().getOrDefault(ParquetTable.TRANSACTIONAL, "").equalsIgnoreCase("true")) {
+      throw ParquetHolds.TRANSACTIONAL.held();
+    }
     new TreeMap<>(table.options())
         .forEach(
             (option, value) -> {

@@ -83,6 +83,17 @@ public final class ParquetHolds {
           "Declare the table without that option, or sync its folder by path.");
 
   /**
+   * A Hive table with the property `transactional=true`.
+   *
+   * <p>Only Hive knows which of its folders are committed, and Spark reads none of them.
+   */
+  public static final HoldReason TRANSACTIONAL =
+      HoldReason.of(
+          "PARQUET_TRANSACTIONAL",
+          "The table is one of Hive's transactional tables.",
+          "Have Hive copy its rows to an external table, and sync that one.");
+
+  /**
    * As after a streaming job's output was moved or copied.
    *
    * <p>Spark does not read the folder's own files then.

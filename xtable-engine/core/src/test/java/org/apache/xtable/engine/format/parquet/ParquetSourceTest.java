@@ -373,6 +373,9 @@ class ParquetSourceTest {
                 byName(SyncRequest.INCREMENTAL, Map.of("pathglobfilter", "*.x")),
                 ParquetHolds.READ_OPTION))
         .contains("pathglobfilter");
+    held(
+        byName(SyncRequest.INCREMENTAL, Map.of("transactional", "TRUE")),
+        ParquetHolds.TRANSACTIONAL);
     registered.put("c", registered.get("b"));
     assertThat(held(byName(SyncRequest.INCREMENTAL, Map.of()), ParquetHolds.CONFLICTING_FOLDERS))
         .contains("part=b and part=c");
