@@ -15,6 +15,7 @@ import org.apache.xtable.engine.api.RemovalResult;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
@@ -36,6 +37,7 @@ public final class MirrorEntries {
   private final EntryRecord record;
   private final String here;
   private boolean mayHaveWritten;
+  private Supplier<Optional<List<RecordedEntry>>> recorded = this::readIfPossible;
 
   public MirrorEntries(
       Publisher publisher, TableContext table, TableFormat format, Supplier<Target> target) {
@@ -55,10 +57,18 @@ public final class MirrorEntries {
     return !wanted.isEmpty();
   }
 
+  /** Starts to read the record on another thread, for an {@link #update} that follows soon. */
+  public MirrorEntries readingAhead() {
+    if (!table.storage().isLocal(table.mirrorRoot())) {
+      recorded = Parallel.start(this::readIfPossible);
+    }
+    return this;
+  }
+
   /** Drops the entries that a rename left behind, and publishes the wanted ones. */
   public List<PublicationResult> update(SyncRequest request) {
     List<PublicationResult> results = new ArrayList<>();
-    Optional<List<RecordedEntry>> before = readIfPossible();
+    Optional<List<RecordedEntry>> before = recorded.get();
     List<RecordedEntry> after = new ArrayList<>();
     // The old ones go first, as a wanted name may be among them.
     for (RecordedEntry entry : before.orElse(List.of())) {
@@ -175,10 +185,10 @@ public final class MirrorEntries {
    */
   public RemovalResult dropAllBefore(
       Supplier<RemovalResult> removal, BooleanSupplier isAnotherTable) {
-    Optional<List<RecordedEntry>> recorded = record.read();
-    List<RecordedEntry> entries = new ArrayList<>(recorded.orElse(List.of()));
+    Optional<List<RecordedEntry>> stored = record.read();
+    List<RecordedEntry> entries = new ArrayList<>(stored.orElse(List.of()));
     wanted.forEach(entry -> add(entry, List.of(), entries));
-    if ((recorded.isEmpty() && entries.isEmpty()) || isAnotherTable.getAsBoolean()) {
+    if ((stored.isEmpty() && entries.isEmpty()) || isAnotherTable.getAsBoolean()) {
       return removal.get();
     }
     List<String> dropped = new ArrayList<>();
@@ -214,7 +224,7 @@ public final class MirrorEntries {
       }
     }
     RemovalResult result = removal.get();
-    if (recorded.isPresent()) {
+    if (stored.isPresent()) {
       writeIfPossible(left);
     }
     result.problem().ifPresent(problem -> problems.add(0, problem));

@@ -2,7 +2,7 @@ package org.apache.xtable.engine.inspect;
 
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.xtable.engine.api.SyncMode;
+import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.model.Position;
@@ -17,12 +17,16 @@ import org.apache.xtable.engine.sync.SyncContext;
 
 /** A table whose source format is known. */
 final class InspectedTable {
+  private final OpenTable table;
   private final SyncContext sync;
-  private final Formats formats;
 
-  InspectedTable(SyncContext sync, Formats formats) {
-    this.sync = sync;
-    this.formats = formats;
+  InspectedTable(OpenTable table, SyncRequest request) {
+    this.table = table;
+    this.sync = table.prepare(request).orElseThrow();
+  }
+
+  OpenTable opened() {
+    return table;
   }
 
   TableContext context() {
@@ -47,12 +51,12 @@ final class InspectedTable {
   }
 
   Target target(TableFormat format) {
-    return formats.target(format, context());
+    return table.target(format);
   }
 
   /** Read this before the head, or a sync in between could leave it ahead of that head. */
   MirrorSnapshot mirror(TableFormat target) {
-    return target(target).read(SyncMode.INCREMENTAL);
+    return table.inspected(target);
   }
 
   /** Empty if the mirror was made from another table, such as one that was dropped since. */

@@ -40,7 +40,7 @@ public final class TableInspector implements Inspector {
   /** Only a dry run can tell a mirror that is behind from one that is held. */
   @Override
   public List<MirrorStatus> status() {
-    return afterDryRun(false, (dryRun, seen) -> progressOf(dryRun, seen).given(dryRun));
+    return afterDryRun(newSync(), (dryRun, seen) -> progressOf(dryRun, seen).given(dryRun));
   }
 
   private static MirrorProgress progressOf(SyncResult dryRun, Optional<SeenMirror> seen) {
@@ -49,17 +49,18 @@ public final class TableInspector implements Inspector {
 
   @Override
   public List<Plan> plan() {
-    return afterDryRun(true, new Planner()::plan);
+    return afterDryRun(newSync().offeringByAllFiles(true), new Planner()::plan);
+  }
+
+  private TableSync newSync() {
+    return new TableSync(spec, configuration, formats, Optional.empty());
   }
 
   private <R> List<R> afterDryRun(
-      boolean offersByAllFiles, BiFunction<SyncResult, Optional<SeenMirror>, R> answer) {
+      TableSync sync, BiFunction<SyncResult, Optional<SeenMirror>, R> answer) {
     Map<TableFormat, SeenMirror> seen = new EnumMap<>(TableFormat.class);
     List<SyncResult> dryRuns =
-        new TableSync(spec, configuration, formats, Optional.empty())
-            .offeringByAllFiles(offersByAllFiles)
-            .observedBy(mirror -> seen.put(mirror.format(), mirror))
-            .sync(request.withDryRun(true));
+        sync.observedBy(mirror -> seen.put(mirror.format(), mirror)).sync(request.withDryRun(true));
     // The sync has let go of its limit on memory, which what follows needs too.
     seen.values().forEach(mirror -> mirror.sync().table().serve(request));
     return dryRuns.stream()
@@ -103,11 +104,12 @@ public final class TableInspector implements Inspector {
   }
 
   private List<Finding> mirrorsOf(InspectedTable table) {
-    return new TableInspector(table.context().spec(), configuration, formats, request)
-            .afterDryRun(false, (dryRun, seen) -> Doctor.mirror(progressOf(dryRun, seen), dryRun))
-            .stream()
-            .flatMap(List::stream)
-            .collect(toList());
+    return afterDryRun(
+            new TableSync(table.opened(), configuration, formats),
+            (dryRun, seen) -> Doctor.mirror(progressOf(dryRun, seen), dryRun))
+        .stream()
+        .flatMap(List::stream)
+        .collect(toList());
   }
 
   /** Empty if the folder holds no table, and one for each mirror if their settings differ. */
@@ -115,7 +117,7 @@ public final class TableInspector implements Inspector {
     return OpenTable.asStored(
             spec, filledIn -> new OpenTable(filledIn, configuration, formats), request)
         .stream()
-        .map(sync -> new InspectedTable(sync, formats))
+        .map(table -> new InspectedTable(table, request))
         .collect(toList());
   }
 }

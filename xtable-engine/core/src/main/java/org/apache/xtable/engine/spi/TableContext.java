@@ -21,6 +21,7 @@ public final class TableContext {
 
   private volatile ZoneId partitionZone;
   private volatile SyncRequest request = SyncRequest.INCREMENTAL;
+  private volatile Runnable lastWriteListener = () -> {};
 
   public TableContext(TableSpec spec, Storage storage, Location basePath, Location mirrorRoot) {
     this(spec, storage, basePath, mirrorRoot, new Footers(storage));
@@ -97,6 +98,18 @@ public final class TableContext {
   /** The request of the sync that is running. */
   public SyncRequest request() {
     return request;
+  }
+
+  /**
+   * Says that a mirror has probably created its last file of this sync, so that the check of the
+   * source can go beside the calls that confirm the commit. A later write costs one more check.
+   */
+  public void expectNoMoreWrites() {
+    lastWriteListener.run();
+  }
+
+  public void onLastWrite(Runnable listener) {
+    lastWriteListener = listener;
   }
 
   /** Starts a sync: applies the request's limits and executors, and forgets earlier reads. */

@@ -15,7 +15,10 @@ public final class Draft implements AutoCloseable {
   /** Null in a dry run. */
   private final AtomicCreation.@Nullable Prepared prepared;
 
-  Draft(Location file, AtomicCreation.@Nullable Prepared prepared) {
+  private final Runnable afterPublishing;
+
+  Draft(Location file, AtomicCreation.@Nullable Prepared prepared, Runnable afterPublishing) {
+    this.afterPublishing = afterPublishing;
     this.file = file;
     this.prepared = prepared;
   }
@@ -25,7 +28,11 @@ public final class Draft implements AutoCloseable {
    * {@link Storage#createCopy}. A replacement always returns true.
    */
   public boolean publish() {
-    return prepared == null || StorageException.call("write", file, prepared::publish);
+    try {
+      return prepared == null || StorageException.call("write", file, prepared::publish);
+    } finally {
+      afterPublishing.run();
+    }
   }
 
   @Override

@@ -307,9 +307,13 @@ public final class Storage {
       Location file, Content content, StoreFailure.Call<AtomicCreation.Prepared> preparing) {
     if (discardsWrites) {
       run("write", file, () -> content.writeTo(OutputStream.nullOutputStream()));
-      return new Draft(file, null);
+      return new Draft(file, null, () -> {});
     }
-    return new Draft(file, call("write", file, preparing));
+    try {
+      return new Draft(file, call("write", file, preparing), stores::countWrite);
+    } finally {
+      stores.countWrite();
+    }
   }
 
   private static boolean publish(Draft draft) {
@@ -345,6 +349,11 @@ public final class Storage {
    */
   public <T> T besideEarlierRelease(Location mirrorFolder, Supplier<T> commit) {
     return stores.besideLeases(mirrorFolder, commit);
+  }
+
+  /** A number that grows after each attempt to create a file, which may create its folders too. */
+  public long writesSoFar() {
+    return stores.writesSoFar();
   }
 
   /** Makes local writes outlast a power cut. Call it before a catalog is told of them. */

@@ -30,6 +30,7 @@ final class KeptMirror {
   private final SideUpkeep sideUpkeep;
   private final HeldVersions heldVersions = new HeldVersions();
   private @Nullable Target target;
+  private @Nullable MirrorSnapshot inspected;
 
   /** The source version that the mirror had when this driver last saw it. */
   private @Nullable Position lastSeen;
@@ -88,9 +89,17 @@ final class KeptMirror {
     return snapshot;
   }
 
+  /** For an inspection, which sees the mirror at one moment. */
+  MirrorSnapshot readOnce() {
+    if (inspected == null) {
+      inspected = target().read(SyncMode.INCREMENTAL);
+    }
+    return inspected;
+  }
+
   Optional<Cursor> cursorIfReadable() {
     try {
-      return target().read(SyncMode.INCREMENTAL).lastCursor();
+      return readOnce().lastCursor();
     } catch (RuntimeException unreadable) {
       // Whoever reads the mirror next meets the same problem, and reports it.
       return Optional.empty();

@@ -58,6 +58,11 @@ final class MirrorRun {
     return Optional.ofNullable(first).flatMap(MirrorSnapshot::lastCursor);
   }
 
+  /** Like {@link #lastCursor}, as the run has left it. */
+  Optional<Cursor> newestCursor() {
+    return report.cursor().or(this::lastCursor);
+  }
+
   /** Commits what the mirror lacks, and then does its upkeep. A held mirror gets upkeep too. */
   void commitAndMaintain(SourceThread source, Version head) {
     firstHead = head;
@@ -85,7 +90,7 @@ final class MirrorRun {
           mirror.unlessTooLarge(inputs, () -> commitAloneIfNeeded(from, source, head));
           source.stopReading();
           if (!request.dryRun()) {
-            mirror.sawAt(report.position().orElse(null));
+            mirror.sawAt(report.cursor().map(Cursor::position).orElse(null));
           }
           upkeepWrote =
               !request.dryRun()

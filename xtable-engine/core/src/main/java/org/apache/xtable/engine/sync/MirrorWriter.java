@@ -270,7 +270,7 @@ final class MirrorWriter {
    * about the head, since a Delta table that was replaced has another id in its earlier versions.
    */
   private void requireSource() {
-    if (!source.stillExists(head.position())) {
+    if (!source.watch().existsBeforeCommit(head.position())) {
       throw new LostCommit();
     }
     // A Hudi mirror's guards would get in the way of a writer that replaces their folders.

@@ -21,6 +21,7 @@ import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.sync.side.SideUpkeep;
 import org.jspecify.annotations.Nullable;
@@ -126,11 +127,10 @@ public final class OpenTable {
   }
 
   /**
-   * Like {@link #prepare}, with the settings that the mirrors have stored in place of those left
-   * out. Mirrors that have stored different ones each get their own. Empty if the folder is no
-   * table.
+   * Opens a table with the settings that the mirrors have stored in place of those left out.
+   * Mirrors that have stored different ones each get their own. Empty if the folder is no table.
    */
-  public static List<SyncContext> asStored(
+  public static List<OpenTable> asStored(
       TableSpec asked, Function<TableSpec, OpenTable> open, SyncRequest request) {
     OpenTable table = open.apply(asked);
     table.context().serve(request);
@@ -148,7 +148,7 @@ public final class OpenTable {
             mirror -> mirror.cursorIfReadable().ifPresent(at -> cursors.put(mirror.format(), at)));
     Optional<TableSpec> filledIn = KeptSettings.fillIn(asked, cursors);
     if (filledIn.equals(Optional.of(asked))) {
-      return List.of(sync);
+      return List.of(table);
     }
     return filledIn
         .map(Stream::of)
@@ -161,6 +161,15 @@ public final class OpenTable {
   boolean hasNewFormat(SyncContext sync) {
     detected = null;
     return !sourceFormat(sync.request()).equals(Optional.of(sync.sourceFormat()));
+  }
+
+  public Target target(TableFormat format) {
+    return mirror(format).target();
+  }
+
+  /** The mirror as {@link #asStored} read it. That is tried again if it failed. */
+  public MirrorSnapshot inspected(TableFormat format) {
+    return mirror(format).readOnce();
   }
 
   Source source(TableFormat format) {

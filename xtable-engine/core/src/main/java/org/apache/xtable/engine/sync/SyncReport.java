@@ -20,7 +20,6 @@ import org.apache.xtable.engine.hold.Statements;
 import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.side.SideTotals;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Failures;
@@ -37,7 +36,7 @@ final class SyncReport {
   private final TableFormat target;
 
   private long elapsedNanos;
-  private @Nullable Position position;
+  private Optional<Cursor> cursor = Optional.empty();
   private @Nullable String sourceVersion;
   private @Nullable String withdrawnVersion;
   private @Nullable String warning;
@@ -69,7 +68,7 @@ final class SyncReport {
       Optional<Cursor> cursor, Optional<String> storedLimits, Optional<SideTotals> totals) {
     sideTotals = cursor.flatMap(at -> totals).orElse(SideTotals.ZERO);
     limits = LimitedFiles.limitsOf(cursor.flatMap(at -> storedLimits));
-    position = cursor.map(Cursor::position).orElse(null);
+    this.cursor = cursor;
     lacksPointer =
         target == TableFormat.ICEBERG
             && cursor.filter(at -> !IcebergFolders.hasPointer(at.sourceFormat())).isPresent();
@@ -141,8 +140,8 @@ final class SyncReport {
     move = text.toString();
   }
 
-  Optional<Position> position() {
-    return Optional.ofNullable(position);
+  Optional<Cursor> cursor() {
+    return cursor;
   }
 
   boolean isUpkeepDue() {

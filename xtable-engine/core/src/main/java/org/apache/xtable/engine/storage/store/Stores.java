@@ -9,10 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.model.Location;
@@ -35,6 +37,7 @@ public final class Stores {
   private final Configuration configuration;
   private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
   private final Set<Location> sharedWithLeases = ConcurrentHashMap.newKeySet();
+  private final AtomicLong writesSoFar = new AtomicLong();
   private final LocalWrites localWrites;
   private final SymbolicLinks links;
 
@@ -92,7 +95,25 @@ public final class Stores {
 
   /** Opens a file under a name that no other writer uses. */
   public OutputStream create(Location file) throws IOException {
-    return writes(connector(file), file).create(file);
+    countWrite();
+    return new FSDataOutputStream(writes(connector(file), file).create(file), null) {
+      @Override
+      public void close() throws IOException {
+        try {
+          super.close();
+        } finally {
+          countWrite();
+        }
+      }
+    };
+  }
+
+  public void countWrite() {
+    writesSoFar.incrementAndGet();
+  }
+
+  public long writesSoFar() {
+    return writesSoFar.get();
   }
 
   public AtomicCreation creation(Location file) throws IOException {

@@ -21,7 +21,6 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.parallel.CallingUser;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Source;
@@ -42,9 +41,13 @@ public final class SourceThread {
   private final Source source;
   private final SyncRequest request;
   private final TableContext table;
+  private final SourceWatch watch;
   private final List<Thread> started = new CopyOnWriteArrayList<>();
   private boolean wasInterrupted;
   private boolean hasLostPatience;
+
+  /** Waits until a pooled thread has given the source back. Null unless one has it. */
+  private @Nullable Supplier<?> loan;
 
   // The mirrors' threads share the fields below, under this object's lock.
   private final Queue<Runnable> questions = new ArrayDeque<>();
@@ -59,10 +62,25 @@ public final class SourceThread {
     this.table = table;
     this.source = source;
     this.request = request;
+    this.watch = new SourceWatch(this, table, source);
+  }
+
+  public SourceWatch watch() {
+    return watch;
   }
 
   /** Runs the mirrors side by side, and serves them until all have ended. */
   public void serve(List<Runnable> mirrors) {
+    table.onLastWrite(watch::writingEnds);
+    try {
+      runAll(mirrors);
+    } finally {
+      table.onLastWrite(() -> {});
+      endLoan();
+    }
+  }
+
+  private void runAll(List<Runnable> mirrors) {
     if (mirrors.size() == 1) {
       mirrors.get(0).run();
       return;
@@ -72,6 +90,7 @@ public final class SourceThread {
     } finally {
       for (Optional<Runnable> work = awaitWork(); work.isPresent(); work = awaitWork()) {
         work.get().run();
+        endLoan();
       }
       joinAll();
     }
@@ -79,11 +98,9 @@ public final class SourceThread {
 
   /** Reads the source's newest version again. */
   public Optional<Version> head() {
-    return ask(() -> source.head(request).map(this::share));
-  }
-
-  public boolean stillExists(Position position) {
-    return ask(() -> source.stillExists(position));
+    Optional<Version> head = ask(() -> source.head(request).map(this::share));
+    head.map(Version::position).ifPresent(watch::follow);
+    return head;
   }
 
   public boolean isBeingWritten() {
@@ -145,14 +162,37 @@ public final class SourceThread {
   /** Runs a call on the source's thread, and returns its result or throws its failure. */
   <T> T ask(Supplier<T> question) {
     if (isOwner()) {
+      endLoan();
       return question.get();
     }
-    FutureTask<T> answer = new FutureTask<>(() -> answer(question));
-    synchronized (this) {
-      questions.add(answer);
-      notifyAll();
+    return askAhead(question).get();
+  }
+
+  /** Like {@link #ask}, but the caller goes on. The source's own thread lends the source out. */
+  <T> Supplier<T> askAhead(Supplier<T> question) {
+    FutureTask<T> answer = new FutureTask<>(isOwner() ? question::get : () -> answer(question));
+    if (isOwner()) {
+      endLoan();
+      loan =
+          Parallel.start(
+              () -> {
+                answer.run();
+                return true;
+              });
+    } else {
+      synchronized (this) {
+        questions.add(answer);
+        notifyAll();
+      }
     }
-    return Parallel.resultOf(answer);
+    return () -> Parallel.resultOf(answer);
+  }
+
+  private void endLoan() {
+    if (loan != null) {
+      Object unused = loan.get();
+      loan = null;
+    }
   }
 
   private <T> T answer(Supplier<T> question) {
@@ -185,6 +225,7 @@ public final class SourceThread {
       subscription.takeAll(sink);
       return;
     }
+    endLoan();
     subscription.bypassQueue(sink);
     if (query.isOfListing()) {
       // A lone mirror shares its footers with no other, so it reads them while this thread lists
@@ -266,7 +307,15 @@ public final class SourceThread {
 
   private void feed(List<Subscription> alike, Consumer<FileChangeSink> reading) {
     try {
-      new FileStream(table.footers(), alike).read(reading);
+      watch.readingBegins();
+      new FileStream(table.footers(), alike)
+          .read(
+              sink -> {
+                reading.accept(sink);
+                if (!alike.get(0).query().isOfListing() && !request.dryRun()) {
+                  watch.readingEnds();
+                }
+              });
       alike.forEach(subscription -> subscription.end(null));
     } catch (Throwable failure) {
       alike.forEach(subscription -> subscription.end(failure));

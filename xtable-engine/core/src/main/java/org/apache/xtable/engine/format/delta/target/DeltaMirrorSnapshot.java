@@ -294,6 +294,7 @@ final class DeltaMirrorSnapshot implements MirrorSnapshot {
                             new CommitWriter(
                                 table, change, layout, head, commit, time, pending, output))));
     if (isCreated && !storage.discardsWrites()) {
+      table.expectNoMoreWrites();
       time.setOn(commit, log);
     }
     return isCreated;

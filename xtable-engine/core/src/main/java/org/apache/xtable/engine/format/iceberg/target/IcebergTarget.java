@@ -170,6 +170,10 @@ public final class IcebergTarget implements Target {
     }
     if (atPointer.map(MetadataFile::isMirror).orElse(hasHome)) {
       pointer.remove();
+    } else if (pointerFolder.metadataFiles().isEmpty() && storage.exists(pointerFolder.hint())) {
+      // The table's folder was deleted just before we wrote this hint.
+      storage.delete(pointerFolder.hint());
+      storage.deleteIfEmpty(pointerFolder.location());
     }
     home.forget();
     storage.deleteTree(home.location());
