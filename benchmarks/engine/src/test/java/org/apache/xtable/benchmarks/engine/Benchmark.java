@@ -29,6 +29,8 @@ public final class Benchmark {
       case "many" -> new ManyTables(Path.of(arguments[1]), arguments[3], arguments[4]).measure();
       case "copies" ->
           new PageCopies(Path.of(arguments[1]), Integer.parseInt(arguments[3])).measure();
+      case "create-huge" -> new HugeTable(tables).create();
+      case "huge" -> new HugeTable(tables).measure();
       case "aged" -> AgedMirrors.measure(tables);
       default -> throw new IllegalArgumentException("There is no benchmark named " + arguments[0]);
     }

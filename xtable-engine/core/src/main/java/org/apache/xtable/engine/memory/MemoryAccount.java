@@ -1,12 +1,16 @@
 package org.apache.xtable.engine.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.hold.CannotSyncException;
@@ -48,6 +52,7 @@ public final class MemoryAccount {
   private final Map<Object, Long> lentByPurpose = new HashMap<>();
   private Ledger ledger = new Ledger();
   private long kept;
+  private final AtomicReference<@Nullable SpillMap<byte[]>> shelf = new AtomicReference<>();
   private volatile long limit = Long.MAX_VALUE;
 
   /** Closing it gives back all that the account has booked in the driver's budget. */
@@ -74,7 +79,14 @@ public final class MemoryAccount {
     };
   }
 
+  /** Bytes that any part of the sync may need again. It is emptied when the sync ends. */
+  public SpillMap<byte[]> shelf() {
+    return requireNonNull(
+        shelf.updateAndGet(open -> open == null ? new SpillMap<>(this, Codec.BYTES) : open));
+  }
+
   private void closeTemporaryFiles() {
+    Optional.ofNullable(shelf.getAndSet(null)).ifPresent(SpillMap::close);
     temporaryFiles.forEach(TemporaryFile::close);
   }
 
@@ -112,6 +124,8 @@ public final class MemoryAccount {
   private boolean tryKeep(Object purpose, long bytes) {
     long growth = bytes - keptByPurpose.getOrDefault(purpose, 0L);
     if (kept + growth > mostKept()) {
+      // The work ends here, and the sync may try another way.
+      release(purpose);
       throw tooLarge(bytes <= mostKept());
     }
     if (growth > 0 && ledger.large != this) {
@@ -161,10 +175,6 @@ public final class MemoryAccount {
   /** Throws unless the sync could keep this many files. It books nothing. */
   public void requireRoomForFiles(long files) {
     requireRoomFor(files * BYTES_PER_FILE);
-  }
-
-  public long maxFiles() {
-    return mostKept() / BYTES_PER_FILE;
   }
 
   /** Books as much of the wanted room for a buffer as can be spared, and returns how much. */

@@ -43,11 +43,6 @@ public interface SourceVersion {
   /** The version before this one, while the source can still read it. */
   Optional<SourceVersion> previous();
 
-  /** A cheap guess, by which a sync that is too large can be refused before it reads footers. */
-  default boolean mayHaveMoreFilesThan(long count) {
-    return false;
-  }
-
   default History history() {
     return History.NONE;
   }

@@ -6,6 +6,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.apache.xtable.engine.sync.change.Fold;
@@ -77,6 +78,9 @@ final class CatchUp {
       return backlog.isPresent() && mirror.isAt(head);
     } catch (HeldException held) {
       // A later commit may have removed the cause of the hold, which a comparison will show.
+      return false;
+    } catch (TooLargeException tooLarge) {
+      LOG.debug("A commit does not fit in memory, which a comparison does not need", tooLarge);
       return false;
     } catch (RuntimeException problem) {
       // Files that the commits in between added may be deleted by now. A comparison skips them.

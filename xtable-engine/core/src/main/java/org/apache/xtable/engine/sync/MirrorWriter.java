@@ -192,7 +192,7 @@ final class MirrorWriter {
         new Cursor(sync.sourceFormat(), version.position(), settings.storedFor(definition))
             .withGeneration(SideUpkeep.nextGeneration(table, report.target(), snapshot()));
 
-    Difference resolved =
+    ResolvedDifference resolved =
         new ResolvedDifference(
             difference, table.footers(), version, snapshot(), resumePosition(version));
     Optional<SubstitutedDifference> substituted =
@@ -209,7 +209,6 @@ final class MirrorWriter {
             : Optional.empty();
     CountedChange change =
         new CountedChange(
-            table.memory(),
             next,
             version,
             kind,
@@ -227,6 +226,7 @@ final class MirrorWriter {
           .ifPresent(left -> report.leftSideFiles());
       throw held;
     } finally {
+      resolved.release();
       substituted.ifPresent(SubstitutedDifference::release);
     }
   }

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.cost;
 
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
-import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +15,6 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
@@ -158,7 +156,7 @@ class BacklogCostTest {
   }
 
   @Test
-  void icebergCommitsThatFitOnlyOneByOneAreReadOneByOne() {
+  void icebergCommitsThatRewriteMoreEntriesThanFitAreFollowed() {
     IcebergSourceTable source = new IcebergSourceTable(folder);
     for (int manifest = 0; manifest < 4; manifest++) {
       for (int file = 0; file < 5; file++) {
@@ -183,18 +181,19 @@ class BacklogCostTest {
   }
 
   @Test
-  void manyDeleteFilesOfOneDataFileCountAgainstTheHeap() {
+  void aCommitWithMoreDeleteFilesThanFitIsLeftToAComparison() {
     SourceTable source = new IcebergSourceTable(folder);
     source.append("a", LongStream.range(0, 10).toArray());
+    assertStatus(Engines.sync(newDriver(TableFormat.DELTA)), SYNCED);
     LongStream.range(0, 6).forEach(source::deleteRows);
 
     SyncResult result =
         Engines.sync(
             newDriver(TableFormat.DELTA),
-            SyncRequest.INCREMENTAL.withMemoryLimit(10 * BYTES_PER_FILE));
+            SyncRequest.INCREMENTAL.withMemoryLimit(2 * BYTES_PER_FILE));
 
-    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
-        .contains("XTableSparkSync");
+    assertStatus(result, SYNCED);
+    assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
   }
 
   private SourceTable mirrored(TableFormat format, TableFormat... targets) {

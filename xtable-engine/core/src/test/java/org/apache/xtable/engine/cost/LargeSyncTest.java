@@ -198,38 +198,21 @@ class LargeSyncTest {
   }
 
   @Test
-  void holdsASyncThatWouldNotFitAndNamesTheCommandLine() throws IOException {
-    SyntheticTable table = create(TableFormat.DELTA);
-    Map<String, UUID> before = Folders.contents(root);
-    MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
-    SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(100_000);
-    assertThat(mirror.sync(small))
-        .hasSize(2)
-        .allSatisfy(
-            result ->
-                assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
-                    .contains("Table orders", "XTableSparkSync"));
-    assertThat(Folders.contents(root)).isEqualTo(before);
-    mirror.sync(SyncRequest.INCREMENTAL).forEach(result -> assertStatus(result, SYNCED));
-    table.append();
-    mirror.sync(small).forEach(result -> assertStatus(result, SYNCED));
-  }
-
-  @Test
-  void aSyncThatWouldNotFitReadsNoFooterAndIsNotTriedAgain() throws IOException {
+  void aTableWhosePathsDoNotFitIsSyncedAndRestated() throws IOException {
     SyntheticTable table = create(TableFormat.DELTA);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.ICEBERG));
     SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(100_000);
+    assertThat(assertStatus(Engines.sync(mirror, small), SYNCED).filesAdded()).isEqualTo(FILES);
 
-    assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
-    assertThat(CountingFileSystem.takeCalls())
-        .isNotEmpty()
-        .noneMatch(call -> call.endsWith("snappy.parquet"));
+    table.replace(7);
+    SyncResult restated = assertStatus(Engines.sync(mirror, small.withMode(SyncMode.FULL)), SYNCED);
 
-    assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
-    assertThat(CountingFileSystem.takeCalls())
-        .isNotEmpty()
-        .noneMatch(call -> call.matches("open .*_delta_log.*"));
+    assertThat(List.of(restated.filesAdded(), restated.filesRemoved())).containsOnly(1L);
+    assertThat(TableReader.iceberg(table.location()).currentSnapshot().summary())
+        .containsEntry("added-data-files", "1")
+        .containsEntry("deleted-data-files", "1");
+    assertThat(SyntheticTable.of(TableFormat.ICEBERG, root, table.location()).list())
+        .isEqualTo(FILES);
   }
 
   @ParameterizedTest
@@ -267,7 +250,7 @@ class LargeSyncTest {
   }
 
   @Test
-  void aRewriteOfMoreManifestEntriesThanFitIsHeld() throws IOException {
+  void aRewriteOfMoreManifestEntriesThanFitChangesNoFile() throws IOException {
     SyntheticTable table = create(TableFormat.ICEBERG);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.DELTA));
     assertStatus(Engines.sync(mirror), SYNCED);
@@ -275,9 +258,8 @@ class LargeSyncTest {
 
     SyncResult inJob = Engines.sync(mirror, SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
 
-    assertThat(assertHeld(inJob, Holds.TOO_LARGE).problem().orElseThrow())
-        .contains("XTableSparkSync");
-    assertThat(assertStatus(Engines.sync(mirror), SYNCED).filesAdded()).isZero();
+    assertThat(assertStatus(inJob, SYNCED).filesAdded()).isZero();
+    assertThat(inJob.filesRemoved()).isZero();
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.MirroredTable;
@@ -149,11 +150,16 @@ class MirrorFolderTest {
     MirroredSource table = withRow(target, "a", 1);
     table.source().append("b", 2, 3);
     table.source().deleteRows(2);
-    table.source().expireHistory();
+    Set<Path> readable = Set.copyOf(tree(temporary));
+    table.source().append("c", 4);
+    for (Path file : tree(temporary)) {
+      if (!readable.contains(file) && file.toString().matches(".*/part=c/[^.].*[.]parquet")) {
+        Files.write(file, new byte[(int) Files.size(file)]);
+      }
+    }
     List<Path> before = tree(temporary);
 
-    assertHeld(
-        Engines.sync(table.open(), SyncRequest.INCREMENTAL.withMemoryLimit(1)), Holds.TOO_LARGE);
+    assertThat(Engines.sync(table.open()).status()).isIn(SyncStatus.FAILED, SyncStatus.HELD);
 
     assertThat(tree(temporary)).isEqualTo(before);
   }

@@ -115,11 +115,6 @@ final class FolderVersion implements SourceVersion, History {
   }
 
   @Override
-  public boolean mayHaveMoreFilesThan(long count) {
-    return listing.fileCount() > count;
-  }
-
-  @Override
   public Optional<SourceVersion> previous() {
     return Optional.empty();
   }

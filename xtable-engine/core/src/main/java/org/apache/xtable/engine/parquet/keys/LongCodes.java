@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * Numbers distinct longs from 0. A lookup allocates nothing, since every row of a file makes one.
  */
-public final class LongCodes {
+final class LongCodes {
   static final int ABSENT = -1;
 
   /** Nearly all lookups miss. In a table this sparse, a miss is one branch that is predicted. */
@@ -17,26 +17,13 @@ public final class LongCodes {
   private int size;
 
   /** Each holds a code plus one, or 0 if it is free. */
-  private int[] slots;
-
-  LongCodes() {
-    this(FEWEST_SLOTS);
-  }
-
-  private LongCodes(int slots) {
-    this.slots = new int[slots];
-  }
-
-  /** For a caller that mostly adds, and so gains nothing from a sparse table. */
-  public static LongCodes startingSmall() {
-    return new LongCodes(16);
-  }
+  private int[] slots = new int[FEWEST_SLOTS];
 
   int find(long value) {
     return slots[slotOf(value)] - 1;
   }
 
-  public int add(long value) {
+  int add(long value) {
     int slot = slotOf(value);
     if (slots[slot] != 0) {
       return slots[slot] - 1;
@@ -71,7 +58,7 @@ public final class LongCodes {
   }
 
   /** Counts the sorted copy too. */
-  public long heapBytes() {
+  long heapBytes() {
     return (long) Long.BYTES * (values.length + size) + (long) Integer.BYTES * slots.length;
   }
 }

@@ -1,11 +1,10 @@
 package org.apache.xtable.engine.sync.change;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
@@ -17,14 +16,11 @@ import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a difference by comparing file lists. Only the mirror's paths are held in memory. */
+/** Finds a difference by comparing file lists. Only the mirror's paths are kept, and they spill. */
 public final class Comparison implements Difference {
   private static final Logger LOG = LoggerFactory.getLogger(Comparison.class);
   private static final String NO_DELETES = "";
 
-  private static final int PART_FOR_COUNTS = 8;
-
-  private final SourceThread source;
   private final MemoryAccount memory;
   private final MirrorSnapshot mirror;
   private final Version version;
@@ -37,11 +33,10 @@ public final class Comparison implements Difference {
       Version version,
       boolean isRestating,
       Consumer<DataFile> checkNewFile) {
-    this.source = source;
+
     this.memory = source.memory();
     this.mirror = mirror;
     this.version = version;
-
     this.isRestating = isRestating;
     this.checkNewFile = checkNewFile;
   }
@@ -80,19 +75,16 @@ public final class Comparison implements Difference {
   }
 
   /** The listing takes each of the source's files out of the map. Those left count as removed. */
-  private void compare(FileChangeSink sink, Consumer<Map<Location, String>> listing) {
-    try {
-      Map<Location, String> unmatched = mirroredFiles();
-      requireRoomForNewFiles(unmatched.size());
+  private void compare(FileChangeSink sink, Consumer<SpillMap<String>> listing) {
+    try (SpillMap<String> unmatched = new SpillMap<>(memory, Codec.TEXT)) {
+      listMirror(unmatched);
       listing.accept(unmatched);
-      unmatched.keySet().forEach(file -> sink.remove(RemovedFile.at(file)));
-    } finally {
-      memory.release(this);
+      unmatched.forEach((file, deletes) -> sink.remove(RemovedFile.at(new Location(file))));
     }
   }
 
-  private void match(DataFile file, Map<Location, String> unmatched, FileChangeSink sink) {
-    String mirroredDeletes = unmatched.remove(file.location());
+  private void match(DataFile file, SpillMap<String> unmatched, FileChangeSink sink) {
+    String mirroredDeletes = unmatched.remove(file.location().toString());
     if (mirroredDeletes == null) {
       sink.add(file);
       checkNewFile.accept(file);
@@ -103,31 +95,10 @@ public final class Comparison implements Difference {
     }
   }
 
-  /** Refuses too many files early: counting takes seconds, and reading footers can take an hour. */
-  private void requireRoomForNewFiles(long mirrored) {
-    if (version.mayHaveMoreFilesThan(memory.maxFiles() + mirrored)) {
-      AtomicLong beyondMirror = new AtomicLong(-mirrored);
-      version.visitFiles(file -> memory.requireRoomForFiles(beyondMirror.incrementAndGet()));
-    }
-  }
-
-  private Map<Location, String> mirroredFiles() {
-    // A restatement needs the old entries only for the result's counts, so it keeps few of them.
-    long most = isRestating ? memory.maxFiles() / PART_FOR_COUNTS : Long.MAX_VALUE;
-    // Even with no limit, mirrors whose lists would fill the heap together go one after the other.
-    int mirrors = source.readingMirrors();
-    Map<Location, String> files = new HashMap<>();
+  private void listMirror(SpillMap<String> deletesIds) {
     try {
       mirror.forEachFile(
-          (file, deletes) -> {
-            if (files.size() < most) {
-              files.put(file, deletes.orElse(NO_DELETES));
-              memory.keepFiles(this, files.size());
-              if (!memory.hasRoomForFiles((long) mirrors * files.size()) && mirrors > 1) {
-                throw memory.tooLarge(true);
-              }
-            }
-          });
+          (file, deletes) -> deletesIds.put(file.toString(), deletes.orElse(NO_DELETES)));
     } catch (RuntimeException problem) {
       if (!isRestating || !StorageException.isDamage(problem)) {
         throw problem;
@@ -135,6 +106,5 @@ public final class Comparison implements Difference {
 
       LOG.debug("Could not list the mirror's files", problem);
     }
-    return files;
   }
 }

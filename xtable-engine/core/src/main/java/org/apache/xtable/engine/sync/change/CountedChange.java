@@ -5,7 +5,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
@@ -24,7 +23,6 @@ public final class CountedChange implements Change {
     private static final long serialVersionUID = 1L;
   }
 
-  private final MemoryAccount memory;
   private final Cursor cursor;
   private final Version version;
   private final TableDefinition definition;
@@ -38,7 +36,6 @@ public final class CountedChange implements Change {
   private long filesRemoved;
 
   public CountedChange(
-      MemoryAccount memory,
       Cursor cursor,
       Version version,
       ChangeKind kind,
@@ -46,7 +43,7 @@ public final class CountedChange implements Change {
       boolean mustRestate,
       Optional<String> storedLimits,
       Runnable afterStreaming) {
-    this.memory = memory;
+
     this.cursor = cursor;
     this.version = version;
     this.definition = version.definition();
@@ -165,6 +162,5 @@ public final class CountedChange implements Change {
   private void count(int adds, int removes) {
     filesAdded += adds;
     filesRemoved += removes;
-    memory.requireRoomForFiles(Math.max(filesAdded, filesRemoved));
   }
 }

@@ -23,6 +23,7 @@ public final class ResolvedDifference implements Difference {
   private final Difference difference;
   private final Footers footers;
   private final DeleteResolver resolver;
+  private final WholeFiles wholeFiles;
   private final DeleteResolver.Mirrored mirrored;
 
   /**
@@ -39,13 +40,17 @@ public final class ResolvedDifference implements Difference {
       MirrorSnapshot mirror,
       Optional<Position> position) {
     this.startsAfresh = mirror.sideTotals().isPresent();
+    this.wholeFiles = new WholeFiles(mirror, footers.memory());
     this.mirrored =
-        startsAfresh
-            ? DeleteResolver.Mirrored.NOTHING
-            : mirror.deletes().orElseGet(() -> new WholeFiles(mirror, footers.memory()));
+        startsAfresh ? DeleteResolver.Mirrored.NOTHING : mirror.deletes().orElse(wholeFiles);
     this.difference = difference;
     this.footers = footers;
     this.resolver = version.deleteResolver(mirrored, position.filter(at -> !startsAfresh));
+  }
+
+  /** Gives back the room of the mirror's list of files. */
+  public void release() {
+    wholeFiles.release();
   }
 
   @Override

@@ -150,11 +150,6 @@ public final class SourceThread {
     return true;
   }
 
-  /** How many mirrors may have a list of files in memory at this time. */
-  synchronized int readingMirrors() {
-    return Math.max(1, readers.size());
-  }
-
   MemoryAccount memory() {
     return table.memory();
   }

@@ -90,10 +90,6 @@ public final class Version {
     return source.ask(() -> version.deleteResolver(mirror, position));
   }
 
-  boolean mayHaveMoreFilesThan(long count) {
-    return source.ask(() -> version.mayHaveMoreFilesThan(count));
-  }
-
   /** Lists this version's files, each as an add, and sends them through the filter to the sink. */
   void list(
       UnaryOperator<FileChangeSink> filter, Predicate<DataFile> needsFooter, FileChangeSink sink) {

@@ -1,8 +1,7 @@
 package org.apache.xtable.engine.sync.change;
 
-import java.util.HashSet;
-import java.util.Set;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.DeleteResolver;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class WholeFiles implements DeleteResolver.Mirrored {
   private final MirrorSnapshot mirror;
   private final MemoryAccount memory;
-  private @Nullable Set<Location> files;
+  private @Nullable SpillSet files;
 
   WholeFiles(MirrorSnapshot mirror, MemoryAccount memory) {
     this.mirror = mirror;
@@ -27,14 +26,17 @@ final class WholeFiles implements DeleteResolver.Mirrored {
   @Override
   public boolean lacks(Location file) {
     if (files == null) {
-      Set<Location> listed = new HashSet<>();
-      mirror.forEachFile(
-          (each, deletes) -> {
-            listed.add(each);
-            memory.keepFiles(WholeFiles.class, listed.size());
-          });
+      SpillSet listed = new SpillSet(memory);
+      mirror.forEachFile((each, deletes) -> listed.add(each.toString()));
       files = listed;
     }
-    return !files.contains(file);
+    return !files.contains(file.toString());
+  }
+
+  void release() {
+    if (files != null) {
+      files.close();
+      files = null;
+    }
   }
 }

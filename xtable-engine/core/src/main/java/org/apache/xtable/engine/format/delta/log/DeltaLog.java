@@ -339,11 +339,6 @@ public final class DeltaLog {
         .run(segment(list(), version), action);
   }
 
-  /** The size of the checkpoint and the commits from which a version is rebuilt. */
-  public long bytesOf(long version) {
-    return segment(list(), version).bytes();
-  }
-
   /** The file that an action names. */
   public Location locate(FileAction action) {
     return locate(action.path());

@@ -29,9 +29,6 @@ final class DeltaVersion implements SourceVersion, History {
   /** The memory account counts in paths, and a kept commit takes at most as much as this many. */
   private static final long PATHS_PER_COMMIT = 100;
 
-  /** The least that a file takes in a log, which is in a checkpoint and without statistics. */
-  private static final int FEW_BYTES_PER_FILE = 50;
-
   private final DeltaLog log;
   private final DeltaSnapshot snapshot;
   private final Function<DeltaSnapshot, AddReader> readers;
@@ -82,11 +79,6 @@ final class DeltaVersion implements SourceVersion, History {
   public void forEachFile(Consumer<DataFile> action) {
     AddReader reader = reader();
     log.forEachAdd(snapshot.version(), add -> action.accept(reader.read(add)));
-  }
-
-  @Override
-  public boolean mayHaveMoreFilesThan(long count) {
-    return log.bytesOf(snapshot.version()) / FEW_BYTES_PER_FILE > count;
   }
 
   @Override

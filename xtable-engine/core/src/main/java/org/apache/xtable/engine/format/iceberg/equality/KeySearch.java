@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
-import org.apache.xtable.engine.format.iceberg.metadata.DeleteFiles;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
 import org.apache.xtable.engine.format.iceberg.metadata.NonParquetFile;
 import org.apache.xtable.engine.model.DataFile;
@@ -67,7 +66,9 @@ final class KeySearch implements Serializable {
 
     Keys(EqualityDelete delete) {
       ManifestEntry file = delete.file;
-      DeleteFiles.requireReadable(file);
+      if (file.isEncrypted()) {
+        throw IcebergHolds.ENCRYPTED.held(file.location());
+      }
       this.location = file.location();
       this.size = file.fileSizeInBytes();
       this.rows =

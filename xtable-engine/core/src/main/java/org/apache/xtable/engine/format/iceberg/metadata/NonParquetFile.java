@@ -44,9 +44,13 @@ public final class NonParquetFile implements Serializable {
    * @param nameMapping as JSON. Without one, a file that has no ids is read by the present names.
    */
   public NonParquetFile(ManifestEntry entry, @Nullable String nameMapping) {
-    this.path = entry.location();
-    this.size = entry.fileSizeInBytes();
-    this.format = entry.format();
+    this(entry.location(), entry.fileSizeInBytes(), entry.format(), nameMapping);
+  }
+
+  public NonParquetFile(String path, long size, FileFormat format, @Nullable String nameMapping) {
+    this.path = path;
+    this.size = size;
+    this.format = format;
     this.nameMapping = nameMapping;
   }
 

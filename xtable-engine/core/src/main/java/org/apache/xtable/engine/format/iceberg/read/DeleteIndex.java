@@ -1,20 +1,21 @@
 package org.apache.xtable.engine.format.iceberg.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.xtable.engine.format.iceberg.equality.Continuity;
@@ -22,19 +23,21 @@ import org.apache.xtable.engine.format.iceberg.equality.EqualityIndex;
 import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillList;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.mirror.DeletionVectors;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.parallel.Batch;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Which deletes apply to each data file of one snapshot. */
-public final class DeleteIndex {
+public final class DeleteIndex implements AutoCloseable {
 
   /** The memory of one delete file's entry, in units of one data file's path. */
   public static final long PATHS_PER_ENTRY = 2;
@@ -42,29 +45,32 @@ public final class DeleteIndex {
   /** The most memory that a bitmap takes for one position, unless positions are very far apart. */
   private static final long BYTES_PER_POSITION = 4;
 
+  private static final int SHARED_FILES_AT_ONCE = 1024;
+  private static final long NO_LINK = -1;
+
+  private static final Codec<Link> LINK =
+      Codec.of(
+          (record, link) -> PositionDeletes.CODEC.write(record.putLong(link.previous), link.file),
+          record -> new Link(record.number(), PositionDeletes.CODEC.read(record)));
+
   private final Storage storage;
   private final MemoryAccount memory;
 
   private final Manifests manifests;
   private final List<ListedManifest> unread;
-  private final Map<String, List<ManifestEntry>> positionDeletesByPath = new HashMap<>();
   private final EqualityIndex equalityDeletes;
+  private long equalityFiles;
 
-  /**
-   * The positions in <em>shared</em> delete files, which cover several data files. Indexing such a
-   * file means reading it, so its positions are kept to avoid a second read.
-   */
-  private final Map<String, Map<String, Shelf.Item>> sharedFiles = new HashMap<>();
+  /** Each data file's position delete files, as a chain that starts at its last link. */
+  private final SpillList<Link> links;
 
-  private final Shelf shelf;
-
-  /** The number of pairs of a delete file and a data file that the index holds. */
-  private long keptEntries;
+  private final SpillMap<Long> lastLinkByPath;
 
   public DeleteIndex(TableContext table, Manifests manifests, @Nullable Snapshot snapshot) {
     this.storage = table.storage();
     this.memory = table.memory();
-    this.shelf = new Shelf(memory, Roaring64NavigableMap.class);
+    this.links = new SpillList<>(memory, LINK);
+    this.lastLinkByPath = new SpillMap<>(memory, Codec.NUMBER);
     this.equalityDeletes = new EqualityIndex(manifests.metadata());
     this.manifests = manifests;
     this.unread = new ArrayList<>(manifests.of(snapshot, ManifestContent.DELETES));
@@ -78,7 +84,10 @@ public final class DeleteIndex {
 
   private void read(Predicate<ListedManifest> isNeeded) {
     List<ListedManifest> needed = unread.stream().filter(isNeeded).collect(toList());
-    unread.removeAll(needed);
+    if (needed.isEmpty()) {
+      return;
+    }
+    unread.removeAll(new HashSet<>(needed));
     List<ManifestEntry> shared = new ArrayList<>();
     manifests.forEachEntry(
         needed,
@@ -88,22 +97,30 @@ public final class DeleteIndex {
           } else {
             add(file);
           }
+          if (shared.size() == SHARED_FILES_AT_ONCE) {
+            addShared(shared);
+          }
         });
-    readAhead(shared);
-    shared.forEach(this::add);
+    addShared(shared);
+  }
+
+  private void addShared(List<ManifestEntry> files) {
+    readAhead(files);
+    files.forEach(this::add);
+    files.clear();
   }
 
   /** Reads the shared files among these in parallel, so that {@link #pathsNamedBy} has them. */
   public void readAhead(Collection<ManifestEntry> files) {
     Batch batch = new Batch(memory);
     files.stream()
-        .filter(file -> isShared(file) && !sharedFiles.containsKey(file.location()))
+        .filter(file -> isShared(file) && !memory.shelf().containsKey(file.location()))
         .forEach(
             file ->
                 batch.add(
                     file.fileSizeInBytes() + BYTES_PER_POSITION * file.recordCount(),
-                    () -> PositionDeletes.read(storage, file),
-                    positions -> sharedFiles.put(file.location(), shelved(positions))));
+                    () -> new PositionDeletes(file).read(storage),
+                    positions -> shelve(file.location(), positions)));
     batch.flush();
   }
 
@@ -113,48 +130,49 @@ public final class DeleteIndex {
         && file.referencedDataFile() == null;
   }
 
-  /** A key that is unique to a delete file, or to one deletion vector within a file. */
-  public static String identity(ManifestEntry file) {
-    return file.location() + "@" + file.contentOffset();
-  }
-
   /** The paths of the data files that a position delete file names. */
-  public Set<String> pathsNamedBy(ManifestEntry file) {
-    String only = file.referencedDataFile();
-    return only != null
-        ? Set.of(only)
-        : sharedFiles
-            .computeIfAbsent(file.location(), key -> shelved(PositionDeletes.read(storage, file)))
-            .keySet();
+  public List<String> pathsNamedBy(ManifestEntry entry) {
+    PositionDeletes file = new PositionDeletes(entry);
+    if (file.onlyDataFile().isPresent()) {
+      return List.of(file.onlyDataFile().get());
+    }
+    if (!memory.shelf().containsKey(file.location())) {
+      shelve(file.location(), file.read(storage));
+    }
+    String paths = new String(requireNonNull(memory.shelf().get(file.location())), UTF_8);
+    return paths.isEmpty() ? List.of() : List.of(paths.split("\0", -1));
   }
 
-  private void add(ManifestEntry file) {
-    if (file.content() == FileContent.EQUALITY_DELETES) {
-      equalityDeletes.add(file);
+  private void add(ManifestEntry entry) {
+    if (entry.content() == FileContent.EQUALITY_DELETES) {
+      equalityDeletes.add(entry);
       // Its bounds take as much memory as the rest of its entry.
-      countKept(2);
-    } else if (file.recordCount() > 0) {
-      ManifestEntry kept = file.withoutStatistics();
-      for (String path : pathsNamedBy(file)) {
-        positionDeletesByPath.computeIfAbsent(path, key -> new ArrayList<>()).add(kept);
-      }
-      // The memory of a shared file was booked when it was read.
-      if (!isShared(file)) {
-        countKept(1);
+      memory.keepFiles(DeleteIndex.class, 2 * PATHS_PER_ENTRY * ++equalityFiles);
+    } else if (entry.recordCount() > 0) {
+      PositionDeletes file = new PositionDeletes(entry);
+      for (String path : pathsNamedBy(entry)) {
+        lastLinkByPath.put(path, links.add(new Link(lastLinkOf(path), file)));
       }
     }
   }
 
-  private Map<String, Shelf.Item> shelved(Map<String, Roaring64NavigableMap> positions) {
-    countKept(positions.size());
-    Map<String, Shelf.Item> items = new HashMap<>();
-    positions.forEach((path, rows) -> items.put(path, shelf.put(DeletionVectors.toBytes(rows))));
-    return items;
+  private long lastLinkOf(String path) {
+    return requireNonNullElse(lastLinkByPath.get(path), NO_LINK);
   }
 
-  private void countKept(int entries) {
-    keptEntries += entries;
-    memory.keepFiles(DeleteIndex.class, PATHS_PER_ENTRY * keptEntries);
+  /**
+   * Indexing a shared file means reading it, so its paths and positions are kept to avoid a second
+   * read.
+   */
+  private void shelve(String location, Map<String, Roaring64NavigableMap> positions) {
+    SpillMap<byte[]> shelf = memory.shelf();
+    positions.forEach(
+        (path, rows) -> shelf.put(shelfKey(location, path), DeletionVectors.toBytes(rows)));
+    shelf.put(location, String.join("\0", positions.keySet()).getBytes(UTF_8));
+  }
+
+  private static String shelfKey(String deleteFile, String dataFile) {
+    return deleteFile + '\0' + dataFile;
   }
 
   /** Gives a file the deletes of its entry. */
@@ -185,9 +203,9 @@ public final class DeleteIndex {
     if (!equalityDeletes.mayTouch(entry)) {
       return file.withDeletes(byPosition);
     }
-    List<ManifestEntry> replaced = candidatesOf(entry);
-    replaced.removeAll(applied(candidatesOf(entry)));
-    replaced.addAll(dropped);
+    List<PositionDeletes> replaced = candidatesOf(entry);
+    replaced.removeAll(List.copyOf(applied(replaced)));
+    dropped.stream().map(PositionDeletes::new).forEach(replaced::add);
     Continuity continuity =
         new Continuity(earlierSequenceNumber, positions(entry.location(), replaced));
     return file.withKeyDeletes(equalityDeletes.pending(entry, byPosition, Optional.of(continuity)));
@@ -200,51 +218,68 @@ public final class DeleteIndex {
               manifest.sequenceNumber() >= dataFile.dataSequenceNumber()
                   && manifests.mayHold(manifest, dataFile.specId(), dataFile.partition()));
     }
-    if (!positionDeletesByPath.containsKey(dataFile.location())) {
+    if (lastLinkByPath.isEmpty()) {
       return Optional.empty();
     }
-    List<ManifestEntry> applied = applied(candidatesOf(dataFile));
-    String identity = applied.stream().map(DeleteIndex::identity).sorted().collect(joining("\n"));
+    List<PositionDeletes> applied = applied(candidatesOf(dataFile));
+    String identity =
+        applied.stream().map(PositionDeletes::identity).sorted().collect(joining("\n"));
     return applied.isEmpty()
         ? Optional.empty()
         : Optional.of(new RowDeletes(identity, positions(dataFile.location(), applied)));
   }
 
-  private List<ManifestEntry> candidatesOf(ManifestEntry dataFile) {
-    List<ManifestEntry> candidates =
-        new ArrayList<>(positionDeletesByPath.getOrDefault(dataFile.location(), List.of()));
-    candidates.removeIf(file -> file.dataSequenceNumber() < dataFile.dataSequenceNumber());
+  private List<PositionDeletes> candidatesOf(ManifestEntry dataFile) {
+    List<PositionDeletes> candidates = new ArrayList<>();
+    for (long handle = lastLinkOf(dataFile.location()); handle != NO_LINK; ) {
+      Link link = links.get(handle);
+      if (link.file.sequenceNumber() >= dataFile.dataSequenceNumber()) {
+        candidates.add(link.file);
+      }
+      handle = link.previous;
+    }
+    Collections.reverse(candidates);
     return candidates;
   }
 
   /** A vector holds all of a file's deletes, and readers then ignore its position delete files. */
-  private static List<ManifestEntry> applied(List<ManifestEntry> candidates) {
+  private static List<PositionDeletes> applied(List<PositionDeletes> candidates) {
     return candidates.stream()
-        .filter(file -> file.format() == FileFormat.PUFFIN)
+        .filter(PositionDeletes::isVector)
         .findFirst()
         .map(List::of)
         .orElse(candidates);
   }
 
   /** The supplier may outlive the index, so it refers only to what this one data file needs. */
-  private Supplier<Roaring64NavigableMap> positions(String path, List<ManifestEntry> files) {
+  private Supplier<Roaring64NavigableMap> positions(String path, List<PositionDeletes> files) {
     Storage store = storage; // A lambda that named the field would keep the index.
-    List<Supplier<Roaring64NavigableMap>> parts = new ArrayList<>();
-    for (ManifestEntry file : files) {
-      Map<String, Shelf.Item> shared = sharedFiles.get(file.location());
-      if (shared == null) {
-        parts.add(
-            () ->
-                PositionDeletes.read(store, file).getOrDefault(path, new Roaring64NavigableMap()));
-      } else {
-        Shelf.Item known = requireNonNull(shared.get(path));
-        parts.add(() -> DeletionVectors.fromBytes(known.copy(0, known.bytes().capacity())));
-      }
-    }
     return () -> {
       Roaring64NavigableMap union = new Roaring64NavigableMap();
-      parts.forEach(part -> union.or(part.get()));
+      for (PositionDeletes file : files) {
+        byte[] shelved = store.memory().shelf().get(shelfKey(file.location(), path));
+        union.or(
+            shelved != null
+                ? DeletionVectors.fromBytes(shelved)
+                : file.read(store).getOrDefault(path, new Roaring64NavigableMap()));
+      }
       return union;
     };
+  }
+
+  @Override
+  public void close() {
+    links.close();
+    lastLinkByPath.close();
+  }
+
+  private static final class Link {
+    final long previous;
+    final PositionDeletes file;
+
+    Link(long previous, PositionDeletes file) {
+      this.previous = previous;
+      this.file = file;
+    }
   }
 }

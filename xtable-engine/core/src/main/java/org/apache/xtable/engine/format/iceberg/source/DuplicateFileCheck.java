@@ -1,55 +1,27 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
-
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.relocated.com.google.common.hash.Hashing;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
-import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSet;
 
 /**
  * Finds a data file that a snapshot lists twice, as it does after a repeated import. Iceberg's
- * readers then return its rows twice, which no other format can. Takes eight bytes a file.
+ * readers then return its rows twice, which no other format can.
  */
-final class DuplicateFileCheck {
-  private final Manifests manifests;
-  private final Snapshot snapshot;
-  private final LongStream.Builder hashes = LongStream.builder();
+final class DuplicateFileCheck implements AutoCloseable {
+  private final SpillSet paths;
 
-  DuplicateFileCheck(Manifests manifests, Snapshot snapshot) {
-    this.manifests = manifests;
-    this.snapshot = snapshot;
+  DuplicateFileCheck(MemoryAccount memory) {
+    this.paths = new SpillSet(memory);
   }
 
+  /** Holds the mirror if an earlier entry had the same path. */
   void add(ManifestEntry file) {
-    hashes.add(hash(file));
-  }
-
-  void requireNone() {
-    long[] sorted = hashes.build().sorted().toArray();
-    Set<Long> repeated =
-        IntStream.range(1, sorted.length)
-            .filter(i -> sorted[i] == sorted[i - 1])
-            .mapToObj(i -> sorted[i])
-            .collect(toSet());
-    if (repeated.isEmpty()) {
-      return;
+    if (!paths.add(file.location())) {
+      throw heldOn(file);
     }
-    Set<String> paths = new HashSet<>();
-    manifests.forEachDataFile(
-        snapshot,
-        file -> {
-          if (repeated.contains(hash(file)) && !paths.add(file.location())) {
-            throw heldOn(file);
-          }
-        });
   }
 
   static HeldException heldOn(ManifestEntry file) {
@@ -58,7 +30,8 @@ final class DuplicateFileCheck {
         .endedBy(sql -> ((IcebergStatements) sql).replaceRows());
   }
 
-  static long hash(ManifestEntry file) {
-    return Hashing.farmHashFingerprint64().hashString(file.location(), UTF_8).asLong();
+  @Override
+  public void close() {
+    paths.close();
   }
 }

@@ -18,10 +18,8 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.util.PropertyUtil;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.format.iceberg.equality.EqualityResolver;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
@@ -113,9 +111,14 @@ final class IcebergVersion implements SourceVersion {
     if (snapshot == null) {
       return;
     }
+    try (DeleteIndex deletes = new DeleteIndex(table, manifests, snapshot)) {
+      forEachFile(snapshot, deletes.readWhole(), action);
+    }
+  }
+
+  private void forEachFile(Snapshot snapshot, DeleteIndex deletes, Consumer<DataFile> action) {
     long time = snapshot.timestampMillis();
     EntryReader entries = entries();
-    DeleteIndex deletes = new DeleteIndex(table, manifests, snapshot).readWhole();
 
     if (table.spec().sideFiles()) {
       new RepeatedEntries(
@@ -127,22 +130,14 @@ final class IcebergVersion implements SourceVersion {
           .forEachFile(action);
       return;
     }
-    DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
-    manifests.forEachDataFile(
-        snapshot,
-        file -> {
-          duplicates.add(file);
-          action.accept(entries.read(file, deletes, time));
-        });
-    duplicates.requireNone();
-  }
-
-  @Override
-  public boolean mayHaveMoreFilesThan(long count) {
-    return snapshot != null
-        && snapshot.summary() != null
-        && PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.TOTAL_DATA_FILES_PROP, 0)
-            > count;
+    try (DuplicateFileCheck duplicates = new DuplicateFileCheck(table.memory())) {
+      manifests.forEachDataFile(
+          snapshot,
+          file -> {
+            duplicates.add(file);
+            action.accept(entries.read(file, deletes, time));
+          });
+    }
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,9 +25,13 @@ import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.read.DeleteIndex;
 import org.apache.xtable.engine.format.iceberg.read.EntryReader;
+import org.apache.xtable.engine.format.iceberg.read.PositionDeletes;
+import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
+import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Partition;
 import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.spi.TableContext;
@@ -40,10 +43,16 @@ import org.jspecify.annotations.Nullable;
  * not share. Entries marked as deleted are not used, since some writers omit them.
  */
 final class SnapshotDifference {
-  private enum Kept {
-    DROPPED_FILES,
-    CHANGED_DELETES
-  }
+  /** A removed file's partition only saves its mirror time, so no more than these are kept. */
+  private static final int MOST_PARTITIONS = 10_000;
+
+  private static final int UNKNOWN_PARTITION = -1;
+
+  private static final Codec<DroppedEntry> DROPPED_ENTRY =
+      Codec.of(
+          (record, entry) ->
+              record.putLong(entry.sequenceNumber).putLong(entry.partition).putLong(entry.size),
+          record -> new DroppedEntry(record.number(), (int) record.number(), record.number()));
 
   private final Storage storage;
   private final MemoryAccount memory;
@@ -84,23 +93,32 @@ final class SnapshotDifference {
             || !"0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_EQ_DELETES_PROP)));
   }
 
-  /** Whether the entries that a replay keeps are sure to fit in memory. */
+  /** Whether the delete files that a replay keeps are sure to fit in memory. */
   boolean fits() {
     long deleteEntries =
         Manifests.liveFiles(onlyIn(ancestor, snapshot, ManifestContent.DELETES))
             + Manifests.liveFiles(onlyIn(snapshot, ancestor, ManifestContent.DELETES));
-    return memory.hasRoomForFiles(
-        Manifests.liveFiles(onlyIn(ancestor, snapshot, ManifestContent.DATA))
-            + DeleteIndex.PATHS_PER_ENTRY * deleteEntries);
+    return memory.hasRoomForFiles(DeleteIndex.PATHS_PER_ENTRY * deleteEntries);
   }
 
   void replay(FileChangeSink sink) {
+    try (deletes;
+        SpillMap<DroppedEntry> gone = new SpillMap<>(memory, DROPPED_ENTRY);
+        DuplicateFileCheck duplicates = new DuplicateFileCheck(memory)) {
+      replay(sink, gone, duplicates);
+    } finally {
+      memory.release(this);
+    }
+  }
+
+  private void replay(
+      FileChangeSink sink, SpillMap<DroppedEntry> gone, DuplicateFileCheck duplicates) {
     Map<String, ManifestEntry> withChangedDeletes = pathsWithChangedDeletes();
-    Map<String, DroppedEntry> gone = filesOfDroppedManifests();
+    List<Partition> partitions = readDroppedManifests(gone);
     List<ListedManifest> written = onlyIn(snapshot, ancestor, ManifestContent.DATA);
     List<ListedManifest> inherited = new ArrayList<>(manifests.of(snapshot, ManifestContent.DATA));
     inherited.removeAll(new HashSet<>(written));
-    DuplicateFileCheck duplicates = new DuplicateFileCheck(manifests, snapshot);
+
     DuplicateSuspects repeated = new DuplicateSuspects(storage, manifests, ancestor, inherited);
     manifests.forEachEntry(
         written,
@@ -118,32 +136,42 @@ final class SnapshotDifference {
           }
         });
     manifests.forEachEntry(repeated.suspects(), duplicates::add);
-    duplicates.requireNone();
+
     gone.forEach(
-        (path, before) ->
-            sink.remove(RemovedFile.of(storage.locate(path), before.partition, before.size)));
-    withChangedDeletes.keySet().removeAll(gone.keySet());
+        (path, before) -> {
+          withChangedDeletes.remove(path);
+          Location file = storage.locate(path);
+          sink.remove(
+              before.partition == UNKNOWN_PARTITION
+                  ? RemovedFile.at(file)
+                  : RemovedFile.of(file, partitions.get(before.partition), before.size));
+        });
     replayUntouchedFiles(inherited, withChangedDeletes, sink);
-    EnumSet.allOf(Kept.class).forEach(memory::release);
   }
 
   /**
-   * The entry of each file in the manifests that only the ancestor has. After a rewrite of all
-   * manifests that is every file of the table, so the memory is booked.
+   * Notes the entry of each file in the manifests that only the ancestor has. After a rewrite of
+   * all manifests that is every file of the table.
+   *
+   * @return the partitions, which the entries name by their places
    */
-  private Map<String, DroppedEntry> filesOfDroppedManifests() {
-    Map<String, DroppedEntry> files = new LinkedHashMap<>();
-    Map<Partition, Partition> partitions = new HashMap<>();
+  private List<Partition> readDroppedManifests(SpillMap<DroppedEntry> files) {
+    Map<Partition, Integer> places = new LinkedHashMap<>();
     manifests.forEachEntry(
         onlyIn(ancestor, snapshot, ManifestContent.DATA),
         file -> {
-          Partition partition = partitions.computeIfAbsent(entries.partition(file), first -> first);
+          Partition partition = entries.partition(file);
+          if (places.size() < MOST_PARTITIONS) {
+            places.putIfAbsent(partition, places.size());
+          }
           files.put(
               file.location(),
-              new DroppedEntry(file.dataSequenceNumber(), partition, file.fileSizeInBytes()));
-          memory.keepFiles(Kept.DROPPED_FILES, files.size());
+              new DroppedEntry(
+                  file.dataSequenceNumber(),
+                  places.getOrDefault(partition, UNKNOWN_PARTITION),
+                  file.fileSizeInBytes()));
         });
-    return files;
+    return List.copyOf(places.keySet());
   }
 
   /** Reports the files whose deletes changed, but whose entries are in manifests that did not. */
@@ -181,10 +209,7 @@ final class SnapshotDifference {
     Map<String, ManifestEntry> dropped = new HashMap<>();
     List<ManifestEntry> added = new ArrayList<>();
     Runnable book =
-        () ->
-            memory.keepFiles(
-                Kept.CHANGED_DELETES,
-                DeleteIndex.PATHS_PER_ENTRY * (dropped.size() + added.size()));
+        () -> memory.keepFiles(this, DeleteIndex.PATHS_PER_ENTRY * (dropped.size() + added.size()));
     manifests.forEachEntry(
         onlyIn(ancestor, snapshot, ManifestContent.DELETES),
         file -> {
@@ -223,7 +248,7 @@ final class SnapshotDifference {
   }
 
   private static String entryKey(ManifestEntry file) {
-    return DeleteIndex.identity(file) + "@" + file.dataSequenceNumber();
+    return PositionDeletes.identity(file) + "@" + file.dataSequenceNumber();
   }
 
   /** A copy with only the statistics that tell which data files it touches. */
@@ -258,10 +283,10 @@ final class SnapshotDifference {
   /** What is kept of an entry in a manifest that the snapshot no longer lists. */
   private static final class DroppedEntry {
     final long sequenceNumber;
-    final Partition partition;
+    final int partition;
     final long size;
 
-    DroppedEntry(long sequenceNumber, Partition partition, long size) {
+    DroppedEntry(long sequenceNumber, int partition, long size) {
       this.sequenceNumber = sequenceNumber;
       this.partition = partition;
       this.size = size;

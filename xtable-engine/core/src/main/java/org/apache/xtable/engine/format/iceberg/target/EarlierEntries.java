@@ -1,29 +1,41 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
-import org.apache.iceberg.ManifestContent;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
+import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.memory.MemoryAccount;
-import org.apache.xtable.engine.model.TextDigest;
+import org.apache.xtable.engine.memory.RecordReader;
+import org.apache.xtable.engine.memory.RecordWriter;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The entries that a mirror had before a commit that writes all of them again. An entry for the
  * same rows keeps the snapshot that first added it, so that a stream does not read them twice.
  */
-final class EarlierEntries {
-  /** This many digests with their origins take about the memory of one data file's path. */
-  private static final int ORIGINS_PER_PATH = 3;
+final class EarlierEntries implements AutoCloseable {
+  private static final Codec<Origin> ORIGIN =
+      Codec.of((record, origin) -> origin.write(record), Origin::new);
 
   /** When an entry was first added. */
   static final class Origin {
     final long snapshotId;
     final long dataSequenceNumber;
     final @Nullable Long fileSequenceNumber;
+
+    Origin(RecordReader record) {
+      this.snapshotId = record.number();
+      this.dataSequenceNumber = record.number();
+      this.fileSequenceNumber = record.flag() ? record.number() : null;
+    }
+
+    void write(RecordWriter record) {
+      record.putLong(snapshotId).putLong(dataSequenceNumber).putFlag(fileSequenceNumber != null);
+      if (fileSequenceNumber != null) {
+        record.putLong(fileSequenceNumber);
+      }
+    }
 
     Origin(ManifestEntry entry) {
       this.snapshotId = entry.snapshotId();
@@ -32,36 +44,34 @@ final class EarlierEntries {
     }
   }
 
-  private final ManifestContent content;
   private final Function<ManifestEntry, String> rows;
-  private final MemoryAccount memory;
-  private final Map<UUID, Origin> unmatched = new HashMap<>();
+
+  private final SpillMap<Origin> unmatched;
 
   /** The function gives equal texts for two entries that stand for the same rows. */
-  EarlierEntries(
-      ManifestContent content, Function<ManifestEntry, String> rows, MemoryAccount memory) {
-    this.content = content;
+  EarlierEntries(Function<ManifestEntry, String> rows, MemoryAccount memory) {
+
     this.rows = rows;
-    this.memory = memory;
+    this.unmatched = new SpillMap<>(memory, ORIGIN);
   }
 
   void hadEntry(ManifestEntry entry) {
-    unmatched.put(digest(entry), new Origin(entry));
-    memory.keepFiles(content, unmatched.size() / ORIGINS_PER_PATH);
+    unmatched.put(rows.apply(entry), new Origin(entry));
   }
 
   /** Returns the origin of the earlier entry for the same rows, and forgets that entry. */
   Optional<Origin> takeOriginOf(ManifestEntry entry) {
     return unmatched.isEmpty()
         ? Optional.empty()
-        : Optional.ofNullable(unmatched.remove(digest(entry)));
+        : Optional.ofNullable(unmatched.remove(rows.apply(entry)));
   }
 
   boolean hasUnmatched() {
     return !unmatched.isEmpty();
   }
 
-  private UUID digest(ManifestEntry entry) {
-    return TextDigest.of(rows.apply(entry));
+  @Override
+  public void close() {
+    unmatched.close();
   }
 }

@@ -53,14 +53,16 @@ final class IcebergContents implements MirrorContents {
 
   @Override
   public void forEachFile(Predicate<Location> wanted, Consumer<DataFile> action) {
-    DeleteIndex deletes = new DeleteIndex(table, manifests, metadata.currentSnapshot()).readWhole();
-    manifests.forEachDataFile(
-        metadata.currentSnapshot(),
-        entry -> {
-          if (wanted.test(table.storage().locate(entry.location()))) {
-            action.accept(entries.read(entry, deletes, 0));
-          }
-        });
+    try (DeleteIndex deletes = new DeleteIndex(table, manifests, metadata.currentSnapshot())) {
+      deletes.readWhole();
+      manifests.forEachDataFile(
+          metadata.currentSnapshot(),
+          entry -> {
+            if (wanted.test(table.storage().locate(entry.location()))) {
+              action.accept(entries.read(entry, deletes, 0));
+            }
+          });
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,8 @@ import org.apache.iceberg.TableProperties;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.SpillMap;
 import org.apache.xtable.engine.mirror.EmptyFolders;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
@@ -108,19 +111,20 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
     Storage storage = table.storage();
     Snapshot current = base.get().metadata().currentSnapshot();
     Manifests manifests = new Manifests(storage, base.get().metadata());
-    Map<String, String> deletesIds = new HashMap<>();
-    manifests.forEachEntry(
-        manifests.of(current, ManifestContent.DELETES),
-        file ->
-            deletesIds.put(
-                file.referencedDataFile(),
-                CommitFiles.deletesIdOf(storage.locate(file.location()))));
-    manifests.forEachDataFile(
-        current,
-        file ->
-            action.accept(
-                storage.locate(file.location()),
-                Optional.ofNullable(deletesIds.get(file.location()))));
+    try (SpillMap<String> deletesIds = new SpillMap<>(table.memory(), Codec.TEXT)) {
+      manifests.forEachEntry(
+          manifests.of(current, ManifestContent.DELETES),
+          file ->
+              deletesIds.put(
+                  requireNonNull(file.referencedDataFile()),
+                  CommitFiles.deletesIdOf(storage.locate(file.location()))));
+      manifests.forEachDataFile(
+          current,
+          file ->
+              action.accept(
+                  storage.locate(file.location()),
+                  Optional.ofNullable(deletesIds.get(file.location()))));
+    }
   }
 
   @Override

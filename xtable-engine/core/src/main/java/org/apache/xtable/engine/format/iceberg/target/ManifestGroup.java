@@ -6,13 +6,11 @@ import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -23,6 +21,7 @@ import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -101,8 +100,8 @@ final class ManifestGroup implements Closeable {
 
   /** Starts to write every entry again. Those that are not added again count as removed. */
   void restate(EarlierEntries earlier) {
-    manifests.forEachEntry(kept, earlier::hadEntry);
     earlierEntries = earlier;
+    manifests.forEachEntry(kept, earlier::hadEntry);
   }
 
   /**
@@ -143,21 +142,19 @@ final class ManifestGroup implements Closeable {
   }
 
   /**
-   * Removes the entries of some data files.
+   * Removes the entries of some data files, and takes each one that it finds out of the set.
    *
    * @param isLikely tells which to try first of the manifests that the index does not know
    */
   void remove(
-      Set<Location> dataFiles,
-      Function<String, Location> locate,
-      Predicate<ListedManifest> isLikely) {
-    Set<Location> left = new HashSet<>(dataFiles);
-    int[] hashes =
-        left.stream().mapToInt(file -> ManifestIndex.hash(file.toString())).sorted().toArray();
+      SpillSet left, Function<String, Location> locate, Predicate<ListedManifest> isLikely) {
+    IntStream.Builder unsorted = IntStream.builder();
+    left.forEach(file -> unsorted.add(ManifestIndex.hash(file)));
+    int[] hashes = unsorted.build().sorted().toArray();
     Predicate<ManifestEntry> isRemoved =
         file ->
             Arrays.binarySearch(hashes, ManifestIndex.hash(dataPath.apply(file))) >= 0
-                && left.remove(locate.apply(dataPath.apply(file)));
+                && left.remove(locate.apply(dataPath.apply(file)).toString());
     List<ListedManifest> likely = new ArrayList<>();
     List<ListedManifest> unlikely = new ArrayList<>();
     for (ListedManifest manifest : left.isEmpty() ? List.<ListedManifest>of() : kept) {
@@ -270,6 +267,9 @@ final class ManifestGroup implements Closeable {
 
   @Override
   public void close() {
+    if (earlierEntries != null) {
+      earlierEntries.close();
+    }
     endManifests();
     if (carriedEntries != null) {
       carriedEntries.close();

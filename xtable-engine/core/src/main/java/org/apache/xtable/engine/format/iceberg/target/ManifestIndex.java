@@ -27,12 +27,16 @@ final class ManifestIndex {
     hashesByManifest.put(manifest, hashes.sorted().toArray());
   }
 
-  /** Empty for a manifest that this process has neither written nor read. */
+  /** The hashes are sorted. Empty for a manifest that this process has neither written nor read. */
   Optional<Boolean> mayList(String manifest, int[] hashes) {
     return Optional.ofNullable(hashesByManifest.get(manifest))
         .map(
             listed ->
-                Arrays.stream(hashes).anyMatch(hash -> Arrays.binarySearch(listed, hash) >= 0));
+                listed.length < hashes.length ? overlap(listed, hashes) : overlap(hashes, listed));
+  }
+
+  private static boolean overlap(int[] few, int[] many) {
+    return Arrays.stream(few).anyMatch(hash -> Arrays.binarySearch(many, hash) >= 0);
   }
 
   void retain(Set<String> manifests) {

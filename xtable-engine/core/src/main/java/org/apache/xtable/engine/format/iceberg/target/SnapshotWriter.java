@@ -35,6 +35,7 @@ import org.apache.xtable.engine.format.iceberg.manifest.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.mirror.CheckedColumns;
 import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.DataFile;
@@ -56,6 +57,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the manifests and the manifest list of one snapshot. */
 final class SnapshotWriter implements FileChangeSink {
+  /** With more partitions than this, a removal looks into manifests in any order. */
+  private static final int MOST_PARTITIONS = 1000;
+
   private final long snapshotId = SnapshotIdGeneratorUtil.generateSnapshotID();
   private final Storage storage;
   private final MemoryAccount memory;
@@ -74,8 +78,8 @@ final class SnapshotWriter implements FileChangeSink {
   private final ManifestGroup data;
   private final ManifestGroup deletes;
   private final Batch deleteFiles;
-  private final Set<Location> removedFiles = new HashSet<>();
-  private final Set<Location> filesLosingDeletes = new HashSet<>();
+  private final SpillSet removedFiles;
+  private final SpillSet filesLosingDeletes;
   private final Set<Partition> touchedPartitions = new HashSet<>();
 
   private boolean sawNullPartition;
@@ -95,6 +99,8 @@ final class SnapshotWriter implements FileChangeSink {
     this.storage = context.storage();
     this.deleteFiles = new Batch(context.memory());
     this.memory = context.memory();
+    this.removedFiles = new SpillSet(memory);
+    this.filesLosingDeletes = new SpillSet(memory);
     this.plan = plan;
     this.table = plan.table();
     this.change = change;
@@ -138,7 +144,9 @@ final class SnapshotWriter implements FileChangeSink {
   }
 
   Snapshot write() {
-    try (data;
+    try (removedFiles;
+        filesLosingDeletes;
+        data;
         deletes) {
       if (plan.keepsEntries()) {
         if (!checked.carryOnFrom(Optional.ofNullable(table.properties().get(CheckedColumns.KEY)))) {
@@ -226,8 +234,8 @@ final class SnapshotWriter implements FileChangeSink {
 
   private void takeEntriesOut() {
     if (plan.keepsRows()) {
-      data.restate(new EarlierEntries(ManifestContent.DATA, this::rowsOf, memory));
-      deletes.restate(new EarlierEntries(ManifestContent.DELETES, this::deletedRowsOf, memory));
+      data.restate(new EarlierEntries(this::rowsOf, memory));
+      deletes.restate(new EarlierEntries(this::deletedRowsOf, memory));
     } else {
       data.removeAll();
       deletes.removeAll();
@@ -266,17 +274,19 @@ final class SnapshotWriter implements FileChangeSink {
 
   @Override
   public void changeDeletes(DataFile file) {
-    filesLosingDeletes.add(file.location());
-    touchedPartitions.add(file.partition());
+    dropDeletes(file.location(), file.partition());
     addDeletes(file);
   }
 
   @Override
   public void remove(RemovedFile file) {
-    removedFiles.add(file.location());
-    filesLosingDeletes.add(file.location());
-    touchedPartitions.add(file.partition());
-    memory.keep(SnapshotWriter.class, MemoryAccount.BYTES_PER_FILE * filesLosingDeletes.size());
+    removedFiles.add(file.location().toString());
+    dropDeletes(file.location(), file.partition());
+  }
+
+  private void dropDeletes(Location file, Partition partition) {
+    filesLosingDeletes.add(file.toString());
+    touchedPartitions.add(touchedPartitions.size() < MOST_PARTITIONS ? partition : Partition.NONE);
   }
 
   private void addDeletes(DataFile file) {

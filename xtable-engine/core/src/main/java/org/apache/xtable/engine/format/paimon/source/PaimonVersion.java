@@ -146,11 +146,6 @@ final class PaimonVersion implements SourceVersion, History {
   }
 
   @Override
-  public boolean mayHaveMoreFilesThan(long count) {
-    return timeline.manifests().countFiles(snapshot) > count;
-  }
-
-  @Override
   public Optional<List<SourceCommit>> commitsSince(Position earlier) {
     return backlogs.computeIfAbsent(
         earlier,

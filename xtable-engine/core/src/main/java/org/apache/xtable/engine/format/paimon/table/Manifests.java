@@ -80,13 +80,6 @@ public final class Manifests {
     return all;
   }
 
-  /** The number of live files, which takes no manifest to tell. */
-  public long countFiles(Snapshot snapshot) {
-    return listed(snapshot.manifestLists()).stream()
-        .mapToLong(manifest -> manifest.adds - manifest.deletes)
-        .sum();
-  }
-
   public void forEachLive(Snapshot snapshot, Consumer<FileEntry> action) {
     forEachLive(listed(snapshot.manifestLists()), bucket -> true, action);
   }

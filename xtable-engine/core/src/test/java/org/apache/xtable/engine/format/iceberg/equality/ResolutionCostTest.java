@@ -34,6 +34,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
+import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.parquet.ParquetFiles;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.task.LocalCluster;
@@ -101,6 +102,27 @@ class ResolutionCostTest {
     DataFile added = source.append("p", each(1L));
     sync(source);
     assertOpened(added);
+  }
+
+  @Test
+  void moreDeletesThanFitHoldTheMirrorAndAreNotTriedAgain() {
+    KeyedTable source = table(false);
+    source.append(null, each(1L, 2L, 3L));
+    source.delete("a", each(1L));
+    List<Path> read = new CopyOnWriteArrayList<>();
+    MirroredTable mirror =
+        Engines.open(Engines.spec(folder, DELTA), StoreKind.HDFS, call -> read.add(call.path()));
+    SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(1000);
+
+    assertThat(
+            Engines.assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE)
+                .problem()
+                .orElseThrow())
+        .contains("Table orders", "XTableSparkSync");
+    read.clear();
+    Engines.assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
+    assertThat(read).isNotEmpty().noneMatch(file -> file.toString().endsWith(".avro"));
+    sync(source);
   }
 
   @Test
