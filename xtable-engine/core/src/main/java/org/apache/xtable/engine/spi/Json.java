@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,10 @@ public final class Json {
 
   public static JsonParser parser(String text) throws IOException {
     return MAPPER.createParser(text);
+  }
+
+  public static JsonGenerator generator(OutputStream output) throws IOException {
+    return MAPPER.createGenerator(output);
   }
 
   public static byte[] toBytes(JsonNode json) throws IOException {

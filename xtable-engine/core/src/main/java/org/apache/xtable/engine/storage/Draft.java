@@ -24,6 +24,23 @@ public final class Draft implements AutoCloseable {
   }
 
   /**
+   * Flushes now what {@link #publish} would, for a file that need not wait for those that are
+   * published in between.
+   */
+  public void makeDurable() {
+    AtomicCreation.Prepared present = prepared;
+    if (present != null) {
+      StorageException.call(
+          "flush",
+          file,
+          () -> {
+            present.makeDurable();
+            return true;
+          });
+    }
+  }
+
+  /**
    * Makes the file appear, with the result and the failures of {@link Storage#createIfAbsent} or
    * {@link Storage#createCopy}. A replacement always returns true.
    */

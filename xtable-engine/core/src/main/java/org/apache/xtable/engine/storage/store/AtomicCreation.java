@@ -32,14 +32,22 @@ public final class AtomicCreation {
   public static final class Prepared implements AutoCloseable {
     private final FileWrites.Draft draft;
     private final StoreFailure.Call<Boolean> publishing;
+    private boolean isDurable;
 
     private Prepared(FileWrites.Draft draft, StoreFailure.Call<Boolean> publishing) {
       this.draft = draft;
       this.publishing = publishing;
     }
 
+    public void makeDurable() throws IOException {
+      if (!isDurable) {
+        draft.makeDurable();
+        isDurable = true;
+      }
+    }
+
     public boolean publish() throws IOException {
-      draft.makeDurable();
+      makeDurable();
       return publishing.run();
     }
 

@@ -44,7 +44,7 @@ class HudiDamageTest {
     sync(() -> source.overwrite("a", 3));
     sync(() -> source.append("b", 4));
     return Folders.contents(folder).keySet().stream()
-        .filter(path -> path.startsWith(".hoodie/"))
+        .filter(path -> path.startsWith(".hoodie/") && !path.contains(".xtable-commit"))
         .filter(
             path ->
                 !(earlierGeneration.contains(path)

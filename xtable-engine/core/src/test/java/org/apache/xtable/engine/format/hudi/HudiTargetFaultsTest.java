@@ -120,7 +120,10 @@ class HudiTargetFaultsTest {
 
       new MirrorDriver(spec(folder, version)).sync(3, IN_FOLDERS, next);
       assertThat(HudiReader.files(folder)).as("after %d", writes).containsExactly(next);
-      assertThat(Folders.contents(folder).keySet()).noneMatch(path -> path.contains(".xtable-"));
+      // Only the newest commit's archive may stay.
+      assertThat(Folders.contents(folder).keySet())
+          .filteredOn(path -> path.contains(".xtable-"))
+          .hasSizeLessThan(2);
     }
     assertThat(writes).isGreaterThan(5);
   }

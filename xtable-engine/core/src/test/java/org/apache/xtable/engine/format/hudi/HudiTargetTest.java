@@ -437,8 +437,8 @@ class HudiTargetTest {
 
     driver.sync(2, IN_FOLDERS, A, "part=a/2.parquet");
     assertThat(CountingFileSystem.takeCalls().stream().map(call -> call.split(" ", 2)[0]))
-        .containsExactly(
-            "list create rename open list create rename create rename create rename list open delete"
+        .containsExactlyInAnyOrder(
+            "list create rename list create create create rename rename rename list"
                 .split(" ", -1));
   }
 }

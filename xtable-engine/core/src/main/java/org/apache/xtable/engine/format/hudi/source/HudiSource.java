@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,7 @@ import org.apache.xtable.engine.spi.Outlook;
 import org.apache.xtable.engine.spi.Source;
 import org.apache.xtable.engine.spi.SourceVersion;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a Hudi table from its timeline, its folders and its files' footers. */
@@ -26,6 +28,7 @@ public final class HudiSource implements Source {
 
   private final TableContext context;
   private final ParsedCommits commits;
+  private final KnownSchemas schemas = new KnownSchemas();
   private @Nullable LoadedTable lastRead;
   private @Nullable TableProperties lastProperties;
 
@@ -40,7 +43,7 @@ public final class HudiSource implements Source {
   }
 
   private Optional<LoadedTable> load() {
-    Optional<LoadedTable> table = LoadedTable.load(context, commits);
+    Optional<LoadedTable> table = LoadedTable.load(context, lastProperties, commits, schemas);
     lastProperties = table.map(LoadedTable::properties).orElse(null);
     return table;
   }
@@ -52,7 +55,10 @@ public final class HudiSource implements Source {
     if (table == null) {
       return Optional.empty();
     }
-    commits.forgetAllBut(table.timeline().commits());
+    Set<FileInfo> active = new HashSet<>();
+    table.timeline().commits().forEach(commit -> active.add(commit.file()));
+    commits.forgetAllBut(active);
+    schemas.forgetAllBut(active);
     if (table.isMirror()) {
       throw Holds.SOURCE_IS_MIRROR.held("Hudi", context.basePath());
     }
@@ -78,7 +84,10 @@ public final class HudiSource implements Source {
   @Override
   public boolean stillExists(Position position) {
     Optional<String> newest = CommitSet.parse(position.token()).newest();
-    return LoadedTable.load(context, commits)
+    if (lastRead != null && newest.isPresent() && lastRead.stillHasCommitBy(newest.get())) {
+      return true;
+    }
+    return LoadedTable.load(context, lastProperties, commits, schemas)
         .filter(table -> newest.isEmpty() || reachesBackTo(table, newest.get()))
         .isPresent();
   }

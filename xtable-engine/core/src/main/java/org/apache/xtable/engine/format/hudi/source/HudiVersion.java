@@ -47,6 +47,7 @@ final class HudiVersion implements SourceVersion, History {
   private final LoadedTable table;
   private final List<TimelineFile> commits;
   private final NavigableMap<String, TimelineFile> commitsByTime = new TreeMap<>();
+  private @Nullable Position position;
   private @Nullable SourceSchema schema;
   private @Nullable RecordSchema recordSchema;
 
@@ -72,6 +73,13 @@ final class HudiVersion implements SourceVersion, History {
 
   @Override
   public Position position() {
+    if (position == null) {
+      position = findPosition();
+    }
+    return position;
+  }
+
+  private Position findPosition() {
     String token = CommitSet.of(commitsByTime.keySet(), table.timeline()).token();
     String identity = table.properties().get(TableProperties.NAME).orElseThrow();
     if (commits.isEmpty()) {
@@ -102,7 +110,7 @@ final class HudiVersion implements SourceVersion, History {
       if (table.holdsOnLogs()) {
         new UncompactedLogs(this).requireNoneInActiveCommits();
       }
-      schema = new SourceSchema(this);
+      schema = SourceSchema.of(this);
     }
     return schema;
   }

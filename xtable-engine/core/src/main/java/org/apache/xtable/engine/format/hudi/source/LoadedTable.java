@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.xtable.engine.format.hudi.merge.MergeRules;
 import org.apache.xtable.engine.format.hudi.table.AvroFiles;
@@ -33,29 +33,80 @@ final class LoadedTable {
   private final TableProperties properties;
   private final Timeline timeline;
   private final ParsedCommits commits;
+  private final KnownSchemas schemas;
   private final BaseFiles baseFiles;
   private @Nullable List<Location> schemaFiles;
   private @Nullable MergeRules mergeRules;
 
-  private LoadedTable(TableContext context, TableProperties properties, ParsedCommits commits) {
+  private LoadedTable(
+      TableContext context,
+      TableProperties properties,
+      List<FileInfo> timeline,
+      ParsedCommits commits,
+      KnownSchemas schemas) {
     this.context = context;
     this.metadataFolder = context.basePath().child(TableLayout.METADATA_FOLDER);
     this.properties = properties;
     this.commits = commits;
+    this.schemas = schemas;
     this.baseFiles = new BaseFiles(context, metadataFolder);
-    this.timeline = new Timeline(storage().list(properties.timelineFolder(metadataFolder)));
+    this.timeline = new Timeline(timeline);
   }
 
-  /** Reads the properties and lists the timeline. Empty if the folder holds no Hudi table. */
-  static Optional<LoadedTable> load(TableContext context, ParsedCommits commits) {
+  /**
+   * Reads the properties and lists the timeline. Empty if the folder holds no Hudi table.
+   *
+   * @param earlier the properties as last read, which tell where the timeline is likely to be
+   */
+  static Optional<LoadedTable> load(
+      TableContext context,
+      @Nullable TableProperties earlier,
+      ParsedCommits commits,
+      KnownSchemas schemas) {
+    Storage storage = context.storage();
     Location folder = context.basePath().child(TableLayout.METADATA_FOLDER);
-    return TableProperties.read(context.storage(), folder)
-        .map(properties -> new LoadedTable(context, properties, commits));
+    AtomicReference<TableProperties> found = new AtomicReference<>();
+    List<FileInfo> listing = new ArrayList<>();
+    Runnable read = () -> TableProperties.read(storage, folder, earlier).ifPresent(found::set);
+    if (earlier == null) {
+      read.run();
+    } else {
+      Runnable list = () -> listing.addAll(storage.list(earlier.timelineFolder(folder)));
+      storage.atOnce(read, list);
+    }
+    return Optional.ofNullable(found.get())
+        .map(
+            properties -> {
+              List<FileInfo> timeline =
+                  properties.equals(earlier)
+                      ? listing
+                      : storage.list(properties.timelineFolder(folder));
+              return new LoadedTable(context, properties, timeline, commits, schemas);
+            });
   }
 
   /** The same table with its timeline as it is now. */
   LoadedTable reload() {
-    return new LoadedTable(context, properties, commits);
+    List<FileInfo> now = storage().list(properties.timelineFolder(metadataFolder));
+    return new LoadedTable(context, properties, now, commits, schemas);
+  }
+
+  /** Whether the properties and a commit that is no newer than a time are still where they were. */
+  boolean stillHasCommitBy(String time) {
+    TimelineFile commit = null;
+    for (TimelineFile other : timeline.commits()) {
+      commit = other.time().compareTo(time) <= 0 ? other : commit;
+    }
+    if (commit == null) {
+      return false;
+    }
+    List<Location> files =
+        List.of(commit.file().location(), metadataFolder.child(TableProperties.FILE_NAME));
+    return !storage().mapAtOnce(files, storage()::exists).contains(false);
+  }
+
+  KnownSchemas schemas() {
+    return schemas;
   }
 
   TableContext context() {
@@ -113,11 +164,13 @@ final class LoadedTable {
 
   boolean isMirror() {
     List<TimelineFile> all = timeline.commits();
+    if (properties.isOurMirror() || all.isEmpty()) {
+      return properties.isOurMirror();
+    }
     // Registering a mirror in a catalog drops our property, so the newest commit is checked too.
-    return properties.isOurMirror()
-        || (!all.isEmpty()
-            && Stream.of(Cursor.KEY, Cursor.APACHE_XTABLE_KEY)
-                .anyMatch(key -> metadata(all.get(all.size() - 1)).extra(key).isPresent()));
+    CommitMetadata newest = metadata(all.get(all.size() - 1));
+    return newest.extra(Cursor.KEY).isPresent()
+        || newest.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
   }
 
   /** The files that a table with schema on read keeps its schemas in, oldest first. */

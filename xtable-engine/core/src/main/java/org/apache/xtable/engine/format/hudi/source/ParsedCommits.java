@@ -1,13 +1,13 @@
 package org.apache.xtable.engine.format.hudi.source;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.spi.TableContext;
@@ -52,8 +52,8 @@ final class ParsedCommits {
     }
   }
 
-  void forgetAllBut(List<TimelineFile> active) {
-    commits.keySet().retainAll(active.stream().map(TimelineFile::file).collect(toSet()));
+  void forgetAllBut(Set<FileInfo> active) {
+    commits.keySet().retainAll(active);
     namedFiles = commits.values().stream().mapToLong(CommitMetadata::namedFiles).sum();
   }
 

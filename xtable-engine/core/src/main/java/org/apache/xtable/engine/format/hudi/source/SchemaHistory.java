@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.DataType.Kind;
@@ -108,12 +110,23 @@ final class SchemaHistory {
 
   /** Searches older commits too, since table services and some writers record no such schema. */
   static Optional<String> newestSchema(HudiVersion version) {
-    Optional<String> recorded =
-        version.newestFirst().findFirst().flatMap(newest -> newest.extra(SCHEMA_KEY));
-    if (recorded.isPresent()
-        || version.commitsByTime().isEmpty()
-        || version.table().schemaFiles().isEmpty()) {
+    Map.Entry<String, TimelineFile> newest = version.commitsByTime().lastEntry();
+    if (newest == null) {
+      return Optional.empty();
+    }
+    Optional<String> recorded = version.table().metadata(newest.getValue()).extra(SCHEMA_KEY);
+    if (recorded.isPresent()) {
       return recorded;
+    }
+    Collection<TimelineFile> commits = version.commitsByTime().values();
+    KnownSchemas known = version.table().schemas();
+    known.noteWithoutIds(newest.getValue());
+    if (known.haveNoIds(commits)) {
+      return Optional.empty();
+    }
+    if (version.table().schemaFiles().isEmpty()) {
+      commits.forEach(known::noteWithoutIds);
+      return Optional.empty();
     }
     return version.newestFirst().flatMap(commit -> commit.extra(SCHEMA_KEY).stream()).findFirst();
   }

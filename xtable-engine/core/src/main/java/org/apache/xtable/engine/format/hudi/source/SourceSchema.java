@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.avro.NameValidator;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.base.ParquetBase;
 import org.apache.xtable.engine.format.hudi.merge.RecordSchema;
@@ -20,6 +21,7 @@ import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataType;
@@ -43,19 +45,38 @@ final class SourceSchema {
   private final boolean usesSchemaOnRead;
   private final Optional<SchemaHistory> reusedNames;
 
-  SourceSchema(HudiVersion version) {
+  static SourceSchema of(HudiVersion version) {
+    LoadedTable table = version.table();
+    String declared = avroText(version);
+    boolean hasOperation =
+        table.properties().flag(TableProperties.META_FIELDS, true)
+            && table.properties().isMergeOnRead()
+            && newestFileHasOperationColumn(version);
+    Optional<SchemaHistory> history = SchemaHistory.of(version);
+    Supplier<SourceSchema> described =
+        () -> new SourceSchema(version, declared, hasOperation, history);
+    if (history.isPresent()) {
+      return described.get();
+    }
+
+    List<Object> inputs =
+        List.of(declared, table.properties(), table.context().partitionZone(), hasOperation);
+    return table.schemas().describe(inputs, described);
+  }
+
+  private SourceSchema(
+      HudiVersion version, String declared, boolean hasOperation, Optional<SchemaHistory> history) {
     LoadedTable table = version.table();
     TableContext context = table.context();
-    AvroColumns columns = new AvroColumns(avroSchema(version));
+    AvroColumns columns = new AvroColumns(table.schemas().parse(declared));
     List<Field> fields = new ArrayList<>();
     if (table.properties().flag(TableProperties.META_FIELDS, true)) {
       META_COLUMNS.forEach(name -> fields.add(Field.of(name, DataType.of(Kind.STRING), true)));
-      if (table.properties().isMergeOnRead() && newestFileHasOperationColumn(version)) {
+      if (hasOperation) {
         fields.add(Field.of(OPERATION_COLUMN, DataType.of(Kind.STRING), true));
       }
     }
     columns.fields().stream().filter(field -> !isMetaColumn(field.name())).forEach(fields::add);
-    Optional<SchemaHistory> history = SchemaHistory.of(version);
     List<Field> renamed =
         history.map(known -> known.withStoredNames(fields, version)).orElse(fields);
     this.reusedNames = history.filter(known -> known.reusesNames() && context.spec().sideFiles());
@@ -77,7 +98,7 @@ final class SourceSchema {
     LoadedTable table = version.table();
     Optional<String> withIds = SchemaHistory.newestSchema(version);
     return new RecordSchema(
-        avroSchema(version),
+        table.schemas().parse(avroText(version)),
         table.properties().flag(TableProperties.META_FIELDS, true),
         withIds,
         withIds.flatMap(present -> table.readSchemaHistory()));
@@ -85,26 +106,27 @@ final class SourceSchema {
 
   /** Changes whenever the same logs may give other rows. Empty if there is no schema. */
   static Optional<String> shapeOfRecords(HudiVersion version) {
-    return findAvroSchema(version)
+    return findAvroText(version)
+        .map(version.table().schemas()::parse)
         .map(declared -> RecordSchema.shapeOf(declared, SchemaHistory.newestSchema(version)));
   }
 
-  private static Schema avroSchema(HudiVersion version) {
-    return findAvroSchema(version).orElseThrow(HudiHolds.NO_SCHEMA::held);
+  private static String avroText(HudiVersion version) {
+    return findAvroText(version).orElseThrow(HudiHolds.NO_SCHEMA::held);
   }
 
-  private static Optional<Schema> findAvroSchema(HudiVersion version) {
-    return version
-        .newestFirst()
-        .flatMap(commit -> parse(commit.extra(CommitMetadata.SCHEMA_KEY)).stream())
-        .findFirst()
-        .or(() -> parse(version.table().properties().get(CREATE_SCHEMA)));
-  }
-
-  private static Optional<Schema> parse(Optional<String> text) {
-    Schema.Parser parser =
-        new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-    return text.map(parser::parse).filter(schema -> schema.getType() == Schema.Type.RECORD);
+  private static Optional<String> findAvroText(HudiVersion version) {
+    LoadedTable table = version.table();
+    Predicate<String> isRecord =
+        text -> table.schemas().parse(text).getType() == Schema.Type.RECORD;
+    for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
+      Optional<String> text =
+          table.metadata(commit).extra(CommitMetadata.SCHEMA_KEY).filter(isRecord);
+      if (text.isPresent()) {
+        return text;
+      }
+    }
+    return table.properties().get(CREATE_SCHEMA).filter(isRecord);
   }
 
   /** Flink's changelog mode adds a column to the files that the recorded schema lacks. */

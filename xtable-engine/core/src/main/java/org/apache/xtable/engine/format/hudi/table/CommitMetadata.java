@@ -1,13 +1,7 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,30 +13,31 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.generic.GenericRecordBuilder;
-import org.apache.hudi.avro.model.HoodieCommitMetadata;
-import org.apache.hudi.avro.model.HoodieReplaceCommitMetadata;
+import org.apache.avro.io.Decoder;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** The contents of a completed commit's file: JSON up to table version 6, and Avro after that. */
 public final class CommitMetadata {
-  private static final String WRITES = "partitionToWriteStats";
-  private static final String REPLACED = "partitionToReplaceFileIds";
-  private static final String EXTRA = "extraMetadata";
-  private static final String OPERATION = "operationType";
+  static final String WRITES = "partitionToWriteStats";
+  static final String REPLACED = "partitionToReplaceFileIds";
+  static final String EXTRA = "extraMetadata";
+  static final String OPERATION = "operationType";
   public static final String SCHEMA_KEY = "schema";
 
   private static final int AVRO_FIRST_BYTE = 'O';
 
-  /** An Avro commit is one record, which is parsed whole and takes this many times its size. */
-  private static final long HEAP_PER_AVRO_BYTE = 6;
+  private static final Set<String> USED_WRITE_FIELDS =
+      Set.of("numInserts", "path", "fileSizeInBytes", "prevCommit", "prevBaseFile");
 
   private final long modificationTime;
   private final Map<FileGroup, SliceFile> baseFiles = new HashMap<>();
@@ -65,10 +60,7 @@ public final class CommitMetadata {
       int firstByte = input.read();
       input.reset();
       if (firstByte == AVRO_FIRST_BYTE) {
-        long heap = HEAP_PER_AVRO_BYTE * file.size();
-        return storage
-            .memory()
-            .whileUsing(heap, () -> commit.load(AvroFiles.read(file.location(), input)));
+        return AvroFiles.read(file.location(), input, commit::load);
       } else if (firstByte >= 0) {
         try (JsonParser json = Json.parser(input)) {
           commit.load(json);
@@ -82,50 +74,49 @@ public final class CommitMetadata {
     return commit;
   }
 
-  /**
-   * Encodes a commit, which is a replace commit if it replaces any file group.
-   *
-   * @param writes by partition, a {@code HoodieWriteStat} for each new file
-   */
-  public static Content encode(
-      boolean asAvro,
-      String operation,
-      Map<String, String> extra,
-      Map<String, List<GenericRecord>> writes,
-      List<FileGroup> replaced) {
-    GenericRecordBuilder builder =
-        replaced.isEmpty()
-            ? new GenericRecordBuilder(HoodieCommitMetadata.getClassSchema())
-            : new GenericRecordBuilder(HoodieReplaceCommitMetadata.getClassSchema())
-                .set(
-                    REPLACED,
-                    replaced.stream()
-                        .collect(groupingBy(FileGroup::folder, mapping(FileGroup::id, toList()))));
-    builder.set(WRITES, writes).set(EXTRA, extra).set(OPERATION, operation);
-    GenericRecord record = builder.set("compacted", operation.equals("COMPACT")).build();
-    if (asAvro) {
-      return AvroFiles.of(record);
-    }
-    ObjectNode json = (ObjectNode) Json.parse(record.toString());
-    json.remove("version");
-    json.path(WRITES).forEach(list -> list.forEach(write -> ((ObjectNode) write).removeNulls()));
-    return Content.of(Json.write(json));
-  }
-
-  private CommitMetadata load(GenericRecord record) {
-    operation = Objects.requireNonNullElse(AvroFiles.text(record, OPERATION), "");
-    AvroFiles.map(record, EXTRA).forEach((key, text) -> extra.put(key.toString(), text.toString()));
-    for (Map.Entry<?, ?> folder : AvroFiles.map(record, REPLACED).entrySet()) {
-      for (Object id : (List<?>) folder.getValue()) {
-        replaced.add(FileGroup.of(folder.getKey().toString(), id.toString()));
-      }
-    }
-    for (Map.Entry<?, ?> folder : AvroFiles.map(record, WRITES).entrySet()) {
-      for (Object write : (List<?>) folder.getValue()) {
-        addWrite(folder.getKey().toString(), field -> AvroFiles.text((GenericRecord) write, field));
+  private CommitMetadata load(Schema schema, Decoder record) throws IOException {
+    for (Schema.Field field : schema.getFields()) {
+      Schema type = branchOf(field.schema(), record);
+      if (type.getType() == Schema.Type.MAP && field.name().equals(WRITES)) {
+        forEachItem(
+            type,
+            record,
+            (folder, write) ->
+                addWrite(folder, name -> AvroFiles.text((GenericRecord) write, name)));
+      } else if (type.getType() == Schema.Type.MAP && field.name().equals(REPLACED)) {
+        forEachItem(
+            type, record, (folder, id) -> replaced.add(FileGroup.of(folder, id.toString())));
+      } else {
+        Object value = new GenericDatumReader<>(type).read(null, record);
+        if (value != null && field.name().equals(OPERATION)) {
+          operation = value.toString();
+        } else if (value != null && field.name().equals(EXTRA)) {
+          ((Map<?, ?>) value).forEach((key, text) -> extra.put(key.toString(), text.toString()));
+        }
       }
     }
     return this;
+  }
+
+  private static Schema branchOf(Schema type, Decoder record) throws IOException {
+    return type.isUnion() ? type.getTypes().get(record.readIndex()) : type;
+  }
+
+  /** Streams a map from folders to arrays. */
+  private static void forEachItem(Schema map, Decoder record, BiConsumer<String, Object> action)
+      throws IOException {
+    GenericDatumReader<Object> items =
+        new GenericDatumReader<>(map.getValueType().getElementType());
+    for (long folders = record.readMapStart(); folders > 0; folders = record.mapNext()) {
+      for (; folders > 0; folders--) {
+        String folder = record.readString();
+        for (long left = record.readArrayStart(); left > 0; left = record.arrayNext()) {
+          for (; left > 0; left--) {
+            action.accept(folder, items.read(null, record));
+          }
+        }
+      }
+    }
   }
 
   /** Streams the list of written files, because one commit may name millions. */
@@ -134,32 +125,58 @@ public final class CommitMetadata {
       throw new IOException("It is neither Avro nor a JSON object");
     }
     for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
-      if (json.nextToken() == JsonToken.START_OBJECT && field.equals(WRITES)) {
+      boolean isObject = json.nextToken() == JsonToken.START_OBJECT;
+      if (isObject && field.equals(WRITES)) {
         loadWrites(json);
-      } else {
-        loadField(field, json.<JsonNode>readValueAsTree());
+      } else if (isObject && field.equals(REPLACED)) {
+        loadReplaced(json);
+      } else if (isObject && field.equals(EXTRA)) {
+        readTexts(json, key -> true, extra);
+      } else if (field.equals(OPERATION)) {
+        operation = json.getValueAsString("");
       }
+      json.skipChildren();
     }
   }
 
   private void loadWrites(JsonParser json) throws IOException {
+    Map<String, String> write = new HashMap<>();
     for (String folder = json.nextFieldName(); folder != null; folder = json.nextFieldName()) {
-      json.nextToken();
+      requireArray(json);
       while (json.nextToken() == JsonToken.START_OBJECT) {
-        JsonNode write = json.readValueAsTree();
-        addWrite(folder, field -> write.path(field).asText(null));
+        write.clear();
+        readTexts(json, USED_WRITE_FIELDS::contains, write);
+        addWrite(folder, write::get);
       }
     }
   }
 
-  private void loadField(String field, JsonNode value) {
-    if (field.equals(OPERATION)) {
-      operation = value.asText("");
-    } else if (field.equals(EXTRA)) {
-      value.forEachEntry((key, text) -> extra.put(key, text.asText("")));
-    } else if (field.equals(REPLACED)) {
-      value.forEachEntry(
-          (folder, ids) -> ids.forEach(id -> replaced.add(FileGroup.of(folder, id.asText()))));
+  private void loadReplaced(JsonParser json) throws IOException {
+    for (String folder = json.nextFieldName(); folder != null; folder = json.nextFieldName()) {
+      if (json.nextToken() == JsonToken.START_ARRAY) {
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+          replaced.add(FileGroup.of(folder, json.getText()));
+        }
+      }
+    }
+  }
+
+  private static void requireArray(JsonParser json) throws IOException {
+    if (json.nextToken() != JsonToken.START_ARRAY) {
+      throw new IOException("A partition's written files are not a list");
+    }
+  }
+
+  /** Reads the rest of an object, and keeps the wanted fields that are not null. */
+  private static void readTexts(
+      JsonParser json, Predicate<String> isWanted, Map<String, String> texts) throws IOException {
+    for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+      JsonToken value = json.nextToken();
+      if (value.isStructStart()) {
+        json.skipChildren();
+      } else if (value != JsonToken.VALUE_NULL && isWanted.test(field)) {
+        texts.put(field, json.getText());
+      }
     }
   }
 

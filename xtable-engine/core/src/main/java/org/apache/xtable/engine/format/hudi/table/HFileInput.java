@@ -80,7 +80,7 @@ public final class HFileInput {
   public Parser<GenericRecord> recordParser() {
     UTF8StringKey key = new UTF8StringKey("schema");
     String text = parsing(file, () -> new String(reader.getMetaInfo(key).get(), UTF_8));
-    Schema schema = parsing(file, () -> new Schema.Parser().setValidateDefaults(false).parse(text));
+    Schema schema = parsing(file, () -> AvroFiles.schemaOf(text));
     GenericDatumReader<GenericRecord> records = new GenericDatumReader<>(schema);
     return record -> records.read(null, record);
   }

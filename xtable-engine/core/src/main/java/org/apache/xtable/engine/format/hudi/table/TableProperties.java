@@ -1,18 +1,15 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import static java.util.stream.Collectors.toList;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringReader;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -50,7 +47,9 @@ public final class TableProperties {
   public static final int FIRST_VERSION_WITH_COMPLETION_TIMES = 8;
 
   private final Map<String, String> values;
-  private boolean endsMidLine;
+
+  /** What the properties were parsed from, if they were. */
+  private String text = "\n";
 
   public TableProperties(Map<String, String> values) {
     this.values = new TreeMap<>(values);
@@ -58,16 +57,31 @@ public final class TableProperties {
 
   /** Tries the backup too, because Hudi updates the file by deleting and rewriting it. */
   public static Optional<TableProperties> read(Storage storage, Location metadataFolder) {
-    return Stream.of(FILE_NAME, FILE_NAME + ".backup", FILE_NAME)
-        .flatMap(name -> readFile(storage, metadataFolder.child(name)).stream())
-        .findFirst();
+    return read(storage, metadataFolder, null);
+  }
+
+  /** Returns the earlier properties themselves, if the file still has their text. */
+  public static Optional<TableProperties> read(
+      Storage storage, Location metadataFolder, @Nullable TableProperties earlier) {
+    for (String name : List.of(FILE_NAME, FILE_NAME + ".backup", FILE_NAME)) {
+      Optional<TableProperties> found = readFile(storage, metadataFolder.child(name), earlier);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
   }
 
   /** Empty if the file is absent, or not yet written in full. */
   public static Optional<TableProperties> readFile(Storage storage, Location file) {
+    return readFile(storage, file, null);
+  }
+
+  private static Optional<TableProperties> readFile(
+      Storage storage, Location file, @Nullable TableProperties earlier) {
     return storage
         .readText(file)
-        .map(text -> parse(file, text))
+        .map(text -> earlier != null && text.equals(earlier.text) ? earlier : parse(file, text))
         .filter(properties -> properties.get(NAME).isPresent());
   }
 
@@ -80,20 +94,21 @@ public final class TableProperties {
     }
     TableProperties parsed = new TableProperties(Map.of());
     properties.forEach((key, value) -> parsed.values.put(key.toString(), value.toString()));
-    parsed.endsMidLine = !text.endsWith("\n");
+    parsed.text = text;
     return parsed;
   }
 
   /** Whether this looks like a truncated copy of a file with the given properties. */
   public boolean isCutFrom(TableProperties whole) {
-    return endsMidLine
+    return !text.endsWith("\n")
         || (values.size() < whole.values.size()
             && whole.values.entrySet().containsAll(values.entrySet()));
   }
 
   /** Empty if the property is absent or blank. */
   public Optional<String> get(String key) {
-    return Optional.ofNullable(values.get(key)).map(String::trim).filter(text -> !text.isEmpty());
+    String value = values.getOrDefault(key, "").trim();
+    return value.isEmpty() ? Optional.empty() : Optional.of(value);
   }
 
   public Map<String, String> asMap() {
@@ -105,10 +120,13 @@ public final class TableProperties {
   }
 
   public List<String> list(String key) {
-    return Arrays.stream(get(key).orElse("").split(",", -1))
-        .map(String::trim)
-        .filter(item -> !item.isEmpty())
-        .collect(toList());
+    List<String> items = new ArrayList<>();
+    for (String item : get(key).orElse("").split(",", -1)) {
+      if (!item.isBlank()) {
+        items.add(item.trim());
+      }
+    }
+    return items;
   }
 
   public int version() {

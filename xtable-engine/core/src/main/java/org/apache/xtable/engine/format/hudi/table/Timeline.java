@@ -1,9 +1,8 @@
 package org.apache.xtable.engine.format.hudi.table;
 
-import static java.util.stream.Collectors.toCollection;
-
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -16,32 +15,59 @@ import org.apache.xtable.engine.storage.io.FileInfo;
  * that Hudi has moved to the archive.
  */
 public final class Timeline {
+  private static final Comparator<TimelineFile> BY_TIME = Comparator.comparing(TimelineFile::time);
+  private static final Comparator<TimelineFile> BY_COMPLETION =
+      Comparator.comparing(TimelineFile::completionTime);
+
   private final List<TimelineFile> files = new ArrayList<>();
   private final List<TimelineFile> commits = new ArrayList<>();
-  private final NavigableSet<String> writeTimes;
-  private final Set<String> pendingTimes;
+  private final NavigableSet<String> writeTimes = new TreeSet<>();
+  private final Set<String> pendingTimes = new HashSet<>();
   private final String start;
 
   public Timeline(List<FileInfo> listing) {
-    listing.forEach(file -> TimelineFile.of(file).ifPresent(files::add));
-    files.sort(Comparator.comparing(TimelineFile::time));
-    files.stream().filter(file -> file.isWrite() && file.isCompleted()).forEach(commits::add);
-    commits.sort(Comparator.comparing(TimelineFile::completionTime));
-    this.writeTimes = timesOf(TimelineFile::isWrite);
-    this.pendingTimes = timesOf(file -> !file.isCompleted());
-    pendingTimes.removeAll(timesOf(TimelineFile::isCompleted));
-    // Archival may skip a commit that has a savepoint, which then stands alone before a gap.
-    NavigableSet<String> times = timesOf(file -> file.isWrite() && file.isCompleted());
-    String newest = times.isEmpty() ? "" : times.last();
-    times.removeAll(timesOf(file -> file.is(TimelineFile.SAVEPOINT)));
-    this.start = times.isEmpty() ? newest : times.first();
+    for (FileInfo file : listing) {
+      TimelineFile.of(file).ifPresent(files::add);
+    }
+    files.sort(BY_TIME);
+    Set<String> completed = new HashSet<>();
+    Set<String> saved = new HashSet<>();
+    for (TimelineFile file : files) {
+      (file.isCompleted() ? completed : pendingTimes).add(file.time());
+      if (file.isWrite()) {
+        writeTimes.add(file.time());
+        if (file.isCompleted()) {
+          commits.add(file);
+        }
+      } else if (file.is(TimelineFile.SAVEPOINT)) {
+        saved.add(file.time());
+      }
+    }
+    pendingTimes.removeAll(completed);
+    this.start = startOf(commits, saved);
+    commits.sort(BY_COMPLETION);
+  }
+
+  /** Archival may skip a commit that has a savepoint, which then stands alone before a gap. */
+  private static String startOf(List<TimelineFile> oldestFirst, Set<String> saved) {
+    String time = "";
+    for (TimelineFile commit : oldestFirst) {
+      time = commit.time();
+      if (!saved.contains(time)) {
+        break;
+      }
+    }
+    return time;
   }
 
   public NavigableSet<String> timesOf(Predicate<TimelineFile> isWanted) {
-    return files.stream()
-        .filter(isWanted)
-        .map(TimelineFile::time)
-        .collect(toCollection(TreeSet::new));
+    NavigableSet<String> times = new TreeSet<>();
+    for (TimelineFile file : files) {
+      if (isWanted.test(file)) {
+        times.add(file.time());
+      }
+    }
+    return times;
   }
 
   /** Every file, oldest instant first. */

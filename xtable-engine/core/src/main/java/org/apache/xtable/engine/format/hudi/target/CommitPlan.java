@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, in an order that leaves the mirror correct after each of them. */
 final class CommitPlan {
+  /** A commit with no more records than this takes about a megabyte. */
+  private static final int MAX_RECORDS_OF_SMALL_COMMIT = 2_000;
+
   private final MirrorCommit commit;
   private final @Nullable MirrorCommit parent;
   private final MirrorFolder folder;
@@ -66,6 +69,13 @@ final class CommitPlan {
 
   GuardFiles guards() {
     return guards;
+  }
+
+  /** Whether this is a log that fits in memory. Only the last of its files has to wait its turn. */
+  boolean isSmall() {
+    long perFile = 1L + commit.compaction().statistics().indexed().size();
+    return !commit.writesBase()
+        && added.size() * perFile + removed.size() <= MAX_RECORDS_OF_SMALL_COMMIT;
   }
 
   /** Has a log look for partitions that the source has filled and emptied since the parent. */
@@ -128,6 +138,7 @@ final class CommitPlan {
     String action = removed.isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
     archive.add(
         config.instantFile(time, action), TimelineRecords.commit(commit, sizes, added, removed));
+    commit.wasWrittenWith(sizes);
   }
 
   private FileListings listings() {

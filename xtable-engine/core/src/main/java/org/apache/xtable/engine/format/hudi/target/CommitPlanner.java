@@ -73,9 +73,9 @@ final class CommitPlanner {
     this.index = index;
   }
 
-  CommitPlan plan(Change change) {
-    String schema = MirrorSchema.toAvro(change.definition().schema());
-    String digest = MirrorSchema.digest(change.definition());
+  CommitPlan plan(Change change, MirrorSchema declared) {
+    String schema = declared.avro();
+    String digest = declared.digest();
 
     boolean sameDefinition =
         head != null
@@ -153,14 +153,15 @@ final class CommitPlanner {
     reportSubfolders(change, parent.config(), added.stream().map(MirrorFile::path));
     MirrorCommit commit =
         new MirrorCommit(
-            time,
-            parent.time(),
-            change.cursor(),
-            change.limitedFiles().toJson(),
-            change.sideTotals(),
-            schema,
-            compaction,
-            number);
+                time,
+                parent.time(),
+                change.cursor(),
+                change.limitedFiles().toJson(),
+                change.sideTotals(),
+                schema,
+                compaction,
+                number)
+            .sharingFieldsWith(parent);
     GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), Set.of());
     CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
     return Optional.of(plan.coveringFolders(change.skipsVersions()));
@@ -253,15 +254,15 @@ final class CommitPlanner {
     reportSubfolders(change, config, next.entries().keySet().stream());
     MirrorCommit commit =
         new MirrorCommit(
-            time,
-            folder.listing().headTime(),
-            change.cursor(),
-            change.limitedFiles().toJson(),
-            change.sideTotals(),
-            schema,
-            compaction,
-            0);
-
+                time,
+                folder.listing().headTime(),
+                change.cursor(),
+                change.limitedFiles().toJson(),
+                change.sideTotals(),
+                schema,
+                compaction,
+                0)
+            .sharingFieldsWith(head);
     // Files that share a name get no statistics, as readers match by name, whatever the folder.
     List<MirrorFile> described = new ArrayList<>(files);
     described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);

@@ -106,7 +106,8 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
 
   @Override
   public void check(Change change) {
-    new StagedCommit(context.storage().discardingWrites(), folder).stage(planner().plan(change));
+    CommitPlan plan = planner().plan(change, cache.schemaOf(change.definition()));
+    new StagedCommit(context.storage().discardingWrites(), folder).stage(plan::writeTo);
   }
 
   @Override
@@ -134,7 +135,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
       }
       throw unreadable;
     }
-    CommitPlan plan = planner.plan(change);
+    CommitPlan plan = planner.plan(change, cache.schemaOf(change.definition()));
     String table = context.spec().name();
     damage.ifPresent(how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
     if (!plan.revivesFilesOf(index())) {
@@ -190,7 +191,10 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   }
 
   private boolean apply(CommitPlan plan, StagedCommit staged) {
-    if (!staged.stage(plan)) {
+    if (plan.isSmall()) {
+      return applySmall(plan, staged);
+    }
+    if (!staged.stage(plan::writeTo)) {
       return false;
     }
     try {
@@ -212,6 +216,24 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
       return true;
     } catch (StorageException problem) {
       throw new CommitUnknownException(staged.location(), problem);
+    }
+  }
+
+  private boolean applySmall(CommitPlan plan, StagedCommit staged) {
+    try (SmallCommit small = new SmallCommit(folder, plan)) {
+      if (!small.stage(staged)) {
+        return false;
+      }
+      try {
+        if (!small.publish()) {
+          return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
+        }
+        cache.remember(plan.indexAfterCommit(), plan.commit());
+        cache.runUpkeepAfter(small.written().orElse(null));
+        return true;
+      } catch (StorageException problem) {
+        throw new CommitUnknownException(staged.location(), problem);
+      }
     }
   }
 

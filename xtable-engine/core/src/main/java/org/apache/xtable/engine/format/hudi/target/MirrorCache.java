@@ -3,7 +3,9 @@ package org.apache.xtable.engine.format.hudi.target;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.format.hudi.target.state.WrittenCommit;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,8 @@ final class MirrorCache {
   private final Storage storage;
   private final Location location;
   private @Nullable MirrorFolder folder;
+
+  private @Nullable MirrorSchema schema;
   private @Nullable FileIndex index;
   private String indexedCommitId = "";
 
@@ -27,8 +31,15 @@ final class MirrorCache {
   /** Lists the mirror. Unless {@code afresh}, a file that has not changed is not read again. */
   MirrorFolder read(boolean afresh) {
     isTidied = false;
-    folder = MirrorFolder.read(storage, location, afresh ? null : folder);
+    folder = MirrorFolder.read(storage, location, afresh ? null : folder, null);
     return folder;
+  }
+
+  MirrorSchema schemaOf(TableDefinition definition) {
+    if (schema == null || !schema.isOf(definition)) {
+      schema = new MirrorSchema(definition);
+    }
+    return schema;
   }
 
   boolean needsUpkeep() {
@@ -37,7 +48,14 @@ final class MirrorCache {
 
   /** Lists the mirror again first, because an old listing is no safe basis for deleting. */
   MirrorFolder runUpkeep() {
-    MirrorFolder now = read(false);
+    return runUpkeepAfter(null);
+  }
+
+  /** This also undoes a commit that was unpacked so late that others had expired it. */
+  MirrorFolder runUpkeepAfter(@Nullable WrittenCommit written) {
+    isTidied = false;
+    MirrorFolder now = MirrorFolder.read(storage, location, folder, written);
+    folder = now;
     new Upkeep(now).run();
     isTidied = true;
     return now;

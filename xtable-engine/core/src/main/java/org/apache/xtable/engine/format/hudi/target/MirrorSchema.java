@@ -26,11 +26,32 @@ import org.apache.xtable.engine.model.TableSchema;
 final class MirrorSchema {
   private static final Pattern AVRO_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{Nd}_]*");
 
+  private final TableDefinition definition;
+  private final String avro;
+  private final String digest;
   private int namedTypes;
 
-  private MirrorSchema() {}
+  MirrorSchema(TableDefinition definition) {
+    this.definition = definition;
+    this.avro = toAvro(definition.schema());
+    this.digest = digestOf(definition);
+  }
 
-  static String toAvro(TableSchema schema) {
+  boolean isOf(TableDefinition other) {
+    return definition.equals(other);
+  }
+
+  /** In Avro's JSON form. */
+  String avro() {
+    return avro;
+  }
+
+  /** A hash that changes whenever a file might be read differently, or need other statistics. */
+  String digest() {
+    return digest;
+  }
+
+  private String toAvro(TableSchema schema) {
     ColumnNames names = new ColumnNames(schema, true);
     names.requireNone(
         path -> path.isTopLevel() && isReserved(path.name().toLowerCase(Locale.ROOT)),
@@ -38,15 +59,14 @@ final class MirrorSchema {
     names.requireNone(
         path -> !AVRO_NAME.matcher(path.name()).matches(), HudiHolds.INVALID_NAME::held);
     names.requireDistinctInAnyCase();
-    return new MirrorSchema().record(ColumnPath.ROOT, schema.fields()).toString();
+    return record(ColumnPath.ROOT, schema.fields()).toString();
   }
 
   private static boolean isReserved(String name) {
     return TableLayout.isMetaColumn(name) || name.equals(ColumnNames.SPARK_ROW_INDEX);
   }
 
-  /** A hash that changes whenever a file might be read differently, or need other statistics. */
-  static String digest(TableDefinition definition) {
+  private static String digestOf(TableDefinition definition) {
     Function<Field, List<String>> names =
         it -> Stream.concat(Stream.of(it.name()), it.storedNames().stream()).collect(toList());
     String digest = new CheckedColumns(definition, names).digest();

@@ -15,6 +15,7 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
+import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
@@ -57,15 +58,20 @@ final class StagedCommit {
     return folder.child(MirrorListing.STAGED_PREFIX + parent);
   }
 
-  /** Returns false if another writer has staged a commit on the same parent. */
-  boolean stage(CommitPlan plan) {
-    return storage.createIfAbsent(location(), output -> pack(plan, output));
+  /** Supplies the files of a commit. */
+  interface Entries {
+    void writeTo(CommitFiles archive) throws IOException;
   }
 
-  private static void pack(CommitPlan plan, OutputStream output) throws IOException {
+  /** Returns false if another writer has staged a commit on the same parent. */
+  boolean stage(Entries entries) {
+    return storage.createIfAbsent(location(), output -> pack(entries, output));
+  }
+
+  private static void pack(Entries entries, OutputStream output) throws IOException {
     try (ZipOutputStream archive = new ZipOutputStream(new BorrowedOutput(output))) {
       archive.setLevel(Deflater.NO_COMPRESSION);
-      plan.writeTo(
+      entries.writeTo(
           (path, content) -> {
             archive.putNextEntry(new ZipEntry(path));
             content.writeTo(new BorrowedOutput(archive));

@@ -4,19 +4,15 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.avro.model.HoodieSavepointMetadata;
 import org.apache.hudi.avro.model.HoodieSavepointPartitionMetadata;
-import org.apache.hudi.avro.model.HoodieWriteStat;
 import org.apache.xtable.engine.format.hudi.table.AvroFiles;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitEncoding;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
@@ -41,35 +37,18 @@ final class TimelineRecords {
   static Content commit(
       MirrorCommit commit, WrittenSizes sizes, List<MirrorFile> added, List<String> removed) {
     MirrorConfig config = commit.config();
-    List<FileGroup> replaced = new ArrayList<>();
-    removed.forEach(path -> replaced.addAll(FileListings.groupsOf(path, config)));
     String operation = removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE";
-    Map<String, String> extra = commit.extraMetadata(sizes);
-    return CommitMetadata.encode(
-        config.hasCompletionTimes(), operation, extra, writes(commit, added), replaced);
-  }
-
-  private static Map<String, List<GenericRecord>> writes(
-      MirrorCommit commit, List<MirrorFile> added) {
-    Map<String, List<GenericRecord>> writes = new HashMap<>();
-    if (added.size() > MAX_NAMED_WRITES) {
-      return writes;
+    CommitEncoding encoding = new CommitEncoding(operation, commit.extraMetadata(sizes));
+    removed.forEach(path -> FileListings.groupsOf(path, config).forEach(encoding::addReplaced));
+    if (added.size() <= MAX_NAMED_WRITES) {
+      for (MirrorFile file : added) {
+        FileGroup group = FileListings.groupsOf(file.path(), config).get(0);
+        // A rollback deletes this path. The marked name does not exist, so the source is safe.
+        String path = FileListings.externalName(file.path(), commit.time());
+        encoding.addWrite(group, path, file.rows(), file.size());
+      }
     }
-    for (MirrorFile file : added) {
-      FileGroup group = FileListings.groupsOf(file.path(), commit.config()).get(0);
-      GenericRecord write = new GenericData.Record(HoodieWriteStat.getClassSchema());
-      write.put("fileId", group.id());
-      // A rollback deletes this path. The marked name does not exist, so the source is safe.
-      write.put("path", FileListings.externalName(file.path(), commit.time()));
-      write.put("partitionPath", group.folder());
-      write.put("prevCommit", "null");
-      write.put("numWrites", file.rows());
-      write.put("numInserts", file.rows());
-      write.put("totalWriteBytes", file.size());
-      write.put("fileSizeInBytes", file.size());
-      writes.computeIfAbsent(group.folder(), folder -> new ArrayList<>()).add(write);
-    }
-    return writes;
+    return encoding.content(config.hasCompletionTimes());
   }
 
   /** Protects replaced files: Hudi's {@code CleanPlanner} spares those that a savepoint names. */

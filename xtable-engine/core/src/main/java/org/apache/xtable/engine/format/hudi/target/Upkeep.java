@@ -1,7 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target;
 
-import static java.util.stream.Collectors.toList;
-
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
@@ -12,12 +11,15 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.FileInfo;
 
 /**
  * Finishes a commit and deletes what it has expired, inside {@code .hoodie} only. All of the work
  * follows from the newest commit, so any process can do it.
  */
 final class Upkeep {
+  private static final long LARGEST_KEPT_ARCHIVE = 1 << 20;
+
   private final MirrorFolder folder;
   private final Storage storage;
   private final MirrorListing listing;
@@ -33,7 +35,7 @@ final class Upkeep {
     return head != null
         && (newProperties(head).isPresent()
             || !expired(head).isEmpty()
-            || !listing.finishedStagedCommits().isEmpty());
+            || !finishedArchives(head).isEmpty());
   }
 
   void run() {
@@ -42,7 +44,7 @@ final class Upkeep {
       return;
     }
     boolean unfinished = folder.isUnfinished();
-    List<Location> finished = listing.finishedStagedCommits();
+    List<FileInfo> finished = finishedArchives(head);
     if (unfinished || (head.writesBase() && !finished.isEmpty())) {
       new MetadataTable(folder, head).deleteOutdated();
     }
@@ -63,8 +65,20 @@ final class Upkeep {
     Location propertiesFile = folder.location().child(TableProperties.FILE_NAME);
     newProperties(head)
         .ifPresent(properties -> storage.replace(propertiesFile, properties::writeTo));
-    finished.forEach(storage::delete);
+    finished.forEach(archive -> storage.delete(archive.location()));
     storage.deleteLeftovers(listing.allFiles());
+  }
+
+  /** All but that of a newest commit which is {@linkplain SmallCommit small}. */
+  private List<FileInfo> finishedArchives(MirrorCommit head) {
+    List<FileInfo> finished = listing.finishedStagedCommits();
+    String own = MirrorListing.STAGED_PREFIX + head.parent();
+    finished.removeIf(
+        archive ->
+            !head.writesBase()
+                && archive.size() <= LARGEST_KEPT_ARCHIVE
+                && archive.location().name().equals(own));
+    return finished;
   }
 
   private Optional<TableProperties> newProperties(MirrorCommit head) {
@@ -81,8 +95,12 @@ final class Upkeep {
   private List<TimelineFile> expired(MirrorCommit head) {
     String lastClean = listing.lastCleanBefore(head.time()).map(TimelineFile::time).orElse("");
     String retained = head.compaction().retainedFrom();
-    return listing.timeline().files().stream()
-        .filter(it -> it.time().compareTo(it.is(TimelineFile.CLEAN) ? lastClean : retained) < 0)
-        .collect(toList());
+    List<TimelineFile> expired = new ArrayList<>();
+    for (TimelineFile file : listing.timeline().files()) {
+      if (file.time().compareTo(file.is(TimelineFile.CLEAN) ? lastClean : retained) < 0) {
+        expired.add(file);
+      }
+    }
+    return expired;
   }
 }

@@ -16,6 +16,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.xtable.engine.format.hudi.table.CommitEncoding;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.HFileInput;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
@@ -114,8 +115,7 @@ public final class MetadataTable {
   }
 
   private Content instant(String operation, Map<String, String> extra) {
-    return CommitMetadata.encode(
-        config.hasCompletionTimes(), operation, extra, Map.of(), List.of());
+    return new CommitEncoding(operation, extra).content(config.hasCompletionTimes());
   }
 
   /** Gives the names and sizes that each record lists: the base file's first, then each log's. */

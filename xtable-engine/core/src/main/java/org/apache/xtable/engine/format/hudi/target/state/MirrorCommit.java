@@ -102,6 +102,19 @@ public final class MirrorCommit {
     return keys;
   }
 
+  /** Makes this commit what reading its file would give. */
+  public void wasWrittenWith(WrittenSizes written) {
+    sizes = written;
+  }
+
+  /** Spares parsing the schema, if it is the same as an earlier commit's. */
+  public MirrorCommit sharingFieldsWith(@Nullable MirrorCommit earlier) {
+    if (earlier != null && earlier.schema.equals(schema)) {
+      fields = earlier.fields;
+    }
+    return this;
+  }
+
   /** Empty for a commit that is only planned, and for one of cursor format 1. */
   public Optional<WrittenSizes> sizes() {
     return Optional.ofNullable(sizes);

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
+import org.jspecify.annotations.Nullable;
 
 /** What a mirror's {@code hoodie.properties} says. It cannot change atomically with a commit. */
 public final class MirrorConfig {
@@ -27,6 +27,16 @@ public final class MirrorConfig {
   private static final String INDEX_DEFINITIONS_PATH = "hoodie.table.index.defs.path";
   private static final String TIME_ZONE = "hoodie.table.timeline.timezone";
 
+  private static final List<String> DECIDING_KEYS =
+      List.of(
+          TableProperties.TYPE,
+          TableProperties.VERSION,
+          TableProperties.META_FIELDS,
+          TableProperties.PARTITION_FIELDS,
+          TableProperties.HIVE_STYLE,
+          TableProperties.URL_ENCODE,
+          TableProperties.INDEXES);
+
   private final int tableVersion;
   private final String name;
   private final String database;
@@ -35,6 +45,8 @@ public final class MirrorConfig {
 
   /** The mirror's root, without its store, when its links were made. Empty if it has had none. */
   private final String linksFrom;
+
+  private @Nullable TableProperties properties;
 
   /** The database is empty for none. */
   MirrorConfig(
@@ -136,6 +148,13 @@ public final class MirrorConfig {
   }
 
   public TableProperties properties() {
+    if (properties == null) {
+      properties = newProperties();
+    }
+    return properties;
+  }
+
+  private TableProperties newProperties() {
     Map<String, String> values = common(name, database, "COMMIT_TIME_ORDERING");
     values.put(TableProperties.MIRROR, "true");
     values.put(TableProperties.TYPE, "COPY_ON_WRITE");
@@ -156,15 +175,12 @@ public final class MirrorConfig {
   /** Whether stored properties match ours in all that decides which rows a reader returns. */
   boolean agreesWith(TableProperties found) {
     TableProperties ours = properties();
-    return Stream.of(
-            TableProperties.TYPE,
-            TableProperties.VERSION,
-            TableProperties.META_FIELDS,
-            TableProperties.PARTITION_FIELDS,
-            TableProperties.HIVE_STYLE,
-            TableProperties.URL_ENCODE,
-            TableProperties.INDEXES)
-        .allMatch(key -> found.list(key).equals(ours.list(key)));
+    for (String key : DECIDING_KEYS) {
+      if (!found.get(key).equals(ours.get(key)) && !found.list(key).equals(ours.list(key))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Puts back the properties that Hudi drops when it registers the mirror in a catalog. */
@@ -172,7 +188,9 @@ public final class MirrorConfig {
     TableProperties ours = properties();
     TableProperties completed = found;
     for (String key : List.of(TableProperties.MIRROR, INDEX_DEFINITIONS_PATH, TIME_ZONE)) {
-      completed = completed.with(key, ours.get(key).orElseThrow());
+      if (!ours.get(key).equals(found.get(key))) {
+        completed = completed.with(key, ours.get(key).orElseThrow());
+      }
     }
     return completed;
   }

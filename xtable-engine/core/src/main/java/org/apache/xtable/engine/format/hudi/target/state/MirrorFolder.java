@@ -36,16 +36,23 @@ public final class MirrorFolder {
 
   /** Lists the folder, and reads only the files that have changed since an earlier listing. */
   public static MirrorFolder read(
-      Storage storage, Location location, @Nullable MirrorFolder earlier) {
-    MirrorFolder folder = new MirrorFolder(storage, location, earlier);
+      Storage storage,
+      Location location,
+      @Nullable MirrorFolder earlier,
+      @Nullable WrittenCommit written) {
+    MirrorFolder folder = new MirrorFolder(storage, location, earlier, written);
     // The head may only seem damaged, because other writers have expired it since the listing.
     while (folder.head.damage != null && folder.hasMoved()) {
-      folder = new MirrorFolder(storage, location, folder);
+      folder = new MirrorFolder(storage, location, folder, null);
     }
     return folder;
   }
 
-  private MirrorFolder(Storage storage, Location location, @Nullable MirrorFolder earlier) {
+  private MirrorFolder(
+      Storage storage,
+      Location location,
+      @Nullable MirrorFolder earlier,
+      @Nullable WrittenCommit written) {
     this.storage = storage;
     this.location = location;
     this.listing = new MirrorListing(storage, location);
@@ -56,7 +63,15 @@ public final class MirrorFolder {
     this.head =
         earlier != null && earlier.head.damage == null && earlier.headFile().equals(headFile())
             ? earlier.head
-            : listing.head().map(this::readCommit).orElseGet(Head::new);
+            : readHead(earlier, written);
+  }
+
+  private Head readHead(@Nullable MirrorFolder earlier, @Nullable WrittenCommit written) {
+    Head known = new Head();
+    if (earlier != null && written != null) {
+      known.ours = written.ifHeadOf(listing, earlier.listing).orElse(null);
+    }
+    return known.ours != null ? known : listing.head().map(this::readCommit).orElse(known);
   }
 
   private Optional<FileInfo> propertiesFile() {

@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.format.hudi.target.state;
 
-import static java.util.stream.Collectors.toList;
-
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -21,6 +19,7 @@ import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
+import org.jspecify.annotations.Nullable;
 
 /** The files of a mirror's {@code .hoodie} at one moment. */
 public final class MirrorListing {
@@ -40,6 +39,7 @@ public final class MirrorListing {
   private final SortedMap<String, FileInfo> files = new TreeMap<>();
   private final List<FileInfo> all;
   private final Timeline timeline;
+  private @Nullable TimelineFile head;
 
   /** Lists the timeline folders of both table versions, as a mirror may be changing its version. */
   public MirrorListing(Storage storage, Location folder) {
@@ -49,6 +49,9 @@ public final class MirrorListing {
       all.addAll(storage.list(folder.child(TIMELINE_FOLDER)));
     }
     this.timeline = new Timeline(all);
+    for (TimelineFile commit : timeline.commits()) {
+      head = head == null || commit.time().compareTo(head.time()) > 0 ? commit : head;
+    }
   }
 
   /** The direct children of {@code .hoodie}, by name. */
@@ -66,17 +69,19 @@ public final class MirrorListing {
   }
 
   public Optional<TimelineFile> head() {
-    return timeline.commits().stream().max(Comparator.comparing(TimelineFile::time));
+    return Optional.ofNullable(head);
   }
 
   public String headTime() {
-    return head().map(TimelineFile::time).orElse(MirrorCommit.NO_PARENT);
+    return head == null ? MirrorCommit.NO_PARENT : head.time();
   }
 
   public Optional<TimelineFile> lastCleanBefore(String time) {
-    return timeline.files().stream()
-        .filter(file -> file.is(TimelineFile.CLEAN) && file.time().compareTo(time) < 0)
-        .max(Comparator.comparing(TimelineFile::time));
+    TimelineFile last = null;
+    for (TimelineFile file : timeline.files()) {
+      last = file.is(TimelineFile.CLEAN) && file.time().compareTo(time) < 0 ? file : last;
+    }
+    return Optional.ofNullable(last);
   }
 
   /** Whether a commit on top of the head is staged, and may not be fully unpacked yet. */
@@ -85,11 +90,8 @@ public final class MirrorListing {
   }
 
   /** The staged commits that are no longer needed, because the head is newer than their parents. */
-  public List<Location> finishedStagedCommits() {
-
-    return files.subMap(STAGED_PREFIX, STAGED_PREFIX + headTime()).values().stream()
-        .map(FileInfo::location)
-        .collect(toList());
+  public List<FileInfo> finishedStagedCommits() {
+    return new ArrayList<>(files.subMap(STAGED_PREFIX, STAGED_PREFIX + headTime()).values());
   }
 
   /** The instants of Hudi's own writers. Only those leave requested and inflight files. */

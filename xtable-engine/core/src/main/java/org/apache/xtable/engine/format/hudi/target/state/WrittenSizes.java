@@ -115,13 +115,16 @@ public final class WrittenSizes {
 
   /** The size of the retained instants, less the commit's own file, which cannot know its size. */
   private static long instantBytes(MirrorCommit commit, MirrorListing listing) {
-    return listing.timeline().files().stream()
-        .filter(file -> !file.is(TimelineFile.CLEAN))
-        .filter(file -> file.time().compareTo(commit.compaction().retainedFrom()) >= 0)
-        .filter(file -> file.time().compareTo(commit.time()) <= 0)
-        .filter(file -> !(file.isWrite() && file.time().equals(commit.time())))
-        .mapToLong(file -> file.file().size())
-        .sum();
+    long bytes = 0;
+    for (TimelineFile file : listing.timeline().files()) {
+      int order = file.time().compareTo(commit.time());
+      if (!file.is(TimelineFile.CLEAN)
+          && file.time().compareTo(commit.compaction().retainedFrom()) >= 0
+          && (order < 0 || (order == 0 && !file.isWrite()))) {
+        bytes += file.file().size();
+      }
+    }
+    return bytes;
   }
 
   private static long cleanBytes(MirrorCommit commit, MirrorListing listing) {
