@@ -20,6 +20,7 @@ import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +38,7 @@ public final class MirrorEntries {
   private final EntryRecord record;
   private final String here;
   private boolean mayHaveWritten;
-  private Supplier<Optional<List<RecordedEntry>>> recorded = this::readIfPossible;
+  private @Nullable Supplier<Optional<List<RecordedEntry>>> earlyRecord;
 
   public MirrorEntries(
       Publisher publisher, TableContext table, TableFormat format, Supplier<Target> target) {
@@ -58,17 +59,21 @@ public final class MirrorEntries {
   }
 
   /** Starts to read the record on another thread, for an {@link #update} that follows soon. */
-  public MirrorEntries readingAhead() {
+  public void readAhead() {
     if (!table.storage().isLocal(table.mirrorRoot())) {
-      recorded = Parallel.start(this::readIfPossible);
+      earlyRecord = Parallel.start(this::readIfPossible);
     }
-    return this;
   }
 
-  /** Drops the entries that a rename left behind, and publishes the wanted ones. */
-  public List<PublicationResult> update(SyncRequest request) {
+  /**
+   * Drops the entries that a rename left behind, and publishes the wanted ones.
+   *
+   * @param isAsRead whether the sync has written nothing, so that what it has read still serves
+   */
+  public List<PublicationResult> update(SyncRequest request, boolean isAsRead) {
     List<PublicationResult> results = new ArrayList<>();
-    Optional<List<RecordedEntry>> before = recorded.get();
+    Optional<List<RecordedEntry>> before =
+        (isAsRead && earlyRecord != null) ? earlyRecord.get() : readIfPossible();
     List<RecordedEntry> after = new ArrayList<>();
     // The old ones go first, as a wanted name may be among them.
     for (RecordedEntry entry : before.orElse(List.of())) {
@@ -77,8 +82,10 @@ public final class MirrorEntries {
       }
     }
     Supplier<Optional<MirrorDescription>> mirror = () -> target.get().describe();
+    Supplier<Optional<MirrorDescription>> asRead =
+        isAsRead ? () -> target.get().describeAsRead() : Optional::empty;
     for (Publication entry : wanted) {
-      PublicationResult result = publisher.publish(table, entry, mirror, request.mode());
+      PublicationResult result = publisher.publish(table, entry, mirror, asRead, request.mode());
       results.add(result);
       if (result.status() != Status.FAILED) {
         add(entry, request.catalogName().stream().skip(1).collect(toList()), after);

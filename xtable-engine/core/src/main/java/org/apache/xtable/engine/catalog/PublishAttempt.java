@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.Publication;
 import org.apache.xtable.engine.model.Location;
@@ -20,6 +21,7 @@ public final class PublishAttempt {
   private final Publication publication;
   private final TableContext table;
   private final Supplier<Optional<MirrorDescription>> mirror;
+  private final Supplier<Optional<MirrorDescription>> mirrorAsRead;
   private final TimedCall call;
   private final boolean thorough;
   private @Nullable MirrorDescription lastRead;
@@ -28,18 +30,21 @@ public final class PublishAttempt {
       Publication publication,
       TableContext table,
       Supplier<Optional<MirrorDescription>> mirror,
+      Supplier<Optional<MirrorDescription>> mirrorAsRead,
       TimedCall call,
       boolean thorough) {
     this.publication = publication;
     this.table = table;
     this.mirror = mirror;
+    this.mirrorAsRead = mirrorAsRead;
     this.call = call;
     this.thorough = thorough;
   }
 
   /** The next attempt. It also lists partitions, since another writer has been at work. */
   PublishAttempt repeated() {
-    return new PublishAttempt(publication, table, mirror, call, /* thorough= */ true);
+    return new PublishAttempt(
+        publication, table, mirror, Optional::empty, call, /* thorough= */ true);
   }
 
   public Publication publication() {
@@ -59,6 +64,14 @@ public final class PublishAttempt {
   public MirrorDescription readMirror() {
     lastRead = call.withoutTimeout(mirror).orElseThrow(CatalogException::mirrorRemoved);
     return lastRead;
+  }
+
+  /**
+   * Whether the entry equals the mirror as this sync has read it, which spares reading it again.
+   * Any write has to go by {@link #readMirror}, since that view may be older than the entry.
+   */
+  public boolean isCurrent(Predicate<MirrorDescription> entryEquals) {
+    return call.withoutTimeout(mirrorAsRead).filter(entryEquals).isPresent();
   }
 
   public Map<List<String>, Location> partitionsOf(MirrorDescription description) {

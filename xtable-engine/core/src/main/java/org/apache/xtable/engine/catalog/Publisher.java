@@ -39,9 +39,12 @@ public final class Publisher {
       TableContext table,
       Publication publication,
       Supplier<Optional<MirrorDescription>> mirror,
+      Supplier<Optional<MirrorDescription>> mirrorAsRead,
       SyncMode mode) {
     Function<TimedCall, PublishAttempt> first =
-        call -> new PublishAttempt(publication, table, mirror, call, mode == SyncMode.FULL);
+        call ->
+            new PublishAttempt(
+                publication, table, mirror, mirrorAsRead, call, mode == SyncMode.FULL);
     try {
       Status status =
           connectionTo(publication.catalog())

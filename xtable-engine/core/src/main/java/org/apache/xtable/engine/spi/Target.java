@@ -51,6 +51,9 @@ public interface Target {
   /** Reads the mirror as it is now, for a catalog. Empty unless its newest commit is ours. */
   Optional<MirrorDescription> describe();
 
+  /** Like {@link #describe}, as of the last {@link #read}. Not for use after a commit. */
+  Optional<MirrorDescription> describeAsRead();
+
   /**
    * Deletes the mirror's metadata, and nothing else.
    *

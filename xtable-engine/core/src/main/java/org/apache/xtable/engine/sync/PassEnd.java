@@ -24,7 +24,8 @@ final class PassEnd {
   private final KeptTable kept;
   private final MirrorRemoval removal;
   private final SyncContext sync;
-  private final Map<TableFormat, MirrorEntries> readAhead = new EnumMap<>(TableFormat.class);
+  private final Map<TableFormat, Optional<MirrorEntries>> entriesByFormat =
+      new EnumMap<>(TableFormat.class);
 
   PassEnd(KeptTable kept, MirrorRemoval removal, SyncContext sync) {
     this.kept = kept;
@@ -34,14 +35,17 @@ final class PassEnd {
 
   /** Starts to read the lists of entries, which serves a pass that finds nothing to write. */
   void readAhead() {
-    if (sync.request().dryRun() || kept.asked().publications().isEmpty()) {
-      return;
-    }
-    for (KeptMirror mirror : sync.mirrors()) {
-      kept.entriesOf(sync.table(), mirror)
+    if (!sync.request().dryRun() && !kept.asked().publications().isEmpty()) {
+      sync.mirrors().stream()
+          .flatMap(mirror -> entriesOf(mirror).stream())
           .filter(MirrorEntries::areWanted)
-          .ifPresent(entries -> readAhead.put(mirror.format(), entries.readingAhead()));
+          .forEach(MirrorEntries::readAhead);
     }
+  }
+
+  private Optional<MirrorEntries> entriesOf(KeptMirror mirror) {
+    return entriesByFormat.computeIfAbsent(
+        mirror.format(), format -> kept.entriesOf(sync.table(), mirror));
   }
 
   /** Runs after every mirror's commit, so that a slow catalog delays none of them. */
@@ -56,9 +60,6 @@ final class PassEnd {
       }
       if (run.hasCommitted() || run.lastCursor().isPresent()) {
         kept.place().forgetSettings(format);
-      }
-      if (run.mayHaveWritten()) {
-        readAhead.remove(format);
       }
     }
     if (kept.publisher().isEmpty()
@@ -83,16 +84,13 @@ final class PassEnd {
   /** A held mirror is published too, at the version that it has. */
   private SyncResult publish(MirrorRun run, @Nullable Position head) {
     SyncResult result = run.result();
-    MirrorEntries entries =
-        Optional.ofNullable(readAhead.get(run.mirror().format()))
-            .or(() -> kept.entriesOf(sync.table(), run.mirror()))
-            .orElseThrow();
+    MirrorEntries entries = entriesOf(run.mirror()).orElseThrow();
     if (result.status() == SyncStatus.FAILED
         || result.sourceVersion().isEmpty()
         || !(entries.areWanted() || hasMoved(run))) {
       return result;
     }
-    List<PublicationResult> published = entries.update(sync.request());
+    List<PublicationResult> published = entries.update(sync.request(), !run.mayHaveWritten());
     // Publishing writes into the table's folder, which may have been dropped meanwhile.
     if (head != null && entries.mayHaveWritten() && isGone(sync.source(), head)) {
       removal.takeBack(sync, run.mirror());

@@ -44,6 +44,7 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.Folders;
+import org.apache.xtable.engine.testing.RoundTrips;
 import org.apache.xtable.engine.testing.SimulatedStore;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.apache.xtable.engine.testing.StoreCall;
@@ -219,6 +220,27 @@ abstract class CatalogContract<E extends Entries> {
 
     assertThat(entry().version()).isEqualTo(version);
     assertThat(Folders.contents(folder)).isEqualTo(files);
+  }
+
+  /**
+   * A metastore's Iceberg entry names a file, which is read to see that it is whole and current.
+   */
+  @Test
+  void nothingNewCostsNoStorageRoundTripButThatOfAnEntrysOwnFile() {
+    MirroredTable published =
+        Engines.open(
+            spec(folder, catalog(entries.uri(), Map.of()), "orders"),
+            StoreKind.HDFS,
+            RoundTrips.OF_OBJECTS);
+    publish(published, PUBLISHED);
+    publish(published, UP_TO_DATE);
+    MirroredTable plain =
+        Engines.open(Engines.spec(folder, format), StoreKind.HDFS, RoundTrips.OF_OBJECTS);
+    Engines.sync(plain);
+    int withoutCatalog = RoundTrips.of(() -> Engines.sync(plain)).size();
+
+    assertThat(RoundTrips.of(() -> publish(published, UP_TO_DATE)))
+        .hasSizeBetween(1, withoutCatalog + (format == TableFormat.ICEBERG ? 1 : 0));
   }
 
   @Test

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.xtable.engine.api.CatalogConnection.CatalogTable;
 import org.apache.xtable.engine.api.CatalogConnection.HiveLayout;
@@ -230,25 +233,39 @@ public final class MetastoreCatalog implements Catalog {
   private static TableContent wanted(
       TableContent existing, PublishAttempt attempt, Metastore metastore) {
     Location root = attempt.table().mirrorRoot();
-    MirrorDescription mirror = attempt.readMirror();
-    TableContentBuilder content = new TableContentBuilder(existing, mirror);
-    switch (attempt.publication().format()) {
-      case ICEBERG:
-        Optional<String> file = existing.parameter(TableContent.METADATA_LOCATION);
-        IcebergEntry entry = IcebergEntry.at(attempt, file);
-        // The mirror's own metadata files expire, so an entry that names one is moved to a copy.
-        boolean isCurrent =
-            entry.isAt(mirror) && !file.orElseThrow().matches(".*/v\\d+\\.metadata\\.json");
-        return content.iceberg(
-            metastore.spell(IcebergFolders.home(root)),
-            isCurrent
-                ? file.orElseThrow()
-                : metastore.spell(new Location(entry.store(entry.updatedTo(mirror, Map.of())))));
-      case DELTA:
-        return content.delta(metastore.spell(root));
-      default:
-        return content.hudi(metastore.spell(root));
+    if (attempt.publication().format() == TableFormat.ICEBERG) {
+      return wantedOfIceberg(existing, attempt, metastore);
     }
+    Function<MirrorDescription, TableContent> content =
+        mirror ->
+            attempt.publication().format() == TableFormat.DELTA
+                ? new TableContentBuilder(existing, mirror).delta(metastore.spell(root))
+                : new TableContentBuilder(existing, mirror).hudi(metastore.spell(root));
+    return attempt.isCurrent(mirror -> content.apply(mirror).equals(existing))
+        ? existing
+        : content.apply(attempt.readMirror());
+  }
+
+  private static TableContent wantedOfIceberg(
+      TableContent existing, PublishAttempt attempt, Metastore metastore) {
+    String home = metastore.spell(IcebergFolders.home(attempt.table().mirrorRoot()));
+    Optional<String> file = existing.parameter(TableContent.METADATA_LOCATION);
+    IcebergEntry entry = IcebergEntry.at(attempt, file);
+    // The mirror's own metadata files expire, so an entry that names one is moved to a copy.
+    Predicate<MirrorDescription> hasCopyOf =
+        mirror -> entry.isAt(mirror) && !file.orElseThrow().matches(".*/v\\d+\\.metadata\\.json");
+    BiFunction<MirrorDescription, String, TableContent> content =
+        (mirror, copy) -> new TableContentBuilder(existing, mirror).iceberg(home, copy);
+    if (attempt.isCurrent(
+        hasCopyOf.and(mirror -> content.apply(mirror, file.orElseThrow()).equals(existing)))) {
+      return existing;
+    }
+    MirrorDescription mirror = attempt.readMirror();
+    return content.apply(
+        mirror,
+        hasCopyOf.test(mirror)
+            ? file.orElseThrow()
+            : metastore.spell(new Location(entry.store(entry.updatedTo(mirror, Map.of())))));
   }
 
   /**

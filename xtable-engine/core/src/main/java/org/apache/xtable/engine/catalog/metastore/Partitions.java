@@ -43,9 +43,11 @@ final class Partitions<P> {
 
   Outcome update() {
     Optional<String> recorded = stored.content().parameter(DIGEST);
-    MirrorDescription mirror = attempt.readMirror();
-    return !attempt.isThorough()
-            && recorded.equals(Optional.of(digest(attempt.partitionsOf(mirror))))
+    Predicate<MirrorDescription> isRecorded =
+        mirror ->
+            !attempt.isThorough()
+                && recorded.equals(Optional.of(digest(attempt.partitionsOf(mirror))));
+    return (attempt.isCurrent(isRecorded) || isRecorded.test(attempt.readMirror()))
         ? Outcome.UNCHANGED
         : attempt.exclusively(() -> rewrite(recorded));
   }

@@ -198,6 +198,9 @@ public final class RestCatalog implements Catalog {
       requireRegistration();
     }
     IcebergEntry entry = new IcebergEntry(attempt, existing);
+    if (attempt.isCurrent(entry::isAt)) {
+      return Outcome.UNCHANGED;
+    }
     MirrorDescription mirror = attempt.readMirror();
     if (entry.isAt(mirror)) {
       return Outcome.UNCHANGED;

@@ -26,6 +26,7 @@ import org.apache.xtable.engine.catalog.http.Endpoint;
 import org.apache.xtable.engine.catalog.http.Exchange;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.vended.StorageGrant;
@@ -221,7 +222,8 @@ public final class UnityCatalog implements Catalog {
       return create(entry, new UnityColumns(attempt.readMirror(), entry).forTablesApi());
     }
     JsonNode entry = found.get();
-    if (new UnityColumns(attempt.readMirror(), entry).areInEntry()) {
+    Predicate<MirrorDescription> fits = mirror -> new UnityColumns(mirror, entry).areInEntry();
+    if (attempt.isCurrent(fits) || fits.test(attempt.readMirror())) {
       return Outcome.UNCHANGED;
     }
     // Both ways to change columns replace all of them, which would drop their masks.

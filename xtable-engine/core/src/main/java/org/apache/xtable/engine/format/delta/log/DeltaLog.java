@@ -216,6 +216,11 @@ public final class DeltaLog {
     return newest();
   }
 
+  /** The newest version as last read. It reads nothing. */
+  public Optional<DeltaSnapshot> lastHead() {
+    return recent.isEmpty() ? Optional.empty() : Optional.of(newest());
+  }
+
   private DeltaSnapshot newest() {
     return recent.lastEntry().getValue();
   }

@@ -125,7 +125,16 @@ public final class DeltaTarget implements Target {
 
   @Override
   public Optional<MirrorDescription> describe() {
-    return log.head()
+    return describe(log.head());
+  }
+
+  @Override
+  public Optional<MirrorDescription> describeAsRead() {
+    return describe(log.lastHead());
+  }
+
+  private Optional<MirrorDescription> describe(Optional<DeltaSnapshot> newest) {
+    return newest
         .filter(DeltaSnapshot::isOurMirror)
         .map(
             head ->

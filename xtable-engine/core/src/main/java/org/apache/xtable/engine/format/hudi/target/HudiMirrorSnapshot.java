@@ -229,6 +229,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
           return wasPublishedByAnother(plan.commit(), cache.runUpkeep());
         }
         cache.remember(plan.indexAfterCommit(), plan.commit());
+        context.expectNoMoreWrites();
         cache.runUpkeepAfter(small.written().orElse(null));
         return true;
       } catch (StorageException problem) {

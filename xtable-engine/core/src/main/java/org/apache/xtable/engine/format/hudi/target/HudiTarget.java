@@ -152,6 +152,13 @@ public final class HudiTarget implements Target {
     return folder.trustedHead().map(head -> describe(folder, head));
   }
 
+  @Override
+  public Optional<MirrorDescription> describeAsRead() {
+    return cache
+        .lastRead()
+        .flatMap(folder -> folder.trustedHead().map(head -> describe(folder, head)));
+  }
+
   private MirrorDescription describe(MirrorFolder folder, MirrorCommit head) {
 
     return MirrorDescription.ofHudi(

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.hudi.target;
 
+import java.util.Optional;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
@@ -40,6 +41,10 @@ final class MirrorCache {
       schema = new MirrorSchema(definition);
     }
     return schema;
+  }
+
+  Optional<MirrorFolder> lastRead() {
+    return Optional.ofNullable(folder);
   }
 
   boolean needsUpkeep() {

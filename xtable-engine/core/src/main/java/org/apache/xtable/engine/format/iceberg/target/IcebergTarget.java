@@ -151,6 +151,11 @@ public final class IcebergTarget implements Target {
     return home.read().filter(MetadataFile::isOurCommit).map(IcebergTarget::describe);
   }
 
+  @Override
+  public Optional<MirrorDescription> describeAsRead() {
+    return home.current().filter(MetadataFile::isOurCommit).map(IcebergTarget::describe);
+  }
+
   private static MirrorDescription describe(MetadataFile current) {
     TableMetadata metadata = current.metadata();
     return MirrorDescription.ofIceberg(
