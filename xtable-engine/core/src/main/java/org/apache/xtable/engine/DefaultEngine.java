@@ -1,10 +1,13 @@
 package org.apache.xtable.engine;
 
+import java.io.Closeable;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.CatalogConnection;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Engine;
@@ -24,6 +27,7 @@ import org.apache.xtable.engine.catalog.Publisher;
 import org.apache.xtable.engine.inspect.FolderSurvey;
 import org.apache.xtable.engine.inspect.TableInspector;
 import org.apache.xtable.engine.spi.Formats;
+import org.apache.xtable.engine.storage.vended.LentGrants;
 import org.apache.xtable.engine.sync.OpenTable;
 import org.apache.xtable.engine.sync.TableSync;
 import org.apache.xtable.engine.sync.WarmUp;
@@ -105,6 +109,19 @@ public final class DefaultEngine implements Engine {
       byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
     return new ContextLoader(DefaultEngine.class.getClassLoader())
         .call(() -> RemoteTask.run(part, copy(hadoopSettings, jobLoader)));
+  }
+
+  @Override
+  public Optional<Closeable> vendedFileSystem(
+      String credentials,
+      URI path,
+      Iterable<Map.Entry<String, String>> hadoopSettings,
+      ClassLoader jobLoader) {
+    return inEngine(
+        () ->
+            LentGrants.storesOf(credentials, () -> copy(hadoopSettings, jobLoader))
+                .fileSystem(new Path(path))
+                .map(Closeable.class::cast));
   }
 
   @Override

@@ -24,6 +24,7 @@ import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.vended.LentGrants;
 import org.apache.xtable.engine.storage.vended.VendedConfiguration;
 
 /**
@@ -157,6 +158,12 @@ final class VendedTable implements MirroredTable {
   @Override
   public List<String> checkEntries(CatalogSpec catalog) {
     return using(() -> table.checkEntries(catalog));
+  }
+
+  @Override
+  public Optional<String> vendedCredentials() {
+    return using(
+        () -> credentials.grant().stores().map(stores -> LentGrants.textOf(stores.grant())));
   }
 
   @Override

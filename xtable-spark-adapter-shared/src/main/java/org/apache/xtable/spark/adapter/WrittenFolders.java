@@ -3,7 +3,9 @@ package org.apache.xtable.spark.adapter;
 import static java.util.stream.Collectors.toList;
 import static org.apache.xtable.spark.interop.Fields.part;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,7 +24,6 @@ import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
-import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.format.IcebergCatalog;
 import org.apache.xtable.spark.format.SparkFormat;
 import org.apache.xtable.spark.format.SparkFormats;
@@ -36,6 +37,7 @@ import org.apache.xtable.spark.table.TableName;
 import org.apache.xtable.spark.table.WrittenFolder;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
+import scala.Tuple2;
 
 /**
  * Finds the folders that a plan would change and that may be a mirror's. A write of rows carries
@@ -46,8 +48,6 @@ final class WrittenFolders {
       Pattern.compile(
           "^(?:Show|Ancestors|Stats|Validate|Help|Export|CopyTo|CommitsCompare|HiveSync|HdfsParquet"
               + "|RunBootstrap|CreateChangelogView|SnapshotTable|RegisterTable|RewriteTablePath)");
-
-  private static final SparkFormat ICEBERG = SparkFormats.of(TableFormat.ICEBERG);
 
   private final SparkSession session;
   private final SessionCatalogs catalogs;
@@ -76,6 +76,7 @@ final class WrittenFolders {
       SaveIntoDataSourceCommand save = (SaveIntoDataSourceCommand) plan;
       return ScalaCollections.toJava(save.options().get("path"))
           .flatMap(path -> folderOf(save.dataSource(), path))
+          .map(folder -> folder.withOptions(optionsOf(save)))
           .stream();
     }
     return plan instanceof Command ? command(plan) : Stream.empty();
@@ -149,8 +150,9 @@ final class WrittenFolders {
     } else if (node instanceof Table && SparkIceberg.isTable((Table) node)) {
       // A row-level command wraps its table, and hides the properties.
       Table table = part(node, "table", Table.class).orElse((Table) node);
-      return Optional.ofNullable(table.properties().get(TableCatalog.PROP_LOCATION))
-          .flatMap(location -> ICEBERG.writtenFolder(location, false));
+      Map<String, String> properties = table.properties();
+      return SparkIceberg.writtenFolder(
+          properties.getOrDefault(TableCatalog.PROP_LOCATION, ""), properties);
     }
     return Stream.of("catalogTable", "table", "v1Table")
         .flatMap(field -> part(node, field, CatalogTable.class).stream())
@@ -221,7 +223,8 @@ final class WrittenFolders {
             .filter(own -> !needsOwnedFolder || own.isHadoops())
             .flatMap(own -> own.find(name));
     if (iceberg.isPresent() || !name.first().equalsIgnoreCase(SessionCatalogs.SESSION_CATALOG)) {
-      return iceberg.flatMap(entry -> ICEBERG.writtenFolder(entry.location(), false));
+      return iceberg.flatMap(
+          entry -> SparkIceberg.writtenFolder(entry.location(), entry.properties()));
     }
     return inMetastore(name.parts().subList(1, name.parts().size()));
   }
@@ -258,7 +261,8 @@ final class WrittenFolders {
             table.provider(), table.properties().get("table_type"), table.storage().inputFormat())
         .flatMap(word -> ScalaCollections.toJava(word).flatMap(SparkFormats::ofProvider).stream())
         .findFirst()
-        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, isPublished)));
+        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, isPublished)))
+        .map(folder -> folder.withOptions(ScalaCollections.toMap(table.storage().properties())));
   }
 
   /** The folder in a field of one of the formats' own classes. */
@@ -275,6 +279,21 @@ final class WrittenFolders {
 
   private static Optional<WrittenFolder> folderOf(Object formatsOwn, String path) {
     return SparkFormats.ofClassName(formatsOwn)
-        .flatMap(format -> format.writtenFolder(path, false));
+        .flatMap(format -> format.writtenFolder(path, false))
+        .map(folder -> folder.withOptions(optionsOf(formatsOwn)));
+  }
+
+  /** Delta's file indexes and its sink keep their options in their log. */
+  private static Map<String, String> optionsOf(Object owner) {
+    Map<String, String> options = new HashMap<>();
+    Object holder = part(owner, "deltaLog", Object.class).orElse(owner);
+    Optional<?> found = part(holder, "options", scala.collection.Map.class);
+    if (found.isPresent()) {
+      for (Tuple2<?, ?> option :
+          ScalaCollections.toJava((scala.collection.Map<?, ?>) found.get())) {
+        options.put(String.valueOf(option._1()), String.valueOf(option._2()));
+      }
+    }
+    return options;
   }
 }

@@ -14,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.spark.format.IcebergCatalog;
+import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.Declaration;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.settings.Settings;
@@ -28,6 +29,7 @@ final class IcebergCatalogSession implements JobSession {
   private final JobSession job;
   private final String catalogName;
   private final IcebergCatalog catalog;
+  private final CatalogSettings definition;
 
   IcebergCatalogSession(JobSession job, String file) {
     YamlNode root = YamlNode.read(file, job.hadoopConfiguration());
@@ -42,6 +44,7 @@ final class IcebergCatalogSession implements JobSession {
     this.catalog =
         IcebergCatalog.load(
             type, catalogName, options, job.hadoopConfiguration(), job.classLoader());
+    this.definition = job.settings().catalogs().withIcebergCatalog(catalogName, type, options);
   }
 
   /** Gives each table that has a path the name that its namespace and table name make. */
@@ -64,6 +67,11 @@ final class IcebergCatalogSession implements JobSession {
   @Override
   public JobSettings settings() {
     return job.settings();
+  }
+
+  @Override
+  public CatalogSettings sourceCatalogs() {
+    return definition;
   }
 
   @Override

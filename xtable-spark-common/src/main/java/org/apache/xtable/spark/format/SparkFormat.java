@@ -118,6 +118,11 @@ public class SparkFormat {
         "No way is known to read a given " + format.title() + " version");
   }
 
+  /** Ends the report of a read that failed where only vended credentials reach the source. */
+  public String limitOfVendedCredentials() {
+    return "It had vended credentials, which it cannot renew during a read.";
+  }
+
   /** Whether the reader returns the columns in the table's own order. */
   public boolean keepsColumnOrder() {
     return true;

@@ -101,6 +101,12 @@ public final class SparkHudi extends SparkFormat {
     return "as.of.instant";
   }
 
+  /** The reader ignores its session's Hadoop settings, and the context's belong to the job. */
+  @Override
+  public String limitOfVendedCredentials() {
+    return "It cannot use vended credentials. Give the job its own, in spark.hadoop.*.";
+  }
+
   /** The reader moves partition columns to the end. */
   @Override
   public boolean keepsColumnOrder() {

@@ -63,13 +63,24 @@ public final class SparkIceberg extends SparkFormat {
     return SINK.matcher(description).matches() ? TableAddress.parse(description) : Optional.empty();
   }
 
+  /**
+   * The folder that a write to a loaded table changes. Every entry that a sync publishes has this
+   * metadata path.
+   */
+  public static Optional<WrittenFolder> writtenFolder(
+      String location, Map<String, String> properties) {
+    boolean isPublishedEntry =
+        properties.getOrDefault("write.metadata.path", "").endsWith("/_iceberg/catalog");
+    return SparkFormats.of(TableFormat.ICEBERG).writtenFolder(location, isPublishedEntry);
+  }
+
   /** A mirror's location ends in {@code _iceberg}, so other Iceberg tables need no storage call. */
   @Override
   public Optional<WrittenFolder> writtenFolder(String location, boolean isPublishedEntry) {
     String folder = location.replaceFirst("/_iceberg/*$", "");
     return folder.equals(location)
         ? Optional.empty()
-        : super.writtenFolder(folder, isPublishedEntry);
+        : Optional.of(WrittenFolder.of(format(), folder, isPublishedEntry));
   }
 
   @Override

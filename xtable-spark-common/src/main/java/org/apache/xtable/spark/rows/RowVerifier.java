@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,12 +41,25 @@ public final class RowVerifier {
   private final SparkSession job;
   private final ClassLoader loader;
   private final Optional<TableName> sourceName;
+  private final Supplier<Optional<String>> vended;
 
   /** Mirrors of the same version share one read of the source. */
   private final Map<List<?>, JavaPairRDD<String, long[]>> sourceDigests = new HashMap<>();
 
-  /** The loader is the one that has the job's jars. */
-  public RowVerifier(SparkSession job, ClassLoader loader, Optional<TableName> sourceName) {
+  private boolean usesVended;
+
+  /**
+   * Compares in the job's Spark.
+   *
+   * @param loader the one that has the job's jars
+   * @param vended gives the credentials that the source's catalog vends at present
+   */
+  public RowVerifier(
+      SparkSession job,
+      ClassLoader loader,
+      Optional<TableName> sourceName,
+      Supplier<Optional<String>> vended) {
+    this.vended = vended;
     this.job = job;
     this.sourceName = sourceName;
     this.loader = loader;
@@ -77,12 +91,31 @@ public final class RowVerifier {
       return ofMetadata.and(Verdict.UNVERIFIED, missing);
     }
     try {
-      return withRows(ofMetadata, pair);
+      return withEitherCredentials(ofMetadata, pair);
     } catch (ReadFailure failure) {
       if (pair.readerLimits().isEmpty() || Thread.currentThread().isInterrupted()) {
         return ofMetadata.and(failure.verdict, Collections.singletonList(failure.getMessage()));
       }
       return withoutLimitedColumns(ofMetadata, pair, failure);
+    }
+  }
+
+  /**
+   * The job's own come first. They do not expire during a read, and Delta caches what a reader has
+   * loaded for the job's later queries.
+   */
+  private Verification withEitherCredentials(Verification ofMetadata, VersionPair pair) {
+    try {
+      return withRows(ofMetadata, pair);
+    } catch (ReadFailure failure) {
+      if (usesVended
+          || failure.verdict == Verdict.DIFFERENT
+          || Thread.currentThread().isInterrupted()
+          || !vended.get().isPresent()) {
+        throw failure;
+      }
+      usesVended = true;
+      return withRows(ofMetadata, pair);
     }
   }
 
@@ -162,6 +195,9 @@ public final class RowVerifier {
     format.extendReader(extensions, loader);
     SparkSession session = ReaderSessions.beside(job, extensions);
     SparkSession.setActiveSession(session);
+    if (usesVended) {
+      vended.get().ifPresent(credentials -> VendedFileSystem.useIn(session, credentials));
+    }
     session.conf().set("spark.sql.session.timeZone", pair.zone().getId());
     SparkFormats.of(pair.source().format()).prepareAsSource(session);
     return table.equals(pair.source())
@@ -169,8 +205,11 @@ public final class RowVerifier {
         : format.read(session, table, pair, loader);
   }
 
-  /** Runs a read. A failure on the mirror is a difference, and one on the source proves nothing. */
-  private static <T> T reading(TableVersion table, VersionPair pair, Callable<T> read) {
+  /**
+   * Runs a read. A failure on the mirror is a difference, unless credentials may have expired, and
+   * one on the source proves nothing.
+   */
+  private <T> T reading(TableVersion table, VersionPair pair, Callable<T> read) {
     try {
       return read.call();
     } catch (Exception | LinkageError | AssertionError problem) {
@@ -180,15 +219,18 @@ public final class RowVerifier {
       }
       boolean isMirror = table.equals(pair.mirror());
       boolean blamesMirror =
-          isMirror && !(cause instanceof LinkageError || cause instanceof InterruptedException);
+          isMirror
+              && !usesVended
+              && !(cause instanceof LinkageError || cause instanceof InterruptedException);
       String text = cause.toString().split("\\R", 2)[0];
       throw new ReadFailure(
           blamesMirror ? Verdict.DIFFERENT : Verdict.UNVERIFIED,
           String.format(
-              "The Spark reader of %s fails on the %s: %s",
+              "The Spark reader of %s fails on the %s: %s%s",
               table.format(),
               isMirror ? "mirror" : "source",
-              text.substring(0, Math.min(text.length(), LONGEST_CAUSE))),
+              text.substring(0, Math.min(text.length(), LONGEST_CAUSE)),
+              usesVended ? ". " + SparkFormats.of(table.format()).limitOfVendedCredentials() : ""),
           problem);
     }
   }

@@ -67,6 +67,21 @@ public final class CatalogSettings {
     }
   }
 
+  /** A copy in which a name stands for a catalog of Iceberg's, as if Spark's settings said so. */
+  public CatalogSettings withIcebergCatalog(
+      String name, String implementation, Map<String, String> options) {
+    Map<String, String> definition = ignoringCase();
+    definition.putAll(options);
+    definition.put(CLASS, "org.apache.iceberg.spark.SparkCatalog");
+    definition.put("catalog-impl", implementation);
+    CatalogSettings copy = new CatalogSettings();
+    copy.ours.putAll(ours);
+    copy.sparks.putAll(sparks);
+    copy.job.putAll(job);
+    copy.sparks.put(name, definition);
+    return copy;
+  }
+
   /** The names under {@code spark.xtable.catalog}. */
   public Set<String> names() {
     return Collections.unmodifiableSet(ours.keySet());

@@ -7,6 +7,7 @@ import org.apache.xtable.engine.api.CatalogSpec.JobCatalogs;
 import org.apache.xtable.engine.api.CatalogSpec.SourceEntry;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.support.ContextLoader;
+import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.InvalidSettingException;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableLocation;
@@ -39,12 +40,14 @@ final class CatalogsOfTable implements JobCatalogs {
       return Optional.empty();
     }
     TableName name = source.get().name();
-    if (!session.settings().catalogs().mayVend(name.first(), format)) {
+    CatalogSettings catalogs = session.sourceCatalogs();
+    if (!catalogs.mayVend(name.first(), format)) {
       return Optional.empty();
     }
     try {
-      return Optional.of(
-          SourceEntry.of(named(name.first(), format), name.namespace(), name.last()));
+      CatalogSpec catalog =
+          job.call(() -> catalogs.resolve(name.first(), format, session.hadoopConfiguration()));
+      return Optional.of(SourceEntry.of(catalog, name.namespace(), name.last()));
     } catch (InvalidSettingException unusable) {
       SyncLog.warnOnce("The catalog is not asked for credentials. " + unusable.getMessage());
       return Optional.empty();

@@ -8,6 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.SparkSession;
 import org.apache.xtable.engine.api.Cluster;
+import org.apache.xtable.spark.settings.CatalogSettings;
 import org.apache.xtable.spark.settings.JobSettings;
 import org.apache.xtable.spark.table.CatalogEntry;
 import org.apache.xtable.spark.table.TableName;
@@ -16,6 +17,11 @@ import org.apache.xtable.spark.table.TableName;
 public interface JobSession {
   /** The same object for as long as the settings stay the same. */
   JobSettings settings();
+
+  /** The catalogs with which the names of sources start. */
+  default CatalogSettings sourceCatalogs() {
+    return settings().catalogs();
+  }
 
   /** Not to be changed. */
   Configuration hadoopConfiguration();

@@ -110,16 +110,21 @@ public final class Mirrors {
         .inspector(table.entry().map(entry -> asOf(entry, table, request)).orElse(request));
   }
 
+  Optional<String> vendedCredentials(SourceTable table) {
+    return open(table).vendedCredentials();
+  }
+
   List<Finding> checkCatalogs(SourceTable table, CatalogChecks checks) {
     return checks.of(table, engine.get());
   }
 
   /** Takes no lock, because the job's write is waiting for the answer. */
-  public boolean holdsMirror(TableFormat format, TableLocation folder, JobSession session) {
+  public boolean holdsMirror(
+      TableFormat format, TableLocation folder, Configuration hadoop, ClassLoader job) {
     TableSpec table =
         TableSpec.builder(folder.lastPart(), folder.toString(), Collections.singleton(format))
             .build();
-    return open(table, session).holdsMirror(format);
+    return engine.get().open(table, hadoop, job).holdsMirror(format);
   }
 
   public SyncHistory history() {

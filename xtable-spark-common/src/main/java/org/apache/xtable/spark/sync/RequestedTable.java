@@ -155,7 +155,11 @@ public final class RequestedTable {
             .spark()
             .orElseThrow(() -> new IllegalStateException("Comparing rows takes a Spark session."));
     RowVerifier rows =
-        new RowVerifier(spark, session.classLoader(), table.entry().map(CatalogEntry::name));
+        new RowVerifier(
+            spark,
+            session.classLoader(),
+            table.entry().map(CatalogEntry::name),
+            () -> mirrors.vendedCredentials(table));
     return ofMetadata.stream().map(rows::verify).collect(toList());
   }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.spark.format.SparkHudi;
 import org.apache.xtable.spark.sync.JobSession;
 import org.apache.xtable.spark.sync.Mirrors;
@@ -28,9 +29,11 @@ final class WriteGuard {
         "tell whether a command writes to a mirror",
         () -> {
           for (WrittenFolder written : folders.get()) {
-            Configuration hadoop = session.hadoopConfiguration();
+            Configuration hadoop = settingsOf(written, session);
             TableLocation folder = TableLocation.of(written.folder(), hadoop);
-            if (mirrors.holdsMirror(written.format(), folder, session)) {
+            // The job may reach an Iceberg entry's files only through Iceberg's own client.
+            if ((written.isPublishedEntry() && written.format() == TableFormat.ICEBERG)
+                || mirrors.holdsMirror(written.format(), folder, hadoop, session.classLoader())) {
               refusals.add(ofMirror(written, folder));
             } else if (written.isPublishedEntry() && !SparkHudi.tableExists(folder, hadoop)) {
               refusals.add(ofLeftoverEntry(folder));
@@ -38,6 +41,15 @@ final class WriteGuard {
           }
         });
     return refusals.stream().findFirst();
+  }
+
+  private static Configuration settingsOf(WrittenFolder written, JobSession session) {
+    if (written.hadoopSettings().isEmpty()) {
+      return session.hadoopConfiguration();
+    }
+    Configuration hadoop = new Configuration(session.hadoopConfiguration());
+    written.hadoopSettings().forEach(hadoop::set);
+    return hadoop;
   }
 
   private static String ofMirror(WrittenFolder written, TableLocation folder) {

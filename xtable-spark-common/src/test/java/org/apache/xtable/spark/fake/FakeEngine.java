@@ -1,6 +1,8 @@
 package org.apache.xtable.spark.fake;
 
+import java.io.Closeable;
 import java.io.File;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -128,6 +130,15 @@ public final class FakeEngine implements Engine {
   public byte[] runTask(
       byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader) {
     throw new UnsupportedOperationException("This engine gives executors no work");
+  }
+
+  @Override
+  public Optional<Closeable> vendedFileSystem(
+      String credentials,
+      URI path,
+      Iterable<Map.Entry<String, String>> hadoopSettings,
+      ClassLoader jobLoader) {
+    return Optional.empty();
   }
 
   @Override

@@ -1,6 +1,9 @@
 package org.apache.xtable.engine.api;
 
+import java.io.Closeable;
+import java.net.URI;
 import java.util.Map;
+import java.util.Optional;
 
 /** The translation engine, as seen from outside its class loader. */
 public interface Engine {
@@ -28,6 +31,19 @@ public interface Engine {
    */
   byte[] runTask(
       byte[] part, Iterable<Map.Entry<String, String>> hadoopSettings, ClassLoader jobLoader);
+
+  /**
+   * The Hadoop file system that reaches a path with a table's {@link
+   * MirroredTable#vendedCredentials}. It is shared, and must not be closed. The other arguments are
+   * those of a table.
+   *
+   * @return empty if the credentials do not cover the path
+   */
+  Optional<Closeable> vendedFileSystem(
+      String credentials,
+      URI path,
+      Iterable<Map.Entry<String, String>> hadoopSettings,
+      ClassLoader jobLoader);
 
   /** Loads the classes that a first sync needs. Touches no table. */
   void warmUp();

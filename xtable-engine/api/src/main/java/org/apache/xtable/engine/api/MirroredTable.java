@@ -38,6 +38,11 @@ public interface MirroredTable {
    */
   boolean holdsMirror(TableFormat format);
 
+  /** What the source's catalog vends at present, as a secret text that only the engine can use. */
+  default Optional<String> vendedCredentials() {
+    return Optional.empty();
+  }
+
   /** Reads this table's entries in one catalog, and returns the problems a sync would report. */
   List<String> checkEntries(CatalogSpec catalog);
 

@@ -1,12 +1,20 @@
 package org.apache.xtable.engine.task;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.vended.StorageGrant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,28 +49,44 @@ public final class ExecutorRunner implements TaskRunner {
   public <I extends Serializable, R extends Serializable> List<Supplier<R>> submit(
       FileTask<I, R> task, List<I> inputs) {
     List<Supplier<R>> results = new ArrayList<>(new DriverRunner(storage).submit(task, inputs));
-    List<String> failures = new ArrayList<>();
-    int index = 0;
-    for (byte[] part : runJob(task, inputs)) {
+    List<Integer> left = IntStream.range(0, inputs.size()).boxed().collect(toList());
+    for (boolean isFirst = true; ; isFirst = false) {
+      Optional<StorageGrant> before = storage.grant();
+      SortedMap<Integer, String> failures = runSome(task, inputs, left, results);
+      if (failures.isEmpty()) {
+        return results;
+      }
+      // An executor cannot renew credentials, so what outlasted them goes out again with new ones.
+      boolean isStuck = !isFirst && failures.size() == left.size();
+      if (isStuck || storage.grant().equals(before)) {
+        LOG.warn(
+            "Executors failed on {} files of {}, which the driver now tries. The first: {}",
+            failures.size(),
+            storage.tableFolder(),
+            failures.get(failures.firstKey()));
+        return results;
+      }
+      left = new ArrayList<>(failures.keySet());
+    }
+  }
+
+  /** Sets the results of the inputs at some indexes, and returns why the rest of those failed. */
+  private <I extends Serializable, R extends Serializable> SortedMap<Integer, String> runSome(
+      FileTask<I, R> task, List<I> inputs, List<Integer> indexes, List<Supplier<R>> results) {
+    SortedMap<Integer, String> failures = new TreeMap<>();
+    Iterator<Integer> next = indexes.iterator();
+    for (byte[] part : runJob(task, indexes.stream().map(inputs::get).collect(toList()))) {
       List<RemoteTask.Answer<R>> answers = RemoteTask.decode(part);
       for (RemoteTask.Answer<R> answer : answers) {
         R result = answer.result;
         if (result == null) {
-          failures.add(answer.failure);
+          failures.put(next.next(), answer.failure);
         } else {
-          results.set(index, () -> result);
+          results.set(next.next(), () -> result);
         }
-        index++;
       }
     }
-    if (!failures.isEmpty()) {
-      LOG.warn(
-          "Executors failed on {} files of {}, which the driver now tries. The first: {}",
-          failures.size(),
-          storage.tableFolder(),
-          failures.get(0));
-    }
-    return results;
+    return failures;
   }
 
   /** A job fails when it is cancelled or its executors are lost, which is no fault of a file. */
