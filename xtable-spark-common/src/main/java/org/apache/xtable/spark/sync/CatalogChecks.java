@@ -52,6 +52,9 @@ public final class CatalogChecks {
                     check,
                     Severity.OK,
                     "It answers a request that only reads."
-                        + connection.signIn().map(way -> " We sign in " + way + ".").orElse("")));
+                        + connection.signIn().map(way -> " We sign in " + way + ".").orElse("")
+                        + (catalog.type() == CatalogSpec.Type.HIVE
+                            ? " Whether the job may write to a Hive Metastore shows only when it publishes."
+                            : "")));
   }
 }

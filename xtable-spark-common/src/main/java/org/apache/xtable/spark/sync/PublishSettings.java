@@ -70,7 +70,7 @@ final class PublishSettings {
               table, format, text, e.getMessage());
       refused
           .computeIfAbsent(format, key -> new ArrayList<>())
-          .add(new PublicationResult(text, PublicationResult.Status.FAILED, problem));
+          .add(PublicationResult.lastingFailure(text, problem));
     }
   }
 

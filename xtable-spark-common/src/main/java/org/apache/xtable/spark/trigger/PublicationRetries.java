@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.api.SyncResult;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,10 @@ final class PublicationRetries {
   /** Takes the results and the duration of each sync of a table, and what asks for another. */
   synchronized void after(
       String table, List<SyncResult> results, Duration took, Runnable askAgain) {
-    if (isExiting || results.stream().allMatch(result -> result.publicationProblems().isEmpty())) {
+    if (isExiting
+        || results.stream()
+            .flatMap(result -> result.publications().stream())
+            .noneMatch(PublicationResult::isWorthRetrying)) {
       failing.remove(table);
       return;
     }

@@ -72,6 +72,17 @@ class PublicationRetriesTest {
   }
 
   @Test
+  void aFailureThatOnlyOtherSettingsMendEndsTheRetries() {
+    start(Duration.ofHours(1));
+    synced("t", REFUSED);
+    synced("t", PUBLISHED.with(List.of(PublicationResult.lastingFailure("lake.t", "Taken."))));
+
+    retries.flush();
+
+    assertThat(asked).isEmpty();
+  }
+
+  @Test
   void theExitTriesOnceMoreForEachTableThatStillFails() {
     start(Duration.ofHours(1));
     synced("failing", REFUSED);

@@ -18,8 +18,20 @@ public final class PublicationResult {
   private final String entry;
   private final Status status;
   private final @Nullable String problem;
+  private final boolean isWorthRetrying;
 
   public PublicationResult(String entry, Status status, @Nullable String problem) {
+    this(entry, status, problem, status == Status.FAILED);
+  }
+
+  /** A failure whose remedy is another setting of the job. */
+  public static PublicationResult lastingFailure(String entry, String problem) {
+    return new PublicationResult(entry, Status.FAILED, problem, false);
+  }
+
+  private PublicationResult(
+      String entry, Status status, @Nullable String problem, boolean isWorthRetrying) {
+    this.isWorthRetrying = isWorthRetrying;
     this.entry = entry;
     this.status = status;
     this.problem = problem;
@@ -40,6 +52,13 @@ public final class PublicationResult {
   @PublicApi
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
+  }
+
+  /**
+   * Whether it failed in a way that may end while the job runs, as an outage or a lack of rights.
+   */
+  public boolean isWorthRetrying() {
+    return isWorthRetrying;
   }
 
   @Override

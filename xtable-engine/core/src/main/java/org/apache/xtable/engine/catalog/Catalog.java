@@ -39,6 +39,14 @@ public interface Catalog {
   boolean hasEntry(Publication name, TableContext table);
 
   /**
+   * Sends a write that the catalog has to turn down, to see whether it does so for lack of a right.
+   * A Hive Metastore has no such write.
+   *
+   * @throws CatalogException if the job may not create the entry, or change the one that exists
+   */
+  void requireRightToWrite(Publication name, TableContext table, boolean exists);
+
+  /**
    * Makes one cheap request that changes nothing, and says how it signed in, such as "with a
    * token".
    */

@@ -8,14 +8,30 @@ import org.apache.xtable.engine.api.Publication;
 public final class CatalogException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean isLasting;
+
   /** Both parts are whole sentences. The publisher adds the names of the table and the entry. */
   public CatalogException(String cause, String remedy) {
+    this(cause, remedy, false);
+  }
+
+  private CatalogException(String cause, String remedy, boolean isLasting) {
     super(cause + " " + remedy);
+    this.isLasting = isLasting;
+  }
+
+  /** A failure whose remedy is another setting of the job, so that waiting does not help. */
+  public static CatalogException lasting(String cause, String remedy) {
+    return new CatalogException(cause, remedy, true);
+  }
+
+  boolean isLasting() {
+    return isLasting;
   }
 
   /** The name holds another table, perhaps the source, so the remedy never suggests dropping it. */
   public static CatalogException foreignEntry(Publication entry, String what) {
-    return new CatalogException(
+    return lasting(
         "The entry exists and is not this mirror's (it is " + what + "), so it was left alone.",
         anotherName(entry));
   }
@@ -28,11 +44,17 @@ public final class CatalogException extends RuntimeException {
   }
 
   public static CatalogException hudiEntryNotAccepted() {
-    return new CatalogException(
+    return lasting(
         "Through a Hudi entry, TRUNCATE and DROP TABLE with PURGE delete the source's files in any"
             + " Spark that lacks XTableExtensions.",
         "Read the mirror by its path, publish another format, or accept that with"
             + " spark.xtable.hudiEntryMayDeleteSource=true.");
+  }
+
+  /** Takes what the job may not do, the catalog's answer, and the rights in the catalog's words. */
+  public static CatalogException lacksRight(String action, String answer, String rights) {
+    return new CatalogException(
+        "The job may not " + action + " (" + answer + ").", "Grant it " + rights + ".");
   }
 
   static CatalogException mirrorRemoved() {
@@ -51,7 +73,7 @@ public final class CatalogException extends RuntimeException {
         .option(option)
         .orElseThrow(
             () ->
-                new CatalogException(
+                lasting(
                     "The catalog has no " + option + ".",
                     "Set spark.xtable.catalog." + catalog.name() + "." + option + "."));
   }

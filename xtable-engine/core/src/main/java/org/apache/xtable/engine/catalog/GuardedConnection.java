@@ -148,7 +148,9 @@ public final class GuardedConnection implements CatalogConnection {
       }
       String message = "Catalog " + spec + ": " + describe(problem);
       timeout = call.wasAbandoned() ? message : null;
-      throw new IllegalStateException(message);
+      throw problem instanceof CatalogException && ((CatalogException) problem).isLasting()
+          ? new LastingFailure(message)
+          : new IllegalStateException(message);
     } finally {
       turns.release();
     }
@@ -165,5 +167,14 @@ public final class GuardedConnection implements CatalogConnection {
             .distinct()
             .collect(joining(", caused by "))
         + ". Check that the catalog is up, and its address, credentials and permissions.";
+  }
+
+  /** The catalog will answer the same until the job's settings change. */
+  static final class LastingFailure extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    LastingFailure(String message) {
+      super(message);
+    }
   }
 }

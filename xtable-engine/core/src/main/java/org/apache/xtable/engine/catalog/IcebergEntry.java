@@ -62,7 +62,7 @@ public final class IcebergEntry {
     if (current != null
         && Stream.of(Cursor.KEY, Cursor.APACHE_XTABLE_KEY)
             .noneMatch(current.summary()::containsKey)) {
-      throw new CatalogException(
+      throw CatalogException.lasting(
           "Something else committed snapshot "
               + current.snapshotId()
               + " to the entry, which is read-only.",

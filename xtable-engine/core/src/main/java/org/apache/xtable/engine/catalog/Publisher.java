@@ -50,15 +50,16 @@ public final class Publisher {
           connectionTo(publication.catalog())
               .callUnlessTimedOut((catalog, call) -> converge(catalog, first.apply(call)));
       return publication.endangersSourceUnasked()
-          ? new PublicationResult(publication.toString(), Status.FAILED, danger(table, publication))
+          ? PublicationResult.lastingFailure(publication.toString(), danger(table, publication))
           : new PublicationResult(publication.toString(), status, null);
     } catch (IllegalStateException problem) {
-      return new PublicationResult(
-          publication.toString(),
-          Status.FAILED,
+      String text =
           String.format(
               "Table %s: the %s mirror was not published as %s. %s The next sync tries again.",
-              table.spec().name(), publication.format(), publication, problem.getMessage()));
+              table.spec().name(), publication.format(), publication, problem.getMessage());
+      return problem instanceof GuardedConnection.LastingFailure
+          ? PublicationResult.lastingFailure(publication.toString(), text)
+          : new PublicationResult(publication.toString(), Status.FAILED, text);
     }
   }
 
@@ -100,7 +101,12 @@ public final class Publisher {
     try {
       boolean exists =
           connectionTo(entry.catalog())
-              .callUnlessTimedOut((catalog, call) -> catalog.hasEntry(entry, table));
+              .callUnlessTimedOut(
+                  (catalog, call) -> {
+                    boolean found = catalog.hasEntry(entry, table);
+                    catalog.requireRightToWrite(entry, table, found);
+                    return found;
+                  });
       String problem = exists ? danger(table, entry) : cannot + hudiEntryNotAccepted().getMessage();
       return entry.endangersSourceUnasked() ? Optional.of(problem) : Optional.empty();
     } catch (IllegalStateException problem) {

@@ -303,12 +303,30 @@ abstract class CatalogContract<E extends Entries> {
         .singleElement()
         .asString()
         .contains("not this mirror's");
+    assertThat(Engines.sync(table).publications())
+        .singleElement()
+        .returns(false, PublicationResult::isWorthRetrying);
     assertThat(entry().version()).isEqualTo(version);
 
     MirroredTable advised =
         open(catalog(entries.uri(), Map.of()), "orders_" + format.name().toLowerCase(Locale.ROOT));
     publish(advised, PUBLISHED);
     assertThat(advised.checkEntries(catalog(entries.uri(), Map.of()))).isEmpty();
+  }
+
+  @Test
+  void theDoctorsCheckOfRightsChangesNothing() throws Exception {
+    CatalogSpec catalog = catalog(gate.uri(), Map.of());
+    publish(open(catalog, "neighbour"), PUBLISHED);
+
+    assertThat(table.checkEntries(catalog)).isEmpty();
+    assertThat(Clients.connect(catalog).listTables(List.of(database), false))
+        .containsExactly("neighbour");
+
+    publish(table, PUBLISHED);
+    Object version = entry().version();
+    assertThat(table.checkEntries(catalog)).isEmpty();
+    assertThat(entry().version()).isEqualTo(version);
   }
 
   @Test

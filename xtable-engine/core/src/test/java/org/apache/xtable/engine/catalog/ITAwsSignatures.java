@@ -28,10 +28,14 @@ import java.util.Properties;
 import java.util.Scanner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.MirroredTable;
+import org.apache.xtable.engine.api.PublicationResult;
 import org.apache.xtable.engine.catalog.Front.Answer;
 import org.apache.xtable.engine.catalog.Front.Call;
+import org.apache.xtable.engine.catalog.aws.AwsTransport;
+import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.SourceTable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -317,6 +321,87 @@ final class ITAwsSignatures {
 
       assertThat(connect(catalog).check()).isEmpty();
       assertThat(aws.calls.get(0).form()).containsEntry("ExternalId", "partner");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"fips-eu-west-1", "eu-west-1-fips"})
+  void signsForTheRegionBehindAFipsName(String name) throws Exception {
+    try (Front front = guarded(ownKey("glue"), call -> new Answer(200, "{}"))) {
+      CatalogSpec catalog = glue(front, name);
+
+      assertThat(connect(catalog).check()).isEmpty();
+      assertThat(AwsTransport.to("glue", catalog).glueEndpoint())
+          .hasHost("glue-fips.eu-west-1.amazonaws.com");
+    }
+  }
+
+  private static CatalogSpec glue(Front front, String region) {
+    return catalog(
+        GLUE,
+        front.uri(),
+        "region",
+        region,
+        "access-key-id",
+        "made-up-key",
+        "secret-access-key",
+        "made-up-secret");
+  }
+
+  @Test
+  void theDoctorFindsThatGlueLetsTheJobOnlyRead() throws Exception {
+    SourceTable.create(DELTA, folder.resolve("orders")).append("a", 1);
+    Front.Handler readOnly =
+        call ->
+            new Answer(
+                400,
+                "{\"__type\":\"%s\"}"
+                    .formatted(
+                        call.header("X-Amz-Target").contains(".Get")
+                            ? "EntityNotFoundException"
+                            : "AccessDeniedException"));
+    try (Front front = guarded(ownKey("glue"), readOnly)) {
+      CatalogSpec catalog = glue(front, REGION);
+
+      assertThat(
+              publishing(folder.resolve("orders"), ICEBERG, catalog, "db", "orders")
+                  .checkEntries(catalog))
+          .singleElement()
+          .asString()
+          .contains("may not", "glue:UpdateTable");
+    }
+  }
+
+  @Test
+  void theDoctorFindsThatARestCatalogLetsTheJobOnlyRead() throws Exception {
+    SourceTable.create(DELTA, folder.resolve("orders")).append("a", 1);
+    AtomicBoolean mayWrite = new AtomicBoolean();
+    Front.Handler server = restAt("catalogs/0", "");
+    try (Front front =
+        guarded(
+            ownKey("glue"),
+            call ->
+                mayWrite.get() || call.method().equals("GET")
+                    ? server.answer(call)
+                    : new Answer(403, "{}"))) {
+      CatalogSpec catalog = signedRest(front, "glue", "made-up-secret");
+      MirroredTable table =
+          publishing(folder.resolve("orders"), ICEBERG, catalog, "rights", "orders");
+
+      assertThat(table.checkEntries(catalog))
+          .singleElement()
+          .asString()
+          .contains("may not create the entry", "Grant");
+      assertThat(Engines.sync(table).publications())
+          .singleElement()
+          .matches(PublicationResult::isWorthRetrying);
+      mayWrite.set(true);
+      publish(table, PUBLISHED);
+      mayWrite.set(false);
+      assertThat(table.checkEntries(catalog))
+          .singleElement()
+          .asString()
+          .contains("may not change the entry", "Grant");
     }
   }
 }

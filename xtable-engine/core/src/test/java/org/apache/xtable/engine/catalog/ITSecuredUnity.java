@@ -96,15 +96,39 @@ final class ITSecuredUnity {
     MirroredTable table = Clients.publishing(folder, DELTA, catalog, "sales", "orders");
 
     assertThat(publish(table, FAILED)).contains("HTTP 403", "what it is allowed to do");
+    assertThat(table.checkEntries(catalog))
+        .singleElement()
+        .asString()
+        .contains("may not create the entry", "CREATE TABLE");
     grant("schema/main.sales", "CREATE TABLE");
+    assertThat(table.checkEntries(catalog)).isEmpty();
     publish(table, PUBLISHED);
     source.addColumn("note");
     publish(table, PUBLISHED);
 
+    assertThat(table.checkEntries(catalog)).isEmpty();
     JsonNode entry = asAdmin("GET", "tables/main.sales.orders", "");
     assertThat(entry.get("owner").asText()).isEqualTo("etl@example.com");
     assertThat(entry.get("columns").findValuesAsText("name")).contains("note");
     assertThat(table.removeMirrors().get(0).entries()).containsExactly("lake.sales.orders");
+  }
+
+  @Test
+  void theDoctorFindsThatAnotherOwnersEntryMayOnlyBeRead(@TempDir Path folder) throws Exception {
+    createSchema("shared");
+    SourceTable.create(ICEBERG, folder).append("a", 1);
+    CatalogSpec ofAdmin =
+        Clients.catalog(UNITY, unity.uri(), "warehouse", "main", "token", tokenOf("admin"));
+    publish(Clients.publishing(folder, DELTA, ofAdmin, "shared", "orders"), PUBLISHED);
+    MirroredTable table = Clients.publishing(folder, DELTA, catalog, "shared", "orders");
+
+    grant("table/main.shared.orders", "SELECT");
+    assertThat(table.checkEntries(catalog))
+        .singleElement()
+        .asString()
+        .contains("may not change the entry", "MODIFY");
+    grant("table/main.shared.orders", "MODIFY");
+    assertThat(table.checkEntries(catalog)).isEmpty();
   }
 
   @Test

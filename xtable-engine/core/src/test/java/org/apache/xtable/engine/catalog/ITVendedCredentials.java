@@ -12,10 +12,13 @@ import static org.apache.xtable.engine.testing.Engines.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,10 +29,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.xtable.engine.DefaultEngine;
 import org.apache.xtable.engine.api.CatalogSpec;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.Finding;
@@ -73,6 +81,7 @@ final class ITVendedCredentials {
   private volatile Duration lifetime = Duration.ofHours(1);
   private volatile boolean mayWrite = true;
   private volatile boolean isRefusing;
+  private volatile boolean onlySigns;
 
   @BeforeEach
   void start() throws IOException {
@@ -116,6 +125,10 @@ final class ITVendedCredentials {
       return json("{'table_id':'%s','storage_location':'%s'}", name, location);
     }
     assertThat(call.header("X-Iceberg-Access-Delegation")).isEqualTo("vended-credentials");
+    if (onlySigns) {
+      return json(
+          "{'metadata':{'location':'%s'},'config':{'s3.remote-signing-enabled':'true'}}", location);
+    }
     String token = vend(name);
     return json(
         "{'metadata':{'location':'%s'},'config':{'s3.access-key-id':'key-id','s3.session-token':'outranked'},"
@@ -385,5 +398,69 @@ final class ITVendedCredentials {
     assertThat(answers)
         .isNotEmpty()
         .noneMatch(answer -> new String(answer, StandardCharsets.ISO_8859_1).contains("403 for"));
+  }
+
+  @Test
+  void workThatOutlastsAnExecutorsCredentialsGoesOutAgainWithNewOnes() {
+    lifetime = Duration.ofSeconds(2);
+    orders.append("b", 3);
+    LocalCluster executors = new LocalCluster(KeyedBucket.job("none"));
+    List<Boolean> denials = new ArrayList<>();
+    Cluster slowAtFirst =
+        split -> {
+          List<byte[]> parts = split.apply(1);
+          if (denials.isEmpty()) {
+            Uninterruptibles.sleepUninterruptibly(lifetime.toMillis() + 1, TimeUnit.MILLISECONDS);
+            lifetime = Duration.ofHours(1);
+          }
+          List<byte[]> answers = executors.run(most -> parts);
+          denials.add(new String(answers.get(0), StandardCharsets.ISO_8859_1).contains("403 for"));
+          return answers;
+        };
+
+    assertStatus(
+        sync(
+            open(spec(UNITY, "orders", ICEBERG)),
+            SyncRequest.INCREMENTAL.withCluster(slowAtFirst, 0)),
+        SYNCED);
+
+    assertThat(denials).containsExactly(true, false);
+  }
+
+  @Test
+  void aSparkReaderGetsAFileSystemOnlyForWhatTheCredentialsCover() throws IOException {
+    String credentials = open(spec(UNITY, "orders", ICEBERG)).vendedCredentials().orElseThrow();
+    Function<String, Optional<Closeable>> opening =
+        path ->
+            new DefaultEngine()
+                .vendedFileSystem(
+                    credentials,
+                    URI.create(path),
+                    KeyedBucket.job("none"),
+                    getClass().getClassLoader());
+    String log = "s3a://lake" + orders.folder() + "/_delta_log";
+
+    FileSystem files = (FileSystem) opening.apply(log).orElseThrow();
+
+    assertThat(files.exists(new org.apache.hadoop.fs.Path(log))).isTrue();
+    assertThat(opening.apply(log + "/other")).containsSame(files);
+    assertThat(opening.apply("s3a://lake" + root.resolve("events"))).isEmpty();
+  }
+
+  @Test
+  void remoteSigningIsNamedWithItsRemedy() {
+    onlySigns = true;
+    MirroredTable table = open(spec(REST, "orders", ICEBERG));
+
+    assertThat(
+            List.of(
+                assertStatus(sync(table), FAILED).problem().orElseThrow(),
+                diagnose(table).get(0).detail()))
+        .allSatisfy(
+            text ->
+                assertThat(text)
+                    .contains(
+                        "lake.sales.orders", "remote signing", "credential vending", "fs.s3a"));
+    assertStatus(sync(openWithOwnRights(spec(REST, "orders", ICEBERG), root)), SYNCED);
   }
 }

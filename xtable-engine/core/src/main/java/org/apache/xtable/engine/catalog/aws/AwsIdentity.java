@@ -34,6 +34,11 @@ final class AwsIdentity {
         .orElseGet(() -> new DefaultAwsRegionProviderChain().getRegion());
   }
 
+  /** A name such as fips-us-east-1 only chooses the endpoint, as in the SDK's own clients. */
+  static Region withoutFips(Region region) {
+    return Region.of(region.id().replaceFirst("fips-|-fips", ""));
+  }
+
   static AwsCredentialsProvider credentials(
       CatalogSpec catalog, Region region, SdkHttpClient http) {
     Optional<AwsCredentials> keys = keys(catalog, "").or(() -> keys(catalog, "rest."));
@@ -44,7 +49,7 @@ final class AwsIdentity {
                 .filter(name -> !name.equals("org.apache.iceberg.aws.AssumeRoleAwsClientFactory"))
                 .isPresent();
     if (usesOtherClass) {
-      throw new CatalogException(
+      throw CatalogException.lasting(
           "The catalog signs in through a class of Iceberg's, and we would sign in as someone"
               + " else.",
           "Define it under spark.xtable.catalog, with its keys, its role or an AWS profile.");

@@ -41,16 +41,19 @@ public final class AwsTransport implements Transport {
 
   private final String service;
   private final Region region;
+  private final boolean isFipsRegion;
   private final SdkHttpClient http;
   private final AwsCredentialsProvider credentials;
   private volatile Duration skew = Duration.ZERO;
 
   private AwsTransport(CatalogSpec catalog, String service) {
     this.service = service;
-    this.region = AwsIdentity.region(catalog);
+    Region named = AwsIdentity.region(catalog);
+    this.region = AwsIdentity.withoutFips(named);
+    this.isFipsRegion = !region.equals(named);
     this.http =
         UrlConnectionHttpClient.builder().socketTimeout(catalog.timeout().multipliedBy(2)).build();
-    this.credentials = AwsIdentity.credentials(catalog, region, http);
+    this.credentials = AwsIdentity.credentials(catalog, named, http);
   }
 
   /** Takes the name that the service has in signatures. */
@@ -69,6 +72,8 @@ public final class AwsTransport implements Transport {
                 .serviceEndpointPrefix("glue")
                 .defaultProtocol("https")
                 .region(region)
+                // Null leaves it to the SDK's settings.
+                .fipsEnabled(isFipsRegion ? true : null)
                 .build()
                 .clientEndpoint());
   }

@@ -95,6 +95,12 @@ final class GlueApi {
       }
     }
 
+    void requireAllowed(String what, String rights) {
+      if (isError("AccessDeniedException")) {
+        throw CatalogException.lacksRight(what, response.quotedError(), rights);
+      }
+    }
+
     JsonNode output() {
       requireSuccessOr();
       return response.reply().body().isBlank() ? Json.object() : response.json();

@@ -89,6 +89,24 @@ public final class GlueMetastore implements Metastore {
         .map(answer -> new GlueTable(glue, (ObjectNode) answer.required("Table")));
   }
 
+  /** IAM decides before Glue finds that the table, or that version of it, does not exist. */
+  @Override
+  public void requireRightToUpdate(String database, String name) {
+    ObjectNode input =
+        glue.send("GetTable", in(database).put("Name", name))
+            .outputUnless(NOT_FOUND)
+            .map(answer -> (ObjectNode) answer.required("Table"))
+            .map(table -> GlueTable.withContent(table, new GlueTable(glue, table).content()))
+            .orElseGet(() -> Json.object().put("Name", name));
+    ObjectNode request =
+        in(database)
+            .put("VersionId", String.valueOf(Integer.MAX_VALUE))
+            .put("SkipArchive", true)
+            .set("TableInput", input);
+    glue.send("UpdateTable", request)
+        .requireAllowed("change the entry", "glue:CreateTable and glue:UpdateTable on it");
+  }
+
   @Override
   public boolean create(
       String database, String name, TableContent content, HiveStorageFormat format) {

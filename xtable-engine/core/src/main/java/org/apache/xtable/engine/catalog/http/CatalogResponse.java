@@ -71,6 +71,13 @@ public final class CatalogResponse {
             : "Check the catalog's uri and warehouse, and the server's log.");
   }
 
+  /** Throws only if the request was refused for lack of a right. */
+  public void requireAllowed(String action, String rights) {
+    if (status() == 403) {
+      throw CatalogException.lacksRight(action, reply + ", " + quotedError(), rights);
+    }
+  }
+
   /** The start of the server's message, on one line and without secrets. */
   public String quotedError() {
     Matcher message = MESSAGE.matcher(reply.body());

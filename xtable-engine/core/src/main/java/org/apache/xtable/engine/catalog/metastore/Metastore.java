@@ -27,6 +27,9 @@ public interface Metastore extends AutoCloseable {
 
   Optional<StoredTable<?>> find(String database, String table);
 
+  /** Throws if an update of a table would be refused, where that can be told without making one. */
+  default void requireRightToUpdate(String database, String table) {}
+
   /**
    * Creates an external table, and its database if need be.
    *

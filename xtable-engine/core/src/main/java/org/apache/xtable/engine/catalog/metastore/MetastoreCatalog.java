@@ -156,6 +156,14 @@ public final class MetastoreCatalog implements Catalog {
     }
   }
 
+  @Override
+  public void requireRightToWrite(Publication name, TableContext table, boolean exists) {
+    try (Metastore metastore = sessions.get()) {
+      metastore.requireRightToUpdate(
+          databaseOf(name.namespace()), name.table().toLowerCase(Locale.ROOT));
+    }
+  }
+
   private static Optional<StoredTable<?>> findOurs(
       Metastore metastore, Publication name, TableContext table) {
     Optional<StoredTable<?>> stored = find(metastore, name);
@@ -169,7 +177,7 @@ public final class MetastoreCatalog implements Catalog {
 
   private static String databaseOf(List<String> namespace) {
     if (namespace.size() != 1) {
-      throw new CatalogException(
+      throw CatalogException.lasting(
           "This catalog has no nested databases.", "Name the entry as catalog.database.table.");
     }
     return namespace.get(0).toLowerCase(Locale.ROOT);

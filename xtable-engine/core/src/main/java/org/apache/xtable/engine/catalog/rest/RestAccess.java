@@ -60,7 +60,7 @@ final class RestAccess {
                     + CatalogException.requireOption(catalog, "rest.auth.basic.password"));
         return () -> headers;
       default:
-        throw new CatalogException(
+        throw CatalogException.lasting(
             "The catalog signs in with " + type + ", which we cannot.",
             "Define it under spark.xtable.catalog with a token, OAuth2, a password or SigV4.");
     }

@@ -135,7 +135,7 @@ public final class RestCatalog implements Catalog {
 
   @Override
   public StorageGrant vend(List<String> namespace, String table) {
-    Map<String, String> wish = Map.of("X-Iceberg-Access-Delegation", "vended-credentials");
+    Map<String, String> wish = Map.of(VendedOptions.DELEGATION, "vended-credentials");
     return VendedOptions.in(
         endpoint.get(table(namespace, table) + "?snapshots=refs", wish).json(), settings);
   }
@@ -163,9 +163,34 @@ public final class RestCatalog implements Catalog {
     return exists;
   }
 
+  /** No table has a new UUID, and no server can register a metadata file that does not exist. */
+  @Override
+  public void requireRightToWrite(Publication name, TableContext table, boolean exists) {
+    if (exists) {
+      ObjectNode commit = Json.object();
+      commit
+          .putArray("requirements")
+          .addObject()
+          .put("type", "assert-table-uuid")
+          .put("uuid", UUID.randomUUID().toString());
+      commit.putArray("updates");
+      endpoint
+          .send("POST", table(name), commit)
+          .requireAllowed("change the entry", "the right to commit to that table");
+    } else {
+      Location missing =
+          IcebergFolders.published(table.mirrorRoot())
+              .child("_xtable_doctor_" + UUID.randomUUID() + ".metadata.json");
+      register(name, missing.toString(), false)
+          .requireAllowed(
+              "create the entry",
+              "the right to register tables in that namespace, and allow the mirror's location there");
+    }
+  }
+
   private void requireRegistration() {
     if (!canRegister) {
-      throw new CatalogException(
+      throw CatalogException.lasting(
           "The server says that it cannot register a table that exists already, as a mirror does.",
           "Publish to another catalog. For AWS Glue, define one of type glue.");
     }

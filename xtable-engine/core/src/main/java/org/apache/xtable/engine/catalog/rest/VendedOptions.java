@@ -13,6 +13,7 @@ import org.apache.xtable.engine.storage.vended.StorageGrant;
 
 /** Finds the storage credentials in a REST catalog's description of a table. */
 final class VendedOptions {
+  static final String DELEGATION = "X-Iceberg-Access-Delegation";
   private static final Pattern FOR_STORAGE = Pattern.compile("(s3|adls|gcs)\\..*|client\\.region");
   private static final Pattern CREDENTIAL =
       Pattern.compile(
@@ -44,10 +45,13 @@ final class VendedOptions {
       byPrefix.put(
           scoped.path("prefix").asText(), merged(withoutCredentials, scoped.path("config")));
     }
-    if (byPrefix.isEmpty() && Boolean.parseBoolean(general.get("s3.remote-signing-enabled"))) {
+    boolean signsRemotely =
+        Boolean.parseBoolean(general.get("s3.remote-signing-enabled"))
+            || ofCatalog.getOrDefault("header." + DELEGATION, "").contains("remote-signing");
+    if (byPrefix.isEmpty() && signsRemotely) {
       throw new CatalogException(
-          "It offers only to sign each request, which Hadoop's connector cannot use.",
-          "Have it vend credentials, or give the job its own.");
+          "It gives access only by remote signing, which Hadoop's connector cannot use.",
+          "Turn on credential vending in the catalog, or give the job its own credentials in spark.hadoop.fs.s3a.*.");
     }
     long expiry =
         byPrefix.values().stream()

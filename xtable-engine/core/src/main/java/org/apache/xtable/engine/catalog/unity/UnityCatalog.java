@@ -10,6 +10,7 @@ import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
@@ -140,7 +141,7 @@ public final class UnityCatalog implements Catalog {
   /** The catalog, the schema and the table. */
   private List<String> fullName(List<String> namespace, String table) {
     if (namespace.isEmpty() || namespace.size() > 2) {
-      throw new CatalogException(
+      throw CatalogException.lasting(
           "Unity Catalog has no name like " + String.join(".", namespace) + "." + table + ".",
           "Give schema.table or catalog.schema.table after the name of the definition.");
     }
@@ -171,6 +172,52 @@ public final class UnityCatalog implements Catalog {
   @Override
   public boolean hasEntry(Publication name, TableContext table) {
     return findOurs(name, table.mirrorRoot()).isPresent();
+  }
+
+  /** No table has a new UUID, and Unity takes no name with a space or a slash. */
+  @Override
+  public void requireRightToWrite(Publication entry, TableContext table, boolean exists) {
+    List<String> name = fullName(entry.namespace(), entry.table());
+    if (exists) {
+      ObjectNode request = Json.object();
+      request
+          .putArray("requirements")
+          .addObject()
+          .put("type", "assert-table-uuid")
+          .put("uuid", UUID.randomUUID().toString());
+      request
+          .putArray("updates")
+          .addObject()
+          .put("action", "remove-properties")
+          .putArray("removals")
+          .add("xtable.doctor");
+      endpoint
+          .send("POST", inDeltaApi(name), request)
+          .requireAllowed("change the entry", "MODIFY and SELECT on the table");
+    } else {
+      ObjectNode request = newEntry(name, table.mirrorRoot()).put("name", "xtable doctor/probe");
+      request.putArray("columns");
+      endpoint
+          .send("POST", api + "/tables", request)
+          .requireAllowed(
+              "create the entry",
+              "USE CATALOG, USE SCHEMA and CREATE TABLE, and CREATE EXTERNAL TABLE on the mirror's location");
+    }
+  }
+
+  private static ObjectNode newEntry(List<String> name, Location root) {
+    ObjectNode entry =
+        Json.object()
+            .put("catalog_name", name.get(0))
+            .put("schema_name", name.get(1))
+            .put("name", name.get(2))
+            .put("table_type", "EXTERNAL")
+            .put("data_source_format", "DELTA")
+            .put(
+                "storage_location",
+                CatalogLocations.forCloud(new Path(root.toString()).toUri().toString()));
+    entry.putObject("properties").put(CatalogTable.MIRROR, "true");
+    return entry;
   }
 
   private Optional<JsonNode> findOurs(Publication name, Location root) {
@@ -208,17 +255,7 @@ public final class UnityCatalog implements Catalog {
     Location root = attempt.table().mirrorRoot();
     Optional<JsonNode> found = findOurs(attempt.publication(), root);
     if (found.isEmpty()) {
-      ObjectNode entry =
-          Json.object()
-              .put("catalog_name", name.get(0))
-              .put("schema_name", name.get(1))
-              .put("name", name.get(2))
-              .put("table_type", "EXTERNAL")
-              .put("data_source_format", "DELTA")
-              .put(
-                  "storage_location",
-                  CatalogLocations.forCloud(new Path(root.toString()).toUri().toString()));
-      entry.putObject("properties").put(CatalogTable.MIRROR, "true");
+      ObjectNode entry = newEntry(name, root);
       return create(entry, new UnityColumns(attempt.readMirror(), entry).forTablesApi());
     }
     JsonNode entry = found.get();
@@ -321,7 +358,7 @@ public final class UnityCatalog implements Catalog {
   }
 
   private static CatalogException wouldLose(String what, PublishAttempt attempt) {
-    return new CatalogException(
+    return CatalogException.lasting(
         "The mirror's columns have changed, and the entry has "
             + what
             + ", which a change by us could lose. So it keeps its old columns.",
