@@ -57,6 +57,10 @@ public final class BundleSync {
     this.handle = spark.call(sessions -> open(sessions, path, targets, settings));
   }
 
+  public LiveSpark driver() {
+    return spark;
+  }
+
   public Map<Format, Result> run() {
     return run(SyncMode.INCREMENTAL);
   }

@@ -92,6 +92,18 @@ class ITKerberos {
   }
 
   private static SparkLaunch asAlice(StoreServer kdc) throws IOException {
+    // Spark does not take --keytab together with --proxy-user.
+    return withKeytab(secured(kdc, TICKET_SECONDS), kdc).submitOptions("--proxy-user", "alice");
+  }
+
+  static SparkLaunch withKeytab(SparkLaunch launch, StoreServer kdc) {
+    return launch
+        .environment("KRB5PRINCIPAL", "etl@EXAMPLE.COM")
+        .environment("KRB5KEYTAB", kdc.folder().resolve("etl.keytab").toString());
+  }
+
+  /** A Spark whose Hadoop demands Kerberos, and that has no way to log in yet. */
+  static SparkLaunch secured(StoreServer kdc, int ticketSeconds) throws IOException {
     java.nio.file.Path settings = Workspace.newFolder("hadoop-settings");
     Files.writeString(
         settings.resolve("core-site.xml"),
@@ -106,15 +118,11 @@ class ITKerberos {
             settings.resolve("krb5.conf"),
             Files.readString(kdc.folder().resolve("krb5.conf"))
                 + "ticket_lifetime = "
-                + TICKET_SECONDS
+                + ticketSeconds
                 + "\n");
-    // Spark does not take --keytab together with --proxy-user.
     return LiveSpark.tuned(SparkLaunch.on(SparkLine.SPARK_3_5).withAllFormats())
         .classpathFirst(List.of(settings))
-        .jvmOptions("-Djava.security.krb5.conf=" + kerberos)
-        .environment("KRB5PRINCIPAL", "etl@EXAMPLE.COM")
-        .environment("KRB5KEYTAB", kdc.folder().resolve("etl.keytab").toString())
-        .submitOptions("--proxy-user", "alice");
+        .jvmOptions("-Djava.security.krb5.conf=" + kerberos);
   }
 
   private static void makePrivate(LiveSpark job, String folder) {

@@ -6,6 +6,7 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -33,13 +34,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ITS3Connectors {
   private static final int PART_SIZE = 5 << 20;
   private static final String BUCKET = "spark.hadoop.fs.s3a.bucket.";
-  private static final Map<Format, String> COMMITS =
+  static final Map<Format, String> COMMITS =
       Map.of(
           DELTA, "/_delta_log/\\d+\\.json",
           ICEBERG, "/_iceberg/metadata/v\\d+\\.metadata\\.json",
           HUDI, "/\\.hoodie/\\.xtable-commit-after-.*");
 
+  private static final String KMS_KEY = "arn:aws:kms:us-east-1:000000000000:key/made-up";
+  private static final String OWN_KEY = Base64.getEncoder().encodeToString(new byte[32]);
+
   private static S3Gateway s3;
+  private static LoopbackCertificate certificate;
+  private static LoopbackServer secured;
   private static LiveSpark job;
   private static Tables tables;
   private static LiveSpark driver;
@@ -64,7 +70,9 @@ class ITS3Connectors {
             new Connector("3.3.4", "3.5_2.12", "s3"),
             new Connector("3.3.6", "3.5_2.12", "hadoop-3.3.6"),
             new Connector("3.4.1", "4.0_2.13", "s3"),
-            new Connector("3.4.2", "4.1_2.13", "s3"))
+            new Connector("3.4.2", "4.1_2.13", "s3"),
+            new Connector("3.5.0", "4.2_2.13", "s3"),
+            new Connector("3.5.0", "4.3_2.13", "s3"))
         .stream()
         .filter(connector -> chosen.isEmpty() || chosen.contains(connector.version()))
         .toList();
@@ -73,6 +81,8 @@ class ITS3Connectors {
   @BeforeAll
   static void startStore() throws IOException {
     s3 = new S3Gateway();
+    certificate = new LoopbackCertificate();
+    secured = s3.securedBy(certificate);
     job =
         LiveSpark.start(
             LiveSpark.tuned(
@@ -95,7 +105,17 @@ class ITS3Connectors {
             .conf("spark.hadoop.fs.s3a.create.storage.class", "reduced_redundancy")
             .conf("spark.hadoop.fs.s3.impl", WrappedS3.class.getName())
             .conf(BUCKET + S3Gateway.SHARED + ".create.conditional.enabled", "false");
-    driver = LiveSpark.start(launch);
+    encrypt(launch, S3Gateway.KMS, "SSE-KMS", KMS_KEY);
+    encrypt(launch, S3Gateway.CUSTOMER_KEY, "SSE-C", OWN_KEY);
+    driver = LiveSpark.start(certificate.trustedBy(launch));
+  }
+
+  private static void encrypt(SparkLaunch launch, String bucket, String algorithm, String key) {
+    launch
+        .conf(BUCKET + bucket + ".endpoint", "https://" + secured.address())
+        .conf(BUCKET + bucket + ".connection.ssl.enabled", "true")
+        .conf(BUCKET + bucket + ".encryption.algorithm", algorithm)
+        .conf(BUCKET + bucket + ".encryption.key", key);
   }
 
   @AfterParameterizedClassInvocation
@@ -110,6 +130,7 @@ class ITS3Connectors {
     if (job != null) {
       job.close();
     }
+    secured.close();
     s3.close();
   }
 
@@ -233,20 +254,33 @@ class ITS3Connectors {
 
   @Test
   void aCommitHasTheJobsEncryptionAclAndStorageClass() {
-    String file = path(S3Gateway.LAKE, "settings");
-
-    assertThat(create(file, "a")).isTrue();
-
-    Map<String, String> headers =
-        s3.calls(pattern(file)).stream()
-            .filter(Call::isConditional)
-            .findAny()
-            .orElseThrow()
-            .headers();
+    Map<String, String> headers = headersOfACommitTo(S3Gateway.LAKE);
     assertThat(headers.get("x-amz-server-side-encryption")).isEqualTo("AES256");
     assertThat(headers.get("x-amz-acl")).isEqualTo("private");
     assertThat(headers.get("x-amz-storage-class"))
         .isEqualTo(connector.isAtLeast("3.3.5") ? "REDUCED_REDUNDANCY" : null);
+  }
+
+  @Test
+  void aCommitHasTheJobsKmsKeyOrItsOwnKey() {
+    Map<String, String> kms = headersOfACommitTo(S3Gateway.KMS);
+    Map<String, String> own = headersOfACommitTo(S3Gateway.CUSTOMER_KEY);
+
+    assertThat(kms.get("x-amz-server-side-encryption")).isEqualTo("aws:kms");
+    assertThat(kms.get("x-amz-server-side-encryption-aws-kms-key-id")).isEqualTo(KMS_KEY);
+    assertThat(own.get("x-amz-server-side-encryption-customer-algorithm")).isEqualTo("AES256");
+    assertThat(own.get("x-amz-server-side-encryption-customer-key")).isEqualTo(OWN_KEY);
+  }
+
+  private Map<String, String> headersOfACommitTo(String bucket) {
+    String file = path(bucket, "settings");
+    assertThat(create(file, "a")).isTrue();
+    assertThat(create(file, "b")).isFalse();
+    return s3.calls(pattern(file)).stream()
+        .filter(Call::isConditional)
+        .findFirst()
+        .orElseThrow()
+        .headers();
   }
 
   @Test
@@ -301,7 +335,12 @@ class ITS3Connectors {
   }
 
   private String path(String bucket, String name) {
-    return "s3a://" + bucket + "/" + connector.version().replace('.', '-') + "/" + name;
+    return "s3a://"
+        + bucket
+        + "/"
+        + (connector.line() + "-" + connector.version()).replace('.', '-')
+        + "/"
+        + name;
   }
 
   private static String pattern(String path) {

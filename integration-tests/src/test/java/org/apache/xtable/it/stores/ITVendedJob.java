@@ -1,6 +1,7 @@
 package org.apache.xtable.it.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
 import java.io.IOException;
@@ -9,6 +10,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.apache.xtable.it.harness.Format;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.Rotating;
@@ -27,27 +31,20 @@ import org.junit.jupiter.api.Test;
 class ITVendedJob {
   private static final SparkLine LINE = SparkLine.SPARK_3_5;
   private static final String TOKEN = "vended-session";
+  private static final String REFUSAL = "XTable refused this command";
   private static final String DELTA_TABLE = "lake/orders";
   private static final String ICEBERG_TABLE = "lake/sales/events";
 
   @Test
   void theListenerAndItsExecutorsSyncWithWhatEachCatalogVends() throws IOException {
     try (S3Gateway s3 = new S3Gateway();
-        LoopbackServer catalogs = new LoopbackServer(ITVendedJob::answer)) {
+        LoopbackServer catalogs = new LoopbackServer(request -> answer(request, s3))) {
       SparkLaunch launch = launch(s3, "http://" + catalogs.address());
       Path events = Files.createDirectory(launch.folder().resolve("events"));
       String log;
       try (LiveSpark job = LiveSpark.start(launch.conf("spark.eventLog.dir", events.toString()))) {
         Session session = job.session();
-        session.run(
-            spark ->
-                spark
-                    .range(3)
-                    .write()
-                    .format("delta")
-                    .option("fs.s3a.access.key", S3Proxy.ACCESS_KEY)
-                    .option("fs.s3a.secret.key", S3Proxy.SECRET_KEY)
-                    .save("s3a://" + DELTA_TABLE));
+        append(session, DELTA_TABLE);
         job.jvm()
             .await("the sync", () -> job.jvm().output().contains("Synced uc.main.sales.orders"));
         session.sql(
@@ -63,6 +60,9 @@ class ITVendedJob {
             .isNotEmpty()
             .allMatch(call -> TOKEN.equals(call.headers().get("X-Amz-Security-Token")));
 
+        assertRowsAreVerified(session);
+        assertMirrorsAreGuarded(session);
+
         session.run(
             spark -> {
               spark.conf().set("fs.s3a.access.key", S3Proxy.ACCESS_KEY);
@@ -72,13 +72,106 @@ class ITVendedJob {
         assertThat(ids(session, "delta", ICEBERG_TABLE)).containsExactly(0L, 1L, 2L, 3L);
         log = job.finish();
       }
-      assertThat(log).doesNotContain(TOKEN, "Executors failed on");
+      assertThat(log).doesNotContain(TOKEN, "Executors failed on", "XTable could not");
       try (Stream<Path> files = Files.list(events)) {
         assertThat(Files.readString(files.findFirst().orElseThrow()))
             .contains("XTable: read the footers of events")
-            .doesNotContain(TOKEN);
+            .doesNotContain(TOKEN)
+            .doesNotContainPattern("xtable.vended.token\":\"[^*]");
       }
+      assertCommandLineSyncs(s3, "http://" + catalogs.address());
     }
+  }
+
+  private static void assertRowsAreVerified(Session session) {
+    String verify = "CALL xtable.verify(table => 'uc.main.sales.orders', rows => true, targets => ";
+    assertThat(session.sql(verify + "'ICEBERG')")).singleElement().asString().contains("|EQUAL");
+    assertThatThrownBy(() -> session.sql(verify + "'HUDI')"))
+        .hasMessageContainingAll("UNVERIFIED", "cannot use vended credentials");
+    assertThat(
+            session.sql(
+                "CALL xtable.verify(table => 'rest.sales.events', targets => 'DELTA', rows => true)"))
+        .singleElement()
+        .asString()
+        .contains("|EQUAL");
+  }
+
+  /**
+   * By path, and through an entry that has the key among its storage's options, as Unity's have.
+   */
+  private static void assertMirrorsAreGuarded(Session session) {
+    assertThatThrownBy(() -> append(session, ICEBERG_TABLE)).hasMessageContaining(REFUSAL);
+
+    session.run(
+        spark -> {
+          spark.conf().set("fs.s3a.access.key", S3Proxy.ACCESS_KEY);
+          spark.conf().set("fs.s3a.secret.key", S3Proxy.SECRET_KEY);
+          spark.sql("CREATE TABLE entry USING delta LOCATION 's3a://" + ICEBERG_TABLE + "'");
+          spark.conf().unset("fs.s3a.access.key");
+          spark.conf().unset("fs.s3a.secret.key");
+          ExternalCatalog catalog = spark.sharedState().externalCatalog();
+          CatalogTable entry = catalog.getTable("default", "entry");
+          CatalogStorageFormat storage = entry.storage();
+          catalog.alterTable(
+              entry.withNewStorage(
+                  storage.locationUri(),
+                  storage.inputFormat(),
+                  storage.outputFormat(),
+                  storage.compressed(),
+                  storage.serde(),
+                  storage
+                      .properties()
+                      .updated("fs.s3a.access.key", S3Proxy.ACCESS_KEY)
+                      .updated("fs.s3a.secret.key", S3Proxy.SECRET_KEY)));
+        });
+    for (String statement : List.of("INSERT INTO entry VALUES (9)", "DELETE FROM entry")) {
+      assertThatThrownBy(() -> session.sql(statement)).as(statement).hasMessageContaining(REFUSAL);
+    }
+  }
+
+  private static void append(Session session, String table) {
+    session.run(
+        spark ->
+            spark
+                .range(3)
+                .write()
+                .format("delta")
+                .option("fs.s3a.access.key", S3Proxy.ACCESS_KEY)
+                .option("fs.s3a.secret.key", S3Proxy.SECRET_KEY)
+                .mode("append")
+                .save("s3a://" + table));
+  }
+
+  private static void assertCommandLineSyncs(S3Gateway s3, String catalog) throws IOException {
+    SparkLaunch launch =
+        s3.client(LINE)
+            .part("s3")
+            .part("iceberg")
+            .conf("spark.hadoop.fs.s3a.access.key", "")
+            .conf("spark.hadoop.fs.s3a.secret.key", "");
+    Path definition =
+        Files.write(
+            launch.folder().resolve("catalog.yaml"),
+            List.of(
+                "catalogName: lake",
+                "catalogImpl: org.apache.iceberg.rest.RESTCatalog",
+                "catalogOptions:",
+                "  uri: " + catalog));
+
+    String output =
+        launch
+            .submit(
+                LINE.bundle(),
+                "org.apache.xtable.spark.XTableSparkSync",
+                "--icebergCatalogConfig",
+                definition.toString(),
+                "--table",
+                "sales.events",
+                "--targets",
+                "HUDI")
+            .awaitSuccess();
+
+    assertThat(output).contains("SYNCED").doesNotContain(TOKEN);
   }
 
   private static List<Long> ids(Session session, String format, String table) {
@@ -99,6 +192,7 @@ class ITVendedJob {
         .part("s3")
         .writing(Format.DELTA)
         .writing(Format.ICEBERG)
+        .part("hudi")
         .withBundle()
         .extension("org.apache.xtable.spark.XTableExtensions")
         .conf("spark.master", "local-cluster[1,1,1024]")
@@ -119,11 +213,12 @@ class ITVendedJob {
         .conf("spark.xtable.catalog.rest.type", "rest")
         .conf("spark.xtable.catalog.rest.uri", catalogs)
         .conf("spark.xtable.tables", "uc.main.sales.orders")
-        .conf("spark.xtable.targets", "ICEBERG")
+        .conf("spark.xtable.targets", "ICEBERG,HUDI")
         .conf("spark.xtable.sync.driverFooters", "1");
   }
 
-  private static Response answer(Request request) throws IOException {
+  private static Response answer(Request request, S3Gateway s3)
+      throws IOException, InterruptedException {
     String path = request.uri().getPath();
     if (path.endsWith("/tables/main.sales.orders")) {
       return Response.json(
@@ -153,7 +248,7 @@ class ITVendedJob {
               "metadata-location",
               "s3://" + ICEBERG_TABLE + "/metadata/v1.metadata.json",
               "metadata",
-              Map.of("location", "s3://" + ICEBERG_TABLE),
+              LoopbackServer.JSON.readTree(s3.read(ICEBERG_TABLE + "/metadata/v1.metadata.json")),
               "config",
               keys));
     }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +31,11 @@ final class S3Gateway implements AutoCloseable {
   /** A bucket that does not implement it. */
   static final String REJECTING = "rejecting";
 
+  /** Two buckets for a job that gives each a kind of encryption. */
+  static final String KMS = "kms";
+
+  static final String CUSTOMER_KEY = "customer-key";
+
   /** A request that has been answered. */
   record Call(String method, URI uri, Map<String, String> headers, int status) {
     String path() {
@@ -48,7 +54,7 @@ final class S3Gateway implements AutoCloseable {
 
   private record Trap(Predicate<Request> catches, Fault fault) {}
 
-  private final S3Proxy s3 = new S3Proxy(LAKE, SHARED, IGNORING, REJECTING);
+  private final S3Proxy s3 = new S3Proxy(LAKE, SHARED, IGNORING, REJECTING, KMS, CUSTOMER_KEY);
   private final LoopbackServer front = new LoopbackServer(this::answer);
   private final List<Call> calls = new CopyOnWriteArrayList<>();
   private final Queue<Trap> traps = new ConcurrentLinkedQueue<>();
@@ -71,6 +77,16 @@ final class S3Gateway implements AutoCloseable {
         .conf("spark.hadoop.fs.s3a.fast.upload.buffer", "array");
   }
 
+  /** A second way in, which the caller closes. The SDK sends keys only over HTTPS. */
+  LoopbackServer securedBy(LoopbackCertificate certificate) throws IOException {
+    return new LoopbackServer(this::answer, Optional.of(certificate));
+  }
+
+  /** Takes a bucket and a key. */
+  String read(String file) throws IOException, InterruptedException {
+    return s3.sendOwn("GET", "/" + file).body();
+  }
+
   /** The calls so far whose path matches. */
   List<Call> calls(String pathPattern) {
     return calls.stream().filter(call -> call.path().matches(pathPattern)).toList();
@@ -78,10 +94,13 @@ final class S3Gateway implements AutoCloseable {
 
   /** Strikes the next conditional request whose path matches, once. */
   void trap(String pathPattern, Fault fault) {
+    trap(S3Gateway::isConditional, pathPattern, fault);
+  }
+
+  void trap(Predicate<Request> kind, String pathPattern, Fault fault) {
     traps.add(
         new Trap(
-            request -> isConditional(request) && request.uri().getPath().matches(pathPattern),
-            fault));
+            request -> kind.test(request) && request.uri().getPath().matches(pathPattern), fault));
   }
 
   boolean hasUnsprungTraps() {

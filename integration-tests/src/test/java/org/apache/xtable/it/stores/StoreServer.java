@@ -17,11 +17,20 @@ final class StoreServer implements AutoCloseable {
   private final ForkedJvm process;
 
   StoreServer(String kind, String... arguments) {
+    this("store-server", kind, List.of(arguments));
+  }
+
+  /** A Hive Metastore that demands Kerberos. */
+  static StoreServer metastore(StoreServer kdc) {
+    return new StoreServer("catalog-server", "hive", List.of(kdc.folder().toString()));
+  }
+
+  private StoreServer(String script, String kind, List<String> arguments) {
     folder = Workspace.newFolder(kind);
     List<String> command = new ArrayList<>();
-    command.add(Build.root().resolve("scripts/store-server").toString());
+    command.add(Build.root().resolve("scripts/" + script).toString());
     command.addAll(List.of(kind, folder.toString()));
-    command.addAll(List.of(arguments));
+    command.addAll(arguments);
     process = ForkedJvm.start(command, Map.of(), folder);
     process.await("its address", () -> READY.matcher(process.output()).find());
   }
@@ -32,6 +41,12 @@ final class StoreServer implements AutoCloseable {
 
   String address() {
     return READY.matcher(process.output()).results().findFirst().orElseThrow().group(1);
+  }
+
+  /** Sends a signal, such as STOP or CONT. */
+  void signal(String name) {
+    String command = "kill -" + name + " " + process.process().pid();
+    ForkedJvm.start(List.of("sh", "-c", command), Map.of(), folder).awaitSuccess();
   }
 
   @Override

@@ -5,11 +5,13 @@ import static org.apache.xtable.it.harness.Format.HUDI;
 import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.xtable.engine.api.SyncStatus;
@@ -60,22 +62,37 @@ final class Tables {
   }
 
   /**
-   * Has both drivers sync each of some commits at once. A loser may report the winner's commit, if
-   * the store left the fate of its own open, so only the count of commits shows that one won.
+   * Has both drivers sync each of some commits at once. One commits and the other finds that done,
+   * unless the store left the fate of the loser's commit open: it then takes the winner's for its
+   * own, as both have the same cursor.
    */
   void race(Format source, String path, int rounds, BundleSync one, BundleSync other) {
     for (int round = 0; round < rounds; round++) {
       append(source, path);
+      List<String> openBefore = openCommits(one, other);
       CompletableFuture<Map<Format, BundleSync.Result>> started = start(one::run);
       List<Map<Format, BundleSync.Result>> results = List.of(other.run(), started.join());
+      List<String> open = new ArrayList<>(openCommits(one, other));
+      open.removeAll(openBefore);
       for (Format target : source.others()) {
-        assertThat(results)
+        List<SyncStatus> statuses =
+            results.stream().map(result -> result.get(target).status()).toList();
+        boolean wasOpen =
+            open.stream().anyMatch(line -> line.contains("to the " + target + " mirror"));
+        assertThat(statuses)
             .as("round %d: %s", round, results)
-            .extracting(result -> result.get(target).status())
             .contains(SyncStatus.SYNCED)
-            .isSubsetOf(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE);
+            .isSubsetOf(SyncStatus.SYNCED, SyncStatus.UP_TO_DATE)
+            .matches(both -> wasOpen || both.contains(SyncStatus.UP_TO_DATE), "one winner");
       }
     }
+  }
+
+  private static List<String> openCommits(BundleSync... syncs) {
+    return Stream.of(syncs)
+        .flatMap(sync -> sync.driver().jvm().output().lines())
+        .filter(line -> line.contains("The store left open"))
+        .toList();
   }
 
   /** Each mirror is exact, and has one commit for each of the source. */

@@ -8,6 +8,7 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.api.support.Causes;
 import org.apache.xtable.engine.hold.CannotSyncException;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.memory.TooLargeException;
@@ -212,6 +213,11 @@ final class MirrorRun {
             sync.table().spec().name());
         current = read();
       } catch (MirrorWriter.UnknownCommit unknown) {
+        LOG.info(
+            "The store left open whether a commit to the {} mirror of {} was applied. {}",
+            mirror.format(),
+            sync.table().spec().name(),
+            Causes.describe(unknown.outcome.failure().orElseThrow()));
         current = read();
         // The cursor tells whether it was applied, was not made, or was lost to another writer.
         if (current.cursor().equals(Optional.of(unknown.change.cursor()))) {
