@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.memory;
 
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +83,36 @@ public final class SpillMap<V> implements AutoCloseable {
         action.accept(key, codec.read(record));
       }
     }
+  }
+
+  /** Like {@link #forEach}, for a caller that has to pull the entries. */
+  public Iterator<Map.Entry<String, V>> iterator() {
+    long end = log.end();
+    RecordLog.Reader reader = log.readerAt(0);
+    return new Iterator<>() {
+      private Map.@Nullable Entry<String, V> next;
+
+      @Override
+      public boolean hasNext() {
+        while (next == null && reader.position() < end) {
+          long position = reader.position();
+          RecordReader record = new RecordReader(reader.next());
+          String key = record.text();
+          next = isCurrent(key, position) ? Map.entry(key, codec.read(record)) : null;
+        }
+        return next != null;
+      }
+
+      @Override
+      public Map.Entry<String, V> next() {
+        Map.Entry<String, V> entry = hasNext() ? next : null;
+        if (entry == null) {
+          throw new NoSuchElementException();
+        }
+        next = null;
+        return entry;
+      }
+    };
   }
 
   private synchronized boolean isCurrent(String key, long position) {

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.cost;
 
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
-import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,11 +17,10 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
-import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.api.Verification.Verdict;
 import org.apache.xtable.engine.format.hudi.HudiReader;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.DeltaSourceTable;
 import org.apache.xtable.engine.testing.Engines;
@@ -80,7 +78,7 @@ class HeapLimitTest {
     assertStatus(Engines.sync(mirror, withRoomFor(12)), SYNCED);
 
     assertThat(TableReader.rows(TableFormat.DELTA, folder.toString())).isEqualTo(source.rows());
-    assertThat(opened).as("the earlier commits were not kept").hasSizeGreaterThan(5);
+    assertThat(opened).as("the earlier commits were not kept").hasSizeGreaterThan(2);
   }
 
   @Test
@@ -115,8 +113,10 @@ class HeapLimitTest {
   void aHudiMirrorsBoundsNeedNoRoom() throws IOException {
     create(TableFormat.ICEBERG, 100);
     TableSpec.Builder spec = Engines.spec(folder, TableFormat.HUDI).hudiDataSkipping(true);
-    assertTooLarge(Engines.sync(Engines.open(spec), withRoomFor(330)));
-    assertStatus(Engines.sync(Engines.open(spec), withRoomFor(345)), SYNCED);
+
+    assertStatus(Engines.sync(Engines.open(spec), withRoomFor(12)), SYNCED);
+    assertThat(Engines.open(spec).inspector(withRoomFor(1000)).verify().get(0).verdict())
+        .isEqualTo(Verdict.EQUAL);
   }
 
   @Test
@@ -156,10 +156,5 @@ class HeapLimitTest {
 
   private static SyncRequest withRoomFor(int files) {
     return SyncRequest.INCREMENTAL.withMemoryLimit(files * BYTES_PER_FILE);
-  }
-
-  private static void assertTooLarge(SyncResult result) {
-    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
-        .contains("XTableSparkSync");
   }
 }

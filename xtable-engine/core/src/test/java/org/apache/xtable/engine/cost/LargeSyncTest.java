@@ -3,7 +3,6 @@ package org.apache.xtable.engine.cost;
 import static org.apache.xtable.engine.api.SyncStatus.FAILED;
 import static org.apache.xtable.engine.api.SyncStatus.SYNCED;
 import static org.apache.xtable.engine.memory.MemoryAccount.BYTES_PER_FILE;
-import static org.apache.xtable.engine.testing.Engines.assertHeld;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import org.apache.xtable.engine.api.Cluster;
 import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
@@ -21,19 +18,16 @@ import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
-import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.task.LocalCluster;
 import org.apache.xtable.engine.testing.CountingFileSystem;
 import org.apache.xtable.engine.testing.Engines;
-import org.apache.xtable.engine.testing.Folders;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a sync of many files does. */
@@ -213,25 +207,6 @@ class LargeSyncTest {
         .containsEntry("deleted-data-files", "1");
     assertThat(SyntheticTable.of(TableFormat.ICEBERG, root, table.location()).list())
         .isEqualTo(FILES);
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = "HUDI")
-  void aMirrorTooLargeToLoadIsHeldAndNotTakenForDamaged(TableFormat target) throws IOException {
-    SyntheticTable table = create(TableFormat.ICEBERG);
-    assertStatus(Engines.sync(Engines.open(Engines.spec(table.location(), target))), SYNCED);
-    // A new driver has to load a Hudi mirror's files.
-    TableReader.iceberg(table.location()).updateSchema().renameColumn("city", "town").commit();
-    Map<String, UUID> before = Folders.contents(root);
-
-    SyncResult result =
-        Engines.sync(
-            Engines.open(Engines.spec(table.location(), target)),
-            SyncRequest.INCREMENTAL.withMemoryLimit(100_000));
-
-    assertThat(assertHeld(result, Holds.TOO_LARGE).problem().orElseThrow())
-        .contains("XTableSparkSync");
-    assertThat(Folders.contents(root)).isEqualTo(before);
   }
 
   @Test

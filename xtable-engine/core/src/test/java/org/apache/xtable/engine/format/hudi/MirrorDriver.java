@@ -5,6 +5,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.target.HudiTarget;
+import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
@@ -19,6 +20,7 @@ import org.apache.xtable.engine.testing.Engines;
 final class MirrorDriver {
   private final Location root;
   private final HudiTarget target;
+  private final MemoryAccount memory;
 
   MirrorDriver(TableSpec.Builder spec) {
     this(spec, Engines.HADOOP);
@@ -30,6 +32,11 @@ final class MirrorDriver {
     this.root = storage.tableFolder();
     TableContext table = new TableContext(spec, storage, root, root);
     this.target = new HudiTarget(table);
+    this.memory = table.memory();
+  }
+
+  MemoryAccount memory() {
+    return memory;
   }
 
   HudiTarget target() {

@@ -118,7 +118,7 @@ final class HudiVersion implements SourceVersion, History {
   @Override
   public void forEachFile(Consumer<DataFile> action) {
     SourceSchema described = schema();
-    new LiveFiles(this).forEach(slice -> action.accept(describe(slice, described)));
+    LiveFiles.forEach(this, slice -> action.accept(describe(slice, described)));
   }
 
   private DataFile describe(LiveSlice slice, SourceSchema described) {

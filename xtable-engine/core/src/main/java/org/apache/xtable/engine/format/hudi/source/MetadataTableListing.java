@@ -23,14 +23,16 @@ import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.Timeline;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.SpillList;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a source's files in its metadata table. It keeps the changes from that table's logs in
- * memory, and applies them to the base file's records as it streams those.
+ * Finds a source's files in its metadata table. It keeps the changes from that table's logs, and
+ * applies them to the base file's records as it streams those.
  */
 final class MetadataTableListing {
   /** In place of a size, for a name that an earlier record listed and that is gone. */
@@ -40,19 +42,35 @@ final class MetadataTableListing {
   private final Location folder;
   private final SliceFile base;
 
-  /** For each key, the names that the logs add or delete, with their sizes. */
-  private final Map<String, Map<String, Long>> changes = new HashMap<>();
+  private static final Codec<Map<String, Long>> SIZES =
+      Codec.of(
+          (record, sizes) -> {
+            record.putLong(sizes.size());
+            sizes.forEach((name, size) -> record.putText(name).putLong(size));
+          },
+          record -> {
+            Map<String, Long> sizes = new HashMap<>();
+            for (long left = record.number(); left > 0; left--) {
+              sizes.put(record.text(), record.number());
+            }
+            return sizes;
+          });
+
+  /** The logs' records: the names that each adds or deletes, with their sizes. */
+  private final SpillList<Map<String, Long>> logged;
+
+  /** For each key, the handles of its records there, oldest first. */
+  private final Map<String, List<Long>> changes = new HashMap<>();
 
   /** The keys whose records in the base file no longer count. */
   private final Set<String> deletedKeys = new HashSet<>();
-
-  private long changedNames;
 
   private MetadataTableListing(LoadedTable table, Location folder, SliceFile base) {
     this.table = table;
     this.folder = folder;
 
     this.base = base;
+    this.logged = new SpillList<>(table.context().memory(), SIZES);
   }
 
   /**
@@ -122,10 +140,7 @@ final class MetadataTableListing {
   }
 
   private void apply(String key, GenericRecord record) {
-    Map<String, Long> sizes = sizesIn(record);
-    changes.computeIfAbsent(key, absent -> new HashMap<>()).putAll(sizes);
-    changedNames += sizes.size();
-    table.context().memory().keepFiles(MetadataTableListing.class, changedNames);
+    changes.computeIfAbsent(key, absent -> new ArrayList<>()).add(logged.add(sizesIn(record)));
   }
 
   private static Map<String, Long> sizesIn(GenericRecord record) {
@@ -165,9 +180,9 @@ final class MetadataTableListing {
   }
 
   private Map<String, Long> merged(String key, Map<String, Long> inBase) {
-    table.context().memory().keepFiles(MetadataTableListing.class, changedNames + inBase.size());
+    table.context().memory().keepFiles(MetadataTableListing.class, inBase.size());
     Map<String, Long> sizes = new HashMap<>(deletedKeys.contains(key) ? Map.of() : inBase);
-    sizes.putAll(changes.getOrDefault(key, Map.of()));
+    changes.getOrDefault(key, List.of()).forEach(handle -> sizes.putAll(logged.get(handle)));
     sizes.values().removeIf(size -> size == DELETED);
     return sizes;
   }

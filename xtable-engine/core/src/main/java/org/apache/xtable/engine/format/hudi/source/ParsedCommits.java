@@ -54,19 +54,19 @@ final class ParsedCommits {
 
   void forgetAllBut(Set<FileInfo> active) {
     commits.keySet().retainAll(active);
-    namedFiles = commits.values().stream().mapToLong(CommitMetadata::namedFiles).sum();
+    namedFiles = commits.values().stream().mapToLong(CommitMetadata::filesOnHeap).sum();
   }
 
   private CommitMetadata read(Storage storage, FileInfo file) {
-    CommitMetadata commit = CommitMetadata.read(storage, file);
-    context.memory().requireRoomForFiles(commit.namedFiles());
-    namedFiles += commit.namedFiles();
+    CommitMetadata commit = new CommitMetadata(context.storage(), storage, file);
+
+    namedFiles += commit.filesOnHeap();
     Iterator<CommitMetadata> oldest = commits.values().iterator();
     // The cache may fill only half the budget. The sync needs the rest for its list of files.
     while (oldest.hasNext()
         && !(context.memory().hasRoomForFiles(2 * namedFiles)
             && context.memory().tryKeepFiles(this, namedFiles))) {
-      namedFiles -= oldest.next().namedFiles();
+      namedFiles -= oldest.next().filesOnHeap();
       oldest.remove();
     }
     commits.put(file, commit);

@@ -72,7 +72,7 @@ final class SchemaHistory {
     if (version.table().context().spec().sideFiles()) {
       return fields;
     }
-    new LiveFiles(version).forEach(slice -> slice.base().ifPresent(this::requireUnambiguous));
+    LiveFiles.forEach(version, slice -> slice.base().ifPresent(this::requireUnambiguous));
     return named;
   }
 

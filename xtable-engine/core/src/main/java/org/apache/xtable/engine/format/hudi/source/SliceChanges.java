@@ -36,15 +36,14 @@ final class SliceChanges {
     perhapsWithoutBase.addAll(commit.replaced());
     superseded.forEach(file -> perhapsWithoutBase.remove(file.group()));
 
-    List<LiveSlice> now = new LiveFiles(after).slicesOf(touched, archive);
+    List<LiveSlice> now = LiveFiles.slicesOf(after, touched, archive);
     now.stream()
         .filter(slice -> slice.base().isPresent() && !commit.baseFiles().containsKey(slice.group()))
         .forEach(slice -> perhapsWithoutBase.remove(slice.group()));
     Map<FileGroup, LiveSlice> onlyLogs = new HashMap<>();
-    new LiveFiles(before)
-        .slicesOf(perhapsWithoutBase, archive).stream()
-            .filter(slice -> slice.base().isEmpty())
-            .forEach(slice -> onlyLogs.put(slice.group(), slice));
+    LiveFiles.slicesOf(before, perhapsWithoutBase, archive).stream()
+        .filter(slice -> slice.base().isEmpty())
+        .forEach(slice -> onlyLogs.put(slice.group(), slice));
 
     SliceChanges changes = new SliceChanges();
     for (LiveSlice slice : now) {

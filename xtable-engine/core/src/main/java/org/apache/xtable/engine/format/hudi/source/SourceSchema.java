@@ -17,7 +17,7 @@ import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.base.ParquetBase;
 import org.apache.xtable.engine.format.hudi.merge.RecordSchema;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
@@ -120,8 +120,7 @@ final class SourceSchema {
     Predicate<String> isRecord =
         text -> table.schemas().parse(text).getType() == Schema.Type.RECORD;
     for (TimelineFile commit : version.commitsByTime().descendingMap().values()) {
-      Optional<String> text =
-          table.metadata(commit).extra(CommitMetadata.SCHEMA_KEY).filter(isRecord);
+      Optional<String> text = table.metadata(commit).extra(CommitFile.SCHEMA_KEY).filter(isRecord);
       if (text.isPresent()) {
         return text;
       }

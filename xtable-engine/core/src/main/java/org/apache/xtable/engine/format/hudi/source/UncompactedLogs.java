@@ -84,17 +84,16 @@ final class UncompactedLogs {
         (commit, log) -> times.put(commit.time(), commit.file().modificationTime()));
     if (!table.listArchive().isEmpty()) {
       Location root = table.context().basePath();
-      new LiveFiles(version)
-          .forEachArchivedLog(
-              (log, base) -> {
-                for (Set<String> instants : archivedInstants(log, base).values()) {
-                  for (String instant : instants) {
-                    times.computeIfAbsent(
-                        instant,
-                        key -> table.storage().require(log.location(root)).modificationTime());
-                  }
-                }
-              });
+      LiveFiles.forEachArchivedLog(
+          version,
+          (log, base) -> {
+            for (Set<String> instants : archivedInstants(log, base).values()) {
+              for (String instant : instants) {
+                times.computeIfAbsent(
+                    instant, key -> table.storage().require(log.location(root)).modificationTime());
+              }
+            }
+          });
     }
     return times.values().stream().map(Instant::ofEpochMilli).collect(toList());
   }

@@ -2,23 +2,27 @@ package org.apache.xtable.engine.format.hudi.table;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
-import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.Spool;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the Avro files of a timeline, each of which holds one record. */
@@ -89,12 +93,37 @@ public final class AvroFiles {
     return bytes;
   }
 
+  /** Spools the record, which Avro's own writer would keep on the heap. */
   public static Content of(GenericRecord record) {
     return output -> {
-      try (var writer = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())) {
-        writer.create(record.getSchema(), output).append(record);
+      Spool spool = new Spool();
+      try {
+        Encoder body = EncoderFactory.get().binaryEncoder(spool, null);
+        new GenericDatumWriter<>(record.getSchema()).write(record, body);
+        body.flush();
+        writeFile(record.getSchema(), spool, output);
+      } finally {
+        spool.discard();
       }
     };
+  }
+
+  private static void writeFile(Schema schema, Spool record, OutputStream output)
+      throws IOException {
+    byte[] marker = new byte[DataFileConstants.SYNC_SIZE];
+    ThreadLocalRandom.current().nextBytes(marker);
+    Encoder file = EncoderFactory.get().directBinaryEncoder(output, null);
+    file.writeFixed(DataFileConstants.MAGIC);
+    file.writeMapStart();
+    file.setItemCount(1);
+    file.writeString(DataFileConstants.SCHEMA);
+    file.writeString(schema.toString());
+    file.writeMapEnd();
+    file.writeFixed(marker);
+    file.writeLong(1);
+    file.writeLong(record.size());
+    record.copyTo(output);
+    file.writeFixed(marker);
   }
 
   /** A field's text, or null if it is null or the writer's release did not have it. */

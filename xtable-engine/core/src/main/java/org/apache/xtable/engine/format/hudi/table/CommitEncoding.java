@@ -1,15 +1,16 @@
 package org.apache.xtable.engine.format.hudi.table;
 
 import static java.util.stream.Collectors.toList;
-import static org.apache.xtable.engine.format.hudi.table.CommitMetadata.EXTRA;
-import static org.apache.xtable.engine.format.hudi.table.CommitMetadata.OPERATION;
-import static org.apache.xtable.engine.format.hudi.table.CommitMetadata.REPLACED;
-import static org.apache.xtable.engine.format.hudi.table.CommitMetadata.WRITES;
+import static org.apache.xtable.engine.format.hudi.table.CommitFile.EXTRA;
+import static org.apache.xtable.engine.format.hudi.table.CommitFile.OPERATION;
+import static org.apache.xtable.engine.format.hudi.table.CommitFile.REPLACED;
+import static org.apache.xtable.engine.format.hudi.table.CommitFile.WRITES;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.apache.hudi.avro.model.HoodieWriteStat;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.io.BorrowedOutput;
 import org.apache.xtable.engine.storage.io.Content;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a commit's file, which is a replace commit's if it replaces any file group. */
 public final class CommitEncoding {
@@ -34,7 +36,7 @@ public final class CommitEncoding {
   /** By partition, the fields of a {@code HoodieWriteStat} for each new file. */
   private final Map<String, List<Map<String, Object>>> writes = new HashMap<>();
 
-  private final Map<String, List<String>> replaced = new HashMap<>();
+  private @Nullable Map<String, Collection<String>> replaced;
 
   public CommitEncoding(String operation, Map<String, String> extra) {
     this.operation = operation;
@@ -54,8 +56,8 @@ public final class CommitEncoding {
     writes.computeIfAbsent(group.folder(), folder -> new ArrayList<>()).add(write);
   }
 
-  public void addReplaced(FileGroup group) {
-    replaced.computeIfAbsent(group.folder(), folder -> new ArrayList<>()).add(group.id());
+  public void replace(NamesByFolder groupIds) {
+    replaced = groupIds.isEmpty() ? null : groupIds.asMap((folder, ids) -> ids);
   }
 
   public Content content(boolean asAvro) {
@@ -68,7 +70,7 @@ public final class CommitEncoding {
         (folder, all) ->
             records.put(folder, all.stream().map(CommitEncoding::toAvro).collect(toList())));
     GenericRecordBuilder builder =
-        replaced.isEmpty()
+        replaced == null
             ? new GenericRecordBuilder(HoodieCommitMetadata.getClassSchema())
             : new GenericRecordBuilder(HoodieReplaceCommitMetadata.getClassSchema())
                 .set(REPLACED, replaced);
@@ -99,11 +101,14 @@ public final class CommitEncoding {
       json.writeObjectFieldStart(EXTRA);
       writeFields(extra, json);
       json.writeStringField(OPERATION, operation);
-      if (!replaced.isEmpty()) {
+      if (replaced != null) {
         json.writeObjectFieldStart(REPLACED);
-        for (Map.Entry<String, List<String>> folder : replaced.entrySet()) {
-          json.writeFieldName(folder.getKey());
-          json.writeArray(folder.getValue().toArray(new String[0]), 0, folder.getValue().size());
+        for (Map.Entry<String, Collection<String>> folder : replaced.entrySet()) {
+          json.writeArrayFieldStart(folder.getKey());
+          for (String id : folder.getValue()) {
+            json.writeString(id);
+          }
+          json.writeEndArray();
         }
         json.writeEndObject();
       }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
@@ -21,6 +22,24 @@ public abstract class SliceFile {
       Comparator.comparing(SliceFile::time)
           .thenComparingLong(SliceFile::size)
           .thenComparing(SliceFile::name);
+
+  public static final Codec<SliceFile> CODEC =
+      Codec.of(
+          (record, file) ->
+              record
+                  .putText(file.group().folder())
+                  .putText(file.group().id())
+                  .putText(file.name())
+                  .putText(file.time())
+                  .putLong(file.size())
+                  .putLong(file.modificationTime()),
+          record ->
+              create(
+                  FileGroup.of(record.text(), record.text()),
+                  record.text(),
+                  record.text(),
+                  record.number(),
+                  record.number()));
 
   private static SliceFile create(
       FileGroup group, String name, String time, long size, long modificationTime) {

@@ -1,28 +1,22 @@
 package org.apache.xtable.engine.format.hudi.target;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.function.Supplier;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
-import org.apache.xtable.engine.format.hudi.target.index.StatisticsRecords;
 import org.apache.xtable.engine.format.hudi.target.state.CommitFiles;
-import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
-import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.WrittenSizes;
-import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, in an order that leaves the mirror correct after each of them. */
-final class CommitPlan {
+final class CommitPlan implements AutoCloseable {
   /** A commit with no more records than this takes about a megabyte. */
   private static final int MAX_RECORDS_OF_SMALL_COMMIT = 2_000;
 
@@ -30,36 +24,31 @@ final class CommitPlan {
   private final @Nullable MirrorCommit parent;
   private final MirrorFolder folder;
   private final FileIndex index;
-  private final List<MirrorFile> added;
-  private final List<String> removed;
-  private final List<MirrorFile> described;
+  private final ChangedFiles files;
   private final GuardFiles guards;
 
   private boolean coversFolders;
+  private boolean revivesFiles;
+  private boolean hasHandedOverIndex;
 
   /**
    * Plans a commit.
    *
    * @param parent null if the commit starts the mirror anew
-   * @param index for new base files, all that they are to list; for a log, the parent's files
-   * @param described the files whose statistics are to be written
+   * @param index for new base files, the one after the commit; for a log, the parent's
    */
   CommitPlan(
       MirrorCommit commit,
       @Nullable MirrorCommit parent,
       MirrorFolder folder,
       FileIndex index,
-      List<MirrorFile> added,
-      List<String> removed,
-      List<MirrorFile> described,
+      ChangedFiles files,
       GuardFiles guards) {
     this.commit = commit;
     this.parent = parent;
     this.folder = folder;
     this.index = index;
-    this.added = added;
-    this.removed = removed;
-    this.described = described;
+    this.files = files;
     this.guards = guards;
   }
 
@@ -75,7 +64,7 @@ final class CommitPlan {
   boolean isSmall() {
     long perFile = 1L + commit.compaction().statistics().indexed().size();
     return !commit.writesBase()
-        && added.size() * perFile + removed.size() <= MAX_RECORDS_OF_SMALL_COMMIT;
+        && files.added().size() * perFile + files.removed().size() <= MAX_RECORDS_OF_SMALL_COMMIT;
   }
 
   /** Has a log look for partitions that the source has filled and emptied since the parent. */
@@ -84,9 +73,14 @@ final class CommitPlan {
     return this;
   }
 
+  CommitPlan revivingFiles(boolean revives) {
+    revivesFiles = revives;
+    return this;
+  }
+
   /** Whether it adds a file that the parent's index still lists, as one that was replaced. */
-  boolean revivesFilesOf(FileIndex before) {
-    return parent != null && added.stream().anyMatch(it -> before.entries().containsKey(it.path()));
+  boolean revivesFiles() {
+    return revivesFiles;
   }
 
   /** To be asked after {@link #indexAfterCommit}. */
@@ -121,54 +115,52 @@ final class CommitPlan {
       entries.add(config.instantFile(cleanTime, TimelineFile.CLEAN), clean);
     }
 
-    Supplier<StatisticsRecords> statistics = () -> new StatisticsRecords(commit, described);
-    if (commit.writesBase()) {
-      statistics = Parallel.start(statistics);
+    try (FileListings listings = new FileListings(files.memory(), commit)) {
+      fill(listings);
+      metadataTable.write(listings, files.statistics(), entries);
     }
-    metadataTable.write(listings(), statistics.get(), entries);
     if (commit.writesBase()) {
       entries.add(
           MirrorConfig.INDEX_DEFINITIONS, commit.compaction().statistics().indexDefinition());
     }
 
-    if (!removed.isEmpty()) {
-      Content savepoint = TimelineRecords.savepoint(time, removed);
+    if (!files.removed().isEmpty()) {
+      Content savepoint = TimelineRecords.savepoint(time, files);
       entries.add(config.instantFile(time, TimelineFile.SAVEPOINT), savepoint);
     }
-    String action = removed.isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
-    archive.add(
-        config.instantFile(time, action), TimelineRecords.commit(commit, sizes, added, removed));
+    String action = files.removed().isEmpty() ? TimelineFile.COMMIT : TimelineFile.REPLACE_COMMIT;
+    archive.add(config.instantFile(time, action), TimelineRecords.commit(commit, sizes, files));
     commit.wasWrittenWith(sizes);
   }
 
-  private FileListings listings() {
-    FileListings listings = new FileListings(commit);
+  private void fill(FileListings listings) {
     if (commit.writesBase()) {
       index.folders().forEach(listings::addFolder);
 
-      index.entries().forEach((path, entry) -> listings.add(path, entry.size(), entry.addedAt()));
+      index.forEach((path, entry) -> listings.add(path, entry.size(), entry.addedAt()));
     } else {
-      added.forEach(file -> listings.add(file.path(), file.size(), commit.time()));
+      files.added().forEach(file -> listings.add(file.path(), file.size(), commit.time()));
     }
     if (commit.writesBase() || coversFolders) {
       listings.coverFoldersIn(folder.storage(), folder.location().parent(), index.folders());
     }
-    return listings;
   }
 
   /** Updates the index in place, so that a small commit costs little in a large table. */
   FileIndex indexAfterCommit() {
-    for (MirrorFile file : added) {
-      // For a commit that writes base files, the planner has put them in the index already.
-      if (!commit.writesBase()) {
-        index.add(file.path(), file.size(), commit.time());
-      }
-      if (commit.config().isPartitioned()) {
-        index.addFolder(FileLinks.partitionOf(file.path()));
-      }
+    if (!commit.writesBase()) {
+      files.added().forEach(it -> index.add(it.path(), it.size(), commit.time(), commit.config()));
+      files.removed().forEach(path -> index.replace(path, commit.time()));
     }
-    removed.forEach(path -> index.replace(path, commit.time()));
-
+    hasHandedOverIndex = true;
     return index;
+  }
+
+  @Override
+  public void close() {
+    files.close();
+    if (commit.writesBase() && !hasHandedOverIndex) {
+      index.close();
+    }
   }
 }

@@ -1,19 +1,16 @@
 package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.hudi.table.HudiLimits;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
@@ -28,9 +25,12 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorListing;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.hold.LimitReason;
+import org.apache.xtable.engine.memory.SpillList;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.model.RemovedFile;
 import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.Cursor;
@@ -41,7 +41,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Turns a change into a commit. If it can, the commit adds a log of the changed files to the
- * metadata table. Otherwise it restates the mirror: it lists every file in new base files.
+ * metadata table. Otherwise it lists every file in new base files.
  */
 final class CommitPlanner {
   private static final Logger LOG = LoggerFactory.getLogger(CommitPlanner.class);
@@ -54,10 +54,8 @@ final class CommitPlanner {
   /** A larger change goes into base files, because every reader loads each log whole. */
   private static final int MAX_FILES_IN_LOG = 5_000;
 
-  /** A restated file takes the memory of this many paths, in the index, intake and comparison. */
-  private static final int PATHS_PER_RESTATED_FILE = 5;
-
-  private static final int SMALL_HISTORY_PART = 8;
+  /** The history is weighed as if each live file took the memory of this many paths. */
+  private static final int PATHS_PER_LIVE_FILE = 5;
 
   private final TableContext context;
   private final MirrorFolder folder;
@@ -83,29 +81,50 @@ final class CommitPlanner {
             && !change.mustRestate()
             && head.compaction().definitionDigest().equals(digest)
             && head.config().tableVersion() == context.spec().hudiTableVersion();
-    int maxLogs =
-        Math.max(MIN_LOGS, Math.min(MAX_LOGS, index.entries().size() / FILES_PER_LOG_ALLOWED));
-    Optional<CommitPlan> log =
+    // Without statistics, the index has all that a compaction needs. Side files may change where
+    // files belong, which only the source can tell.
+    boolean mayTakeDifference =
         head != null
-                && sameDefinition
-                && head.logNumber() < maxLogs
-                && hasRoomForHistory(head.compaction().retainedFrom(), 2)
-            ? log(change, schema, head)
-            : Optional.empty();
-    return log.orElseGet(() -> restate(change, schema, digest, sameDefinition));
+            && sameDefinition
+            && (!isCompactionDue(head)
+                || (head.compaction().statistics().indexed().isEmpty()
+                    && !context.spec().sideFiles()));
+    Optional<CommitPlan> byDifference =
+        mayTakeDifference ? takeDifference(change, schema, requireNonNull(head)) : Optional.empty();
+    return byDifference.orElseGet(() -> restate(change, declared, sameDefinition));
   }
 
-  private Optional<CommitPlan> log(Change change, String schema, MirrorCommit parent) {
+  private boolean isCompactionDue(MirrorCommit parent) {
+    long allowed = parent.compaction().liveFiles() / FILES_PER_LOG_ALLOWED;
+    return parent.logNumber() >= Math.max(MIN_LOGS, Math.min(MAX_LOGS, allowed))
+        || !hasRoomForHistory(parent, parent.compaction().retainedFrom(), 2);
+  }
+
+  /** Empty if the change takes a restatement. */
+  private Optional<CommitPlan> takeDifference(Change change, String schema, MirrorCommit parent) {
     Optional<FileIntake> ignoringFolders =
         parent.config().isPartitioned()
             ? Optional.empty()
             : FileIntake.ignoringFolders(context, change);
-    FileIntake intake =
-        ignoringFolders.orElseGet(
-            () ->
-                new FileIntake(
-                    context, change, placement(change, Optional.of(parent.config())), null));
-    List<String> removed = new ArrayList<>();
+    try (FileIntake intake =
+            ignoringFolders.orElseGet(
+                () ->
+                    new FileIntake(
+                        context, change, placement(change, Optional.of(parent.config())), null));
+        SpillSet removed = new SpillSet(context.memory())) {
+      if (!replay(change, intake, removed) || !fitsInLog(intake, parent)) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          isCompactionDue(parent)
+              ? compact(change, schema, parent, intake.files(), removed)
+              : log(change, schema, parent, intake.files(), removed));
+    }
+  }
+
+  /** Returns false if the change is too large for a log, or removes a file that is not live. */
+  private boolean replay(Change change, FileIntake intake, SpillSet removed) {
+    AtomicBoolean knowsRemoved = new AtomicBoolean(true);
     BooleanSupplier hasRoom = () -> intake.files().size() <= MAX_FILES_IN_LOG;
     FolderLayout layout = intake.layout();
     Consumer<DataFile> add =
@@ -123,48 +142,116 @@ final class CommitPlanner {
             removed.add(listed.get());
           }
         };
+    Consumer<RemovedFile> remove =
+        file ->
+            layout
+                .livePath(index, file.location(), file.partition())
+                .ifPresentOrElse(removed::add, () -> knowsRemoved.set(false));
     change.replay(
-        new SplitSink(
-            add,
-            changeDeletes,
-            file ->
-                removed.add(layout.livePath(index, file.location(), file.partition()).orElse(""))),
+        new SplitSink(add, changeDeletes, remove),
         file -> hasRoom.getAsBoolean() && intake.needsFooter(file));
-    List<MirrorFile> added = intake.files();
-    Set<String> names = new HashSet<>();
-    Predicate<String> hasOwnName =
-        path -> index.countNamesakes(path) == 0 && names.add(TableLayout.nameOf(path));
-    LastCompaction compaction = parent.compaction();
-    boolean fits =
-        hasRoom.getAsBoolean()
-            && intake.tookEveryFile()
-            && layout.fits(parent.config())
-            && compaction.statistics().indexed().containsAll(intake.boundedColumns(parent.config()))
-            && removed.stream().allMatch(index::isLive)
-            && added.stream().map(MirrorFile::path).allMatch(hasOwnName);
-    if (!fits) {
-      return Optional.empty();
+    return hasRoom.getAsBoolean() && knowsRemoved.get();
+  }
+
+  private boolean fitsInLog(FileIntake intake, MirrorCommit parent) {
+    Set<String> indexed = parent.compaction().statistics().indexed();
+    if (!intake.tookEveryFile()
+        || !intake.layout().fits(parent.config())
+        || !indexed.containsAll(intake.boundedColumns(parent.config()))) {
+      return false;
     }
-    String time = folder.listing().nextTime(change.commitTime());
-    int number = parent.logNumber() + 1;
-    if (added.stream().map(MirrorFile::path).anyMatch(FileLinks::isLink)) {
+    Set<String> taken = new HashSet<>();
+    for (MirrorFile file : intake.files()) {
+      // Readers match statistics by a file's name, whatever its folder.
+      boolean isNew =
+          indexed.isEmpty()
+              ? !index.isListed(file.path()) && taken.add(file.path())
+              : index.countNamesakes(file.path()) == 0
+                  && taken.add(TableLayout.nameOf(file.path()));
+      if (!isNew) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private CommitPlan log(
+      Change change,
+      String schema,
+      MirrorCommit parent,
+      SpillList<MirrorFile> added,
+      SpillSet removed) {
+    boolean hasLinks = false;
+    boolean hasSubfolders = false;
+    for (MirrorFile file : added) {
+      hasLinks |= FileLinks.isLink(file.path());
+      hasSubfolders |= !FileLinks.partitionOf(file.path()).isEmpty();
+    }
+    if (hasLinks) {
       reportLinks(change, true);
     }
-    reportSubfolders(change, parent.config(), added.stream().map(MirrorFile::path));
+    reportSubfolders(change, parent.config(), hasSubfolders);
+    String time = folder.listing().nextTime(change.commitTime());
     MirrorCommit commit =
-        new MirrorCommit(
-                time,
-                parent.time(),
-                change.cursor(),
-                change.limitedFiles().toJson(),
-                change.sideTotals(),
-                schema,
-                compaction,
-                number)
-            .sharingFieldsWith(parent);
+        commitOf(change, time, schema, parent.compaction(), parent.logNumber() + 1);
+    ChangedFiles files = new ChangedFiles(context.memory());
+    for (MirrorFile file : added) {
+      files.added().add(file.withoutRanges());
+      if (!parent.compaction().statistics().indexed().isEmpty()) {
+        files.describe(file, parent.config());
+      }
+    }
+    removed.forEach(files.removed()::add);
     GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), Set.of());
-    CommitPlan plan = new CommitPlan(commit, parent, folder, index, added, removed, added, guards);
-    return Optional.of(plan.coveringFolders(change.skipsVersions()));
+    return new CommitPlan(commit, parent, folder, index, files, guards)
+        .coveringFolders(change.skipsVersions());
+  }
+
+  /** Writes new base files from the index and the change, with no listing of the source. */
+  private CommitPlan compact(
+      Change change,
+      String schema,
+      MirrorCommit parent,
+      SpillList<MirrorFile> added,
+      SpillSet removed) {
+    LastCompaction old = parent.compaction();
+    String time = folder.listing().nextTime(change.commitTime());
+    String retainedFrom = retainedFrom(parent);
+    FileIndex next = new FileIndex(context.memory());
+    next.takeOver(index, old.config(), retainedFrom, path -> {});
+    added.forEach(file -> next.add(file.path(), file.size(), time, old.config()));
+    removed.forEach(path -> next.replace(path, time));
+    reportListed(change, old.config(), next);
+    LastCompaction compaction =
+        LastCompaction.of(
+            old.config(),
+            time,
+            old.time(),
+            retainedFrom,
+            old.definitionDigest(),
+            old.statistics(),
+            next.countLive());
+    MirrorCommit commit = commitOf(change, time, schema, compaction, 0);
+    ChangedFiles files = new ChangedFiles(context.memory());
+    added.forEach(files.added()::add);
+    removed.forEach(files.removed()::add);
+    GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), emptiedBy(next));
+    return new CommitPlan(commit, parent, folder, next, files, guards);
+  }
+
+  /** To be called once all limits have been reported. */
+  private MirrorCommit commitOf(
+      Change change, String time, String schema, LastCompaction compaction, int logNumber) {
+    return new MirrorCommit(
+            time,
+            folder.listing().headTime(),
+            change.cursor(),
+            change.limitedFiles().toJson(),
+            change.sideTotals(),
+            schema,
+            compaction,
+            logNumber)
+        .sharingFieldsWith(head);
   }
 
   /** Whether the source deletes a partition's folder along with its files, and so our guards. */
@@ -172,17 +259,27 @@ final class CommitPlanner {
     return cursor.sourceFormat() == TableFormat.PARQUET;
   }
 
-  private Set<String> newlyFilled(Change change, List<MirrorFile> added, MirrorCommit parent) {
-    boolean losesGuards = losesFolders(change.cursor());
-    return added.stream()
-        .map(file -> FileLinks.partitionOf(file.path()))
-        .filter(
-            name -> parent.config().isPartitioned() && (losesGuards || !index.hasLiveFilesIn(name)))
-        .collect(toSet());
+  private Set<String> newlyFilled(Change change, Iterable<MirrorFile> added, MirrorCommit parent) {
+    Set<String> filled = parent.config().isPartitioned() ? foldersOf(added) : new HashSet<>();
+    if (!losesFolders(change.cursor())) {
+      filled.removeIf(index::hasLiveFilesIn);
+    }
+    return filled;
   }
 
-  private void reportSubfolders(Change change, MirrorConfig config, Stream<String> paths) {
-    if (!config.isPartitioned() && paths.anyMatch(path -> !FileLinks.partitionOf(path).isEmpty())) {
+  private static Set<String> foldersOf(Iterable<MirrorFile> files) {
+    Set<String> folders = new HashSet<>();
+    files.forEach(file -> folders.add(FileLinks.partitionOf(file.path())));
+    return folders;
+  }
+
+  private void reportListed(Change change, MirrorConfig config, FileIndex listed) {
+    reportLinks(change, config.hasLinks() && !listed.foldersWithLinks().isEmpty());
+    reportSubfolders(change, config, listed.hasSubfolders());
+  }
+
+  private void reportSubfolders(Change change, MirrorConfig config, boolean hasSubfolders) {
+    if (!config.isPartitioned() && hasSubfolders) {
       // The location is no file's, so that no other limit is forgotten.
       change
           .limitedFiles()
@@ -202,8 +299,8 @@ final class CommitPlanner {
     }
   }
 
-  /** Reads every file and its statistics from the source again. This is our only compaction. */
-  private CommitPlan restate(Change change, String schema, String digest, boolean sameDefinition) {
+  /** Reads every file and its statistics from the source again. */
+  private CommitPlan restate(Change change, MirrorSchema declared, boolean sameDefinition) {
     Optional<MirrorConfig> current = Optional.ofNullable(head).map(MirrorCommit::config);
     // Where the source's files hold their partition columns, a move into partitions would copy all
     // of them again, and free none.
@@ -216,14 +313,30 @@ final class CommitPlanner {
     Optional<Boolean> isPartitioned = placement.map(Placement::isPartitioned);
     boolean checksAlike =
         sameDefinition && (placement.isEmpty() || isPartitioned.equals(wasPartitioned));
-    FileIntake intake = takeAllFiles(change, placement, checksAlike ? index : null);
-    List<MirrorFile> files = intake.files();
-    MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
-    Optional<MirrorConfig> followed = current.filter(it -> !wouldStopOldReaders(it, files));
     // A mirror keeps its partitioning where it can, because changing that takes a rebuild.
-    boolean prefersPartitions = isPartitioned.or(() -> wasPartitioned).orElse(!files.isEmpty());
-    MirrorConfig config = intake.layout().choose(named, followed, prefersPartitions);
-    MirrorCommit parent = followed.filter(config::canFollow).isPresent() ? head : null;
+    Optional<Boolean> prefersPartitions = isPartitioned.or(() -> wasPartitioned);
+    index.readAll();
+    try (FileIntake intake = takeAllFiles(change, placement, checksAlike ? index : null)) {
+      MirrorConfig named = MirrorConfig.named(context.spec(), folder.properties());
+      Optional<MirrorConfig> followed =
+          current.filter(it -> !wouldStopOldReaders(it, intake.files()));
+      MirrorConfig config =
+          intake
+              .layout()
+              .choose(named, followed, prefersPartitions.orElse(!intake.files().isEmpty()));
+      MirrorCommit parent = followed.filter(config::canFollow).isPresent() ? head : null;
+      return listAll(change, declared, intake, config, parent, sameDefinition);
+    }
+  }
+
+  private CommitPlan listAll(
+      Change change,
+      MirrorSchema declared,
+      FileIntake intake,
+      MirrorConfig config,
+      @Nullable MirrorCommit parent,
+      boolean sameDefinition) {
+    SpillList<MirrorFile> present = intake.files();
 
     // What is left of a damaged table may have files under the source commit's time.
     boolean rebuilds = parent == null && !folder.listing().files().isEmpty();
@@ -234,45 +347,42 @@ final class CommitPlanner {
             time,
             parent == null ? time : parent.compaction().time(),
             parent == null ? time : retainedFrom(parent),
-            digest,
+            declared.digest(),
             (parent == null ? StatisticsColumns.NONE : parent.compaction().statistics())
-                .with(intake.boundedColumns(config), intake.columnNames()));
-
-    FileIndex next =
-        parent == null ? new FileIndex() : index.retainingFrom(compaction.retainedFrom());
-    Set<String> unmatched = new HashSet<>(next.entries().keySet());
-    unmatched.removeIf(path -> !index.isLive(path));
-    List<MirrorFile> added = new ArrayList<>();
-    for (MirrorFile file : files) {
-      FileIndex.Entry kept = unmatched.remove(file.path()) ? next.entries().get(file.path()) : null;
-      if (kept == null) {
-        added.add(file);
+                .with(intake.boundedColumns(config), intake.columnNames()),
+            present.size());
+    FileIndex next = new FileIndex(context.memory());
+    ChangedFiles files = new ChangedFiles(context.memory());
+    boolean revivesFiles = false;
+    for (MirrorFile file : present) {
+      Optional<String> addedAt =
+          parent == null
+              ? Optional.empty()
+              : index.liveEntry(file.path()).map(FileIndex.Entry::addedAt);
+      if (next.add(file.path(), file.size(), addedAt.orElse(time), config) && addedAt.isEmpty()) {
+        files.added().add(file.withoutRanges());
+        revivesFiles |= parent != null && index.isListed(file.path());
       }
-      next.add(file.path(), file.size(), kept == null ? time : kept.addedAt());
     }
-    reportLinks(change, config.hasLinks() && !next.foldersWithLinks().isEmpty());
-    reportSubfolders(change, config, next.entries().keySet().stream());
-    MirrorCommit commit =
-        new MirrorCommit(
-                time,
-                folder.listing().headTime(),
-                change.cursor(),
-                change.limitedFiles().toJson(),
-                change.sideTotals(),
-                schema,
-                compaction,
-                0)
-            .sharingFieldsWith(head);
-    // Files that share a name get no statistics, as readers match by name, whatever the folder.
-    List<MirrorFile> described = new ArrayList<>(files);
-    described.removeIf(file -> !file.hasRanges() || next.countNamesakes(file.path()) != 1);
+    if (parent != null) {
+      next.takeOver(index, config, compaction.retainedFrom(), files.removed()::add);
+      files.removed().forEach(path -> next.replace(path, time));
+    }
+    reportListed(change, config, next);
+    MirrorCommit commit = commitOf(change, time, declared.avro(), compaction, 0);
+    if (!compaction.statistics().indexed().isEmpty()) {
+      for (MirrorFile file : present) {
+        // Files that share a name get no statistics, as readers match by name, whatever the folder.
+        if (next.countNamesakes(file.path()) == 1) {
+          files.describe(file, config);
+        }
+      }
+    }
     GuardFiles guards =
         parent == null || !sameDefinition
-            ? allGuards(commit, next, files)
-            : new GuardFiles(commit, newlyFilled(change, added, parent), emptiedBy(next));
-
-    List<String> removed = List.copyOf(unmatched);
-    return new CommitPlan(commit, parent, folder, next, added, removed, described, guards);
+            ? allGuards(commit, next, present)
+            : new GuardFiles(commit, newlyFilled(change, files.added(), parent), emptiedBy(next));
+    return new CommitPlan(commit, parent, folder, next, files, guards).revivingFiles(revivesFiles);
   }
 
   private FileIntake takeAllFiles(
@@ -301,14 +411,14 @@ final class CommitPlanner {
    * Whether the setting {@code sideFiles} has changed, and older releases of Hudi would go on
    * failing on replaced files until those expire. A rebuild ends that at once.
    */
-  private boolean wouldStopOldReaders(MirrorConfig current, List<MirrorFile> files) {
-    Predicate<String> isInSubfolder =
-        path -> !current.isPartitioned() && !FileLinks.partitionOf(path).isEmpty();
+  private boolean wouldStopOldReaders(MirrorConfig current, Iterable<MirrorFile> files) {
     if (context.spec().sideFiles()) {
-      return index.entries().keySet().stream().anyMatch(isInSubfolder.or(FileLinks::isLink));
+      return (!current.isPartitioned() && index.hasSubfolders())
+          || !index.foldersWithLinks().isEmpty();
     }
     return requireNonNull(head).sideTotals().isPresent()
-        && files.stream().map(MirrorFile::path).anyMatch(isInSubfolder);
+        && !current.isPartitioned()
+        && foldersOf(files).stream().anyMatch(name -> !name.isEmpty());
   }
 
   /** Plans a commit that changes no row and expires all older ones. The next one has to restate. */
@@ -317,7 +427,8 @@ final class CommitPlanner {
     String time = folder.listing().nextTime(MirrorListing.parse(parent.time()));
     LastCompaction old = parent.compaction();
     LastCompaction compaction =
-        LastCompaction.of(old.config(), time, old.time(), time, "", old.statistics());
+        LastCompaction.of(
+            old.config(), time, old.time(), time, "", old.statistics(), old.liveFiles());
     MirrorCommit commit =
         new MirrorCommit(
             time,
@@ -328,9 +439,10 @@ final class CommitPlanner {
             parent.schema(),
             compaction,
             0);
-    FileIndex next = index.retainingFrom(time);
+    FileIndex next = new FileIndex(context.memory());
+    next.takeOver(index, old.config(), time, path -> {});
     GuardFiles guards = allGuards(commit, next, List.of());
-    return new CommitPlan(commit, parent, folder, next, List.of(), List.of(), List.of(), guards);
+    return new CommitPlan(commit, parent, folder, next, new ChangedFiles(context.memory()), guards);
   }
 
   /**
@@ -339,11 +451,9 @@ final class CommitPlanner {
    *
    * @param present the files that the source is known to have now
    */
-  private GuardFiles allGuards(MirrorCommit commit, FileIndex next, List<MirrorFile> present) {
+  private GuardFiles allGuards(MirrorCommit commit, FileIndex next, Iterable<MirrorFile> present) {
     Set<String> filled =
-        losesFolders(commit.cursor())
-            ? present.stream().map(file -> FileLinks.partitionOf(file.path())).collect(toSet())
-            : next.foldersWithFiles();
+        losesFolders(commit.cursor()) ? foldersOf(present) : next.foldersWithFiles();
     return new GuardFiles(commit, filled, emptiedBy(next));
   }
 
@@ -364,7 +474,8 @@ final class CommitPlanner {
     int oldest = wanted;
     // The history is cut to half the size that forces a restatement, so that the next commits can
     // be logs again.
-    while (oldest < commits.size() - 1 && !hasRoomForHistory(commits.get(oldest).time(), 4)) {
+    while (oldest < commits.size() - 1
+        && !hasRoomForHistory(parent, commits.get(oldest).time(), 4)) {
       oldest++;
     }
     if (oldest > wanted) {
@@ -379,11 +490,11 @@ final class CommitPlanner {
   }
 
   /** Whether a multiple of the replaced files fits in memory. Full overwrites leave many. */
-  private boolean hasRoomForHistory(String oldestCommit, int times) {
+  private boolean hasRoomForHistory(MirrorCommit parent, String oldestCommit, int times) {
     long history = times * index.countReplacedFrom(oldestCommit);
-    long live = index.entries().size() - index.countReplacedFrom(MirrorCommit.NO_PARENT);
-    // A small history always passes, as dropping it would take a restatement and gain little.
-    return context.memory().hasRoomForFiles(history + PATHS_PER_RESTATED_FILE * live)
-        || context.memory().hasRoomForFiles(SMALL_HISTORY_PART * history);
+    long live = parent.compaction().liveFiles();
+    // A history that is no larger than the table passes, as dropping it would gain little.
+    return history <= 2 * live
+        || context.memory().hasRoomForFiles(history + PATHS_PER_LIVE_FILE * live);
   }
 }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
@@ -73,7 +73,7 @@ final class DamageCheck {
     try {
       String parent = null;
       for (TimelineFile file : folder.retainedCommits(head)) {
-        CommitMetadata metadata = CommitMetadata.read(folder.storage(), file.file());
+        CommitFile metadata = CommitFile.read(folder.storage(), file.file());
         MirrorCommit commit = MirrorCommit.of(file.time(), metadata).orElse(null);
         if (commit == null
             || !(parent == null
@@ -83,7 +83,7 @@ final class DamageCheck {
         }
         parent = commit.time();
       }
-      cache.indexAt(folder, head);
+      cache.indexAt(folder, head).readAll();
       return true;
     } catch (RuntimeException problem) {
       if (!StorageException.isDamage(problem)) {

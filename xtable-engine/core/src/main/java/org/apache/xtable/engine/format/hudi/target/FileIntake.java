@@ -2,17 +2,18 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataRecords;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.hold.HeldException;
+import org.apache.xtable.engine.memory.SpillList;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;
@@ -25,15 +26,11 @@ import org.apache.xtable.engine.parquet.StoredColumn;
 import org.apache.xtable.engine.spi.Change;
 import org.apache.xtable.engine.spi.LimitedFiles;
 import org.apache.xtable.engine.spi.TableContext;
-import org.apache.xtable.engine.storage.io.Shelf;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Checks that Hudi can read each of a source's files, and collects what the commit needs of it. */
-final class FileIntake {
-  /** Without its statistics, a file takes as much memory here as about this many bare paths. */
-  private static final int PATHS_PER_FILE = 3;
-
+final class FileIntake implements AutoCloseable {
   private final TableContext context;
 
   private final List<Field> columns;
@@ -43,11 +40,12 @@ final class FileIntake {
   private final @Nullable FileIndex checked;
   private final FolderLayout layout;
 
-  private final Set<String> partitionColumns;
   private final MetadataRecords records = new MetadataRecords();
-  private final List<MirrorFile> files = new ArrayList<>();
+  private final SpillList<MirrorFile> files;
   private final Set<String> boundedColumns = new HashSet<>();
-  private final Shelf shelf;
+
+  /** The places of the columns whose bounds may be given. */
+  private final int[] bounded;
 
   /**
    * Whether the source does not vouch for the partition columns that the mirror reads from files.
@@ -101,7 +99,7 @@ final class FileIntake {
     this.doubtsFiles = doubtsFiles;
     this.checked = checked;
     this.context = context;
-    this.shelf = new Shelf(context.memory(), MirrorFile.class);
+    this.files = new SpillList<>(context.memory(), MirrorFile.CODEC);
 
     this.columns = definition.schema().fields();
     this.columnPaths = columns.stream().map(field -> ColumnPath.of(field.name())).collect(toList());
@@ -111,7 +109,12 @@ final class FileIntake {
             context.footers(), definition.schema(), new HudiReaderModel(definition), limitedFiles);
     this.layout = new FolderLayout(context.mirrorRoot(), definition);
 
-    this.partitionColumns = Set.copyOf(FolderLayout.columnsOf(change.definition()));
+    List<String> partitionColumns = FolderLayout.columnsOf(change.definition());
+    boolean boundsAll = context.spec().hudiDataSkipping();
+    this.bounded =
+        IntStream.range(0, columns.size())
+            .filter(i -> boundsAll || partitionColumns.contains(columns.get(i).name()))
+            .toArray();
   }
 
   boolean needsFooter(DataFile file) {
@@ -119,7 +122,7 @@ final class FileIntake {
   }
 
   void add(DataFile file) {
-    context.memory().keepFiles(FileIntake.class, (long) PATHS_PER_FILE * files.size());
+
     if (!isListed(file)) {
       return;
     }
@@ -135,12 +138,9 @@ final class FileIntake {
     FileMetrics metrics = file.metrics();
     boolean givesAllBounds = context.spec().hudiDataSkipping();
     byte[] @Nullable [] ranges = new byte[columns.size()][];
-    for (int i = 0; i < ranges.length; i++) {
+    for (int i : bounded) {
       Field column = columns.get(i);
-      ColumnStatistics statistics =
-          givesAllBounds || partitionColumns.contains(column.name())
-              ? metrics.columns().get(columnPaths.get(i))
-              : null;
+      ColumnStatistics statistics = metrics.columns().get(columnPaths.get(i));
       if (statistics != null && (givesAllBounds || isSafeToSkipOn(column, statistics))) {
         ranges[i] = records.range(column.type(), statistics, metrics.recordCount()).orElse(null);
         // A file of only nulls does not make the column worth indexing.
@@ -149,7 +149,7 @@ final class FileIntake {
         }
       }
     }
-    files.add(new MirrorFile(path, file.size(), metrics.recordCount(), ranges, shelf));
+    files.add(MirrorFile.of(path, file.size(), metrics.recordCount(), ranges));
   }
 
   private boolean holdsItsPartition(DataFile file) {
@@ -194,7 +194,7 @@ final class FileIntake {
     return true;
   }
 
-  List<MirrorFile> files() {
+  SpillList<MirrorFile> files() {
     return files;
   }
 
@@ -211,5 +211,10 @@ final class FileIntake {
     Set<String> names = new HashSet<>(boundedColumns);
     config.partitionColumns().forEach(names::remove);
     return names;
+  }
+
+  @Override
+  public void close() {
+    files.close();
   }
 }

@@ -47,7 +47,8 @@ final class HudiContents implements MirrorContents {
     this.folder = folder;
     this.head = head;
     this.schema = new TableSchema(head.fields(), TableSchema.Lookup.BY_NAME, Set.of());
-    this.index = FileIndex.load(folder, head);
+    this.index = FileIndex.open(folder, head, null);
+    index.readAll();
   }
 
   @Override

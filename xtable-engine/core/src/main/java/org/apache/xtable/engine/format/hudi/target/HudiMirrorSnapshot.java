@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.apache.xtable.engine.api.SyncMode;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
@@ -97,17 +97,22 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   }
 
   private FileIndex index() {
-    return head == null ? new FileIndex() : cache.indexAt(folder, head);
+    return head == null ? new FileIndex(context.memory()) : cache.indexAt(folder, head);
   }
 
   private CommitPlanner planner() {
     return new CommitPlanner(context, folder, head, index());
   }
 
+  private CommitPlan plan(Change change) {
+    return planner().plan(change, cache.schemaOf(change.definition()));
+  }
+
   @Override
   public void check(Change change) {
-    CommitPlan plan = planner().plan(change, cache.schemaOf(change.definition()));
-    new StagedCommit(context.storage().discardingWrites(), folder).stage(plan::writeTo);
+    try (CommitPlan plan = plan(change)) {
+      new StagedCommit(context.storage().discardingWrites(), folder).stage(plan::writeTo);
+    }
   }
 
   @Override
@@ -125,36 +130,42 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
     if (head != null && folder.isUnfinished()) {
       cache.runUpkeep();
     }
-    CommitPlanner planner;
-    try {
-      planner = planner();
+    boolean hasApplied = false;
+    try (CommitPlan plan = plan(change)) {
+      String table = context.spec().name();
+      damage.ifPresent(
+          how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
+      if (!plan.revivesFiles()) {
+        hasApplied = apply(plan, staged);
+        if (hasApplied) {
+          forgetEmptiedFolders(plan);
+        }
+        return hasApplied;
+      }
     } catch (MalformedException unreadable) {
-      // Other writers may have compacted away the files that the index is loaded from.
-      if (folder.hasMoved()) {
+      // Other writers may have compacted away the files that the index is read from.
+      if (!hasApplied && folder.hasMoved()) {
         return false;
       }
       throw unreadable;
     }
-    CommitPlan plan = planner.plan(change, cache.schemaOf(change.definition()));
-    String table = context.spec().name();
-    damage.ifPresent(how -> LOG.warn("Table {}: the HUDI mirror is being rebuilt. {}", table, how));
-    if (!plan.revivesFilesOf(index())) {
-      boolean isApplied = apply(plan, staged);
-      if (isApplied) {
-        forgetEmptiedFolders(plan);
-      }
-      return isApplied;
-    }
     // A replace commit hides a file for as long as it is on the timeline, even if a later commit
     // adds the file again. So the history has to go first.
-    CommitPlan expiry = planner.expireHistory();
-    if (!apply(expiry, staged)) {
+    MirrorCommit expiry = expireHistory().orElse(null);
+    if (expiry == null) {
       return false;
     }
     MirrorFolder now = cache.read(false);
-    afterExpiry =
-        new HudiMirrorSnapshot(context, cache, now, mode, expiry.commit(), Optional.empty());
-    return now.listing().headTime().equals(expiry.commit().time()) && afterExpiry.tryCommit(change);
+    afterExpiry = new HudiMirrorSnapshot(context, cache, now, mode, expiry, Optional.empty());
+    return now.listing().headTime().equals(expiry.time()) && afterExpiry.tryCommit(change);
+  }
+
+  /** Empty if another writer has committed first. */
+  private Optional<MirrorCommit> expireHistory() {
+    try (CommitPlan plan = planner().expireHistory()) {
+      boolean isApplied = apply(plan, new StagedCommit(context.storage(), folder));
+      return isApplied ? Optional.of(plan.commit()) : Optional.empty();
+    }
   }
 
   /**
@@ -170,9 +181,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
       MirrorFolder now = cache.read(false);
       // A writer that has committed since does this itself.
       if (now.listing().headTime().equals(commit.time())) {
-        HudiMirrorSnapshot current =
-            new HudiMirrorSnapshot(context, cache, now, mode, commit, Optional.empty());
-        current.apply(current.planner().expireHistory(), new StagedCommit(context.storage(), now));
+        new HudiMirrorSnapshot(context, cache, now, mode, commit, Optional.empty()).expireHistory();
       }
     }
   }
@@ -243,8 +252,7 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         .filter(file -> file.time().equals(commit.time()))
         .flatMap(
             file ->
-                MirrorCommit.of(file.time(), CommitMetadata.read(now.storage(), file.file()))
-                    .stream())
+                MirrorCommit.of(file.time(), CommitFile.read(now.storage(), file.file())).stream())
         .anyMatch(published -> published.id().equals(commit.id()));
   }
 }

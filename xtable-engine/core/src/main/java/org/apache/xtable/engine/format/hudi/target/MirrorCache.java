@@ -8,7 +8,6 @@ import org.apache.xtable.engine.format.hudi.target.state.WrittenCommit;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** What a target remembers of its mirror between calls, so that it reads only what has changed. */
@@ -66,30 +65,31 @@ final class MirrorCache {
     return now;
   }
 
-  /** Reports a missing file, too, as a malformed mirror. */
   FileIndex indexAt(MirrorFolder read, MirrorCommit head) {
-    if (index != null && indexedCommitId.equals(head.id())) {
-      return index;
-    }
-    try {
-      return remember(FileIndex.load(read, head), head);
-    } catch (RuntimeException problem) {
-      throw StorageException.isDamage(problem) ? read.damaged(problem) : problem;
-    }
+    FileIndex known = indexedCommitId.equals(head.id()) ? index : null;
+    return known != null && !known.isClosed()
+        ? known
+        : remember(FileIndex.open(read, head, known), head);
   }
 
   FileIndex remember(FileIndex files, MirrorCommit commit) {
+    if (index != null && !index.equals(files)) {
+      index.close();
+    }
     index = files;
     indexedCommitId = commit.id();
     return files;
   }
 
   void forgetIndex() {
+    if (index != null) {
+      index.close();
+    }
     index = null;
   }
 
   void forget() {
     folder = null;
-    index = null;
+    forgetIndex();
   }
 }

@@ -1,12 +1,8 @@
 package org.apache.xtable.engine.format.hudi.target;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
-import java.util.HashMap;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
+import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.avro.model.HoodieSavepointMetadata;
@@ -14,6 +10,7 @@ import org.apache.hudi.avro.model.HoodieSavepointPartitionMetadata;
 import org.apache.xtable.engine.format.hudi.table.AvroFiles;
 import org.apache.xtable.engine.format.hudi.table.CommitEncoding;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
+import org.apache.xtable.engine.format.hudi.table.NamesByFolder;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.index.FileListings;
 import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
@@ -34,34 +31,55 @@ final class TimelineRecords {
 
   private TimelineRecords() {}
 
-  static Content commit(
-      MirrorCommit commit, WrittenSizes sizes, List<MirrorFile> added, List<String> removed) {
+  static Content commit(MirrorCommit commit, WrittenSizes sizes, ChangedFiles files) {
     MirrorConfig config = commit.config();
-    String operation = removed.isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE";
+    String operation = files.removed().isEmpty() ? "BULK_INSERT" : "INSERT_OVERWRITE";
     CommitEncoding encoding = new CommitEncoding(operation, commit.extraMetadata(sizes));
-    removed.forEach(path -> FileListings.groupsOf(path, config).forEach(encoding::addReplaced));
-    if (added.size() <= MAX_NAMED_WRITES) {
-      for (MirrorFile file : added) {
+
+    if (files.added().size() <= MAX_NAMED_WRITES) {
+      for (MirrorFile file : files.added()) {
         FileGroup group = FileListings.groupsOf(file.path(), config).get(0);
         // A rollback deletes this path. The marked name does not exist, so the source is safe.
         String path = FileListings.externalName(file.path(), commit.time());
         encoding.addWrite(group, path, file.rows(), file.size());
       }
     }
-    return encoding.content(config.hasCompletionTimes());
+    return output -> {
+      try (NamesByFolder replaced = new NamesByFolder(files.memory())) {
+        for (String path : files.removed()) {
+          FileListings.groupsOf(path, config).forEach(it -> replaced.add(it.folder(), it.id()));
+        }
+        encoding.replace(replaced);
+        encoding.content(config.hasCompletionTimes()).writeTo(output);
+      }
+    };
   }
 
   /** Protects replaced files: Hudi's {@code CleanPlanner} spares those that a savepoint names. */
-  static Content savepoint(String time, List<String> paths) {
-    Map<String, HoodieSavepointPartitionMetadata> partitions = new HashMap<>();
-    paths.stream()
-        .collect(groupingBy(FileLinks::partitionOf, mapping(TableLayout::nameOf, toList())))
-        .forEach(
-            (key, names) -> partitions.put(key, new HoodieSavepointPartitionMetadata(key, names)));
-    long millis = MirrorListing.parse(time).toEpochMilli();
-    String why = "Keeps the cleaner from deleting files of the mirror's source.";
-    return AvroFiles.of(
-        new HoodieSavepointMetadata("xtable", millis, why, partitions, SAVEPOINT_FORMAT_VERSION));
+  static Content savepoint(String time, ChangedFiles files) {
+    return output -> {
+      try (NamesByFolder names = new NamesByFolder(files.memory())) {
+        for (String path : files.removed()) {
+          names.add(FileLinks.partitionOf(path), TableLayout.nameOf(path));
+        }
+        GenericRecord savepoint =
+            new GenericRecordBuilder(HoodieSavepointMetadata.getClassSchema())
+                .set("savepointedBy", "xtable")
+                .set("savepointedAt", MirrorListing.parse(time).toEpochMilli())
+                .set("comments", "Keeps the cleaner from deleting files of the mirror's source.")
+                .set("partitionMetadata", names.asMap(TimelineRecords::savedPartition))
+                .set("version", SAVEPOINT_FORMAT_VERSION)
+                .build();
+        AvroFiles.of(savepoint).writeTo(output);
+      }
+    };
+  }
+
+  private static GenericRecord savedPartition(String folder, Collection<String> names) {
+    return new GenericRecordBuilder(HoodieSavepointPartitionMetadata.getClassSchema())
+        .set("partitionPath", folder)
+        .set("savepointDataFile", names)
+        .build();
   }
 
   /** A clean that deletes nothing. It makes readers refuse time travel to an expired version. */

@@ -9,11 +9,14 @@ import static org.apache.xtable.engine.format.hudi.table.TableLayout.ROOT_KEY;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
@@ -23,6 +26,9 @@ import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSorter;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
@@ -40,7 +46,7 @@ import org.apache.xtable.engine.storage.io.FileInfo;
  * <p>Only Hudi 1.2 follows a {@linkplain FileLinks link}, so each partition that lists one makes
  * all earlier releases fail.
  */
-public final class FileListings {
+public final class FileListings implements AutoCloseable {
   public static final String SUBFOLDER_MARKER = "_fg%3D";
 
   private static final String EXTERNAL_MARKER = "_hudiext";
@@ -65,18 +71,42 @@ public final class FileListings {
           "(?:\\./)?(.*)_(\\d{17})(?:" + SUBFOLDER_MARKER + "[^_]*)?" + EXTERNAL_MARKER,
           Pattern.DOTALL);
 
+  private final MemoryAccount memory;
   private final MirrorConfig config;
   private final NullPartitions nullPartitions;
   private final Set<String> foldersWithFiles = new HashSet<>();
   private final Set<String> stopped = new HashSet<>();
-  private final Map<String, List<Map.Entry<String, Long>>> records = new HashMap<>();
+  private final Map<String, Listing> records = new HashMap<>();
+  private final MetadataRecords encoder = new MetadataRecords();
+  private final SpillSorter<byte[]> entriesByKey;
   private final Set<String> partitions = new HashSet<>();
   private final Map<String, String> escapedSubfolders = new HashMap<>();
 
-  public FileListings(MirrorCommit commit) {
+  /** One record. Its entries are with those of all others, as there may be millions. */
+  private final class Listing {
+    private final String key;
+    private long entries;
+    private long bytes;
+
+    Listing(String key) {
+      this.key = key;
+    }
+
+    Listing add(String name, long size) {
+      byte[] entry = encoder.listedFile(name, size);
+      entriesByKey.add(key, entry);
+      entries++;
+      bytes += entry.length;
+      return this;
+    }
+  }
+
+  public FileListings(MemoryAccount memory, MirrorCommit commit) {
+    this.entriesByKey = new SpillSorter<>(memory, Codec.BYTES);
+    this.memory = memory;
     this.config = commit.config();
     this.nullPartitions = new NullPartitions(commit);
-    records.put(PARTITIONS_KEY, new ArrayList<>());
+    records.put(PARTITIONS_KEY, new Listing(PARTITIONS_KEY));
     if (!config.isPartitioned()) {
       record(ROOT_KEY);
     }
@@ -113,7 +143,11 @@ public final class FileListings {
     return config.isPartitioned() ? FileLinks.partitionOf(path) : ROOT_KEY;
   }
 
-  public List<Map.Entry<String, Long>> addFolder(String folder) {
+  public void addFolder(String folder) {
+    listingOf(folder);
+  }
+
+  private Listing listingOf(String folder) {
     if (config.escapesValues() && !records.containsKey(folder)) {
       addDecoys(folder);
     }
@@ -136,16 +170,15 @@ public final class FileListings {
     }
   }
 
-  private List<Map.Entry<String, Long>> addPartition(String listedAs, String key) {
+  private Listing addPartition(String listedAs, String key) {
     if (partitions.add(listedAs)) {
-      requireNonNull(records.get(PARTITIONS_KEY)).add(Map.entry(listedAs, 0L));
+      requireNonNull(records.get(PARTITIONS_KEY)).add(listedAs, 0L);
     }
     return record(key);
   }
 
-  private List<Map.Entry<String, Long>> record(String key) {
-    return records.computeIfAbsent(
-        key, absent -> new ArrayList<>(List.of(Map.entry(PLACEHOLDER, 1L))));
+  private Listing record(String key) {
+    return records.computeIfAbsent(key, absent -> new Listing(key).add(PLACEHOLDER, 1));
   }
 
   /**
@@ -173,19 +206,19 @@ public final class FileListings {
   /** Lists a file. No path may be added twice. */
   public void add(String path, long size, String addedAt) {
     String folder = FileLinks.partitionOf(path);
-    List<Map.Entry<String, Long>> files = addFolder(folder);
+    Listing files = listingOf(folder);
     if (foldersWithFiles.add(folder)) {
       nullPartitions.twinOf(folder).ifPresent(twin -> addTwin(folder, twin));
     }
     if (FileLinks.isLink(path)) {
-      files.add(Map.entry(RELATIVE + nameInSubfolder(FileLinks.uriOf(path), addedAt), size));
+      files.add(RELATIVE + nameInSubfolder(FileLinks.uriOf(path), addedAt), size);
       stopOldReaders(folder);
       return;
     }
-    files.add(Map.entry(externalName(TableLayout.nameOf(path), addedAt), size));
+    files.add(externalName(TableLayout.nameOf(path), addedAt), size);
     if (!config.isPartitioned() && !folder.isEmpty()) {
       // The root stays out of the list of partitions, which keeps Hudi 0.14 from these names.
-      record(ROOT_KEY).add(Map.entry(nameInSubfolder(path, addedAt), size));
+      record(ROOT_KEY).add(nameInSubfolder(path, addedAt), size);
       stopOldReaders("");
     }
   }
@@ -202,42 +235,57 @@ public final class FileListings {
   private void stopOldReaders(String folder) {
     if (stopped.add(folder)) {
       record(folder.isEmpty() ? ROOT_KEY : folder)
-          .add(Map.entry(config.hasLinks() ? LINK_STOP : SUBFOLDER_STOP, 1L));
+          .add(config.hasLinks() ? LINK_STOP : SUBFOLDER_STOP, 1L);
     }
   }
 
   private void addTwin(String folder, String twin) {
     Map.Entry<String, Long> empty = NullPartitions.entryOfTwin(folder);
-    record(folder).add(Map.entry(NullPartitions.MISSING_FILE, empty.getValue()));
-    addPartition(twin + "/", twin).add(empty);
+    record(folder).add(NullPartitions.MISSING_FILE, empty.getValue());
+    addPartition(twin + "/", twin).add(empty.getKey(), empty.getValue());
   }
 
   void appendTo(HFileOutput output) throws IOException {
-    MetadataRecords encoder = new MetadataRecords();
-    for (String key : records.keySet().stream().sorted(HFileInput.KEY_ORDER).collect(toList())) {
-      output.append(key.getBytes(UTF_8), encoder.listing(key, record(key)));
+    Iterator<Map.Entry<String, byte[]>> entries = entriesByKey.iterator();
+    byte[] end = encoder.listingEnd();
+    List<Listing> sorted = new ArrayList<>(records.values());
+    sorted.sort(Comparator.comparing(listing -> listing.key, HFileInput.KEY_ORDER));
+    for (Listing listing : sorted) {
+      byte[] start = encoder.listingStart(listing.key, listing.entries);
+      long length = start.length + listing.bytes + end.length;
+      if (length > HFileOutput.LONGEST_RECORD) {
+        throw memory.tooLarge(false);
+      }
+      output.append(
+          listing.key.getBytes(UTF_8),
+          (int) length,
+          record -> {
+            record.write(start);
+            for (long left = listing.entries; left > 0; left--) {
+              record.write(entries.next().getValue());
+            }
+            record.write(end);
+          });
     }
   }
 
-  static void readInto(FileIndex index, MirrorConfig config, String key, Map<String, Long> files) {
-    if (config.isPartitioned() && key.equals(PARTITIONS_KEY)) {
-      files.keySet().stream()
-          .filter(folder -> !folder.contains(DECOY_LEVEL))
-          .forEach(index::addFolder);
-      return;
+  @Override
+  public void close() {
+    entriesByKey.close();
+  }
+
+  /** The key of the smallest record that would list a path. */
+  static String keyOf(String path) {
+    String folder = FileLinks.partitionOf(path);
+    return folder.isEmpty() ? ROOT_KEY : folder;
+  }
+
+  /** Passes on the file that an entry of a record stands for, unless it is a made-up one. */
+  static void readEntry(String key, String name, BiConsumer<String, String> pathAndTime) {
+    Matcher parts = NAME.matcher(name);
+    if (parts.matches() && !parts.group(2).equals(NEVER)) {
+      pathAndTime.accept(
+          key.equals(ROOT_KEY) ? parts.group(1) : key + "/" + parts.group(1), parts.group(2));
     }
-    if (!config.isPartitioned() && !key.equals(ROOT_KEY)) {
-      return;
-    }
-    String prefix = config.isPartitioned() ? key + "/" : "";
-    Map<String, String> sharedTimes = new HashMap<>();
-    files.forEach(
-        (name, size) -> {
-          Matcher parts = NAME.matcher(name);
-          if (parts.matches() && !parts.group(2).equals(NEVER)) {
-            String addedAt = sharedTimes.computeIfAbsent(parts.group(2), time -> time);
-            index.add(prefix + parts.group(1), size, addedAt);
-          }
-        });
   }
 }

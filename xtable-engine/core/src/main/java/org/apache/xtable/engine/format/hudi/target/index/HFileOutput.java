@@ -2,7 +2,8 @@ package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -19,9 +20,12 @@ import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hudi.io.compress.CompressionCodec;
-import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos;
+import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos.BytesBytesPair;
+import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos.InfoProto;
+import org.apache.hudi.io.hfile.protobuf.generated.HFileProtos.TrailerProto;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.Content;
+import org.apache.xtable.engine.storage.io.Spool;
 
 /**
  * Writes a version 3 HFile with a one-level index. Hudi's {@code HFileWriterImpl} compresses on one
@@ -29,23 +33,33 @@ import org.apache.xtable.engine.storage.io.Content;
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
 final class HFileOutput {
+  /** A block's length is an int, and a record cannot span blocks. */
+  static final int LONGEST_RECORD = Integer.MAX_VALUE - (1 << 20);
+
+  static final String DATA_BLOCK = "DATABLK*";
+  static final String TRAILER = "TRABLK\"$";
+  private static final int FIRST_BLOCK_BYTES = 1024;
   private static final int BLOCK_BYTES = 128 * 1024;
   private static final int BLOCKS_AT_ONCE = 8;
-  private static final int HEADER_BYTES = 33;
-  private static final int TRAILER_BYTES = 4096;
+  static final int HEADER_BYTES = 33;
+  static final int TRAILER_BYTES = 4096;
   private static final int BYTES_PER_CHECKSUM = 16 * 1024;
+  private static final byte RECORD_VERSION = 0;
   private static final int NO_CHECKSUM = 0;
   private static final long NO_BLOCK = -1;
-  private static final int VERSION = 3;
+  static final int VERSION = 3;
 
   /** What follows our key (the "row") in an HBase key: no family, the latest time, and "put". */
   private static final byte[] KEY_END =
       ByteBuffer.allocate(10).put((byte) 0).putLong(Long.MAX_VALUE).put((byte) 4).array();
 
+  private static final byte[] COMPARATOR =
+      "org.apache.hudi.io.storage.HoodieHBaseKVComparator".getBytes(UTF_8);
+
   private final DataOutputStream output;
   private final Deque<Map.Entry<ByteBuffer, Supplier<byte[]>>> compressing = new ArrayDeque<>();
   private final ByteArrayOutputStream index = new ByteArrayOutputStream();
-  private ByteBuffer filling = ByteBuffer.allocate(BLOCK_BYTES);
+  private ByteBuffer filling = ByteBuffer.allocate(FIRST_BLOCK_BYTES);
   private byte[] lastKey = {};
   private long offset;
   private long lastDataOffset = NO_BLOCK;
@@ -73,14 +87,42 @@ final class HFileOutput {
 
   /** Takes records in the order of their keys. */
   void append(byte[] key, byte[] record) throws IOException {
+    start(key, record.length, record.length).put(record).put(RECORD_VERSION);
+  }
+
+  /** A record that outgrows a block gets one of its own, and is never whole in memory. */
+  void append(byte[] key, int length, Content record) throws IOException {
+    if (length <= BLOCK_BYTES) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream(length);
+      record.writeTo(bytes);
+      append(key, bytes.toByteArray());
+      return;
+    }
+    endBlock(0);
+    ByteBuffer block = start(key, length, 0);
+    Spool compressed = new Spool();
+    try {
+      try (OutputStream gzip = new BufferedOutputStream(new FastGzip(compressed))) {
+        gzip.write(block.array(), 0, block.position());
+        record.writeTo(gzip);
+        gzip.write(RECORD_VERSION);
+      }
+      int blockLength = block.position() + length + Byte.BYTES;
+      writeData(block, blockLength, compressed::copyTo, Math.toIntExact(compressed.size()));
+    } finally {
+      compressed.discard();
+    }
+    block.clear();
+  }
+
+  /** Puts a record's lengths and key in a block that has room for some bytes after them. */
+  private ByteBuffer start(byte[] key, int length, int room) throws IOException {
     lastKey = key;
-    byte version = 0;
-    ByteBuffer block =
-        blockWithRoomFor(2 * Integer.BYTES + fullKeyLength() + record.length + Byte.BYTES);
-    putFullKey(block.putInt(fullKeyLength()).putInt(record.length)).put(record).put(version);
     records++;
-    keyBytes += lastKey.length;
-    valueBytes += record.length;
+    keyBytes += key.length;
+    valueBytes += length;
+    ByteBuffer block = blockWithRoomFor(2 * Integer.BYTES + fullKeyLength() + room + Byte.BYTES);
+    return putFullKey(block.putInt(fullKeyLength()).putInt(length));
   }
 
   private int fullKeyLength() {
@@ -92,26 +134,34 @@ final class HFileOutput {
   }
 
   private ByteBuffer blockWithRoomFor(int bytes) throws IOException {
+    if (filling.position() + bytes > BLOCK_BYTES) {
+      endBlock(BLOCKS_AT_ONCE);
+    }
     if (filling.remaining() < bytes) {
-      ByteBuffer full = filling;
-      if (full.position() > 0) {
-        compressing.add(Map.entry(full, Parallel.start(() -> gzip(full.array(), full.position()))));
-      }
-      writeAllBut(BLOCKS_AT_ONCE);
-      filling = ByteBuffer.allocate(Math.max(bytes, BLOCK_BYTES));
+      filling = ByteBuffer.allocate(Math.max(bytes, BLOCK_BYTES)).put(filling.flip());
     }
     return filling;
   }
 
-  private void writeAllBut(int blocks) throws IOException {
-    while (compressing.size() > blocks) {
+  /** Has the open block compressed, and writes all but some of those that wait. */
+  private void endBlock(int leftWaiting) throws IOException {
+    ByteBuffer full = filling;
+    if (full.position() > 0) {
+      Supplier<byte[]> compressed = () -> gzip(full.array(), full.position());
+      compressing.add(Map.entry(full, leftWaiting == 0 ? compressed : Parallel.start(compressed)));
+      filling = ByteBuffer.allocate(FIRST_BLOCK_BYTES);
+    }
+    while (compressing.size() > leftWaiting) {
       Map.Entry<ByteBuffer, Supplier<byte[]>> oldest = compressing.pop();
-      writeData(oldest.getKey(), oldest.getValue().get());
+      byte[] bytes = oldest.getValue().get();
+      writeData(oldest.getKey(), oldest.getKey().position(), out -> out.write(bytes), bytes.length);
     }
   }
 
-  private void writeData(ByteBuffer block, byte[] compressed) throws IOException {
-    lastDataOffset = writeBlock("DATABLK*", compressed, block.position(), lastDataOffset);
+  /** The buffer has the block's start, up to the end of its first key at least. */
+  private void writeData(ByteBuffer block, int length, Content compressed, int compressedLength)
+      throws IOException {
+    lastDataOffset = writeBlock(DATA_BLOCK, length, compressed, compressedLength, lastDataOffset);
     dataBlocks++;
     int firstKeyStart = 2 * Integer.BYTES;
     // The index needs the full key. With only the row, Hudi 0.14 fails to look that row up.
@@ -125,30 +175,36 @@ final class HFileOutput {
 
   /** Writes the last blocks, the index and the trailer. The stream stays open. */
   void finish(String schema) throws IOException {
-    writeAllBut(0);
-    if (filling.position() > 0) {
-      writeData(filling, gzip(filling.array(), filling.position()));
-    }
+    endBlock(0);
     long indexOffset = writeBlock("IDXROOT2", index.toByteArray());
     // The index of meta blocks, of which there are none.
     writeBlock("IDXROOT2", new byte[0]);
     long infoOffset = writeBlock("FILEINF2", fileInfo(schema));
     ByteArrayOutputStream trailer = new ByteArrayOutputStream();
-    trailer.write("TRABLK\"$".getBytes(UTF_8));
-    HFileProtos.TrailerProto.newBuilder()
-        .setFileInfoOffset(infoOffset)
-        .setLoadOnOpenDataOffset(indexOffset)
-        .setUncompressedDataIndexSize(index.size())
-        .setDataIndexCount(dataBlocks)
-        .setMetaIndexCount(0)
-        .setEntryCount(records)
-        .setNumDataIndexLevels(1)
-        .setFirstDataBlockOffset(dataBlocks == 0 ? NO_BLOCK : 0)
-        .setLastDataBlockOffset(lastDataOffset)
-        .setComparatorClassName("org.apache.hudi.io.storage.HoodieHBaseKVComparator")
-        .setCompressionCodec(CompressionCodec.GZIP.getId())
-        .build()
-        .writeDelimitedTo(trailer);
+    trailer.write(TRAILER.getBytes(UTF_8));
+    trailer.write(
+        delimited(
+            message(
+                fields -> {
+                  fields.writeUInt64(TrailerProto.FILE_INFO_OFFSET_FIELD_NUMBER, infoOffset);
+                  fields.writeUInt64(
+                      TrailerProto.LOAD_ON_OPEN_DATA_OFFSET_FIELD_NUMBER, indexOffset);
+                  fields.writeUInt64(
+                      TrailerProto.UNCOMPRESSED_DATA_INDEX_SIZE_FIELD_NUMBER, index.size());
+                  fields.writeUInt32(TrailerProto.DATA_INDEX_COUNT_FIELD_NUMBER, dataBlocks);
+                  fields.writeUInt32(TrailerProto.META_INDEX_COUNT_FIELD_NUMBER, 0);
+                  fields.writeUInt64(TrailerProto.ENTRY_COUNT_FIELD_NUMBER, records);
+                  fields.writeUInt32(TrailerProto.NUM_DATA_INDEX_LEVELS_FIELD_NUMBER, 1);
+                  fields.writeUInt64(
+                      TrailerProto.FIRST_DATA_BLOCK_OFFSET_FIELD_NUMBER,
+                      dataBlocks == 0 ? NO_BLOCK : 0);
+                  fields.writeUInt64(
+                      TrailerProto.LAST_DATA_BLOCK_OFFSET_FIELD_NUMBER, lastDataOffset);
+                  fields.writeByteArray(
+                      TrailerProto.COMPARATOR_CLASS_NAME_FIELD_NUMBER, COMPARATOR);
+                  fields.writeUInt32(
+                      TrailerProto.COMPRESSION_CODEC_FIELD_NUMBER, CompressionCodec.GZIP.getId());
+                })));
     output.write(Arrays.copyOf(trailer.toByteArray(), TRAILER_BYTES - Integer.BYTES));
     output.writeInt(VERSION);
   }
@@ -166,16 +222,42 @@ final class HFileOutput {
     // These two say that each record ends in a version, and that it is always 0.
     values.put("KEY_VALUE_VERSION", intValue(1));
     values.put("MAX_MEMSTORE_TS_KEY", ByteBuffer.allocate(Long.BYTES));
-    HFileProtos.InfoProto.Builder info = HFileProtos.InfoProto.newBuilder();
-    for (Map.Entry<String, ByteBuffer> value : values.entrySet()) {
-      info.addMapEntryBuilder()
-          .setFirst(ByteString.copyFromUtf8(value.getKey()))
-          .setSecond(ByteString.copyFrom(value.getValue().array()));
-    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     bytes.write("PBUF".getBytes(UTF_8));
-    info.build().writeDelimitedTo(bytes);
+    bytes.write(
+        delimited(
+            message(
+                info -> {
+                  for (Map.Entry<String, ByteBuffer> value : values.entrySet()) {
+                    info.writeByteArray(InfoProto.MAP_ENTRY_FIELD_NUMBER, pair(value));
+                  }
+                })));
     return bytes.toByteArray();
+  }
+
+  private static byte[] pair(Map.Entry<String, ByteBuffer> value) throws IOException {
+    return message(
+        pair -> {
+          pair.writeByteArray(BytesBytesPair.FIRST_FIELD_NUMBER, value.getKey().getBytes(UTF_8));
+          pair.writeByteArray(BytesBytesPair.SECOND_FIELD_NUMBER, value.getValue().array());
+        });
+  }
+
+  /** Writes a Protobuf message. Hudi's generated classes take longer to load than a sync does. */
+  private interface Fields {
+    void writeTo(CodedOutputStream message) throws IOException;
+  }
+
+  private static byte[] message(Fields fields) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    CodedOutputStream message = CodedOutputStream.newInstance(bytes, FIRST_BLOCK_BYTES);
+    fields.writeTo(message);
+    message.flush();
+    return bytes.toByteArray();
+  }
+
+  private static byte[] delimited(byte[] message) throws IOException {
+    return message(fields -> fields.writeByteArrayNoTag(message));
   }
 
   private static ByteBuffer intValue(long value) {
@@ -183,26 +265,29 @@ final class HFileOutput {
   }
 
   private long writeBlock(String magic, byte[] content) throws IOException {
-    return writeBlock(magic, gzip(content, content.length), content.length, NO_BLOCK);
+    byte[] compressed = gzip(content, content.length);
+    return writeBlock(
+        magic, content.length, out -> out.write(compressed), compressed.length, NO_BLOCK);
   }
 
   /** Returns where the block starts. Readers expect room for checksums even when there are none. */
-  private long writeBlock(String magic, byte[] compressed, int length, long previous)
+  private long writeBlock(
+      String magic, int length, Content compressed, int compressedLength, long previous)
       throws IOException {
-    int lengthWithHeader = HEADER_BYTES + compressed.length;
+    int lengthWithHeader = HEADER_BYTES + compressedLength;
     int chunks = (lengthWithHeader + BYTES_PER_CHECKSUM - 1) / BYTES_PER_CHECKSUM;
     byte[] checksums = new byte[Integer.BYTES * chunks];
     output.write(
         ByteBuffer.allocate(HEADER_BYTES)
             .put(magic.getBytes(UTF_8))
-            .putInt(compressed.length + checksums.length)
+            .putInt(compressedLength + checksums.length)
             .putInt(length)
             .putLong(previous)
             .put((byte) NO_CHECKSUM)
             .putInt(BYTES_PER_CHECKSUM)
             .putInt(lengthWithHeader)
             .array());
-    output.write(compressed);
+    compressed.writeTo(output);
     output.write(checksums);
     long start = offset;
     offset += lengthWithHeader + checksums.length;

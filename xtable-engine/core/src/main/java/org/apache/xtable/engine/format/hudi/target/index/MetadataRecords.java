@@ -6,10 +6,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjLongConsumer;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.Decoder;
@@ -68,36 +67,44 @@ public final class MetadataRecords {
     return encoded;
   }
 
-  byte[] listing(String key, List<Map.Entry<String, Long>> files) throws IOException {
+  /** A listing is this, then each {@link #listedFile}, and then {@link #listingEnd}. */
+  byte[] listingStart(String key, long files) throws IOException {
     encoder.writeString("");
     encoder.writeInt(key.equals(TableLayout.PARTITIONS_KEY) ? PARTITION_LIST : FILE_LIST);
     encoder.writeIndex(PRESENT);
     encoder.writeMapStart();
-    encoder.setItemCount(files.size());
-    for (Map.Entry<String, Long> file : files) {
-      encoder.startItem();
-      encoder.writeString(file.getKey());
-      encoder.writeLong(file.getValue());
+    encoder.setItemCount(files);
+    return take();
+  }
+
+  byte[] listedFile(String name, long size) {
+    try {
+      encoder.writeString(name);
+      encoder.writeLong(size);
       encoder.writeBoolean(false); // isDeleted
+      return take();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+  }
+
+  byte[] listingEnd() throws IOException {
     encoder.writeMapEnd();
     writeAbsent(4); // bloom filter, column statistics, record index, secondary index
     return take();
   }
 
-  /** Reads what {@link #listing} wrote. */
-  static Map<String, Long> readListing(Decoder decoder) throws IOException {
+  /** Streams a listing's names and sizes. */
+  static void readListing(Decoder decoder, ObjLongConsumer<String> action) throws IOException {
     decoder.skipString();
     decoder.readInt();
     decoder.readIndex();
-    Map<String, Long> files = new HashMap<>();
     for (long left = decoder.readMapStart(); left > 0; left = decoder.mapNext()) {
       for (long i = 0; i < left; i++) {
-        files.put(decoder.readString(), decoder.readLong());
+        action.accept(decoder.readString(), decoder.readLong());
         decoder.readBoolean();
       }
     }
-    return files;
   }
 
   /** Joins a file's and a column's name to a range from {@link #range} or {@link #unknownRange}. */

@@ -12,12 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.hudi.table.CommitEncoding;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.table.HFileInput;
 import org.apache.xtable.engine.format.hudi.table.LogBlock;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
@@ -93,7 +92,7 @@ public final class MetadataTable {
   public void write(FileListings listings, StatisticsRecords statistics, CommitFiles files)
       throws IOException {
     Content names = HFileOutput.of(listings::appendTo);
-    Content ranges = HFileOutput.of(statistics::appendTo);
+    Content ranges = HFileOutput.of(output -> statistics.appendTo(output, commit));
     String time = commit.time();
     String schema = MetadataRecords.SCHEMA_TEXT;
     if (commit.writesBase()) {
@@ -101,7 +100,7 @@ public final class MetadataTable {
       files.add(basePath(STATISTICS), ranges);
       files.add(
           TIMELINE + "/" + config.instantFile(baseTime(time), TimelineFile.COMMIT),
-          instant("COMPACT", Map.of(CommitMetadata.SCHEMA_KEY, schema)));
+          instant("COMPACT", Map.of(CommitFile.SCHEMA_KEY, schema)));
       return;
     }
     int number = commit.logNumber();
@@ -118,13 +117,6 @@ public final class MetadataTable {
     return new CommitEncoding(operation, extra).content(config.hasCompletionTimes());
   }
 
-  /** Gives the names and sizes that each record lists: the base file's first, then each log's. */
-  void readListings(BiConsumer<String, Map<String, Long>> action) {
-    for (HFileInput file : Parallel.map(sliceFiles(FILES), this::load)) {
-      file.forEach(key -> true, MetadataRecords::readListing, action);
-    }
-  }
-
   /** Streams the base file, which may be larger than the heap, and then each log. */
   void readStatistics(Consumer<HFileInput> action) {
     List<Location> files = sliceFiles(STATISTICS);
@@ -133,26 +125,27 @@ public final class MetadataTable {
       // A commit whose files have no bounds writes no log here.
       storage
           .find(log)
-          .map(found -> storage.memory().whileUsing(2 * found.size(), () -> load(log)))
+          .map(
+              found ->
+                  storage
+                      .memory()
+                      .whileUsing(
+                          2 * found.size(), () -> new HFileInput(log, readLog(storage, log))))
           .ifPresent(action);
     }
   }
 
-  /** Reads a base file, or the one block of a log, into memory. */
-  private HFileInput load(Location file) {
-    if (file.name().endsWith(".hfile")) {
-      return new HFileInput(file, storage.readAll(file));
-    }
+  /** The HFile in a log's one block. */
+  static byte[] readLog(Storage storage, Location file) {
     try (InputStream input = storage.open(file)) {
-      return new HFileInput(
-          file, MalformedException.parsing(file, () -> LogBlock.readFirstContent(input)));
+      return MalformedException.parsing(file, () -> LogBlock.readFirstContent(input));
     } catch (IOException e) {
       throw new StorageException("read", file, e);
     }
   }
 
   /** The base file and the logs that readers of the commit need. */
-  private List<Location> sliceFiles(String partition) {
+  List<Location> sliceFiles(String partition) {
     List<Location> files = new ArrayList<>(List.of(folder.location().child(basePath(partition))));
     for (TimelineFile retained : folder.retainedCommits(commit)) {
       if (retained.time().compareTo(commit.compaction().time()) > 0) {

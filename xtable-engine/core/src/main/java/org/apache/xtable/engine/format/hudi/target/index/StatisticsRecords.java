@@ -1,12 +1,13 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -19,51 +20,62 @@ import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillList;
+import org.apache.xtable.engine.memory.SpillSorter;
 import org.apache.xtable.engine.model.Field;
 
 /** The records of the metadata table's {@code column_stats} partition, for some files. */
-public final class StatisticsRecords {
-  private final MirrorCommit commit;
+public final class StatisticsRecords implements AutoCloseable {
+  /** Wider tables share these among their columns, since each takes some memory of its own. */
+  private static final int MAX_COLUMN_LISTS = 64;
 
-  private final List<KeyedFile> filesByKey = new ArrayList<>();
+  private static final Codec<byte[][]> PARTS =
+      Codec.of(
+          (record, parts) -> {
+            record.putLong(parts.length);
+            for (byte[] part : parts) {
+              record.putBytes(part);
+            }
+          },
+          record -> {
+            byte[][] parts = new byte[(int) record.number()][];
+            Arrays.setAll(parts, place -> record.bytes());
+            return parts;
+          });
+
+  private final MemoryAccount memory;
+
+  private final SpillSorter<MirrorFile> filesByKey;
   private final MetadataRecords records = new MetadataRecords();
+  private String lastPartition = "";
+  private String lastPartitionId = "";
 
-  /** A file with the bytes that all of its records share. */
-  private static final class KeyedFile {
-    private final byte[] key;
-    private final byte[] name;
-    private final MirrorFile file;
+  public StatisticsRecords(MemoryAccount memory) {
+    this.memory = memory;
 
-    KeyedFile(String key, String name, MirrorFile file) {
-      this.key = key.getBytes(UTF_8);
-      this.name = name.getBytes(UTF_8);
-      this.file = file;
-    }
+    this.filesByKey = new SpillSorter<>(memory, MirrorFile.CODEC);
   }
 
   /** A file with no bounds gets no records, and readers never skip it. */
-  public StatisticsRecords(MirrorCommit commit, List<MirrorFile> files) {
-    this.commit = commit;
-
-    Map<String, String> partitionIds = new HashMap<>();
-    for (MirrorFile file : files) {
-      if (file.hasRanges()) {
-        String partition = FileListings.partitionKey(file.path(), commit.config());
-        String partitionId =
-            partitionIds.computeIfAbsent(partition, StatisticsRecords::partitionId);
-        String name = TableLayout.nameOf(file.path());
-        filesByKey.add(new KeyedFile(partitionId + fileId(name), name, file));
+  public void add(MirrorFile file, MirrorConfig config) {
+    if (file.hasRanges()) {
+      String partition = FileListings.partitionKey(file.path(), config);
+      if (lastPartitionId.isEmpty() || !partition.equals(lastPartition)) {
+        lastPartition = partition;
+        lastPartitionId = partitionId(partition);
       }
+      filesByKey.add(lastPartitionId + fileId(TableLayout.nameOf(file.path())), file);
     }
-    filesByKey.sort((one, other) -> Arrays.compareUnsigned(one.key, other.key));
   }
 
   boolean isEmpty() {
-    return filesByKey.isEmpty() || commit.compaction().statistics().indexed().isEmpty();
+    return filesByKey.isEmpty();
   }
 
   /** Keys are hashes of the column, the partition and the file, in that order. */
-  void appendTo(HFileOutput output) throws IOException {
+  void appendTo(HFileOutput output, MirrorCommit commit) throws IOException {
     StatisticsColumns columns = commit.compaction().statistics();
     SortedMap<String, String> columnsById = new TreeMap<>();
     columns.indexed().forEach(column -> columnsById.put(columnId(column), column));
@@ -72,29 +84,75 @@ public final class StatisticsRecords {
       // No reader asks for a column with no name. Its record keeps the file from being empty.
       columnsById.put(columnId(""), "");
     }
-    for (Map.Entry<String, String> column : columnsById.entrySet()) {
-      if (columns.indexed().contains(column.getValue())) {
-        appendFiles(column.getKey(), column.getValue(), output);
-      } else {
-        // Hudi 0.14 takes every column for indexed, so it needs a record that says "unknown". The
-        // record is in a made-up partition, which Hudi 0.14 reads and Hudi 1.x does not.
-        byte[] key = (column.getKey() + partitionId("/") + fileId("")).getBytes(UTF_8);
+    List<String> indexed = List.copyOf(columns.indexed());
+    try (ByColumn files = new ByColumn(indexed, commit.fields())) {
+      for (Map.Entry<String, String> column : columnsById.entrySet()) {
         byte[] name = column.getValue().getBytes(UTF_8);
-        output.append(key, records.statistics(new byte[0], name, records.unknownRange()));
+        int place = Collections.binarySearch(indexed, column.getValue());
+        if (place >= 0) {
+          files.appendTo(output, column.getKey().getBytes(UTF_8), name, place);
+        } else {
+          // Hudi 0.14 takes every column for indexed, so it needs a record that says "unknown". The
+          // record is in a made-up partition, which Hudi 0.14 reads and Hudi 1.x does not.
+          byte[] key = (column.getKey() + partitionId("/") + fileId("")).getBytes(UTF_8);
+          output.append(key, records.statistics(new byte[0], name, records.unknownRange()));
+        }
       }
     }
   }
 
-  private void appendFiles(String columnId, String column, HFileOutput output) throws IOException {
-    int position = commit.fields().stream().map(Field::name).collect(toList()).indexOf(column);
-    byte[] name = column.getBytes(UTF_8);
-    byte[] id = columnId.getBytes(UTF_8);
-    byte[] unknown = records.unknownRange();
-    for (KeyedFile keyed : filesByKey) {
-      byte[] key = Arrays.copyOf(id, id.length + keyed.key.length);
-      System.arraycopy(keyed.key, 0, key, id.length, keyed.key.length);
-      byte[] range = position < 0 ? unknown : keyed.file.range(position).orElse(unknown);
-      output.append(key, records.statistics(keyed.name, name, range));
+  @Override
+  public void close() {
+    filesByKey.close();
+  }
+
+  /** The sorted files, split so that one column can be read without most of the others. */
+  private final class ByColumn implements AutoCloseable {
+    private final SpillList<byte[][]> keysAndNames = new SpillList<>(memory, PARTS);
+    private final List<SpillList<byte[][]>> ranges = new ArrayList<>();
+    private final int columnsPerList;
+
+    ByColumn(List<String> columns, List<Field> schema) {
+      this.columnsPerList = columns.size() / MAX_COLUMN_LISTS + 1;
+      for (int first = 0; first < columns.size(); first += columnsPerList) {
+        ranges.add(new SpillList<>(memory, PARTS));
+      }
+      Map<String, Integer> inSchema = new HashMap<>();
+      schema.forEach(field -> inSchema.put(field.name(), inSchema.size()));
+      int[] positions = new int[columns.size()];
+      Arrays.setAll(positions, place -> inSchema.getOrDefault(columns.get(place), -1));
+      filesByKey.forEach(entry -> split(entry.getKey(), entry.getValue(), positions));
+    }
+
+    private void split(String key, MirrorFile file, int[] positions) {
+      byte[] name = TableLayout.nameOf(file.path()).getBytes(UTF_8);
+      keysAndNames.add(new byte[][] {key.getBytes(UTF_8), name});
+      for (int first = 0; first < positions.length; first += columnsPerList) {
+        byte[][] parts = new byte[Math.min(columnsPerList, positions.length - first)][];
+        for (int part = 0; part < parts.length; part++) {
+          int position = positions[first + part];
+          parts[part] = position < 0 ? new byte[0] : file.range(position);
+        }
+        ranges.get(first / columnsPerList).add(parts);
+      }
+    }
+
+    void appendTo(HFileOutput output, byte[] id, byte[] column, int place) throws IOException {
+      byte[] unknown = records.unknownRange();
+      Iterator<byte[][]> parts = ranges.get(place / columnsPerList).iterator();
+      for (byte[][] file : keysAndNames) {
+        byte[] key = Arrays.copyOf(id, id.length + file[0].length);
+        System.arraycopy(file[0], 0, key, id.length, file[0].length);
+        byte[] range = parts.next()[place % columnsPerList];
+        output.append(
+            key, records.statistics(file[1], column, range.length == 0 ? unknown : range));
+      }
+    }
+
+    @Override
+    public void close() {
+      keysAndNames.close();
+      ranges.forEach(SpillList::close);
     }
   }
 

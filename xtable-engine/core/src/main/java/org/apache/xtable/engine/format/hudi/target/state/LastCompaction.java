@@ -18,9 +18,10 @@ public abstract class LastCompaction {
       String previousTime,
       String retainedFrom,
       String definitionDigest,
-      StatisticsColumns statistics) {
+      StatisticsColumns statistics,
+      long liveFiles) {
     return new AutoValue_LastCompaction(
-        config, time, previousTime, retainedFrom, definitionDigest, statistics);
+        config, time, previousTime, retainedFrom, definitionDigest, statistics, liveFiles);
   }
 
   static LastCompaction fromJson(JsonNode json) {
@@ -30,7 +31,8 @@ public abstract class LastCompaction {
         Json.required(json, "previousBase").asText(),
         Json.required(json, "retainedFrom").asText(),
         Json.required(json, "definition").asText(),
-        StatisticsColumns.fromJson(Json.required(json, "statistics")));
+        StatisticsColumns.fromJson(Json.required(json, "statistics")),
+        json.path("files").asLong());
   }
 
   ObjectNode toJson() {
@@ -39,7 +41,8 @@ public abstract class LastCompaction {
             .put("base", time())
             .put("previousBase", previousTime())
             .put("retainedFrom", retainedFrom())
-            .put("definition", definitionDigest());
+            .put("definition", definitionDigest())
+            .put("files", liveFiles());
     json.set("shape", config().toJson());
     json.set("statistics", statistics().toJson());
     return json;
@@ -60,4 +63,7 @@ public abstract class LastCompaction {
   public abstract String definitionDigest();
 
   public abstract StatisticsColumns statistics();
+
+  /** How many files the mirror had. Zero if an earlier release wrote it. */
+  public abstract long liveFiles();
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.avro.Schema;
 import org.apache.xtable.engine.format.hudi.table.AvroColumns;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.side.SideTotals;
 import org.apache.xtable.engine.spi.Cursor;
@@ -58,14 +58,14 @@ public final class MirrorCommit {
   }
 
   /** Empty for another writer's commit. */
-  public static Optional<MirrorCommit> of(String time, CommitMetadata metadata) {
+  public static Optional<MirrorCommit> of(String time, CommitFile metadata) {
     Optional<Cursor> cursor = metadata.extra(Cursor.KEY).map(Cursor::parse);
     if (cursor.isEmpty()) {
       return Optional.empty();
     }
     JsonNode state = Json.parse(required(metadata, STATE_KEY));
     String parent = Json.required(state, "parent").asText();
-    String schema = required(metadata, CommitMetadata.SCHEMA_KEY);
+    String schema = required(metadata, CommitFile.SCHEMA_KEY);
     int log = Json.required(state, "log").asInt();
     MirrorCommit commit =
         new MirrorCommit(
@@ -82,7 +82,7 @@ public final class MirrorCommit {
     return Optional.of(commit);
   }
 
-  private static String required(CommitMetadata metadata, String key) {
+  private static String required(CommitFile metadata, String key) {
     return metadata
         .extra(key)
         .orElseThrow(() -> new MalformedException("the key '" + key + "' is missing"));
@@ -93,7 +93,7 @@ public final class MirrorCommit {
     ObjectNode state =
         compaction.toJson().put("id", id).put("parent", parent).put("log", logNumber);
     Map<String, String> keys = new HashMap<>();
-    keys.put(CommitMetadata.SCHEMA_KEY, schema);
+    keys.put(CommitFile.SCHEMA_KEY, schema);
     keys.put(Cursor.KEY, cursor.toJson());
     keys.put(Cursor.SOURCE_VERSION_KEY, cursor.position().version());
     keys.put(STATE_KEY, Json.write(state.set(SIZES, written.toJson())));

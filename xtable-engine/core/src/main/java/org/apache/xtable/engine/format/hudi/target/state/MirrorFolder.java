@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
+import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.table.TableProperties;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.hold.Holds;
@@ -85,7 +85,7 @@ public final class MirrorFolder {
   private Head readCommit(TimelineFile file) {
     Head read = new Head();
     try {
-      CommitMetadata metadata = CommitMetadata.read(storage, file.file());
+      CommitFile metadata = CommitFile.read(storage, file.file());
       Supplier<Optional<MirrorCommit>> parse = () -> MirrorCommit.of(file.time(), metadata);
       read.ours = MalformedException.within(file.file().location(), parse).orElse(null);
       read.byApacheXTable = metadata.extra(Cursor.APACHE_XTABLE_KEY).isPresent();
