@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Objects;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.hold.Holds;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.storage.io.MalformedException;
@@ -22,6 +23,9 @@ public final class Cursor {
 
   private static final int FORMAT_VERSION = 2;
   private static final String GENERATION = "generation";
+
+  /** By their text. A sync reads back the cursor that the one before it wrote. */
+  private static final RecentMap<String, Cursor> RECENT = new RecentMap<>(64);
 
   private final TableFormat sourceFormat;
   private final Position position;
@@ -49,6 +53,12 @@ public final class Cursor {
   }
 
   public static Cursor parse(String text) {
+    Cursor cursor = RECENT.get(text).orElseGet(() -> read(text));
+    RECENT.put(text, cursor);
+    return cursor;
+  }
+
+  private static Cursor read(String text) {
     JsonNode json = Json.parse(text);
     int formatVersion = Json.required(json, "formatVersion").asInt();
     if (formatVersion > FORMAT_VERSION) {
@@ -83,7 +93,9 @@ public final class Cursor {
             .put("sourceVersion", position.version())
             .put("seenAt", position.seenAt())
             .set("settings", settings.toJson());
-    return Json.write(generation == 0 ? json : json.put(GENERATION, generation));
+    String text = Json.write(generation == 0 ? json : json.put(GENERATION, generation));
+    RECENT.put(text, this);
+    return text;
   }
 
   public Position position() {

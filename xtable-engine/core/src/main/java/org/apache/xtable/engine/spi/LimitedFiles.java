@@ -15,12 +15,14 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.api.ReaderLimit;
+import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.hold.LimitReason;
 import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TableSchema;
 import org.apache.xtable.engine.model.TextDigest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that put a reader limit on a mirror, in a form small enough to store with it. For each
@@ -42,9 +44,15 @@ public final class LimitedFiles implements LimitSink {
   /** Takes the place of a column's name in a limit on every query. */
   private static final String WHOLE_TABLE = "";
 
+  /** Stored texts as parsed, never changed. A sync needs its own often, and it seldom changes. */
+  private static final RecentMap<String, LimitedFiles> PARSED = new RecentMap<>(32);
+
   private final Map<LimitReason, Map<String, Column>> columns =
       new TreeMap<>(Comparator.comparing(LimitReason::code));
   private final Map<String, Integer> fieldIds;
+
+  /** The text that says what this holds. Null once that has changed. */
+  private @Nullable String text;
 
   /** The files that limit one top-level column. */
   private static final class Column {
@@ -54,6 +62,13 @@ public final class LimitedFiles implements LimitSink {
 
     Column(int fieldId) {
       this.fieldId = fieldId;
+    }
+
+    Column copy() {
+      Column copy = new Column(fieldId);
+      copy.witnesses.addAll(witnesses);
+      copy.hasOthers = hasOthers;
+      return copy;
     }
   }
 
@@ -75,15 +90,31 @@ public final class LimitedFiles implements LimitSink {
   /** Goes on from what a mirror has stored, under the schema of its next version. */
   public static LimitedFiles continuing(Optional<String> stored, TableSchema schema) {
     LimitedFiles files = new LimitedFiles(schema);
-    stored.ifPresent(files::read);
+    if (stored.isPresent()) {
+      parsed(stored.get())
+          .columns
+          .forEach(
+              (reason, named) ->
+                  named.forEach(
+                      (name, column) -> files.columnsOf(reason).put(name, column.copy())));
+      files.text = stored.get();
+    }
     return files;
   }
 
   /** The limits of a mirror that has stored this. */
   public static List<ReaderLimit> limitsOf(Optional<String> stored) {
-    LimitedFiles files = new LimitedFiles(Map.of());
-    stored.ifPresent(files::read);
-    return files.limits();
+    return stored.isPresent() ? parsed(stored.get()).limits() : List.of();
+  }
+
+  private static LimitedFiles parsed(String stored) {
+    LimitedFiles files = PARSED.get(stored).orElse(null);
+    if (files == null) {
+      files = new LimitedFiles(Map.of());
+      files.read(stored);
+      PARSED.put(stored, files);
+    }
+    return files;
   }
 
   private void read(String stored) {
@@ -118,6 +149,10 @@ public final class LimitedFiles implements LimitSink {
   }
 
   private synchronized void add(Location file, LimitReason reason, String name) {
+    if (reason.isCommon() && columnsOf(reason).containsKey(name)) {
+      return;
+    }
+    text = null;
     Column column =
         columnsOf(reason).computeIfAbsent(name, key -> new Column(fieldIds.getOrDefault(key, 0)));
     if (reason.isCommon()) {
@@ -132,6 +167,7 @@ public final class LimitedFiles implements LimitSink {
 
   public synchronized void remove(Location file) {
     if (witnessed().findAny().isPresent()) {
+      text = null;
       String digest = digestOf(file);
       witnessed().forEach(named -> named.values().forEach(one -> one.witnesses.remove(digest)));
     }
@@ -190,6 +226,9 @@ public final class LimitedFiles implements LimitSink {
 
   /** What to store once the change has been streamed. Empty if there is no limit. */
   public synchronized Optional<String> toJson() {
+    if (text != null) {
+      return Optional.of(text);
+    }
     dropEndedLimits();
     ArrayNode limits = Json.object().arrayNode();
     columns.forEach(
@@ -213,6 +252,7 @@ public final class LimitedFiles implements LimitSink {
                 column.witnesses.forEach(one.putArray("files")::add);
               });
         });
-    return limits.isEmpty() ? Optional.empty() : Optional.of(Json.write(limits));
+    text = limits.isEmpty() ? null : Json.write(limits);
+    return Optional.ofNullable(text);
   }
 }

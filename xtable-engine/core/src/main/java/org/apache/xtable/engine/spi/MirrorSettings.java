@@ -3,6 +3,7 @@ package org.apache.xtable.engine.spi;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -42,9 +43,11 @@ public final class MirrorSettings {
   private static final Set<String> FORMAT_1_DEFAULTS = Set.of("", "false", "2", "6");
 
   private final JsonNode values;
+  private final Map<TableSpec.Kept, String> given;
 
   MirrorSettings(JsonNode values) {
     this.values = values;
+    this.given = values.has(GIVEN) ? givenIn(values.path(GIVEN)) : Map.of();
   }
 
   public static MirrorSettings of(TableContext table, TableFormat source, TableFormat target) {
@@ -161,12 +164,16 @@ public final class MirrorSettings {
 
   /** The values that someone has given, which stay until someone gives others. */
   public Map<TableSpec.Kept, String> given() {
+    return given;
+  }
+
+  private static Map<TableSpec.Kept, String> givenIn(JsonNode texts) {
     Map<TableSpec.Kept, String> given = new EnumMap<>(TableSpec.Kept.class);
     for (TableSpec.Kept setting : TableSpec.Kept.values()) {
-      Optional.ofNullable(values.path(GIVEN).path(setting.key()).textValue())
+      Optional.ofNullable(texts.path(setting.key()).textValue())
           .ifPresent(text -> given.put(setting, text));
     }
-    return given;
+    return Collections.unmodifiableMap(given);
   }
 
   public boolean isReadOptimized() {

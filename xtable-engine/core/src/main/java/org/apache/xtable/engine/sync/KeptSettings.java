@@ -19,6 +19,9 @@ final class KeptSettings {
    * @return empty if two mirrors have stored different values, and so have to be synced apart
    */
   static Optional<TableSpec> fillIn(TableSpec asked, Map<TableFormat, Cursor> mirrors) {
+    if (mirrors.values().stream().allMatch(cursor -> cursor.settings().given().isEmpty())) {
+      return Optional.of(asked);
+    }
     Map<TableSpec.Kept, String> stored = new EnumMap<>(TableSpec.Kept.class);
     for (TableSpec.Kept setting : TableSpec.Kept.values()) {
       Set<Optional<String>> values = new HashSet<>();

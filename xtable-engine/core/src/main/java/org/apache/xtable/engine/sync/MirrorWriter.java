@@ -56,6 +56,7 @@ final class MirrorWriter {
   private final Version head;
   private final SyncReport report;
   private Optional<Cursor> cursor;
+  private boolean hasOurSettings;
   private boolean hasCommitted;
 
   /** Null after a commit, until the mirror is read again. */
@@ -74,6 +75,7 @@ final class MirrorWriter {
     this.target = mirror.target();
     this.snapshot = snapshot;
     this.cursor = snapshot.cursor();
+    this.hasOurSettings = serves(cursor, settings);
     this.source = source;
     this.head = head;
     this.report = report;
@@ -84,7 +86,7 @@ final class MirrorWriter {
   }
 
   boolean isAt(Version version) {
-    return hasOurSettings() && positionIn(version).equals(Optional.of(version.position()));
+    return hasOurSettings && positionIn(version).equals(Optional.of(version.position()));
   }
 
   /** Whether a setting has been given that the mirror has yet to store. */
@@ -112,8 +114,7 @@ final class MirrorWriter {
 
   /** Like {@link #positionIn}, but also empty if all of the mirror has to be written again. */
   Optional<Position> resumePosition(Version version) {
-    boolean isTrusted =
-        (sync.request().mode() != SyncMode.FULL || hasCommitted) && hasOurSettings();
+    boolean isTrusted = (sync.request().mode() != SyncMode.FULL || hasCommitted) && hasOurSettings;
     return positionIn(version).filter(at -> isTrusted);
   }
 
@@ -149,6 +150,7 @@ final class MirrorWriter {
       report.withdrawn();
     }
     cursor = Optional.empty();
+    hasOurSettings = false;
   }
 
   void apply(List<Fold> backlog) {
@@ -252,6 +254,7 @@ final class MirrorWriter {
       report.applied(change, outcome.makesUpkeepDue());
     }
     cursor = Optional.of(change.cursor());
+    hasOurSettings = true;
     hasCommitted = true;
   }
 
@@ -279,7 +282,7 @@ final class MirrorWriter {
     }
   }
 
-  private boolean hasOurSettings() {
+  private static boolean serves(Optional<Cursor> cursor, MirrorSettings settings) {
     return cursor.filter(at -> !at.isOutdated() && at.settings().serve(settings)).isPresent();
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -53,16 +54,24 @@ public final class Leftovers {
 
   /** Our files that are an hour older than the listing's newest, which stands in for a clock. */
   public static List<Location> abandonedIn(List<FileInfo> listing) {
+    List<FileInfo> ours = new ArrayList<>();
+    for (FileInfo file : listing) {
+      if (file.location().toString().endsWith(SUFFIX) && file.location().name().startsWith(".")) {
+        ours.add(file);
+      }
+    }
+    if (ours.isEmpty()) {
+      return List.of();
+    }
     long now =
         listing.stream()
             .filter(file -> !file.isFolder() && !Postdating.isPostdated(file))
             .mapToLong(FileInfo::modificationTime)
             .max()
             .orElse(0);
-    return listing.stream()
+    return ours.stream()
         .filter(file -> file.modificationTime() < now - ABANDONED_AFTER.toMillis())
         .map(FileInfo::location)
-        .filter(file -> file.name().startsWith(".") && file.name().endsWith(SUFFIX))
         .collect(toList());
   }
 }
