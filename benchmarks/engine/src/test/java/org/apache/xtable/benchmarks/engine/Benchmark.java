@@ -31,6 +31,7 @@ public final class Benchmark {
           new PageCopies(Path.of(arguments[1]), Integer.parseInt(arguments[3])).measure();
       case "create-huge" -> new HugeTable(tables).create();
       case "huge" -> new HugeTable(tables).measure();
+      case "drivers" -> NewDrivers.measure(tables);
       case "aged" -> AgedMirrors.measure(tables);
       default -> throw new IllegalArgumentException("There is no benchmark named " + arguments[0]);
     }

@@ -1,5 +1,8 @@
 package org.apache.xtable.engine.synthetic;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
@@ -57,6 +60,13 @@ public final class SyntheticDelta implements SyntheticTable {
 
   @Override
   public void create(int count) throws IOException {
+    createWithoutCheckpoint(count, count);
+    // A table's newest commit is seldom the one that brought all of its files.
+    Files.writeString(commitFile(1), commitInfo(2, "WRITE"));
+    table.checkpoint(KERNEL, 1);
+  }
+
+  public void createWithoutCheckpoint(int count, int filesPerCommit) throws IOException {
     ObjectNode schema = Json.object().put("type", "struct");
     for (String column :
         "id long,part string,quantity integer,customer long,price double,name string,city string,day date,created timestamp"
@@ -65,26 +75,42 @@ public final class SyntheticDelta implements SyntheticTable {
     }
     addField(schema, "total", "decimal(12,2)");
     Files.createDirectories(folder.resolve("_delta_log"));
-    try (Writer log = Files.newBufferedWriter(commitFile(0))) {
-      log.write(
-          """
-          {"commitInfo":{"timestamp":1,"operation":"WRITE"}}
-          {"protocol":{"minReaderVersion":1,"minWriterVersion":2}}
-          {"metaData":{"id":"%s","format":{"provider":"parquet","options":{}},"schemaString":%s,"partitionColumns":["part"],"configuration":{"size":"%d"}}}
-          """
-              .formatted(
-                  UUID.randomUUID(), Json.write(schema.textNode(Json.write(schema))), count));
-      // Delta on Spark spreads a checkpoint's files by the hash of their paths.
-      List<Integer> order = new ArrayList<>(IntStream.range(0, count).boxed().toList());
-      Collections.shuffle(order, new Random(count));
-      for (int file : order) {
-        log.write(add(file, DataFiles.nameOf(file)));
+    Files.writeString(
+        commitFile(0),
+        """
+        {"protocol":{"minReaderVersion":1,"minWriterVersion":2}}
+        {"metaData":{"id":"%s","format":{"provider":"parquet","options":{}},"schemaString":%s,"partitionColumns":["part"],"configuration":{"size":"%d"}}}
+        """
+            .formatted(UUID.randomUUID(), Json.write(schema.textNode(Json.write(schema))), count));
+    // Delta on Spark spreads a checkpoint's files by the hash of their paths.
+    List<Integer> order = new ArrayList<>(IntStream.range(0, count).boxed().toList());
+    Collections.shuffle(order, new Random(count));
+    for (int first = 0; first < count; first += filesPerCommit) {
+      try (Writer log =
+          Files.newBufferedWriter(commitFile(first / filesPerCommit), CREATE, APPEND)) {
+        log.write(commitInfo(1, "WRITE"));
+        for (int file : order.subList(first, Math.min(count, first + filesPerCommit))) {
+          log.write(add(file, DataFiles.nameOf(file)));
+        }
       }
     }
-    // A table's newest commit is seldom the one that brought all of its files.
+  }
+
+  private static String commitInfo(long time, String operation) {
+    return "{\"commitInfo\":{\"timestamp\":%d,\"operation\":\"%s\"}}\n".formatted(time, operation);
+  }
+
+  /**
+   * Commits one new file without Delta Kernel, which would parse all of a log with no checkpoint.
+   */
+  public void appendDirectly() throws IOException {
+    long version = 0;
+    while (Files.exists(commitFile(version))) {
+      version++;
+    }
     Files.writeString(
-        commitFile(1), "{\"commitInfo\":{\"timestamp\":2,\"operation\":\"WRITE\"}}\n");
-    table.checkpoint(KERNEL, 1);
+        commitFile(version),
+        commitInfo(System.currentTimeMillis(), "WRITE") + add(0, UUID.randomUUID()));
   }
 
   private static void addField(ObjectNode schema, String name, String type) {

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.FileInfo;
 
@@ -113,12 +112,6 @@ public final class LogListing {
     private Segment(List<FileInfo> checkpoint, List<FileInfo> commitsNewestFirst) {
       this.checkpoint = checkpoint;
       this.commitsNewestFirst = commitsNewestFirst;
-    }
-
-    long bytes() {
-      return Stream.concat(commitsNewestFirst.stream(), checkpoint.stream())
-          .mapToLong(FileInfo::size)
-          .sum();
     }
   }
 }

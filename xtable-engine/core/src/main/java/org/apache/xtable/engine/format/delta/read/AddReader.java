@@ -54,7 +54,12 @@ public final class AddReader {
     this.log = log;
     this.snapshot = snapshot;
     this.definition = DeltaSchemaReader.read(snapshot);
-    this.statistics = new StatisticsReader(definition.schema(), snapshot, isSource);
+    this.statistics =
+        new StatisticsReader(
+            definition.schema(),
+            snapshot,
+            isSource,
+            !isSource || table.spec().hasMirrorWithBounds());
     this.untrusted = isSource ? new UntrustedStatistics(definition) : null;
   }
 

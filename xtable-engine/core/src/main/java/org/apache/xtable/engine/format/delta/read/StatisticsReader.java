@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.delta.read;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -15,11 +16,13 @@ import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalQueries;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.delta.log.DeltaSnapshot;
@@ -41,6 +44,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatisticsReader {
   private static final int DEFAULT_STRING_PREFIX = 32;
+
+  /** By default, Delta's writers give statistics for this many columns. */
+  private static final int USUAL_COLUMNS = 32;
+
+  private static final Set<DataType.Kind> BOUNDED_FOR_CHECKS =
+      EnumSet.of(DataType.Kind.DATE, DataType.Kind.TIMESTAMP, DataType.Kind.TIMESTAMP_NTZ);
+
   private static final long MICROS_CUT_FROM_MAXIMUM = 999;
 
   /**
@@ -55,19 +65,25 @@ final class StatisticsReader {
 
   private final TableSchema schema;
   private final boolean isSource;
+  private final boolean wantsAllBounds;
   private final int stringPrefix;
   private final List<Column> columns = new ArrayList<>();
 
   /** The schema as a tree, which the minima, the maxima and the null counts all follow. */
   private final Column root;
 
-  StatisticsReader(TableSchema schema, DeltaSnapshot snapshot, boolean isSource) {
+  /**
+   * Without {@code wantsAllBounds}, it gives only the bounds that spare a check of a file's values.
+   */
+  StatisticsReader(
+      TableSchema schema, DeltaSnapshot snapshot, boolean isSource, boolean wantsAllBounds) {
+    this.wantsAllBounds = wantsAllBounds;
     this.schema = schema;
     this.isSource = isSource;
     Optional<Integer> prefix =
         snapshot.metadata().property("delta.dataSkippingStringPrefixLength").map(Integer::parseInt);
     this.stringPrefix = Math.min(DEFAULT_STRING_PREFIX, prefix.orElse(DEFAULT_STRING_PREFIX));
-    this.root = new Column(ColumnPath.ROOT, DataType.struct(schema.fields()), columns);
+    this.root = new Column(ColumnPath.ROOT, "", DataType.struct(schema.fields()), columns);
   }
 
   /**
@@ -109,13 +125,13 @@ final class StatisticsReader {
           isTight = !json.hasToken(JsonToken.VALUE_FALSE);
           break;
         case "minValues":
-          root.visit(json, column -> minima[column.place] = bound(column.type, json, false));
+          visit(root, json, Part.MINIMA, minima);
           break;
         case "maxValues":
-          root.visit(json, column -> maxima[column.place] = bound(column.type, json, true));
+          visit(root, json, Part.MAXIMA, maxima);
           break;
         case "nullCount":
-          root.visit(json, column -> nullCounts[column.place] = wholeNumber(json));
+          visit(root, json, Part.NULL_COUNTS, nullCounts);
           break;
         default:
           break;
@@ -125,7 +141,8 @@ final class StatisticsReader {
     if (rows == null || rows < 0) {
       return Optional.empty();
     }
-    Map<ColumnPath, ColumnStatistics> statistics = new HashMap<>();
+    Map<ColumnPath, ColumnStatistics> statistics =
+        new HashMap<>(2 * Math.min(columns.size(), USUAL_COLUMNS));
     for (Column column : columns) {
       int place = column.place;
       if (isSource && nullCounts[place] != null && !isUsable(nullCounts[place], rows, isTight)) {
@@ -138,6 +155,36 @@ final class StatisticsReader {
       }
     }
     return Optional.of(new FileMetrics(rows, statistics));
+  }
+
+  /** Reads the object at the parser, and puts the value of each scalar field in its place. */
+  private void visit(Column struct, JsonParser json, Part part, @Nullable Object[] values)
+      throws IOException {
+    if (!json.isExpectedStartObjectToken()) {
+      return;
+    }
+    // Writers keep the schema's order, and matching a name that is expected is faster than parsing.
+    for (Column expected = struct.firstChild; ; json.skipChildren()) {
+      Column column = expected;
+      if (!json.nextFieldName(expected == null ? struct.key : expected.key) || expected == null) {
+        if (!json.hasToken(JsonToken.FIELD_NAME)) {
+          return;
+        }
+        column = struct.children.get(json.currentName());
+      }
+      json.nextToken();
+      if (column == null) {
+        continue;
+      }
+      expected = column.next;
+      if (!column.isScalar) {
+        visit(column, json, part, values);
+      } else if (part == Part.NULL_COUNTS) {
+        values[column.place] = wholeNumber(json);
+      } else if (wantsAllBounds || BOUNDED_FOR_CHECKS.contains(column.type.kind())) {
+        values[column.place] = bound(column.type, json, part == Part.MAXIMA);
+      }
+    }
   }
 
   /**
@@ -252,48 +299,45 @@ final class StatisticsReader {
     return text.isEmpty() ? text : text.substring(0, text.offsetByCodePoints(text.length(), -1));
   }
 
-  private interface Visitor {
-    void visit(Column column) throws IOException;
+  private enum Part {
+    MINIMA,
+    MAXIMA,
+    NULL_COUNTS
   }
 
   /** A field of the schema, as statistics name and nest it. */
   private static final class Column {
     private final ColumnPath path;
     private final DataType type;
+    private final boolean isScalar;
+    private final SerializedString key;
     private final int place;
     private final Map<String, Column> children = new HashMap<>();
+    private @Nullable Column firstChild;
+    private @Nullable Column next;
 
     /** Also appends each scalar field at or below this one to the list. */
-    Column(ColumnPath path, DataType type, List<Column> scalars) {
+    Column(ColumnPath path, String name, DataType type, List<Column> scalars) {
       this.path = path;
       this.type = type;
+      this.isScalar = type.isScalar();
+      this.key = new SerializedString(name);
       this.place = scalars.size();
       if (type.kind() == DataType.Kind.STRUCT) {
+        Column last = null;
         for (Field field : type.children()) {
-          children.put(
-              field.storedNames().get(0),
-              new Column(path.child(field.name()), field.type(), scalars));
-        }
-      } else if (type.isScalar()) {
-        scalars.add(this);
-      }
-    }
-
-    /**
-     * Walks the JSON value at the parser, and calls the visitor at the value of each scalar field.
-     */
-    void visit(JsonParser json, Visitor visitor) throws IOException {
-      if (type.isScalar()) {
-        visitor.visit(this);
-      } else if (json.isExpectedStartObjectToken()) {
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-          json.nextToken();
-          Column child = children.get(name);
-          if (child != null) {
-            child.visit(json, visitor);
+          String stored = field.storedNames().get(0);
+          Column child = new Column(path.child(field.name()), stored, field.type(), scalars);
+          children.put(stored, child);
+          if (last == null) {
+            firstChild = child;
+          } else {
+            last.next = child;
           }
-          json.skipChildren();
+          last = child;
         }
+      } else if (isScalar) {
+        scalars.add(this);
       }
     }
   }

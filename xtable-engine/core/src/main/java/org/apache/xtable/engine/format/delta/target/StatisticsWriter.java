@@ -7,11 +7,9 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
+import java.time.LocalDate;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.apache.xtable.engine.format.delta.log.PartitionValues;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
@@ -20,6 +18,7 @@ import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.FileMetrics;
 import org.apache.xtable.engine.model.StringBounds;
 import org.apache.xtable.engine.model.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a file's statistics as the JSON of an add action. It appends text directly, because a JSON
@@ -28,62 +27,99 @@ import org.apache.xtable.engine.model.Value;
 final class StatisticsWriter {
   private static final int MAX_STRING_BOUND = 64;
   private static final long MICROS_PER_MILLI = 1000;
+  private static final int MILLIS_PER_DAY = 86_400_000;
   private static final MathContext UP_TO_A_DOUBLE = new MathContext(15, RoundingMode.CEILING);
   private static final MathContext DOWN_TO_A_DOUBLE = new MathContext(15, RoundingMode.FLOOR);
 
   private final List<Column> columns;
-  private final StringBuilder json = new StringBuilder();
-
-  /** Appends one of a column's statistics, or nothing if it cannot be given. */
-  private interface Part {
-    void append(DataType type, ColumnStatistics statistics);
-  }
+  private final StringBuilder minima = new StringBuilder();
+  private final StringBuilder maxima = new StringBuilder();
+  private final StringBuilder nullCounts = new StringBuilder();
 
   StatisticsWriter(DeltaLayout layout) {
     this.columns = Column.below(ColumnPath.ROOT, layout.schema().fields(), layout);
   }
 
   String write(FileMetrics metrics) {
-    json.setLength(0);
-    Part minimum = (type, known) -> known.lower().ifPresent(value -> bound(type, value, false));
-    Part maximum = (type, known) -> known.upper().ifPresent(value -> bound(type, value, true));
-    Part nulls = (type, known) -> known.nullCount().ifPresent(count -> json.append((long) count));
-    json.append("{\"numRecords\":").append(metrics.recordCount()).append(",\"minValues\":");
-    object(columns, metrics, minimum);
-    json.append(",\"maxValues\":");
-    object(columns, metrics, maximum);
-    json.append(",\"nullCount\":");
-    object(columns, metrics, nulls);
+    minima.setLength(0);
+    maxima.setLength(0);
+    nullCounts.setLength(0);
+    minima.append("{\"numRecords\":").append(metrics.recordCount()).append(",\"minValues\":");
+    maxima.append(",\"maxValues\":");
+    nullCounts.append(",\"nullCount\":");
+    objects(columns, metrics.columns());
     // The bounds are not tight: they include deleted rows, and some types are rounded.
-    return json.append(",\"tightBounds\":false}").toString();
+    return minima.append(maxima).append(nullCounts).append(",\"tightBounds\":false}").toString();
   }
 
-  /** Appends a JSON object, and returns whether it has any member. */
-  private boolean object(List<Column> members, FileMetrics metrics, Part part) {
-    int first = json.append('{').length();
+  /** Appends an object to each of the three parts. */
+  private void objects(List<Column> members, Map<ColumnPath, ColumnStatistics> known) {
+    minima.append('{');
+    maxima.append('{');
+    nullCounts.append('{');
     for (Column column : members) {
-      int start = json.length();
-      json.append(start == first ? "" : ",").append(column.key);
-      if (!value(column, metrics, part)) {
-        json.setLength(start);
+      if (column.isNested) {
+        struct(column, known);
+      } else {
+        scalar(column, known.get(column.path));
       }
     }
-    return json.append('}').length() > first + 1;
+    endObject(minima);
+    endObject(maxima);
+    endObject(nullCounts);
   }
 
-  private boolean value(Column column, FileMetrics metrics, Part part) {
-    if (column.type.isNested()) {
-      return object(column.children, metrics, part);
+  private void struct(Column column, Map<ColumnPath, ColumnStatistics> known) {
+    List<StringBuilder> parts = List.of(minima, maxima, nullCounts);
+    int[] starts = new int[parts.size()];
+    for (int i = 0; i < starts.length; i++) {
+      starts[i] = parts.get(i).append(column.key).length();
     }
-    int start = json.length();
-    ColumnStatistics statistics = metrics.columns().get(column.path);
-    if (statistics != null) {
-      part.append(column.type, statistics);
+    objects(column.children, known);
+    for (int i = 0; i < starts.length; i++) {
+      endMember(parts.get(i), column, starts[i], "{}".length());
     }
-    return json.length() > start;
   }
 
-  private void bound(DataType type, Value value, boolean isUpper) {
+  private void scalar(Column column, @Nullable ColumnStatistics known) {
+    if (known == null) {
+      return;
+    }
+    member(minima, column, known.lower().orElse(null), false);
+    member(maxima, column, known.upper().orElse(null), true);
+    Long nulls = known.nullCount().orElse(null);
+    if (nulls != null) {
+      nullCounts.append(column.key).append((long) nulls).append(',');
+    }
+  }
+
+  private static void member(
+      StringBuilder json, Column column, @Nullable Value bound, boolean isUpper) {
+    if (bound != null) {
+      int start = json.append(column.key).length();
+      bound(json, column.type, bound, isUpper);
+      endMember(json, column, start, 0);
+    }
+  }
+
+  /** Takes the member's key back if its value, from the start on, is empty. */
+  private static void endMember(StringBuilder json, Column column, int start, int emptyLength) {
+    if (json.length() == start + emptyLength) {
+      json.setLength(start - column.key.length());
+    } else {
+      json.append(',');
+    }
+  }
+
+  private static void endObject(StringBuilder json) {
+    if (json.charAt(json.length() - 1) == ',') {
+      json.setLength(json.length() - 1);
+    }
+    json.append('}');
+  }
+
+  /** Appends nothing if the bound cannot be given. */
+  private static void bound(StringBuilder json, DataType type, Value value, boolean isUpper) {
     switch (type.kind()) {
       case BYTE:
       case SHORT:
@@ -99,28 +135,36 @@ final class StatisticsWriter {
         }
         break;
       case DECIMAL:
-        decimal(type, value.asDecimal(), isUpper);
+        decimal(json, type, value.asDecimal(), isUpper);
         break;
       case STRING:
-        (isUpper
-                ? StringBounds.shortenUpper(value.asString(), MAX_STRING_BOUND)
-                : Optional.of(StringBounds.prefix(value.asString(), MAX_STRING_BOUND)))
-            .ifPresent(text -> quote(text, json));
+        text(json, value.asString(), isUpper);
         break;
       case DATE:
         PartitionValues.format(type, value).ifPresent(text -> quote(text, json));
         break;
       case TIMESTAMP:
       case TIMESTAMP_NTZ:
-        timestamp(type, value, isUpper);
+        timestamp(json, type, value, isUpper);
         break;
       default:
         break;
     }
   }
 
+  private static void text(StringBuilder json, String exact, boolean isUpper) {
+    String bound =
+        isUpper && exact.length() > MAX_STRING_BOUND
+            ? StringBounds.shortenUpper(exact, MAX_STRING_BOUND).orElse(null)
+            : StringBounds.prefix(exact, MAX_STRING_BOUND);
+    if (bound != null) {
+      quote(bound, json);
+    }
+  }
+
   /** Trino takes a bound as a double, so it is rounded outwards to the digits that one keeps. */
-  private void decimal(DataType type, BigDecimal exact, boolean isUpper) {
+  private static void decimal(
+      StringBuilder json, DataType type, BigDecimal exact, boolean isUpper) {
     BigDecimal rounded = exact.round(isUpper ? UP_TO_A_DOUBLE : DOWN_TO_A_DOUBLE);
     if (rounded.setScale(type.scale(), RoundingMode.UP).precision() <= type.precision()) {
       json.append(rounded.toPlainString());
@@ -135,37 +179,50 @@ final class StatisticsWriter {
   }
 
   /** Readers expect milliseconds, so a bound is rounded outwards. */
-  private void timestamp(DataType type, Value value, boolean isUpper) {
+  private static void timestamp(StringBuilder json, DataType type, Value value, boolean isUpper) {
     Value rounded = Value.ofLong(value.asLong() + (isUpper ? MICROS_PER_MILLI - 1 : 0));
     if (!PartitionValues.hasFourDigitYear(type, rounded)) {
       return;
     }
-    // toString omits trailing zeros. An added microsecond forces all digits, and is cut off below.
-    LocalDateTime time =
-        LocalDateTime.ofInstant(rounded.asInstant(), ZoneOffset.UTC)
-            .truncatedTo(ChronoUnit.MILLIS)
-            .plusNanos(1000);
-    String text = time.toString();
-    json.append('"')
-        .append(text, 0, text.length() - "001".length())
-        .append(type.kind() == DataType.Kind.TIMESTAMP ? "Z\"" : "\"");
+    long millis = Math.floorDiv(rounded.asLong(), MICROS_PER_MILLI);
+    int ofDay = Math.floorMod(millis, MILLIS_PER_DAY);
+    json.append('"').append(LocalDate.ofEpochDay(Math.floorDiv(millis, MILLIS_PER_DAY)));
+    twoDigits(json.append('T'), ofDay / 3_600_000);
+    twoDigits(json.append(':'), ofDay / 60_000 % 60);
+    twoDigits(json.append(':'), ofDay / 1000 % 60);
+    twoDigits(json.append('.').append(ofDay / 100 % 10), ofDay % 100);
+    json.append(type.kind() == DataType.Kind.TIMESTAMP ? "Z\"" : "\"");
+  }
+
+  private static void twoDigits(StringBuilder json, int number) {
+    json.append((char) ('0' + number / 10)).append((char) ('0' + number % 10));
   }
 
   private static StringBuilder quote(String text, StringBuilder output) {
-    JsonStringEncoder.getInstance().quoteAsString(text, output.append('"'));
-    return output.append('"');
+    output.append('"');
+    // Jackson appends one character at a time.
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next < ' ' || next == '"' || next == '\\') {
+        JsonStringEncoder.getInstance().quoteAsString(text, output);
+        return output.append('"');
+      }
+    }
+    return output.append(text).append('"');
   }
 
   /** A field of the schema, as statistics name and nest it. */
   private static final class Column {
     private final ColumnPath path;
     private final DataType type;
+    private final boolean isNested;
     private final String key;
     private final List<Column> children;
 
     private Column(ColumnPath path, Field field, DeltaLayout layout) {
       this.path = path;
       this.type = field.type();
+      this.isNested = type.isNested();
       this.key = quote(layout.physicalName(field), new StringBuilder()).append(':').toString();
       this.children = below(path, type.children(), layout);
     }
