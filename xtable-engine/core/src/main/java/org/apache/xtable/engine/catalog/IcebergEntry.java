@@ -60,7 +60,7 @@ public final class IcebergEntry {
     this.existing = existing;
     this.current = existing == null ? null : existing.currentSnapshot();
     if (current != null
-        && Stream.of(Cursor.KEY, Cursor.APACHE_XTABLE_KEY)
+        && Stream.of(Cursor.KEY, Cursor.SOURCE_VERSION_KEY, Cursor.APACHE_XTABLE_KEY)
             .noneMatch(current.summary()::containsKey)) {
       throw CatalogException.lasting(
           "Something else committed snapshot "

@@ -64,6 +64,15 @@ public final class CheckedColumns {
     }
   }
 
+  private CheckedColumns(Digests digests) {
+    this.digests = digests;
+  }
+
+  /** For another commit with the same fields. */
+  public CheckedColumns copy() {
+    return new CheckedColumns(digests);
+  }
+
   private static String digestOf(ArrayNode parts) {
     return TextDigest.shortOf(Json.write(parts), Character.MAX_RADIX);
   }
@@ -73,6 +82,12 @@ public final class CheckedColumns {
    * so, this also copies the stored flag that some file has columns which no field reads.
    */
   public boolean carryOnFrom(Optional<String> stored) {
+    for (boolean flag : new boolean[] {false, true}) {
+      if (digests.toJson(flag).equals(stored.orElse(null))) {
+        filesHoldOthers = flag;
+        return true;
+      }
+    }
     JsonNode earlier = stored.map(Json::parse).orElseGet(Json::object);
     if (!earlier.path("table").asText().equals(digests.table)) {
       return false;
@@ -106,19 +121,15 @@ public final class CheckedColumns {
 
   /** The record to store, once the check has seen every file that is new to the mirror. */
   public String toJson(boolean sawOtherColumns) {
-    ObjectNode json =
-        Json.object()
-            .put("table", digests.table)
-            .put("filesHoldOthers", filesHoldOthers || sawOtherColumns);
-    ObjectNode stored = json.putObject("columns");
-    digests.columns.forEach((column, below) -> below.forEach(stored.putArray(column)::add));
-    return Json.write(json);
+    return digests.toJson(filesHoldOthers || sawOtherColumns);
   }
 
   /** The digests of one definition. Not changed once built, so that threads can share them. */
   private static final class Digests {
     final int fields;
     final String table;
+    private final String withOthers;
+    private final String withoutOthers;
 
     /** By each top-level field's digest, the digests of the fields below it. */
     final Map<String, Set<String>> columns = new LinkedHashMap<>();
@@ -142,6 +153,15 @@ public final class CheckedColumns {
         Set<String> below = new LinkedHashSet<>();
         columns.put(collect("", field, below, lookupNames), below);
       }
+      ObjectNode json = Json.object().put("table", table).put("filesHoldOthers", false);
+      ObjectNode stored = json.putObject("columns");
+      columns.forEach((column, below) -> below.forEach(stored.putArray(column)::add));
+      this.withoutOthers = Json.write(json);
+      this.withOthers = Json.write(json.put("filesHoldOthers", true));
+    }
+
+    String toJson(boolean filesHoldOthers) {
+      return filesHoldOthers ? withOthers : withoutOthers;
     }
 
     private String collect(

@@ -14,6 +14,7 @@ import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.testing.Engines;
@@ -29,7 +30,7 @@ final class Cursors {
     List<String> cursors =
         switch (subject.target()) {
           case DELTA -> ofDelta(subject);
-          case ICEBERG -> ofIceberg(TableReader.iceberg(subject.folder().toString()));
+          case ICEBERG -> ofIceberg(subject.folder());
           case HUDI -> ofHudi(subject.folder());
           default -> throw new IllegalArgumentException(subject.target() + " is no mirror");
         };
@@ -60,7 +61,8 @@ final class Cursors {
     return cursors;
   }
 
-  private static List<String> ofIceberg(Table table) {
+  private static List<String> ofIceberg(Path folder) throws IOException {
+    Table table = TableReader.iceberg(folder.toString());
     List<String> cursors = new ArrayList<>();
     Snapshot previous = null;
     for (Snapshot snapshot : table.snapshots()) {
@@ -72,7 +74,17 @@ final class Cursors {
             .as("snapshots, all in one line")
             .isEqualTo(previous.snapshotId());
       }
-      cursors.add(snapshot.summary().get(Cursor.KEY));
+      // Later metadata files leave a snapshot's cursor out.
+      Path own =
+          Path.of(
+              table.location().replaceFirst("^\\w+:(//[^/]*)?", ""),
+              "metadata",
+              "v" + snapshot.sequenceNumber() + ".metadata.json");
+      cursors.add(
+          TableMetadataParser.fromJson(Files.readString(own))
+              .snapshot(snapshot.snapshotId())
+              .summary()
+              .get(Cursor.KEY));
       previous = snapshot;
     }
     assertThat(previous).isEqualTo(table.currentSnapshot());

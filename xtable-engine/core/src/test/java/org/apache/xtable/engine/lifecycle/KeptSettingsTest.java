@@ -24,6 +24,7 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.format.hudi.HudiWriter;
 import org.apache.xtable.engine.hold.Holds;
+import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.MirroredSource;
@@ -74,8 +75,8 @@ class KeptSettingsTest {
     table.sync(SYNCED);
 
     assertThat(stored.filesAdded() + stored.filesRemoved()).isZero();
-    assertThat(TableReader.iceberg(folder.toString()).properties())
-        .containsEntry("write.metadata.previous-versions-max", "500");
+    assertThat(TableReader.iceberg(folder.toString()).currentSnapshot().summary().get(Cursor.KEY))
+        .contains("\"retainedVersions\":\"500\"");
     assertThat(TableReader.iceberg(folder.toString()).snapshots())
         .allMatch(snapshot -> snapshot.operation().equals("append"));
   }

@@ -2,28 +2,29 @@ package org.apache.xtable.engine.format.iceberg.metadata;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.Function;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.storage.PendingFiles;
 
 /** A file that Iceberg writes as part of a commit. */
 public final class CommitOutputFile implements OutputFile {
-  private final PendingFiles pending;
+  private final Function<Location, OutputStream> creating;
   private final Location location;
   private final String spelling;
 
   /** The spelling is how metadata names the file. */
-  public CommitOutputFile(PendingFiles pending, Location location, String spelling) {
-    this.pending = pending;
+  public CommitOutputFile(
+      Function<Location, OutputStream> creating, Location location, String spelling) {
+    this.creating = creating;
     this.location = location;
     this.spelling = spelling;
   }
 
   @Override
   public PositionOutputStream create() {
-    OutputStream output = pending.create(location);
+    OutputStream output = creating.apply(location);
     return new PositionOutputStream() {
       private long position;
 

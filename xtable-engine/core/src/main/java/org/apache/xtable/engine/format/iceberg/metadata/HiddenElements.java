@@ -46,8 +46,11 @@ public final class HiddenElements {
 
   /** Takes the limits in their stored form. */
   public static HiddenElements of(Schema schema, Optional<String> storedLimits) {
+    // Most mirrors have some limit, and few have this one.
+    Optional<String> limits =
+        storedLimits.filter(text -> text.contains(IcebergLimits.TWO_LEVEL_LIST.code()));
     return new HiddenElements(
-        LimitedFiles.limitsOf(storedLimits).stream()
+        LimitedFiles.limitsOf(limits).stream()
             .filter(limit -> limit.code().equals(IcebergLimits.TWO_LEVEL_LIST.code()))
             .flatMap(limit -> limit.columns().stream())
             .flatMap(column -> Stream.ofNullable(schema.asStruct().field(column)))

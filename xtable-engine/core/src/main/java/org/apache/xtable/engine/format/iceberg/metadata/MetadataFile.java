@@ -1,16 +1,24 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.SnapshotSummary.ADDED_RECORDS_PROP;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.util.JsonUtil;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.xtable.engine.hold.HeldException;
 import org.apache.xtable.engine.hold.Holds;
@@ -19,6 +27,8 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
+import org.jspecify.annotations.Nullable;
 
 /** One metadata file, parsed. */
 public final class MetadataFile {
@@ -34,18 +44,82 @@ public final class MetadataFile {
       Pattern.compile("(\\d{1,9})-.*\\.metadata\\.json(\\.gz)?");
 
   private final FileInfo file;
+  private final int version;
   private final TableMetadata metadata;
+  private final byte[] json;
+  private @Nullable MetadataText text;
+  private volatile @Nullable Cursor cursor;
 
-  public MetadataFile(FileInfo file, TableMetadata metadata) {
+  /** The table has to be the one that the JSON describes. */
+  public MetadataFile(FileInfo file, TableMetadata metadata, byte[] json) {
     this.file = file;
+    this.version = versionOf(file.location());
     this.metadata = metadata;
+    this.json = json;
   }
 
   public static MetadataFile read(Storage storage, FileInfo file) {
-    InputFile input =
-        new StorageFileIO(storage).newInputFile(file.location().toString(), file.size());
-    return new MetadataFile(
-        file, MalformedException.parsing(file.location(), () -> TableMetadataParser.read(input)));
+    return parse(file, bytesOf(storage, file.location(), file.size()), null);
+  }
+
+  /** Reads a file whose size is known, which saves some connectors a look-up. */
+  public static byte[] bytesOf(Storage storage, Location file, long size) {
+    try (FSDataInputStream input = storage.openForRanges(file, size)) {
+      byte[] bytes = new byte[Math.toIntExact(size)];
+      input.readFully(0, bytes);
+      // JSON that ends otherwise is rare, or has been replaced by a longer file.
+      if (size > 0 && bytes[bytes.length - 1] == '}') {
+        return bytes;
+      }
+    } catch (EOFException replacedByAShorterFile) {
+      return storage.readAll(file);
+    } catch (IOException e) {
+      throw new StorageException("read", file, e);
+    }
+    return storage.readAll(file);
+  }
+
+  /** With an earlier file of the table, only what has changed since is parsed. */
+  public static MetadataFile parse(FileInfo file, byte[] stored, @Nullable MetadataFile earlier) {
+    String location = file.location().toString();
+    return MalformedException.parsing(
+        file.location(),
+        () -> {
+          byte[] json = expanded(location, stored);
+          MetadataText text = earlier == null ? null : new MetadataText(json);
+          TableMetadata metadata =
+              earlier == null || text == null
+                  ? null
+                  : text.parseAfter(earlier.text(), earlier.metadata, location).orElse(null);
+          if (metadata == null) {
+            metadata =
+                TableMetadataParser.fromJson(
+                    location, JsonUtil.mapper().readValue(json, JsonNode.class));
+          }
+          MetadataFile parsed = new MetadataFile(file, metadata, json);
+          parsed.text = text;
+          return parsed;
+        });
+  }
+
+  private static byte[] expanded(String location, byte[] stored) throws IOException {
+    if (TableMetadataParser.Codec.fromFileName(location) != TableMetadataParser.Codec.GZIP) {
+      return stored;
+    }
+    try (InputStream input = new GZIPInputStream(new ByteArrayInputStream(stored))) {
+      return input.readAllBytes();
+    }
+  }
+
+  private MetadataText text() throws IOException {
+    if (text == null) {
+      text = new MetadataText(json);
+    }
+    return text;
+  }
+
+  public String json() {
+    return new String(json, UTF_8);
   }
 
   public static boolean isMetadata(Location file) {
@@ -77,7 +151,7 @@ public final class MetadataFile {
   }
 
   public int version() {
-    return versionOf(file.location());
+    return version;
   }
 
   public boolean isOurMirror() {
@@ -101,6 +175,7 @@ public final class MetadataFile {
         metadata.snapshots().stream()
             .map(Snapshot::summary)
             .filter(summary -> summary != null && !summary.containsKey(Cursor.KEY))
+            .filter(summary -> !summary.containsKey(Cursor.SOURCE_VERSION_KEY))
             .mapToLong(summary -> PropertyUtil.propertyAsLong(summary, ADDED_RECORDS_PROP, 0))
             .sum();
     return file.location() + ", with " + rows + " added rows that the source does not have";
@@ -125,6 +200,13 @@ public final class MetadataFile {
   }
 
   public Optional<Cursor> cursor() {
+    if (cursor == null) {
+      cursor = parseCursor().orElse(null);
+    }
+    return Optional.ofNullable(cursor);
+  }
+
+  private Optional<Cursor> parseCursor() {
     return Optional.ofNullable(metadata.currentSnapshot())
         .filter(snapshot -> isOurCommit())
         .map(snapshot -> snapshot.summary().get(Cursor.KEY))

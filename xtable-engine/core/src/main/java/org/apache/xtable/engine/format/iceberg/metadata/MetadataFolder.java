@@ -1,17 +1,20 @@
 package org.apache.xtable.engine.format.iceberg.metadata;
 
 import static java.util.stream.Collectors.toList;
+import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
 
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
-import org.apache.xtable.engine.storage.io.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of {@code vN.metadata.json} files and a version hint. */
@@ -26,6 +29,7 @@ public final class MetadataFolder {
   private final Storage storage;
   private final Location location;
   private @Nullable MetadataFile known;
+  private boolean listedUnnumberedFile;
 
   public MetadataFolder(Storage storage, Location location) {
     this.storage = storage;
@@ -42,11 +46,10 @@ public final class MetadataFolder {
 
   /** The versions of the numbered files, highest first. */
   public Stream<Integer> versions() {
-    return numberedFiles().map(MetadataFile::versionOf);
-  }
-
-  private Stream<Location> numberedFiles() {
-    return metadataFiles().stream().map(FileInfo::location).filter(MetadataFile::isNumbered);
+    return metadataFiles().stream()
+        .map(FileInfo::location)
+        .filter(MetadataFile::isNumbered)
+        .map(MetadataFile::versionOf);
   }
 
   public Location hint() {
@@ -57,17 +60,31 @@ public final class MetadataFolder {
   public Optional<MetadataFile> latest(boolean mayBeCompressed) {
     MetadataFile last = known;
     known = null;
-    MetadataFile unchanged = last != null && isUnchanged(last) ? last : null;
-    Optional<FileInfo> start =
-        unchanged != null
-            ? Optional.of(unchanged.file())
-            : numberedFiles().findFirst().flatMap(storage::find);
-    Optional<FileInfo> newest = start.map(file -> newestFrom(file, mayBeCompressed));
+    if (last != null) {
+      List<Location> names = namesOf(last.version() + 1, mayBeCompressed);
+      names.add(0, last.file().location());
+      List<Optional<FileInfo>> found = storage.mapAtOnce(names, storage::find);
+      if (found.get(0).equals(Optional.of(last.file()))) {
+        Optional<FileInfo> next = firstOf(found.subList(1, found.size()));
+        known = next.isEmpty() ? last : readNewestFrom(next.get(), mayBeCompressed, last);
+        return known();
+      }
+    }
+    List<Location> listed = metadataFiles().stream().map(FileInfo::location).collect(toList());
+    listedUnnumberedFile = !listed.stream().allMatch(MetadataFile::isNumbered);
     known =
-        unchanged != null && newest.equals(start)
-            ? unchanged
-            : newest.map(file -> MetadataFile.read(storage, file)).orElse(null);
+        listed.stream()
+            .filter(MetadataFile::isNumbered)
+            .findFirst()
+            .flatMap(storage::find)
+            .map(file -> readNewestFrom(file, mayBeCompressed, last))
+            .orElse(null);
     return known();
+  }
+
+  /** Whether the listing that {@link #latest} last needed had a file without a number. */
+  public boolean listedUnnumberedFile() {
+    return listedUnnumberedFile;
   }
 
   /** The newest file as it was last read or {@linkplain #remember remembered}. */
@@ -75,17 +92,39 @@ public final class MetadataFolder {
     return Optional.ofNullable(known);
   }
 
-  private FileInfo newestFrom(FileInfo file, boolean mayBeCompressed) {
+  /** The file is usually the newest, so it is fetched during the search for later ones. */
+  private MetadataFile readNewestFrom(
+      FileInfo file, boolean mayBeCompressed, @Nullable MetadataFile earlier) {
     int next = MetadataFile.versionOf(file.location()) + 1;
-    List<FileInfo> later = Parallel.mapWhilePresent(offset -> find(next + offset, mayBeCompressed));
-    return later.isEmpty() ? file : later.get(later.size() - 1);
+    List<FileInfo> later = new ArrayList<>();
+    AtomicReference<byte[]> fetched = new AtomicReference<>();
+    storage.atOnce(
+        () ->
+            later.addAll(Parallel.mapWhilePresent(offset -> find(next + offset, mayBeCompressed))),
+        () -> unlessDamaged(() -> bytesOf(file)).ifPresent(fetched::set));
+    FileInfo newest = later.isEmpty() ? file : later.get(later.size() - 1);
+    byte[] bytes = later.isEmpty() ? fetched.get() : null;
+    return MetadataFile.parse(newest, bytes == null ? bytesOf(newest) : bytes, earlier);
+  }
+
+  private byte[] bytesOf(FileInfo file) {
+    return MetadataFile.bytesOf(storage, file.location(), file.size());
   }
 
   private Optional<FileInfo> find(int version, boolean mayBeCompressed) {
-    Optional<FileInfo> plain = storage.find(file(version));
-    return plain.isEmpty() && mayBeCompressed
-        ? storage.find(location.child("v" + version + ".gz.metadata.json"))
-        : plain;
+    return firstOf(storage.mapAtOnce(namesOf(version, mayBeCompressed), storage::find));
+  }
+
+  private List<Location> namesOf(int version, boolean mayBeCompressed) {
+    List<Location> names = new ArrayList<>(List.of(file(version)));
+    if (mayBeCompressed) {
+      names.add(location.child("v" + version + ".gz.metadata.json"));
+    }
+    return names;
+  }
+
+  private static Optional<FileInfo> firstOf(List<Optional<FileInfo>> found) {
+    return found.stream().flatMap(Optional::stream).findFirst();
   }
 
   public boolean isUnchanged(MetadataFile metadata) {
@@ -98,16 +137,18 @@ public final class MetadataFolder {
 
   /** Lists the metadata files, numbered or not, highest version first, without uncommitted ones. */
   public List<FileInfo> metadataFiles() {
-    List<FileInfo> files = storage.list(location);
-    boolean hasNumbers = files.stream().map(FileInfo::location).anyMatch(MetadataFile::isNumbered);
-    return files.stream()
-        .filter(file -> MetadataFile.isMetadata(file.location()))
-        .filter(file -> !(hasNumbers && isLeftover(file)))
-        .sorted(
-            Comparator.<FileInfo>comparingInt(file -> MetadataFile.versionOf(file.location()))
-                .thenComparingLong(FileInfo::modificationTime)
-                .reversed())
-        .collect(toList());
+    List<FileInfo> files = new ArrayList<>(storage.list(location));
+    files.removeIf(file -> !MetadataFile.isMetadata(file.location()));
+    if (files.stream().map(FileInfo::location).anyMatch(MetadataFile::isNumbered)) {
+      files.removeIf(this::isLeftover);
+    }
+    IdentityHashMap<FileInfo, Integer> versions = new IdentityHashMap<>();
+    files.forEach(file -> versions.put(file, MetadataFile.versionOf(file.location())));
+    files.sort(
+        Comparator.<FileInfo>comparingInt(file -> versions.getOrDefault(file, 0))
+            .thenComparingLong(FileInfo::modificationTime)
+            .reversed());
+    return files;
   }
 
   /**
@@ -130,6 +171,6 @@ public final class MetadataFolder {
   }
 
   private Optional<MetadataFile> readUnlessDamaged(FileInfo file) {
-    return StorageException.unlessDamaged(() -> MetadataFile.read(storage, file));
+    return unlessDamaged(() -> MetadataFile.read(storage, file));
   }
 }

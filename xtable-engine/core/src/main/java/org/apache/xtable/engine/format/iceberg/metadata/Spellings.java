@@ -13,9 +13,7 @@ import java.util.Set;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.xtable.engine.model.Field;
-import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +76,7 @@ public final class Spellings {
     return MappedFields.of(result);
   }
 
-  public String toJson(HiddenElements hidden) {
-    return Json.write(Json.parse(NameMappingParser.toJson(hidden.hideIn(mapping))));
+  public NameMapping mapping() {
+    return mapping;
   }
 }

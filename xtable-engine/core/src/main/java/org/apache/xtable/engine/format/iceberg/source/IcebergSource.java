@@ -3,7 +3,9 @@ package org.apache.xtable.engine.format.iceberg.source;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.support.RecentMap;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
@@ -37,6 +39,7 @@ public final class IcebergSource implements Source {
 
   private final Manifests.RecentLists lists = new Manifests.RecentLists();
   private @Nullable MetadataFile lastRead;
+  private @Nullable KnownSchemas schemas;
 
   public IcebergSource(TableContext table) {
     this.table = table;
@@ -56,6 +59,9 @@ public final class IcebergSource implements Source {
 
   @Override
   public Optional<SourceVersion> head(SyncRequest request) {
+    if (request.mode() == SyncMode.FULL) {
+      lists.clear();
+    }
     Optional<String> named = request.icebergMetadataFile();
     Optional<MetadataFile> file =
         named.isPresent() ? read(storage.locate(named.get())) : latestInFolder();
@@ -63,13 +69,15 @@ public final class IcebergSource implements Source {
       throw Holds.SOURCE_IS_MIRROR.held("Iceberg", table.basePath());
     }
     lastRead = file.orElse(null);
-    return file.map(
-        current ->
-            new IcebergVersion(
-                table,
-                new Manifests(storage, current.metadata(), lists),
-                named.isPresent(),
-                holdingDeletes));
+    return file.map(current -> versionOf(current.metadata(), named.isPresent()));
+  }
+
+  private SourceVersion versionOf(TableMetadata metadata, boolean mayBeStale) {
+    if (schemas == null || !schemas.serve(metadata)) {
+      schemas = new KnownSchemas(table, metadata);
+    }
+    return new IcebergVersion(
+        table, new Manifests(storage, metadata, lists), schemas, mayBeStale, holdingDeletes);
   }
 
   @Override
@@ -129,7 +137,10 @@ public final class IcebergSource implements Source {
     Optional<FileInfo> found = storage.find(location);
     return lastRead != null && found.equals(Optional.of(lastRead.file()))
         ? Optional.of(lastRead)
-        : found.map(file -> MetadataFile.read(storage, file));
+        : found.map(
+            file ->
+                MetadataFile.parse(
+                    file, MetadataFile.bytesOf(storage, location, file.size()), lastRead));
   }
 
   private Optional<MetadataFile> latestInFolder() {
@@ -138,9 +149,9 @@ public final class IcebergSource implements Source {
     // A file that is not numbered shows that a catalog commits to this table. The newest numbered
     // file, if there is one, is then out of date.
     boolean isFirstSight = lastRead == null || latest.isEmpty();
-    if (isFirstSight
-        && folder.metadataFiles().stream()
-            .anyMatch(file -> !MetadataFile.isNumbered(file.location()))) {
+    if (isFirstSight && folder.listedUnnumberedFile()) {
+      // A file that is remembered would spare the next sync the listing.
+      folder.remember(null);
       throw IcebergHolds.CATALOG_MANAGED.held();
     }
     return latest;

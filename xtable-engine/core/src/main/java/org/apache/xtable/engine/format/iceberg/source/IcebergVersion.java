@@ -1,22 +1,17 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
-import static java.util.Objects.requireNonNull;
-import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.definitionPart;
 import static org.apache.xtable.engine.format.iceberg.source.SnapshotPosition.idOf;
 
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -47,14 +42,14 @@ final class IcebergVersion implements SourceVersion {
   private final @Nullable Snapshot snapshot;
   private final int schemaId;
   private final boolean mayBeStale;
-  private final Map<Integer, EntryReader> readersBySchema;
-  private final Map<Integer, String> tokensBySchema;
+  private final KnownSchemas schemas;
   private final RecentMap<Location, RowDeletes> holdingDeletes;
 
   /** The current version. It may be stale if a caller named its file, as the table may move on. */
   IcebergVersion(
       TableContext table,
       Manifests manifests,
+      KnownSchemas schemas,
       boolean mayBeStale,
       RecentMap<Location, RowDeletes> holdingDeletes) {
     this.holdingDeletes = holdingDeletes;
@@ -64,8 +59,7 @@ final class IcebergVersion implements SourceVersion {
     this.snapshot = metadata.currentSnapshot();
     this.schemaId = metadata.currentSchemaId();
     this.mayBeStale = mayBeStale;
-    this.readersBySchema = new HashMap<>();
-    this.tokensBySchema = new HashMap<>();
+    this.schemas = schemas;
   }
 
   private IcebergVersion(IcebergVersion sibling, @Nullable Snapshot snapshot, int schemaId) {
@@ -76,15 +70,12 @@ final class IcebergVersion implements SourceVersion {
     this.schemaId = schemaId;
     this.mayBeStale = false;
     this.holdingDeletes = sibling.holdingDeletes;
-    this.readersBySchema = sibling.readersBySchema;
-    this.tokensBySchema = sibling.tokensBySchema;
+    this.schemas = sibling.schemas;
   }
 
   @Override
   public Position position() {
-    String definition =
-        tokensBySchema.computeIfAbsent(schemaId, id -> definitionPart(metadata, schema()));
-    return SnapshotPosition.of(metadata, snapshot, definition);
+    return SnapshotPosition.of(metadata, snapshot, schemas.token(schemaId));
   }
 
   @Override
@@ -232,12 +223,7 @@ final class IcebergVersion implements SourceVersion {
   }
 
   private EntryReader entries() {
-    return readersBySchema.computeIfAbsent(
-        schemaId, id -> new EntryReader(table, metadata, schema()));
-  }
-
-  private Schema schema() {
-    return requireNonNull(metadata.schemasById().get(schemaId));
+    return schemas.reader(schemaId);
   }
 
   private int schemaOf(Snapshot other) {

@@ -1,15 +1,15 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.xtable.engine.format.iceberg.metadata.Drafts;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
-import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -56,7 +56,8 @@ final class BasePathPointer {
   }
 
   /** Makes the pointer name a version, with no gap before it. Returns whether anything changed. */
-  boolean update(int version) {
+  boolean update(MetadataFile current) {
+    int version = current.version();
     int from = confirmedVersion;
     if (from == version) {
       return false;
@@ -66,15 +67,20 @@ final class BasePathPointer {
     boolean isStale =
         onlyTrails
             || restoreCopies()
-            || !(hintNames(folder, version) && hintNames(home.folder(), version));
+            || storage
+                .mapAtOnce(List.of(folder, home.folder()), each -> hintNames(each, version))
+                .contains(false);
     if (isStale) {
       Content hint = Content.of(Integer.toString(version));
-      Parallel.run(
-          () -> storage.replace(home.folder().hint(), hint),
-          () -> {
-            IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version).forEach(this::copy);
-            storage.replace(folder.hint(), hint);
-          });
+      Runnable copying =
+          () ->
+              IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version)
+                  .forEach(this::copy);
+      storage.atOnce(
+          () ->
+              Drafts.publishAfter(
+                  storage, List.of(copying), () -> storage.draftReplacement(folder.hint(), hint)),
+          () -> storage.replace(home.folder().hint(), hint));
     }
     confirmedVersion = version;
     return isStale;
@@ -91,9 +97,11 @@ final class BasePathPointer {
 
   /** Copies the newest first, so that a reader who lists the folder meanwhile gets that one. */
   private boolean restoreCopies() {
-    Set<Integer> present = folder.versions().collect(toSet());
-    List<Integer> missing =
-        home.folder().versions().filter(version -> !present.contains(version)).collect(toList());
+    List<List<Integer>> listed =
+        storage.mapAtOnce(
+            List.of(folder, home.folder()), each -> each.versions().collect(toList()));
+    List<Integer> missing = new ArrayList<>(listed.get(1));
+    missing.removeAll(new HashSet<>(listed.get(0)));
     missing.forEach(this::copy);
     return !missing.isEmpty();
   }
@@ -131,14 +139,14 @@ final class BasePathPointer {
   }
 
   private void copy(int version) {
-    Optional<String> text = storage.readText(home.folder().file(version));
+    Optional<MetadataFile> known = home.current().filter(current -> current.version() == version);
+    Optional<String> text =
+        known.map(MetadataFile::json).or(() -> storage.readText(home.folder().file(version)));
     if (text.isEmpty()) {
       return;
     }
     if (storage.createCopy(folder.file(version), Content.of(text.get()))) {
-      home.current()
-          .filter(current -> current.version() == version)
-          .ifPresent(current -> copied = current.file());
+      known.ifPresent(current -> copied = current.file());
     } else if (!storage.readText(folder.file(version)).orElse(text.get()).equals(text.get())) {
       // Another file has the copy's name, and readers of the base path would load that one.
       MetadataFile found = MetadataFile.read(storage, storage.require(folder.file(version)));

@@ -1,18 +1,23 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.format.iceberg.metadata.CommitOutputFile;
+import org.apache.xtable.engine.format.iceberg.metadata.Drafts;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
+import org.apache.xtable.engine.format.iceberg.metadata.SmallFiles;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.RowDeletes;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
+import org.apache.xtable.engine.storage.io.Content;
 
 /**
  * Names the files of one commit. Each name starts with the commit's version. Once that version is
@@ -32,6 +37,7 @@ final class CommitFiles {
 
   private final Storage storage;
   private final PendingFiles pending;
+  private final SmallFiles small;
   private final Location home;
   private final TableFormat source;
   private final String tableLocation;
@@ -47,6 +53,7 @@ final class CommitFiles {
       int version) {
     this.storage = storage;
     this.pending = pending;
+    this.small = new SmallFiles(pending);
     this.home = home;
     this.source = source;
     this.tableLocation = tableLocation;
@@ -74,15 +81,21 @@ final class CommitFiles {
   }
 
   CommitOutputFile manifest() {
-    return file(MetadataFolder.NAME, "manifest.avro");
+    return file(MetadataFolder.NAME, "manifest.avro", small::create);
   }
 
   CommitOutputFile manifestList() {
-    return file(MetadataFolder.NAME, "snapshot.avro");
+    return file(MetadataFolder.NAME, "snapshot.avro", small::create);
+  }
+
+  /** Stores the manifests that were held back, and then commits. False if the name is taken. */
+  boolean commit(Location metadataFile, Content content) {
+    return Drafts.publishAfter(
+        storage, small.takeWrites(), () -> storage.draftIfAbsent(metadataFile, content));
   }
 
   CommitOutputFile deletes(RowDeletes deletes, String extension) {
-    return file(DELETES_FOLDER, deletes.id() + "." + extension);
+    return file(DELETES_FOLDER, deletes.id() + "." + extension, pending::create);
   }
 
   /**
@@ -93,7 +106,8 @@ final class CommitFiles {
     return storage.spellLike(location, tableLocation);
   }
 
-  private CommitOutputFile file(String folder, String suffix) {
+  private CommitOutputFile file(
+      String folder, String suffix, Function<Location, OutputStream> creating) {
     Location location =
         home.child(
             (source == TableFormat.HUDI ? UNLISTED_BY_HUDI : folder)
@@ -102,6 +116,6 @@ final class CommitFiles {
                 + count.getAndIncrement()
                 + "-"
                 + suffix);
-    return new CommitOutputFile(pending, location, spell(location));
+    return new CommitOutputFile(creating, location, spell(location));
   }
 }

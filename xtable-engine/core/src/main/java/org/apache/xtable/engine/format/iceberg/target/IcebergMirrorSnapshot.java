@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -35,7 +36,6 @@ import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.PendingFiles;
 import org.apache.xtable.engine.storage.Storage;
-import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +52,17 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   /** The last commit of ours, which the next builds on. Foreign and damaged commits are dropped. */
   private final Optional<MetadataFile> lastOfOurs;
+
+  /** A commit that has yet to be confirmed. */
+  private static final class Written {
+    final TableMetadata metadata;
+    final byte[] json;
+
+    Written(TableMetadata metadata, byte[] json) {
+      this.metadata = metadata;
+      this.json = json;
+    }
+  }
 
   /**
    * Takes the state of the mirror that the next commit will follow.
@@ -134,7 +145,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
 
   private boolean tryCommit(Change change) {
     home.fillUpTo(version);
-    Optional<TableMetadata> written;
+    Optional<Written> written;
     try {
       written = write(change, table.storage());
     } catch (RuntimeException problem) {
@@ -146,7 +157,8 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
       throw problem;
     }
     Optional<MetadataFile> parent = cursor.flatMap(at -> base);
-    return written.isPresent() && home.confirm(parent, version + 1, written.get());
+    return written.isPresent()
+        && home.confirm(parent, version + 1, written.get().metadata, written.get().json);
   }
 
   @Override
@@ -155,18 +167,18 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   }
 
   /** Returns the new metadata, or empty if its version was taken. */
-  private Optional<TableMetadata> write(Change change, Storage storage) {
+  private Optional<Written> write(Change change, Storage storage) {
     return ImportedIds.commit(
         change.definition().schema(),
         () -> continueOrStart(change, storage),
         numbered -> start(change, storage, numbered));
   }
 
-  private Optional<TableMetadata> continueOrStart(Change change, Storage storage) {
+  private Optional<Written> continueOrStart(Change change, Storage storage) {
     Optional<MirrorPlan> continuing =
         lastOfOurs
             .filter(file -> file.cursor().filter(change.cursor()::hasSourceOf).isPresent())
-            .flatMap(file -> MirrorPlan.continuing(file.metadata(), change, table.spec()));
+            .flatMap(file -> home.plan().continuing(file.metadata(), change, table.spec()));
     if (continuing.isPresent()) {
       try {
         return write(change, storage, continuing.get());
@@ -181,17 +193,17 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
     return start(change, storage, change.definition().schema());
   }
 
-  private Optional<TableMetadata> start(Change change, Storage storage, TableSchema source) {
+  private Optional<Written> start(Change change, Storage storage, TableSchema source) {
     String uuid =
         base.map(file -> file.metadata().uuid()).orElseGet(() -> UUID.randomUUID().toString());
     return write(
         change, storage, MirrorPlan.fresh(uuid, home.location(), source, change, table.spec()));
   }
 
-  private Optional<TableMetadata> write(Change change, Storage storage, MirrorPlan plan) {
+  private Optional<Written> write(Change change, Storage storage, MirrorPlan plan) {
     int next = version + 1;
     Location file = home.folder().file(next);
-    AtomicReference<TableMetadata> written = new AtomicReference<>();
+    AtomicReference<Written> written = new AtomicReference<>();
     Predicate<PendingFiles> writing =
         pending -> {
           CommitFiles files =
@@ -206,11 +218,12 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
           SnapshotWriter writer =
               new SnapshotWriter(table, plan, change, files, home.manifests(), next);
           Snapshot snapshot = writer.write();
-          TableMetadata metadata = withSnapshot(writer, snapshot, plan, files);
-          // The location is set in a second build, which then keeps the update time of the first.
-          written.set(
-              TableMetadata.buildFrom(metadata).withMetadataLocation(files.spell(file)).build());
-          return storage.createIfAbsent(file, Content.of(TableMetadataParser.toJson(metadata)));
+          TableMetadata metadata =
+              SnapshotHistory.revised(
+                  withSnapshot(writer, snapshot, plan, files), files.spell(file));
+          byte[] json = TableMetadataParser.toJson(metadata).getBytes(UTF_8);
+          written.set(new Written(metadata, json));
+          return files.commit(file, output -> output.write(json));
         };
     return PendingFiles.commit(storage, writing)
         ? Optional.ofNullable(written.get())
@@ -237,15 +250,14 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
             // Keeps the mirror read-only: with this set, Iceberg refuses any commit by path.
             TableProperties.WRITE_METADATA_LOCATION,
             files.spell(IcebergFolders.ofCatalogs(table.mirrorRoot())));
-    return MirrorUpkeep.guardingStreamStart(
-        writer
-            .tableForFiles()
-            .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
-            .removeSnapshots(expired)
-            .setProperties(properties)
-            // The folder may have been moved or copied, and catalogs know a table by its location.
-            .setLocation(files.spell(home.location()))
-            .discardChanges()
-            .build());
+    return writer
+        .tableForFiles()
+        .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
+        .removeSnapshots(expired)
+        .setProperties(properties)
+        // The folder may have been moved or copied, and catalogs know a table by its location.
+        .setLocation(files.spell(home.location()))
+        .discardChanges()
+        .build();
   }
 }

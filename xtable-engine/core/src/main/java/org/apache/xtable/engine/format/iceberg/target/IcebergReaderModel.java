@@ -85,7 +85,7 @@ final class IcebergReaderModel implements MirrorReader {
 
   /** The name mapping as JSON, with every spelling that the accepted files need. */
   String nameMapping(HiddenElements hidden) {
-    return spellings.toJson(hidden);
+    return mirror.toJson(hidden.hideIn(spellings.mapping()));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
@@ -42,14 +43,25 @@ public final class IcebergTarget implements Target {
       home.forget();
       home.manifests().lists.clear();
     }
-    // The pointer is read first. We write it after the mirror's own folder, so in this order it can
-    // look newer only if someone else wrote it.
-    Optional<MetadataFile> atPointer = pointer.inspect();
+    AtomicReference<MetadataFile> inspected = new AtomicReference<>();
+    AtomicReference<MetadataFile> early = new AtomicReference<>();
+    table
+        .storage()
+        .atOnce(
+            () -> pointer.inspect().ifPresent(inspected::set),
+            () -> readHomeEarly().ifPresent(early::set));
+    Optional<MetadataFile> atPointer = Optional.ofNullable(inspected.get());
     atPointer.ifPresent(file -> requireMirror(file, pointerFolder));
-    Optional<MetadataFile> atHome;
+    // We write the pointer after the mirror's own folder. So if that is read after the pointer, the
+    // pointer can look newer only if someone else wrote it.
+    int pointerVersion = atPointer.map(MetadataFile::version).orElse(0);
+    Optional<MetadataFile> atHome =
+        Optional.ofNullable(early.get())
+            .filter(
+                file -> file.version() >= pointerVersion && !pointer.wasAheadOf(file.version()));
     int homeVersion;
     try {
-      atHome = home.read();
+      atHome = atHome.or(home::read);
       homeVersion = atHome.map(MetadataFile::version).orElse(0);
     } catch (RuntimeException problem) {
       if (mode != SyncMode.FULL || !StorageException.isDamage(problem)) {
@@ -67,7 +79,7 @@ public final class IcebergTarget implements Target {
       return read(mode);
     }
     atHome.ifPresent(file -> requireMirror(file, home.folder()));
-    int version = Math.max(homeVersion, atPointer.map(MetadataFile::version).orElse(0));
+    int version = Math.max(homeVersion, pointerVersion);
     if (mode != SyncMode.FULL) {
       requireOurCommit(atHome, version);
       requireOurCommit(atPointer, version);
@@ -77,6 +89,11 @@ public final class IcebergTarget implements Target {
         atPointer.filter(file -> file.version() == version && !file.isOurCommit()).isPresent();
     return new IcebergMirrorSnapshot(
         table, home, pointerDiffers ? atPointer : atHome.or(() -> atPointer), version);
+  }
+
+  /** Damage is left for the second read, since what the pointer holds is reported first. */
+  private Optional<MetadataFile> readHomeEarly() {
+    return StorageException.unlessDamaged(home::read).flatMap(file -> file);
   }
 
   private static void requireMirror(MetadataFile file, MetadataFolder folder) {
@@ -120,10 +137,12 @@ public final class IcebergTarget implements Target {
       return false;
     }
     boolean movedPointer = point(current.get(), repairsPointer);
+    if (movedPointer) {
+      table.expectNoMoreWrites();
+    }
     // If a faster driver has committed since, we may have overwritten its version hints with an
     // older or expired version. They are then written again for the newest.
     if (movedPointer && home.hasPassed(current.get().version())) {
-
       pointer.forget();
       home.read();
       maintain(mode, isDue);
@@ -142,7 +161,7 @@ public final class IcebergTarget implements Target {
     if (repairsAll) {
       pointer.repairAll();
     }
-    boolean moved = pointer.update(current.version());
+    boolean moved = pointer.update(current);
     return pointer.repairIfReplaced(current) || moved;
   }
 

@@ -2,14 +2,16 @@ package org.apache.xtable.engine.format.iceberg.target;
 
 import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
-import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -21,6 +23,7 @@ final class MirrorFolder {
   private final MetadataFolder folder;
   private final MetadataFolder pointerFolder;
   private final KnownManifests manifests = new KnownManifests();
+  private final KnownPlan plan = new KnownPlan();
 
   MirrorFolder(Storage storage, Location mirrorRoot) {
     this.storage = storage;
@@ -48,6 +51,10 @@ final class MirrorFolder {
         : folder;
   }
 
+  KnownPlan plan() {
+    return plan;
+  }
+
   KnownManifests manifests() {
     return manifests;
   }
@@ -64,7 +71,7 @@ final class MirrorFolder {
   /** Whether the mirror has moved on: the next version exists, or this one has expired. */
   boolean hasPassed(int version) {
     List<Boolean> exists =
-        Parallel.map(List.of(folder.file(version), folder.file(version + 1)), storage::exists);
+        storage.mapAtOnce(List.of(folder.file(version), folder.file(version + 1)), storage::exists);
     return !exists.get(0) || exists.get(1);
   }
 
@@ -105,14 +112,34 @@ final class MirrorFolder {
    * Undoes a new commit whose parent is gone. Its version was then free only because upkeep, or the
    * table's removal, had deleted the real one. Returns whether the commit stands.
    */
-  boolean confirm(Optional<MetadataFile> parent, int version, TableMetadata metadata) {
+  boolean confirm(Optional<MetadataFile> parent, int version, TableMetadata metadata, byte[] json) {
     forget();
-    if (parent.map(this::isGone).orElseGet(() -> precedesGap(version))) {
-      storage.delete(folder.file(version));
+    Location file = folder.file(version);
+    AtomicBoolean isOrphan = new AtomicBoolean();
+    AtomicReference<FileInfo> found = new AtomicReference<>();
+    AtomicBoolean wasReplaced = new AtomicBoolean();
+    storage.atOnce(
+        () -> isOrphan.set(parent.map(this::isGone).orElseGet(() -> precedesGap(version))),
+        () -> storage.find(file).ifPresent(found::set),
+        () -> wasReplaced.set(storage.mayLoseWrites(folder.location()) && differs(file, json)));
+    if (isOrphan.get()) {
+      storage.delete(file);
       return false;
     }
-    folder.remember(new MetadataFile(storage.require(folder.file(version)), metadata));
+    if (wasReplaced.get()) {
+      return false;
+    }
+    FileInfo stored = found.get();
+    folder.remember(
+        new MetadataFile(stored == null ? storage.require(file) : stored, metadata, json));
     return true;
+  }
+
+  /** The pointer's copy is made from memory, so a late writer's file must not pass for ours. */
+  private boolean differs(Location file, byte[] json) {
+    return unlessDamaged(() -> MetadataFile.bytesOf(storage, file, json.length))
+        .filter(stored -> !Arrays.equals(stored, json))
+        .isPresent();
   }
 
   private boolean isGone(MetadataFile parent) {

@@ -49,20 +49,21 @@ abstract class MirrorPlan {
         MirrorPartitionSpecs.of(change.definition().partitioning(), schema, base.specs());
     TableMetadata.Builder upgraded =
         TableMetadata.buildFrom(base).upgradeFormatVersion(formatVersion);
-    TableMetadata table =
-        describe(upgraded, schema, base.lastColumnId(), partitionSpec, spec).build();
+    TableMetadata table = describe(upgraded, schema, base.lastColumnId(), partitionSpec).build();
     boolean keepsRows = onlyPromotesTypes(base.schema(), schema);
+    CheckedColumns checked = IcebergReaderModel.checkedColumns(change.definition());
     // A check of all files may call for other side files, which a difference would not bring.
     boolean mayNeedOtherFiles =
         spec.sideFiles()
-            && !IcebergReaderModel.checkedColumns(change.definition())
+            && !checked
+                .copy()
                 .carryOnFrom(Optional.ofNullable(base.properties().get(CheckedColumns.KEY)));
     boolean keepsEntries =
         !change.mustRestate()
             && !mayNeedOtherFiles
             && table.defaultSpecId() == base.defaultSpecId()
             && keepsRows;
-    return Optional.of(new AutoValue_MirrorPlan(schema, table, keepsRows, keepsEntries));
+    return Optional.of(new AutoValue_MirrorPlan(schema, checked, table, keepsRows, keepsEntries));
   }
 
   /** Starts a new history. {@code TableMetadata.newTableMetadata} would renumber the fields. */
@@ -76,10 +77,9 @@ abstract class MirrorPlan {
     PartitionSpec partitionSpec =
         MirrorPartitionSpecs.of(change.definition().partitioning(), schema, List.of());
     TableMetadata table =
-        describe(empty, schema, 0, partitionSpec, spec)
-            .setDefaultSortOrder(SortOrder.unsorted())
-            .build();
-    return new AutoValue_MirrorPlan(schema, table, false, false);
+        describe(empty, schema, 0, partitionSpec).setDefaultSortOrder(SortOrder.unsorted()).build();
+    return new AutoValue_MirrorPlan(
+        schema, IcebergReaderModel.checkedColumns(change.definition()), table, false, false);
   }
 
   /** The version that the user asked for, or else the lowest that has the schema's types. */
@@ -98,8 +98,7 @@ abstract class MirrorPlan {
       TableMetadata.Builder builder,
       MirrorSchema schema,
       int lastColumnId,
-      PartitionSpec partitionSpec,
-      TableSpec spec) {
+      PartitionSpec partitionSpec) {
     return builder
         .setCurrentSchema(schema.schema(), Math.max(lastColumnId, schema.schema().highestFieldId()))
         .setDefaultPartitionSpec(partitionSpec)
@@ -111,8 +110,9 @@ abstract class MirrorPlan {
                 // Stops readers from answering min and max from bounds, which may be too wide.
                 TableProperties.DEFAULT_WRITE_METRICS_MODE,
                 "counts",
+                // Time travel goes by snapshots, and every commit would write this log again.
                 TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
-                Integer.toString(spec.retainedVersions())));
+                "1"));
   }
 
   private static boolean onlyPromotesTypes(Schema before, MirrorSchema after) {
@@ -135,7 +135,15 @@ abstract class MirrorPlan {
 
   abstract MirrorSchema schema();
 
+  /** Is never used itself, as each commit needs a copy of its own. */
+  abstract CheckedColumns checked();
+
   abstract TableMetadata table();
+
+  /** For a later version of the table, with the same definition. */
+  MirrorPlan withTable(TableMetadata later) {
+    return new AutoValue_MirrorPlan(schema(), checked(), later, keepsRows(), keepsEntries());
+  }
 
   /** Whether unchanged files still give the same rows, so that streams need not read them again. */
   abstract boolean keepsRows();

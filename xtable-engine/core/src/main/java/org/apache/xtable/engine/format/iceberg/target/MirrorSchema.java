@@ -17,6 +17,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergHolds;
@@ -27,6 +28,7 @@ import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.DataType;
 import org.apache.xtable.engine.model.Field;
 import org.apache.xtable.engine.model.TableSchema;
+import org.apache.xtable.engine.spi.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,7 @@ final class MirrorSchema {
   private final NameMapping nameMapping;
   private final NameMapping earlierMapping;
   private int lastId;
+  private Map.@Nullable Entry<NameMapping, String> mappingText;
 
   /**
    * Thrown if a field id would change its meaning. It ends the work at once, since Iceberg cannot
@@ -157,6 +160,15 @@ final class MirrorSchema {
 
   NameMapping nameMapping() {
     return nameMapping;
+  }
+
+  /** The stored form of this schema's mapping, or of one that a commit has made from it. */
+  String toJson(NameMapping mapping) {
+    // A mapping equals only itself.
+    if (mappingText == null || !mappingText.getKey().equals(mapping)) {
+      mappingText = Map.entry(mapping, Json.write(Json.parse(NameMappingParser.toJson(mapping))));
+    }
+    return mappingText.getValue();
   }
 
   int id(ColumnPath column) {

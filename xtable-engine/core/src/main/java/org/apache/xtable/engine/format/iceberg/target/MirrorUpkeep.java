@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static org.apache.xtable.engine.storage.io.StorageException.unlessDamaged;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,13 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotIdGeneratorUtil;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.iceberg.manifest.ListedManifest;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
@@ -30,7 +24,6 @@ import org.apache.xtable.engine.format.iceberg.metadata.MetadataFolder;
 import org.apache.xtable.engine.mirror.IcebergFolders;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
-import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -60,30 +53,6 @@ final class MirrorUpkeep {
             .collect(toList());
   }
 
-  /**
-   * Makes a new stream fail instead of missing rows. It would start at the oldest snapshot and read
-   * only what was added since. So once earlier snapshots have expired, the oldest is labelled an
-   * overwrite, which streaming readers refuse. It also loses its parent, since an incremental scan
-   * from there would skip it.
-   */
-  static TableMetadata guardingStreamStart(TableMetadata table) {
-    Snapshot oldest =
-        SnapshotUtil.oldestAncestorOf(table.currentSnapshot().snapshotId(), table::snapshot);
-    if (oldest.parentId() == null || DataOperations.OVERWRITE.equals(oldest.operation())) {
-      return table;
-    }
-    // Iceberg's builder cannot change a snapshot.
-    JsonNode json = Json.parse(TableMetadataParser.toJson(table));
-    for (JsonNode snapshot : json.path("snapshots")) {
-      if (snapshot.path("snapshot-id").asLong() == oldest.snapshotId()) {
-        ((ObjectNode) snapshot.path("summary")).put("operation", DataOperations.OVERWRITE);
-        ((ObjectNode) snapshot)
-            .put("parent-snapshot-id", SnapshotIdGeneratorUtil.generateSnapshotID());
-      }
-    }
-    return TableMetadataParser.fromJson(Json.write(json));
-  }
-
   static boolean isDueAt(int version) {
     return version % INTERVAL == 0;
   }
@@ -93,9 +62,12 @@ final class MirrorUpkeep {
    * oldest retained snapshot, or a catalog entry, lists it.
    */
   void deleteUnneededFiles(MetadataFile current) {
-    List<FileInfo> metadataFiles = storage.list(home.folder().location());
+    List<List<FileInfo>> listings =
+        storage.mapAtOnce(
+            List.of(home.folder().location(), pointerFolder.location()), storage::list);
+    List<FileInfo> metadataFiles = listings.get(0);
+    List<FileInfo> copies = listings.get(1);
     storage.deleteLeftovers(metadataFiles);
-    List<FileInfo> copies = storage.list(pointerFolder.location());
     storage.deleteLeftovers(copies);
     Snapshot oldest =
         Collections.min(
@@ -124,8 +96,11 @@ final class MirrorUpkeep {
         .filter(version -> version <= lastExpired)
         .distinct()
         .sorted()
-        .flatMap(version -> Stream.of(pointerFolder.file(version), home.folder().file(version)))
-        .forEach(storage::delete);
+        .forEach(
+            version ->
+                storage.atOnce(
+                    () -> storage.delete(pointerFolder.file(version)),
+                    () -> storage.delete(home.folder().file(version))));
     if (needed.isPresent()) {
       files.removeIf(file -> needed.get().contains(file.name()));
       files.removeIf(

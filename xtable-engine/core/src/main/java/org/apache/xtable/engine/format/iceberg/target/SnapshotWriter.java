@@ -112,7 +112,7 @@ final class SnapshotWriter implements FileChangeSink {
         new FileCheck(
             context.footers(), change.definition().schema(), reader, change.limitedFiles());
     change.fitTo(() -> reader.fit(context.footers()));
-    this.checked = IcebergReaderModel.checkedColumns(change.definition());
+    this.checked = plan.checked().copy();
     this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
     this.deleteWriter = new DeleteWriter(table, files, memory);
     this.data = group(ManifestContent.DATA, ManifestEntry::location);
