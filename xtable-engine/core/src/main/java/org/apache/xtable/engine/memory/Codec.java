@@ -32,6 +32,17 @@ public final class Codec<T> {
     return reading.apply(record);
   }
 
+  /** For a value that is kept as bytes, as on the account's shelf. */
+  public byte[] toBytes(T value) {
+    RecordWriter record = new RecordWriter();
+    write(record, value);
+    return record.toBytes();
+  }
+
+  public T fromBytes(byte[] bytes) {
+    return read(new RecordReader(bytes));
+  }
+
   /** The record of a map or a sorter, which starts with its key. */
   byte[] encode(String key, T value) {
     RecordWriter record = new RecordWriter().putText(key);

@@ -16,16 +16,15 @@ public final class SpillList<T> implements Iterable<T>, AutoCloseable {
 
   /** Returns a handle for {@link #get}. Handles rise, but are not consecutive. */
   public long add(T value) {
-    RecordWriter record = new RecordWriter();
-    codec.write(record, value);
+    byte[] record = codec.toBytes(value);
     synchronized (this) {
       size++;
-      return log.append(record.toBytes());
+      return log.append(record);
     }
   }
 
   public T get(long handle) {
-    return codec.read(new RecordReader(log.read(handle)));
+    return codec.fromBytes(log.read(handle));
   }
 
   public synchronized long size() {
@@ -52,7 +51,7 @@ public final class SpillList<T> implements Iterable<T>, AutoCloseable {
         if (!hasNext()) {
           throw new NoSuchElementException();
         }
-        return codec.read(new RecordReader(reader.next()));
+        return codec.fromBytes(reader.next());
       }
     };
   }

@@ -16,6 +16,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
+import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.spi.Formats;
@@ -235,6 +236,31 @@ class LargeSyncTest {
 
     assertThat(assertStatus(inJob, SYNCED).filesAdded()).isZero();
     assertThat(inJob.filesRemoved()).isZero();
+  }
+
+  @Test
+  void aFolderWhoseListingDoesNotFitIsFollowedFileByFile() throws IOException {
+    SyntheticTable table = create(TableFormat.PARQUET);
+    MirroredTable mirror = Engines.open(Engines.spec(table.location(), TableFormat.ICEBERG));
+    // One of the three partitions stays on the heap.
+    SyncRequest small = SyncRequest.INCREMENTAL.withMemoryLimit(120_000);
+    assertThat(assertStatus(Engines.sync(mirror, small), SYNCED).filesAdded()).isEqualTo(FILES);
+
+    for (int file : List.of(7, 107, 207)) {
+      assertStatus(Engines.sync(mirror, small), SyncStatus.UP_TO_DATE);
+      table.replace(file);
+      assertThat(mirror.inspector(small).plan().get(0).files()).contains((long) FILES);
+      CountingFileSystem.takeCalls();
+
+      SyncResult result = assertStatus(Engines.sync(mirror, small), SYNCED);
+
+      assertThat(List.of(result.filesAdded(), result.filesRemoved())).containsOnly(1L);
+      assertThat(CountingFileSystem.takeCalls())
+          .filteredOn(call -> call.matches("open .*[.]parquet"))
+          .hasSizeLessThan(4);
+    }
+    assertThat(mirror.inspector(small).verify())
+        .allSatisfy(found -> assertThat(found.status()).isEqualTo(Verification.Status.MATCH));
   }
 
   @Test

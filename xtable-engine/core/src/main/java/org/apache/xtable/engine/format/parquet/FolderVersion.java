@@ -72,7 +72,7 @@ final class FolderVersion implements SourceVersion, History {
   private Collection<ListedFolder> foldersWithSchemas() {
     boolean isPartitioned =
         listing.folders().values().stream()
-            .anyMatch(folder -> SparkNames.isPartition(folder.name()) && !folder.files().isEmpty());
+            .anyMatch(folder -> SparkNames.isPartition(folder.name()) && folder.fileCount() > 0);
     return isPartitioned
         ? listing.folders().values()
         : listing.folders().headMap("", true).values();
@@ -129,7 +129,10 @@ final class FolderVersion implements SourceVersion, History {
     return commitsSince(earlier).isEmpty();
   }
 
-  /** Empty if that listing is not known, or one of its paths now stands for other rows. */
+  /**
+   * Empty if that listing is not known, too much has changed, or one of its paths now stands for
+   * other rows.
+   */
   private Optional<Step> stepFrom(Position earlier) {
     return earlierListings
         .apply(earlier)
@@ -140,7 +143,7 @@ final class FolderVersion implements SourceVersion, History {
         .map(before -> Partitioning.of(before, declaration))
         .filter(before -> before.columns().equals(partitioning().columns()))
         .map(Step::new)
-        .filter(step -> !step.reusesPaths());
+        .filter(step -> step.fits() && !step.reusesPaths());
   }
 
   @Override
@@ -169,6 +172,8 @@ final class FolderVersion implements SourceVersion, History {
     private final Map<ListedFolder, List<ListedFile>> added;
     private final Map<ListedFolder, List<ListedFile>> removed;
 
+    private long changedFiles;
+
     Step(Partitioning before) {
       this.before = before;
       this.added = filesOnlyIn(partitioning(), before);
@@ -184,16 +189,20 @@ final class FolderVersion implements SourceVersion, History {
         Optional<ListedFolder> same =
             Optional.ofNullable(byName.get(folder.name()))
                 .filter(other -> other.location().equals(folder.location()));
-        if (!same.equals(Optional.of(folder))) {
-          files.put(
-              folder,
-              folder.files().stream()
-                  .filter(file -> file.hasRows() && same.filter(other -> other.has(file)).isEmpty())
-                  .collect(toList()));
+        if (!same.equals(Optional.of(folder)) && fits()) {
+          List<ListedFile> changed =
+              folder.filesNotIn(same.orElse(null)).filter(ListedFile::hasRows).collect(toList());
+          files.put(folder, changed);
+          changedFiles += changed.size();
         }
       }
       files.values().removeIf(List::isEmpty);
       return files;
+    }
+
+    /** If not, the lists are cut short. */
+    boolean fits() {
+      return table.memory().hasRoomForFiles(2 * changedFiles);
     }
 
     private Stream<Location> locations(Map<ListedFolder, List<ListedFile>> files) {

@@ -31,16 +31,21 @@ final class Lister {
   private final SinkLog sinkLog;
   private final Optional<ParquetTable.Lookup> catalog;
   private final Optional<Declaration> declaration;
-  private long listedFiles;
+  private final Listing.Room room;
+
+  /** The listing before the one that is being made, whose files that one shares. */
+  private Map<String, ListedFolder> previous = Map.of();
 
   Lister(
       TableContext table,
       SinkLog sinkLog,
+      Listing.Room room,
       Optional<ParquetTable.Lookup> catalog,
       Optional<Declaration> declaration) {
     this.storage = table.storage();
     this.base = table.basePath();
     this.sinkLog = sinkLog;
+    this.room = room;
     this.catalog = catalog;
     this.declaration = declaration;
   }
@@ -52,28 +57,24 @@ final class Lister {
    * @param isWhole tells the tokens of listings that have passed this test before
    */
   Listing list(Scope scope, Predicate<String> isWhole) {
-    try {
-      Listing listing = listOnce(scope);
-      for (int count = 2;
-          listing.origin() != Listing.Origin.SINK_LOG && !isWhole.test(listing.token());
-          count++) {
-        listedFiles = listing.fileCount();
-        Listing next = listOnce(scope);
-        // Under a writer that adds files all the time, no two listings would ever agree.
-        if (next.token().equals(listing.token())
-            || (count == MOST_LISTINGS && listing.hasWholeWritesOf(next))) {
-          break;
-        }
-        if (count == MOST_LISTINGS) {
-          throw ParquetHolds.WRITE_IN_PROGRESS.held(
-              "the files in " + base + " changed each time they were listed");
-        }
-        listing = next;
+    Listing listing = listOnce(scope);
+    for (int count = 2;
+        listing.origin() != Listing.Origin.SINK_LOG && !isWhole.test(listing.token());
+        count++) {
+      previous = listing.folders();
+      Listing next = listOnce(scope);
+      // Under a writer that adds files all the time, no two listings would ever agree.
+      if (next.token().equals(listing.token())
+          || (count == MOST_LISTINGS && listing.hasWholeWritesOf(next, storage.memory()))) {
+        break;
       }
-      return listing;
-    } finally {
-      storage.memory().release(this);
+      if (count == MOST_LISTINGS) {
+        throw ParquetHolds.WRITE_IN_PROGRESS.held(
+            "the files in " + base + " changed each time they were listed");
+      }
+      listing = next;
     }
+    return listing;
   }
 
   private Listing listOnce(Scope wanted) {
@@ -124,7 +125,7 @@ final class Lister {
                   folder.location(),
                   List.of(),
                   folder.modificationTime(),
-                  filesAmong(entries)),
+                  ListedFolder.filesAmong(entries)),
               scope,
               folders);
           for (FileInfo entry : entries) {
@@ -170,7 +171,7 @@ final class Lister {
                   storage.locate(partition.location()),
                   partition.values(),
                   ListedFolder.UNDATED,
-                  filesAmong(entries)),
+                  ListedFolder.filesAmong(entries)),
               scope,
               folders);
         });
@@ -196,16 +197,10 @@ final class Lister {
     }
   }
 
-  private static List<ListedFile> filesAmong(List<FileInfo> entries) {
-    return entries.stream()
-        .filter(entry -> !entry.isFolder() && SparkNames.isListed(entry.location().name()))
-        .map(ListedFile::of)
-        .collect(toList());
-  }
-
   private void add(ListedFolder folder, Scope scope, Map<String, ListedFolder> folders) {
-    folders.put(folder.name(), folder.after(scope.earlier(folder.name())));
-    listedFiles += 1 + folder.files().size();
-    storage.memory().keepFiles(this, listedFiles);
+    ListedFolder before = previous.get(folder.name());
+    folders.put(
+        folder.name(),
+        room.take(folder.after(before == null ? scope.earlier(folder.name()) : before)));
   }
 }

@@ -1,16 +1,16 @@
 package org.apache.xtable.engine.format.parquet;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.xtable.engine.memory.MemoryAccount;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.storage.Storage;
@@ -33,6 +33,44 @@ final class Listing {
   private final String declaredPartitioning;
   private final NavigableMap<String, ListedFolder> folders;
   private final String token;
+  private final Optional<ListedFolder> anyShelved;
+
+  /** The memory that one sync's listings take. The files that the heap cannot spare are shelved. */
+  static final class Room {
+    private static final long BYTES_PER_FILE = 250;
+    private static final long BYTES_PER_SHELVED_FILE = 4;
+
+    private final Storage storage;
+    private long filesOnHeap;
+    private long keptBytes;
+
+    Room(Storage storage) {
+      this.storage = storage;
+    }
+
+    /** Counts a listing that an earlier sync has left on the heap. */
+    void count(Listing remembered) {
+      filesOnHeap += remembered.fileCount();
+      storage.memory().lend(Room.class, BYTES_PER_FILE * filesOnHeap);
+    }
+
+    ListedFolder take(ListedFolder folder) {
+      MemoryAccount memory = storage.memory();
+      keptBytes += MemoryAccount.BYTES_PER_FILE;
+      if (!folder.sharesFiles() && folder.fileCount() > 0) {
+        // A folder is listed and decoded whole.
+        memory.requireRoomForFiles(folder.fileCount());
+        if (memory.mayBuffer(Room.class, BYTES_PER_FILE * (filesOnHeap + folder.fileCount()))) {
+          filesOnHeap += folder.fileCount();
+        } else {
+          folder.shelve(storage);
+          keptBytes += BYTES_PER_SHELVED_FILE * folder.fileCount();
+        }
+      }
+      memory.keep(Listing.class, keptBytes);
+      return folder;
+    }
+  }
 
   /** The texts are those of {@link Declaration}, and empty for a table that has only a path. */
   Listing(
@@ -45,11 +83,12 @@ final class Listing {
     this.declaration = declaration;
     this.declaredPartitioning = declaredPartitioning;
     this.folders = folders;
+    this.anyShelved = folders.values().stream().filter(ListedFolder::isShelved).findAny();
     // A folder without files does not count, since a Hudi mirror may have made it.
     this.token =
         TextDigest.hexOf(
             folders.values().stream()
-                .filter(folder -> !folder.files().isEmpty())
+                .filter(folder -> folder.fileCount() > 0)
                 .map(folder -> folder.digest(storage))
                 .collect(joining("", declaration, "")));
   }
@@ -77,7 +116,16 @@ final class Listing {
   }
 
   long fileCount() {
-    return folders.values().stream().mapToLong(folder -> folder.files().size()).sum();
+    return folders.values().stream().mapToLong(ListedFolder::fileCount).sum();
+  }
+
+  boolean isShelved() {
+    return anyShelved.isPresent();
+  }
+
+  /** Whether some of its files went with the sync that listed them. */
+  boolean isLost() {
+    return anyShelved.filter(ListedFolder::isLost).isPresent();
   }
 
   Stream<ListedFile> files() {
@@ -86,7 +134,7 @@ final class Listing {
 
   Optional<Location> anyFile() {
     return folders.values().stream()
-        .filter(folder -> !folder.files().isEmpty())
+        .filter(folder -> folder.fileCount() > 0)
         .findFirst()
         .map(folder -> folder.locate(folder.files().get(0)));
   }
@@ -100,19 +148,17 @@ final class Listing {
   }
 
   /** Whether a later listing only adds files, and none of a write that this one has a part of. */
-  boolean hasWholeWritesOf(Listing later) {
-    Set<String> writes = files().flatMap(Listing::writeOf).collect(toSet());
-    return filesMissingFrom(later).findAny().isEmpty()
-        && later.filesMissingFrom(this).flatMap(Listing::writeOf).noneMatch(writes::contains);
+  boolean hasWholeWritesOf(Listing later, MemoryAccount memory) {
+    try (SpillSet writes = new SpillSet(memory)) {
+      files().flatMap(Listing::writeOf).forEach(writes::add);
+      return filesMissingFrom(later).findAny().isEmpty()
+          && later.filesMissingFrom(this).flatMap(Listing::writeOf).noneMatch(writes::contains);
+    }
   }
 
   private Stream<ListedFile> filesMissingFrom(Listing other) {
     return folders.values().stream()
-        .flatMap(
-            folder -> {
-              ListedFolder same = other.folders.get(folder.name());
-              return folder.files().stream().filter(file -> same == null || !same.has(file));
-            });
+        .flatMap(folder -> folder.filesNotIn(other.folders.get(folder.name())));
   }
 
   private static Stream<String> writeOf(ListedFile file) {

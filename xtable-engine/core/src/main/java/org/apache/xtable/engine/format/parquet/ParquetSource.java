@@ -107,7 +107,8 @@ final class ParquetSource implements Source {
     Optional<Declaration> declaration = catalog.map(lookup -> new Declaration(lookup.table()));
     Listing listing;
     try {
-      listing = list(new Lister(table, sinkLog, catalog, declaration), request.mode());
+      Listing.Room room = new Listing.Room(storage);
+      listing = list(new Lister(table, sinkLog, room, catalog, declaration), room, request.mode());
     } catch (HeldException hold) {
       // The write's own event brings the next sync, so there is nothing to warn of.
       if (!hold.code().equals(ParquetHolds.WRITE_IN_PROGRESS.code())
@@ -119,7 +120,7 @@ final class ParquetSource implements Source {
       return Optional.of(new UnfinishedVersion(identity, hold));
     }
     FolderVersion version =
-        new FolderVersion(table, identity, listing, declaration, at -> listingOf(at.token()));
+        new FolderVersion(table, identity, listing, declaration, at -> mirroredListing(at.token()));
     return version.isTable() && (listing.anyFile().isPresent() || storage.exists(table.basePath()))
         ? Optional.of(version)
         : Optional.empty();
@@ -139,27 +140,31 @@ final class ParquetSource implements Source {
     mayTrustHint = false;
   }
 
-  private Listing list(Lister lister, SyncMode mode) {
+  private Listing list(Lister lister, Listing.Room room, SyncMode mode) {
     Set<String> tokens = mirrored.stream().map(Position::token).collect(toSet());
     Listing earlier = listingOf(newest).orElse(null);
+    if (earlier != null) {
+      room.count(earlier);
+    }
     if (mode != SyncMode.FULL
         && !tokens.equals(soughtInStorage)
         && tokens.stream().anyMatch(token -> listingOf(token).isEmpty())) {
-      Optional<Listing> found = stored.read().filter(listing -> tokens.contains(listing.token()));
-      soughtInStorage = tokens;
+      Optional<Listing> found =
+          stored.read(room).filter(listing -> tokens.contains(listing.token()));
+      soughtInStorage = found.filter(Listing::isShelved).isPresent() ? Set.of() : tokens;
       if (found.isPresent()) {
         storedToken = found.get().token();
         listings.put(storedToken, new SoftReference<>(found.get()));
         earlier = written == null ? found.get() : earlier;
       }
     }
-    storage.memory().keepFiles(this, earlier == null ? 0 : earlier.fileCount());
+
     Scope scope =
         mode == SyncMode.FULL || earlier == null
             ? new Scope(null, null)
             : new Scope(earlier, written);
     Listing listing = lister.list(scope, token -> tokens.contains(token) || token.equals(newest));
-    storage.memory().keepFiles(this, listing.fileCount());
+
     newest = listing.token();
     written = new HashSet<>();
     listings.keySet().retainAll(tokens);
@@ -168,7 +173,17 @@ final class ParquetSource implements Source {
   }
 
   private Optional<Listing> listingOf(String token) {
-    return Optional.ofNullable(listings.get(token)).map(SoftReference::get);
+    return Optional.ofNullable(listings.get(token))
+        .map(SoftReference::get)
+        .filter(listing -> !listing.isLost());
+  }
+
+  /** A listing that was too large to outlast its sync is read again, for an inspection. */
+  private Optional<Listing> mirroredListing(String token) {
+    Optional<Listing> known = Optional.ofNullable(listings.get(token)).map(SoftReference::get);
+    return known.filter(Listing::isLost).isPresent() && token.equals(storedToken)
+        ? stored.read(new Listing.Room(storage)).filter(listing -> listing.token().equals(token))
+        : listingOf(token);
   }
 
   @Override

@@ -60,10 +60,10 @@ final class StoredListing {
   }
 
   /** Empty if there is none, or it is damaged. */
-  Optional<Listing> read() {
-    Optional<Listing> base = read(whole, "", Map.of());
+  Optional<Listing> read(Listing.Room room) {
+    Optional<Listing> base = read(whole, "", Map.of(), room);
     remember(base);
-    return base.map(found -> read(changes, found.token(), found.folders()).orElse(found));
+    return base.map(found -> read(changes, found.token(), found.folders(), room).orElse(found));
   }
 
   private void remember(Optional<Listing> base) {
@@ -76,25 +76,25 @@ final class StoredListing {
         .collect(toMap(ListedFolder::name, folder -> folder.digest(storage)));
   }
 
-  private Optional<Listing> read(Location file, String parent, Map<String, ListedFolder> earlier) {
+  private Optional<Listing> read(
+      Location file, String parent, Map<String, ListedFolder> earlier, Listing.Room room) {
     return StorageException.unlessDamaged(
             () -> {
               try (InputStream bytes = storage.open(file);
                   DataInputStream input =
                       new DataInputStream(new BufferedInputStream(new GZIPInputStream(bytes)))) {
                 return input.readInt() == FORMAT && input.readUTF().equals(parent)
-                    ? Optional.of(parse(input, new TreeMap<>(earlier)))
+                    ? Optional.of(parse(input, new TreeMap<>(earlier), room))
                     : Optional.<Listing>empty();
               } catch (IOException e) {
                 throw MalformedException.reading(file, e);
-              } finally {
-                storage.memory().release(this);
               }
             })
         .flatMap(listing -> listing);
   }
 
-  private Listing parse(DataInputStream input, NavigableMap<String, ListedFolder> folders)
+  private Listing parse(
+      DataInputStream input, NavigableMap<String, ListedFolder> folders, Listing.Room room)
       throws IOException {
     Listing.Origin origin =
         MalformedException.parsing(null, () -> Listing.Origin.valueOf(input.readUTF()));
@@ -102,7 +102,7 @@ final class StoredListing {
     String partitioning = input.readUTF();
     readTexts(input).forEach(folders::remove);
     Map<Integer, FileSchema> schemas = new HashMap<>();
-    long count = 0;
+
     for (int left = input.readInt(); left > 0; left--) {
       String name = input.readUTF();
       Location location = storage.locate(input.readUTF());
@@ -117,9 +117,9 @@ final class StoredListing {
         }
         files.add(file);
       }
-      count += files.size();
-      storage.memory().keepFiles(this, count);
-      folders.put(name, new ListedFolder(name, location, values, ListedFolder.UNDATED, files));
+
+      folders.put(
+          name, room.take(new ListedFolder(name, location, values, ListedFolder.UNDATED, files)));
     }
     // Reading past the end has the checksum compared.
     if (input.read() >= 0) {
@@ -142,7 +142,7 @@ final class StoredListing {
         listing.folders().values().stream()
             .filter(folder -> !folder.digest(storage).equals(inWhole.get(folder.name())))
             .collect(toList());
-    long changedFiles = changed.stream().mapToLong(folder -> folder.files().size()).sum();
+    long changedFiles = changed.stream().mapToLong(ListedFolder::fileCount).sum();
     try {
       if (inWhole.isEmpty() || changedFiles * CHANGED_PART > listing.fileCount()) {
         remember(Optional.empty());
@@ -217,7 +217,7 @@ final class StoredListing {
     output.writeUTF(folder.name());
     output.writeUTF(folder.location().toString());
     writeTexts(output, folder.values());
-    output.writeInt(folder.files().size());
+    output.writeInt(folder.fileCount());
     for (ListedFile file : folder.files()) {
       output.writeUTF(file.name());
       output.writeLong(file.size());
