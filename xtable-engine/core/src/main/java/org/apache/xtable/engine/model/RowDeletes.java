@@ -27,6 +27,23 @@ public final class RowDeletes {
     return new RowDeletes(positions, id);
   }
 
+  /** The same deletes, which keep their positions once read. Each caller gets a copy of its own. */
+  public RowDeletes readingOnce() {
+    Roaring64NavigableMap kept = new Roaring64NavigableMap();
+    return withId(
+        id,
+        () -> {
+          synchronized (kept) {
+            if (kept.isEmpty()) {
+              kept.or(readPositions());
+            }
+            Roaring64NavigableMap copy = new Roaring64NavigableMap();
+            copy.or(kept);
+            return copy;
+          }
+        });
+  }
+
   /** 32 hex digits that a mirror stores, so that a comparison need not read any positions. */
   public String id() {
     return id;

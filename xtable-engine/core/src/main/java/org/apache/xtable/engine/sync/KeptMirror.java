@@ -18,6 +18,7 @@ import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
 import org.apache.xtable.engine.spi.Target;
+import org.apache.xtable.engine.sync.side.MirroredFiles;
 import org.apache.xtable.engine.sync.side.SideUpkeep;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class KeptMirror {
   private final DataPathCheck dataPathCheck;
   private final SideUpkeep sideUpkeep;
   private final HeldVersions heldVersions = new HeldVersions();
+  private final MirroredFiles.Remembered files = new MirroredFiles.Remembered();
   private @Nullable Target target;
   private @Nullable MirrorSnapshot inspected;
 
@@ -69,6 +71,10 @@ final class KeptMirror {
       }
       return Optional.empty();
     }
+  }
+
+  MirroredFiles.Remembered files() {
+    return files;
   }
 
   HeldVersions heldVersions() {

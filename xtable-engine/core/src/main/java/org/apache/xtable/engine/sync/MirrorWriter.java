@@ -25,6 +25,7 @@ import org.apache.xtable.engine.sync.change.NetChanges;
 import org.apache.xtable.engine.sync.change.ResolvedDifference;
 import org.apache.xtable.engine.sync.change.SourceThread;
 import org.apache.xtable.engine.sync.change.Version;
+import org.apache.xtable.engine.sync.side.MirroredFiles;
 import org.apache.xtable.engine.sync.side.SideUpkeep;
 import org.apache.xtable.engine.sync.side.SubstitutedDifference;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,7 @@ final class MirrorWriter {
   private final TableContext table;
   private final MirrorSettings settings;
   private final Target target;
+  private final MirroredFiles.Remembered files;
   private final SourceThread source;
   private final Version head;
   private final SyncReport report;
@@ -73,6 +75,7 @@ final class MirrorWriter {
     this.table = sync.table();
     this.settings = MirrorSettings.of(table, sync.sourceFormat(), mirror.format());
     this.target = mirror.target();
+    this.files = mirror.files();
     this.snapshot = snapshot;
     this.cursor = snapshot.cursor();
     this.hasOurSettings = serves(cursor, settings);
@@ -206,6 +209,7 @@ final class MirrorWriter {
                     definition.schema(),
                     report.target(),
                     snapshot(),
+                    files,
                     next,
                     mustRestate))
             : Optional.empty();
@@ -220,6 +224,7 @@ final class MirrorWriter {
             this::requireSource);
     try {
       commit(change);
+      substituted.filter(applied -> !isDryRun()).ifPresent(SubstitutedDifference::committed);
     } catch (CountedChange.LimitsUnknown unknown) {
       commit(version, kind, difference, true);
     } catch (HeldException held) {

@@ -19,6 +19,7 @@ import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.SyncStatus;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.api.TableSpec;
+import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.spi.Formats;
 import org.apache.xtable.engine.sync.WarmUp;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
@@ -260,7 +261,7 @@ class LargeSyncTest {
           .hasSizeLessThan(4);
     }
     assertThat(mirror.inspector(small).verify())
-        .allSatisfy(found -> assertThat(found.status()).isEqualTo(Verification.Status.MATCH));
+        .allSatisfy(found -> assertThat(found.verdict()).isEqualTo(Verification.Verdict.EQUAL));
   }
 
   @Test

@@ -3,10 +3,11 @@ package org.apache.xtable.engine.sync.side;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import org.apache.xtable.engine.memory.Codec;
+import org.apache.xtable.engine.memory.SpillList;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.Location;
@@ -22,19 +23,21 @@ import org.apache.xtable.engine.storage.io.FileInfo;
  * totals. While a mirror has just its source's files, the changes pass through, and it is not
  * listed.
  */
-final class EntryChanges {
+final class EntryChanges implements AutoCloseable {
+  private static final int NAMES_PER_LEDGER = 10_000;
+
   private final TableContext table;
   private final MirroredFiles mirrored;
   private final boolean hadSubstitutes;
   private final FileChangeSink sink;
 
   /** The mirror's files whose fate is known. */
-  private final Set<Location> settled = new HashSet<>();
+  private final SpillSet settled;
 
   /** The side files that a comparison has not found in the source, which is all of them. */
-  private final List<Location> unmatched = new ArrayList<>();
+  private final SpillList<String> unmatched;
 
-  private final List<Location> retired = new ArrayList<>();
+  private final SpillList<String> retired;
   private Optional<SideTotals> totals;
   private boolean isRestating;
 
@@ -48,6 +51,9 @@ final class EntryChanges {
     this.hadSubstitutes = before.isPresent();
     this.totals = before;
     this.sink = sink;
+    this.settled = new SpillSet(table.memory());
+    this.unmatched = new SpillList<>(table.memory(), Codec.TEXT);
+    this.retired = new SpillList<>(table.memory(), Codec.TEXT);
   }
 
   /** For a file that is new to the mirror. */
@@ -86,7 +92,7 @@ final class EntryChanges {
     if (!hadSubstitutes) {
       sink.remove(source);
     } else if (isSideFile(source.location())) {
-      unmatched.add(source.location());
+      unmatched.add(source.location().toString());
     } else {
       mirrored
           .standingFor(source.location())
@@ -103,7 +109,7 @@ final class EntryChanges {
   void restate(DataFile source, List<DataFile> files) {
     note(source, files);
     for (DataFile file : files) {
-      if (mirrored.all().containsKey(file.location())) {
+      if (mirrored.all().has(file.location())) {
         count(file);
         keepEntry(file);
       } else {
@@ -115,29 +121,46 @@ final class EntryChanges {
   /** Ends a restatement. */
   void removeAllOthers() {
     isRestating = true;
-    mirrored.all().keySet().forEach(file -> removeEntry(RemovedFile.at(file)));
+    mirrored.all().forEach(file -> removeEntry(RemovedFile.at(file)));
   }
 
   /** Records the side files that the commit drops, and returns the totals to store. */
   Optional<SideTotals> finish(Ledger.Writer ledger) {
-    unmatched.forEach(file -> removeEntry(RemovedFile.at(file)));
-    table.memory().release(this);
+    unmatched.forEach(path -> removeEntry(RemovedFile.at(new Location(path))));
+    List<Location> files = new ArrayList<>();
+    for (String path : retired) {
+      files.add(new Location(path));
+      if (files.size() == NAMES_PER_LEDGER) {
+        retire(files, ledger);
+        files.clear();
+      }
+    }
+    retire(files, ledger);
+    return totals;
+  }
 
+  private void retire(List<Location> files, Ledger.Writer ledger) {
     if (!table.request().dryRun()) {
       ledger.retire(
-          retired.stream()
+          files.stream()
               .map(file -> table.sideFolder().nameOf(file).orElseThrow())
               .collect(toList()));
     }
-    if (isRestating) {
-      return totals;
+    if (!isRestating) {
+      long bytes =
+          Parallel.map(files, table.storage()::find).stream()
+              .flatMap(Optional::stream)
+              .mapToLong(FileInfo::size)
+              .sum();
+      totals = totals.map(sum -> sum.plus(-files.size(), -bytes));
     }
-    long bytes =
-        Parallel.map(retired, table.storage()::find).stream()
-            .flatMap(Optional::stream)
-            .mapToLong(FileInfo::size)
-            .sum();
-    return totals.map(sum -> sum.plus(-retired.size(), -bytes));
+  }
+
+  @Override
+  public void close() {
+    settled.close();
+    unmatched.close();
+    retired.close();
   }
 
   private static boolean isItself(DataFile source, List<DataFile> files) {
@@ -163,7 +186,7 @@ final class EntryChanges {
 
   private void keepEntry(DataFile file) {
     settle(file.location());
-    if (!file.deletes().map(RowDeletes::id).equals(mirrored.all().get(file.location()))) {
+    if (!mirrored.all().has(file.location(), file.deletes().map(RowDeletes::id))) {
       sink.changeDeletes(file);
     }
   }
@@ -171,15 +194,14 @@ final class EntryChanges {
   private void removeEntry(RemovedFile file) {
     if (settle(file.location())) {
       if (isSideFile(file.location())) {
-        retired.add(file.location());
+        retired.add(file.location().toString());
       }
       sink.remove(file);
     }
   }
 
   private boolean settle(Location file) {
-    table.memory().keepFiles(this, settled.size());
-    return settled.add(file);
+    return settled.add(file.toString());
   }
 
   private boolean isSideFile(Location file) {

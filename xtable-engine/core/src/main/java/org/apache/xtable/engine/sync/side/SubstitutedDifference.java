@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SubstitutedDifference implements Difference {
   private final Difference difference;
   private final TableContext table;
-  private final String sourceIdentity;
+  private final Cursor cursor;
   private final TableSchema schema;
   private final MirroredFiles mirrored;
   private final Optional<SideTotals> before;
@@ -49,13 +49,14 @@ public final class SubstitutedDifference implements Difference {
       TableSchema schema,
       TableFormat target,
       MirrorSnapshot mirror,
+      MirroredFiles.Remembered remembered,
       Cursor cursor,
       boolean mustRestate) {
     this.difference = difference;
     this.table = table;
-    this.sourceIdentity = cursor.position().identity();
+    this.cursor = cursor;
     this.schema = schema;
-    this.mirrored = new MirroredFiles(table, mirror, mustRestate);
+    this.mirrored = new MirroredFiles(table, mirror, mustRestate, remembered);
     this.before = mirror.sideTotals();
     this.ledger = new Ledger.Writer(table, target, cursor.generation());
   }
@@ -92,7 +93,12 @@ public final class SubstitutedDifference implements Difference {
     return ledger.hasWritten();
   }
 
-  /** Gives back the memory of the mirror's list of files. */
+  /** Says that the commit has been applied. */
+  public void committed() {
+    mirrored.committed(cursor, after);
+  }
+
+  /** Ends the use of the mirror's list of files. */
   public void release() {
     mirrored.release();
   }
@@ -105,12 +111,19 @@ public final class SubstitutedDifference implements Difference {
       return;
     }
     Substitutes substitutes =
-        newSubstitutes(file -> before.isPresent() && mirrored.all().containsKey(file));
-    EntryChanges changes = new EntryChanges(table, mirrored, before, sink);
+        newSubstitutes(file -> before.isPresent() && mirrored.all().has(file));
+    try (EntryChanges changes =
+        new EntryChanges(table, mirrored, before, mirrored.following(sink))) {
+      replay(changes, substitutes);
+    }
+  }
+
+  private void replay(EntryChanges changes, Substitutes substitutes) {
     // A comparison takes a file that the mirror has as a copy for a new one.
     boolean mayHaveAdded = before.isPresent() && difference.skipsVersions();
     Consumer<DataFile> change =
-        file -> {
+        given -> {
+          DataFile file = readingDeletesOnce(given);
           List<Location> had =
               before.isPresent() ? mirrored.standingFor(file.location()) : List.of();
           if (isUnchanged(file, had, substitutes)) {
@@ -129,7 +142,8 @@ public final class SubstitutedDifference implements Difference {
               if (mayHaveAdded && !mirrored.standingFor(file.location()).isEmpty()) {
                 change.accept(file);
               } else {
-                substitutes.find(file, false, files -> changes.add(file, files));
+                DataFile added = readingDeletesOnce(file);
+                substitutes.find(added, false, files -> changes.add(added, files));
               }
             },
             change,
@@ -137,6 +151,15 @@ public final class SubstitutedDifference implements Difference {
         file -> !mayHaveAdded || mirrored.standingFor(file.location()).isEmpty());
     substitutes.flush();
     finish(changes.finish(ledger), substitutes);
+  }
+
+  /**
+   * The positions decide whether a file needs a copy, name the copy, and go into it or the mirror.
+   */
+  private static DataFile readingDeletesOnce(DataFile file) {
+    return file.deletes().isEmpty()
+        ? file
+        : file.withDeletes(file.deletes().map(RowDeletes::readingOnce));
   }
 
   /** No mirror has such a file under its own path, so each comparison passes it on as new. */
@@ -164,13 +187,20 @@ public final class SubstitutedDifference implements Difference {
     boolean isMerged = file.isParquet() && file.otherRows().isPresent();
     Optional<String> deletes =
         file.deletes().filter(rowDeletes -> substitutes.takesDeletes()).map(RowDeletes::id);
-    return isMerged || (had.size() == 1 && deletes.equals(mirrored.all().get(had.get(0))));
+    return isMerged || (had.size() == 1 && mirrored.all().has(had.get(0), deletes));
   }
 
   @Override
   public void replayWithAllFiles(
       FileChangeSink counter, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
-    EntryChanges changes = new EntryChanges(table, mirrored, Optional.empty(), counter);
+    mirrored.listedWhole();
+    try (EntryChanges changes = new EntryChanges(table, mirrored, Optional.empty(), counter)) {
+      restate(changes, action, needsFooter);
+    }
+  }
+
+  private void restate(
+      EntryChanges changes, Consumer<DataFile> action, Predicate<DataFile> needsFooter) {
     // Every side file is claimed, since a mirror that is being rebuilt may be gone for a moment.
     Optional<Substitutes> substitutes =
         Optional.of(table.spec())
@@ -178,7 +208,8 @@ public final class SubstitutedDifference implements Difference {
             .map(spec -> newSubstitutes(file -> false));
     difference.replayWithAllFiles(
         SplitSink.onlyAdds(file -> {}),
-        file -> {
+        listed -> {
+          DataFile file = readingDeletesOnce(listed);
           noteIfRepeated(file);
           Consumer<List<DataFile>> taker =
               files -> {
@@ -211,7 +242,7 @@ public final class SubstitutedDifference implements Difference {
   private Substitutes newSubstitutes(Predicate<Location> needsNoClaim) {
     return new Substitutes(
         table,
-        sourceIdentity,
+        cursor.position().identity(),
         schema,
         requireNonNull(fit, "The target has not said which files fit").get(),
         new SideStore(table, ledger),

@@ -132,12 +132,11 @@ final class Substitutes {
         sideFiles,
         (sideFile, index) -> {
           Waiting each = merged.get(index);
-          if (!replacedBy(sideFile).isEmpty()) {
-            each.file =
-                each.file.withDeletes(
-                    Optional.of(
-                        new RowDeletes(
-                            sideFiles.get(index).name().rows(), () -> replacedBy(sideFile))));
+          RowDeletes replaced =
+              new RowDeletes(sideFiles.get(index).name().rows(), () -> replacedBy(sideFile))
+                  .readingOnce();
+          if (!replaced.readPositions().isEmpty()) {
+            each.file = each.file.withDeletes(Optional.of(replaced));
           }
           addIfItHasRows(each, sideFile);
         });

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,7 @@ import org.apache.xtable.engine.api.MirroredTable;
 import org.apache.xtable.engine.api.SyncRequest;
 import org.apache.xtable.engine.api.SyncResult;
 import org.apache.xtable.engine.api.TableFormat;
+import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.api.Verification;
 import org.apache.xtable.engine.format.hudi.table.HudiHolds;
 import org.apache.xtable.engine.hold.Holds;
@@ -57,8 +59,12 @@ class ResolutionCostTest {
   }
 
   private MirroredTable newDriver(TableFormat target) {
+    return newDriver(Engines.spec(folder, target));
+  }
+
+  private MirroredTable newDriver(TableSpec.Builder spec) {
     return Engines.open(
-        Engines.spec(folder, target),
+        spec,
         StoreKind.HDFS,
         call -> {
           if (call.verb() == StoreCall.Verb.OPEN && call.path().getParent().endsWith("data")) {
@@ -123,6 +129,24 @@ class ResolutionCostTest {
     Engines.assertHeld(Engines.sync(mirror, small), Holds.TOO_LARGE);
     assertThat(read).isNotEmpty().noneMatch(file -> file.toString().endsWith(".avro"));
     sync(source);
+  }
+
+  @Test
+  void aCopyReadsItsFilesPositionsNoMoreOftenThanAVectorDoes() {
+    KeyedTable source = table(false);
+    DeleteFile positions = source.positions(source.append(null, each(1L, 2L, 3L)), 1);
+    source.commit(positions);
+    sync(source);
+    int forVector = Collections.frequency(opened, positions.location());
+    opened.clear();
+
+    Engines.assertStatus(
+        Engines.sync(newDriver(Engines.spec(folder, TableFormat.HUDI).sideFiles(true))), SYNCED);
+
+    assertThat(Collections.frequency(opened, positions.location()))
+        .isPositive()
+        .isEqualTo(forVector);
+    assertThat(TableReader.rows(TableFormat.HUDI, folder.toString())).isEqualTo(source.rows());
   }
 
   @Test
