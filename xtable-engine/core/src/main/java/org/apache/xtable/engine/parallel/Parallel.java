@@ -56,8 +56,12 @@ public final class Parallel {
 
   /** Calls for each index below the count, and returns the results in that order. */
   public static <R> List<R> mapRange(int count, IntFunction<R> call) {
+    return mapRange(count, MAX_CALLS, call);
+  }
+
+  public static <R> List<R> mapRange(int count, int atOnce, IntFunction<R> call) {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(count);
-    forEachIndex(count, index -> results.set(index, call.apply(index)));
+    forEachIndex(count, atOnce, index -> results.set(index, call.apply(index)));
     return IntStream.range(0, count).mapToObj(results::get).collect(toList());
   }
 
@@ -81,10 +85,10 @@ public final class Parallel {
 
   /** Nothing is still running when this returns or throws. A failure stops further calls. */
   public static <T> void forEach(List<T> inputs, Consumer<T> call) {
-    forEachIndex(inputs.size(), index -> call.accept(inputs.get(index)));
+    forEachIndex(inputs.size(), MAX_CALLS, index -> call.accept(inputs.get(index)));
   }
 
-  private static void forEachIndex(int count, IntConsumer call) {
+  private static void forEachIndex(int count, int atOnce, IntConsumer call) {
     if (count <= 1) {
       if (count == 1) {
         call.accept(0);
@@ -112,7 +116,7 @@ public final class Parallel {
         };
     Runnable help = CallingUser.carriedInto(work);
     try {
-      for (int helper = 1; helper < Math.min(count, MAX_CALLS) && next.get() < count; helper++) {
+      for (int helper = 1; helper < Math.min(count, atOnce) && next.get() < count; helper++) {
         POOL.execute(help);
       }
     } finally {

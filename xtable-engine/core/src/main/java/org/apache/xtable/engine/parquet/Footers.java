@@ -189,7 +189,10 @@ public final class Footers {
     }
     List<Supplier<byte[]>> footers = new DriverRunner(storage).submit(FooterBytes.TASK, inputs);
     AtomicLong parsedBytes = new AtomicLong();
-    Parallel.mapRange(files.size(), i -> fetch(files.get(i), footers.get(i), parsedBytes))
+    Parallel.mapRange(
+            files.size(),
+            storage.readsAtOnce(),
+            i -> fetch(files.get(i), footers.get(i), parsedBytes))
         .forEach(Runnable::run);
     scanValues(files, new DriverRunner(storage));
   }

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.xtable.engine.api.TableFormat;
 import org.apache.xtable.engine.hold.CannotSyncException;
 
@@ -62,6 +63,11 @@ public final class Formats {
 
   /** The formats of the highest rank that find a table. Those of a lower rank are not asked. */
   public List<TableFormat> detect(Predicate<TableFormat> findsTable) {
+    return detectByRank(formats -> formats.stream().filter(findsTable).collect(toList()));
+  }
+
+  /** Like {@link #detect}, with one call that picks among all formats of a rank. */
+  public List<TableFormat> detectByRank(UnaryOperator<List<TableFormat>> findTables) {
     return providers.values().stream()
         .map(FormatProvider::rank)
         .distinct()
@@ -70,8 +76,8 @@ public final class Formats {
             rank ->
                 providers.keySet().stream()
                     .filter(format -> provider(format).rank() == rank)
-                    .filter(findsTable)
                     .collect(toList()))
+        .map(findTables)
         .filter(found -> !found.isEmpty())
         .findFirst()
         .orElse(List.of());

@@ -42,6 +42,10 @@ import org.jspecify.annotations.Nullable;
 /** All of one table's file access, through the job's own Hadoop file systems. Thread-safe. */
 public final class Storage {
   private static final int MAX_READS_OF_A_CHANGING_FILE = 5;
+  private static final int LOCAL_READS_AT_ONCE = 16;
+
+  /** A third of the 96 connections that hadoop-aws 3.3 keeps by default. */
+  private static final int REMOTE_READS_AT_ONCE = 32;
 
   private final Stores stores;
   private final Location tableFolder;
@@ -88,6 +92,11 @@ public final class Storage {
     return isLocal(tableFolder)
         ? inputs.stream().map(call).collect(toList())
         : Parallel.map(inputs, call);
+  }
+
+  /** How many small files to read at once. */
+  public int readsAtOnce() {
+    return isLocal(tableFolder) ? LOCAL_READS_AT_ONCE : REMOTE_READS_AT_ONCE;
   }
 
   public Location tableFolder() {

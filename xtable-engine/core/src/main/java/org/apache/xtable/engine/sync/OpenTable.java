@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +36,7 @@ public final class OpenTable {
   private final Formats formats;
   private final DataPathCheck dataPathCheck;
   private final @Nullable String metadataFile;
-  private final Map<TableFormat, Source> sources = new EnumMap<>(TableFormat.class);
+  private final Map<TableFormat, Source> sources = new ConcurrentHashMap<>();
   private final Map<TableFormat, KeptMirror> mirrors = new EnumMap<>(TableFormat.class);
   private @Nullable TableFormat detected;
   private boolean hasHadMetadata;
@@ -106,9 +107,19 @@ public final class OpenTable {
    * The files that a table leaves when it loses its metadata are no table, as some are obsolete.
    */
   List<TableFormat> formatsInFolder() {
+    Function<TableFormat, Optional<TableFormat>> ifFound =
+        format ->
+            Optional.of(format)
+                .filter(
+                    any ->
+                        !(hasHadMetadata && formats.isLastResort(format))
+                            && source(format).exists());
     List<TableFormat> found =
-        formats.detect(
-            format -> !(hasHadMetadata && formats.isLastResort(format)) && source(format).exists());
+        formats.detectByRank(
+            ranked ->
+                context.storage().mapAtOnce(ranked, ifFound).stream()
+                    .flatMap(Optional::stream)
+                    .collect(toList()));
     hasHadMetadata |= found.stream().anyMatch(format -> !formats.isLastResort(format));
     return found;
   }
