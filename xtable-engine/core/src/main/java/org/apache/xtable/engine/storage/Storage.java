@@ -145,14 +145,15 @@ public final class Storage {
 
   /** Turns any unescaped spelling of a path into its normal form. */
   public Location locate(String path) {
-    String folder = tableFolder.toString();
+    String folder = path.startsWith("/") ? stores.folderWithoutScheme() : tableFolder.toString();
     // Nearly every path is already normal and inside the table, and parsing it is slow.
     if (path.startsWith(folder)
         && path.startsWith("/", folder.length())
         && !path.endsWith("/")
         && path.indexOf("//", folder.length()) < 0
         && path.indexOf("/.", folder.length()) < 0) {
-      return new Location(path);
+      String whole = tableFolder.toString();
+      return new Location(folder.equals(whole) ? path : whole + path.substring(folder.length()));
     }
     Path parsed;
     try {

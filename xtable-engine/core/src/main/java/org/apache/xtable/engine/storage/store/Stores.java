@@ -44,6 +44,8 @@ public final class Stores {
   /** The local disk's connector. A look-up in Hadoop's cache costs as much as a local read. */
   private volatile @Nullable Connector disk;
 
+  private volatile @Nullable String folderWithoutScheme;
+
   private volatile @Nullable Duration leaseTerm;
 
   public Stores(Configuration configuration, String tableFolder) {
@@ -74,6 +76,18 @@ public final class Stores {
       return new Location(path.toString());
     }
     return new Location(fileSystem(path).makeQualified(path).toString());
+  }
+
+  /** The table's folder as a bare path, if the default file system has it, and else as it is. */
+  public String folderWithoutScheme() {
+    String known = folderWithoutScheme;
+    if (known == null) {
+      String bare = Connector.path(tableFolder()).toUri().getPath();
+      boolean isSame = bare.startsWith("/") && qualify(new Path(bare)).equals(tableFolder());
+      known = isSame ? bare : tableFolder().toString();
+      folderWithoutScheme = known;
+    }
+    return known;
   }
 
   public Connector connector(Location location) {

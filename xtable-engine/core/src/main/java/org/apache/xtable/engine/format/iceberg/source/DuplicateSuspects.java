@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
@@ -77,8 +79,7 @@ final class DuplicateSuspects {
       return;
     }
     askForTimeOfBefore();
-    lookups.add(
-        BYTES_PER_LOOKUP,
+    lookUp(
         () -> timeOf(file, ANY_TIME),
         time -> {
           if (time <= timeOfBefore) {
@@ -100,10 +101,16 @@ final class DuplicateSuspects {
     String list = before == null ? null : before.manifestListLocation();
     if (list != null && !hasAskedForTimeOfBefore) {
       hasAskedForTimeOfBefore = true;
-      lookups.add(
-          BYTES_PER_LOOKUP,
-          () -> timeOf(storage.locate(list), Long.MAX_VALUE),
-          time -> timeOfBefore = time);
+      lookUp(() -> timeOf(storage.locate(list), Long.MAX_VALUE), time -> timeOfBefore = time);
+    }
+  }
+
+  /** A local disk answers sooner than another thread would start. */
+  private void lookUp(Supplier<Long> time, Consumer<Long> taker) {
+    if (storage.isLocal(dataFolder)) {
+      taker.accept(time.get());
+    } else {
+      lookups.add(BYTES_PER_LOOKUP, time, taker);
     }
   }
 

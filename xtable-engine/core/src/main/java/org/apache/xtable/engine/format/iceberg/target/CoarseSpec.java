@@ -16,7 +16,7 @@ final class CoarseSpec {
   private final PartitionSpec spec;
   private final EntryWriter entries;
 
-  CoarseSpec(MirrorPlan plan, List<PartitionField> partitioning, CommitFiles files) {
+  CoarseSpec(MirrorPlan plan, List<PartitionField> partitioning) {
     List<PartitionField> identities =
         partitioning.stream()
             .filter(field -> field.transform() == PartitionField.Transform.IDENTITY)
@@ -24,7 +24,7 @@ final class CoarseSpec {
     PartitionSpec wanted = MirrorPartitionSpecs.of(identities, plan.schema(), plan.table().specs());
     this.table = TableMetadata.buildFrom(plan.table()).addPartitionSpec(wanted).build();
     this.spec = table.specs().stream().filter(wanted::compatibleWith).findFirst().orElseThrow();
-    this.entries = new EntryWriter(plan.schema(), spec, identities, files);
+    this.entries = new EntryWriter(plan.schema(), spec, identities);
   }
 
   /** The planned table, with this spec among its others. */

@@ -31,7 +31,7 @@ final class EntryWriter {
   private final PartitionSpec spec;
 
   private final List<PartitionField> partitioning;
-  private final CommitFiles files;
+
   private final PartitionData emptyPartition;
   private final List<Column> columns = new ArrayList<>();
   private final ColumnValues.Builder valueCounts = new ColumnValues.Builder();
@@ -40,16 +40,12 @@ final class EntryWriter {
   private final ColumnValues.Builder lowerBounds = new ColumnValues.Builder();
   private final ColumnValues.Builder upperBounds = new ColumnValues.Builder();
 
-  EntryWriter(
-      MirrorSchema schema,
-      PartitionSpec spec,
-      List<PartitionField> partitioning,
-      CommitFiles files) {
+  EntryWriter(MirrorSchema schema, PartitionSpec spec, List<PartitionField> partitioning) {
 
     this.spec = spec;
 
     this.partitioning = partitioning;
-    this.files = files;
+
     this.emptyPartition = new PartitionData(spec.partitionType());
     schema
         .source()
@@ -62,12 +58,11 @@ final class EntryWriter {
     return spec;
   }
 
-  ManifestEntry write(DataFile file) {
+  ManifestEntry write(DataFile file, String path) {
     FileMetrics metrics = file.metrics();
     StructLike partition = partitionOf(file);
     collect(metrics, file.partition());
-    return new ManifestEntry.Builder(
-            files.spell(file.location()), spec.specId(), partition, metrics.recordCount())
+    return new ManifestEntry.Builder(path, spec.specId(), partition, metrics.recordCount())
         .counts(valueCounts.build(), nullCounts.build(), nanCounts.build())
         .bounds(lowerBounds.build(), upperBounds.build())
         .ofData(file.size());

@@ -57,8 +57,10 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   private static final class Written {
     final TableMetadata metadata;
     final byte[] json;
+    final PreparedSchema prepared;
 
-    Written(TableMetadata metadata, byte[] json) {
+    Written(TableMetadata metadata, byte[] json, PreparedSchema prepared) {
+      this.prepared = prepared;
       this.metadata = metadata;
       this.json = json;
     }
@@ -157,8 +159,10 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
       throw problem;
     }
     Optional<MetadataFile> parent = cursor.flatMap(at -> base);
-    return written.isPresent()
-        && home.confirm(parent, version + 1, written.get().metadata, written.get().json);
+    Optional<Written> applied =
+        written.filter(commit -> home.confirm(parent, version + 1, commit.metadata, commit.json));
+    applied.ifPresent(commit -> home.plan().afterCommit(commit.prepared));
+    return applied.isPresent();
   }
 
   @Override
@@ -203,6 +207,7 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
   private Optional<Written> write(Change change, Storage storage, MirrorPlan plan) {
     int next = version + 1;
     Location file = home.folder().file(next);
+    PreparedSchema prepared = home.plan().prepare(plan, change, table.footers());
     AtomicReference<Written> written = new AtomicReference<>();
     Predicate<PendingFiles> writing =
         pending -> {
@@ -216,13 +221,13 @@ final class IcebergMirrorSnapshot implements MirrorSnapshot {
                   next);
           // The snapshot's sequence number is the version, which upkeep relies on.
           SnapshotWriter writer =
-              new SnapshotWriter(table, plan, change, files, home.manifests(), next);
+              new SnapshotWriter(table, plan, prepared, change, files, home.manifests(), next);
           Snapshot snapshot = writer.write();
           TableMetadata metadata =
               SnapshotHistory.revised(
                   withSnapshot(writer, snapshot, plan, files), files.spell(file));
           byte[] json = TableMetadataParser.toJson(metadata).getBytes(UTF_8);
-          written.set(new Written(metadata, json));
+          written.set(new Written(metadata, json, prepared));
           return files.commit(file, output -> output.write(json));
         };
     return PendingFiles.commit(storage, writing)

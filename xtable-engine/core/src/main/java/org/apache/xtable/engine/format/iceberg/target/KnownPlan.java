@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.iceberg.metadata.MetadataFile;
+import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.side.SideTotals;
 import org.apache.xtable.engine.spi.Change;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class KnownPlan {
   private List<Object> inputs = List.of();
   private @Nullable MirrorPlan plan;
+  private @Nullable PreparedSchema prepared;
 
   /** Gives what {@link MirrorPlan#continuing} would. */
   Optional<MirrorPlan> continuing(TableMetadata base, Change change, TableSpec spec) {
@@ -31,6 +33,20 @@ final class KnownPlan {
             .map(each -> each.withTable(base))
             .orElse(null);
     return plan == null ? made : Optional.of(plan);
+  }
+
+  /** A restatement starts afresh, since what the earlier files needed no longer counts. */
+  PreparedSchema prepare(MirrorPlan next, Change change, Footers footers) {
+    PreparedSchema kept = prepared;
+    prepared = null;
+    // Two plans share a schema, which equals only itself, only if they have the same inputs.
+    return kept != null && kept.schema.equals(next.schema()) && next.keepsEntries()
+        ? kept
+        : new PreparedSchema(next, change.definition(), footers);
+  }
+
+  void afterCommit(PreparedSchema used) {
+    prepared = used;
   }
 
   /** All of a table that a plan reads or changes. A schema equals only itself. */

@@ -90,6 +90,7 @@ final class SnapshotWriter implements FileChangeSink {
   SnapshotWriter(
       TableContext context,
       MirrorPlan plan,
+      PreparedSchema prepared,
       Change change,
       CommitFiles files,
       KnownManifests known,
@@ -106,14 +107,11 @@ final class SnapshotWriter implements FileChangeSink {
     this.change = change;
     this.files = files;
     this.manifests = new Manifests(storage, table, known.lists);
-    List<PartitionField> partitioning = change.definition().partitioning();
-    this.reader = new IcebergReaderModel(plan.schema(), partitioning);
-    this.check =
-        new FileCheck(
-            context.footers(), change.definition().schema(), reader, change.limitedFiles());
+    this.reader = prepared.reader;
+    this.check = prepared.checkReportingTo(change.limitedFiles());
     change.fitTo(() -> reader.fit(context.footers()));
     this.checked = plan.checked().copy();
-    this.entries = new EntryWriter(plan.schema(), table.spec(), partitioning, files);
+    this.entries = prepared.entries;
     this.deleteWriter = new DeleteWriter(table, files, memory);
     this.data = group(ManifestContent.DATA, ManifestEntry::location);
     this.deletes = group(ManifestContent.DELETES, SnapshotWriter::dataFileOf);
@@ -253,7 +251,7 @@ final class SnapshotWriter implements FileChangeSink {
 
   @Override
   public void add(DataFile file) {
-    ManifestEntry entry = entriesFor(file).write(file);
+    ManifestEntry entry = entriesFor(file).write(file, files.spell(file.location()));
     check.check(file);
     sawNullPartition |= file.partition().hasNull();
     data.add(entry);
@@ -267,7 +265,7 @@ final class SnapshotWriter implements FileChangeSink {
       return entries;
     }
     if (coarse.isEmpty()) {
-      coarse = Optional.of(new CoarseSpec(plan, partitioning, files));
+      coarse = Optional.of(new CoarseSpec(plan, partitioning));
     }
     return coarse.orElseThrow().entries();
   }
