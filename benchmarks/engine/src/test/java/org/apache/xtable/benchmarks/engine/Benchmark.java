@@ -32,6 +32,8 @@ public final class Benchmark {
       case "create-huge" -> new HugeTable(tables).create();
       case "huge" -> new HugeTable(tables).measure();
       case "drivers" -> NewDrivers.measure(tables);
+      case "create-huge-hudi" -> new HugeHudiTables(tables).create();
+      case "huge-hudi" -> new HugeHudiTables(tables).measure();
       case "aged" -> AgedMirrors.measure(tables);
       default -> throw new IllegalArgumentException("There is no benchmark named " + arguments[0]);
     }

@@ -24,20 +24,11 @@ public final class Draft implements AutoCloseable {
   }
 
   /**
-   * Flushes now what {@link #publish} would, for a file that need not wait for those that are
-   * published in between.
+   * Like {@link #publish}, for a caller that has called {@link Storage#flush} for all that this
+   * file relies on. Several files can then share one flush.
    */
-  public void makeDurable() {
-    AtomicCreation.Prepared present = prepared;
-    if (present != null) {
-      StorageException.call(
-          "flush",
-          file,
-          () -> {
-            present.makeDurable();
-            return true;
-          });
-    }
+  public boolean publishUnflushed() {
+    return prepared == null || StorageException.call("write", file, prepared::publishUnflushed);
   }
 
   /**

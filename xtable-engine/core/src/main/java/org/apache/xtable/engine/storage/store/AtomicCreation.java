@@ -32,22 +32,18 @@ public final class AtomicCreation {
   public static final class Prepared implements AutoCloseable {
     private final FileWrites.Draft draft;
     private final StoreFailure.Call<Boolean> publishing;
-    private boolean isDurable;
 
     private Prepared(FileWrites.Draft draft, StoreFailure.Call<Boolean> publishing) {
       this.draft = draft;
       this.publishing = publishing;
     }
 
-    public void makeDurable() throws IOException {
-      if (!isDurable) {
-        draft.makeDurable();
-        isDurable = true;
-      }
+    public boolean publishUnflushed() throws IOException {
+      return publishing.run();
     }
 
     public boolean publish() throws IOException {
-      makeDurable();
+      draft.makeDurable();
       return publishing.run();
     }
 

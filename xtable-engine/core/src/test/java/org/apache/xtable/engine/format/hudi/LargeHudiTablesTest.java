@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables whose lists of files are far larger than the memory that a sync may use. */
 class LargeHudiTablesTest {
@@ -72,6 +74,26 @@ class LargeHudiTablesTest {
     List<String> others = paths(prefix, 2 * FILES, 3 * FILES);
     sync(driver, 15, definition, others);
     assertThat(new TreeSet<>(HudiReader.files(folder))).isEqualTo(new TreeSet<>(others));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 9})
+  void aCompactionKeepsTheStatisticsOfListedFiles(int version) throws Exception {
+    MirrorDriver driver =
+        new MirrorDriver(
+            Engines.spec(folder)
+                .hudiTableVersion(version)
+                .hudiDataSkipping(true)
+                .retainedVersions(1));
+    for (int commit = 0; commit <= 11; commit++) {
+      sync(driver, commit, IN_FOLDERS, paths("", Math.min(commit, 1), 3 + commit));
+    }
+
+    for (int file = 0; file < 14; file++) {
+      String[] path = paths("", file, file + 1).get(0).split("/", -1);
+      assertThat(HudiReader.statistics(folder, path[0], path[1], "id").map(it -> it.getFileName()))
+          .isEqualTo(file == 0 ? Optional.empty() : Optional.of(path[1]));
+    }
   }
 
   @Test

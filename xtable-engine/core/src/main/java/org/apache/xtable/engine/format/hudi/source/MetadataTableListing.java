@@ -129,6 +129,13 @@ final class MetadataTableListing {
         }
       }
     }
+    // An active commit of a copy-on-write table lists only its own files, which no caller wants.
+    Set<String> active = new HashSet<>();
+    if (!table.properties().isMergeOnRead()) {
+      table.timeline().commits().forEach(commit -> active.add(commit.time()));
+      active.removeIf(table.timeline()::isBeforeStart);
+    }
+    standing.removeIf(block -> !block.deletes() && active.contains(block.writtenAt().orElse("")));
     for (LogBlock block : standing) {
       List<String> keys = block.deletedKeys();
       keys.forEach(changes::remove);

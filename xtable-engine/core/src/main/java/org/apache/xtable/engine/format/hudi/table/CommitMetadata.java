@@ -15,7 +15,10 @@ import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** What a source's commit has done. The lists of a large one spill, and last only for a sync. */
+/**
+ * What a source's commit has done. The lists of a large one may spill, and are then read anew in
+ * each sync.
+ */
 public final class CommitMetadata {
   /** A commit of this size names about 10,000 files, and many more only if it replaces them. */
   private static final long LARGEST_ON_HEAP = 4 << 20;
@@ -90,8 +93,12 @@ public final class CommitMetadata {
     return file.size() > LARGEST_ON_HEAP;
   }
 
+  private boolean hasLostFiles() {
+    return isLarge() && files.closures.stream().anyMatch(BooleanSupplier::getAsBoolean);
+  }
+
   private Files files() {
-    if (isLarge() && files.closures.stream().anyMatch(BooleanSupplier::getAsBoolean)) {
+    if (hasLostFiles()) {
       Files again = new Files();
       again.read(storage);
       files = again;
@@ -103,9 +110,9 @@ public final class CommitMetadata {
     return (long) files.baseFiles.size() + files.logFiles.size() + files.replaced.size();
   }
 
-  /** Those that do not spill. */
+  /** At most this many: lists that have not spilled stay on the heap after their sync. */
   public long filesOnHeap() {
-    return isLarge() ? files.logFiles.size() : namedFiles();
+    return hasLostFiles() ? files.logFiles.size() : namedFiles();
   }
 
   public Map<FileGroup, SliceFile> baseFiles() {

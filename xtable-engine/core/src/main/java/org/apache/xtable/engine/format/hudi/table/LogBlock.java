@@ -228,6 +228,9 @@ public final class LogBlock {
       return List.of();
     }
     int length = parsing(file, bytes::getInt);
+    if (length <= 1) {
+      return List.of(); // Hudi starts each file group with such an empty list.
+    }
     var reader = new GenericDatumReader<GenericRecord>(HoodieDeleteRecordList.getClassSchema());
     DecoderFactory decoders = DecoderFactory.get();
     GenericRecord deletes =

@@ -81,14 +81,9 @@ final class CommitPlanner {
             && !change.mustRestate()
             && head.compaction().definitionDigest().equals(digest)
             && head.config().tableVersion() == context.spec().hudiTableVersion();
-    // Without statistics, the index has all that a compaction needs. Side files may change where
-    // files belong, which only the source can tell.
+    // With side files a compaction may move files to other folders, which takes the source's list.
     boolean mayTakeDifference =
-        head != null
-            && sameDefinition
-            && (!isCompactionDue(head)
-                || (head.compaction().statistics().indexed().isEmpty()
-                    && !context.spec().sideFiles()));
+        head != null && sameDefinition && !(context.spec().sideFiles() && isCompactionDue(head));
     Optional<CommitPlan> byDifference =
         mayTakeDifference ? takeDifference(change, schema, requireNonNull(head)) : Optional.empty();
     return byDifference.orElseGet(() -> restate(change, declared, sameDefinition));
@@ -194,14 +189,7 @@ final class CommitPlanner {
     String time = folder.listing().nextTime(change.commitTime());
     MirrorCommit commit =
         commitOf(change, time, schema, parent.compaction(), parent.logNumber() + 1);
-    ChangedFiles files = new ChangedFiles(context.memory());
-    for (MirrorFile file : added) {
-      files.added().add(file.withoutRanges());
-      if (!parent.compaction().statistics().indexed().isEmpty()) {
-        files.describe(file, parent.config());
-      }
-    }
-    removed.forEach(files.removed()::add);
+    ChangedFiles files = changedFiles(parent, added, removed);
     GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), Set.of());
     return new CommitPlan(commit, parent, folder, index, files, guards)
         .coveringFolders(change.skipsVersions());
@@ -232,11 +220,25 @@ final class CommitPlanner {
             old.statistics(),
             next.countLive());
     MirrorCommit commit = commitOf(change, time, schema, compaction, 0);
-    ChangedFiles files = new ChangedFiles(context.memory());
-    added.forEach(files.added()::add);
-    removed.forEach(files.removed()::add);
+    ChangedFiles files = changedFiles(parent, added, removed);
+    if (!old.statistics().indexed().isEmpty()) {
+      files.statistics().carryOver(folder, parent, next);
+    }
     GuardFiles guards = new GuardFiles(commit, newlyFilled(change, added, parent), emptiedBy(next));
     return new CommitPlan(commit, parent, folder, next, files, guards);
+  }
+
+  private ChangedFiles changedFiles(
+      MirrorCommit parent, SpillList<MirrorFile> added, SpillSet removed) {
+    ChangedFiles files = new ChangedFiles(context.memory());
+    for (MirrorFile file : added) {
+      files.added().add(file.withoutRanges());
+      if (!parent.compaction().statistics().indexed().isEmpty()) {
+        files.describe(file, parent.config());
+      }
+    }
+    removed.forEach(files.removed()::add);
+    return files;
   }
 
   /** To be called once all limits have been reported. */

@@ -2,9 +2,11 @@ package org.apache.xtable.engine.format.hudi.target;
 
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.table.TimelineFile;
 import org.apache.xtable.engine.format.hudi.target.index.MetadataTable;
@@ -40,9 +42,17 @@ final class DamageCheck {
 
   /** Checks the metadata table too, which takes some storage calls. */
   Optional<String> thoroughly() {
-    return quickly()
-        .or(() -> unlessOvertaken(head.sizes().flatMap(metadataTable::faultIn)))
-        .or(() -> unlessOvertaken(faultInDefinitions()));
+    return quickly().or(() -> unlessOvertaken(faultInMetadataTable()));
+  }
+
+  private Optional<String> faultInMetadataTable() {
+    List<Supplier<Optional<String>>> checks = new ArrayList<>();
+    head.sizes().ifPresent(sizes -> checks.addAll(metadataTable.checksAgainst(sizes)));
+    checks.add(this::faultInDefinitions);
+    checks.add(this::faultInProperties);
+    return folder.storage().mapAtOnce(checks, Supplier::get).stream()
+        .flatMap(Optional::stream)
+        .findFirst();
   }
 
   private Optional<String> faultInDefinitions() {
@@ -53,7 +63,10 @@ final class DamageCheck {
     } catch (MalformedException cut) {
       return Optional.of(file + " is missing or cut.");
     }
+    return Optional.empty();
+  }
 
+  private Optional<String> faultInProperties() {
     return metadataTable.hasProperties()
         ? Optional.empty()
         : Optional.of(

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.FileInfo;
 import org.apache.xtable.engine.storage.io.MalformedException;
+import org.apache.xtable.engine.storage.io.StorageException;
 
 /**
  * Hidden files outside {@code .hoodie} that make a reader fail where it would return wrong rows.
@@ -107,10 +109,26 @@ final class GuardFiles {
   }
 
   private static void create(String folder, String time, Storage storage, Location root) {
-    storage.createCopy(guardIn(folder.isEmpty() ? root : root.child(folder)), GUARD_TEXT);
+    create(storage, guardIn(folder.isEmpty() ? root : root.child(folder)), GUARD_TEXT);
     if (!folder.isEmpty()) {
       Content marker = MetadataTable.partitionMarker(time, folder.split("/", -1).length);
-      storage.createCopy(root.child(folder).child(TableLayout.PARTITION_MARKER), marker);
+      create(storage, root.child(folder).child(TableLayout.PARTITION_MARKER), marker);
+    }
+  }
+
+  /**
+   * On a local disk, making a file appear whole takes a flush of its own. These need none, since
+   * they work by their names, and the commit's flush then serves them all.
+   */
+  private static void create(Storage storage, Location file, Content content) {
+    if (!storage.isLocal(file)) {
+      storage.createCopy(file, content);
+    } else if (storage.find(file).filter(found -> found.size() > 0).isEmpty()) {
+      try (OutputStream output = storage.create(file)) {
+        content.writeTo(output);
+      } catch (IOException e) {
+        throw new StorageException("write", file, e);
+      }
     }
   }
 

@@ -142,12 +142,15 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
         }
         return hasApplied;
       }
-    } catch (MalformedException unreadable) {
-      // Other writers may have compacted away the files that the index is read from.
-      if (!hasApplied && folder.hasMoved()) {
-        return false;
+    } catch (MalformedException | StorageException problem) {
+      if (!hasApplied && StorageException.isDamage(problem)) {
+        // Other writers may have compacted away the files that the index is read from.
+        if (folder.hasMoved()) {
+          return false;
+        }
+        cache.wasSound = false;
       }
-      throw unreadable;
+      throw problem;
     }
     // A replace commit hides a file for as long as it is on the timeline, even if a later commit
     // adds the file again. So the history has to go first.

@@ -31,9 +31,6 @@ public final class HudiTarget implements Target {
   private final Location location;
   private final MirrorCache cache;
 
-  /** Whether the last read found no damage, so that the next needs only a quick check. */
-  private boolean wasSound;
-
   public HudiTarget(TableContext context) {
     this.context = context;
     this.location = context.mirrorRoot().child(TableLayout.METADATA_FOLDER);
@@ -65,7 +62,8 @@ public final class HudiTarget implements Target {
           context.spec().name());
       head = Optional.empty();
     }
-    Optional<String> damage = head.flatMap(commit -> damageIn(folder, commit, wasSound && !isFull));
+    Optional<String> damage =
+        head.flatMap(commit -> damageIn(folder, commit, cache.wasSound && !isFull));
     return new HudiMirrorSnapshot(context, cache, folder, mode, head.orElse(null), damage);
   }
 
@@ -85,7 +83,7 @@ public final class HudiTarget implements Target {
     if (mustRead && !check.isReadable(cache) && folder.isAtRestAt(head)) {
       damage = Optional.of("Some of the files in " + location + " cannot be read.");
     }
-    wasSound = damage.isEmpty();
+    cache.wasSound = damage.isEmpty();
     return damage;
   }
 

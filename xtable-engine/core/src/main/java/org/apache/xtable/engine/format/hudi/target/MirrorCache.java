@@ -23,6 +23,9 @@ final class MirrorCache {
   /** Whether upkeep has run since the last listing, which then still shows what it deleted. */
   private boolean isTidied;
 
+  /** Whether the last read found no damage, so that the next needs only a quick check. */
+  boolean wasSound;
+
   MirrorCache(Storage storage, Location location) {
     this.storage = storage;
     this.location = location;

@@ -95,8 +95,10 @@ final class SmallCommit implements AutoCloseable {
     if (!now.headTime().equals(commit.parent()) || !now.hasStagedCommit()) {
       return false;
     }
+    storage.flush();
     storage.atOnce(callsBeforeTheTimelineFile(now).toArray(new Runnable[0]));
-    wasOurs = requireNonNull(drafts.get(timelineFile)).publish();
+    storage.flush();
+    wasOurs = requireNonNull(drafts.get(timelineFile)).publishUnflushed();
     return true;
   }
 
@@ -112,9 +114,7 @@ final class SmallCommit implements AutoCloseable {
         String guards = new String(file.getValue(), UTF_8);
         calls.add(() -> GuardFiles.unpack(guards, storage, folder.location().parent()));
       } else if (!file.getKey().equals(timelineFile)) {
-        Draft draft = requireNonNull(drafts.get(file.getKey()));
-        draft.makeDurable();
-        calls.add(draft::publish);
+        calls.add(requireNonNull(drafts.get(file.getKey()))::publishUnflushed);
       }
     }
     return calls;

@@ -31,7 +31,7 @@ final class HFileBlocks {
 
   /** Takes a file's records, and need not read them to their ends. */
   interface Records {
-    void accept(String key, InputStream record) throws IOException;
+    void accept(String key, InputStream record, int length) throws IOException;
   }
 
   /** Where each block of records starts, by its first key. */
@@ -150,7 +150,7 @@ final class HFileBlocks {
       int recordLength = block.readInt();
       String key = readKey(block, keyLength);
       InputStream record = new LimitInputStream(block, recordLength);
-      action.accept(key, record);
+      action.accept(key, record, recordLength);
       skipRest(record);
       block.readByte();
       left -= 2L * Integer.BYTES + keyLength + recordLength + Byte.BYTES;

@@ -32,7 +32,7 @@ import org.apache.xtable.engine.storage.io.Spool;
  * thread at gzip's default level, and takes twice the CPU time for a file that is 5% smaller.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
-final class HFileOutput {
+final class HFileOutput implements RecordSink {
   /** A block's length is an int, and a record cannot span blocks. */
   static final int LONGEST_RECORD = Integer.MAX_VALUE - (1 << 20);
 
@@ -86,7 +86,8 @@ final class HFileOutput {
   }
 
   /** Takes records in the order of their keys. */
-  void append(byte[] key, byte[] record) throws IOException {
+  @Override
+  public void append(byte[] key, byte[] record) throws IOException {
     start(key, record.length, record.length).put(record).put(RECORD_VERSION);
   }
 

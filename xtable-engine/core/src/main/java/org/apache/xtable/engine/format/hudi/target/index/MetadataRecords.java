@@ -12,6 +12,7 @@ import java.util.function.ObjLongConsumer;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.hudi.avro.model.HoodieMetadataRecord;
 import org.apache.xtable.engine.format.hudi.table.TableLayout;
@@ -125,6 +126,17 @@ public final class MetadataRecords {
     encoder.writeBoolean(false); // isTightBound
     writeAbsent(3); // valueType, then the record's record index and secondary index
     return take();
+  }
+
+  /** The file that a record from {@link #statistics} is about. */
+  static String fileNameIn(byte[] record) throws IOException {
+    Decoder decoder = DecoderFactory.get().binaryDecoder(record, null);
+    decoder.skipString();
+    decoder.readInt();
+    for (int union = 0; union < 4; union++) {
+      decoder.readIndex();
+    }
+    return decoder.readString();
   }
 
   /** A column's bounds and counts in one file. Empty unless both bounds can be given. */

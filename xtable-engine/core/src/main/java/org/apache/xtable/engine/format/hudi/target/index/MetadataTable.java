@@ -1,6 +1,7 @@
 package org.apache.xtable.engine.format.hudi.target.index;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 import static org.apache.xtable.engine.format.hudi.table.TableLayout.FILES;
 import static org.apache.xtable.engine.format.hudi.table.TableLayout.STATISTICS;
 
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.xtable.engine.format.hudi.table.CommitEncoding;
@@ -119,20 +121,20 @@ public final class MetadataTable {
 
   /** Streams the base file, which may be larger than the heap, and then each log. */
   void readStatistics(Consumer<HFileInput> action) {
-    List<Location> files = sliceFiles(STATISTICS);
+    List<Location> files = statisticsFiles();
     HFileInput.open(storage, files.get(0), storage.require(files.get(0)).size(), action);
     for (Location log : files.subList(1, files.size())) {
-      // A commit whose files have no bounds writes no log here.
-      storage
-          .find(log)
-          .map(
-              found ->
-                  storage
-                      .memory()
-                      .whileUsing(
-                          2 * found.size(), () -> new HFileInput(log, readLog(storage, log))))
-          .ifPresent(action);
+      action.accept(new HFileInput(log, readLog(storage, log)));
     }
+  }
+
+  /** The base file, and the logs of those commits whose files had bounds. */
+  List<Location> statisticsFiles() {
+    List<Location> files = sliceFiles(STATISTICS);
+    Set<Location> stored =
+        list(ROOT + STATISTICS).stream().map(FileInfo::location).collect(toSet());
+    files.subList(1, files.size()).retainAll(stored);
+    return files;
   }
 
   /** The HFile in a log's one block. */
@@ -155,12 +157,12 @@ public final class MetadataTable {
     return files;
   }
 
-  /** Describes a difference between this table's files and the sizes that the commit recorded. */
-  public Optional<String> faultIn(WrittenSizes sizes) {
-    return sizes
-        .faultIn(Group.FILE_LISTS, sliceBytes(FILES), folder)
-        .or(() -> sizes.faultIn(Group.STATISTICS, sliceBytes(STATISTICS), folder))
-        .or(() -> sizes.faultIn(Group.METADATA_TIMELINE, instantBytes(), folder));
+  /** Each describes a difference between this table's files and the sizes that were recorded. */
+  public List<Supplier<Optional<String>>> checksAgainst(WrittenSizes sizes) {
+    return List.of(
+        () -> sizes.faultIn(Group.FILE_LISTS, sliceBytes(FILES), folder),
+        () -> sizes.faultIn(Group.STATISTICS, sliceBytes(STATISTICS), folder),
+        () -> sizes.faultIn(Group.METADATA_TIMELINE, instantBytes(), folder));
   }
 
   private long sliceBytes(String partition) {

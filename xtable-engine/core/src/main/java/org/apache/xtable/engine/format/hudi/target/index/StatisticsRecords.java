@@ -19,12 +19,14 @@ import org.apache.xtable.engine.format.hudi.table.TableLayout;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorConfig;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFile;
+import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
 import org.apache.xtable.engine.format.hudi.target.state.StatisticsColumns;
 import org.apache.xtable.engine.memory.Codec;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.memory.SpillList;
 import org.apache.xtable.engine.memory.SpillSorter;
 import org.apache.xtable.engine.model.Field;
+import org.jspecify.annotations.Nullable;
 
 /** The records of the metadata table's {@code column_stats} partition, for some files. */
 public final class StatisticsRecords implements AutoCloseable {
@@ -49,6 +51,7 @@ public final class StatisticsRecords implements AutoCloseable {
 
   private final SpillSorter<MirrorFile> filesByKey;
   private final MetadataRecords records = new MetadataRecords();
+  private @Nullable CarriedStatistics carried;
   private String lastPartition = "";
   private String lastPartitionId = "";
 
@@ -70,16 +73,30 @@ public final class StatisticsRecords implements AutoCloseable {
     }
   }
 
+  /** Keeps the parent's records too, as far as their files are in the new index. */
+  public void carryOver(MirrorFolder folder, MirrorCommit parent, FileIndex next) {
+    carried = new CarriedStatistics(folder, parent, next);
+  }
+
+  void appendTo(RecordSink output, MirrorCommit commit) throws IOException {
+    if (carried == null) {
+      appendOwn(output, commit, commit.writesBase());
+    } else {
+      carried.appendTo(output, sink -> appendOwn(sink, commit, false));
+    }
+  }
+
   boolean isEmpty() {
     return filesByKey.isEmpty();
   }
 
   /** Keys are hashes of the column, the partition and the file, in that order. */
-  void appendTo(HFileOutput output, MirrorCommit commit) throws IOException {
+  private void appendOwn(RecordSink output, MirrorCommit commit, boolean coversAllColumns)
+      throws IOException {
     StatisticsColumns columns = commit.compaction().statistics();
     SortedMap<String, String> columnsById = new TreeMap<>();
     columns.indexed().forEach(column -> columnsById.put(columnId(column), column));
-    if (commit.writesBase()) {
+    if (coversAllColumns) {
       columns.others().forEach(column -> columnsById.put(columnId(column), column));
       // No reader asks for a column with no name. Its record keeps the file from being empty.
       columnsById.put(columnId(""), "");
@@ -137,7 +154,7 @@ public final class StatisticsRecords implements AutoCloseable {
       }
     }
 
-    void appendTo(HFileOutput output, byte[] id, byte[] column, int place) throws IOException {
+    void appendTo(RecordSink output, byte[] id, byte[] column, int place) throws IOException {
       byte[] unknown = records.unknownRange();
       Iterator<byte[][]> parts = ranges.get(place / columnsPerList).iterator();
       for (byte[][] file : keysAndNames) {

@@ -82,7 +82,7 @@ final class StoredListings {
           blocks.forEachNear(
               wanted,
               file,
-              (key, record) -> {
+              (key, record, length) -> {
                 if (key.equals(wanted)) {
                   read(key, record);
                 }
@@ -119,7 +119,7 @@ final class StoredListings {
   }
 
   /** The root of an unpartitioned mirror lists all that its other records do. */
-  private void readUnlessRepeated(String key, InputStream record) throws IOException {
+  private void readUnlessRepeated(String key, InputStream record, int length) throws IOException {
     if (head.config().isPartitioned() || key.equals(TableLayout.ROOT_KEY)) {
       read(key, record);
     }

@@ -66,7 +66,7 @@ class HFileOutputTest {
   private static void assertOurReaderFinds(Map<String, byte[]> records, byte[] file)
       throws IOException {
     Map<String, byte[]> scanned = new LinkedHashMap<>();
-    HFileBlocks.Records keep = (key, record) -> scanned.put(key, record.readAllBytes());
+    HFileBlocks.Records keep = (key, record, length) -> scanned.put(key, record.readAllBytes());
     HFileBlocks.forEach(new ByteArrayInputStream(file), keep);
     assertThat(List.copyOf(scanned.keySet())).isEqualTo(List.copyOf(records.keySet()));
     assertThat(scanned.values().toArray()).isEqualTo(records.values().toArray());
