@@ -64,6 +64,9 @@ public final class MetadataFile {
 
   /** Reads a file whose size is known, which saves some connectors a look-up. */
   public static byte[] bytesOf(Storage storage, Location file, long size) {
+    if (isCompressed(file.name())) {
+      return storage.readAll(file);
+    }
     try (FSDataInputStream input = storage.openForRanges(file, size)) {
       byte[] bytes = new byte[Math.toIntExact(size)];
       input.readFully(0, bytes);
@@ -103,12 +106,16 @@ public final class MetadataFile {
   }
 
   private static byte[] expanded(String location, byte[] stored) throws IOException {
-    if (TableMetadataParser.Codec.fromFileName(location) != TableMetadataParser.Codec.GZIP) {
+    if (!isCompressed(location)) {
       return stored;
     }
     try (InputStream input = new GZIPInputStream(new ByteArrayInputStream(stored))) {
       return input.readAllBytes();
     }
+  }
+
+  private static boolean isCompressed(String name) {
+    return name.endsWith(".gz.metadata.json") || name.endsWith(".metadata.json.gz");
   }
 
   private MetadataText text() throws IOException {
