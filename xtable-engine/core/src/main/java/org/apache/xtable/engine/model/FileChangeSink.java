@@ -8,4 +8,12 @@ public interface FileChangeSink {
   void changeDeletes(DataFile file);
 
   void remove(RemovedFile file);
+
+  /**
+   * Takes a check that throws if the change is refused. A sink may first make storage calls of its
+   * own, and another thread may meanwhile ask the source whether it still exists.
+   */
+  default void checkLater(Runnable check) {
+    check.run();
+  }
 }

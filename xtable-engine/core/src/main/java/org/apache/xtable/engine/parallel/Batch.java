@@ -39,6 +39,24 @@ public final class Batch {
     }
   }
 
+  public boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  /** Starts the waiting work on other threads. The result waits for it, and runs the takers. */
+  public Runnable start() {
+    List<Supplier<Runnable>> work = List.copyOf(waiting);
+    waiting.clear();
+    Supplier<List<Runnable>> takers = Parallel.start(() -> Parallel.map(work, Supplier::get));
+    return () -> {
+      try {
+        takers.get().forEach(Runnable::run);
+      } finally {
+        flush();
+      }
+    };
+  }
+
   public void flush() {
     try {
       List<Runnable> takers = Parallel.map(waiting, Supplier::get);

@@ -43,6 +43,17 @@ public final class Draft implements AutoCloseable {
     }
   }
 
+  /**
+   * For a replacement that is published next. Where the store has to delete the old file first,
+   * this does so now, so that it can go beside another call.
+   */
+  public Draft clearingName() {
+    if (prepared != null) {
+      prepared.clearName();
+    }
+    return this;
+  }
+
   @Override
   public void close() {
     if (prepared != null) {

@@ -47,6 +47,10 @@ public final class AtomicCreation {
       return publishing.run();
     }
 
+    public void clearName() {
+      draft.clearName();
+    }
+
     @Override
     public void close() {
       draft.close();

@@ -43,6 +43,9 @@ interface FileWrites {
     /** Makes the whole file appear. A failure leaves open whether it did. */
     void publish() throws IOException;
 
+    /** Deletes the file that has the name, if {@link #replace} would begin by that. Never fails. */
+    default void clearName() {}
+
     /** Makes the whole file appear, in place of any that has the name. */
     void replace() throws IOException;
 

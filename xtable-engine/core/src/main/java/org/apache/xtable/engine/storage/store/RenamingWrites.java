@@ -42,11 +42,14 @@ final class RenamingWrites implements FileWrites {
 
   private final class RenamedDraft implements Draft {
     private final FileSystem fileSystem = connector.fileSystem();
+    private final Location name;
     private final Path file;
     private final Location temporary;
     private boolean renamed;
+    private boolean isNameCleared;
 
     RenamedDraft(Location file) {
+      this.name = file;
       this.file = Connector.path(file);
       this.temporary = Leftovers.temporaryBeside(file);
     }
@@ -78,14 +81,29 @@ final class RenamingWrites implements FileWrites {
      */
     @Override
     public void replace() throws IOException {
-      if (!connector.overrides("rename", Path.class, Path.class, Rename[].class)) {
-        StoreFailure.guard(() -> fileSystem.delete(file, false));
+      if (!replacesAtomically()) {
+        if (!isNameCleared) {
+          StoreFailure.guard(() -> fileSystem.delete(file, false));
+        }
         publish();
         return;
       }
       StoreFailure.guardAction(
           () -> FileUtil.rename(fileSystem, Connector.path(temporary), file, Rename.OVERWRITE));
       renamed = true;
+    }
+
+    /** After a failure the rename is refused, and the replacement is tried again in full. */
+    @Override
+    public void clearName() {
+      if (!replacesAtomically()) {
+        connector.discard(name);
+        isNameCleared = true;
+      }
+    }
+
+    private boolean replacesAtomically() {
+      return connector.overrides("rename", Path.class, Path.class, Rename[].class);
     }
 
     @Override

@@ -35,6 +35,7 @@ final class FileStream {
   private final Queue<DataFile> waiting = new ArrayDeque<>();
 
   private long waitingBytes;
+  private Runnable lastCheck = () -> {};
 
   FileStream(Footers footers, List<Subscription> subscriptions) {
     this.footers = footers;
@@ -43,12 +44,9 @@ final class FileStream {
 
   void read(Consumer<FileChangeSink> reading) {
     try {
-      reading.accept(
-          new SplitSink(
-              this::add,
-              file -> offer(sink -> sink.changeDeletes(file)),
-              file -> offer(sink -> sink.remove(file))));
+      reading.accept(new Inlet());
       readFooters();
+      lastCheck.run();
     } finally {
       footers.memory().release(this);
     }
@@ -100,6 +98,30 @@ final class FileStream {
       outlets.forEach(outlet -> outlet.ifOpen(() -> outlet.queueIfWaiting(file)));
     }
     waitingBytes = 0;
+  }
+
+  /** Takes the source's files. */
+  private final class Inlet implements FileChangeSink {
+    @Override
+    public void add(DataFile file) {
+      FileStream.this.add(file);
+    }
+
+    @Override
+    public void changeDeletes(DataFile file) {
+      offer(sink -> sink.changeDeletes(file));
+    }
+
+    @Override
+    public void remove(RemovedFile file) {
+      offer(sink -> sink.remove(file));
+    }
+
+    @Override
+    public void checkLater(Runnable check) {
+      lastCheck.run();
+      lastCheck = check;
+    }
   }
 
   /** Passes the stream's files on to one mirror's subscription. */

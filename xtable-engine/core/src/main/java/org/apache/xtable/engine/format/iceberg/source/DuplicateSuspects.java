@@ -88,6 +88,20 @@ final class DuplicateSuspects {
         });
   }
 
+  /** Whether there are none so far, and only lookups that are still to be made can add any. */
+  boolean awaitsLookups() {
+    return suspects.isEmpty() && !lookups.isEmpty();
+  }
+
+  /** Like {@link #suspects}, with the lookups made on other threads until the result is asked. */
+  Supplier<List<ListedManifest>> suspectsLater() {
+    Runnable ending = lookups.start();
+    return () -> {
+      ending.run();
+      return suspects;
+    };
+  }
+
   List<ListedManifest> suspects() {
     lookups.flush();
     return suspects;

@@ -1,5 +1,6 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
@@ -135,7 +136,13 @@ final class SnapshotDifference {
             replayIfChanged(file, deletesChanged, sink);
           }
         });
-    manifests.forEachEntry(repeated.suspects(), duplicates::add);
+    if (repeated.awaitsLookups()) {
+      // They then share a round trip with the footers of the same files.
+      Supplier<List<ListedManifest>> suspects = repeated.suspectsLater();
+      sink.checkLater(() -> requireNoRepeats(written, suspects.get()));
+    } else {
+      manifests.forEachEntry(repeated.suspects(), duplicates::add);
+    }
 
     gone.forEach(
         (path, before) -> {
@@ -147,6 +154,15 @@ final class SnapshotDifference {
                   : RemovedFile.of(file, partitions.get(before.partition), before.size));
         });
     replayUntouchedFiles(inherited, withChangedDeletes, sink);
+  }
+
+  private void requireNoRepeats(List<ListedManifest> written, List<ListedManifest> suspects) {
+    if (!suspects.isEmpty()) {
+      try (DuplicateFileCheck duplicates = new DuplicateFileCheck(memory)) {
+        manifests.forEachEntry(written, duplicates::add);
+        manifests.forEachEntry(suspects, duplicates::add);
+      }
+    }
   }
 
   /**

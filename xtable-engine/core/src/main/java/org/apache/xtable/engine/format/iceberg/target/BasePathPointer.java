@@ -1,5 +1,7 @@
 package org.apache.xtable.engine.format.iceberg.target;
 
+import org.apache.xtable.engine.storage.Draft;
+import java.util.function.Supplier;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
@@ -76,10 +78,14 @@ final class BasePathPointer {
           () ->
               IntStream.rangeClosed(onlyTrails ? from + 1 : version + 1, version)
                   .forEach(this::copy);
+      // One copy takes no longer than the old hint's deletion, so readers miss the hint no longer.
+      Supplier<Draft> drafting =
+          () -> {
+            Draft draft = storage.draftReplacement(folder.hint(), hint);
+            return from == version - 1 ? draft.clearingName() : draft;
+          };
       storage.atOnce(
-          () ->
-              Drafts.publishAfter(
-                  storage, List.of(copying), () -> storage.draftReplacement(folder.hint(), hint)),
+          () -> Drafts.publishAfter(storage, List.of(copying), drafting),
           () -> storage.replace(home.folder().hint(), hint));
     }
     confirmedVersion = version;
