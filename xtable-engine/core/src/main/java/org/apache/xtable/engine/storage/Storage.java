@@ -283,6 +283,16 @@ public final class Storage {
     return publish(draftIfAbsent(file, content));
   }
 
+  /**
+   * Runs work that will probably end in {@link #createIfAbsent} for a file. A store that renames
+   * opens the temporary file meanwhile, which saves a round trip.
+   */
+  public <T> T expecting(Location file, Supplier<T> work) {
+    return (discardsWrites || isLocal(file))
+        ? work.get()
+        : call("write", file, () -> stores.expecting(file, work));
+  }
+
   /** The first half of {@link #createIfAbsent}. */
   public Draft draftIfAbsent(Location file, Content content) {
     return draft(file, content, () -> stores.creation(file).ifAbsent(content));

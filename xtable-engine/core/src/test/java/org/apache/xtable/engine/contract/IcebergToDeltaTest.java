@@ -28,6 +28,8 @@ import org.apache.xtable.engine.testing.Direction;
 import org.apache.xtable.engine.testing.Engines;
 import org.apache.xtable.engine.testing.IcebergSourceTable;
 import org.apache.xtable.engine.testing.MirroredSource;
+import org.apache.xtable.engine.testing.SimulatedStore;
+import org.apache.xtable.engine.testing.StoreKind;
 import org.apache.xtable.engine.testing.TableReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,8 +117,15 @@ class IcebergToDeltaTest extends MirrorContract {
     assertThat(mirrorRows()).containsExactly("2|b");
   }
 
-  @Test
-  void aFileThatAWriterCommitsAgainHoldsTheMirror() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFileThatAWriterCommitsAgainHoldsTheMirror(boolean isRemote) {
+    if (isRemote) {
+      table =
+          Engines.open(
+              Engines.spec(folder, TableFormat.DELTA),
+              SimulatedStore.reopenable(StoreKind.HDFS, call -> {}));
+    }
     source.append("a", 1);
     DataFile own = iceberg().currentSnapshot().addedDataFiles(iceberg().io()).iterator().next();
     source.append("b", 2);

@@ -38,7 +38,7 @@ class BacklogCostTest {
   @ParameterizedTest
   @CsvSource({
     "DELTA, ICEBERG, OPEN, .*/_delta_log/0+1[0-3]\\.json",
-    "DELTA, ICEBERG, STAT, .*/_delta_log/0+1[0-3]\\.json",
+    "DELTA, ICEBERG, STAT, .*/_delta_log/0+1[2-5]\\.json",
     "ICEBERG, DELTA, STAT, .*/metadata/v1[2-5]\\.metadata\\.json",
     "ICEBERG, DELTA, OPEN, .*-m0\\.avro"
   })

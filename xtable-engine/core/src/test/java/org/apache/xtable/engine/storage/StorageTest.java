@@ -89,6 +89,21 @@ class StorageTest {
 
   @ParameterizedTest
   @EnumSource
+  void anExpectedFileLeavesNothingUnlessItIsCreated(StoreKind kind) {
+    Storage storage = on(kind, call -> {});
+
+    assertThat(storage.expecting(file("held"), () -> false)).isFalse();
+    assertThat(
+            storage.expecting(
+                file("commit"), () -> storage.createIfAbsent(file("commit"), Content.of("ours"))))
+        .isTrue();
+
+    assertThat(folder.toFile().list()).containsExactly("commit");
+    assertThat(folder.resolve("commit")).hasContent("ours");
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void oneOfSeveralWritersGetsAName(StoreKind kind) throws Exception {
     Storage storage = on(kind, call -> {});
     WriterRace.assertOneWinner(folder, 10, storage::createIfAbsent);

@@ -9,6 +9,7 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one whole file appear, and finds out what happened when the store's answer is unclear. */
 public final class AtomicCreation {
@@ -19,6 +20,7 @@ public final class AtomicCreation {
   private final Location file;
   private final Supplier<Duration> leaseTerm;
   private final Fingerprint written = new Fingerprint();
+  private FileWrites.@Nullable Draft begun;
 
   AtomicCreation(
       Connector connector, FileWrites writes, Location file, Supplier<Duration> leaseTerm) {
@@ -57,6 +59,19 @@ public final class AtomicCreation {
     }
   }
 
+  /** Begins the draft before its content is known. {@link #abandon} has to follow. */
+  public void begin() {
+    begun = writes.draftAhead(file);
+  }
+
+  /** Deletes a draft that was begun and got no content. */
+  public void abandon() {
+    if (begun != null) {
+      begun.close();
+      begun = null;
+    }
+  }
+
   public Prepared ifAbsent(Content content) throws IOException {
     Duration term = leaseTerm.get();
     FileWrites.Draft draft = draft(written.watching(content));
@@ -75,7 +90,8 @@ public final class AtomicCreation {
   }
 
   private FileWrites.Draft draft(Content content) throws IOException {
-    FileWrites.Draft draft = writes.draft(file);
+    FileWrites.Draft draft = begun == null ? writes.draft(file) : begun;
+    begun = null;
     try {
       draft.write(content);
       return draft;

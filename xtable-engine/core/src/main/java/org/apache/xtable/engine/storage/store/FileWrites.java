@@ -17,6 +17,11 @@ interface FileWrites {
   /** Starts a file that no reader sees before it is published. */
   Draft draft(Location file);
 
+  /** Like {@link #draft}, and makes any call that needs none of the bytes on another thread. */
+  default Draft draftAhead(Location file) {
+    return draft(file);
+  }
+
   /** Whether one writer's file can ever replace the one that another has published. */
   boolean mayLoseWrites();
 

@@ -11,9 +11,13 @@ import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.Content;
 import org.apache.xtable.engine.storage.io.LateOutput;
 import org.apache.xtable.engine.storage.io.StoreFailure;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Writes a temporary file and renames it, which shows a whole file on any store. */
 final class RenamingWrites implements FileWrites {
+  private static final Logger LOG = LoggerFactory.getLogger(RenamingWrites.class);
   private static final int BUFFER_BYTES = 64 * 1024;
 
   private final Connector connector;
@@ -36,6 +40,13 @@ final class RenamingWrites implements FileWrites {
   }
 
   @Override
+  public Draft draftAhead(Location file) {
+    RenamedDraft draft = new RenamedDraft(file);
+    draft.open();
+    return draft;
+  }
+
+  @Override
   public boolean mayLoseWrites() {
     return !isExclusive;
   }
@@ -45,6 +56,7 @@ final class RenamingWrites implements FileWrites {
     private final Location name;
     private final Path file;
     private final Location temporary;
+    private @Nullable OutputStream opened;
     private boolean renamed;
     private boolean isNameCleared;
 
@@ -54,10 +66,17 @@ final class RenamingWrites implements FileWrites {
       this.temporary = Leftovers.temporaryBeside(file);
     }
 
+    private OutputStream open() {
+      if (opened == null) {
+        opened = new LateOutput(() -> create(temporary));
+      }
+      return opened;
+    }
+
     @Override
     public void write(Content content) throws IOException {
-      try (OutputStream output =
-          new BufferedOutputStream(new LateOutput(() -> create(temporary)), BUFFER_BYTES)) {
+      try (OutputStream output = new BufferedOutputStream(open(), BUFFER_BYTES)) {
+        opened = null;
         content.writeTo(output);
       }
     }
@@ -108,6 +127,13 @@ final class RenamingWrites implements FileWrites {
 
     @Override
     public void close() {
+      if (opened != null) {
+        try {
+          opened.close();
+        } catch (IOException e) {
+          LOG.debug("Could not close {}, which was never needed", temporary, e);
+        }
+      }
       if (!renamed) {
         connector.discard(temporary);
       }

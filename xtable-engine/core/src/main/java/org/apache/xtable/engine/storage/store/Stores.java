@@ -38,6 +38,7 @@ public final class Stores {
   private final Map<String, FileSystem> uncached = new ConcurrentHashMap<>();
   private final Set<Location> sharedWithLeases = ConcurrentHashMap.newKeySet();
   private final AtomicLong writesSoFar = new AtomicLong();
+  private final Map<Location, AtomicCreation> expected = new ConcurrentHashMap<>();
   private final LocalWrites localWrites;
   private final SymbolicLinks links;
 
@@ -130,7 +131,26 @@ public final class Stores {
     return writesSoFar.get();
   }
 
+  /** Runs work that will probably create a file, and begins its draft meanwhile. */
+  public <T> T expecting(Location file, Supplier<T> work) throws IOException {
+    AtomicCreation creation = creation(file);
+    creation.begin();
+    expected.put(file, creation);
+    try {
+      return work.get();
+    } finally {
+      creation.abandon();
+      if (expected.remove(file, creation)) {
+        countWrite();
+      }
+    }
+  }
+
   public AtomicCreation creation(Location file) throws IOException {
+    AtomicCreation begun = expected.remove(file);
+    if (begun != null) {
+      return begun;
+    }
     Connector connector = connector(file);
     return new AtomicCreation(connector, writes(connector, file), file, this::leaseTerm);
   }

@@ -12,7 +12,6 @@ import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.FileChangeSink;
 import org.apache.xtable.engine.model.RemovedFile;
-import org.apache.xtable.engine.model.SplitSink;
 import org.apache.xtable.engine.parquet.Footers;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.api.SyncMode;
 import org.apache.xtable.engine.format.hudi.table.CommitFile;
 import org.apache.xtable.engine.format.hudi.target.index.FileIndex;
 import org.apache.xtable.engine.format.hudi.target.state.FileLinks;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorCommit;
 import org.apache.xtable.engine.format.hudi.target.state.MirrorFolder;
+import org.apache.xtable.engine.model.ChangeKind;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.side.SideTotals;
@@ -20,6 +22,7 @@ import org.apache.xtable.engine.spi.Cursor;
 import org.apache.xtable.engine.spi.MirrorContents;
 import org.apache.xtable.engine.spi.MirrorSnapshot;
 import org.apache.xtable.engine.spi.TableContext;
+import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.CommitUnknownException;
 import org.apache.xtable.engine.storage.io.MalformedException;
 import org.apache.xtable.engine.storage.io.StorageException;
@@ -118,7 +121,12 @@ final class HudiMirrorSnapshot implements MirrorSnapshot {
   @Override
   public CommitOutcome commit(Change change) {
     // No upkeep is left for later: a commit runs it, since readers need what it writes.
-    return CommitOutcome.of(() -> tryCommit(change), false);
+    Supplier<CommitOutcome> commit = () -> CommitOutcome.of(() -> tryCommit(change), false);
+    Storage storage = context.storage();
+    // Other changes are held too often to begin a file for them.
+    return (head != null && change.kind() == ChangeKind.APPEND && !change.mustRestate())
+        ? storage.expecting(new StagedCommit(storage, folder).location(), commit)
+        : commit.get();
   }
 
   private boolean tryCommit(Change change) {

@@ -173,6 +173,9 @@ public final class HudiTarget implements Target {
     GuardFiles.deleteAll(context.storage(), context.mirrorRoot());
     if (existed) {
       context.storage().deleteTree(location);
+    } else if (context.storage().exists(location)) {
+      // A commit that began as the table was dropped has made the folder again.
+      context.storage().deleteIfEmpty(location);
     }
     return existed;
   }

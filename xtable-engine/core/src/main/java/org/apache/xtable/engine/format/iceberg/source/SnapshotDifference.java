@@ -1,6 +1,5 @@
 package org.apache.xtable.engine.format.iceberg.source;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
