@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.List;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
+import org.apache.xtable.engine.format.iceberg.target.form.MirrorPartitionSpecs;
 import org.apache.xtable.engine.model.PartitionField;
 
 /**

@@ -14,6 +14,7 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.xtable.engine.format.iceberg.manifest.ColumnValues;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.IcebergValues;
+import org.apache.xtable.engine.format.iceberg.target.form.MirrorSchema;
 import org.apache.xtable.engine.model.ColumnPath;
 import org.apache.xtable.engine.model.ColumnStatistics;
 import org.apache.xtable.engine.model.DataFile;

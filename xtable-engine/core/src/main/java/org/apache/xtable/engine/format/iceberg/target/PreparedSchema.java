@@ -3,6 +3,8 @@ package org.apache.xtable.engine.format.iceberg.target;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import org.apache.xtable.engine.format.iceberg.target.form.IcebergReaderModel;
+import org.apache.xtable.engine.format.iceberg.target.form.MirrorSchema;
 import org.apache.xtable.engine.hold.LimitSink;
 import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.model.TableDefinition;

@@ -34,6 +34,7 @@ import org.apache.xtable.engine.format.iceberg.manifest.ManifestList;
 import org.apache.xtable.engine.format.iceberg.manifest.ManifestWriter;
 import org.apache.xtable.engine.format.iceberg.metadata.HiddenElements;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
+import org.apache.xtable.engine.format.iceberg.target.form.IcebergReaderModel;
 import org.apache.xtable.engine.memory.MemoryAccount;
 import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.mirror.CheckedColumns;

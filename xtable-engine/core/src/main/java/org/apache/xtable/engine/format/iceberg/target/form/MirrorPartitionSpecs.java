@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.target.form;
 
 import static java.util.stream.Collectors.toList;
 
@@ -17,13 +17,13 @@ import org.apache.xtable.engine.model.PartitionField;
 import org.apache.xtable.engine.spi.Json;
 
 /** A mirror's partition specs. */
-final class MirrorPartitionSpecs {
+public final class MirrorPartitionSpecs {
   private static final int FIRST_FIELD_ID = 1000;
 
   private MirrorPartitionSpecs() {}
 
   /** Builds a spec. A field that one of the earlier specs has keeps its id and name. */
-  static PartitionSpec of(
+  public static PartitionSpec of(
       List<PartitionField> partitioning, MirrorSchema schema, List<PartitionSpec> earlier) {
     List<org.apache.iceberg.PartitionField> known =
         earlier.stream().flatMap(spec -> spec.fields().stream()).collect(toList());
@@ -57,7 +57,7 @@ final class MirrorPartitionSpecs {
   }
 
   /** Whether readers can still bind every spec of a table once it has a new schema. */
-  static boolean allFit(TableMetadata table, Schema schema) {
+  public static boolean allFit(TableMetadata table, Schema schema) {
     return table.specs().stream()
         .flatMap(spec -> spec.fields().stream())
         .allMatch(

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.target.form;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.counting;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * its files do too. Otherwise a stored name keeps the id that it was first given, dropped or not,
  * as the one mapping has to serve every retained snapshot.
  */
-final class MirrorSchema {
+public final class MirrorSchema {
   /** Leaves room for the ids that the source will give to its future columns. */
   private static final int FIRST_ID_BESIDE_SOURCE_IDS = 1_000_000;
 
@@ -136,12 +136,12 @@ final class MirrorSchema {
     return needsIdsInFiles;
   }
 
-  static MirrorSchema fresh(TableSchema source, boolean mayCopy) {
+  public static MirrorSchema fresh(TableSchema source, boolean mayCopy) {
     return new MirrorSchema(source, NameMapping.of(List.of()), 0, mayCopy);
   }
 
   /** Empty if entries and snapshots written under the earlier mapping would be misread. */
-  static Optional<MirrorSchema> continuing(
+  public static Optional<MirrorSchema> continuing(
       TableSchema source, NameMapping earlierMapping, int lastColumnId, boolean mayCopy) {
     try {
       return Optional.of(new MirrorSchema(source, earlierMapping, lastColumnId, mayCopy));
@@ -150,15 +150,15 @@ final class MirrorSchema {
     }
   }
 
-  TableSchema source() {
+  public TableSchema source() {
     return source;
   }
 
-  Schema schema() {
+  public Schema schema() {
     return schema;
   }
 
-  NameMapping nameMapping() {
+  public NameMapping nameMapping() {
     return nameMapping;
   }
 
@@ -171,7 +171,7 @@ final class MirrorSchema {
     return mappingText.getValue();
   }
 
-  int id(ColumnPath column) {
+  public int id(ColumnPath column) {
     return requireNonNull(ids.get(column));
   }
 

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.target.form;
 
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
@@ -36,7 +36,7 @@ import org.apache.xtable.engine.parquet.StoredVariant;
 import org.apache.xtable.engine.side.FileFit;
 
 /** A model of how Iceberg's reader binds a Parquet file's columns to a mirror's schema. */
-final class IcebergReaderModel implements MirrorReader {
+public final class IcebergReaderModel implements MirrorReader {
   /** Iceberg's Spark reader keeps these for its metadata columns. */
   private static final Set<String> METADATA_COLUMNS =
       Set.of(
@@ -62,7 +62,7 @@ final class IcebergReaderModel implements MirrorReader {
   private List<ColumnPath> int96Columns = List.of();
   private boolean lacksIds;
 
-  IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
+  public IcebergReaderModel(MirrorSchema mirror, List<PartitionField> partitioning) {
     this.mirror = mirror;
     this.schema = mirror.source();
     this.partitioning = partitioning;
@@ -79,12 +79,12 @@ final class IcebergReaderModel implements MirrorReader {
   }
 
   /** Which files such a mirror takes as they are. Its checks leave this model as it is. */
-  FileFit fit(Footers footers) {
+  public FileFit fit(Footers footers) {
     return new IcebergFit(footers, mirror, partitioning);
   }
 
   /** The name mapping as JSON, with every spelling that the accepted files need. */
-  String nameMapping(HiddenElements hidden) {
+  public String nameMapping(HiddenElements hidden) {
     return mirror.toJson(hidden.hideIn(spellings.mapping()));
   }
 
@@ -105,7 +105,7 @@ final class IcebergReaderModel implements MirrorReader {
   }
 
   /** Whether some accepted file can be read only with Iceberg's vectorized reader turned off. */
-  boolean needsRowReader() {
+  public boolean needsRowReader() {
     return needsRowReader;
   }
 
@@ -279,7 +279,7 @@ final class IcebergReaderModel implements MirrorReader {
   /**
    * A column that gains a reserved name changes no file, but the limit is found by checking them.
    */
-  static CheckedColumns checkedColumns(TableDefinition definition) {
+  public static CheckedColumns checkedColumns(TableDefinition definition) {
     return new CheckedColumns(
         definition, Field::storedNames, reservedNamesIn(definition.schema()).collect(toList()));
   }

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.target.form;
 
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,4 +1,4 @@
-package org.apache.xtable.engine.format.iceberg.target;
+package org.apache.xtable.engine.format.iceberg.target.form;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +23,7 @@ import org.apache.xtable.engine.spi.Outlook;
  * position. Spark does too, but loads only the columns that have a wanted id, and fails on any
  * other before it reads a row.
  */
-final class CollectionModel {
+public final class CollectionModel {
   private final MirrorSchema mirror;
 
   CollectionModel(MirrorSchema mirror) {
@@ -59,7 +59,7 @@ final class CollectionModel {
   }
 
   /** Warns of what {@link #limits} will find in the files that the source is going to write. */
-  static void foresee(TableSchema schema, Outlook outlook) {
+  public static void foresee(TableSchema schema, Outlook outlook) {
     Optional<String> twoLevels = outlook.causeOf(Outlook.Prospect.TWO_LEVEL_LISTS);
     Optional<ColumnPath> list = first(schema, type -> type.kind() == Kind.LIST);
     if (twoLevels.isPresent() && list.isPresent()) {
