@@ -2,6 +2,7 @@ package org.apache.xtable.engine.storage;
 
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.storage.io.StorageException;
+import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.apache.xtable.engine.storage.store.AtomicCreation;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ public final class Draft implements AutoCloseable {
    * file relies on. Several files can then share one flush.
    */
   public boolean publishUnflushed() {
-    return prepared == null || StorageException.call("write", file, prepared::publishUnflushed);
+    return prepared == null || publish(prepared::publishUnflushed);
   }
 
   /**
@@ -36,8 +37,12 @@ public final class Draft implements AutoCloseable {
    * {@link Storage#createCopy}. A replacement always returns true.
    */
   public boolean publish() {
+    return prepared == null || publish(prepared::publish);
+  }
+
+  private boolean publish(StoreFailure.Call<Boolean> publishing) {
     try {
-      return prepared == null || StorageException.call("write", file, prepared::publish);
+      return StorageException.call("write", file, publishing);
     } finally {
       afterPublishing.run();
     }
