@@ -12,7 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.slf4j.Logger;
@@ -29,7 +29,7 @@ final class Unflushed {
   private static final long WORTH_A_THREAD_NANOS = 1_000_000;
 
   private static final int MOST_IN_TURN = 16;
-  private static final int FLUSHES_AVERAGED = 8;
+  private static final int MOST_VOTES = 4;
 
   /** Returns once a file's bytes, or a folder's names, are on the device. */
   interface Device {
@@ -39,8 +39,8 @@ final class Unflushed {
   private final Device device;
   private final Set<Path> paths = new HashSet<>();
 
-  /** A rough moving average of the time that a flush takes. */
-  private final AtomicLong usualNanos = new AtomicLong();
+  /** Slow flushes count up and fast ones down, so that one long stall decides nothing. */
+  private final AtomicInteger slowness = new AtomicInteger();
 
   Unflushed(Device device) {
     this.device = device;
@@ -62,9 +62,7 @@ final class Unflushed {
     List<Path> all = List.copyOf(paths);
     try {
       int done = 0;
-      while (done < all.size()
-          && usualNanos.get() < WORTH_A_THREAD_NANOS
-          && all.size() <= MOST_IN_TURN) {
+      while (done < all.size() && slowness.get() < MOST_VOTES / 2 && all.size() <= MOST_IN_TURN) {
         flush(all.get(done++));
       }
       Parallel.forEach(all.subList(done, all.size()), this::flush);
@@ -79,7 +77,8 @@ final class Unflushed {
     try {
       long start = System.nanoTime();
       device.flush(path);
-      usualNanos.addAndGet((System.nanoTime() - start - usualNanos.get()) / FLUSHES_AVERAGED);
+      int vote = System.nanoTime() - start < WORTH_A_THREAD_NANOS ? -1 : 1;
+      slowness.updateAndGet(votes -> Math.max(0, Math.min(MOST_VOTES, votes + vote)));
     } catch (NoSuchFileException discarded) {
       LOG.trace("{} was deleted before any commit named it", path);
     } catch (IOException e) {
