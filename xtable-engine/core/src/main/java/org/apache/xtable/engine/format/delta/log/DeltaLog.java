@@ -39,6 +39,8 @@ public final class DeltaLog {
   /** The number of files that an object store lists in one call. */
   private static final int FILES_PER_PAGE = 1000;
 
+  private static final int LOOKUPS_AT_ONCE = 64;
+
   /**
    * After listing a log of several pages, we wait this many times as long before the next listing.
    */
@@ -148,7 +150,10 @@ public final class DeltaLog {
     if (last < claimed.get() || (found.size() == next.length && !isListed)) {
       List<FileInfo> later = new ArrayList<>();
       storage.atOnce(
-          () -> follow(found), () -> later.addAll(findCommits(last + 1, Long.MAX_VALUE)));
+          () -> follow(found),
+          () ->
+              later.addAll(
+                  isListed ? findCommits(last + 1, claimed.get() + 1) : findCommitsFrom(last + 1)));
       follow(later);
     } else {
       follow(found);
@@ -234,8 +239,22 @@ public final class DeltaLog {
 
   /** The commits from the start on, stopping before the end or at the first one that is missing. */
   private List<FileInfo> findCommits(long start, long end) {
-    return Parallel.mapWhilePresent(
-        offset -> start + offset < end ? findCommit(start + offset) : Optional.empty());
+    List<FileInfo> found = new ArrayList<>();
+    while (start + found.size() < end) {
+      long first = start + found.size();
+      int count = (int) Math.min(end - first, LOOKUPS_AT_ONCE);
+      for (Optional<FileInfo> file : Parallel.mapRange(count, i -> findCommit(first + i))) {
+        if (file.isEmpty()) {
+          return found;
+        }
+        found.add(file.get());
+      }
+    }
+    return found;
+  }
+
+  private List<FileInfo> findCommitsFrom(long start) {
+    return Parallel.mapWhilePresent(offset -> findCommit(start + offset));
   }
 
   private Optional<FileInfo> findCommit(long version) {
