@@ -10,6 +10,7 @@ import org.apache.avro.Schema;
 import org.apache.hudi.BaseHoodieTableFileIndex;
 import org.apache.hudi.avro.model.HoodieMetadataColumnStats;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
+import org.apache.hudi.common.config.HoodieReaderConfig;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.model.FileSlice;
@@ -64,6 +65,9 @@ public final class HudiReader extends BaseHoodieTableFileIndex {
   private static TypedProperties smallBuffers() {
     TypedProperties properties = new TypedProperties();
     properties.setProperty(HoodieMetadataConfig.MAX_READER_BUFFER_SIZE_PROP.key(), "8192");
+    // The JVM's cache knows a block by its path and size. Tests that restore a mirror write other
+    // files under the same paths, and would now and then be given an earlier one's.
+    properties.setProperty(HoodieReaderConfig.HFILE_BLOCK_CACHE_ENABLED.key(), "false");
     return properties;
   }
 
