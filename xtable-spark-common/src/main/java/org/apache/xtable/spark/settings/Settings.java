@@ -205,8 +205,8 @@ public final class Settings {
       declare("sync.heapPercent", Scope.JOB, Parsers::positive)
           .withDefault("25")
           .describedAs(
-              "The share of the driver's heap that a job's syncs may take together. A larger sync is"
-                  + " held, and left to the command line.");
+              "The share of the driver's heap that a job's syncs may take together. Lists of files"
+                  + " that do not fit go to temporary files.");
 
   public static final Setting<Integer> DRIVER_FOOTERS =
       declare("sync.driverFooters", Scope.JOB, Parsers::positive)

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Memory that a sync cannot do without is <em>kept</em>: if it does not fit, the mirror is held.
  * Memory that only saves time is <em>lent</em> from what is left, so buffers shrink when little is.
+ * The {@linkplain org.apache.xtable.engine.memory collections that spill} use only lent memory.
  * Each amount is booked under a purpose, which is any object, and replaces that purpose's last
  * amount. It stays booked until it is released or the sync ends.
  */

@@ -178,12 +178,11 @@ class LargeSyncTest {
   }
 
   @Test
-  void mirrorsWhosePathsDoNotFitTogetherAreComparedInTurn() throws IOException {
+  void twoMirrorsWhosePathsDoNotFitAreBothRestated() throws IOException {
     SyntheticTable table = create(TableFormat.HUDI);
     MirroredTable mirror = Engines.open(Engines.spec(table.location(), Engines.mirrorFormats()));
     mirror.sync(SyncRequest.INCREMENTAL);
-    // Both compare a list of paths, and the Delta mirror keeps another.
-    long roomForOne = BYTES_PER_FILE * FILES * 11 / 4;
+    long roomForOne = BYTES_PER_FILE * FILES;
 
     assertThat(
             mirror.sync(

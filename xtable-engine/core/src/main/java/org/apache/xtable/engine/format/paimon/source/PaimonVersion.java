@@ -5,13 +5,11 @@ import static java.util.stream.Collectors.toList;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -21,18 +19,17 @@ import org.apache.xtable.engine.format.paimon.table.PaimonHolds;
 import org.apache.xtable.engine.format.paimon.table.PaimonSchema;
 import org.apache.xtable.engine.format.paimon.table.Snapshot;
 import org.apache.xtable.engine.format.paimon.table.Vector;
+import org.apache.xtable.engine.memory.SpillSet;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.Location;
 import org.apache.xtable.engine.model.Position;
 import org.apache.xtable.engine.model.TableDefinition;
-import org.apache.xtable.engine.model.TextDigest;
 import org.apache.xtable.engine.spi.History;
 import org.apache.xtable.engine.spi.SourceCommit;
 import org.apache.xtable.engine.spi.SourceVersion;
 
 /** One snapshot of a Paimon table, read under one schema. */
 final class PaimonVersion implements SourceVersion, History {
-  private static final long BYTES_PER_DIGEST = 80;
 
   private final Timeline timeline;
   private final Snapshot snapshot;
@@ -113,25 +110,20 @@ final class PaimonVersion implements SourceVersion, History {
       BiConsumer<FileEntry, DataFile> action) {
     FileDescriber describer = describer();
     Map<Bucket, List<FileEntry>> buckets = new LinkedHashMap<>();
-    Set<UUID> seen = new HashSet<>();
+
     AtomicLong bytes = new AtomicLong();
-    try {
+    try (SpillSet seen = new SpillSet(timeline.memory())) {
       listing.accept(
           entry -> {
             if (!schema.shows(entry)) {
               return;
             }
             Location location = describer.locate(entry);
-            if (!seen.add(TextDigest.of(location.toString()))) {
+            if (!seen.add(location.toString())) {
               throw PaimonHolds.FILE_LISTED_TWICE.held(location);
             }
-            timeline
-                .memory()
-                .keep(
-                    bytes,
-                    bytes.addAndGet(
-                        BYTES_PER_DIGEST + (schema.hasPrimaryKey() ? entry.heapBytes() : 0)));
             if (schema.hasPrimaryKey()) {
+              timeline.memory().keep(bytes, bytes.addAndGet(entry.heapBytes()));
               buckets.computeIfAbsent(entry.bucket(), bucket -> new ArrayList<>()).add(entry);
             } else {
               action.accept(entry, describer.describe(entry, vectors, snapshot));
