@@ -12,7 +12,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.storage.io.StoreFailure;
 import org.slf4j.Logger;
@@ -25,12 +24,6 @@ import org.slf4j.LoggerFactory;
 final class Unflushed {
   private static final Logger LOG = LoggerFactory.getLogger(Unflushed.class);
 
-  /** A device with a protected cache flushes faster than another thread gets a busy core. */
-  private static final long WORTH_A_THREAD_NANOS = 1_000_000;
-
-  private static final int MOST_IN_TURN = 16;
-  private static final int MOST_VOTES = 4;
-
   /** Returns once a file's bytes, or a folder's names, are on the device. */
   interface Device {
     void flush(Path path) throws IOException;
@@ -38,9 +31,6 @@ final class Unflushed {
 
   private final Device device;
   private final Set<Path> paths = new HashSet<>();
-
-  /** Slow flushes count up and fast ones down, so that one long stall decides nothing. */
-  private final AtomicInteger slowness = new AtomicInteger();
 
   Unflushed(Device device) {
     this.device = device;
@@ -61,11 +51,7 @@ final class Unflushed {
   synchronized void flushAll() throws IOException {
     List<Path> all = List.copyOf(paths);
     try {
-      int done = 0;
-      while (done < all.size() && slowness.get() < MOST_VOTES / 2 && all.size() <= MOST_IN_TURN) {
-        flush(all.get(done++));
-      }
-      Parallel.forEach(all.subList(done, all.size()), this::flush);
+      Parallel.forEach(all, this::flush);
     } catch (UncheckedIOException e) {
       throw new StoreFailure(requireNonNull(e.getCause()));
     }
@@ -75,10 +61,7 @@ final class Unflushed {
   /** Fails only for a file, as some mounts have no way to flush a folder. */
   private void flush(Path path) {
     try {
-      long start = System.nanoTime();
       device.flush(path);
-      int vote = System.nanoTime() - start < WORTH_A_THREAD_NANOS ? -1 : 1;
-      slowness.updateAndGet(votes -> Math.max(0, Math.min(MOST_VOTES, votes + vote)));
     } catch (NoSuchFileException discarded) {
       LOG.trace("{} was deleted before any commit named it", path);
     } catch (IOException e) {

@@ -84,12 +84,22 @@ final class BasePathPointer {
             Draft draft = storage.draftReplacement(folder.hint(), hint);
             return from == version - 1 ? draft.clearingName() : draft;
           };
-      storage.atOnce(
-          () -> Drafts.publishAfter(storage, List.of(copying), drafting),
-          () -> storage.replace(home.folder().hint(), hint));
+      pointWithHint(() -> Drafts.publishAfter(storage, List.of(copying), drafting), hint);
     }
     confirmedVersion = version;
     return isStale;
+  }
+
+  /** Also replaces the hint in the mirror's own folder, which on a disk shares a flush. */
+  private void pointWithHint(Runnable pointing, Content hint) {
+    if (!storage.isLocal(folder.location())) {
+      storage.atOnce(pointing, () -> storage.replace(home.folder().hint(), hint));
+      return;
+    }
+    try (Draft own = storage.draftReplacement(home.folder().hint(), hint)) {
+      pointing.run();
+      own.publishUnflushed();
+    }
   }
 
   /** Writes just the hint in the mirror's own folder, for a source that can have no pointer. */
