@@ -78,6 +78,18 @@ class LogShortcutsTest {
   }
 
   @Test
+  void ofLargeCommitsThatAreReadAtOnceTheNewestCounts() throws IOException {
+    String files = String.join("\n", adds(4000));
+    write("%020d.json".formatted(0), "{ damaged");
+    for (int version = 1; version <= 8; version++) {
+      String table = version <= 3 ? tableActions("of version " + version) : "";
+      write("%020d.json".formatted(version), table + files);
+    }
+
+    assertThat(openLog().head().orElseThrow().metadata().id()).isEqualTo("of version 3");
+  }
+
+  @Test
   void aLargeCommitThatIsCutOffIsMalformed() throws IOException {
     String whole = tableActions("t") + String.join("\n", adds(200));
     write("%020d.json".formatted(0), whole.substring(0, whole.length() - 10));

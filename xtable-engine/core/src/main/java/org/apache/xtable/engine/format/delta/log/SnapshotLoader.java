@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.toList;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.xtable.engine.format.delta.log.action.ActionReader;
 import org.apache.xtable.engine.format.delta.log.action.Metadata;
 import org.apache.xtable.engine.format.delta.log.action.Protocol;
 import org.apache.xtable.engine.model.Location;
+import org.apache.xtable.engine.parallel.Parallel;
 import org.apache.xtable.engine.spi.Json;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.storage.io.FileInfo;
@@ -17,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the protocol and metadata of one version, in as few files as it can. */
 final class SnapshotLoader {
+  /** Smaller commits are fetched ahead anyway, and take no time to skim. */
+  private static final long LARGE_COMMIT_BYTES = 1 << 20;
+
+  private static final int LARGE_COMMITS_AT_ONCE = 4;
+
   private final DeltaLog log;
   private final Storage storage;
   private final LogListing listing;
@@ -43,8 +50,15 @@ final class SnapshotLoader {
     }
     List<FileInfo> older = segment.commitsNewestFirst.stream().skip(1).collect(toList());
     Storage ahead = log.readingAhead(older);
-    for (int i = 0; i < older.size() && !isComplete(); i++) {
-      takeFrom(CommitFile.skim(ahead, older.get(i)));
+    for (int first = 0; first < older.size() && !isComplete(); ) {
+      int count = older.get(first).size() < LARGE_COMMIT_BYTES ? 1 : LARGE_COMMITS_AT_ONCE;
+      List<FileInfo> files = older.subList(first, Math.min(older.size(), first + count));
+      for (Supplier<CommitFile> skimmed : Parallel.map(files, file -> skim(ahead, file))) {
+        if (!isComplete()) {
+          takeFrom(skimmed.get());
+        }
+      }
+      first += count;
     }
     for (int i = 0; i < segment.checkpoint.size() && !isComplete(); i++) {
       new ActionReader()
@@ -57,6 +71,18 @@ final class SnapshotLoader {
           log.folder().location(), "version " + version + " has no protocol or no metadata", null);
     }
     return DeltaSnapshot.of(version, protocol, metadata, commit);
+  }
+
+  /** Keeps a failure until the commit is asked for, since a newer one may make it needless. */
+  private Supplier<CommitFile> skim(Storage ahead, FileInfo file) {
+    try {
+      CommitFile commit = CommitFile.skim(file.size() > LARGE_COMMIT_BYTES ? storage : ahead, file);
+      return () -> commit;
+    } catch (StorageException | MalformedException failure) {
+      return () -> {
+        throw failure;
+      };
+    }
   }
 
   private boolean isComplete() {

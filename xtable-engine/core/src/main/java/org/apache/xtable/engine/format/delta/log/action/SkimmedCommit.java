@@ -20,7 +20,7 @@ final class SkimmedCommit extends InputStream {
     "{\"add\":{".getBytes(UTF_8), "{\"remove\":{".getBytes(UTF_8)
   };
   private static final int BYTES_THAT_TELL_A_LINE = 16;
-  private static final int BUFFER_BYTES = 128 << 10;
+  private static final int BUFFER_BYTES = 64 << 10;
   private static final int TAIL_BYTES = 1 << 20;
   private static final long IN_EACH_BYTE = 0x0101010101010101L;
 
