@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
@@ -101,6 +102,15 @@ class ITVendedJob {
    */
   private static void assertMirrorsAreGuarded(Session session) {
     assertThatThrownBy(() -> append(session, ICEBERG_TABLE)).hasMessageContaining(REFUSAL);
+    assertThatThrownBy(
+            () ->
+                session.run(
+                    spark ->
+                        withKey(spark.range(3).write())
+                            .option("path", "s3a://" + ICEBERG_TABLE)
+                            .mode("overwrite")
+                            .saveAsTable("replaced")))
+        .hasMessageContaining(REFUSAL);
 
     session.run(
         spark -> {
@@ -130,16 +140,14 @@ class ITVendedJob {
   }
 
   private static void append(Session session, String table) {
-    session.run(
-        spark ->
-            spark
-                .range(3)
-                .write()
-                .format("delta")
-                .option("fs.s3a.access.key", S3Proxy.ACCESS_KEY)
-                .option("fs.s3a.secret.key", S3Proxy.SECRET_KEY)
-                .mode("append")
-                .save("s3a://" + table));
+    session.run(spark -> withKey(spark.range(3).write()).mode("append").save("s3a://" + table));
+  }
+
+  private static DataFrameWriter<Long> withKey(DataFrameWriter<Long> writer) {
+    return writer
+        .format("delta")
+        .option("fs.s3a.access.key", S3Proxy.ACCESS_KEY)
+        .option("fs.s3a.secret.key", S3Proxy.SECRET_KEY);
   }
 
   private static void assertCommandLineSyncs(S3Gateway s3, String catalog) throws IOException {

@@ -109,7 +109,8 @@ final class WrittenFolders {
     Optional<String> location = part(spec.get(), "location", String.class);
     return part(spec.get(), "provider", String.class)
         .flatMap(SparkFormats::ofProvider)
-        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, false)));
+        .flatMap(format -> location.flatMap(folder -> format.writtenFolder(folder, false)))
+        .map(folder -> folder.withOptions(mapIn(create, "writeOptions")));
   }
 
   /** A command changes only its first plan's table. Delta's MERGE names its target by a field. */
@@ -285,9 +286,12 @@ final class WrittenFolders {
 
   /** Delta's file indexes and its sink keep their options in their log. */
   private static Map<String, String> optionsOf(Object owner) {
+    return mapIn(part(owner, "deltaLog", Object.class).orElse(owner), "options");
+  }
+
+  private static Map<String, String> mapIn(Object owner, String field) {
     Map<String, String> options = new HashMap<>();
-    Object holder = part(owner, "deltaLog", Object.class).orElse(owner);
-    Optional<?> found = part(holder, "options", scala.collection.Map.class);
+    Optional<?> found = part(owner, field, scala.collection.Map.class);
     if (found.isPresent()) {
       for (Tuple2<?, ?> option :
           ScalaCollections.toJava((scala.collection.Map<?, ?>) found.get())) {
