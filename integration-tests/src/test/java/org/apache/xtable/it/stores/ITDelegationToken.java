@@ -9,7 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.Credentials;
 import org.apache.spark.SparkConf;
-import org.apache.spark.deploy.security.HadoopDelegationTokenManager;
+import org.apache.spark.security.HadoopDelegationTokenProvider;
 import org.apache.xtable.it.harness.LiveSpark;
 import org.apache.xtable.it.harness.Rotating;
 import org.apache.xtable.it.harness.SparkLaunch;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * A driver with no ticket publishes to a secured metastore. It has what YARN and Kubernetes give it
- * in cluster mode: a file of the tokens that Spark's own providers got for the submitter.
+ * in cluster mode: a file of the tokens that Spark's own provider got for the submitter.
  */
 @Rotating
 class ITDelegationToken {
@@ -75,22 +75,23 @@ class ITDelegationToken {
         .conf("spark.hadoop.hive.metastore.kerberos.principal", "hive/localhost@EXAMPLE.COM");
   }
 
-  /** Takes the steps of spark-submit. */
+  /** Calls the provider as spark-submit does. Its manager would want a ticket cache from kinit. */
   private static void obtainTokens(LiveSpark submitter, String file) {
     submitter
         .session()
         .run(
             spark -> {
               SparkConf conf =
-                  spark
-                      .sparkContext()
-                      .getConf()
-                      .set("spark.submit.deployMode", "cluster")
-                      .set("spark.security.credentials.hadoopfs.enabled", "false");
+                  spark.sparkContext().getConf().set("spark.submit.deployMode", "cluster");
               Configuration hadoop = spark.sparkContext().hadoopConfiguration();
               Credentials credentials = new Credentials();
-              new HadoopDelegationTokenManager(conf, hadoop, null)
-                  .obtainDelegationTokens(credentials);
+              HadoopDelegationTokenProvider provider =
+                  Class.forName("org.apache.spark.sql.hive.security.HiveDelegationTokenProvider")
+                      .asSubclass(HadoopDelegationTokenProvider.class)
+                      .getConstructor()
+                      .newInstance();
+              assertThat(provider.delegationTokensRequired(conf, hadoop)).isTrue();
+              provider.obtainDelegationTokens(hadoop, conf, credentials);
               assertThat(credentials.numberOfTokens()).isOne();
               credentials.writeTokenStorageFile(new Path(file), hadoop);
             });
