@@ -50,6 +50,8 @@ enum TableShape {
     String name = name(format, location);
     List<String> statements = new ArrayList<>();
     statements.add("SET parquet.block.size=" + ROW_GROUP_BYTES);
+    // Spark would otherwise split a large partition of Iceberg's among several tasks.
+    statements.add("SET spark.sql.adaptive.enabled=false");
     statements.add("SET hoodie.spark.sql.insert.into.operation=bulk_insert");
     statements.add(
         "CREATE TABLE %s (id BIGINT, %s, part INT) USING %s PARTITIONED BY (part) %s TBLPROPERTIES (%s)"
