@@ -4,6 +4,7 @@ import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FILES;
 import static org.apache.xtable.engine.format.hudi.FakeSource.IN_FOLDERS;
 import static org.apache.xtable.engine.testing.Engines.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -24,8 +25,10 @@ import org.apache.xtable.engine.api.TableSpec;
 import org.apache.xtable.engine.format.hudi.table.CommitMetadata;
 import org.apache.xtable.engine.format.hudi.table.FileGroup;
 import org.apache.xtable.engine.format.hudi.table.SliceFile;
+import org.apache.xtable.engine.memory.TooLargeException;
 import org.apache.xtable.engine.model.TableDefinition;
 import org.apache.xtable.engine.spi.Json;
+import org.apache.xtable.engine.spi.MirrorDescription;
 import org.apache.xtable.engine.storage.Storage;
 import org.apache.xtable.engine.synthetic.SyntheticTable;
 import org.apache.xtable.engine.testing.Engines;
@@ -118,6 +121,22 @@ class LargeHudiTablesTest {
 
     Files.write(base, whole);
     assertThat(HudiReader.files(folder)).hasSize(3_001);
+  }
+
+  @Test
+  void aListThatOutgrewTheBudgetHalfwayIsReadAgainWhole() {
+    List<String> paths =
+        IntStream.range(0, 1_030).mapToObj(i -> "part=" + i + "/a.parquet").toList();
+    new MirrorDriver(Engines.spec(folder)).sync(0, IN_FOLDERS, paths.toArray(String[]::new));
+    MirrorDriver driver = new MirrorDriver(Engines.spec(folder));
+    MirrorDescription mirror = driver.target().describe().orElseThrow();
+
+    // The files fit without spilling, and the counts of their folders do not.
+    driver.memory().reset(900_000);
+    assertThatThrownBy(mirror::partitions).isInstanceOf(TooLargeException.class);
+    driver.memory().reset(Long.MAX_VALUE);
+
+    assertThat(mirror.partitions().size()).isEqualTo(paths.size());
   }
 
   @Test

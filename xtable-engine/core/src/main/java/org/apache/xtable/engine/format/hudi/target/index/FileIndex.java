@@ -133,6 +133,8 @@ public final class FileIndex implements AutoCloseable {
       }
       more.accept(stored);
     } catch (RuntimeException problem) {
+      // A file may be half counted, or come from a damaged block, so nobody may go on from here.
+      close();
       throw stored.failure(problem);
     }
   }
@@ -327,7 +329,7 @@ public final class FileIndex implements AutoCloseable {
     summary.partitions.addAll(earlier.folders());
   }
 
-  /** True once the sync has ended in which the index spilled. */
+  /** True once a read has failed, or the sync has ended in which the index spilled. */
   public boolean isClosed() {
     return entries.isClosed() || replaced.isClosed();
   }
