@@ -68,7 +68,8 @@ public final class MirrorFolder {
 
   private Head readHead(@Nullable MirrorFolder earlier, @Nullable WrittenCommit written) {
     Head known = new Head();
-    if (earlier != null && written != null) {
+    // Where a paused writer can replace our file, only its bytes tell whose it is.
+    if (earlier != null && written != null && !storage.mayLoseWrites(location)) {
       known.ours = written.ifHeadOf(listing, earlier.listing).orElse(null);
     }
     return known.ours != null ? known : listing.head().map(this::readCommit).orElse(known);
