@@ -1,7 +1,5 @@
 package org.apache.xtable.engine.parquet;
 
-import static org.apache.parquet.format.converter.ParquetMetadataConverter.NO_FILTER;
-
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -11,7 +9,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.XTableFooterAccess;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.MessageType;
 import org.apache.xtable.engine.calendar.FileCalendar;
@@ -84,8 +83,7 @@ final class FooterParser {
     InputStream input = ByteBufferInputStream.wrap(ByteBuffer.wrap(outline));
     FileMetaData file =
         MalformedException.parsing(
-                null, () -> new ParquetMetadataConverter().readParquetMetadata(input, NO_FILTER))
-            .getFileMetaData();
+            null, () -> XTableFooterAccess.describe(Util.readFileMetaData(input)));
     MessageType schema = file.getSchema();
     if (bySchema.size() > 1 + REMEMBERED_COLUMNS / Math.max(1, schema.getFieldCount())) {
       bySchema.clear();
