@@ -3,6 +3,7 @@ package org.apache.xtable.engine.format.iceberg.manifest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ import org.apache.iceberg.avro.InternalReader;
 import org.apache.iceberg.avro.NameMappingDatumReader;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.xtable.engine.api.support.RecentMap;
@@ -201,6 +203,21 @@ final class RecordDecoder {
             MappingUtil.create(wanted),
             InternalReader.<PartitionData>create(wanted).setRootType(PartitionData.class));
     reader.setSchema(stored);
-    return block -> reader.read(empty.copy(), block.decoder);
+    return block -> requireFixedLengths(reader.read(empty.copy(), block.decoder));
+  }
+
+  /**
+   * Iceberg's library writes and expects a length before a fixed value, which Avro does not have.
+   * So it takes another writer's first byte for the length, and does not always fail on the rest.
+   */
+  private PartitionData requireFixedLengths(PartitionData partition) throws IOException {
+    for (int place = 0; place < partition.size(); place++) {
+      Type type = partition.getType(place);
+      Object value = type instanceof FixedType ? partition.get(place) : null;
+      if (value != null && ((ByteBuffer) value).remaining() != ((FixedType) type).length()) {
+        throw new IOException("Iceberg's library cannot read its partition values of type " + type);
+      }
+    }
+    return partition;
   }
 }

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileStream;
@@ -59,7 +60,12 @@ class ManifestAgreementTest {
           optional(3, "price", Types.DecimalType.of(20, 2)),
           optional(4, "ratio", Types.DoubleType.get()),
           optional(5, "bytes", Types.BinaryType.get()),
-          optional(6, "time", Types.TimestampType.withZone()));
+          optional(6, "time", Types.TimestampType.withZone()),
+          optional(8, "key", Types.UUIDType.get()),
+          optional(9, "day", Types.DateType.get()),
+          optional(10, "hour", Types.TimeType.get()),
+          optional(11, "flag", Types.BooleanType.get()),
+          optional(12, "share", Types.FloatType.get()));
 
   private final Random random = new Random(22);
   @TempDir private Path folder;
@@ -84,7 +90,11 @@ class ManifestAgreementTest {
     AppendFiles second = table.newFastAppend();
     files.subList(590, 600).forEach(second::appendFile);
     second.commit();
-    table.updateSchema().updateColumn("number", Types.LongType.get()).commit();
+    table
+        .updateSchema()
+        .updateColumn("number", Types.LongType.get())
+        .updateColumn("share", Types.DoubleType.get())
+        .commit();
   }
 
   private DataFile randomFile(int number) {
@@ -95,7 +105,12 @@ class ManifestAgreementTest {
             BigDecimal.valueOf(random.nextLong(), 2),
             random.nextInt(5) == 0 ? Double.NaN : random.nextDouble(),
             ByteBuffer.wrap(new byte[] {(byte) random.nextInt()}),
-            random.nextLong() >> 12);
+            random.nextLong() >> 12,
+            new UUID(random.nextLong(), random.nextLong()),
+            random.nextInt(30_000),
+            (long) random.nextInt(1 << 30),
+            random.nextBoolean(),
+            random.nextFloat());
     PartitionData partition = new PartitionData(table.spec().partitionType());
     for (int i = 0; i < values.size(); i++) {
       partition.set(i, random.nextInt(6) == 0 ? null : values.get(i));
@@ -179,7 +194,7 @@ class ManifestAgreementTest {
             List.of(
                 listed.addedFilesCount(), listed.existingFilesCount(), listed.deletedFilesCount()))
         .containsExactly(1, 598, 1);
-    assertThat(listed.partitions()).hasSize(6).allMatch(range -> range.containsNull());
+    assertThat(listed.partitions()).hasSize(11).allMatch(range -> range.containsNull());
     assertThat(listed.partitions().get(3).containsNaN()).isTrue();
     assertThat(listed.partitions().get(0).upperBound()).isEqualTo(UTF_8.encode("é8"));
   }
@@ -232,6 +247,29 @@ class ManifestAgreementTest {
       assertThatThrownBy(() -> read(manifest, Arrays.copyOf(whole, length)))
           .isInstanceOf(IOException.class);
     }
+  }
+
+  @Test
+  void neverMisreadsAFixedPartitionValue() throws IOException {
+    RecordDecoder decoder =
+        RecordDecoder.of(
+            """
+            {"type": "record", "name": "entry", "fields": [{"name": "partition", "field-id": 102,
+              "type": {"type": "record", "name": "values", "fields": [{"name": "code",
+                "field-id": 1000, "type": {"type": "fixed", "name": "one", "size": 1}}]}}]}
+            """,
+            ManifestEntry.FIELDS,
+            Types.StructType.of(optional(1000, "code", Types.FixedType.ofLength(1))));
+    byte[] byIceberg = {2, 7};
+    byte[] bySpecification = {0};
+
+    Object partition =
+        decoder
+            .decode(new AvroInput.Block(byIceberg, 2))
+            .get(optional(DataFile.PARTITION_ID, "partition", Types.StructType.of()));
+    assertThat(partitionOf((StructLike) partition)).isEqualTo(new Object[] {new byte[] {7}});
+    assertThatThrownBy(() -> decoder.decode(new AvroInput.Block(bySpecification, 1)))
+        .hasMessageContaining("fixed[1]");
   }
 
   private List<ListedManifest> listed() throws IOException {
