@@ -195,8 +195,9 @@ public final class IcebergTarget implements Target {
     }
     if (atPointer.map(MetadataFile::isMirror).orElse(hasHome)) {
       pointer.remove();
-    } else if (pointerFolder.metadataFiles().isEmpty() && storage.exists(pointerFolder.hint())) {
-      // The table's folder was deleted just before we wrote this hint.
+    } else if (storage.exists(pointerFolder.hint()) && pointerFolder.metadataFiles().isEmpty()) {
+      // The table's folder was deleted just before we wrote this hint. It is looked up first, as a
+      // new table's hint comes after its metadata.
       storage.delete(pointerFolder.hint());
       storage.deleteIfEmpty(pointerFolder.location());
     }
