@@ -12,14 +12,19 @@ import org.jspecify.annotations.Nullable;
  * space until the map is closed. Lookups are fastest in about the order of the puts.
  */
 public final class SpillMap<V> implements AutoCloseable {
+  private static final int FEW_ENTRIES = 1000;
+
+  private final MemoryAccount memory;
   private final Codec<V> codec;
   private final RecordLog log;
   private final HashIndex index;
+  private long stored;
 
   /** The value of the entry that {@link #find} found last. */
   private @Nullable RecordReader found;
 
   public SpillMap(MemoryAccount memory, Codec<V> codec) {
+    this.memory = memory;
     this.codec = codec;
     this.log = new RecordLog(memory);
     this.index = new HashIndex(memory);
@@ -115,6 +120,20 @@ public final class SpillMap<V> implements AutoCloseable {
     };
   }
 
+  /**
+   * For a map that outlives many syncs. If most of its entries have been replaced or removed, this
+   * closes it and returns a copy without their space. Otherwise it returns the map itself.
+   */
+  public synchronized SpillMap<V> compacted() {
+    if (stored < 2L * size() + FEW_ENTRIES) {
+      return this;
+    }
+    SpillMap<V> copy = new SpillMap<>(memory, codec);
+    forEach(copy::put);
+    close();
+    return copy;
+  }
+
   private synchronized boolean isCurrent(String key, long position) {
     requireOpen();
     long hash = HashIndex.hash(key);
@@ -146,6 +165,7 @@ public final class SpillMap<V> implements AutoCloseable {
 
   private void store(int slot, String key, V value) {
     index.set(slot, HashIndex.hash(key), log.append(codec.encode(key, value)));
+    stored++;
   }
 
   private void requireOpen() {

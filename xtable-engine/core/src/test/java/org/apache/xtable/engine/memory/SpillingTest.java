@@ -67,6 +67,22 @@ class SpillingTest {
     assertAllIsGivenBack(budget);
   }
 
+  @Test
+  void aCompactedMapTakesTheRoomOfItsPresentEntriesOnly() {
+    memory.reset(1 << 20);
+    SpillMap<Long> map = new SpillMap<>(memory, Codec.NUMBER);
+    for (long round = 0; round < 1000; round++) {
+      for (int file = 0; file < 100; file++) {
+        map.put("file-" + file, round);
+      }
+      map = map.compacted();
+      assertThat(memory.temporaryFiles).isEmpty();
+    }
+    List<Long> values = new ArrayList<>();
+    map.forEach((key, value) -> values.add(value));
+    assertThat(values).hasSize(100).containsOnly(999L);
+  }
+
   @ParameterizedTest
   @ValueSource(longs = {0, 1 << 20, AMPLE})
   void aListGivesBackValuesOfAnySizeInOrderAndByHandle(long budget) {

@@ -90,6 +90,7 @@ final class VectorIndex {
         commit.forEachRemove(remove -> adds.remove(keyOf(remove)));
         commit.forEachAdd(this::put);
       }
+      adds = adds.compacted();
       indexed = head;
     } else {
       clear();
