@@ -170,7 +170,7 @@ public final class MetadataFolder {
         .findFirst();
   }
 
-  private Optional<MetadataFile> readUnlessDamaged(FileInfo file) {
+  public Optional<MetadataFile> readUnlessDamaged(FileInfo file) {
     return unlessDamaged(() -> MetadataFile.read(storage, file));
   }
 }

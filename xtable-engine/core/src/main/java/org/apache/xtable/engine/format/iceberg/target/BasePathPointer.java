@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.xtable.engine.format.iceberg.metadata.Drafts;
@@ -176,6 +177,9 @@ final class BasePathPointer {
   /** Deletes file by file, since a Hudi partition named "metadata" would share this folder. */
   void remove() {
     confirmedVersion = 0;
+    if (leaveOtherTable()) {
+      return;
+    }
     for (FileInfo file : storage.list(folder.location())) {
       String name = file.location().name();
       if (name.matches(
@@ -184,5 +188,44 @@ final class BasePathPointer {
       }
     }
     storage.deleteIfEmpty(folder.location());
+  }
+
+  /**
+   * A driver that was paused can put its copy into an Iceberg table that was created at the path
+   * meanwhile. If the folder has such a table, this deletes only what is ours, and returns true.
+   */
+  private boolean leaveOtherTable() {
+    List<FileInfo> files = folder.metadataFiles();
+    if (files.isEmpty()
+        || folder
+            .readUnlessDamaged(files.get(files.size() - 1))
+            .filter(MetadataFile::isMirror)
+            .isPresent()) {
+      return false;
+    }
+    List<FileInfo> copies = new ArrayList<>();
+    Set<String> mirrors = new HashSet<>();
+    Set<String> tables = new HashSet<>();
+    for (FileInfo file : files) {
+      MetadataFile read = folder.readUnlessDamaged(file).orElse(null);
+      if (read != null && read.isMirror()) {
+        copies.add(file);
+        mirrors.add(read.metadata().uuid());
+      } else if (read != null) {
+        tables.add(read.metadata().uuid());
+      }
+    }
+    // The first file of Apache XTable's mirror has no mark, but shares its UUID with those that do.
+    if (mirrors.containsAll(tables)) {
+      return false;
+    }
+    for (FileInfo copy : copies) {
+      // Without a hint, Iceberg takes the newest file.
+      if (hintNames(folder, MetadataFile.versionOf(copy.location()))) {
+        storage.delete(folder.hint());
+      }
+      storage.delete(copy.location());
+    }
+    return true;
   }
 }

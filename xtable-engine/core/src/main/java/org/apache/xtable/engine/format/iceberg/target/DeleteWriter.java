@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
@@ -50,6 +51,9 @@ final class DeleteWriter {
   /** The specification requires -1 as a vector's snapshot id and sequence number. */
   private static final long INHERITED = -1;
 
+  /** More readers take plain pages than delta-encoded ones, and this many take a few megabytes. */
+  private static final long MOST_PLAIN_POSITIONS = 1_000_000;
+
   private final TableMetadata table;
   private final CommitFiles files;
   private final MemoryAccount memory;
@@ -89,13 +93,12 @@ final class DeleteWriter {
         position ->
             new SimpleGroup(POSITIONS).append(PATH_COLUMN, path).append(POSITION_COLUMN, position);
     try (OutputStream output = file.create()) {
+      Consumer<Consumer<Group>> producer =
+          rows -> positions.forEach(at -> rows.accept(row.apply(at)));
       long size =
-          ParquetRows.writeAscending(
-              output,
-              POSITIONS,
-              POSITION_COLUMN,
-              memory,
-              rows -> positions.forEach(at -> rows.accept(row.apply(at))));
+          positions.getLongCardinality() > MOST_PLAIN_POSITIONS
+              ? ParquetRows.writeAscending(output, POSITIONS, POSITION_COLUMN, memory, producer)
+              : ParquetRows.write(output, POSITIONS, memory, producer);
       return entry.ofPositionDeletes(dataPath, size);
     }
   }

@@ -63,8 +63,8 @@ class BytesWrittenTest {
   }
 
   @Test
-  void aDeletedRowTakesLessThanAByte() throws IOException {
-    int rows = 100_000;
+  void oneOfManyDeletedRowsTakesLessThanAByte() throws IOException {
+    int rows = 1_000_001;
     Random random = new Random(22);
     Roaring64NavigableMap positions = new Roaring64NavigableMap();
     long position = 0;
