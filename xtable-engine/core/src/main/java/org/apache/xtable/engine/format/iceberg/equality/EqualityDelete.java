@@ -46,6 +46,10 @@ final class EqualityDelete {
     return file.dataSequenceNumber();
   }
 
+  KeyBounds firstBounds() {
+    return bounds.get(0);
+  }
+
   boolean mayMatch(List<KeyBounds> ofDataFile) {
     for (int column = 0; column < bounds.size(); column++) {
       if (!bounds.get(column).mayShareAValueWith(ofDataFile.get(column))) {

@@ -2,7 +2,6 @@ package org.apache.xtable.engine.format.iceberg.equality;
 
 import static java.util.stream.Collectors.toList;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +15,7 @@ import org.apache.xtable.engine.format.iceberg.manifest.ManifestEntry;
 import org.apache.xtable.engine.format.iceberg.metadata.Manifests;
 import org.apache.xtable.engine.model.DataFile;
 import org.apache.xtable.engine.model.RowDeletes;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the equality deletes whose partition, sequence number and bounds can match a data file. */
 public final class EqualityIndex {
@@ -37,7 +37,7 @@ public final class EqualityIndex {
         metadata.spec(file.specId()).isUnpartitioned()
             ? global
             : byPartition.computeIfAbsent(file.specId(), file.partition(), Scope::new);
-    scope.deletes.add(new EqualityDelete(file, key, scope.token));
+    scope.add(new EqualityDelete(file, key, scope.token));
   }
 
   public boolean isEmpty() {
@@ -48,9 +48,10 @@ public final class EqualityIndex {
   public boolean mayTouch(ListedManifest manifest, Manifests manifests) {
     Predicate<EqualityDelete> isLater =
         delete -> delete.sequenceNumber() > manifest.minSequenceNumber();
-    return global.deletes.stream().anyMatch(isLater)
+    return global.newest().anyMatch(isLater)
         || byPartition.values().stream()
-            .flatMap(scope -> scope.deletes.stream().filter(isLater).limit(1))
+            .flatMap(Scope::newest)
+            .filter(isLater)
             .anyMatch(
                 delete ->
                     delete.file.specId() == manifest.partitionSpecId()
@@ -65,16 +66,7 @@ public final class EqualityIndex {
   /** A delete applies only to older files, so not to the rows of its own commit. */
   private Stream<EqualityDelete> of(ManifestEntry dataFile) {
     Scope own = byPartition.get(dataFile.specId(), dataFile.partition());
-    long sequenceNumber = dataFile.dataSequenceNumber();
-    Map<EqualityKey, List<KeyBounds>> bounds = new HashMap<>();
-    return Stream.concat(
-            global.deletes.stream(), own == null ? Stream.empty() : own.deletes.stream())
-        .filter(delete -> delete.sequenceNumber() > sequenceNumber)
-        .filter(
-            delete ->
-                delete.mayMatch(
-                    bounds.computeIfAbsent(
-                        delete.key, key -> EqualityDelete.boundsOf(dataFile, key))));
+    return Stream.concat(global.of(dataFile), own == null ? Stream.empty() : own.of(dataFile));
   }
 
   /**
@@ -90,9 +82,37 @@ public final class EqualityIndex {
   }
 
   private static final class Scope {
-    final List<EqualityDelete> deletes = new ArrayList<>();
+    private final Map<EqualityKey, DeleteRanges> byKey = new HashMap<>();
+    private @Nullable EqualityDelete newest;
 
     /** Stands for the scope, so that one delete does not keep all the others on the heap. */
     final Object token = new Object();
+
+    void add(EqualityDelete delete) {
+      byKey.computeIfAbsent(delete.key, key -> new DeleteRanges()).add(delete);
+      if (newest == null || newest.sequenceNumber() < delete.sequenceNumber()) {
+        newest = delete;
+      }
+    }
+
+    Stream<EqualityDelete> newest() {
+      return Stream.ofNullable(newest);
+    }
+
+    Stream<EqualityDelete> of(ManifestEntry dataFile) {
+      long sequenceNumber = dataFile.dataSequenceNumber();
+      if (newest == null || newest.sequenceNumber() <= sequenceNumber) {
+        return Stream.empty();
+      }
+      return byKey.entrySet().stream()
+          .flatMap(
+              ofKey -> {
+                List<KeyBounds> bounds = EqualityDelete.boundsOf(dataFile, ofKey.getKey());
+                return ofKey.getValue().near(bounds).stream()
+                    .filter(
+                        delete ->
+                            delete.sequenceNumber() > sequenceNumber && delete.mayMatch(bounds));
+              });
+    }
   }
 }

@@ -57,10 +57,29 @@ final class KeyBounds {
     if (hasOnlyNulls || other.hasOnlyNulls) {
       return false;
     }
-    return lower == null
-        || upper == null
-        || other.lower == null
-        || other.upper == null
-        || (order.compare(lower, other.upper) <= 0 && order.compare(other.lower, upper) <= 0);
+    return !hasBothEnds() || !other.hasBothEnds() || !(endsBelow(other) || other.endsBelow(this));
+  }
+
+  boolean hasBothEnds() {
+    return lower != null && upper != null;
+  }
+
+  /** Whether every value lies between the ends, so that none is null. */
+  boolean isRangeOfValues() {
+    return hasBothEnds() && !mayHaveNull;
+  }
+
+  // Those below are only for bounds that have both ends.
+
+  boolean endsBelow(KeyBounds other) {
+    return order.compare(upper, other.lower) < 0;
+  }
+
+  int compareLower(KeyBounds other) {
+    return order.compare(lower, other.lower);
+  }
+
+  KeyBounds orHigher(KeyBounds other) {
+    return order.compare(upper, other.upper) < 0 ? other : this;
   }
 }

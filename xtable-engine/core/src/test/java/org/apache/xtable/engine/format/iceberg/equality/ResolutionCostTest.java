@@ -12,10 +12,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -108,6 +110,25 @@ class ResolutionCostTest {
     DataFile added = source.append("p", each(1L));
     sync(source);
     assertOpened(added);
+  }
+
+  @Test
+  void eachOfManyDeletesReachesTheFilesWithinItsBounds() {
+    Random random = new Random(Long.getLong("xtable.seed", 1));
+    KeyedTable source = table(false);
+    List<Long> keys = new ArrayList<>();
+    for (long file = 0; file < 20; file++) {
+      long low = 10 * file + random.nextInt(10);
+      long high = low + random.nextInt(40);
+      source.append(null, each(low, high));
+      keys.addAll(List.of(low, high));
+    }
+    Collections.shuffle(keys, random);
+    for (long key : keys.subList(0, 20)) {
+      source.delete("a", each(key, key + List.of(0, 3, -90, 90).get(random.nextInt(4))));
+    }
+
+    sync(source);
   }
 
   @Test
