@@ -117,10 +117,11 @@ class ITRacingProcesses {
     }
     // Side files change a property in each commit.
     if (!subject.route().hasSideFiles()) {
-      // An Iceberg source's deletes take a third metadata action, which turns deletion vectors on.
-      assertThat(schemas)
-          .as("metadata actions")
-          .isEqualTo(subject.direction() == Direction.ICEBERG_TO_DELTA ? 3 : 2);
+      // A source's row deletes take a third metadata action, which turns deletion vectors on.
+      boolean deletesRows =
+          Set.of(Direction.ICEBERG_TO_DELTA, Direction.PAIMON_TO_DELTA)
+              .contains(subject.direction());
+      assertThat(schemas).as("metadata actions").isEqualTo(deletesRows ? 3 : 2);
     }
     return states;
   }
