@@ -6,6 +6,7 @@ import static org.apache.xtable.it.harness.Format.ICEBERG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,11 +34,16 @@ class HeadlineBenchmark {
   /** Less than any Spark write takes, during which a driver's compiler catches up. */
   private static final int MILLIS_BETWEEN_COMMITS = 250;
 
-  private final Path tables = Path.of(System.getProperty("xtable.recordings"));
+  private final Path tables;
   private final Path baseline = Path.of(System.getProperty("xtable.baseline"));
 
   /** In milliseconds. */
   private record Times(double firstSync, double oneChange) {}
+
+  HeadlineBenchmark() throws IOException {
+    // The baseline takes a table behind a symbolic link for another one.
+    tables = Files.createDirectories(Path.of(System.getProperty("xtable.recordings"))).toRealPath();
+  }
 
   @Test
   void run() throws IOException, InterruptedException {
