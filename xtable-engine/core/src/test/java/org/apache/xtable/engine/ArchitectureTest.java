@@ -76,8 +76,9 @@ class ArchitectureTest {
                   assertThat(inIt)
                       .as("the files of %s", folder)
                       .hasSizeLessThanOrEqualTo(MAX_CLASSES + 1);
-                  // Iceberg's own package has one class of ours, and is not ours to describe.
-                  if (!folder.endsWith("org/apache/iceberg")) {
+                  // A library's package has one class of ours, and is not ours to describe.
+                  if (!folder.endsWith("org/apache/iceberg")
+                      && !folder.endsWith("org/apache/parquet/format/converter")) {
                     assertThat(inIt).contains(folder.resolve("package-info.java"));
                   }
                 });
